@@ -1,0 +1,33 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+# Playwright keeps an event loop in the test's thread, which Django would mistake for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def program(name):
+    return shutil.which(name) or unavailable(f"{name} is not on the PATH")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("TRUSTSURVEY_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        unavailable("TRUSTSURVEY_TEST_DATA does not name the folder of public test data")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args):
+    return {**browser_type_launch_args, "executable_path": program("chromium")}

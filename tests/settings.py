@@ -1,0 +1,17 @@
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["TRUSTSURVEY_DATA"] = tempfile.mkdtemp(prefix="trustsurvey-tests-")
+atexit.register(shutil.rmtree, os.environ["TRUSTSURVEY_DATA"], ignore_errors=True)
+
+from trustsurvey.settings import *  # noqa: F403
+from trustsurvey.settings import DATA_FOLDER, DATABASES
+
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # A file, as in real use: threads cannot share a database in memory.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATA_FOLDER / "test.sqlite3")}
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True

@@ -1,0 +1,106 @@
+"""Django's settings. Everything that differs between deployments comes from the environment."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+
+from trustsurvey.datafolder import data_folder, stored_secret
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates, static files and examples inside this package; a checkout has them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+EXAMPLES = ASSETS / "fixtures"
+DATA_FOLDER = data_folder()
+
+DEBUG = os.environ.get("TRUSTSURVEY_DEBUG") == "1"
+SECRET_KEY = os.environ.get("TRUSTSURVEY_SECRET_KEY") or stored_secret(DATA_FOLDER)
+ALLOWED_HOSTS = [
+    "127.0.0.1",
+    "localhost",
+    "[::1]",
+    *os.environ.get("TRUSTSURVEY_HOSTS", "").replace(",", " ").split(),
+]
+
+
+def database(*, snapshot: bool) -> dict[str, Any]:
+    """The snapshot alias serves long reads: it sees one moment and holds nobody up."""
+    if url := os.environ.get("DATABASE_URL"):
+        config: dict[str, Any] = dict(dj_database_url.parse(url))
+        if snapshot:
+            config["OPTIONS"] = {**config.get("OPTIONS", {}), "isolation_level": 2}  # repeatable read
+    else:
+        config = {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_FOLDER / "trustsurvey.sqlite3",
+            "OPTIONS": {
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                # A deferred transaction that later writes fails at once when another writer got in first.
+                "transaction_mode": "DEFERRED" if snapshot else "IMMEDIATE",
+                "timeout": 30,
+            },
+        }
+    return {**config, "CONN_MAX_AGE": 0 if snapshot else None}
+
+
+DATABASES = {
+    "default": database(snapshot=False),
+    "snapshot": {**database(snapshot=True), "TEST": {"MIRROR": "default"}},
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "trustsurvey",
+    "surveys",
+    "stimuli",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "crispy_forms",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "trustsurvey.urls"
+WSGI_APPLICATION = "trustsurvey.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+CRISPY_TEMPLATE_PACK = "questions"
+CRISPY_ALLOWED_TEMPLATE_PACKS = ["questions"]
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+LANGUAGE_CODE = "en"
+LOCALE_PATHS = [PACKAGE / "locale"]
+TIME_ZONE = "UTC"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+# Served from where they are installed, so there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
