@@ -6,8 +6,8 @@ import tempfile
 os.environ["TRUSTSURVEY_DATA"] = tempfile.mkdtemp(prefix="trustsurvey-tests-")
 atexit.register(shutil.rmtree, os.environ["TRUSTSURVEY_DATA"], ignore_errors=True)
 
-from trustsurvey.settings import *  # noqa: F403
-from trustsurvey.settings import DATA_FOLDER, DATABASES
+from trustsurvey.settings import *  # noqa: E402, F403
+from trustsurvey.settings import DATA_FOLDER, DATABASES  # noqa: E402
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, as in real use: threads cannot share a database in memory.

@@ -1,0 +1,5 @@
+from surveys.models.pages import Block, Question, Scale, Stage
+from surveys.models.records import LogEntry, Participant, Response, Tally
+from surveys.models.study import Ending, Study
+from surveys.models.trials import Condition, Group, Item, Run, Variant, Wording
+from surveys.models.versions import Version

@@ -1,0 +1,187 @@
+"""A published design: every page that each group sees, and the columns that their answers fill.
+
+The page loop serves it, bundles carry it and analysis reads it. Importing it loads no numerical library.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+
+Value = int | float | str
+Answers = Mapping[str, Value]
+
+ONE_OPTION_KINDS = ("scale", "choice")
+# These fill one column per option: 0 or 1 for a multiple choice, the rank for a ranking.
+PER_OPTION_KINDS = ("multiple", "ranking")
+NUMBER_KINDS = ("slider", "number")
+
+
+class Frozen(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Option(Frozen, frozen=True):
+    code: int
+    label: str
+    # Set where the options are a passage's translations.
+    system: str = ""
+    scores: dict[str, float] = {}
+
+
+class ShownIf(Frozen, frozen=True):
+    """Met when any of the columns holds one of the values."""
+
+    columns: list[str]
+    values: list[int]
+
+    def met(self, answers: Answers) -> bool:
+        return any(answers.get(column) in self.values for column in self.columns)
+
+
+class Column(Frozen, frozen=True):
+    """A column of wide.csv, with what counts as right in it."""
+
+    name: str
+    option: Option | None = None
+    right_values: list[int] = []
+    right_from: float | None = None
+    right_to: float | None = None
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.right_values) or self.right_from is not None or self.right_to is not None
+
+    def is_right(self, value: Value | None) -> bool:
+        if value is None or isinstance(value, str):
+            return False
+        return (
+            (not self.right_values or value in self.right_values)
+            and (self.right_from is None or value >= self.right_from)
+            and (self.right_to is None or value <= self.right_to)
+        )
+
+
+class Question(Frozen, frozen=True):
+    key: str
+    # The key, after the item's where there is one. Most kinds fill one column of this name.
+    name: str
+    kind: str
+    text: str
+    columns: list[Column]
+    hint: str = ""
+    required: bool = True
+    role: str = ""
+    options: list[Option] = []
+    shuffle_options: bool = False
+    reverse_coded: bool = False
+    minimum: float | None = None
+    maximum: float | None = None
+    step: float | None = None
+    low_label: str = ""
+    high_label: str = ""
+    long_answer: bool = False
+    shown_if: ShownIf | None = None
+    bonus_per_point: float = 0
+
+    @property
+    def has_key(self) -> bool:
+        return any(column.has_key for column in self.columns)
+
+    def is_right(self, answers: Answers) -> bool:
+        return all(column.is_right(answers.get(column.name)) for column in self.columns)
+
+    def is_shown(self, answers: Answers) -> bool:
+        return self.shown_if is None or self.shown_if.met(answers)
+
+
+class Text(Frozen, frozen=True):
+    role: str  # context, source, translation or reference
+    text: str
+    language: str = ""
+
+
+class Stimulus(Frozen, frozen=True):
+    """What a trial shows, for the record. Participants never see any of it."""
+
+    passage: str
+    system: str = ""
+    label: str = ""
+    scores: dict[str, float] = {}
+
+
+class Page(Frozen, frozen=True):
+    block: str
+    stage: str
+    item: str = ""
+    # Empty on a page whose block runs once and was given no condition.
+    condition: str = ""
+    practice: bool = False
+    title: str = ""
+    instructions: str = ""
+    stimulus: Stimulus | None = None
+    texts: list[Text] = []
+    questions: list[Question] = []
+
+
+class Run(Frozen, frozen=True):
+    """One pass through a block. Each trial lists its pages, as indexes into `Design.pages`."""
+
+    trials: list[list[int]]
+    shuffle: bool = False
+
+
+class Group(Frozen, frozen=True):
+    key: str
+    runs: list[Run]
+
+    @property
+    def page_order(self) -> list[int]:
+        """The order as designed, before any shuffle."""
+        return [page for run in self.runs for trial in run.trials for page in trial]
+
+
+class Design(Frozen, frozen=True):
+    title: str
+    language: str
+    consent: str
+    pages: list[Page]
+    groups: list[Group]
+    debrief: str = ""
+    ethics_approval: str = ""
+    contact: str = ""
+    translation_heading: str = ""
+    reference_heading: str = ""
+    attention_failures_allowed: int | None = None
+    starting_bonus: float = 0
+
+    def group(self, key: str) -> Group:
+        return next(group for group in self.groups if group.key == key)
+
+    def questions(self, group: Group) -> Iterator[tuple[Page, Question]]:
+        for index in group.page_order:
+            page = self.pages[index]
+            for question in page.questions:
+                yield page, question
+
+    def bonus(self, group: Group, answers: Answers) -> float:
+        earned = sum(
+            question.bonus_per_point * float(answers.get(question.name, 0))
+            for _, question in self.questions(group)
+            if question.bonus_per_point
+        )
+        return max(0.0, round(self.starting_bonus + earned, 2))
+
+
+def option_column(question_name: str, code: int) -> str:
+    return f"{question_name}_{code}".replace("-", "m")
+
+
+def all_columns(designs: Sequence[Design]) -> dict[str, tuple[Page, Question, Column]]:
+    """Every answer column in page order, each with the first page and question that fill it."""
+    columns: dict[str, tuple[Page, Question, Column]] = {}
+    for design in designs:
+        for page in design.pages:
+            for question in page.questions:
+                for column in question.columns:
+                    columns.setdefault(column.name, (page, question, column))
+    return columns

@@ -1,0 +1,93 @@
+"""Fields that hold a list but are typed as plain text, so that nobody meets JSON."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.core.validators import RegexValidator
+from django.db import models
+
+LONGEST_KEY = 28
+LONGEST_TEXT = 50_000
+LONGEST_LIST = 500
+
+validate_key = RegexValidator(
+    r"^[A-Za-z][A-Za-z0-9_]*\Z", "Start with a letter, and use only A to Z, digits and underscores."
+)
+
+
+def key_field(help_text: str, **options: Any) -> models.CharField:
+    return models.CharField(
+        "name", max_length=LONGEST_KEY, validators=[validate_key], help_text=help_text, **options
+    )
+
+
+def text_field(*args: Any, **options: Any) -> models.TextField:
+    return models.TextField(*args, max_length=LONGEST_TEXT, **options)
+
+
+class LinesFormField(forms.Field):
+    widget: Any = forms.Textarea(attrs={"rows": 5})
+    separator = "\n"
+
+    def split(self, text: str) -> list[str]:
+        return text.splitlines()
+
+    def convert(self, entry: str) -> Any:
+        if "\0" in entry or "\n" in entry or len(entry) > LONGEST_TEXT:
+            raise forms.ValidationError("Each entry must be a single line of ordinary text.")
+        return entry
+
+    def to_python(self, value: Any) -> list[Any]:
+        entries = value if isinstance(value, list) else self.split(value or "")
+        if len(entries) > LONGEST_LIST:
+            raise forms.ValidationError(f"Give at most {LONGEST_LIST} entries.")
+        return [self.convert(text) for entry in entries if (text := str(entry).strip())]
+
+    def prepare_value(self, value: Any) -> Any:
+        return self.separator.join(map(str, value)) if isinstance(value, list) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(initial or [], data)
+
+
+class WordsFormField(LinesFormField):
+    widget = forms.TextInput
+    separator = ", "
+
+    def split(self, text: str) -> list[str]:
+        return re.split(r"[,;\s]+", text)
+
+
+class CodesFormField(WordsFormField):
+    def convert(self, entry: str) -> int:
+        if not re.fullmatch(r"[-+−]?[0-9]{1,4}", entry):
+            raise forms.ValidationError(f"“{entry}” is not a code. Codes are whole numbers such as 1 or -2.")
+        return int(entry.replace("−", "-"))
+
+
+class LinesField(models.JSONField):
+    form_class: type[forms.Field] = LinesFormField
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **{"default": list, "blank": True, **options})
+
+    def formfield(self, **options: Any) -> Any:  # type: ignore[override]
+        defaults = {"form_class": self.form_class, "show_hidden_initial": False}
+        return models.Field.formfield(self, **{**defaults, **options})  # type: ignore[arg-type]
+
+
+class WordsField(LinesField):
+    form_class = WordsFormField
+
+
+class CodesField(LinesField):
+    form_class = CodesFormField
+
+
+class Ordered(models.Model):
+    order = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        abstract = True
+        ordering = ["order", "id"]

@@ -1,0 +1,164 @@
+"""The draft's pages: blocks, their stages, and the questions on them."""
+
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from analysis.design import NUMBER_KINDS, ONE_OPTION_KINDS, PER_OPTION_KINDS
+from surveys.models.fields import CodesField, LinesField, Ordered, key_field, text_field
+from surveys.models.study import Study
+
+
+class Options(models.Model):
+    options = LinesField(help_text="One a line, in the order shown.")
+    codes = CodesField(help_text="The number stored for each option, such as -1, 0, 1. Empty: 1, 2, 3, ...")
+
+    class Meta:
+        abstract = True
+
+    def clean(self) -> None:
+        if self.codes and len(self.codes) != len(self.options):
+            raise ValidationError({"codes": f"Give one code for each of the {len(self.options)} options."})
+        if len(set(self.codes)) < len(self.codes):
+            raise ValidationError({"codes": "Two options have the same code."})
+
+
+class Scale(Options):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="scales")
+    key = key_field("Questions pick the scale by this name.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="scale_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+    def clean(self) -> None:
+        if len(self.options) < 2:
+            raise ValidationError({"options": "A scale needs at least two options."})
+        super().clean()
+
+
+class Block(Ordered):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="blocks")
+    key = key_field("A block with items runs once per item; one without runs once.")
+    shuffle_items = models.BooleanField(default=False, help_text="Each participant gets their own order.")
+    practice = models.BooleanField(default=False, help_text="Marked as practice, and left out of scores.")
+
+    class Meta(Ordered.Meta):
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="block_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Stage(Ordered):
+    block = models.ForeignKey(Block, models.CASCADE, related_name="stages")
+    key = key_field("For the research team and the export.")
+    title = models.CharField(max_length=200, blank=True, help_text="The page's heading.")
+    instructions = text_field(blank=True)
+    show_context = models.BooleanField(default=False)
+    show_source = models.BooleanField(default=False)
+    show_translation = models.BooleanField(default=False)
+    show_reference = models.BooleanField(default=False)
+
+    class Meta(Ordered.Meta):
+        constraints = [models.UniqueConstraint(fields=["block", "key"], name="stage_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Question(Ordered, Options):
+    class Kind(models.TextChoices):
+        SCALE = "scale", "Labelled scale"
+        CHOICE = "choice", "Single choice"
+        MULTIPLE = "multiple", "Multiple choice"
+        SLIDER = "slider"
+        NUMBER = "number"
+        TEXT = "text"
+        RANKING = "ranking"
+
+    class Role(models.TextChoices):
+        COMPREHENSION = "comprehension", "Comprehension check"
+        ATTENTION = "attention", "Attention check"
+        SCREENING = "screening", "Screening: any other answer ends the study"
+
+    stage = models.ForeignKey(Stage, models.CASCADE, related_name="questions")
+    key = key_field("Its column in the export. Participants never see it.")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.SCALE)
+    text = text_field("question")
+    hint = models.CharField(max_length=500, blank=True, help_text="Smaller text under the question.")
+    required = models.BooleanField(default=True)
+    scale = models.ForeignKey(
+        Scale,
+        models.RESTRICT,
+        null=True,
+        blank=True,
+        help_text="Use a shared scale instead of typing options.",
+    )
+    options_are_translations = models.BooleanField(
+        default=False, help_text="Offer every translation of the item's passage, to pick from or rank."
+    )
+    shuffle_options = models.BooleanField(default=False, help_text="The order shown is exported.")
+    reverse_coded = models.BooleanField(default=False, help_text="Mirrored in scale means, never in exports.")
+    minimum = models.FloatField(null=True, blank=True)
+    maximum = models.FloatField(null=True, blank=True)
+    step = models.FloatField(null=True, blank=True, help_text="Empty: 1 for a slider, any for a number.")
+    low_label = models.CharField(max_length=100, blank=True, help_text="At the slider's minimum.")
+    high_label = models.CharField(max_length=100, blank=True, help_text="At the slider's maximum.")
+    long_answer = models.BooleanField(default=False, help_text="Give a box of several lines.")
+    role = models.CharField(max_length=20, choices=Role, blank=True)
+    answer_key = CodesField(
+        help_text="The right codes: any one of them for a single choice, all of them for a multiple choice, "
+        "first to last for a ranking."
+    )
+    right_from = models.FloatField(null=True, blank=True, help_text="The lowest right number.")
+    right_to = models.FloatField(null=True, blank=True, help_text="The highest right number.")
+    shown_if_question = models.CharField(
+        "show only after question", max_length=64, blank=True, help_text="A question on an earlier page."
+    )
+    shown_if_answers = CodesField("was answered with", help_text="Any one of these codes.")
+    bonus_per_point = models.FloatField(default=0, help_text="The answer times this is added to the bonus.")
+
+    class Meta(Ordered.Meta):
+        constraints = [models.UniqueConstraint(fields=["stage", "key"], name="question_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+    def clean(self) -> None:
+        super().clean()
+        sources = bool(self.options) + bool(self.scale) + self.options_are_translations
+        has_options = self.kind in ONE_OPTION_KINDS + PER_OPTION_KINDS
+        numeric = self.kind in NUMBER_KINDS
+        bounded = self.minimum is not None and self.maximum is not None
+        faults = [
+            ("options", sources > 1, "Take the options from one place: typed here, a scale or translations."),
+            ("options", sources and not has_options, "This kind of question has no options."),
+            ("minimum", self.kind == "slider" and not bounded, "A slider needs a minimum and a maximum."),
+            (
+                "maximum",
+                self.minimum is not None and self.maximum is not None and self.maximum <= self.minimum,
+                "The maximum must be above the minimum.",
+            ),
+            ("step", self.step is not None and self.step <= 0, "The step must be above zero."),
+            (
+                "right_from",
+                not numeric and (self.right_from is not None or self.right_to is not None),
+                "Only a slider or a number has a right range.",
+            ),
+            ("role", self.role and self.kind == "text", "A text answer cannot be checked."),
+            (
+                "role",
+                self.role == "screening" and self.kind in PER_OPTION_KINDS,
+                "Screen with a single choice, a scale, a slider or a number.",
+            ),
+            (
+                "shown_if_answers",
+                bool(self.shown_if_question) != bool(self.shown_if_answers),
+                "Give both the earlier question and its answers, or neither.",
+            ),
+        ]
+        if errors := {field: message for field, faulty, message in faults if faulty}:
+            raise ValidationError(errors)

@@ -1,0 +1,128 @@
+"""What a study collects. Nothing cascades into these rows."""
+
+from django.conf import settings
+from django.db import models
+
+from surveys.models.study import Study
+from surveys.models.versions import Version
+
+
+class Tally(models.Model):
+    """A group's count of finishers, kept so that joining costs the same however many came before."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="tallies")
+    cohort = models.PositiveIntegerField()
+    group = models.CharField(max_length=64)
+    finished = models.PositiveIntegerField(default=0, editable=False)
+    target = models.PositiveIntegerField(null=True, blank=True, help_text="Empty: the study's target.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["study", "cohort", "group"], name="tally_group")]
+
+    def __str__(self) -> str:
+        return self.group
+
+
+class Participant(models.Model):
+    class Origin(models.TextChoices):
+        LIVE = "live"
+        IMPORTED = "imported"
+        SIMULATED = "simulated"
+        TEST = "test"
+
+    # Progress only. Payment is `recruiter_status`; inclusion is computed from the plan.
+    class Status(models.TextChoices):
+        INCOMPLETE = "incomplete"
+        COMPLETE = "complete"
+        SCREENED_OUT = "screened_out"
+        FAILED_CHECKS = "failed_checks"
+        WITHDRAWN = "withdrawn"
+
+    REAL_ORIGINS = (Origin.LIVE, Origin.IMPORTED)
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="participants", db_index=False)
+    version = models.ForeignKey(Version, models.PROTECT, related_name="participants", db_index=False)
+    # Names them in exports. It is no credential.
+    code = models.CharField(max_length=100)
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.LIVE)
+    group = models.CharField(max_length=64)
+    status = models.CharField(max_length=20, choices=Status, default=Status.INCOMPLETE)
+    # Set while they count toward their group's balance and target.
+    tally = models.ForeignKey(Tally, models.PROTECT, null=True, related_name="participants", db_index=False)
+
+    token = models.CharField(max_length=64, null=True)  # noqa: DJ001
+    seed = models.BigIntegerField(default=0)
+    # Indexes into the design's pages, joined by commas. Empty: the group's order as designed.
+    page_order = models.TextField(blank=True)
+    position = models.PositiveIntegerField(default=0)
+
+    consented_at = models.DateTimeField(null=True)
+    last_active_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    recruiter_id = models.CharField(max_length=200, blank=True)
+    # Outlives a withdrawal, so that someone who has read the debrief cannot start again.
+    recruiter_digest = models.CharField(max_length=64, null=True)  # noqa: DJ001
+    recruiter_parameters = models.JSONField(default=dict)
+    recruiter_status = models.CharField(max_length=30, blank=True)
+    exclusion_reason = models.CharField(max_length=300, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "code"], name="participant_code"),
+            models.UniqueConstraint(fields=["token"], name="participant_token"),
+            models.UniqueConstraint(fields=["study", "recruiter_digest"], name="participant_recruiter_id"),
+        ]
+        indexes = [
+            models.Index(
+                fields=["tally", "last_active_at"],
+                condition=models.Q(status="incomplete"),
+                name="participant_under_way",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Response(models.Model):
+    """One submitted page. It never changes."""
+
+    pk = models.CompositePrimaryKey("participant_id", "position")
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="responses", db_index=False)
+    position = models.PositiveIntegerField()
+    # An index into the design's pages.
+    page = models.PositiveIntegerField()
+    # By column of wide.csv. A question left unanswered has no entry.
+    answers = models.JSONField()
+    # The codes in the order shown, by question name, where options were shuffled.
+    option_orders = models.JSONField(null=True)
+    # A page's time starts when the one before it is saved. Imported pages have no times.
+    shown_at = models.DateTimeField(null=True)
+    submitted_at = models.DateTimeField(null=True)
+    # Reported by the page's script, so unknown without JavaScript.
+    pastes = models.PositiveSmallIntegerField(null=True)
+    focus_losses = models.PositiveSmallIntegerField(null=True)
+    text_altered = models.BooleanField(null=True)
+
+    def __str__(self) -> str:
+        return f"page {self.position + 1}"
+
+
+class LogEntry(models.Model):
+    """Who erased or reclassified collected data, and when."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="log")
+    at = models.DateTimeField(auto_now_add=True)
+    # Empty when the participant or a command did it.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    action = models.CharField(max_length=300)
+    participant_code = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.action
