@@ -1,0 +1,53 @@
+"""Agreement between items or raters. Each is NaN when the data cannot give it."""
+
+from math import nan, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis.statistics.samples import complete, midranks, noise, sum_of_squares, variance
+
+
+def cronbach_alpha(answers: ArrayLike) -> float:
+    """From a table of participants by items, using those who answered every item."""
+    items = complete(np.array(answers, dtype=float, ndmin=2).T)
+    k, n = items.shape
+    if k < 2 or n < 2 or sqrt(total := variance(items.sum(axis=0))) <= noise(items):
+        return nan
+    return k / (k - 1) * (1 - sum(map(variance, items)) / total)
+
+
+def krippendorff_alpha(ratings: ArrayLike, level: str = "nominal") -> float:
+    """From a table of units by raters, with NaN where a rater gave no value."""
+    if level not in ("nominal", "ordinal", "interval"):
+        raise ValueError(f"Unknown level of measurement: {level}")
+    table = np.array(ratings, dtype=float, ndmin=2)
+    table = table[np.isfinite(table).sum(axis=1) > 1]
+    unit, rater = np.nonzero(np.isfinite(table))
+    values, sizes = table[unit, rater], np.bincount(unit)
+    n = len(values)
+    if n == 0 or np.ptp(values) <= noise(values):
+        return nan
+    if level == "nominal":
+        _, category, totals = np.unique(values, return_inverse=True, return_counts=True)
+        cells, counts = np.unique(unit * len(totals) + category, return_counts=True)
+        within = sizes**2 - np.bincount(cells // len(totals), counts**2)
+        overall = float(n**2 - totals @ totals)
+    else:
+        # The ordinal distance is the interval distance between midranks.
+        values = midranks(values)[0] if level == "ordinal" else values
+        within = sizes * np.bincount(unit, (values - (np.bincount(unit, values) / sizes)[unit]) ** 2)
+        overall = n * sum_of_squares(values)
+    return 1 - (n - 1) * float((within / (sizes - 1)).sum()) / overall
+
+
+def fleiss_kappa(counts: ArrayLike) -> float:
+    """From a table of units by categories that counts the raters. Units need not have equally many."""
+    table = np.array(counts, dtype=float, ndmin=2)
+    table = table[table.sum(axis=1) > 1]
+    if np.count_nonzero(table.sum(axis=0)) < 2:
+        return nan
+    raters = table.sum(axis=1)
+    observed = float(((table * (table - 1)).sum(axis=1) / (raters * (raters - 1))).mean())
+    by_chance = float(((table / raters[:, np.newaxis]).mean(axis=0) ** 2).sum())
+    return (observed - by_chance) / (1 - by_chance)

@@ -1,0 +1,90 @@
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import nan, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from analysis.statistics.samples import Floats, present, variance
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A quantity with its confidence interval, whose ends are NaN where none can be given."""
+
+    name: str
+    value: float
+    low: float
+    high: float
+    level: float
+    symbol: str = ""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Descriptives of one sample; low and high are the t interval of its mean."""
+
+    n: int
+    mean: float = nan
+    sd: float = nan
+    median: float = nan
+    low: float = nan
+    high: float = nan
+
+
+def summarize(values: ArrayLike, alpha: float = 0.05) -> Summary:
+    sample = present(values)
+    n = len(sample)
+    if n == 0:
+        return Summary(0)
+    mean = float(sample.mean())
+    if n == 1:
+        return Summary(1, mean, median=mean)
+    sd = sqrt(variance(sample))
+    margin = float(special.stdtrit(n - 1, 1 - alpha / 2)) * sd / sqrt(n)
+    return Summary(n, mean, sd, float(np.median(sample)), mean - margin, mean + margin)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The outcome of any test. Descriptives and intervals are worked out when first read, because a
+    rehearsal runs a test thousands of times for its p alone."""
+
+    test: str
+    n: int = 0
+    symbol: str = ""
+    statistic: float = nan
+    df: float = nan
+    df2: float = nan
+    p: float = nan
+    reason: str = ""
+    note: str = ""
+    alpha: float = 0.05
+    samples: Sequence[Floats] = field(default=(), repr=False)
+    find_difference: Callable[[], Estimate] | None = field(default=None, repr=False)
+    find_effect: Callable[[], Estimate] | None = field(default=None, repr=False)
+
+    @property
+    def estimable(self) -> bool:
+        return not self.reason
+
+    @cached_property
+    def groups(self) -> tuple[Summary, ...]:
+        return tuple(summarize(sample, self.alpha) for sample in self.samples)
+
+    @cached_property
+    def difference(self) -> Estimate | None:
+        return self.find_difference() if self.find_difference else None
+
+    @cached_property
+    def effect(self) -> Estimate | None:
+        return self.find_effect() if self.find_effect else None
+
+
+def not_estimable(
+    test: str, reason: str, samples: Sequence[Floats] = (), n: int | None = None, alpha: float = 0.05
+) -> Result:
+    count = sum(map(len, samples)) if n is None else n
+    return Result(test, count, reason=reason, samples=samples, alpha=alpha)
