@@ -59,7 +59,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('code', models.CharField(max_length=100)),
-                ('origin', models.CharField(choices=[('live', 'Live'), ('imported', 'Imported'), ('simulated', 'Simulated'), ('test', 'Test')], default='live', max_length=10)),
+                ('origin', models.CharField(choices=[('live', 'Live'), ('imported', 'Imported'), ('simulated', 'Simulated'), ('test', 'Test'), ('pending', 'Pending')], default='live', max_length=10)),
+                ('batch', models.BigIntegerField(null=True)),
                 ('group', models.CharField(max_length=64)),
                 ('status', models.CharField(choices=[('incomplete', 'Incomplete'), ('complete', 'Complete'), ('screened_out', 'Screened Out'), ('failed_checks', 'Failed Checks'), ('withdrawn', 'Withdrawn')], default='incomplete', max_length=20)),
                 ('token', models.CharField(max_length=64, null=True)),
