@@ -30,6 +30,8 @@ class Participant(models.Model):
         IMPORTED = "imported"
         SIMULATED = "simulated"
         TEST = "test"
+        # Part of a bulk write that has not finished. No reader sees these.
+        PENDING = "pending"
 
     # Progress only. Payment is `recruiter_status`; inclusion is computed from the plan.
     class Status(models.TextChoices):
@@ -46,6 +48,8 @@ class Participant(models.Model):
     # Names them in exports. It is no credential.
     code = models.CharField(max_length=100)
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.LIVE)
+    # Names the bulk write that stored them, if one did.
+    batch = models.BigIntegerField(null=True)
     group = models.CharField(max_length=64)
     status = models.CharField(max_length=20, choices=Status, default=Status.INCOMPLETE)
     # Set while they count toward their group's balance and target.

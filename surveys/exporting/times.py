@@ -1,0 +1,10 @@
+from datetime import datetime
+
+
+def stamp(moment: datetime | None) -> str | None:
+    """ISO 8601 to the millisecond. Both databases give UTC, though SQLite does not say so."""
+    return moment.isoformat("T", "milliseconds")[:23] + "Z" if moment else None
+
+
+def seconds_between(start: datetime | None, end: datetime | None) -> float | None:
+    return round((end - start).total_seconds(), 3) if start and end else None
