@@ -1,0 +1,184 @@
+"""The analysis plan as plain data. It names the design's parts by key, and loads no numerical library."""
+
+from analysis.design import Frozen
+
+SCORE_KINDS = {
+    "answer": "An answer",
+    "mean": "Mean over items",
+    "total": "Total over items",
+    "correct": "Percent correct",
+    "scale": "Scale mean, with Cronbach's alpha",
+    "sum": "Sum or difference",
+    "change": "Change at an item (this item minus the one before)",
+    "drop": "Drop at an item (the one before minus this item)",
+    "recovery": "Recovery after an item (the next minus this item)",
+}
+RULE_KINDS = {
+    "unfinished": "Did not finish",
+    "straight_lining": "Gave one answer to everything",
+    "failed_checks": "Failed checks",
+    "too_fast": "Too fast",
+    "returned": "Returned at the recruiter",
+    "flagged": "Flagged in the browser",
+    "manual": "Excluded by hand",
+}
+# By column of participants.csv.
+FLAGS = {
+    "pastes": "pasting",
+    "focus_losses": "leaving the page",
+    "text_altered": "text altered in the browser",
+}
+COMPARISON_KINDS = {
+    "groups": "One score between groups",
+    "conditions": "One score between conditions",
+    "scores": "Several scores of the same people",
+    "value": "One score against a fixed value",
+    "correlation": "Correlation of two scores",
+}
+TESTS = {
+    "welch": "Welch t-test",
+    "student": "Student t-test",
+    "paired": "Paired t-test",
+    "one_sample": "One-sample t-test",
+    "ancova": "Baseline as covariate (ANCOVA)",
+    "welch_anova": "Welch ANOVA",
+    "anova": "One-way ANOVA",
+    "repeated_anova": "Repeated-measures ANOVA",
+    "mann_whitney": "Mann-Whitney U",
+    "wilcoxon": "Wilcoxon signed-rank",
+    "kruskal_wallis": "Kruskal-Wallis, with Dunn's test",
+    "friedman": "Friedman",
+    "chi_square": "Chi-square",
+    "fisher": "Fisher's exact test",
+    "pearson": "Pearson correlation",
+    "spearman": "Spearman correlation",
+    "equivalence": "Equivalence (two one-sided tests)",
+    "mixed": "Linear mixed model (participants and items)",
+}
+ROLES = {"primary": "Primary", "secondary": "Secondary", "as_published": "As published"}
+CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "none": "None"}
+
+# The fields that each kind reads. Admin shows only these, and the others are blanked before analysis.
+SCORE_FIELDS = {
+    "answer": ("question", "item", "conditions"),
+    "mean": ("question", "items", "conditions"),
+    "total": ("question", "items", "conditions"),
+    "correct": ("questions", "items", "conditions"),
+    "scale": ("questions", "items", "conditions"),
+    "sum": ("add", "subtract", "items", "conditions"),
+    "change": ("question", "item"),
+    "drop": ("question", "item"),
+    "recovery": ("question", "item"),
+}
+RULE_FIELDS = {
+    "unfinished": ("keep_from_percent",),
+    "straight_lining": ("questions", "items", "waived_groups"),
+    "failed_checks": ("questions", "items", "tolerance", "waived_conditions", "waived_groups"),
+    "too_fast": ("seconds", "waived_groups"),
+    "returned": (),
+    "flagged": ("flags", "tolerance", "waived_groups"),
+    "manual": (),
+}
+COMPARISON_FIELDS = {
+    "groups": ("score", "groups", "conditions", "baseline", "bound", "pairs_only"),
+    "conditions": ("score", "groups", "conditions", "baseline", "bound", "pairs_only"),
+    "scores": ("scores", "groups", "conditions", "bound", "pairs_only"),
+    "value": ("score", "groups", "conditions", "value"),
+    "correlation": ("scores", "groups", "conditions"),
+}
+
+
+class Part(Frozen, frozen=True):
+    key: str
+    label: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.key
+
+
+class Score(Part, frozen=True):
+    kind: str = "answer"
+    question: str = ""
+    questions: list[str] = []
+    item: str = ""
+    items: list[str] = []
+    conditions: list[str] = []
+    add: list[str] = []
+    subtract: list[str] = []
+
+    @property
+    def inputs(self) -> list[str]:
+        """The questions, columns and other scores that it is made of."""
+        return [name for name in (self.question, *self.questions, *self.add, *self.subtract) if name]
+
+
+class Rule(Part, frozen=True):
+    kind: str = "unfinished"
+    questions: list[str] = []
+    items: list[str] = []
+    flags: list[str] = []
+    tolerance: int = 0
+    seconds: float | None = None
+    keep_from_percent: float | None = None
+    waived_conditions: list[str] = []
+    waived_groups: list[str] = []
+
+    @property
+    def title(self) -> str:
+        return self.label or RULE_KINDS[self.kind]
+
+
+class Comparison(Part, frozen=True):
+    kind: str = "groups"
+    score: str = ""
+    scores: list[str] = []
+    groups: list[str] = []
+    conditions: list[str] = []
+    baseline: str = ""
+    value: float = 0
+    # Empty: the design picks it.
+    test: str = ""
+    bound: float | None = None
+    pairs_only: bool = False
+    role: str = "primary"
+    family: str = ""
+    correction: str = "holm"
+    alpha: float = 0.05
+
+    @property
+    def inputs(self) -> list[str]:
+        return [name for name in (self.score, *self.scores, self.baseline) if name]
+
+
+class Curve(Part, frozen=True):
+    """A line of the trust figure, with one or two points for each item."""
+
+    before: str = ""
+    after: str = ""
+
+    @property
+    def inputs(self) -> list[str]:
+        return [name for name in (self.before, self.after) if name]
+
+
+class Plan(Frozen, frozen=True):
+    scores: list[Score] = []
+    exclusion_rules: list[Rule] = []
+    comparisons: list[Comparison] = []
+    curves: list[Curve] = []
+
+    def score(self, key: str) -> Score | None:
+        return next((score for score in self.scores if score.key == key), None)
+
+    def title_of(self, name: str) -> str:
+        score = self.score(name)
+        return score.title if score else name
+
+    @property
+    def rules(self) -> list[Rule]:
+        """In the order applied. The unfinished and those excluded by hand are left out of every plan."""
+        kinds = {rule.kind for rule in self.exclusion_rules}
+        first = [] if "unfinished" in kinds else [Rule("unfinished", kind="unfinished")]
+        last = [] if "manual" in kinds else [Rule("manual", kind="manual")]
+        return [*first, *self.exclusion_rules, *last]
