@@ -230,6 +230,28 @@ class Migration(migrations.Migration):
                 'permissions': [('view_recruiter_ids', 'Can see, download and purge recruiter IDs')],
             },
         ),
+        migrations.CreateModel(
+            name='Score',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('order', models.PositiveIntegerField(default=0)),
+                ('key', models.CharField(help_text='A short name, such as trust_drop.', max_length=28, validators=[django.core.validators.RegexValidator('^[A-Za-z][A-Za-z0-9_]*\\Z', 'Start with a letter, and use only A to Z, digits and underscores.')], verbose_name='name')),
+                ('label', models.CharField(blank=True, help_text='How the report names it.', max_length=200)),
+                ('kind', models.CharField(choices=[('answer', 'An answer'), ('mean', 'Mean over items'), ('total', 'Total over items'), ('correct', 'Percent correct'), ('scale', "Scale mean, with Cronbach's alpha"), ('sum', 'Sum or difference'), ('change', 'Change at an item (this item minus the one before)'), ('drop', 'Drop at an item (the one before minus this item)'), ('recovery', 'Recovery after an item (the next minus this item)')], default='answer', max_length=20)),
+                ('question', models.CharField(blank=True, help_text='A question, a measure or another score.', max_length=64, verbose_name='of')),
+                ('questions', surveys.models.fields.WordsField(blank=True, default=list, help_text='For percent correct, empty means every question with an answer key.')),
+                ('add', surveys.models.fields.WordsField(blank=True, default=list, help_text='Questions, measures or other scores.')),
+                ('subtract', surveys.models.fields.WordsField(blank=True, default=list)),
+                ('item', models.CharField(blank=True, max_length=64)),
+                ('items', surveys.models.fields.WordsField(blank=True, default=list, help_text='Empty: all items.')),
+                ('conditions', surveys.models.fields.WordsField(blank=True, default=list, help_text='Empty: all conditions.', verbose_name='only in conditions')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='scores', to='surveys.study')),
+            ],
+            options={
+                'ordering': ['order', 'id'],
+                'abstract': False,
+            },
+        ),
         migrations.AddField(
             model_name='scale',
             name='study',
@@ -260,6 +282,29 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='groups', to='surveys.study'),
         ),
         migrations.CreateModel(
+            name='ExclusionRule',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('order', models.PositiveIntegerField(default=0)),
+                ('key', models.CharField(help_text='A short name, such as trust_drop.', max_length=28, validators=[django.core.validators.RegexValidator('^[A-Za-z][A-Za-z0-9_]*\\Z', 'Start with a letter, and use only A to Z, digits and underscores.')], verbose_name='name')),
+                ('label', models.CharField(blank=True, help_text='How the report names it.', max_length=200)),
+                ('kind', models.CharField(choices=[('unfinished', 'Did not finish'), ('straight_lining', 'Gave one answer to everything'), ('failed_checks', 'Failed checks'), ('too_fast', 'Too fast'), ('returned', 'Returned at the recruiter'), ('flagged', 'Flagged in the browser'), ('manual', 'Excluded by hand')], default='unfinished', max_length=20)),
+                ('questions', surveys.models.fields.WordsField(blank=True, default=list, help_text='Empty: every comprehension and attention check, or for one answer to everything, every scale.')),
+                ('items', surveys.models.fields.WordsField(blank=True, default=list, help_text='Empty: all pages.')),
+                ('flags', surveys.models.fields.WordsField(blank=True, default=list, help_text='Empty: all of them.')),
+                ('tolerance', models.PositiveSmallIntegerField(default=0, help_text='How many are allowed.')),
+                ('seconds', models.FloatField(blank=True, help_text='Excludes those who took less than this from consent to the end.', null=True, validators=[django.core.validators.MinValueValidator(0)])),
+                ('keep_from_percent', models.FloatField(blank=True, help_text='Analyze the unfinished who answered at least this share of the questions. Empty: none.', null=True, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)], verbose_name='keep from percent answered')),
+                ('waived_conditions', surveys.models.fields.WordsField(blank=True, default=list, help_text='Checks there do not count.', verbose_name='waived in conditions')),
+                ('waived_groups', surveys.models.fields.WordsField(blank=True, default=list, verbose_name='waived for groups')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='exclusion_rules', to='surveys.study')),
+            ],
+            options={
+                'ordering': ['order', 'id'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Ending',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -273,10 +318,54 @@ class Migration(migrations.Migration):
                 'ordering': ['id'],
             },
         ),
+        migrations.CreateModel(
+            name='Curve',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('order', models.PositiveIntegerField(default=0)),
+                ('key', models.CharField(help_text='A short name, such as trust_drop.', max_length=28, validators=[django.core.validators.RegexValidator('^[A-Za-z][A-Za-z0-9_]*\\Z', 'Start with a letter, and use only A to Z, digits and underscores.')], verbose_name='name')),
+                ('label', models.CharField(blank=True, help_text='How the report names it.', max_length=200)),
+                ('before', models.CharField(help_text='A question or score, plotted for each item.', max_length=64, verbose_name='first point')),
+                ('after', models.CharField(blank=True, help_text='The same rating later in the item, such as after a reference.', max_length=64, verbose_name='second point')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='curves', to='surveys.study')),
+            ],
+            options={
+                'ordering': ['order', 'id'],
+                'abstract': False,
+            },
+        ),
         migrations.AddField(
             model_name='condition',
             name='study',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='conditions', to='surveys.study'),
+        ),
+        migrations.CreateModel(
+            name='Comparison',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('order', models.PositiveIntegerField(default=0)),
+                ('key', models.CharField(help_text='A short name, such as trust_drop.', max_length=28, validators=[django.core.validators.RegexValidator('^[A-Za-z][A-Za-z0-9_]*\\Z', 'Start with a letter, and use only A to Z, digits and underscores.')], verbose_name='name')),
+                ('label', models.CharField(blank=True, help_text='How the report names it.', max_length=200)),
+                ('kind', models.CharField(choices=[('groups', 'One score between groups'), ('conditions', 'One score between conditions'), ('scores', 'Several scores of the same people'), ('value', 'One score against a fixed value'), ('correlation', 'Correlation of two scores')], default='groups', max_length=20)),
+                ('score', models.CharField(blank=True, help_text='A score, or a question (averaged over its items).', max_length=64)),
+                ('scores', surveys.models.fields.WordsField(blank=True, default=list, help_text='Differences are the first minus the second.')),
+                ('groups', surveys.models.fields.WordsField(blank=True, default=list, help_text='Empty: all groups. Differences are the first minus the second.')),
+                ('conditions', surveys.models.fields.WordsField(blank=True, default=list, help_text='Empty: all conditions.')),
+                ('baseline', models.CharField(blank=True, help_text='A score from before the treatment, used as a covariate.', max_length=64)),
+                ('value', models.FloatField(blank=True, default=0, help_text='Such as 50 for chance in percent correct.')),
+                ('test', models.CharField(blank=True, choices=[('welch', 'Welch t-test'), ('student', 'Student t-test'), ('paired', 'Paired t-test'), ('one_sample', 'One-sample t-test'), ('ancova', 'Baseline as covariate (ANCOVA)'), ('welch_anova', 'Welch ANOVA'), ('anova', 'One-way ANOVA'), ('repeated_anova', 'Repeated-measures ANOVA'), ('mann_whitney', 'Mann-Whitney U'), ('wilcoxon', 'Wilcoxon signed-rank'), ('kruskal_wallis', "Kruskal-Wallis, with Dunn's test"), ('friedman', 'Friedman'), ('chi_square', 'Chi-square'), ('fisher', "Fisher's exact test"), ('pearson', 'Pearson correlation'), ('spearman', 'Spearman correlation'), ('equivalence', 'Equivalence (two one-sided tests)'), ('mixed', 'Linear mixed model (participants and items)')], help_text='Empty: the one that suits the design.', max_length=20)),
+                ('bound', models.FloatField(blank=True, help_text="The smallest difference that would matter, in the score's units. Set it before collecting.", null=True, verbose_name='equivalence bound')),
+                ('pairs_only', models.BooleanField(default=False, help_text='With three or more, test each pair and skip the overall test.')),
+                ('role', models.CharField(choices=[('primary', 'Primary'), ('secondary', 'Secondary'), ('as_published', 'As published')], default='primary', max_length=20)),
+                ('family', models.CharField(blank=True, help_text='Comparisons of one family are corrected together. Empty: those with the same role.', max_length=60)),
+                ('correction', models.CharField(choices=[('holm', 'Holm'), ('bonferroni', 'Bonferroni'), ('none', 'None')], default='holm', max_length=20)),
+                ('alpha', models.FloatField(default=0.05, help_text='The significance level. It also sets the intervals.', validators=[django.core.validators.MinValueValidator(0.0001), django.core.validators.MaxValueValidator(0.25)])),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='comparisons', to='surveys.study')),
+            ],
+            options={
+                'ordering': ['order', 'id'],
+                'abstract': False,
+            },
         ),
         migrations.AddField(
             model_name='block',
@@ -371,6 +460,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('stage', 'key'), name='question_key'),
         ),
         migrations.AddConstraint(
+            model_name='score',
+            constraint=models.UniqueConstraint(fields=('study', 'key'), name='score_key'),
+        ),
+        migrations.AddConstraint(
             model_name='scale',
             constraint=models.UniqueConstraint(fields=('study', 'key'), name='scale_key'),
         ),
@@ -379,12 +472,24 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('study', 'key'), name='group_key'),
         ),
         migrations.AddConstraint(
+            model_name='exclusionrule',
+            constraint=models.UniqueConstraint(fields=('study', 'key'), name='exclusionrule_key'),
+        ),
+        migrations.AddConstraint(
             model_name='ending',
             constraint=models.UniqueConstraint(fields=('study', 'kind'), name='ending_kind'),
         ),
         migrations.AddConstraint(
+            model_name='curve',
+            constraint=models.UniqueConstraint(fields=('study', 'key'), name='curve_key'),
+        ),
+        migrations.AddConstraint(
             model_name='condition',
             constraint=models.UniqueConstraint(fields=('study', 'key'), name='condition_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='comparison',
+            constraint=models.UniqueConstraint(fields=('study', 'key'), name='comparison_key'),
         ),
         migrations.AddConstraint(
             model_name='block',
