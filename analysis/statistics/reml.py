@@ -83,7 +83,7 @@ class Criterion:
 
 
 def fit(y: Floats, level: Codes, first: Codes, second: Codes) -> Fit | None:
-    """The mean of each level, or None if nothing is left for the residual. Codes count from 0 without gaps."""
+    """The mean of each level, or None if no residual is left. Codes count from 0 without gaps."""
     many, few = (first, second) if first.max() >= second.max() else (second, first)
     criterion = Criterion(y - y.mean(), level, many, few)
     # The criterion is even in theta, so it needs no bounds, and a variance of zero is an ordinary minimum.
