@@ -1,0 +1,65 @@
+"""Rows of an XLSX workbook."""
+
+import datetime
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any
+
+from analysis.errors import InputError
+from analysis.tables.files import MOST_UNPACKED_BYTES, File, check_shape, check_size
+from analysis.tables.header import ROWS_SEARCHED, Row, find_header, is_blank
+
+LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
+
+
+def workbook_rows(file: File, expect: Collection[str]) -> Iterator[Row]:
+    """The first of the visible sheets whose header holds the most expected names."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    best, most = None, -1
+    try:
+        _check_limits(file)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        for about in workbook.sheets_metadata:
+            if about.visible == SheetVisibleEnum.Visible:
+                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+                first = list(islice(_rows(file.name, sheet), ROWS_SEARCHED))
+                if first and (found := find_header(first, expect)[1]) > most:
+                    best, most = sheet, found
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise InputError(f"{file.name} cannot be read as an Excel workbook ({error}).") from error
+    return iter(()) if best is None else _rows(file.name, best)
+
+
+def _check_limits(file: File) -> None:
+    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        parts = archive.infolist()
+        check_size(f"{file.name}, unpacked,", sum(part.file_size for part in parts), MOST_UNPACKED_BYTES)
+        # The library holds a sheet as a full grid, so one stray cell far away would take all memory.
+        for part in parts:
+            if "worksheets/" in part.filename and (last := LAST_CELL.search(archive.open(part).read(4096))):
+                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last[1])))
+                check_shape(file.name, int(last[2]), columns)
+
+
+def _rows(name: str, sheet: Any) -> Iterator[Row]:
+    if sheet.start is None:
+        return
+    for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        cells = [value if type(value) is str else _text(value) for value in values]
+        if "\0" in "".join(cells):
+            raise InputError(f"{name}, line {line}: there is a NUL character, which no text may hold.")
+        if not is_blank(cells):
+            yield line, cells
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    return str(getattr(value, "value", value))  # an error cell's value is its code, such as #DIV/0!
