@@ -1,17 +1,46 @@
+from typing import Annotated, Literal, NotRequired, TypedDict
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
+from msgspec import Meta
 
-from stimuli.access import Shared
+from stimuli.access import Shared, SharedQuerySet
+from stimuli.fields import ShapedField
 
 language_tag = RegexValidator(
     r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*\Z", "Use a language tag such as en, ar or pt-BR."
 )
+HUMAN_SCORES = ("fluency", "adequacy", "fluency_z", "adequacy_z")
+Index = Annotated[int, Meta(ge=0)]
+Pairs = list[tuple[Index, Index]]
+
+
+class ErrorSpan(TypedDict):
+    """Offsets count code points. A gap, where something is missing, has start equal to end."""
+
+    start: Index
+    end: Index
+    category: NotRequired[str]
+    severity: NotRequired[str]
+    rater: NotRequired[str]
+
+
+class FinishedCollections(models.Manager.from_queryset(SharedQuerySet)):  # type: ignore[misc]
+    def get_queryset(self) -> SharedQuerySet:
+        return super().get_queryset().filter(staged_at=None)
 
 
 class Collection(Shared):
     name = models.CharField(max_length=200, unique=True)
     provenance = models.TextField(blank=True, help_text="Where the texts and scores come from.")
     licence = models.CharField(max_length=200, blank=True)
+    system_scores = models.JSONField(default=list, editable=False)
+    # Set on the hidden collection that an import fills in short transactions before it takes effect at once.
+    staged_at = models.DateTimeField(null=True, editable=False)
+
+    objects = FinishedCollections()  # type: ignore[misc]
 
     class Meta:
         ordering = ["name"]
@@ -28,21 +57,46 @@ class Passage(models.Model):
     context = models.TextField(blank=True, help_text="Background that a page may show above the texts.")
     source_language = models.CharField(max_length=35, blank=True, validators=[language_tag])
     target_language = models.CharField(max_length=35, blank=True, validators=[language_tag])
+    document = models.CharField(max_length=200, blank=True)
+    position = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Its place in the document. Neighbours differ by one."
+    )
+    extra_references = ShapedField(default=list, shape=list[str], help_text="Used only by metrics.")
+    attributes = ShapedField(default=dict, shape=dict[str, str | float | bool])
 
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["collection", "key"], name="passage_key")]
+        indexes = [models.Index(fields=["collection", "document", "position"], name="passage_order")]
 
     def __str__(self) -> str:
         return self.key
 
 
 class Translation(models.Model):
-    passage = models.ForeignKey(Passage, models.CASCADE, related_name="translations")
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="translations", db_index=False)
     system = models.CharField(max_length=200, help_text="What produced it. Participants never see this.")
-    text = models.TextField(blank=True, help_text="One segment a line.")
     label = models.CharField(max_length=50, blank=True, help_text="Its kind. Participants never see this.")
-    scores = models.JSONField(default=dict, blank=True)
+    confirmed = models.BooleanField(
+        "label confirmed", null=True, blank=True, help_text="Unknown until raters have checked the label."
+    )
+    fluency = models.FloatField(null=True, blank=True)
+    adequacy = models.FloatField(null=True, blank=True)
+    fluency_z = models.FloatField(null=True, blank=True, help_text="The mean of per-rater z-scores.")
+    adequacy_z = models.FloatField(null=True, blank=True, help_text="The mean of per-rater z-scores.")
+    text = models.TextField(blank=True, help_text="One segment a line.")
+    ratings = ShapedField(
+        default=dict, shape=dict[str, dict[str, float]], help_text="For each scale, each rater's raw score."
+    )
+    scores = ShapedField(default=dict, shape=dict[str, float], help_text="Each metric's score.")
+    score_settings = ShapedField(default=dict, shape=dict[str, str], help_text="How each score was made.")
+    errors = ShapedField(default=list, shape=list[ErrorSpan], help_text="Spans of the text.")
+    source_errors = ShapedField(default=list, shape=list[ErrorSpan], help_text="Spans of the source.")
+    words = ShapedField(default=list, shape=Pairs, help_text="Each word's start and end in the text.")
+    source_words = ShapedField(default=list, shape=Pairs, help_text="The same, in the source.")
+    word_tags = ShapedField(default=list, shape=list[Literal["OK", "BAD"]], help_text="Gap, word, gap, ...")
+    alignments = ShapedField(default=list, shape=Pairs, help_text="Source word and word, counted from 0.")
+    attributes = ShapedField(default=dict, shape=dict[str, str | float | bool])
 
     class Meta:
         ordering = ["id"]
@@ -50,3 +104,28 @@ class Translation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.system} ({self.label})" if self.label else self.system
+
+    def clean(self) -> None:
+        try:
+            spans = [(span["start"], span["end"]) for span in self.errors] + list(self.words)
+            fit = all(start <= end <= len(self.text) for start, end in spans)
+        except (TypeError, KeyError, ValueError):
+            return  # the field itself reports a wrong shape
+        if not fit:
+            raise ValidationError("An error span or a word lies outside the translation's text.")
+
+
+class Upload(models.Model):
+    """A file that waits between its preview and its confirmation, where every web worker can reach it."""
+
+    token = models.UUIDField(db_index=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    field = models.CharField(max_length=50)
+    name = models.CharField(max_length=255)
+    created = models.DateTimeField(auto_now_add=True)
+    claimed = models.BooleanField(default=False)
+    data = models.BinaryField()
+
+    class Meta:
+        ordering = ["id"]
+        default_permissions = ()
