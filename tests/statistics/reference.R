@@ -18,7 +18,7 @@ long <- function(groups) data.frame(y = unlist(groups), g = factor(rep(seq_along
 # Means ------------------------------------------------------------------------------------------------------
 a <- c(smooth(23, 3.4), NA); b <- smooth(40, 2.6, 2); after <- a - smooth(24, 0.5); after[3] <- NA
 both <- complete.cases(a, after)
-t_case <- function(title, call, args, test, difference, effect) {
+t_case <- function(name, call, args, test, difference, effect) {
   case(name, call, args, statistic = test$statistic, df = test$parameter, p = test$p.value,
        difference = c(difference, test$conf.int), effect = effect)
 }
