@@ -70,6 +70,7 @@ class Migration(migrations.Migration):
                 ('consented_at', models.DateTimeField(null=True)),
                 ('last_active_at', models.DateTimeField(null=True)),
                 ('ended_at', models.DateTimeField(null=True)),
+                ('imported_seconds', models.FloatField(null=True)),
                 ('recruiter_id', models.CharField(blank=True, max_length=200)),
                 ('recruiter_digest', models.CharField(max_length=64, null=True)),
                 ('recruiter_parameters', models.JSONField(default=dict)),
