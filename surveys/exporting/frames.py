@@ -15,7 +15,7 @@ NAMES = {"participant", "group", "status", "origin"}
 
 
 def participants_frame(data: Dataset) -> pd.DataFrame:
-    texts = NAMES | {"consented_at", "ended_at", "recruiter_status", "exclusion_reason"}
+    texts = NAMES | {"consented_at", "ended_at", "recruiter_status", "exclusion_reason", "page_order"}
     return _frame(participants_table(data), texts).astype({"version": int, "cohort": int, "pages": int})
 
 

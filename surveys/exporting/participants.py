@@ -20,12 +20,13 @@ COLUMNS = {
     "pages": "The number of pages submitted.",
     "consented_at": "When they agreed to take part (UTC).",
     "ended_at": "When they reached an ending (UTC).",
-    "seconds": "From consent to the ending.",
+    "seconds": "From consent to the ending, or as given in an imported file.",
     "recruiter_status": "The state of their submission at the recruiter.",
     "exclusion_reason": "The reason given for excluding them by hand.",
     "pastes": "Times that text was pasted. Empty where the browser did not report.",
     "focus_losses": "Times that the page lost focus. Empty where the browser did not report.",
     "text_altered": "Pages on which the browser changed the text, as by translating it.",
+    "page_order": "Where items were shuffled: the design's pages, counted from 0, in the order shown.",
 }
 BONUS = {"bonus": "The bonus that their answers earned. Empty unless they completed the study."}
 
@@ -48,9 +49,11 @@ def participants_table(data: Dataset) -> Table:
 def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
     versions = {version.pk: (version.number, version.cohort) for version in data.versions}
     for row in chain.from_iterable(queries.batches(data, queries.PARTICIPANTS)):
-        code, group, status, version, origin, start, end, recruiter_status, reason, pages, *flags = row
-        times = stamp(start), stamp(end), seconds_between(start, end)
-        yield code, group, status, *versions[version], origin, pages, *times, recruiter_status, reason, *flags
+        code, group, status, version, origin, start, end, seconds, recruiter_status, reason, pages, *rest = (
+            row
+        )
+        times = stamp(start), stamp(end), seconds_between(start, end) or seconds
+        yield code, group, status, *versions[version], origin, pages, *times, recruiter_status, reason, *rest
 
 
 def _bonuses(data: Dataset) -> Iterator[float | None]:

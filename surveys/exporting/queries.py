@@ -24,9 +24,10 @@ WIDE = f"""
 
 PARTICIPANTS = f"""
     SELECT p.code, p."group", p.status, p.version_id, p.origin, p.consented_at, p.ended_at,
-        p.recruiter_status, p.exclusion_reason, COUNT(r.position), SUM(r.pastes), SUM(r.focus_losses),
-        SUM(CAST(r.text_altered AS integer))
-    FROM surveys_participant p LEFT JOIN {PAGES} ON r.participant_id = p.id AND r.participant_id BETWEEN %s AND %s
+        p.imported_seconds, p.recruiter_status, p.exclusion_reason, COUNT(r.position), SUM(r.pastes),
+        SUM(r.focus_losses), SUM(CAST(r.text_altered AS integer)), p.page_order
+    FROM surveys_participant p
+    LEFT JOIN {PAGES} ON r.participant_id = p.id AND r.participant_id BETWEEN %s AND %s
     WHERE {CHOSEN} GROUP BY p.id ORDER BY p.id
 """
 

@@ -26,7 +26,7 @@ PENDING = Participant.Origin.PENDING.value
 
 PARTICIPANT_FIELDS = (
     "study version code origin batch group status seed page_order position consented_at last_active_at "
-    "ended_at recruiter_id recruiter_parameters recruiter_status exclusion_reason"
+    "ended_at imported_seconds recruiter_id recruiter_parameters recruiter_status exclusion_reason"
 )
 RESPONSE_FIELDS = "participant position page answers option_orders shown_at submitted_at"
 
@@ -45,6 +45,8 @@ class Record(msgspec.Struct, gc=False):
     page_order: list[int] | None = None
     page_seconds: Sequence[float] | None = None
     option_orders: dict[str, list[int]] = {}
+    # How long they took, where no times are known.
+    seconds: float | None = None
 
 
 def store_records(study: Study, records: Iterable[Record]) -> int:
@@ -145,7 +147,7 @@ def _participant(study: Study, record: Record, batch: int, responses: list[Any])
     return (
         *(study.pk, record.version.pk, record.code, PENDING, batch, record.group, str(record.status)),
         *(0, order, position + 1, stored_time(record.consented_at), last_active_at, ended_at),
-        *("", "{}", "", ""),
+        *(record.seconds, "", "{}", "", ""),
     )
 
 

@@ -64,6 +64,8 @@ class Participant(models.Model):
     consented_at = models.DateTimeField(null=True)
     last_active_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
+    # Imported participants have no times, but their file may say how long they took.
+    imported_seconds = models.FloatField(null=True)
 
     recruiter_id = models.CharField(max_length=200, blank=True)
     # Outlives a withdrawal, so that someone who has read the debrief cannot start again.
