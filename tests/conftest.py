@@ -31,3 +31,25 @@ def real_data():
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
     return {**browser_type_launch_args, "executable_path": program("chromium")}
+
+
+@pytest.fixture
+def researcher(django_user_model):
+    """Staff with no model permissions."""
+    return django_user_model.objects.create_user("researcher", is_staff=True)
+
+
+@pytest.fixture
+def researcher_client(client, researcher):
+    client.force_login(researcher)
+    return client
+
+
+@pytest.fixture
+def admin_page(live_server, page, researcher_client):
+    """A browser in which `researcher` is logged in."""
+    cookies = researcher_client.cookies.items()
+    page.context.add_cookies(
+        [{"name": name, "value": c.value, "url": live_server.url} for name, c in cookies]
+    )
+    return page
