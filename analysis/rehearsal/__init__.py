@@ -1,0 +1,1 @@
+"""Simulated participants, and the power of a plan measured on them."""

@@ -1,0 +1,82 @@
+"""What a simulation assumes, as plain data. Importing it loads no numerical library."""
+
+from collections.abc import Sequence
+
+from analysis.design import Design, Frozen
+from analysis.errors import InputError
+
+KINDS = {
+    "effect": "Effect (Cohen's d)",
+    "dropout": "Percent who drop out",
+    "careless": "Percent who answer carelessly",
+    "ineligible": "Percent screened out",
+    "correlation": "Correlation of a person's ratings",
+}
+RANGES = {
+    "effect": (-3, 3),
+    "dropout": (0, 90),
+    "careless": (0, 90),
+    "ineligible": (0, 90),
+    "correlation": (0, 0.95),
+}
+UNLESS_STATED = {"dropout": 0.0, "careless": 0.0, "ineligible": 0.0, "correlation": 0.5}
+MOST_ASSUMPTIONS = 60
+
+
+class Assumption(Frozen, frozen=True):
+    kind: str
+    value: float
+    score: str = ""
+    group: str = ""
+    condition: str = ""
+
+    @property
+    def title(self) -> str:
+        subject = f"Effect on {self.score}" if self.kind == "effect" else KINDS.get(self.kind, self.kind)
+        places = [
+            f" in {what} {key}" for what, key in (("group", self.group), ("condition", self.condition)) if key
+        ]
+        return subject + "".join(places)
+
+    def faults(self) -> dict[str, str]:
+        """By field."""
+        low, high = RANGES[self.kind]
+        is_effect = self.kind == "effect"
+        faults = [
+            ("value", not low <= self.value <= high, f"Give a number from {low} to {high}."),
+            (
+                "value",
+                high == 90 and 0 < self.value < 1,
+                f"Give a percentage: 0, or from 1 to {high}. One in ten is 10.",
+            ),
+            ("score", is_effect and not self.score, "Name the score that the effect is on."),
+            ("score", not is_effect and self.score, "Only an effect has a score."),
+            ("condition", not is_effect and self.condition, "Only an effect has a condition."),
+        ]
+        return {field: message for field, faulty, message in faults if faulty}
+
+
+def stated(assumptions: Sequence[Assumption], kind: str, group: str) -> float:
+    """A group's own value comes before one for everyone."""
+    values = {each.group: each.value for each in assumptions if each.kind == kind}
+    return values.get(group, values.get("", UNLESS_STATED[kind]))
+
+
+def check(assumptions: Sequence[Assumption], design: Design) -> None:
+    if len(assumptions) > MOST_ASSUMPTIONS:
+        raise InputError(f"State at most {MOST_ASSUMPTIONS} expectations.")
+    known = {
+        "group": [group.key for group in design.groups],
+        "condition": sorted({page.condition for page in design.pages} - {""}),
+    }
+    titles = [each.title for each in assumptions]
+    problems = [f"{title}: It is stated twice." for title in dict.fromkeys(titles) if titles.count(title) > 1]
+    for each in assumptions:
+        problems += [f"{each.title}: {fault}" for fault in each.faults().values()]
+        for what, keys in known.items():
+            if getattr(each, what) not in ["", *keys]:
+                problems.append(
+                    f"{each.title}: There is no such {what}. The study has: {', '.join(keys) or 'none'}."
+                )
+    if problems:
+        raise InputError.listing("The expectations cannot be simulated:", problems)

@@ -1,0 +1,173 @@
+"""Wide rows for a design, made a group at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.design import Design, Group, Page, Question, all_columns
+from analysis.plan import Plan
+from analysis.rehearsal.answers import Shifts, answer, is_right
+from analysis.rehearsal.assumptions import Assumption
+from analysis.rehearsal.people import Flags, People
+from analysis.statistics.samples import Floats
+
+Whole = NDArray[np.intp]
+
+# Stands for the inputs of a percent correct that names no questions.
+EVERY_KEY = "*"
+ACCURACY = 0.75
+ACCURACY_ON_SCORED_CHECKS = 0.9
+WORDS_PER_SECOND = 4
+SECONDS_PER_QUESTION = 2.5
+CARELESS_PACE = 0.25
+
+
+@dataclass
+class Sample:
+    """Simulated members of one group. `order` and `seconds` have a row per person and a column per position."""
+
+    design: Design
+    group: Group
+    answers: dict[str, np.ndarray]
+    status: np.ndarray
+    order: Whole
+    submitted: Whole
+    seconds: Floats
+
+    @property
+    def shuffled(self) -> bool:
+        return any(run.shuffle for run in self.group.runs)
+
+    def frame(self) -> pd.DataFrame:
+        """As analysis reads it, with the design as version 1."""
+        count = len(self.status)
+        people = {
+            "participant": np.arange(count),
+            "group": self.group.key,
+            "status": self.status,
+            "version": 1,
+            "seconds": np.where(self.status == "incomplete", np.nan, self.seconds.sum(axis=1)),
+            "page_order": [",".join(map(str, row)) for row in self.order.tolist()] if self.shuffled else "",
+        }
+        return pd.DataFrame(people | dict.fromkeys(all_columns([self.design]), np.nan) | self.answers)
+
+
+@dataclass
+class Generator:
+    """Attentive people pass every check and are never too fast: the careless share alone sets those losses."""
+
+    design: Design
+    plan: Plan
+    assumptions: Sequence[Assumption]
+
+    def sample(self, group: Group, people: People, shifts: Shifts) -> Sample:
+        answers = self.answers(group, people, shifts)
+        order = _order(group, people)
+        position = np.empty((len(self.design.pages), people.count), dtype=np.intp)
+        position[order, np.arange(people.count)[:, np.newaxis]] = np.arange(order.shape[1])
+        status, submitted = self._ending(group, people, answers, position)
+        seconds = np.zeros(position.shape)
+        for index in group.page_order:
+            page, reached = self.design.pages[index], position[index] < submitted
+            shown = np.any([_shown(q, answers, people.count) for q in page.questions] or [True], axis=0)
+            seconds[index] = self._seconds(page, index, people) * shown
+            for question in page.questions:
+                _blank(question, answers, ~reached)
+        seconds = np.take_along_axis(seconds.T, order, axis=1)
+        seconds *= np.where(people.careless, CARELESS_PACE, self._slowing(seconds))[:, np.newaxis]
+        seconds[np.arange(order.shape[1]) >= submitted[:, np.newaxis]] = 0
+        return Sample(self.design, group, answers, status, order, submitted, seconds.round(2))
+
+    def answers(self, group: Group, people: People, shifts: Shifts) -> dict[str, np.ndarray]:
+        """What they would answer if they all reached the end."""
+        answers: dict[str, np.ndarray] = {}
+        for _, question in self.design.questions(group):
+            columns = answer(question, people, shifts, self._accuracy(question))
+            answers.update(zip((column.name for column in question.columns), columns, strict=True))
+            if question.shown_if:
+                _blank(question, answers, ~_shown(question, answers, people.count))
+        return answers
+
+    @cached_property
+    def _scored(self) -> set[str]:
+        """The names that comparisons and effects read, directly or through scores."""
+        names = {name for each in self.plan.comparisons for name in each.inputs}
+        names |= {each.score for each in self.assumptions}
+        for _ in self.plan.scores:
+            names |= {name for s in self.plan.scores if s.key in names for name in s.inputs or [EVERY_KEY]}
+        return names
+
+    def _accuracy(self, question: Question) -> float:
+        names = {question.key, question.name}
+        checks = [rule for rule in self.plan.rules if rule.kind == "failed_checks"]
+        if not question.role and not any(names & set(rule.questions) for rule in checks):
+            return ACCURACY
+        scored = names & self._scored or (EVERY_KEY in self._scored and question.role == "comprehension")
+        return ACCURACY_ON_SCORED_CHECKS if scored else 1
+
+    def _ending(
+        self, group: Group, people: People, answers: dict[str, np.ndarray], position: Whole
+    ) -> tuple[np.ndarray, Whole]:
+        """Each person's status and number of pages submitted: whichever ending they meet first."""
+        pages = len(group.page_order)
+        never = np.full(people.count, pages + 1)
+        failures: dict[str, list[Whole]] = {"screening": [never], "attention": [never]}
+        for index in group.page_order:
+            for question in self.design.pages[index].questions:
+                if question.role in failures and question.has_key:
+                    right = is_right(question, [answers[column.name] for column in question.columns])
+                    failed = ~right & _shown(question, answers, people.count)
+                    failures[question.role].append(np.where(failed, position[index] + 1, never))
+        allowed, lapses = self.design.attention_failures_allowed, np.sort(failures["attention"], axis=0)
+        endings = {
+            "screened_out": np.min(failures["screening"], axis=0),
+            "failed_checks": lapses[allowed] if allowed is not None and allowed < len(lapses) else never,
+            "incomplete": np.where(
+                people.leaving, (people.chance.uniform("last page") * pages).astype(int), never
+            ),
+            "complete": never - 1,
+        }
+        stops = np.array(list(endings.values()))
+        return np.array(list(endings), dtype=object)[stops.argmin(axis=0)], stops.min(axis=0)
+
+    def _seconds(self, page: Page, index: int, people: People) -> Floats:
+        texts = [page.instructions, *(text.text for text in page.texts), *(q.text for q in page.questions)]
+        usual = (
+            2 + len(" ".join(texts).split()) / WORDS_PER_SECOND + SECONDS_PER_QUESTION * len(page.questions)
+        )
+        return usual * np.exp(
+            0.3 * people.chance.normal("the pace") + 0.3 * people.chance.normal(f"page {index}")
+        )
+
+    def _slowing(self, seconds: Floats) -> Floats:
+        least = max((rule.seconds or 0 for rule in self.plan.rules), default=0)
+        return np.maximum(1, 1.05 * least / np.maximum(1, seconds.sum(axis=1)))
+
+
+def _order(group: Group, people: People) -> Whole:
+    parts = []
+    for number, run in enumerate(group.runs):
+        pages = np.array([page for trial in run.trials for page in trial], dtype=np.intp)
+        if run.shuffle and run.trials:
+            draws = np.array([people.chance.uniform(f"trial {number} {i}") for i in range(len(run.trials))])
+            by_page = np.repeat(draws, [len(trial) for trial in run.trials], axis=0)
+            parts.append(pages[by_page.T.argsort(axis=1, kind="stable")])
+        else:
+            parts.append(np.tile(pages, (people.count, 1)))
+    return np.hstack(parts)
+
+
+def _shown(question: Question, answers: dict[str, np.ndarray], count: int) -> Flags:
+    if question.shown_if is None:
+        return np.ones(count, dtype=bool)
+    earlier = [answers[name] for name in question.shown_if.columns if name in answers]
+    return np.isin(np.reshape(earlier, (-1, count)), question.shown_if.values).any(axis=0)
+
+
+def _blank(question: Question, answers: dict[str, np.ndarray], people: Flags) -> None:
+    for column in question.columns:
+        answers[column.name][people] = "" if question.kind == "text" else np.nan
