@@ -283,6 +283,23 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='groups', to='surveys.study'),
         ),
         migrations.CreateModel(
+            name='Expectation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('order', models.PositiveIntegerField(default=0)),
+                ('kind', models.CharField(choices=[('effect', "Effect (Cohen's d)"), ('dropout', 'Percent who drop out'), ('careless', 'Percent who answer carelessly'), ('ineligible', 'Percent screened out'), ('correlation', "Correlation of a person's ratings")], default='effect', max_length=20)),
+                ('score', models.CharField(blank=True, help_text='For an effect: a score, a question or one of its columns.', max_length=64)),
+                ('group', models.CharField(blank=True, help_text='Empty: all groups.', max_length=64)),
+                ('condition', models.CharField(blank=True, help_text='For an effect. Empty: all conditions.', max_length=64)),
+                ('value', models.FloatField(help_text='An effect is in standard deviations, and negative if it lowers the score.')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='expectations', to='surveys.study')),
+            ],
+            options={
+                'ordering': ['order', 'id'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='ExclusionRule',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
