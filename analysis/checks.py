@@ -1,0 +1,143 @@
+"""What is wrong with a plan, given a design. It needs no data."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from analysis.choosing import COUNT_TESTS, INDEPENDENT_TESTS, Setup
+from analysis.design import PER_OPTION_KINDS, Question, option_column
+from analysis.layout import DEEPEST_SCORE, EVERYTHING, Layout, group_keys, usable_scores
+from analysis.plan import FLAGS, Comparison, Curve, Part, Plan, Rule, Score
+from analysis.rules import FEWEST_FOR_STRAIGHT_LINING, checks_of, differs_by_group, ratings_of
+
+NOUNS = {Score: "Score", Rule: "Exclusion rule", Comparison: "Comparison", Curve: "Curve"}
+
+
+class Review(NamedTuple):
+    errors: list[str]
+    warnings: list[str]
+
+
+def named(part: Part) -> str:
+    return f"{NOUNS[type(part)]} “{part.key}”"
+
+
+def check_plan(plan: Plan, layouts: Sequence[Layout]) -> Review:
+    parts = [*plan.scores, *plan.exclusion_rules, *plan.comparisons, *plan.curves]
+    errors = [f"{named(part)} {fault}." for part in parts if (fault := fault_of(part, plan, layouts))]
+    return Review(errors, list(_warnings(plan, layouts)))
+
+
+def fault_of(part: Part, plan: Plan, layouts: Sequence[Layout]) -> str:
+    """The first thing that keeps a part from working, as the rest of a sentence."""
+    return next(_faults(part, plan, layouts), "")
+
+
+def _faults(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
+    yield from _unknown_keys(part, layouts)
+    if isinstance(part, Rule):
+        yield from _rule_faults(part, layouts)
+        return
+    assert isinstance(part, Score | Comparison | Curve)
+    owner = part.key if isinstance(part, Score) else ""
+    if owner and owner not in usable_scores(plan):
+        yield f"is made of itself, or of scores nested more than {DEEPEST_SCORE} deep"
+    for name in part.inputs:
+        if name != owner and (score := plan.score(name)):
+            if not owner and fault_of(score, plan, layouts):
+                yield f"uses the score “{name}”, which has a fault"
+        elif isinstance(part, Score) and part.kind == "correct":
+            if not any(layout.scored(Score("", questions=[name]), EVERYTHING) for layout in layouts):
+                yield f"names “{name}”, which is not a question with an answer key"
+        else:
+            yield from _not_a_number(name, layouts)
+    if isinstance(part, Score):
+        yield from _score_faults(part, layouts)
+    elif isinstance(part, Comparison) and (obstacle := Setup(part, layouts).obstacle):
+        yield f"cannot be run: {obstacle}"
+    elif isinstance(part, Curve) and not any(c.item for each in layouts for c in each.cells(part.before)):
+        yield f"plots “{part.before}”, which is not asked about items"
+
+
+def _unknown_keys(part: Part, layouts: Sequence[Layout]) -> Iterator[str]:
+    known = {
+        "item": {item for layout in layouts for item in layout.items},
+        "condition": {condition for layout in layouts for condition in layout.conditions},
+        "group": set(group_keys(layouts)),
+        "flag": set(FLAGS),
+    }
+    for noun, keys in known.items():
+        lists = (getattr(part, field, []) for field in (f"{noun}s", f"waived_{noun}s"))
+        for key in [getattr(part, noun, ""), *(key for found in lists for key in found)]:
+            if key and key not in keys:
+                yield f"names the {noun} “{key}”, which the study does not have outside practice"
+
+
+def _not_a_number(name: str, layouts: Sequence[Layout]) -> Iterator[str]:
+    cells = [cell for layout in layouts for cell in layout.answers(name)]
+    if not cells:
+        yield f"names “{name}”, which is neither a score nor a question outside practice"
+    for cell in cells:
+        if cell.question and cell.question.kind == "text":
+            yield f"names “{name}”, whose answers are text and not numbers"
+        elif cell.question and cell.question.kind in PER_OPTION_KINDS and cell.column == cell.question.name:
+            yield f"names “{name}”, which has a column for each option; name one, such as {_first_option(cell.question)}"
+
+
+def _first_option(question: Question) -> str:
+    return option_column(question.key, question.options[0].code) if question.options else question.key
+
+
+def _score_faults(score: Score, layouts: Sequence[Layout]) -> Iterator[str]:
+    having = [layout for layout in layouts if layout.cells(score.key)]
+    if not having:
+        yield "covers no question in the items and conditions that it names"
+    sequences = [(each, each.trials(score.question, owner=score.key)) for each in having]
+    if score.item and not any(trial.item for _, trials in sequences for trial in trials):
+        yield f"names an item, but “{score.question}” is not asked about items"
+    if (
+        score.kind == "answer"
+        and not score.item
+        and any(len({t.item for t in ts}) > 1 for _, ts in sequences)
+    ):
+        yield f"needs an item, since “{score.question}” is asked about several"
+    if score.kind in ("change", "drop", "recovery"):
+        after = score.kind == "recovery"
+        inner = (ts if each.shuffled else ts[:-1] if after else ts[1:] for each, ts in sequences)
+        if not any(trial.item == score.item for trials in inner for trial in trials):
+            yield f"needs an item {'after' if after else 'before'} “{score.item}”"
+
+
+def _rule_faults(rule: Rule, layouts: Sequence[Layout]) -> Iterator[str]:
+    for name in rule.questions:
+        if rule.kind == "straight_lining":
+            yield from _not_a_number(name, layouts)
+        elif not any(layout.keyed([name], EVERYTHING, ()) for layout in layouts):
+            yield f"names “{name}”, which is not a question with an answer key"
+    if rule.kind == "failed_checks" and not any(checks_of(rule, layout) for layout in layouts):
+        yield "covers no check"
+    ratings = max((len(ratings_of(rule, layout)) for layout in layouts), default=0)
+    if rule.kind == "straight_lining" and ratings < FEWEST_FOR_STRAIGHT_LINING:
+        yield f"covers fewer than {FEWEST_FOR_STRAIGHT_LINING} answers"
+
+
+def _warnings(plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
+    for rule in plan.exclusion_rules:
+        if differs_by_group(rule, layouts):
+            yield (
+                f"{named(rule)} differs by group, which can bias a comparison of groups. "
+                "The report also gives the results with it waived for everyone."
+            )
+    for comparison in plan.comparisons:
+        setup = Setup(comparison, layouts)
+        if setup.obstacle:
+            continue
+        if setup.test in INDEPENDENT_TESTS and setup.structure != "independent":
+            yield f"{named(comparison)} treats repeated measures as independent. The report says so."
+        if setup.test not in COUNT_TESTS and (key := _unordered_choice(setup, plan)):
+            yield f"{named(comparison)} treats the codes of the single choice “{key}” as amounts."
+
+
+def _unordered_choice(setup: Setup, plan: Plan) -> str:
+    sides = [side for side in setup.sides if not plan.score(side.score) or setup.categorical]
+    questions = (cell.question for side in sides for layout in setup.layouts for cell in side.cells(layout))
+    return next((q.key for q in questions if q and q.kind == "choice" and len(q.options) > 2), "")

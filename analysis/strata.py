@@ -1,0 +1,133 @@
+"""The participants of one version and group. They were all asked the same, so they are scored together."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.design import Column, Question
+from analysis.layout import EVERYTHING, Cell, Layout, Scope
+from analysis.plan import Score
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+
+
+def mean_of_present(matrix: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return np.nansum(matrix, axis=0) / np.count_nonzero(~np.isnan(matrix), axis=0)
+
+
+class Stratum:
+    def __init__(self, layout: Layout, rows: Rows, read: Callable[[str], Floats], orders: NDArray) -> None:
+        self.layout, self.rows = layout, rows
+        self._read, self._orders = read, orders
+        self._values: dict[tuple[str, Scope], Floats] = {}
+
+    def column(self, name: str) -> Floats:
+        return self._read(name)[self.rows]
+
+    def stack(self, arrays: Sequence[NDArray]) -> Floats:
+        """A row for each array and a column for each participant, even where there is none of either."""
+        return np.array(arrays, dtype=float).reshape(len(arrays), len(self.rows))
+
+    def value(self, name: str, scope: Scope = EVERYTHING, owner: str = "") -> Floats:
+        """One value for each participant. A question that was asked more than once is averaged."""
+        score = None if name == owner else self.layout.scores.get(name)
+        if score is None:
+            return mean_of_present(
+                self.stack([self.column(c.column) for c in self.layout.answers(name, scope)])
+            )
+        if (name, scope) not in self._values:
+            self._values[name, scope] = self._score(score, scope.inside(score))
+        return self._values[name, scope]
+
+    def by_trial(self, name: str, trials: list[Cell], owner: str = "") -> Floats:
+        return self.stack([self.value(name, Scope.at(trial), owner) for trial in trials])
+
+    def _score(self, score: Score, scope: Scope) -> Floats:
+        match score.kind:
+            case "answer":
+                return self.value(score.question, scope, score.key)
+            case "mean" | "total":
+                trials = self.layout.trials(score.question, scope, score.key)
+                matrix = self.by_trial(score.question, trials, score.key)
+                return matrix.sum(axis=0) if score.kind == "total" and trials else mean_of_present(matrix)
+            case "correct":
+                marks = [self.marks(question) for _, question in self.layout.scored(score, scope)]
+                return 100 * mean_of_present(self.stack(marks))
+            case "scale":
+                return mean_of_present(self.scale_parts(score, scope))
+            case "sum":
+                added, taken = (
+                    self.stack([self.value(name, scope, score.key) for name in names]).sum(axis=0)
+                    for names in (score.add, score.subtract)
+                )
+                return added - taken
+            case _:
+                return self._around(score, scope)
+
+    def marks(self, question: Question) -> Floats:
+        """1 where right, 0 where wrong and NaN where unanswered."""
+        answers = self.stack([self.column(column.name) for column in question.columns])
+        right = np.all([_right(*pair) for pair in zip(question.columns, answers, strict=True)], axis=0)
+        return np.where(np.isnan(answers).all(axis=0), np.nan, right)
+
+    def shown(self, question: Question) -> Mask:
+        if question.shown_if is None:
+            return np.ones(len(self.rows), dtype=bool)
+        answers = self.stack([self.column(name) for name in question.shown_if.columns])
+        return np.asarray(np.isin(answers, question.shown_if.values).any(axis=0))
+
+    def scale_parts(self, score: Score, scope: Scope) -> Floats:
+        """A row for each question or, in a scale of one question, for each time that it was asked."""
+        parts = []
+        for name in score.questions:
+            if name != score.key and name in self.layout.scores:
+                parts.append(self.stack([self.value(name, scope)]))
+            else:
+                parts.append(self.stack([self._mirrored(cell) for cell in self.layout.answers(name, scope)]))
+        return parts[0] if len(parts) == 1 else self.stack([mean_of_present(part) for part in parts])
+
+    def _mirrored(self, cell: Cell) -> Floats:
+        answers, question = self.column(cell.column), cell.question
+        if question is None or not question.reverse_coded:
+            return answers
+        codes = [option.code for option in question.options]
+        ends = (min(codes), max(codes)) if codes else (question.minimum, question.maximum)
+        return np.array(ends, dtype=float).sum() - answers
+
+    def _around(self, score: Score, scope: Scope) -> Floats:
+        """Compares an item with its neighbour in the order that each participant saw."""
+        trials = self.layout.trials(score.question, EVERYTHING, score.key)
+        order = self.order(trials)
+        seen = np.take_along_axis(self.by_trial(score.question, trials, score.key), order, axis=0)
+        focal = {(cell.item, cell.condition) for cell in self.layout.cells(score.question, scope, score.key)}
+        is_focal = np.array([(trial.item, trial.condition) in focal for trial in trials], dtype=bool)[order]
+        steps = np.diff(seen, axis=0)
+        at_item = is_focal[:-1] if score.kind == "recovery" else is_focal[1:]
+        return mean_of_present(np.where(at_item, -steps if score.kind == "drop" else steps, np.nan))
+
+    def order(self, trials: list[Cell]) -> Rows:
+        """For each participant, a column of indexes into `trials`, from the first seen to the last."""
+        if not self.layout.shuffled:
+            return np.repeat(np.arange(len(trials))[:, np.newaxis], len(self.rows), axis=1)
+        return np.argsort(self._positions[[trial.page for trial in trials]], axis=0, kind="stable")
+
+    @cached_property
+    def _positions(self) -> NDArray[np.int32]:
+        designed = self.layout.group.page_order
+        positions = np.zeros((len(self.layout.design.pages), len(self.rows)), dtype=np.int32)
+        for person, stored in enumerate(self._orders[self.rows]):
+            pages = list(map(int, stored.split(","))) if stored else designed
+            positions[pages, person] = np.arange(len(pages))
+        return positions
+
+
+def _right(column: Column, answers: Floats) -> Mask:
+    low = -np.inf if column.right_from is None else column.right_from
+    high = np.inf if column.right_to is None else column.right_to
+    in_range = (answers >= low) & (answers <= high)
+    return in_range & np.isin(answers, column.right_values) if column.right_values else in_range
