@@ -14,6 +14,7 @@ ONE_OPTION_KINDS = ("scale", "choice")
 # These fill one column per option: 0 or 1 for a multiple choice, the rank for a ranking.
 PER_OPTION_KINDS = ("multiple", "ranking")
 NUMBER_KINDS = ("slider", "number")
+TEXT_ROLES = ("context", "source", "translation", "reference")
 
 
 class Frozen(Struct, frozen=True, omit_defaults=True):
@@ -95,7 +96,7 @@ class Question(Frozen, frozen=True):
 
 
 class Text(Frozen, frozen=True):
-    role: str  # context, source, translation or reference
+    role: str
     text: str
     language: str = ""
 

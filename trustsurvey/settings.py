@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import dj_database_url
+import django_stubs_ext
 
 from trustsurvey.datafolder import data_folder, stored_secret
+
+django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates, static files and examples inside this package; a checkout has them beside it.
@@ -54,7 +57,7 @@ INSTALLED_APPS = [
     "trustsurvey",
     "surveys",
     "stimuli",
-    "django.contrib.admin",
+    "trustsurvey.adminsite.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -97,7 +100,8 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 LANGUAGE_CODE = "en"
-LOCALE_PATHS = [PACKAGE / "locale"]
+LOCALE_PATHS = [DATA_FOLDER / "locale"]
+LANGUAGES_BIDI = ["ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"]
 TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"

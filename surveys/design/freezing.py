@@ -1,0 +1,144 @@
+"""A draft resolved into the design that participants get, with whatever stands in the way."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import Model
+
+from analysis import design
+from stimuli.models import Translation
+from surveys.design.findings import Finding
+from surveys.design.questions import WordedQuestion
+from surveys.models import Block, Condition, Item, Stage, Study
+
+STUDY_FIELDS = (
+    "title",
+    "language",
+    "consent",
+    "debrief",
+    "ethics_approval",
+    "contact",
+    "translation_heading",
+    "reference_heading",
+    "attention_failures_allowed",
+    "starting_bonus",
+)
+ONLY_GROUP = "all"
+
+
+class PlannedRun(NamedTuple):
+    block: Block
+    condition: Condition | None
+    item_set: str = ""
+
+
+def freeze(draft: Study) -> tuple[design.Design, list[Finding]]:
+    """Takes a `whole_draft`. A draft with errors still gives a design, so that it can be previewed."""
+    freezer = _Freezer()
+    groups = [freezer.group(key, runs, row) for key, runs, row in _planned_groups(draft)]
+    settings = {field: getattr(draft, field) for field in STUDY_FIELDS}
+    return design.Design(**settings, pages=freezer.pages, groups=groups), list(freezer.findings)
+
+
+def _planned_groups(draft: Study) -> Iterator[tuple[str, list[PlannedRun], Model]]:
+    blocks = {block.pk: block for block in draft.blocks.all()}
+    for group in draft.groups.all():
+        runs = [PlannedRun(blocks[run.block_id], run.condition, run.item_set) for run in group.runs.all()]
+        yield group.key, runs, group
+    if not draft.groups.all():
+        conditions: list[Condition | None] = [*draft.conditions.all()] or [None]
+        for condition in conditions:
+            runs = [PlannedRun(block, condition if block.items.all() else None) for block in blocks.values()]
+            yield condition.key if condition else ONLY_GROUP, runs, draft
+
+
+def translation_for(item: Item, condition: Condition | None) -> Translation | None:
+    variants = (variant.translation for variant in item.variants.all() if variant.condition == condition)
+    return next(variants, item.translation)
+
+
+class _Freezer:
+    def __init__(self) -> None:
+        self.pages: list[design.Page] = []
+        self.findings: dict[Finding, None] = {}
+        self._page_indexes: dict[tuple[Stage, Item | None, Condition | None], int] = {}
+        # The questions that the group being frozen has certainly met so far.
+        self._earlier: dict[str, design.Question] = {}
+
+    def _error(self, message: str, fix_in: Model) -> None:
+        self.findings[Finding(message, fix_in)] = None
+
+    def group(self, key: str, runs: list[PlannedRun], row: Model) -> design.Group:
+        self._earlier = {}
+        group = design.Group(key, [self._run(run, row) for run in runs])
+        if not group.page_order:
+            self._error(f"Group “{key}” has no pages.", row)
+        return group
+
+    def _run(self, run: PlannedRun, row: Model) -> design.Run:
+        block = run.block
+        items: list[Item | None] = [item for item in block.items.all() if run.item_set in ("", item.item_set)]
+        if run.item_set and not items:
+            self._error(f"Block “{block}” has no items in set “{run.item_set}”.", row)
+        trials, met = [], {}
+        for item in items or [None]:
+            known = len(self._earlier)
+            trials.append([self._page(stage, item, run.condition) for stage in block.stages.all()])
+            # In a shuffled block no item is sure to come before another.
+            while block.shuffle_items and len(self._earlier) > known:
+                met.update([self._earlier.popitem()])
+        self._earlier.update(met)
+        return design.Run(trials, block.shuffle_items and len(items) > 1)
+
+    def _page(self, stage: Stage, item: Item | None, condition: Condition | None) -> int:
+        worded = [WordedQuestion(question, item, condition) for question in stage.questions.all()]
+        for question in worded:
+            for fault in question.faults(self._earlier):
+                where = f" in item “{item}”" if item else ""
+                on_item = item and not question.question.shown_if_question
+                self._error(f"Question “{question.question}”{where} {fault}.", item if on_item else stage)  # type: ignore[arg-type]
+        if (stage, item, condition) not in self._page_indexes:
+            self._page_indexes[stage, item, condition] = len(self.pages)
+            self.pages.append(
+                design.Page(
+                    block=stage.block.key,
+                    stage=stage.key,
+                    item=item.key if item else "",
+                    condition=condition.key if condition else "",
+                    practice=stage.block.practice,
+                    title=stage.title,
+                    instructions=stage.instructions,
+                    stimulus=_stimulus(item, condition) if item else None,
+                    texts=self._texts(stage, item, condition),
+                    questions=[question.frozen(self._earlier) for question in worded],
+                )
+            )
+        index = self._page_indexes[stage, item, condition]
+        self._earlier.update({question.name: question for question in self.pages[index].questions})
+        return index
+
+    def _texts(self, stage: Stage, item: Item | None, condition: Condition | None) -> list[design.Text]:
+        roles = [role for role in design.TEXT_ROLES if getattr(stage, f"show_{role}")]
+        if item is None:
+            if roles:
+                self._error(f"Stage “{stage}” shows a {roles[-1]}, but its block has no items.", stage.block)
+            return []
+        passage, translation = item.passage, translation_for(item, condition)
+        texts = []
+        for role in roles:
+            text = (
+                (translation.text if translation else "") if role == "translation" else getattr(passage, role)
+            )
+            if text.strip():
+                language = passage.source_language if role == "source" else passage.target_language
+                texts.append(design.Text(role, text.replace("\r\n", "\n").strip(), language))
+            elif role != "context":
+                whose = f" for condition “{condition}”" if role == "translation" and condition else ""
+                self._error(f"Item “{item}” has no {role}{whose}, but stage “{stage}” shows one.", item)
+        return texts
+
+
+def _stimulus(item: Item, condition: Condition | None) -> design.Stimulus:
+    if (translation := translation_for(item, condition)) is None:
+        return design.Stimulus(item.passage.key)
+    return design.Stimulus(item.passage.key, translation.system, translation.label, translation.scores)

@@ -1,0 +1,164 @@
+"""What to fix, and what to think about, before publishing."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from django.db.models import Model
+
+from analysis.design import Design, all_columns
+from surveys.design.drafts import items_of, whole_draft
+from surveys.design.findings import Finding, warning
+from surveys.design.freezing import freeze
+from surveys.models import Study
+from surveys.texts import PLACEHOLDERS
+
+# The export's own columns, and the words that SPSS keeps for itself.
+RESERVED_NAMES = {
+    *("participant", "group", "status", "version", "origin"),
+    *("all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"),
+}
+
+
+class Review(NamedTuple):
+    draft: Study
+    design: Design
+    findings: list[Finding]
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_error]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.is_error]
+
+
+def review(study: Study) -> Review:
+    draft = whole_draft(study)
+    design, findings = freeze(draft)
+    for check in CHECKS:
+        findings.extend(check(draft, design))
+    return Review(draft, design, list(dict.fromkeys(findings)))
+
+
+def _consent(draft: Study, design: Design) -> Iterator[Finding]:
+    if not draft.consent:
+        yield warning("There is no consent text, so people are not told what they agree to.", draft)
+
+
+def _column_names(draft: Study, design: Design) -> Iterator[Finding]:
+    blocks = {block.key: block for block in draft.blocks.all()}
+    meanings: dict[str, tuple[str, ...]] = {}
+    for group in design.groups:
+        filled = set()
+        for page, question in design.questions(group):
+            meaning = (page.item, question.key, question.kind)
+            for name in {question.name.lower(), *(column.name.lower() for column in question.columns)}:
+                if name in RESERVED_NAMES:
+                    yield Finding(
+                        f"“{name}” is reserved in exports: rename the question.", blocks[page.block]
+                    )
+                elif name in filled or meanings.setdefault(name, meaning) != meaning:
+                    message = (
+                        f"Two answers would share the export column “{name}”: rename a question or item."
+                    )
+                    yield Finding(message, blocks[page.block])
+                filled.add(name)
+    for block in blocks.values():
+        keys = Counter(question.key for stage in block.stages.all() for question in stage.questions.all())
+        for key in (key for key, count in keys.items() if count > 1):
+            yield Finding(f"Block “{block}” has two questions named “{key}”.", block)
+
+
+def _missing_keys(draft: Study, design: Design) -> Iterator[Finding]:
+    """A question with a key for some items needs one for all of them."""
+    items = {(item.block.key, item.key): item for item in items_of(draft)}
+    asked = [(page, question) for page in design.pages for question in page.questions if not question.role]
+    keyed = {(page.block, question.key) for page, question in asked if question.has_key}
+    for page, question in asked:
+        if page.item and (page.block, question.key) in keyed and not question.has_key:
+            whose = f" in condition “{page.condition}”" if page.condition else ""
+            message = f"Question “{question.key}” has no answer key for item “{page.item}”{whose}."
+            yield Finding(message, items[page.block, page.item])
+
+
+def _unused_parts(draft: Study, design: Design) -> Iterator[Finding]:
+    blocks = {page.block for page in design.pages}
+    conditions = {page.condition for page in design.pages}
+    for block in draft.blocks.all():
+        if block.key not in blocks:
+            yield warning(f"Nobody sees block “{block}”: it has no stages or is in no group.", block)
+    for condition in draft.conditions.all():
+        if condition.key not in conditions:
+            yield warning(f"No item is shown in condition “{condition}”.", condition)
+
+
+def _stimuli_per_condition(draft: Study, design: Design) -> Iterator[Finding]:
+    shown = defaultdict(set)
+    for page in design.pages:
+        if page.stimulus:
+            shown[page.block, page.item].add(page.stimulus.system)
+    varied = [item for item in items_of(draft) if len(shown[item.block.key, item.key]) > 1]
+    if len(varied) == 1:
+        yield warning(
+            f"Only item “{varied[0]}” differs between conditions. With one stimulus per condition, "
+            "a result may be about that text and not about its kind.",
+            varied[0],
+        )
+
+
+def _visible_texts(draft: Study) -> Iterator[tuple[str, str, Model]]:
+    yield "the link, title or consent", f"{draft.slug} {draft.title} {draft.consent}", draft
+    yield "a heading", f"{draft.translation_heading} {draft.reference_heading}", draft
+    for scale in draft.scales.all():
+        yield f"scale “{scale}”", " ".join(scale.options), scale
+    for block in draft.blocks.all():
+        for stage in block.stages.all():
+            yield f"stage “{stage}”", f"{stage.title} {stage.instructions}", stage
+            for question in stage.questions.all():
+                parts = [question.text, question.hint, question.low_label, question.high_label]
+                yield f"question “{question}”", " ".join(parts + question.options), stage
+        for item in block.items.all():
+            for wording in item.wordings.all():
+                yield f"item “{item}”", " ".join([wording.text, *wording.options]), item
+
+
+def _visible_wording(draft: Study, design: Design) -> Iterator[Finding]:
+    names = {row.key.lower() for row in (*draft.conditions.all(), *draft.groups.all()) if len(row.key) > 2}
+    for place, text, row in _visible_texts(draft):
+        for name in sorted(names.intersection(re.findall(r"\w+", text.lower()))):
+            yield warning(f"Participants can read “{name}”, a condition or group name, in {place}.", row)
+        for name in sorted(set(re.findall(r"\{(\w+)\}", text)) - PLACEHOLDERS.keys()):
+            yield warning(f"“{{{name}}}” in {place} is not a placeholder, and will be shown as typed.", row)
+
+
+def _changed_columns(draft: Study, design: Design) -> Iterator[Finding]:
+    if draft.current_version is None:
+        return
+    before = all_columns([draft.current_version.design])
+    changed = [
+        name
+        for name, (_, question, _) in all_columns([design]).items()
+        if name in before
+        and (question.kind, [option.code for option in question.options], question.minimum, question.maximum)
+        != ((old := before[name][1]).kind, [option.code for option in old.options], old.minimum, old.maximum)
+    ]
+    if changed:
+        yield warning(
+            f"The possible answers have changed for {', '.join(changed[:5])}"
+            f"{' and more' if len(changed) > 5 else ''}. Start afresh, or old and new answers are pooled.",
+            draft,
+        )
+
+
+CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
+    _consent,
+    _column_names,
+    _missing_keys,
+    _unused_parts,
+    _stimuli_per_condition,
+    _visible_wording,
+    _changed_columns,
+]

@@ -1,0 +1,13 @@
+from typing import Any
+
+from surveys.commands import StudyCommand, find_study
+from surveys.design.drafts import whole_draft
+from surveys.studyfile.dumping import dump
+from surveys.studyfile.yamltext import to_yaml
+
+
+class Command(StudyCommand):
+    help = "Write a study's draft, with its stimuli and plan, to standard output as a study file."
+
+    def handle(self, slug: str, **options: Any) -> None:
+        self.stdout.write(to_yaml(dump(whole_draft(find_study(slug)))), ending="")

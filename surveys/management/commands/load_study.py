@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import transaction
+
+from surveys.design.publishing import publish
+from surveys.design.review import review
+from surveys.studyfile.loading import load, read_study_file
+
+
+class Command(BaseCommand):
+    help = "Load a study file or an example. It replaces the draft of a study with the same slug."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("source", metavar="FILE-OR-EXAMPLE")
+        parser.add_argument("--publish", action="store_true", help="Publish it and open it to participants.")
+        parser.add_argument(
+            "--afresh", action="store_true", help="With --publish: start the counts from zero."
+        )
+
+    def handle(self, source: str, afresh: bool, **options: Any) -> None:
+        if afresh and not options["publish"]:
+            raise CommandError("--afresh needs --publish.")
+        document = read_study_file(source)
+        with transaction.atomic():
+            study = load(document, source, replace=True)
+            findings = review(study).findings
+            version = publish(study, afresh=afresh) if options["publish"] else None
+        for finding in findings:
+            self.stdout.write(f"{'Fix before publishing' if finding.is_error else 'Note'}: {finding.message}")
+        if version:
+            self.stdout.write(f"Published {study.slug} as {version}. It is open at /s/{study.slug}/")
+        else:
+            self.stdout.write(f"Loaded {study.slug} as a draft.")

@@ -1,0 +1,110 @@
+"""Study files, examples and copies into the database, whole or not at all."""
+
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Model
+
+from analysis.errors import InputError
+from analysis.tables.files import File, decode
+from stimuli.models import Collection, Passage
+from surveys.design.drafts import whole_draft
+from surveys.models import Item, Study
+from surveys.studyfile.dumping import Document, dump
+from surveys.studyfile.schema import PASSAGES, STUDY, Section
+from surveys.studyfile.validating import Rows
+from surveys.studyfile.yamltext import LARGEST_FILE, parse
+
+
+def examples() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(settings.EXAMPLES.glob("*.yaml"), key=lambda path: path.stem)}
+
+
+def read_study_file(file_or_example: str) -> Document:
+    path = Path(file_or_example)
+    if not path.exists() or path.is_dir():
+        if file_or_example not in examples():
+            raise InputError(
+                f"“{file_or_example}” is neither a file nor an example ({', '.join(examples())})."
+            )
+        path = examples()[file_or_example]
+    with path.open("rb") as file:
+        return read_document(file.read(LARGEST_FILE + 1), path.name)
+
+
+def read_document(content: bytes, name: str) -> Document:
+    if len(content) > LARGEST_FILE:
+        raise InputError(f"{name} is too large: a study file may have {LARGEST_FILE // 10**6} MB.")
+    return parse(decode(File(name, content)), name)
+
+
+def load(document: Document, name: str = "The study", *, owner: Any = None, replace: bool = False) -> Study:
+    """Creates the study, or with `replace` swaps the draft of the one that has its slug."""
+    rows = Rows(document, name)
+    with transaction.atomic():
+        study = _save_study(rows.study, owner, replace)
+        _save_collection(study, rows)
+        for section in (PASSAGES, *STUDY.children):
+            _save_rows(section, rows)
+    return study
+
+
+def copy_study(study: Study, slug: str, title: str, owner: Any = None) -> Study:
+    """Codes and return addresses belong to one listing at the recruiter, so the copy has none."""
+    document = {**dump(whole_draft(study)), "slug": slug, "title": title}
+    for ending in document.get("endings", []):
+        ending.update(code="", url="")
+    return load(document, "The copy", owner=owner)
+
+
+def _save_study(study: Study, owner: Any, replace: bool) -> Study:
+    existing = Study.objects.select_for_update(no_key=True).filter(slug=study.slug).first()
+    if existing is None:
+        study.owner = owner
+        study.save()
+        return study
+    if not replace:
+        raise InputError(f"There is already a study with the link name “{study.slug}”.")
+    for section in reversed(STUDY.children):
+        getattr(existing, section.name).all().delete()
+    for kept in ("id", "owner_id", "state", "current_version_id", "collection_id"):
+        setattr(study, kept, getattr(existing, kept))
+    study._state.adding = False
+    study.save()
+    return study
+
+
+def _save_collection(study: Study, rows: Rows) -> None:
+    passages = rows.by_model[Passage]
+    if not passages:
+        return
+    # Another study may have taken passages from this one's collection, and must keep them as they are.
+    if study.collection and Item.objects.filter(passage__collection=study.collection).exists():
+        study.collection = None
+    collection = own_collection(study)
+    collection.passages.filter(key__in=[passage.key for passage in passages]).delete()
+    collection.provenance, collection.licence = rows.collection.provenance, rows.collection.licence
+    collection.save()
+    for passage in passages:
+        passage.collection = collection
+
+
+def own_collection(study: Study) -> Collection:
+    """The collection for passages that come with the study or are written for it."""
+    if study.collection is None:
+        name, copy = f"{study.slug} stimuli", 1
+        while Collection._base_manager.filter(name=name).exists():
+            copy += 1
+            name = f"{study.slug} stimuli {copy}"
+        study.collection = Collection.objects.create(name=name, owner=study.owner)
+        study.save(update_fields=["collection"])
+    return study.collection
+
+
+def _save_rows(section: Section, rows: Rows) -> None:
+    model: type[Model] = section.model
+    model._default_manager.bulk_create(rows.by_model[model], batch_size=500)
+    for child in section.children:
+        _save_rows(child, rows)
