@@ -1,4 +1,5 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 
-urlpatterns = [path("admin/", admin.site.urls)]
+urlpatterns = [path("", include("surveys.running.urls")), path("admin/", admin.site.urls)]
+handler404 = "surveys.running.views.not_found"

@@ -1,0 +1,139 @@
+"""A frozen page's form and HTML, made once per process and finished for each participant."""
+
+import functools
+import random
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.template.loader import render_to_string
+from django.utils import translation
+
+from analysis.design import Design, Value
+from surveys.models.versions import design_with_digest
+from surveys.running.fields import FIELDS
+
+# Marks off the parts that differ between participants. No stored text and no kept answer can contain it.
+MARK = "\0"
+SLOTS = ("position", "page_number", "page_count", "item_number", "item_count")
+
+
+class Stencil:
+    """HTML cut at its marks. Even parts are fixed; odd parts name a slot, or an option that follows."""
+
+    def __init__(self, html: str) -> None:
+        self.parts = html.split(MARK)
+        self.slots: list[tuple[int, str]] = []
+        self.options: dict[str, list[int]] = defaultdict(list)
+        for index in range(1, len(self.parts), 2):
+            name, self.parts[index] = self.parts[index], ""
+            if name in SLOTS:
+                self.slots.append((index, name))
+            elif name:
+                self.options[name].append(index + 1)
+
+    def fill(self, numbers: Mapping[str, int], shuffles: Mapping[str, list[int]]) -> str:
+        parts = self.parts.copy()
+        for index, name in self.slots:
+            parts[index] = str(numbers[name])
+        for name, order in shuffles.items():
+            places = self.options[name]
+            for place, option in zip(places, order, strict=True):
+                parts[place] = self.parts[places[option]]
+        return "".join(parts)
+
+
+class PageForm:
+    def __init__(self, design: Design, index: int, shown: tuple[int, ...], can_withdraw: bool) -> None:
+        self.design, self.page, self.can_withdraw = design, design.pages[index], can_withdraw
+        # Fields are named by position, because a question's key can give away its purpose.
+        questions = {f"q{number + 1}": self.page.questions[number] for number in shown}
+        self.fields = {name: FIELDS[question.kind](question) for name, question in questions.items()}
+        self.shuffled = {name: q for name, q in questions.items() if q.shuffle_options and q.options}
+
+    def answers(self, data: QueryDict) -> dict[str, Value] | None:
+        """None if any answer is missing or bad."""
+        answers: dict[str, Value] = {}
+        try:
+            for name, field in self.fields.items():
+                answers.update(field.answers(data, name))
+        except forms.ValidationError:
+            return None
+        return answers
+
+    def _shuffles(self, seed: int) -> dict[str, list[int]]:
+        return {
+            name: random.Random(f"{seed} {question.name}").sample(
+                range(count := len(question.options)), count
+            )
+            for name, question in self.shuffled.items()
+        }
+
+    def option_orders(self, seed: int) -> dict[str, list[int]]:
+        return {
+            self.shuffled[name].name: [self.shuffled[name].options[option].code for option in order]
+            for name, order in self._shuffles(seed).items()
+        }
+
+    def html(self, numbers: Mapping[str, int], seed: int, data: QueryDict | None = None, **extra: Any) -> str:
+        """With `data`, the page keeps those answers and says what is wrong with them."""
+        stencil = self._blank if data is None and not extra else self._stencil(data, **extra)
+        return stencil.fill(numbers, self._shuffles(seed))
+
+    @functools.cached_property
+    def _blank(self) -> Stencil:
+        return self._stencil(None)
+
+    def _stencil(self, data: QueryDict | None, **extra: Any) -> Stencil:
+        form: Any = forms.Form(None if data is None else _without_marks(data))
+        form.fields.update(self.fields)
+        form.placeholders = {name: f"{MARK}{name}{MARK}" for name in SLOTS} | {"contact": self.design.contact}
+        form.mark = MARK
+        context = {
+            "page": self.page,
+            "form": form,
+            "placeholders": form.placeholders,
+            "can_withdraw": self.can_withdraw,
+            "observed": form.data.get("observed", ""),
+            **extra,
+        }
+        return Stencil(render("page", self.design, context))
+
+
+def _without_marks(data: QueryDict) -> QueryDict:
+    cleaned = QueryDict(mutable=True)
+    for name, values in data.lists():
+        cleaned.setlist(name, [value.replace(MARK, "\ufffd") for value in values])
+    return cleaned
+
+
+@functools.lru_cache(maxsize=4096)
+def page_form(digest: str, index: int, shown: tuple[int, ...], can_withdraw: bool) -> PageForm:
+    return PageForm(design_with_digest(digest), index, shown, can_withdraw)
+
+
+def render(template: str, design: Design, context: Mapping[str, Any]) -> str:
+    with translation.override(design.language.lower()):
+        defaults = {
+            "design": design,
+            "language": design.language,
+            "placeholders": {"contact": design.contact},
+        }
+        return render_to_string(f"survey/{template}.html", {**defaults, **context})
+
+
+def page_numbers(design: Design, order: list[int], position: int) -> dict[str, int]:
+    page = design.pages[order[position]]
+    # Each trial of a block has this stage once.
+    same_stage = [
+        (other := design.pages[index]).stage == page.stage and other.block == page.block for index in order
+    ]
+    return {
+        "position": position,
+        "page_number": position + 1,
+        "page_count": len(order),
+        "item_number": sum(same_stage[: position + 1]),
+        "item_count": sum(same_stage),
+    }

@@ -1,0 +1,86 @@
+"""Places in groups: held by finishers, and by anyone recently active."""
+
+import functools
+import secrets
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+
+from surveys.models import Participant, Study, Tally
+
+RECHECK_EXCLUSIONS_SECONDS = 60
+
+
+def current_tallies(study: Study) -> QuerySet[Tally]:
+    if (version := study.current_version) is None:
+        return Tally.objects.none()
+    groups = [group.key for group in version.design.groups]
+    return study.tallies.filter(cohort=version.cohort, group__in=groups)
+
+
+def target_of(tally: Tally, study: Study) -> int | None:
+    return study.target_per_group if tally.target is None else tally.target
+
+
+def active_counts(study: Study, tallies: list[Tally]) -> dict[int, int]:
+    since = timezone.now() - timedelta(minutes=study.place_minutes)
+    active = Participant.objects.filter(tally__in=tallies, status="incomplete", last_active_at__gt=since)
+    return dict(active.order_by().values_list("tally").annotate(count=Count("*")))
+
+
+def least_filled(study: Study, tallies: list[Tally], excluded: Mapping[str, int]) -> Tally | None:
+    """None when every group has reached its target. Ties are broken at random."""
+    active = active_counts(study, tallies)
+    # Unequal targets fill at the same pace, so that no group is recruited later than the others.
+    all_have_targets = all(target_of(tally, study) is not None for tally in tallies)
+    fills = {}
+    for tally in tallies:
+        taken, target = (
+            tally.finished + active.get(tally.pk, 0) - excluded.get(tally.group, 0),
+            target_of(tally, study),
+        )
+        if target is None or taken < target:
+            fills[tally] = taken / target if target and all_have_targets else taken
+    lowest = min(fills.values(), default=None)
+    return secrets.choice([tally for tally, fill in fills.items() if fill == lowest]) if fills else None
+
+
+def places_to_refill(study: Study) -> Mapping[str, int] | None:
+    """Places held by excluded finishers, by group, once a study that refills them has no others left.
+
+    None if the study is full. It may run the plan's exclusions, so call it before taking the lock.
+    """
+    tallies = list(current_tallies(study))
+    if any(target_of(tally, study) is None for tally in tallies) or least_filled(study, tallies, {}):
+        return {}
+    if not study.refill:
+        return None
+    period = int(time.time() // RECHECK_EXCLUSIONS_SECONDS)
+    excluded = _excluded_counts(study, study.current_version_id, sum(t.finished for t in tallies), period)
+    return excluded if least_filled(study, tallies, excluded) else None
+
+
+@functools.lru_cache(maxsize=16)
+def _excluded_counts(study: Study, *freshness: int | None) -> Mapping[str, int]:
+    from surveys.results.summaries import excluded_counts
+
+    return excluded_counts(study)
+
+
+def release_places(participants: QuerySet[Participant]) -> None:
+    """These people stop counting toward balance and targets."""
+    with transaction.atomic():
+        held = list(participants.filter(tally__isnull=False).select_for_update().values_list("pk", "tally"))
+        Participant.objects.filter(pk__in=[pk for pk, _ in held]).update(tally=None)
+        recount(Tally.objects.filter(pk__in={tally for _, tally in held}))
+
+
+def recount(tallies: QuerySet[Tally]) -> None:
+    with transaction.atomic():
+        for tally in tallies.select_for_update(no_key=True):
+            tally.finished = tally.participants.filter(study=tally.study_id, status="complete").count()
+            tally.save(update_fields=["finished"])

@@ -1,0 +1,34 @@
+"""A design as any group sees it, from any page. Nothing is stored."""
+
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+
+from analysis.design import Design
+from surveys.running.endings import ending_html
+from surveys.running.pages import PageForm, page_numbers, render
+from surveys.running.replies import go_to, reply
+
+
+def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse:
+    """Reads `group` and `page` from the query. Page 0 is consent, and the one after the last is the ending."""
+    group = next(
+        (group for group in design.groups if group.key == request.GET.get("group")), design.groups[0]
+    )
+    order = group.page_order
+    numbers = {str(number): number for number in range(len(order) + 2)}
+    number = numbers.get(request.GET.get("page", ""), 0)
+    pages = [design.pages[index] for index in order]
+    names = ["Consent", *(f"{page.item or page.block}: {page.stage}" for page in pages), "Finished"]
+    bar = {"groups": design.groups, "group": group.key, "pages": names, "page": number, "back_url": back_url}
+    data = request.POST if request.method == "POST" else None
+    onward = go_to("?" + urlencode({"group": group.key, "page": number + 1}))
+
+    if number == 0:
+        return reply(render("consent", design, {"preview": bar})) if data is None else onward
+    if number > len(order):
+        return reply(ending_html(design, "complete", debrief=design.debrief, preview=bar))
+    form = PageForm(design, order[number - 1], tuple(range(len(pages[number - 1].questions))), False)
+    if data is not None and form.answers(data) is not None:
+        return onward
+    return reply(form.html(page_numbers(design, order, number - 1), 0, data, preview=bar))

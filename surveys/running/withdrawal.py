@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.db import transaction
+
+from surveys.models import LogEntry, Participant, Response
+from surveys.running.places import release_places
+
+
+@transaction.atomic
+def withdraw(participant: Participant, user: Any = None) -> None:
+    """Erases their answers, times and recruiter ID. What is left counts one withdrawal in their group."""
+    row = Participant.objects.filter(pk=participant.pk)
+    erased = row.exclude(status=Participant.Status.WITHDRAWN).update(
+        status=Participant.Status.WITHDRAWN,
+        consented_at=None,
+        last_active_at=None,
+        ended_at=None,
+        recruiter_id="",
+        recruiter_parameters={},
+        exclusion_reason="",
+    )
+    if not erased:
+        return
+    Response.objects.filter(participant=participant).delete()
+    release_places(row)
+    LogEntry.objects.create(
+        study_id=participant.study_id,
+        user=user,
+        action="Answers erased by a researcher" if user else "Withdrew; answers erased",
+        participant_code=participant.code,
+    )
