@@ -1,12 +1,12 @@
 """One study's real or simulated participants, as they stood at one moment."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Max, Min
+from django.db.models import Count, Max, Min
 
 from analysis.design import Column, Design, Page, Question, all_columns
 from surveys.models import Participant, Study, Version
@@ -17,43 +17,54 @@ IDS_AT_ONCE = 1000
 Table = tuple[list[str], Iterable[Sequence[Any]]]
 
 
-@dataclass
 class Dataset:
-    study: Study
-    simulated: bool
-    alias: str
-    versions: list[Version]
-
-    @property
-    def origins(self) -> list[str]:
-        origins = [Participant.Origin.SIMULATED] if self.simulated else Participant.REAL_ORIGINS
-        return [origin.value for origin in origins]
+    def __init__(self, study: Study, simulated: bool, alias: str) -> None:
+        self.study, self.simulated, self.alias = study, simulated, alias
+        origins = [Participant.Origin.SIMULATED] if simulated else Participant.REAL_ORIGINS
+        self.origins = [origin.value for origin in origins]
+        people = Participant.objects.using(alias).filter(study=study, origin__in=self.origins)
+        spans = list(people.values_list("version").annotate(Min("id"), Max("id"), Count("id")).order_by())
+        self.size: int = sum(count for *_, count in spans)
+        self._ids = [pk for _, first, last, _ in spans for pk in (first, last)]
+        # A version that none of them took would only add empty columns.
+        taken, versions = {pk for pk, *_ in spans}, list(Version.objects.using(alias).filter(study=study))
+        self.versions = [version for version in versions if version.pk in taken or version is versions[-1]]
 
     @cached_property
     def designs(self) -> dict[int, Design]:
-        return {version.number: version.design for version in self.versions}
+        """By version number. A study that was never published has its draft's."""
+        if self.versions:
+            return {version.number: version.design for version in self.versions}
+        from surveys.design.review import review
+
+        return {1: review(self.study).design}
 
     @cached_property
     def columns(self) -> dict[str, tuple[Page, Question, Column]]:
         return all_columns(list(self.designs.values()))
 
     @cached_property
-    def text_columns(self) -> set[str]:
-        pages = (page for design in self.designs.values() for page in design.pages)
-        return {question.name for page in pages for question in page.questions if question.kind == "text"}
+    def askings(self) -> dict[str, list[tuple[int, Page, Question, Column]]]:
+        """For each column, every version and page that fills it."""
+        askings = defaultdict(list)
+        for number, design in self.designs.items():
+            for page in design.pages:
+                for question in page.questions:
+                    for column in question.columns:
+                        askings[column.name].append((number, page, question, column))
+        return dict(askings)
 
     @cached_property
-    def _extent(self) -> dict[str, int]:
-        everyone = Participant.objects.using(self.alias).filter(study=self.study)
-        return everyone.aggregate(first=Min("id", default=1), last=Max("id", default=0))
+    def text_columns(self) -> set[str]:
+        return {name for name, asked in self.askings.items() if any(q.kind == "text" for _, _, q, _ in asked)}
 
     def id_ranges(self) -> Iterator[tuple[int, int]]:
         """Reading range by range keeps memory flat, whatever plan the database picks."""
-        for first in range(self._extent["first"], self._extent["last"] + 1, IDS_AT_ONCE):
+        for first in range(min(self._ids, default=1), max(self._ids, default=0) + 1, IDS_AT_ONCE):
             yield first, first + IDS_AT_ONCE - 1
 
 
 @contextmanager
 def open_dataset(study: Study, simulated: bool = False) -> Iterator[Dataset]:
     with snapshot() as alias:
-        yield Dataset(study, simulated, alias, list(Version.objects.using(alias).filter(study=study)))
+        yield Dataset(study, simulated, alias)

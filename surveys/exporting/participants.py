@@ -8,27 +8,13 @@ import msgspec
 
 from surveys.exporting import queries
 from surveys.exporting.dataset import Dataset, Table
+from surveys.exporting.descriptions import described
 from surveys.exporting.times import seconds_between, stamp
 
-COLUMNS = {
-    "participant": "The participant's code. It is not their recruiter ID.",
-    "group": "The group that they were assigned to.",
-    "status": "Progress only: complete, incomplete, screened_out, failed_checks or withdrawn.",
-    "version": "The published version that they took.",
-    "cohort": "Versions of one cohort are analyzed together. Starting afresh begins the next.",
-    "origin": "live, imported or simulated.",
-    "pages": "The number of pages submitted.",
-    "consented_at": "When they agreed to take part (UTC).",
-    "ended_at": "When they reached an ending (UTC).",
-    "seconds": "From consent to the ending, or as given in an imported file.",
-    "recruiter_status": "The state of their submission at the recruiter.",
-    "exclusion_reason": "The reason given for excluding them by hand.",
-    "pastes": "Times that text was pasted. Empty where the browser did not report.",
-    "focus_losses": "Times that the page lost focus. Empty where the browser did not report.",
-    "text_altered": "Pages on which the browser changed the text, as by translating it.",
-    "page_order": "Where items were shuffled: the design's pages, counted from 0, in the order shown.",
-}
-BONUS = {"bonus": "The bonus that their answers earned. Empty unless they completed the study."}
+COLUMNS = described(
+    "participant group status version cohort origin pages consented_at ended_at seconds recruiter_status "
+    "exclusion_reason pastes focus_losses text_altered page_order"
+)
 
 
 def participant_columns(data: Dataset) -> dict[str, str]:
@@ -36,7 +22,7 @@ def participant_columns(data: Dataset) -> dict[str, str]:
         design.starting_bonus or any(q.bonus_per_point for page in design.pages for q in page.questions)
         for design in data.designs.values()
     )
-    return COLUMNS | BONUS if pays else COLUMNS
+    return COLUMNS | described("bonus") if pays else COLUMNS
 
 
 def participants_table(data: Dataset) -> Table:

@@ -32,7 +32,7 @@ PARTICIPANTS = f"""
 """
 
 PEOPLE = f"""
-    SELECT p.id, p.code, p."group", p.version_id, p.page_order
+    SELECT p.id, p.code, p."group", p.version_id, p.origin, p.page_order
     FROM surveys_participant p WHERE {CHOSEN} ORDER BY p.id
 """
 

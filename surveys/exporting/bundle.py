@@ -1,0 +1,102 @@
+"""The export bundle: every file of it comes from one snapshot."""
+
+import tempfile
+import zipfile
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import IO
+
+from analysis.errors import InputError
+from analysis.tables import output_folder, write_csv
+from surveys.exporting import formats
+from surveys.exporting.answers import answers_table
+from surveys.exporting.codebook import codebook_table
+from surveys.exporting.dataset import Dataset, Table, open_dataset
+from surveys.exporting.participants import participants_table
+from surveys.exporting.trials import events_table, trials_table
+from surveys.exporting.wide import wide_table
+from surveys.models import Study
+
+Writer = Callable[[Dataset, Path], None]
+Report = Callable[[str], object]
+
+
+def _csv(table: Callable[[Dataset], Table]) -> Writer:
+    return lambda data, path: write_csv(path, *table(data))
+
+
+# What can be asked for by name, with its file.
+PARTS: dict[str, tuple[str, Writer]] = {
+    "participants": ("participants.csv", _csv(participants_table)),
+    "wide": ("wide.csv", _csv(wide_table)),
+    "answers": ("answers.csv", _csv(answers_table)),
+    "trials": ("trials.csv", _csv(trials_table)),
+    "events": ("events.csv", _csv(events_table)),
+    "codebook": ("codebook.csv", _csv(codebook_table)),
+    "xlsx": ("data.xlsx", formats.write_excel),
+    "spss": ("wide.sav", formats.write_spss),
+}
+SLOW_PARTS = ("xlsx", "spss")
+MOST_PARTICIPANTS_FOR_SLOW_PARTS = 2000
+
+
+def export(
+    study: Study,
+    out: Path,
+    *,
+    simulated: bool = False,
+    only: Collection[str] = (),
+    all_formats: bool = False,
+    report: Report = str,
+) -> int:
+    """Returns the number of participants. `report` is told of each file as it is written or left out."""
+    with output_folder(out, "export") as folder, open_dataset(study, simulated) as data:
+        for part, (name, write) in PARTS.items():
+            optional = part in SLOW_PARTS and not only and not all_formats
+            if only and part not in only:
+                continue
+            if optional and data.size > MOST_PARTICIPANTS_FOR_SLOW_PARTS:
+                report(f"{name} is left out, as it is slow at this size. Add --all-formats for it.")
+                continue
+            try:
+                write(data, folder / name)
+                report(name)
+            except InputError as error:
+                if not optional:
+                    raise
+                # What one format cannot hold must not keep anyone from their CSV files.
+                (folder / name).unlink(missing_ok=True)
+                report(f"{name} is left out. {error}")
+        if not only:
+            _write_companions(data, folder)
+        return data.size
+
+
+def download(study: Study, *, simulated: bool, part: str = "") -> tuple[str, IO[bytes]]:
+    """A name and an open temporary file: one part, or the whole bundle as a zip."""
+    stem = f"{study.slug}-simulated" if simulated else study.slug
+    with tempfile.TemporaryDirectory() as scratch:
+        export(study, Path(scratch), simulated=simulated, only=[part] if part else ())
+        if part:
+            return f"{stem}-{PARTS[part][0]}", Path(scratch, PARTS[part][0]).open("rb")
+        target = tempfile.TemporaryFile()  # noqa: SIM115
+        with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for path in sorted(Path(scratch).glob("[!.]*")):
+                archive.write(path, path.name)
+        target.seek(0)
+        return f"{stem}.zip", target
+
+
+def _write_companions(data: Dataset, folder: Path) -> None:
+    # Imported here, so that exporting one table starts quickly.
+    from surveys.design.drafts import whole_draft
+    from surveys.results.datasets import write_analysis_files
+    from surveys.studyfile.dumping import dump, without_live_settings
+    from surveys.studyfile.yamltext import to_yaml
+
+    documents = {f"study-v{version.number}.yaml": version.document for version in data.versions}
+    documents = documents or {"study-draft.yaml": without_live_settings(dump(whole_draft(data.study)))}
+    for name, document in documents.items():
+        (folder / name).write_text(to_yaml(document), "utf-8")
+    formats.write_r_script(data, folder / "load.R")
+    write_analysis_files(data.study, folder, data.simulated)

@@ -1,0 +1,109 @@
+"""codebook.csv: every column of every table. An answer has one row for each way in which it was asked."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from analysis.design import Column, Page, Question
+from surveys.exporting import answers, trials
+from surveys.exporting.dataset import Dataset, Table
+from surveys.exporting.descriptions import described
+from surveys.exporting.participants import participant_columns
+
+COLUMNS = (
+    "name wording codes labels file versions conditions kind hint option systems minimum maximum step "
+    "required reverse_coded role right shown_if block stage item question"
+)
+
+
+def codebook_table(data: Dataset) -> Table:
+    columns = COLUMNS.split()
+    entries = [*_answer_entries(data), *_own_entries(data)]
+    return columns, [[entry.get(column) for column in columns] for entry in entries]
+
+
+def value_labels(question: Question) -> dict[int, str]:
+    match question.kind:
+        case "multiple":
+            return {0: "Not chosen", 1: "Chosen"}
+        case "ranking":
+            return {rank: f"Rank {rank}" for rank in range(1, len(question.options) + 1)}
+        case "slider":
+            ends = ((question.minimum, question.low_label), (question.maximum, question.high_label))
+            return {_whole(end): label for end, label in ends if label}
+    return {option.code: option.label for option in question.options}
+
+
+def shared_labels(data: Dataset) -> dict[str, dict[int, str]]:
+    """The labels of each column whose codes mean the same in every version and condition."""
+    shared = {}
+    for name, asked in data.askings.items():
+        first, *others = (value_labels(question) for _, _, question, _ in asked)
+        if first and all(labels == first for labels in others):
+            shared[name] = first
+    return shared
+
+
+def _own_entries(data: Dataset) -> Iterator[dict[str, Any]]:
+    tables = {
+        "wide": described("participant group status version origin"),
+        "participants": participant_columns(data),
+        "answers": answers.COLUMNS,
+        "trials": trials.COLUMNS,
+        "events": trials.EVENT_COLUMNS,
+    }
+    files = defaultdict(list)
+    for table, columns in tables.items():
+        for column in columns.items():
+            files[column].append(f"{table}.csv")
+    return ({"name": name, "wording": text, "file": " ".join(names)} for (name, text), names in files.items())
+
+
+def _answer_entries(data: Dataset) -> Iterator[dict[str, Any]]:
+    for asked in data.askings.values():
+        conditions: dict[Any, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for version, page, question, column in asked:
+            conditions[tuple(_entry(page, question, column).items())][version].append(page.condition)
+        for entry, by_version in conditions.items():
+            # Versions share a row only where it holds for the same conditions in each.
+            versions = defaultdict(list)
+            for version, names in by_version.items():
+                versions[" ".join(sorted(set(names))).strip()].append(str(version))
+            for listed, numbers in versions.items():
+                yield {**dict(entry), "conditions": listed, "versions": " ".join(numbers)}
+
+
+def _entry(page: Page, question: Question, column: Column) -> dict[str, Any]:
+    labels, rule = value_labels(question), question.shown_if
+    options = [column.option] if column.option else question.options
+    return {
+        "name": column.name,
+        "wording": question.text,
+        "codes": _listed(labels),
+        "labels": _listed(labels.values()),
+        "file": "wide.csv",
+        "option": column.option and column.option.label,
+        "systems": _listed(option.system for option in options if option.system),
+        "right": _right(column),
+        "shown_if": rule and f"{' or '.join(rule.columns)} in {rule.values}",
+        "question": question.key,
+        **{name: getattr(page, name) for name in ("block", "stage", "item")},
+        **{
+            name: getattr(question, name)
+            for name in ("kind", "hint", "minimum", "maximum", "step", "required", "reverse_coded", "role")
+        },
+    }
+
+
+def _right(column: Column) -> str:
+    bounds = (("from", column.right_from), ("to", column.right_to))
+    return _listed(column.right_values) or " ".join(f"{w} {_whole(n)}" for w, n in bounds if n is not None)
+
+
+def _listed(values: Iterable[Any]) -> str:
+    return json.dumps(found, ensure_ascii=False) if (found := list(values)) else ""
+
+
+def _whole(number: Any) -> Any:
+    return int(number) if number % 1 == 0 else number

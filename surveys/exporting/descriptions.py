@@ -1,0 +1,47 @@
+"""What each of the export's own columns means. The codebook is made from these."""
+
+DESCRIPTIONS = {
+    "participant": "The participant's code. It is not their recruiter ID.",
+    "group": "The group that they were assigned to.",
+    "status": "Progress only: complete, incomplete, screened_out, failed_checks or withdrawn.",
+    "version": "The version of the study that they took.",
+    "cohort": "Versions of one cohort are analyzed together. Starting afresh begins the next.",
+    "origin": "live, imported or simulated.",
+    "pages": "The number of pages submitted.",
+    "consented_at": "When they agreed to take part (UTC).",
+    "ended_at": "When they reached an ending (UTC).",
+    "seconds": "From consent to the ending, or as given in an imported file.",
+    "recruiter_status": "The state of their submission at the recruiter.",
+    "exclusion_reason": "The reason given for excluding them by hand.",
+    "pastes": "Times that text was pasted. Empty where the browser did not report.",
+    "focus_losses": "Times that the page lost focus. Empty where the browser did not report.",
+    "text_altered": "Pages on which the browser changed the text, as by translating it.",
+    "page_order": "Where items were shuffled: the design's pages, counted from 0, in the order shown.",
+    "bonus": "The bonus that their answers earned. Empty unless they completed the study.",
+    "item": "The item's name. Empty on a page with no item.",
+    "condition": "The condition in which it was shown.",
+    "question": "The question's name.",
+    "value": "The code, number or text. For one option of several: 1 if chosen and 0 if not, or its rank.",
+    "label": "The option's text, as this participant saw it.",
+    "shown_at": "When the page was reached, which is when the one before was saved (UTC).",
+    "submitted_at": "When the answers were saved (UTC).",
+    "page_position": "1 for the first page after consent, and so on.",
+    "item_position": "1 for the first item shown in this run of the block, and so on.",
+    "option_order": "Where options were shuffled: their codes in the order shown.",
+    "correct": "1 if the value meets the answer key and 0 if not. Empty where there is no key.",
+    "column": "Where the answer is in wide.csv.",
+    "block": "The block's name.",
+    "stage": "The stage's name.",
+    "practice": "1 in a practice block.",
+    "passage": "The passage shown.",
+    "system": "The system that made the translation shown.",
+    "translation_label": "That translation's label.",
+    "trial": "1 for the first item shown in the whole study, and so on.",
+    "event": "The kind of event in an editor.",
+    "milliseconds": "The event's time, from when the editor opened.",
+    "detail": "What the event changed.",
+}
+
+
+def described(names: str, **particular: str) -> dict[str, str]:
+    return {name: particular.get(name) or DESCRIPTIONS[name] for name in names.split()}

@@ -1,0 +1,71 @@
+"""The same data for Excel, SPSS and R."""
+
+from pathlib import Path
+
+from analysis.design import ONE_OPTION_KINDS
+from analysis.errors import InputError
+from analysis.tables import write_xlsx
+from surveys.exporting.codebook import codebook_table, shared_labels
+from surveys.exporting.dataset import Dataset
+from surveys.exporting.descriptions import DESCRIPTIONS
+from surveys.exporting.participants import participants_table
+from surveys.exporting.trials import trials_table
+from surveys.exporting.wide import wide_table
+
+# SPSS's limits, in bytes.
+LONGEST_TEXT, LONGEST_VARIABLE_LABEL, LONGEST_VALUE_LABEL = 32_767, 255, 120
+MEASURES = {"scale": "ordinal", "ranking": "ordinal", "slider": "scale", "number": "scale"}
+
+
+def write_excel(data: Dataset, path: Path) -> None:
+    tables = {"wide": wide_table, "participants": participants_table, "trials": trials_table}
+    write_xlsx(path, {name: table(data) for name, table in (tables | {"codebook": codebook_table}).items()})
+
+
+def write_spss(data: Dataset, path: Path) -> None:
+    import pyreadstat
+
+    from surveys.exporting.frames import wide_frame
+
+    frame = wide_frame(data)
+    for name in data.text_columns:
+        if any(len(text.encode()) > LONGEST_TEXT for text in frame[name]):
+            raise InputError(f"An answer to “{name}” is over the {LONGEST_TEXT:,} bytes that SPSS holds.")
+    wording = DESCRIPTIONS | {
+        name: f"{column.option.label}: {question.text}" if column.option else question.text
+        for name, (_, question, column) in data.columns.items()
+    }
+    pyreadstat.write_sav(
+        frame,
+        path,
+        file_label="Simulated data" if data.simulated else "",
+        column_labels=[_fitted(wording[name], LONGEST_VARIABLE_LABEL) for name in frame.columns],
+        variable_value_labels={
+            name: {code: _fitted(label, LONGEST_VALUE_LABEL) for code, label in labels.items()}
+            for name, labels in shared_labels(data).items()
+        },
+        variable_measure={name: MEASURES.get(q.kind, "nominal") for name, (_, q, _) in data.columns.items()},
+        row_compress=True,
+    )
+
+
+def write_r_script(data: Dataset, path: Path) -> None:
+    entries = [
+        f"  {_r_text(name)} = list(codes = c({', '.join(map(str, labels))}), "
+        f"labels = c({', '.join(map(_r_text, labels.values()))}))"
+        for name, labels in shared_labels(data).items()
+        if data.columns[name][1].kind in ONE_OPTION_KINDS
+    ]
+    script = Path(__file__).with_name("load.R").read_text("ascii")
+    path.write_text("\n".join([script, "value_labels <- list(", ",\n".join(entries), ")\n"]), "ascii")
+
+
+def _fitted(label: str, size: int) -> str:
+    encoded = label.encode()
+    return label if len(encoded) <= size else encoded[: size - 3].decode(errors="ignore") + "..."
+
+
+def _r_text(text: str) -> str:
+    """Only ASCII, which R reads alike in every locale."""
+    plain = (c if " " <= c <= "~" and c not in '"\\' else f"\\U{{{ord(c):x}}}" for c in text)
+    return f'"{"".join(plain)}"'

@@ -1,0 +1,52 @@
+"""trials.csv: one row for each item that a participant answered. events.csv: what happened within one."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from analysis.design import Stimulus
+from surveys.exporting.dataset import Dataset, Table
+from surveys.exporting.descriptions import described
+from surveys.exporting.times import seconds_between, stamp
+from surveys.exporting.visits import visits
+
+COLUMNS = described(
+    "participant item condition passage system translation_label trial item_position pages "
+    "shown_at submitted_at seconds pastes focus_losses text_altered block practice group version",
+    seconds="The time spent on the item's pages.",
+)
+EVENT_COLUMNS = described("participant item condition trial event milliseconds detail")
+NO_STIMULUS = Stimulus("")
+
+
+def trials_table(data: Dataset) -> Table:
+    return list(COLUMNS), _rows(data)
+
+
+def events_table(data: Dataset) -> Table:
+    """Only editors record events, and questions have none."""
+    return list(EVENT_COLUMNS), ()
+
+
+def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
+    for code, group, version, order_is_known, slots, responses in visits(data):
+        trials: dict[int, list[Any]] = {}
+        for response in responses:
+            trials.setdefault(slots[response[1]].trial, []).append(response)
+        trials.pop(0, None)
+        for trial, submitted in trials.items():
+            _, positions, indexes, _, _, starts, ends, *flags = zip(*submitted, strict=True)
+            page, slot = data.designs[version].pages[indexes[0]], slots[positions[0]]
+            stimulus = page.stimulus or NO_STIMULUS
+            yield (
+                *(code, page.item, page.condition, stimulus.passage, stimulus.system, stimulus.label),
+                *((trial, slot.item_position) if order_is_known else ("", "")),
+                len(submitted),
+                *(stamp(starts[0]), stamp(ends[-1]), seconds_between(starts[0], ends[-1])),
+                *map(_total, flags),
+                *(page.block, int(page.practice), group, version),
+            )
+
+
+def _total(counts: tuple[int | None, ...]) -> int | None:
+    reported = [count for count in counts if count is not None]
+    return sum(reported) if reported else None

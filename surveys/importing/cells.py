@@ -1,0 +1,140 @@
+"""From what a cell says to what is stored. Each reader raises ValueError with a cause for the user."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from analysis.design import Option, Question
+from analysis.tables import fold, is_missing, parse_number
+
+YES = {"yes", "y", "true", "checked", "selected", "x"}
+NO = {"no", "n", "false", "unchecked"}
+PLAIN_MARKS = str.maketrans("‘’“”–—−", "''\"\"---")
+
+
+def quoted(cell: str) -> str:
+    return f"“{cell[:60]}...”" if len(cell) > 60 else f"“{cell}”"
+
+
+def whole_number(cell: str) -> int | None:
+    with suppress(ValueError):
+        if (value := parse_number(cell)).is_integer():
+            return int(value)
+    return None
+
+
+def truth(cell: str) -> bool | None:
+    word, number = fold(cell), whole_number(cell)
+    return True if word in YES or number == 1 else False if word in NO or number == 0 else None
+
+
+def _wording(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(PLAIN_MARKS).casefold().split())
+
+
+class Options:
+    """Finds a question's options by code or by label."""
+
+    def __init__(self, options: Sequence[Option], values: str) -> None:
+        self.options, self.values = options, values
+        self.codes = {option.code for option in options}
+        self.labels: dict[str | int, list[Option]] = {}
+        for option in options:
+            self.labels.setdefault(self._key(option.label), []).append(option)
+        self.most_commas = max((len(re.findall(r"[,;|\n]", option.label)) for option in options), default=0)
+
+    @staticmethod
+    def _key(text: str) -> str | int:
+        return _wording(text) if (number := whole_number(text)) is None else number
+
+    def find(self, cell: str) -> int | None:
+        key = self._key(cell)
+        code = key if isinstance(key, int) and key in self.codes else None
+        if self.values == "codes" and isinstance(key, int):
+            return code
+        labelled = self.labels.get(key, [])
+        if len(labelled) > 1 and len(labelled := [o for o in labelled if o.label == cell.strip()]) != 1:
+            raise ValueError(f"{quoted(cell)} is the label of several options; give the code instead")
+        if not labelled:
+            return None if self.values == "labels" else code
+        if code not in (None, labelled[0].code) and self.values != "labels":
+            raise ValueError(
+                f"{quoted(cell)} is one option's code and another's label; "
+                "say which the file holds (--values codes or --values labels)"
+            )
+        return labelled[0].code
+
+    def one(self, cell: str) -> int | None:
+        if (code := self.find(cell)) is None and not is_missing(cell):
+            raise self._unknown(cell)
+        return code
+
+    def several(self, cell: str) -> list[int]:
+        """Labels may hold the separator themselves, so every way to split the cell is tried."""
+        pieces = re.split(r"([,;|\n])", cell.strip().rstrip(";"))
+        if len(pieces) > 2 * len(self.options) * (self.most_commas + 1):
+            raise self._unknown(cell)
+        # The readings of everything from each piece on. Two are enough to know that it is ambiguous.
+        readings: dict[int, list[list[int]]] = {len(pieces) + 1: [[]]}
+        for start in range(len(pieces) - 1, -1, -2):
+            readings[start] = [
+                [code, *rest]
+                for end in range(start + 1, min(len(pieces), start + 2 * self.most_commas + 1) + 1, 2)
+                if readings[end + 1] and (code := self.find("".join(pieces[start:end]))) is not None
+                for rest in readings[end + 1]
+            ][:2]
+        if len(readings[0]) > 1:
+            raise ValueError(f"{quoted(cell)} can be split into options in two ways; give the codes instead")
+        if not readings[0] and not is_missing(cell):
+            raise self._unknown(cell)
+        return readings[0][0] if readings[0] else []
+
+    def _unknown(self, cell: str) -> ValueError:
+        listed = ", ".join(f"{option.code} = {option.label[:30]}" for option in self.options[:12])
+        more = ", ..." if len(self.options) > 12 else ""
+        return ValueError(f"{quoted(cell)} is not among the options ({listed}{more})")
+
+
+def tick_reader(option: Option) -> Callable[[str], int | None]:
+    """Qualtrics marks a ticked option with 1 or with its label, and leaves the others empty."""
+
+    def read(cell: str) -> int | None:
+        if (number := whole_number(cell)) in (0, 1):
+            return number
+        if _wording(cell) == _wording(option.label):
+            return 1
+        if (ticked := truth(cell)) is None and not is_missing(cell):
+            raise ValueError(f"{quoted(cell)} is neither 1 (chosen) nor 0")
+        return None if ticked is None else int(ticked)
+
+    return read
+
+
+def read_rank(cell: str) -> int | None:
+    if (rank := whole_number(cell)) is None and not is_missing(cell):
+        raise ValueError(f"{quoted(cell)} is not a rank")
+    return rank
+
+
+def number_reader(question: Question, decimal_comma: bool) -> Callable[[str], float | None]:
+    def read(cell: str) -> float | None:
+        if is_missing(cell):
+            return None
+        value = parse_number(cell, decimal_comma=decimal_comma)
+        if question.minimum is not None and value < question.minimum:
+            raise ValueError(f"{quoted(cell)} is below the minimum of {question.minimum:g}")
+        if question.maximum is not None and value > question.maximum:
+            raise ValueError(f"{quoted(cell)} is above the maximum of {question.maximum:g}")
+        if (step := question.step) and abs(
+            math.remainder(value - (question.minimum or 0), step)
+        ) > step / 1000:
+            raise ValueError(f"{quoted(cell)} falls between the question's steps of {step:g}")
+        return int(value) if value.is_integer() and abs(value) < 1e15 else value
+
+    return read
+
+
+def read_text(cell: str) -> str | None:
+    return cell if cell.strip() else None

@@ -1,0 +1,159 @@
+"""Importing responses that were collected elsewhere: every row is checked before any is stored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+import msgspec
+from tqdm import tqdm
+
+from analysis.design import all_columns
+from analysis.errors import InputError
+from analysis.tables.files import Source
+from surveys.design.publishing import version_for_data
+from surveys.design.review import review
+from surveys.exporting import queries
+from surveys.exporting.dataset import Dataset
+from surveys.importing import mapping
+from surveys.importing.cells import quoted
+from surveys.importing.mapping import DETAILS, Choices
+from surveys.importing.rows import Editions, RowReader
+from surveys.importing.sheet import Sheet, read_sheet
+from surveys.importing.storing import Record, store_records
+from surveys.models import Study, Version
+from surveys.snapshot import snapshot
+
+MOST_CAUSES = 200
+
+
+def check_responses(study: Study, source: Source, choices: Choices | None = None) -> "ResponseImport":
+    choices, editions = choices or Choices(), editions_for_data(study)
+    return ResponseImport(study, editions, read_responses(source, editions, choices), choices)
+
+
+def editions_for_data(study: Study) -> Editions:
+    """The versions that rows may belong to. A draft counts as the next one, but is not frozen yet."""
+    editions = [(version, version.design) for version in study.versions.all()]
+    if not editions or study.state == Study.State.DRAFT:
+        design = review(study).design
+        if not editions or design != editions[-1][1]:
+            editions.append((Version(number=len(editions) + 1), design))
+    return editions
+
+
+def read_responses(source: Source, editions: Editions, choices: Choices) -> Sheet:
+    answers = mapping.answer_fields(design for _, design in editions)
+    return read_sheet(source, [*DETAILS, *answers, *filter(None, choices.columns.values())])
+
+
+class ResponseImport:
+    """A file that has passed every check. Making one changes nothing."""
+
+    def __init__(self, study: Study, editions: Editions, sheet: Sheet, choices: Choices) -> None:
+        self.study, self.editions, self.sheet, self.choices = study, editions, sheet, choices
+        self.matched = mapping.match_columns(
+            sheet, mapping.answer_fields(design for _, design in editions), choices.columns
+        )
+        self.unused = mapping.unused_columns(sheet, self.matched)
+        self.lacking = mapping.unfilled_fields(mapping.answer_fields([editions[-1][1]]), self.matched)
+        self.reader = RowReader(sheet, editions, self.matched, choices)
+        self._check_header()
+        self._lines_by_cause: dict[str, list[int]] = defaultdict(list)
+        # Each participant who is not stored yet, and the index of their row.
+        self.new: dict[str, int] = {}
+        self.counts: Counter[tuple[str, str, str]] = Counter()
+        self._check_rows()
+        self._set_aside_those_stored()
+        self._refuse_if_faulty()
+
+    def records(self) -> Iterator[Record]:
+        return map(self._record, self.new.values())
+
+    def store(self) -> None:
+        if not self.new:
+            return
+        version = version_for_data(self.study)
+        if version.design != self.editions[-1][1]:
+            raise InputError("The study changed while the file was being checked. Try again.")
+        self.reader.versions[self.editions[-1][0].number] = version
+        records = tqdm(self.records(), total=len(self.new), unit=" rows", delay=2, leave=False, disable=None)
+        store_records(self.study, records)
+
+    def sample(self, count: int) -> tuple[list[str], list[list[Any]]]:
+        columns = list(all_columns([design for _, design in self.editions]))
+        rows = [
+            [record.code, record.group, record.status, *map(record.answers.get, columns)]
+            for record in islice(self.records(), count)
+        ]
+        return ["participant", "group", "status", *columns], rows
+
+    def _check_header(self) -> None:
+        name = self.sheet.table.name
+        if not self.choices.ignore_others:
+            absent = [detail for detail in DETAILS if detail not in self.matched]
+            mapping.refuse_possible_misspellings(self.sheet, self.unused, self.lacking, absent)
+        if "participant" not in self.matched:
+            raise InputError(
+                f"{name} has no column “participant”. Name the column that tells people apart "
+                "(--map participant=COLUMN)."
+            )
+        if "group" not in self.matched and not self.choices.group and len(self.editions[-1][1].groups) > 1:
+            raise InputError(
+                f"{name} has no column “group”. Name the column that holds it (--map group=COLUMN), "
+                "or the one group of everyone in the file (--group GROUP)."
+            )
+
+    def _check_rows(self) -> None:
+        table = self.sheet.table
+        for index, (line, row) in enumerate(zip(table.lines, table.rows, strict=True)):
+            problems: list[str] = []
+            if record := self.reader.read(line, row, problems):
+                self.counts[record.group, record.status, record.origin] += 1
+                if (first := self.new.setdefault(record.code, index)) != index:
+                    where = f"line {table.lines[first]}"
+                    problems.append(f"the participant {quoted(record.code)} is a duplicate of {where}")
+            for problem in problems:
+                self._lines_by_cause[problem].append(line)
+            if len(self._lines_by_cause) > MOST_CAUSES:
+                break
+        self._refuse_if_faulty()
+
+    def _set_aside_those_stored(self) -> None:
+        for origin, code, *stored in _stored_rows(self.study):
+            if (index := self.new.pop(code, None)) is None:
+                continue
+            record, (group, status, answers) = self._record(index), stored
+            self.counts[record.group, record.status, record.origin] -= 1
+            before = msgspec.json.decode(queries.merged(answers))
+            before = {"group": group, "status": status, "origin": origin, **before}
+            now = {"group": record.group, "status": record.status, "origin": record.origin, **record.answers}
+            if now != before:
+                name = next(name for name in now | before if now.get(name) != before.get(name))
+                cause = f"the participant {quoted(code)} is already stored, with a different “{name}”"
+                self._lines_by_cause[cause].append(self.sheet.table.lines[index])
+
+    def _record(self, index: int) -> Record:
+        record = self.reader.read(self.sheet.table.lines[index], self.sheet.table.rows[index], [])
+        assert record
+        return record
+
+    def _refuse_if_faulty(self) -> None:
+        problems = [
+            f"line {lines[0]}: {cause}{_also(lines[1:])}." for cause, lines in self._lines_by_cause.items()
+        ]
+        if problems:
+            raise InputError.listing(f"Nothing was imported from {self.sheet.table.name}:", problems)
+
+
+def _stored_rows(study: Study) -> Iterator[tuple[Any, ...]]:
+    with snapshot() as alias:
+        for origin in ("imported", "simulated"):
+            batches = queries.batches(Dataset(study, origin == "simulated", alias), queries.WIDE)
+            for code, group, status, _, _, answers in chain.from_iterable(batches):
+                yield origin, code, group, status, answers
+
+
+def _also(lines: list[int]) -> str:
+    more = f" and {len(lines) - 3:,} more" if len(lines) > 3 else ""
+    return f" (also line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:3]))}{more})" if lines else ""

@@ -1,0 +1,138 @@
+"""From a row of the file to one participant's record."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from analysis.design import Design
+from analysis.tables import fold, is_missing, parse_number
+from surveys.importing import cells
+from surveys.importing.answers import AnswerReader, Readers
+from surveys.importing.mapping import DETAILS, Choices, answer_fields
+from surveys.importing.sheet import Sheet
+from surveys.importing.storing import Record
+from surveys.models import Participant, Version
+
+Editions = list[tuple[Version, Design]]
+
+LONGEST_CODE = 100
+STATUSES = {status: status for status in Participant.Status.values} | {
+    **dict.fromkeys(("completed", "finished"), "complete"),
+    **dict.fromkeys(("partial", "unfinished", "in_progress"), "incomplete"),
+}
+ORIGINS = {"": "imported", "live": "imported", "imported": "imported", "simulated": "simulated"}
+
+
+class RowReader:
+    def __init__(self, sheet: Sheet, editions: Editions, matched: dict[str, str], choices: Choices) -> None:
+        self.sheet, self.choices = sheet, choices
+        self.versions = {version.number: version for version, _ in editions}
+        self.designs = {version.number: design for version, design in editions}
+        self.fields = list(answer_fields(self.designs.values()))
+        # Our own export holds codes, whatever the labels look like.
+        values = choices.values or ("codes" if {"version", "origin"} <= matched.keys() else "")
+        self.readers = Readers(sheet.table, matched, values)
+        self.details = {
+            name: index
+            for name, index in self.readers.indexes.items()
+            if name in DETAILS and name not in self.fields
+        }
+        self.group_values = {fold(value): group for value, group in choices.groups.items()}
+        self.absent_versions: set[int] = set()
+        self.version, self.group = cache(self._version), cache(self._group)
+        self.status, self.origin = cache(_status), cache(_origin)
+        self.answer_reader = cache(self._answer_reader)
+
+    def read(self, line: int, row: Sequence[str], problems: list[str]) -> Record | None:
+        """Adds the cause of everything that is wrong with the row to `problems`."""
+
+        def detail(name: str, read: Callable[..., Any], *context: Any) -> Any:
+            try:
+                return read(row[self.details[name]] if name in self.details else None, *context)
+            except ValueError as cause:
+                return problems.append(str(cause))
+
+        code, status = detail("participant", _code), detail("status", self.status)
+        origin, seconds = detail("origin", self.origin), detail("seconds", self._seconds)
+        if not (number := detail("version", self.version)) or not (
+            group := detail("group", self.group, number)
+        ):
+            return None
+        reader = self.answer_reader(number, group)
+        answers = reader.read(row, problems)
+        if problems:
+            return None
+        lacking = reader.unanswered(answers)
+        if status == "complete" and lacking:
+            named = ", ".join(lacking[:5]) + (f" and {len(lacking) - 5} more" if len(lacking) > 5 else "")
+            problems.append(f"the status is complete, but required answers are missing: {named}")
+        if status == "withdrawn" and answers:
+            problems.append("the status is withdrawn, but the row has answers; remove them")
+        status = status or ("incomplete" if lacking or not answers else "complete")
+        origin = "simulated" if line in self.sheet.generated_lines else origin
+        return Record(code, group, status, answers, self.versions[number], origin, seconds=seconds)
+
+    def _answer_reader(self, number: int, group: str) -> AnswerReader:
+        design = self.designs[number]
+        questions = [question for _, question in design.questions(design.group(group))]
+        return AnswerReader(questions, self.readers, self.fields)
+
+    def _version(self, cell: str | None) -> int:
+        if cell is None or is_missing(cell):
+            return max(self.versions)
+        if (number := cells.whole_number(cell)) is None:
+            raise ValueError(f"{cells.quoted(cell)} is not the number of a version")
+        if number not in self.versions:
+            self.absent_versions.add(number)
+            return max(self.versions)
+        return number
+
+    def _group(self, cell: str | None, number: int) -> str:
+        keys = [group.key for group in self.designs[number].groups]
+        value = (cell or "").strip() or self.choices.group
+        if not value and len(keys) == 1:
+            return keys[0]
+        value = self.group_values.get(fold(value)) or self.group_values.get(
+            str(cells.whole_number(value)), value
+        )
+        found = [key for key in keys if key == value] or [key for key in keys if fold(key) == fold(value)]
+        if len(found) != 1:
+            fault = f"the group {cells.quoted(value)} is unknown" if value else "the group is missing"
+            raise ValueError(f"{fault}; the study has {', '.join(keys)}")
+        return found[0]
+
+    def _seconds(self, cell: str | None) -> float | None:
+        if cell is None or is_missing(cell):
+            return None
+        try:
+            seconds = parse_number(cell, decimal_comma=self.readers.uses_decimal_comma("seconds"))
+        except ValueError as cause:
+            raise ValueError(f"in the seconds taken, {cause}") from None
+        if seconds < 0:
+            raise ValueError(f"the seconds taken cannot be {cells.quoted(cell)}")
+        return seconds
+
+
+def _code(cell: str) -> str:
+    if not (code := cell.strip()):
+        raise ValueError("the participant is missing")
+    if len(code) > LONGEST_CODE:
+        raise ValueError(f"the participant {cells.quoted(code)} is over {LONGEST_CODE} characters long")
+    return code
+
+
+def _status(cell: str | None) -> str | None:
+    if cell is None:
+        return None
+    if (finished := cells.truth(cell)) is not None:
+        return "complete" if finished else "incomplete"
+    if fold(cell) not in STATUSES:
+        fault = f"the status {cells.quoted(cell)} is unknown" if cell.strip() else "the status is missing"
+        raise ValueError(f"{fault}; use one of {', '.join(Participant.Status.values)}")
+    return STATUSES[fold(cell)]
+
+
+def _origin(cell: str | None) -> str:
+    if (word := fold(cell or "")) not in ORIGINS:
+        raise ValueError(f"the origin {cells.quoted(cell or '')} is not live, imported or simulated")
+    return ORIGINS[word]

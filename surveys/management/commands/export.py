@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from surveys.commands import StudyCommand, find_study
+from surveys.exporting.bundle import MOST_PARTICIPANTS_FOR_SLOW_PARTS, PARTS, export
+
+
+class Command(StudyCommand):
+    help = "Write a study's data, codebook, study files and analysis plan to a folder."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="The folder to write to.")
+        parser.add_argument("--simulated", action="store_true", help="Simulated participants, not real ones.")
+        parser.add_argument(
+            "--only", action="append", default=[], choices=PARTS, help="Write this part alone. Repeatable."
+        )
+        parser.add_argument(
+            "--all-formats",
+            action="store_true",
+            help=f"Write the Excel and SPSS files even above {MOST_PARTICIPANTS_FOR_SLOW_PARTS:,} participants.",
+        )
+
+    def handle(self, slug: str, out: Path, simulated: bool, **options: Any) -> None:
+        count = export(
+            find_study(slug),
+            out,
+            simulated=simulated,
+            only=options["only"],
+            all_formats=options["all_formats"],
+            report=lambda line: self.stdout.write(f"  {line}"),
+        )
+        kind = "simulated participant" if simulated else "participant"
+        self.stdout.write(f"Exported {count:,} {kind}{'s' * (count != 1)} to {out}.")

@@ -1,0 +1,47 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from surveys.commands import StudyCommand, find_study
+from surveys.importing.mapping import Choices, pairs
+from surveys.importing.responses import check_responses
+from surveys.importing.summary import participants, summary
+
+
+class Command(StudyCommand):
+    help = "Add responses collected elsewhere, from a table with one row for each participant."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "file", help="CSV, TSV or XLSX, laid out like wide.csv or as Qualtrics exports it."
+        )
+        several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+        parser.add_argument(
+            "--map",
+            metavar="FIELD=COLUMN",
+            help="Read one of the study's fields from this column. A * in both stands for the same text.",
+            **several,
+        )
+        parser.add_argument(
+            "--map-group", metavar="GROUP=VALUE", help="What the file calls one of the groups.", **several
+        )
+        parser.add_argument("--group", default="", help="The group of rows that name none.")
+        parser.add_argument("--values", choices=["codes", "labels"], help="What to take a number for.")
+        parser.add_argument(
+            "--ignore-others", action="store_true", help="Leave out columns that match nothing."
+        )
+        parser.add_argument("--dry-run", action="store_true", help="Check the file, and store nothing.")
+
+    def handle(self, slug: str, file: str, **options: Any) -> None:
+        choices = Choices(
+            columns=dict(pairs(options["map"], "FIELD=COLUMN")),
+            groups={value: group for group, value in pairs(options["map_group"], "GROUP=VALUE")},
+            group=options["group"],
+            values=options["values"] or "",
+            ignore_others=options["ignore_others"],
+        )
+        checked = check_responses(find_study(slug), file, choices)
+        if not options["dry_run"]:
+            checked.store()
+        verb = "Would import" if options["dry_run"] else "Imported"
+        self.stdout.write("\n".join([f"{verb} {participants(len(checked.new))}.", *summary(checked)]))
