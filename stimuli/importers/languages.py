@@ -1,0 +1,26 @@
+import re
+from functools import lru_cache
+
+from stimuli.models import language_tag
+
+PAIR = re.compile(r"([a-z]{2,3}(?:_\w+)?)[-–>]+([a-z]{2,3}(?:_\w+)?)|([a-z]{2})[_ ]?([a-z]{2})", re.I)
+SEPARATE = re.compile(r"(\S+)\s*[:, ]\s*(\S+)")
+
+
+@lru_cache(maxsize=256)
+def language(text: str) -> str:
+    first, *rest = text.strip().replace("_", "-").split("-")
+    tag = "-".join([first.lower(), *rest])
+    if tag and not language_tag.regex.match(tag):  # type: ignore[union-attr]
+        raise ValueError(f"“{text[:40]}” is not a language tag such as en or pt-BR")
+    return tag
+
+
+@lru_cache(maxsize=256)
+def language_pair(text: str) -> tuple[str, str]:
+    if not text:
+        return "", ""
+    if not (match := PAIR.fullmatch(text) or SEPARATE.fullmatch(text)):
+        raise ValueError(f"“{text[:40]}” is not a language pair such as cs-en or en:pt-BR")
+    source, target = filter(None, match.groups())
+    return language(source), language(target)

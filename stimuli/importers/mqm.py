@@ -1,0 +1,72 @@
+"""MQM annotations: one row for each error, its span marked with <v> and </v>."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from analysis.tables import fold
+from stimuli.importers.draft import Entry
+from stimuli.importers.ratings import add_ratings
+
+MARK = re.compile("(</?v>)")
+# The weights of Freitag et al. 2021, "Experts, Errors, and Context". Critical is a later addition.
+PENALTIES = {"no_error": 0, "neutral": 0, "minor": 1, "major": 5, "critical": 10}
+PUNCTUATION, NON_TRANSLATION = 0.1, 25
+
+
+def unmarked(marked: str) -> str:
+    return MARK.sub("", marked).strip()
+
+
+def marked_spans(marked: str) -> list[tuple[int, int]]:
+    """Offsets into the unmarked text. A span that is never closed runs to the end."""
+    whole, size = MARK.sub("", marked), len(unmarked(marked))
+    position, spans = len(whole.lstrip()) - len(whole), []
+    for part in MARK.split(marked):
+        offset = min(max(position, 0), size)
+        if part == "<v>":
+            spans.append((offset, size))
+        elif part != "</v>":
+            position += len(part)
+        elif spans:
+            spans[-1] = spans[-1][0], offset
+        else:
+            raise ValueError("</v> comes before any <v>")
+    return spans
+
+
+def penalty(category: str, severity: str) -> float:
+    if fold(severity) not in PENALTIES:
+        raise ValueError(f"the severity “{severity[:40]}” is not No-error, Neutral, Minor, Major or Critical")
+    if fold(category).startswith("non_translation"):
+        return NON_TRANSLATION
+    if (fold(category), fold(severity)) == ("fluency/punctuation", "minor"):
+        return PUNCTUATION
+    return PENALTIES[fold(severity)]
+
+
+class Annotations:
+    def __init__(self) -> None:
+        self.penalties: dict[Entry, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        self.spans: dict[tuple[Entry, str], list[dict[str, Any]]] = defaultdict(list)
+
+    def add(
+        self, translation: Entry, source: str, text: str, category: str, severity: str, rater: str
+    ) -> None:
+        self.penalties[translation][rater] += penalty(category, severity)
+        if fold(severity) == "no_error":
+            return
+        found = {"errors": marked_spans(text), "source_errors": marked_spans(source)}
+        if not any(found.values()):
+            found["errors"] = [(0, len(translation["text"]))]
+        about = {"category": category, "severity": severity, "rater": rater}
+        for field, spans in found.items():
+            self.spans[translation, field] += [{"start": start, "end": end, **about} for start, end in spans]
+
+    def finish(self) -> None:
+        """A rater's annotations take the place of their earlier ones, and of nobody else's."""
+        for translation, penalties in self.penalties.items():
+            add_ratings(translation, "mqm", penalties)
+            for field in ("errors", "source_errors"):
+                kept = [span for span in translation[field] if span.get("rater") not in penalties]
+                translation.given[field] = kept + self.spans[translation, field]

@@ -1,0 +1,111 @@
+"""Joining sources, references and systems' outputs segment by segment. The Nth segment is passage N."""
+
+import re
+from collections import Counter
+
+from analysis.errors import InputError
+from stimuli.importers.draft import Draft
+from stimuli.importers.segments import Segment, Segments
+
+
+def import_parallel(draft: Draft, files: list[Segments], languages: tuple[str, str]) -> None:
+    sources, references, outputs = (
+        [file for file in files if file.role == role] for role in ("source", "reference", "translation")
+    )
+    if len(sources) > 1:
+        raise InputError(f"There can be one source file, not {sources[0].name} and {sources[1].name}.")
+    for system, count in Counter(file.system for file in outputs).items():
+        if count > 1:
+            raise InputError(f"{count} files would be the system “{system}”. Give each its own name.")
+    files = [*sources, *references, *outputs]
+    lead = next((file for file in files if file.segments[0].document), files[0])
+    _drop_empty_ends(files)
+    for file in files:
+        _line_up(file, lead)
+    if not sources and not references and draft.passages:
+        _check_against_collection(draft, lead)
+    source_language, target_language = _languages(files, languages)
+    positions: Counter[str] = Counter()
+    for index, segment in enumerate(lead.segments):
+        positions[segment.document] += 1
+        passage = draft.passage(
+            str(index + 1),
+            (lead.name, segment.line),
+            document=segment.document,
+            position=positions[segment.document],
+            source_language=source_language,
+            target_language=target_language,
+            attributes=segment.attributes,
+        )
+        for file in [*sources, *references[:1]]:
+            draft.give(
+                passage, (file.name, file.segments[index].line), **{file.role: file.segments[index].text}
+            )
+        others = [file.segments[index].text for file in references[1:]]
+        draft.give(passage, (lead.name, segment.line), extra_references=list(filter(None, others)))
+        for file in outputs:
+            line, text, *_ = file.segments[index]
+            draft.translation(passage, file.system, (file.name, line), text=text)
+    draft.check()
+
+
+def _drop_empty_ends(files: list[Segments]) -> None:
+    size = min(len(file.segments) for file in files)
+    if not any(segment.text for file in files for segment in file.segments[size:]):
+        while size > 1 and not any(file.segments[size - 1].text for file in files) and len(files) > 1:
+            size -= 1
+        for file in files:
+            del file.segments[size:]
+
+
+def _line_up(file: Segments, lead: Segments) -> None:
+    if file.segments[0].document:
+        # SGML files may list their documents in different orders.
+        order = {
+            document: rank for rank, document in enumerate(dict.fromkeys(s.document for s in lead.segments))
+        }
+        file.segments.sort(key=lambda segment: order.get(segment.document, -1) if file is not lead else 0)
+        for segment, expected in zip(file.segments, lead.segments, strict=False):
+            if (segment.document, segment.id) != (expected.document, expected.id):
+                raise InputError(
+                    f"{file.name}, line {segment.line}: this is {_named(segment)}, "
+                    f"where {lead.name} has {_named(expected)} (line {expected.line})."
+                )
+    for longer, shorter in ((file, lead), (lead, file)):
+        size = len(shorter.segments)
+        if len(longer.segments) > size:
+            raise InputError(
+                f"{longer.name}, line {longer.segments[size].line}: this segment has no partner. "
+                f"The file has {len(longer.segments):,} segments and {shorter.name} has {size:,}."
+            )
+
+
+def _named(segment: Segment) -> str:
+    return f"segment {segment.id} of “{segment.document}”"
+
+
+def _check_against_collection(draft: Draft, file: Segments) -> None:
+    size = len(draft.passages)
+    if any(str(number) not in draft.passages for number in range(1, size + 1)):
+        raise InputError(f"{file.name} cannot be matched by line: the passages are not numbered 1 to {size}.")
+    if len(file.segments) != size:
+        line = file.segments[min(size, len(file.segments) - 1)].line
+        raise InputError(
+            f"{file.name}, line {line}: the file has {len(file.segments):,} segments "
+            f"and the collection has {size:,} passages."
+        )
+
+
+def _languages(files: list[Segments], given: tuple[str, str]) -> tuple[str, str]:
+    """As given, or else as the SGML or a name such as newstest2016-csen-src.cs.sgm says."""
+    source, target = [given[0]], [given[1]]
+    for file in files:
+        source.append(file.languages[0])
+        target.append(file.languages[1])
+    for file in files:
+        if pair := re.search(r"\.([a-z]{2})-([a-z]{2})(?:\.|\Z)", file.name):
+            source.append(pair[1])
+            target.append(pair[2])
+        elif ending := re.search(r"\.(?!gz|mt|pe)([a-z]{2})(?:\.sgml?|\.txt)?(?:\.gz)?\Z", file.name):
+            (source if file.role == "source" else target).append(ending[1])
+    return next(filter(None, source), ""), next(filter(None, target), "")

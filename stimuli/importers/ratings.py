@@ -1,0 +1,110 @@
+"""Human scores: one for each translation, or one for each rater, standardised within the rater."""
+
+import math
+from collections import defaultdict
+from statistics import fmean
+
+from analysis.errors import InputError
+from analysis.tables import Table, is_missing, parse_number
+from stimuli.importers.draft import Draft, Entry, Place
+from stimuli.importers.mapping import Mapping
+from stimuli.models import HUMAN_SCORES
+
+# Scores listed in one cell do not say who gave them, so they cannot be standardised.
+ANONYMOUS = "#"
+LARGEST = 1e9
+Scores = dict[str, float]  # by rater; the key is empty for a score that is no single rater's
+
+
+class Ratings:
+    def __init__(self, table: Table, mapping: Mapping, raters: list[str], pairs: list[str]) -> None:
+        self.columns = {
+            field: _scores(table, mapping[field], raters, pairs) for field in HUMAN_SCORES if field in mapping
+        }
+        self.gathered: dict[str, dict[Entry | None, dict[str, list[float]]]] = {
+            field: defaultdict(lambda: defaultdict(list)) for field in self.columns
+        }
+
+    def add(self, draft: Draft, translation: Entry | None, index: int, place: Place) -> None:
+        """Scores of a translation that is left out still count toward their rater's mean and spread."""
+        for field, column in self.columns.items():
+            for rater, score in column[index].items():
+                if abs(score) > LARGEST:
+                    draft.refuse(place, f"the {field} {score:g} is too large to be a rating")
+                elif rater:
+                    self.gathered[field][translation][rater].append(score)
+                elif translation:
+                    draft.give(translation, place, **{field: score})
+
+    def finish(self, draft: Draft) -> None:
+        for field, gathered in self.gathered.items():
+            left_out = gathered.pop(None, {})
+            for translation, by_rater in gathered.items():
+                scores = {rater: fmean(repeats) for rater, repeats in by_rater.items()}
+                if not field.endswith("_z"):
+                    scores = add_ratings(translation, field, scores)
+                translation.given[field] = fmean(scores.values())
+            if gathered and not field.endswith("_z") and f"{field}_z" not in self.columns:
+                raters = {rater for by_rater in gathered.values() for rater in by_rater}
+                _standardise(draft, field, {rater for rater in raters if rater[0] != ANONYMOUS}, left_out)
+
+
+def add_ratings(translation: Entry, scale: str, scores: Scores) -> Scores:
+    """Other raters' earlier scores stay."""
+    ratings = translation["ratings"]
+    ratings[scale] = {**ratings.get(scale, {}), **scores}
+    translation.given["ratings"] = ratings
+    return ratings[scale]
+
+
+def _scores(table: Table, columns: list[str], raters: list[str], pairs: list[str]) -> list[Scores]:
+    if len(columns) > 1:
+        # Files for different language pairs reuse the same column names for different people.
+        rows = zip(*map(table.numbers, columns), strict=True)
+        return [
+            {
+                f"{pair} {name}".strip(): score
+                for name, score in zip(columns, row, strict=True)
+                if score is not None
+            }
+            for pair, row in zip(pairs, rows, strict=True)
+        ]
+    cells = table.column(columns[0])
+    if any(cell.lstrip().startswith("[") for cell in cells):
+        return [_listed(cell, table.place(line)) for line, cell in zip(table.lines, cells, strict=True)]
+    scores = table.numbers(columns[0])
+    return [{} if score is None else {rater: score} for rater, score in zip(raters, scores, strict=True)]
+
+
+def _listed(cell: str, place: str) -> Scores:
+    parts = enumerate(cell.strip().strip("[]").split(","), 1)
+    try:
+        return {f"{ANONYMOUS}{number}": parse_number(part) for number, part in parts if not is_missing(part)}
+    except ValueError as error:
+        raise InputError(f"{place}: {error}.") from error
+
+
+def _standardise(draft: Draft, scale: str, raters: set[str], left_out: dict[str, list[float]]) -> None:
+    """Over everything that each rater scored in the collection, so the order of imports does not matter."""
+    rated = [(translation, translation["ratings"].get(scale, {})) for _, translation in draft.pairs()]
+    pools = defaultdict(list, left_out)
+    for _, scores in rated:
+        for rater, score in scores.items():
+            pools[rater].append(score)
+    norms = {}
+    for rater, pool in pools.items():
+        if min(pool) < max(pool) and rater[0] != ANONYMOUS:
+            mean = fmean(pool)
+            norms[rater] = mean, math.sqrt(math.fsum((each - mean) ** 2 for each in pool) / (len(pool) - 1))
+    for translation, scores in rated:
+        if not raters.isdisjoint(scores):
+            z = [
+                (score - norms[rater][0]) / norms[rater][1]
+                for rater, score in scores.items()
+                if rater in norms
+            ]
+            translation.given[f"{scale}_z"] = fmean(z) if z else None
+    if flat := sorted(raters - norms.keys()):
+        draft.notes.append(
+            f"No {scale} z-scores from raters whose scores never vary: {', '.join(flat[:10])}."
+        )

@@ -1,0 +1,132 @@
+"""Saving a draft all or nothing, without holding SQLite's one write lock for long.
+
+What is new or changed goes into a hidden collection, in batches that each commit alone. One short
+transaction then reveals it under its name, or merges it into the collection that it extends.
+"""
+
+import uuid
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.db import IntegrityError, connection, transaction
+from django.utils import timezone
+
+from analysis.errors import InputError
+from stimuli.bulk import batches, column_of, insert_rows
+from stimuli.importers.draft import PASSAGE, TRANSLATION, Draft, Entry
+from stimuli.models import Collection, Passage, Translation
+
+ABANDONED_AFTER = timedelta(hours=6)
+PASSAGES, TRANSLATIONS = Passage._meta.db_table, Translation._meta.db_table
+Staged = list[tuple[Entry, list[Entry]]]
+
+
+def save(draft: Draft, progress: Callable[[int], Any] = lambda passages: None) -> Collection:
+    for abandoned in Collection._base_manager.filter(staged_at__lt=timezone.now() - ABANDONED_AFTER):
+        _discard(abandoned)
+    collection, staged = draft.collection, _staged(draft)
+    staging = Collection.objects.create(name=uuid.uuid4().hex, staged_at=timezone.now())
+    try:
+        _write(staging, staged, progress)
+        if collection.pk:
+            _merge(staging, collection, staged)
+        else:
+            collection.pk = staging.pk
+            collection.save(force_update=True)
+    except IntegrityError as error:
+        raise InputError(
+            f"“{collection}” changed during the import, so nothing was imported. Try again."
+        ) from error
+    finally:
+        if Collection._base_manager.filter(pk=staging.pk).exclude(staged_at=None).exists():
+            _discard(staging)
+    return collection
+
+
+def _staged(draft: Draft) -> Staged:
+    staged = []
+    for passage in draft.passages.values():
+        translations = [each for each in passage.translations.values() if each.is_new or each.changes()]
+        for translation in translations:
+            if not translation.is_new and "label" in translation.changes():
+                translation.given["confirmed"] = None  # what raters checked was the old label
+        if translations or passage.is_new or passage.changes():
+            staged.append((passage, translations))
+    return staged
+
+
+def _values(entry: Entry) -> Any:
+    if entry.is_new:
+        return {**entry.stored, **entry.given}.values()
+    return [entry[name] for name in entry.stored]
+
+
+def _write(staging: Collection, staged: Staged, progress: Callable[[int], Any]) -> None:
+    last = 0
+    for batch in batches(staged):
+        insert_rows(Passage, ["collection", *PASSAGE], [(staging.pk, *_values(each)) for each, _ in batch])
+        ids = dict(staging.passages.filter(pk__gt=last).values_list("key", "pk"))
+        last = max(ids.values())
+        rows = [
+            (ids[passage["key"]], *_values(each)) for passage, translations in batch for each in translations
+        ]
+        insert_rows(Translation, ["passage", *TRANSLATION], rows)
+        progress(len(batch))
+
+
+def _assignments(model: Any, entries: list[Entry], source: str) -> str:
+    fields = {name for entry in entries if not entry.is_new for name in entry.changes()}
+    return ", ".join(
+        f"{column_of(model, name)} = {source}.{column_of(model, name)}" for name in sorted(fields)
+    )
+
+
+def _merge(staging: Collection, collection: Collection, staged: Staged) -> None:
+    """Staged passages and translations find their counterparts by key and by system."""
+    twins = f"""{PASSAGES} staged CROSS JOIN {PASSAGES} kept"""
+    same = f"""staged.collection_id = {staging.pk} AND kept.collection_id = {collection.pk}
+        AND kept."key" = staged."key" """
+    of_kept = [each for passage, translations in staged if not passage.is_new for each in translations]
+    steps: list[tuple[str, int | None]] = []
+    if changes := _assignments(Passage, [passage for passage, _ in staged], "staged"):
+        steps.append(
+            (
+                f"UPDATE {PASSAGES} AS target SET {changes} FROM {twins} WHERE {same} AND target.id = kept.id",
+                None,
+            )
+        )
+    if changes := _assignments(Translation, of_kept, "fresh"):
+        sql = f"""UPDATE {TRANSLATIONS} AS target SET {changes} FROM {twins} CROSS JOIN {TRANSLATIONS} fresh
+            WHERE {same} AND fresh.passage_id = staged.id
+            AND target.passage_id = kept.id AND target."system" = fresh."system" """
+        steps.append((sql, None))
+    if added := sum(each.is_new for each in of_kept):
+        sql = f"""UPDATE {TRANSLATIONS} AS target SET passage_id = kept.id FROM {twins}
+            WHERE {same} AND target.passage_id = staged.id AND NOT EXISTS (
+                SELECT 1 FROM {TRANSLATIONS} WHERE passage_id = kept.id AND "system" = target."system")"""
+        steps.append((sql, added))
+    if added := sum(passage.is_new for passage, _ in staged):
+        sql = f"""UPDATE {PASSAGES} AS target SET collection_id = {collection.pk}
+            WHERE collection_id = {staging.pk} AND NOT EXISTS (
+                SELECT 1 FROM {PASSAGES} WHERE collection_id = {collection.pk} AND "key" = target."key")"""
+        steps.append((sql, added))
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql" and len(staged) > 1000:
+            cursor.execute(f"ANALYZE {PASSAGES}, {TRANSLATIONS}")  # or the planner expects no staged rows
+        with transaction.atomic():
+            # Saving first locks the collection's row, so two imports take turns.
+            collection.save(update_fields=["provenance", "licence"])
+            for sql, expected in steps:
+                cursor.execute(sql)
+                if expected not in (None, cursor.rowcount):
+                    raise IntegrityError("another import got there first")
+
+
+def _discard(staging: Collection) -> None:
+    with connection.cursor() as cursor:
+        for ids in batches(list(staging.passages.values_list("pk", flat=True))):
+            listed = ", ".join(map(str, ids))
+            cursor.execute(f"DELETE FROM {TRANSLATIONS} WHERE passage_id IN ({listed})")
+            cursor.execute(f"DELETE FROM {PASSAGES} WHERE id IN ({listed})")
+    staging.delete()

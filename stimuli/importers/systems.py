@@ -1,0 +1,63 @@
+"""Systems' names: in the names of their output files, and in tables of scores."""
+
+import re
+from collections import Counter
+
+from analysis.tables import File, Table
+from stimuli.importers.draft import Draft, Entry
+
+NOT_THE_SYSTEM = re.compile(r"(?i)[a-z]{2}-[a-z]{2}|\w*(test|dev)\w*\d{4}\w*|txt|text|sgml?|hyp|out")
+
+
+def system_of(file: File) -> str:
+    """uedin-nmt, from newstest2016.cs-en.uedin-nmt.gz."""
+    parts = [part for part in file.plain_name.split(".") if part and not NOT_THE_SYSTEM.fullmatch(part)]
+    if len(parts) > 1 and re.fullmatch("[a-z]{2}", parts[-1]) and parts[-1] != "mt":
+        parts.pop()  # a language
+    return ".".join(parts) or file.plain_name
+
+
+def _bare(system: str) -> str:
+    """WMT writes a system with or without its submission number."""
+    return re.sub(r"\.\d+\Z", "", system.casefold())
+
+
+class KnownSystems:
+    """Published score files cover every system, while users often import the output of a few."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.names = {system for passage in draft.passages.values() for system in passage.translations}
+        self.found = {name: name for name in self.names}
+        self.skipped: Counter[str] = Counter()
+
+    def system(self, passage: Entry, written: str) -> str:
+        """The system that a row of scores is for, or nothing if none of its output is in the collection."""
+        if not written:
+            if (count := len(passage.translations)) != 1:
+                raise ValueError(f"passage “{passage['key']}” has {count} translations; name the system")
+            return next(iter(passage.translations))
+        if written not in self.found:
+            self.found[written] = self._match(written)
+        if not (system := self.found[written]):
+            self.skipped[written] += 1
+        elif system not in passage.translations:
+            raise ValueError(f"passage “{passage['key']}” has no translation from “{system}”")
+        return system
+
+    def _match(self, written: str) -> str:
+        matches = [
+            name
+            for name in self.names
+            if written.casefold() in (name.casefold(), _bare(name)) or _bare(written) == name.casefold()
+        ]
+        if len(matches) > 1:
+            raise ValueError(f"the system “{written}” could be {' or '.join(sorted(matches))}")
+        return matches[0] if matches else ""
+
+    def report(self, table: Table) -> None:
+        listed = ", ".join(f"{system} ({rows:,} rows)" for system, rows in self.skipped.most_common(10))
+        if self.skipped.total() == len(table.rows):
+            self.draft.refuse((table.name, table.lines[0]), f"none of these systems is known: {listed}")
+        elif self.skipped:
+            self.draft.notes.append(f"{table.name}: left out the scores of systems with no output: {listed}.")

@@ -1,0 +1,92 @@
+"""Word and gap tags and word alignments, as in the WMT quality estimation tasks."""
+
+import html
+import re
+from difflib import SequenceMatcher
+from itertools import accumulate
+from typing import Any
+
+from stimuli.importers.draft import Entry
+
+TAGS = {"OK": "OK", "BAD": "BAD", "0": "OK", "1": "BAD"}
+Spans = list[list[int]]
+
+
+def locate(tokens: list[str], text: str) -> Spans:
+    """Each token's start and end in the untokenised text. One that is not there gets an empty span."""
+    places = [index for index, character in enumerate(text) if not character.isspace()]
+    letters = "".join(text.split())
+    if "".join(tokens) != letters:
+        tokens = [html.unescape(token).replace("@-@", "-") for token in tokens]  # Moses escapes these
+    joined = "".join(tokens)
+    ends = list(accumulate(map(len, tokens)))
+    bounds = zip([0, *ends], ends, strict=False)
+    if joined == letters:
+        return [[places[start], places[end - 1] + 1] for start, end in bounds]
+    if max(len(joined), len(letters)) > 5000:
+        raise ValueError("the tokenised words are not those of the text")
+    blocks = SequenceMatcher(None, joined.lower(), letters.lower(), autojunk=False).get_matching_blocks()
+    matched = {a + i: places[b + i] for a, b, size in blocks for i in range(size) if b + i < len(places)}
+    if 2 * len(matched) < len(joined):
+        raise ValueError("the tokenised words are not those of the text")
+    spans, last = [], 0
+    for start, end in bounds:
+        found = [matched[index] for index in range(start, end) if index in matched]
+        spans.append([found[0], last := found[-1] + 1] if found else [last, last])
+    return spans
+
+
+def _tags(cell: str, words: int) -> list[str]:
+    """Gap, word, gap and so on, whether or not the file tags gaps."""
+    try:
+        tags = [TAGS[tag] for tag in cell.upper().split()]
+    except KeyError as error:
+        raise ValueError(f"the tag “{error.args[0][:40]}” is neither OK nor BAD") from error
+    if len(tags) == words:
+        return ["OK", *(each for tag in tags for each in (tag, "OK"))]
+    if len(tags) != 2 * words + 1:
+        raise ValueError(f"{words} words need {words} tags, or {2 * words + 1} with gaps, not {len(tags)}")
+    return tags
+
+
+def _errors(tags: list[str], words: Spans) -> list[dict[str, int]]:
+    spans = []
+    for index, tag in enumerate(tags):
+        if tag == "BAD":
+            gap = words[index // 2 - 1][1] if index else 0
+            start, end = words[index // 2] if index % 2 else (gap, gap)
+            spans.append({"start": start, "end": end})
+    return spans
+
+
+def _alignments(cell: str, source_words: int, words: int) -> Spans:
+    pairs = []
+    for link in cell.split():
+        match = re.fullmatch(r"(\d{1,6})-(\d{1,6})", link)
+        if not match or int(match[1]) >= source_words or int(match[2]) >= words:
+            raise ValueError(
+                f"the alignment “{link[:40]}” does not link one of {source_words} source words "
+                f"to one of {words} words, counting from 0"
+            )
+        pairs.append([int(match[1]), int(match[2])])
+    return pairs
+
+
+def word_values(passage: Entry, translation: Entry, cells: dict[str, str]) -> dict[str, Any]:
+    """The fields of a translation that a row's tokens, tags and alignments give."""
+    text, source = translation["text"], passage["source"]
+    words = locate((cells.get("words") or text).split(), text)
+    source_words = locate((cells.get("source_words") or source).split(), source)
+    values: dict[str, Any] = {"words": words, "source_words": source_words}
+    values["alignments"] = _alignments(cells.get("alignments", ""), len(source_words), len(words))
+    if cells.get("tags"):
+        values["word_tags"] = _tags(cells["tags"], len(words))
+        values["errors"] = _with_raters(translation["errors"]) + _errors(values["word_tags"], words)
+    if cells.get("source_tags"):
+        errors = _errors(_tags(cells["source_tags"], len(source_words)), source_words)
+        values["source_errors"] = _with_raters(translation["source_errors"]) + errors
+    return values
+
+
+def _with_raters(spans: list[Any]) -> list[Any]:
+    return [span for span in spans if "rater" in span]

@@ -1,0 +1,67 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+from tqdm import tqdm
+
+from analysis.errors import InputError
+from analysis.tables import File
+from stimuli.importers.inputs import Input, describe_collection, guess_role, prepare
+from stimuli.importers.mapping import FIELDS, parse_mapping
+from stimuli.importers.saving import save
+from stimuli.importers.summary import summary
+from stimuli.models import Collection
+
+
+class Command(BaseCommand):
+    help = "Import passages, translations and scores from tables, parallel text or WMT SGML."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("files", nargs="*", metavar="FILE", help="a table, an SGML file or a system's output")
+        add("--collection", required=True, metavar="NAME", help="created, or extended if it exists")
+        add(
+            "--map",
+            action="extend",
+            nargs="+",
+            default=[],
+            metavar="FIELD=COLUMN",
+            help=f"fields that are not mapped are guessed; FIELD= leaves one out. Fields: {', '.join(FIELDS)}",
+        )
+        add("--source", action="append", default=[], metavar="FILE", help="one source segment a line")
+        add("--reference", action="append", default=[], metavar="FILE", help="likewise; may be repeated")
+        add("--translation", action="append", default=[], metavar="[SYSTEM=]FILE", help="likewise")
+        add("--system", default="", metavar="NAME", help="for a file that does not name its system")
+        add("--languages", default="", metavar="PAIR", help="such as cs-en, for files that do not say")
+        add("--provenance", default="", metavar="TEXT", help="where the data comes from")
+        add("--licence", "--license", default="", metavar="TEXT")
+        add("--preview", action="store_true", help="check the files and report, but save nothing")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        inputs = _inputs(options)
+        name = options["collection"].strip()
+        collection = Collection.objects.filter(name=name).first() or Collection(name=name)
+        describe_collection(collection, inputs, options["provenance"], options["licence"])
+        draft = prepare(collection, inputs, options["languages"])
+        first, *rest = summary(draft)
+        if not options["preview"]:
+            with tqdm(total=len(draft.passages), unit=" passages", delay=1, leave=False, disable=None) as bar:
+                save(draft, bar.update)
+        verb = "Would import" if options["preview"] else "Imported"
+        self.stdout.write("\n".join([f"{verb} into “{name}”: {first}", *rest]))
+
+
+def _inputs(options: dict[str, Any]) -> list[Input]:
+    mapping, system = parse_mapping(options["map"]), options["system"]
+    inputs = [Input(File.of(path), role) for role in ("source", "reference") for path in options[role]]
+    for option in options["translation"]:
+        name, _, path = ("", "", option) if Path(option).exists() else option.rpartition("=")
+        inputs.append(Input(File.of(path), "translation", name or system))
+    alone = not inputs and len(options["files"]) == 1
+    for file in map(File.of, options["files"]):
+        inputs.append(Input(file, guess_role(file, alone=alone), system, mapping))
+    if not inputs:
+        raise InputError("Name at least one file to import.")
+    return inputs

@@ -1,0 +1,43 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+from tqdm import tqdm
+
+from stimuli.exporting import collection_named
+from stimuli.scoring.agreement import report
+from stimuli.scoring.metrics import TOKENIZERS
+from stimuli.scoring.run import Scoring
+
+
+class Command(BaseCommand):
+    help = "Add BLEU, chrF and TER to every translation that has a reference, and score each system."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME", help="the collection")
+        parser.add_argument(
+            "--tokenize",
+            default="",
+            metavar="T",
+            help=f"BLEU's tokeniser: {', '.join(TOKENIZERS)} (default: by target language, mostly 13a)",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        collection = collection_named(options["name"])
+        scoring = Scoring(collection, options["tokenize"])
+        with tqdm(total=scoring.total, unit=" translations", delay=2, leave=False, mininterval=1) as bar:
+            for done in scoring.run():
+                bar.update(done)
+        results = report(collection)
+        parts = [scoring.outcome(), _aligned(results.systems), "\n".join(results.settings)]
+        self.stdout.write("\n\n".join(filter(None, [*parts, _aligned(results.correlations)])))
+
+
+def _aligned(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    aligners = [str.ljust, str.ljust, *[str.rjust] * len(widths)]
+    return "\n".join(
+        "  ".join(align(cell, width) for align, cell, width in zip(aligners, row, widths, strict=False))
+        for row in rows
+    )

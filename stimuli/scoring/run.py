@@ -1,0 +1,124 @@
+"""Scoring a whole collection, on every core."""
+
+import multiprocessing
+import os
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+from django.db import transaction
+
+from analysis.errors import InputError
+from stimuli.bulk import batches, read_rows, update_rows
+from stimuli.importers.summary import counted
+from stimuli.models import Collection, Translation
+from stimuli.scoring.metrics import Counts, Settings, count_passages, scorers, scores_from, signatures
+
+PASSAGES_AT_ONCE = 25
+TRANSLATIONS_WORTH_A_PROCESS = 200
+MOST_PROCESSES = 8
+# TER's time grows with the cube of the length: a passage past this would take minutes alone.
+MOST_WORDS = 1000
+
+
+@dataclass
+class _Passage:
+    languages: str
+    settings: Settings
+    references: list[str]
+    translations: list[tuple[int, str, str]] = field(default_factory=list)  # ID, system, text
+
+
+@dataclass
+class _System:
+    settings: Settings
+    counts: list[list[Counts]] = field(default_factory=list)
+    references: set[int] = field(default_factory=set)
+
+
+class Scoring:
+    """Creating one checks the input. Running it yields each further number of translations scored."""
+
+    def __init__(self, collection: Collection, tokenize: str = "") -> None:
+        self.collection = collection
+        passages = {}
+        fields = ["id", "source_language", "target_language", "reference", "extra_references"]
+        for pk, source, target, reference, others in read_rows(collection.passages.all(), fields):
+            settings = Settings.for_language(target, tokenize)
+            references = [each for each in (reference, *others) if each.strip()]
+            passages[pk] = _Passage(f"{source}-{target}".strip("-"), settings, references)
+        self.total = self.unreferenced = 0
+        translations = Translation.objects.filter(passage__collection=collection)
+        for passage, key, pk, system, text in read_rows(
+            translations, ["passage", "passage__key", "id", "system", "text"]
+        ):
+            if passage not in passages or not passages[passage].references:
+                self.unreferenced += 1
+                continue
+            if any(each.count(" ") >= MOST_WORDS for each in (text, *passages[passage].references)):
+                raise InputError(f"Passage “{key}” is over the limit of {MOST_WORDS:,} words for scoring.")
+            passages[passage].translations.append((pk, system, text))
+            self.total += 1
+        self.passages = [passage for passage in passages.values() if passage.translations]
+        if not self.passages:
+            raise InputError(f"“{collection}” has no translation with a reference to score it against.")
+        for settings in {passage.settings for passage in self.passages}:
+            scorers(settings, segment=True)
+
+    def run(self) -> Iterator[int]:
+        systems: dict[tuple[str, str], _System] = {}
+        results = {}
+        for passage, found in zip(self.passages, chain.from_iterable(self._counts()), strict=True):
+            settings = signatures(passage.settings, len(passage.references), segment=True)
+            for (pk, name, _), counts in zip(passage.translations, found, strict=True):
+                results[pk] = scores_from(passage.settings, counts, segment=True), settings
+                system = systems.setdefault((passage.languages, name), _System(passage.settings))
+                system.counts.append(counts)
+                system.references.add(len(passage.references))
+            yield len(found)
+        self._store(results)
+        self.collection.system_scores = [
+            _system_score(*key, system) for key, system in sorted(systems.items())
+        ]
+        self.collection.save(update_fields=["system_scores"])
+
+    def outcome(self) -> str:
+        skipped = f" Left out, with no reference: {self.unreferenced:,}." if self.unreferenced else ""
+        return f"Scored {counted(self.total, 'translation')}.{skipped}"
+
+    def _counts(self) -> Iterator[Any]:
+        jobs = [(p.settings, p.references, [text for *_, text in p.translations]) for p in self.passages]
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        processes = min(cores, MOST_PROCESSES, self.total // TRANSLATIONS_WORTH_A_PROCESS)
+        if processes < 2 or multiprocessing.current_process().daemon:
+            yield from map(count_passages, batches(jobs, PASSAGES_AT_ONCE))
+            return
+        # Forking would copy a web worker's threads and database connections.
+        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
+        try:
+            yield from pool.map(count_passages, batches(jobs, PASSAGES_AT_ONCE))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _store(self, results: dict[int, tuple[dict[str, float], dict[str, str]]]) -> None:
+        """In short transactions that keep other scores. Each score is saved together with its settings."""
+        fields = ["scores", "score_settings"]
+        for ids in batches(results):
+            with transaction.atomic():
+                stored = read_rows(Translation.objects.filter(pk__in=ids), [*fields, "id"])
+                rows = [(old | results[pk][0], how | results[pk][1], pk) for old, how, pk in stored]
+                update_rows(Translation, fields, rows)
+
+
+def _system_score(languages: str, name: str, system: _System) -> dict[str, Any]:
+    totals = [list(map(sum, zip(*counts, strict=True))) for counts in zip(*system.counts, strict=True)]
+    references = min(system.references) if len(system.references) == 1 else -1
+    return {
+        "system": name,
+        "languages": languages,
+        "segments": len(system.counts),
+        "scores": scores_from(system.settings, totals, segment=False),
+        "settings": signatures(system.settings, references, segment=False),
+    }
