@@ -2,12 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
-import dj_database_url
 import django_stubs_ext
 
-from trustsurvey.datafolder import data_folder, stored_secret
+from trustsurvey.environment import data_folder, database, stored_secret
 
 django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
 
@@ -26,30 +24,9 @@ ALLOWED_HOSTS = [
     *os.environ.get("TRUSTSURVEY_HOSTS", "").replace(",", " ").split(),
 ]
 
-
-def database(*, snapshot: bool) -> dict[str, Any]:
-    """The snapshot alias serves long reads: it sees one moment and holds nobody up."""
-    if url := os.environ.get("DATABASE_URL"):
-        config: dict[str, Any] = dict(dj_database_url.parse(url))
-        if snapshot:
-            config["OPTIONS"] = {**config.get("OPTIONS", {}), "isolation_level": 2}  # repeatable read
-    else:
-        config = {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_FOLDER / "trustsurvey.sqlite3",
-            "OPTIONS": {
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-                # A deferred transaction that later writes fails at once when another writer got in first.
-                "transaction_mode": "DEFERRED" if snapshot else "IMMEDIATE",
-                "timeout": 30,
-            },
-        }
-    return {**config, "CONN_MAX_AGE": 0 if snapshot else None}
-
-
 DATABASES = {
-    "default": database(snapshot=False),
-    "snapshot": {**database(snapshot=True), "TEST": {"MIRROR": "default"}},
+    "default": database(DATA_FOLDER, snapshot=False),
+    "snapshot": {**database(DATA_FOLDER, snapshot=True), "TEST": {"MIRROR": "default"}},
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -108,3 +85,18 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 # Served from where they are installed, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "plain": {
+            "class": "trustsurvey.logs.WithoutSecrets",
+            "format": "%(asctime)s %(levelname)s %(message)s",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Naming these takes away their own handlers, which would print secret links.
+    "loggers": {"django": {"level": "WARNING"}, "django.server": {"level": "WARNING"}},
+}

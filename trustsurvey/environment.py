@@ -1,0 +1,80 @@
+"""Settings read from the environment, each refused with its name if it cannot work."""
+
+import contextlib
+import os
+import secrets
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+import platformdirs
+
+from analysis.errors import InputError
+
+
+def whole_number(name: str, default: int) -> int:
+    text = os.environ.get(name, "").strip() or str(default)
+    if not text.isdecimal():
+        raise InputError(f"{name} must be a whole number, not “{text}”.")
+    return int(text)
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get("TRUSTSURVEY_DATA") or platformdirs.user_data_dir("trustsurvey"))
+    folder = folder.expanduser().resolve()
+    with contextlib.suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(
+            f"Cannot write to the data folder {folder}. Set TRUSTSURVEY_DATA to a folder that you can write to."
+        )
+    return folder
+
+
+def stored_secret(folder: Path) -> str:
+    path = folder / "secret_key"
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.fsync(draft.fileno())
+            # Linking is atomic, so processes that start together all read the same whole secret.
+            with contextlib.suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text().strip()
+
+
+def database(folder: Path, *, snapshot: bool) -> dict[str, Any]:
+    """The snapshot alias serves long reads: it sees one moment and holds nobody up."""
+    if url := os.environ.get("DATABASE_URL", "").strip():
+        config = _postgresql(url)
+        if snapshot:
+            config["OPTIONS"]["isolation_level"] = 2  # repeatable read
+    else:
+        config = {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": folder / "trustsurvey.sqlite3",
+            "OPTIONS": {
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                # A deferred transaction that later writes fails at once when another writer got in first.
+                "transaction_mode": "DEFERRED" if snapshot else "IMMEDIATE",
+                "timeout": 30,
+            },
+        }
+    return {**config, "CONN_MAX_AGE": 0 if snapshot else None}
+
+
+def _postgresql(url: str) -> dict[str, Any]:
+    config: dict[str, Any] = {}
+    with contextlib.suppress(ValueError):
+        config.update(dj_database_url.parse(url))
+    if config.get("ENGINE") != "django.db.backends.postgresql" or not config["NAME"]:
+        # The URL is not repeated, since it may hold a password.
+        raise InputError(
+            "DATABASE_URL must look like postgres://USER:PASSWORD@HOST:PORT/NAME, with any punctuation in "
+            "the password percent-encoded. Leave it unset to use the embedded database."
+        )
+    # Without these, a database machine that vanishes would hold each thread for a quarter of an hour.
+    timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+    return {**config, "OPTIONS": {**timeouts, **config.get("OPTIONS", {})}}

@@ -1,0 +1,58 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.core.management.base import BaseCommand
+from django.db import transaction
+from django.utils.crypto import salted_hmac
+
+from surveys.design.publishing import publish
+from surveys.models import Study
+from surveys.studyfile.loading import examples, load, read_study_file
+from trustsurvey import server
+
+USERNAME = "admin"
+FIRST_EXAMPLE = "trust-survey"
+SIMULATED_PARTICIPANTS = 120
+
+
+class Command(BaseCommand):
+    help = "Set up the examples with simulated responses, and serve them. Safe to repeat."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        server.add_port_option(parser)
+
+    def handle(self, port: int, **options: Any) -> None:
+        address = server.free_address("127.0.0.1", port)
+        call_command("migrate", verbosity=0)
+        # As random as the secret key, and the same on each run without being stored.
+        password = salted_hmac("demo", USERNAME, algorithm="sha256").hexdigest()[:20]
+        admin = User.objects.filter(username=USERNAME).first() or User.objects.create_superuser(
+            USERNAME, password=password
+        )
+        if not admin.check_password(password):
+            password = f"(the one that you set; `trustsurvey changepassword {USERNAME}` sets another)"
+        for name in examples():
+            if not Study.objects.filter(slug=name).exists():
+                self.stdout.write(f"Preparing the example {name} ...")
+                add_example(name, admin)
+        lines = [
+            "\nTrustSurvey is running. Ctrl-C stops it.\n",
+            f"  Study link:  http://{address}:{port}/s/{FIRST_EXAMPLE}/",
+            f"  Admin link:  http://{address}:{port}/admin/",
+            f"  Username:    {USERNAME}",
+            f"  Password:    {password}",
+            f"  Data folder: {settings.DATA_FOLDER}\n\n",
+        ]
+        server.serve(address, port, server.DEFAULT_WORKERS, lambda: self.stdout.write("\n".join(lines)))
+
+
+@transaction.atomic
+def add_example(name: str, owner: User) -> None:
+    from surveys.simulation import simulate
+
+    study = load(read_study_file(str(examples()[name])), name, owner=owner)
+    publish(study, user=owner)
+    simulate(study, SIMULATED_PARTICIPANTS)

@@ -1,0 +1,102 @@
+"""The web server: granian, with a few threads in each of a few processes."""
+
+import copy
+import multiprocessing
+import os
+import socket
+import sys
+import threading
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.db import connections
+
+from analysis.errors import InputError
+
+# Each thread keeps a database connection, so the defaults stay well inside PostgreSQL's 100.
+THREADS = 8
+DEFAULT_WORKERS = min(max(os.cpu_count() or 1, 2), 4)
+# Requests that a worker lets wait. Past this, granian answers 503 after ten seconds.
+QUEUE = 8192
+
+
+def number_up_to(highest: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not (text.isdecimal() and 1 <= int(text) <= highest):
+            raise ArgumentTypeError(f"must be a number from 1 to {highest}")
+        return int(text)
+
+    return number
+
+
+def add_port_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", type=number_up_to(65535), default=os.environ.get("PORT") or 8000, help="Default: 8000."
+    )
+
+
+def free_address(host: str, port: int) -> str:
+    """Granian shares its port with any other granian, so a second server would silently take half the visits."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        socket.create_server(address, family=family).close()
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise InputError(f"Cannot listen on {host}, port {port}: {cause}.") from error
+    return str(address[0])
+
+
+def serve(address: str, port: int, workers: int, on_ready: Callable[[], None]) -> None:
+    from granian import Granian
+    from granian.constants import HTTPModes, Interfaces
+    from granian.log import LogLevels
+
+    connections.close_all()
+    server = Granian(
+        "trustsurvey",
+        address,
+        port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=workers,
+        blocking_threads=THREADS,
+        blocking_threads_idle_timeout=600,
+        backlog=4096,
+        backpressure=QUEUE,
+        backpressure_timeout=10_000,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+        log_level=LogLevels.error,
+        log_dictconfig=copy.deepcopy(settings.LOGGING),
+    )
+    threading.Thread(target=_when_listening, args=(address, port, on_ready), daemon=True).start()
+    server.serve(target_loader=_start_worker, wrap_loader=False)
+
+
+def _when_listening(address: str, port: int, action: Callable[[], None]) -> None:
+    while True:
+        try:
+            socket.create_connection((address, port)).close()
+        except OSError:
+            threading.Event().wait(0.05)
+        else:
+            action()
+            sys.stdout.flush()
+            return
+
+
+def _start_worker() -> Any:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    from trustsurvey.wsgi import application
+
+    return application
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, and they would keep the port."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
