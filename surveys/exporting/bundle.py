@@ -14,7 +14,7 @@ from surveys.exporting.codebook import codebook_table
 from surveys.exporting.dataset import Dataset, Table, open_dataset
 from surveys.exporting.participants import participants_table
 from surveys.exporting.trials import events_table, trials_table
-from surveys.exporting.wide import wide_table
+from surveys.exporting.wide import write_wide
 from surveys.models import Study
 
 Writer = Callable[[Dataset, Path], None]
@@ -28,7 +28,7 @@ def _csv(table: Callable[[Dataset], Table]) -> Writer:
 # What can be asked for by name, with its file.
 PARTS: dict[str, tuple[str, Writer]] = {
     "participants": ("participants.csv", _csv(participants_table)),
-    "wide": ("wide.csv", _csv(wide_table)),
+    "wide": ("wide.csv", write_wide),
     "answers": ("answers.csv", _csv(answers_table)),
     "trials": ("trials.csv", _csv(trials_table)),
     "events": ("events.csv", _csv(events_table)),

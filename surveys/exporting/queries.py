@@ -1,6 +1,8 @@
 """The export's hand-written SQL. The ORM would cost several times as much for each row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
 from typing import Any
 
 from django.db import connections
@@ -47,12 +49,25 @@ RESPONSES = f"""
 def batches(data: Dataset, query: str) -> Iterator[list[Any]]:
     """The rows of one of the queries above, one range of participants at a time."""
     connection = connections[data.alias]
-    sql = query.format(join="string_agg" if connection.vendor == "postgresql" else "group_concat")
+    is_server = connection.vendor == "postgresql"
+    sql = query.format(join="string_agg" if is_server else "group_concat")
     chosen = [data.study.pk, data.origins[0], data.origins[-1]]
-    for ids in data.id_ranges():
-        with connection.cursor() as cursor:
+    with connection.cursor() as cursor:
+
+        def fetch(ids: tuple[int, int]) -> list[Any]:
             cursor.execute(sql, [*ids * sql.count("BETWEEN"), *chosen])
-            yield cursor.fetchall()
+            return cursor.fetchall()
+
+        yield from (_one_ahead if is_server else map)(fetch, data.id_ranges())
+
+
+def _one_ahead(fetch: Callable[[Any], list[Any]], ranges: Iterable[Any]) -> Iterator[list[Any]]:
+    """Lets a database server prepare the next range while this process works on the last."""
+    with ThreadPoolExecutor(1) as thread:
+        started = chain((thread.submit(fetch, ids) for ids in ranges), [None])
+        for current, _ in pairwise(started):
+            assert current
+            yield current.result()
 
 
 def merged(answers: str | None) -> str:

@@ -1,24 +1,69 @@
 """wide.csv: one row for each participant, one column for each answer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import astuple
 
+from analysis.design import NUMBER_KINDS, Value
+from analysis.tables import csv_cell, csv_chunks
 from surveys.exporting import queries
 from surveys.exporting.dataset import Dataset, Table
+
+NOTHING = msgspec.Raw(b"")
 
 
 def wide_table(data: Dataset) -> Table:
     return ["participant", "group", "status", *data.columns, "version", "origin"], _rows(data)
 
 
-def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
-    # Decoding into a struct puts the answers in column order without a dictionary in between.
-    names = {f"column_{index}": name for index, name in enumerate(data.columns)}
-    row = msgspec.defstruct("Row", [(field, Any, None) for field in names], rename=names, gc=False)
-    decode, values = msgspec.json.Decoder(row).decode, msgspec.structs.astuple
+def write_wide(data: Dataset, path: Path) -> None:
+    """What `write_csv` would write, sooner: a JSON array of codes is a line of CSV in brackets."""
+    decode, encode = _decoder(data, missing=NOTHING), msgspec.json.encode
     numbers = {version.pk: version.number for version in data.versions}
-    for batch in queries.batches(data, queries.WIDE):
-        for code, group, status, version, origin, answers in batch:
-            yield code, group, status, *values(decode(queries.merged(answers))), numbers[version], origin
+    uncoded = [
+        index
+        for index, name in enumerate(data.columns)
+        if any(question.kind in (*NUMBER_KINDS, "text") for _, _, question, _ in data.askings[name])
+    ]
+    comma = "," if data.columns else ""
+    with path.open("wb") as file:
+        file.writelines(csv_chunks(wide_table(data)[0], ()))
+        for batch in queries.batches(data, queries.WIDE):
+            lines = []
+            for code, group, status, version, origin, answers in batch:
+                values: Any = astuple(decode(queries.merged(answers)))
+                if uncoded:
+                    values = list(values)
+                    for index in uncoded:
+                        values[index] = _cell(values[index])
+                cells = encode(values).decode()[1:-1]
+                name = code if code.isalnum() else csv_cell(code)
+                lines.append(f"{name},{group},{status},{cells}{comma}{numbers[version]},{origin}\n")
+            file.write("".join(lines).encode())
+
+
+def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
+    decode, numbers = _decoder(data, missing=None), {version.pk: version.number for version in data.versions}
+    for code, group, status, version, origin, answers in chain.from_iterable(
+        queries.batches(data, queries.WIDE)
+    ):
+        yield code, group, status, *astuple(decode(queries.merged(answers))), numbers[version], origin
+
+
+def _decoder(data: Dataset, missing: Any) -> Callable[[str], Any]:
+    """Decoding into a struct puts the answers in column order without a dictionary in between."""
+    names = {f"column_{index}": name for index, name in enumerate(data.columns)}
+    row = msgspec.defstruct("Row", [(field, Any, missing) for field in names], rename=names, gc=False)
+    return msgspec.json.Decoder(row).decode
+
+
+def _cell(value: Value | msgspec.Raw) -> Any:
+    if isinstance(value, str):
+        return msgspec.Raw(csv_cell(value))
+    if isinstance(value, float):
+        return int(value) if value.is_integer() and abs(value) < 1e15 else msgspec.Raw(repr(value))
+    return value

@@ -74,7 +74,7 @@ class MappingForm(forms.Form):
                 label="Many columns at once",
                 required=False,
                 widget=forms.Textarea(attrs={"rows": 3}),
-                help_text="One rule a line, the study's name first: t*_trust=Trust_* reads t1_trust from Trust_1.",
+                help_text="One rule a line, such as t*_trust=Trust_* to read t1_trust from Trust_1.",
             )
         for name in self.answers:
             self._pick(f"answer-{name}", name, self._columns(spare))

@@ -9,6 +9,7 @@ from python_calamine import CalamineWorkbook
 
 from analysis.errors import InputError
 from surveys.exporting.bundle import export
+from surveys.importing.storing import Record, store_records
 from surveys.studyfile.loading import load, read_study_file
 from tests.conftest import program
 from tests.exporting.helpers import PILOT, as_csv, exported, import_file
@@ -33,8 +34,10 @@ TEXTS = [
 @pytest.fixture
 def typed():
     study = published(EVERY_KIND.replace("Middling", '"Ça \\"va\\""'))
-    rows = [[f"p{number}", number % 3 - 1, text] for number, text in enumerate(TEXTS)]
-    import_file(study, as_csv(["participant", "mood", "remark"], *rows))
+    version = study.current_version
+    group = version.design.groups[0].key
+    answers = [{"mood": number % 3 - 1, "remark": text} for number, text in enumerate(TEXTS)]
+    store_records(study, [Record(f"p{n}", group, "incomplete", a, version) for n, a in enumerate(answers)])
     return study
 
 
@@ -87,8 +90,8 @@ def test_formulas_are_guarded_in_csv_and_negative_codes_are_not(typed):
 
 def test_excel_keeps_text_as_text_and_numbers_as_numbers(tmp_path, typed):
     export(typed, tmp_path, only=["xlsx"])
-    workbook = CalamineWorkbook.from_path(tmp_path / "data.xlsx", load_merged_cells=False)
-    header, *rows = workbook.get_sheet_by_name("wide").to_python()
+    workbook = CalamineWorkbook.from_path(tmp_path / "data.xlsx")
+    header, *rows = workbook.get_sheet_by_name("wide", load_merged_cells=False).to_python()
     assert [row[header.index("remark")] for row in rows] == TEXTS
     assert rows[0][header.index("mood")] == -1
 

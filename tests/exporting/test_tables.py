@@ -7,8 +7,10 @@ from surveys.design.publishing import publish
 from surveys.exporting.dataset import open_dataset
 from surveys.exporting.frames import participants_frame, wide_frame
 from surveys.models import Participant, Question, Response
+from surveys.running.withdrawal import withdraw
 from tests.exporting.helpers import PILOT, TWO_GROUPS, as_csv, exported, import_file, picked
 from tests.studies import EVERY_KIND, example, published
+from tests.visitors import Visitor
 
 pytestmark = pytest.mark.django_db
 NOON = datetime(2027, 3, 1, 12, tzinfo=UTC)
@@ -49,19 +51,8 @@ def study():
 
 def test_wide_has_one_row_each_with_answers_in_designed_order(study):
     rows = exported(study)
-    assert list(rows[0]) == [
-        "participant",
-        "group",
-        "status",
-        "uses",
-        "often",
-        "a_gist",
-        "a_trust",
-        "b_gist",
-        "b_trust",
-        "version",
-        "origin",
-    ]
+    answers = ["uses", "often", "a_gist", "a_trust", "b_gist", "b_trust"]
+    assert list(rows[0]) == ["participant", "group", "status", *answers, "version", "origin"]
     assert [",".join(row.values()) for row in rows] == [
         "ann,rough,complete,0,,2,3,2,1,1,live",
         "bob,plain,incomplete,1,2.5,,,,,1,live",
@@ -170,3 +161,21 @@ def test_frames_hold_numbers_as_floats_and_text_as_typed():
     assert wide["remark"].tolist() == ["None", ""]
     assert wide["mood"].fillna(9).tolist() == [-1.0, 9.0]
     assert people["seconds"].isna().all()
+
+
+def test_the_orders_exported_are_those_that_live_participants_saw():
+    study, seen = published(TWO_GROUPS), []
+    for _ in range(8):
+        visitor = Visitor(study).submit().submit(q1="0")
+        for position in "12":
+            item = "a" if ">One<" in visitor.html else "b"
+            seen.append((item, position, f"[{', '.join(visitor.form.choices['q1'])}]"))
+            visitor.submit().submit()
+    gists = [row for row in exported(study, "answers") if row["question"] == "gist"]
+    assert picked(gists, "item item_position option_order") == seen
+
+
+def test_someone_who_withdrew_is_a_row_without_answers(study):
+    withdraw(study.participants.get(code="ann"))
+    assert list(filter(None, exported(study)[0].values())) == ["ann", "rough", "withdrawn", "1", "live"]
+    assert not exported(study, "trials")

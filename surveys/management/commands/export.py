@@ -19,7 +19,7 @@ class Command(StudyCommand):
         parser.add_argument(
             "--all-formats",
             action="store_true",
-            help=f"Write the Excel and SPSS files even above {MOST_PARTICIPANTS_FOR_SLOW_PARTS:,} participants.",
+            help=f"Write Excel and SPSS files even above {MOST_PARTICIPANTS_FOR_SLOW_PARTS:,} participants.",
         )
 
     def handle(self, slug: str, out: Path, simulated: bool, **options: Any) -> None:
