@@ -86,7 +86,7 @@ def _options(question: Question, people: People, shifts: Shifts, accuracy: float
 
 def _keyed_options(question: Question, people: People, shifts: Shifts, accuracy: float) -> Floats:
     key = np.array([[float(column.right_values[0])] for column in question.columns])
-    shift = float(np.mean([shifts.get(column.name, 0) for column in question.columns]))
+    shift = shifts.get(question.name, 0)
     wrong = _options(question, people, {}, accuracy)
     # Where chance hit on the key, the options move along by one, or one of a full set is left out.
     missed = np.roll(key, 1) if np.ptp(key) else (np.arange(len(key)) > 0)[:, np.newaxis]

@@ -21,6 +21,36 @@ RANGES = {
 }
 UNLESS_STATED = {"dropout": 0.0, "careless": 0.0, "ineligible": 0.0, "correlation": 0.5}
 MOST_ASSUMPTIONS = 60
+LARGEST_GROUP = 2000
+LIMITS = {
+    "size of a group": (2, LARGEST_GROUP),
+    "target power in percent": (50, 99),
+    "number of rehearsals": (100, 100_000),
+    "number of participants": (0, 200_000),
+    "seed": (0, 2**64),
+}
+
+
+class Settings(Frozen, frozen=True):
+    """`sizes` are the numbers recruited, by group; without them a range is tried. `target` is in percent."""
+
+    sizes: dict[str, int] = {}
+    target: float = 80
+    rehearsals: int = 1000
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        for size in self.sizes.values():
+            within_limits("size of a group", size)
+        within_limits("target power in percent", self.target)
+        within_limits("number of rehearsals", self.rehearsals)
+        within_limits("seed", self.seed)
+
+
+def within_limits(name: str, value: float) -> None:
+    low, high = LIMITS[name]
+    if not low <= value <= high:
+        raise InputError(f"The {name} must be from {low:,} to {high:,}.")
 
 
 class Assumption(Frozen, frozen=True):

@@ -6,16 +6,14 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from analysis.design import Design, Group, Page, Question, all_columns
 from analysis.plan import Plan
 from analysis.rehearsal.answers import Shifts, answer, is_right
-from analysis.rehearsal.assumptions import Assumption
+from analysis.rehearsal.assumptions import Assumption, check
+from analysis.rehearsal.orders import Whole, page_order, page_orders
 from analysis.rehearsal.people import Flags, People
 from analysis.statistics.samples import Floats
-
-Whole = NDArray[np.intp]
 
 # Stands for the inputs of a percent correct that names no questions.
 EVERY_KEY = "*"
@@ -28,7 +26,7 @@ CARELESS_PACE = 0.25
 
 @dataclass
 class Sample:
-    """Simulated members of one group. `order` and `seconds` have a row per person and a column per position."""
+    """Members of one group. `order` and `seconds` have a row per person and a column per position."""
 
     design: Design
     group: Group
@@ -37,10 +35,6 @@ class Sample:
     order: Whole
     submitted: Whole
     seconds: Floats
-
-    @property
-    def shuffled(self) -> bool:
-        return any(run.shuffle for run in self.group.runs)
 
     def frame(self) -> pd.DataFrame:
         """As analysis reads it, with the design as version 1."""
@@ -51,22 +45,25 @@ class Sample:
             "status": self.status,
             "version": 1,
             "seconds": np.where(self.status == "incomplete", np.nan, self.seconds.sum(axis=1)),
-            "page_order": [",".join(map(str, row)) for row in self.order.tolist()] if self.shuffled else "",
+            "page_order": page_orders(self.group, self.order),
         }
         return pd.DataFrame(people | dict.fromkeys(all_columns([self.design]), np.nan) | self.answers)
 
 
 @dataclass
 class Generator:
-    """Attentive people pass every check and are never too fast: the careless share alone sets those losses."""
+    """Attentive people pass the checks and are never too fast, so the careless share sets those losses."""
 
     design: Design
     plan: Plan
     assumptions: Sequence[Assumption]
 
+    def __post_init__(self) -> None:
+        check(self.assumptions, self.design)
+
     def sample(self, group: Group, people: People, shifts: Shifts) -> Sample:
         answers = self.answers(group, people, shifts)
-        order = _order(group, people)
+        order = page_order(group, people)
         position = np.empty((len(self.design.pages), people.count), dtype=np.intp)
         position[order, np.arange(people.count)[:, np.newaxis]] = np.arange(order.shape[1])
         status, submitted = self._ending(group, people, answers, position)
@@ -117,8 +114,9 @@ class Generator:
         never = np.full(people.count, pages + 1)
         failures: dict[str, list[Whole]] = {"screening": [never], "attention": [never]}
         for index in group.page_order:
-            for question in self.design.pages[index].questions:
-                if question.role in failures and question.has_key:
+            page = self.design.pages[index]
+            for question in page.questions:
+                if question.role == "screening" or (question.role == "attention" and not page.practice):
                     right = is_right(question, [answers[column.name] for column in question.columns])
                     failed = ~right & _shown(question, answers, people.count)
                     failures[question.role].append(np.where(failed, position[index] + 1, never))
@@ -146,19 +144,6 @@ class Generator:
     def _slowing(self, seconds: Floats) -> Floats:
         least = max((rule.seconds or 0 for rule in self.plan.rules), default=0)
         return np.maximum(1, 1.05 * least / np.maximum(1, seconds.sum(axis=1)))
-
-
-def _order(group: Group, people: People) -> Whole:
-    parts = []
-    for number, run in enumerate(group.runs):
-        pages = np.array([page for trial in run.trials for page in trial], dtype=np.intp)
-        if run.shuffle and run.trials:
-            draws = np.array([people.chance.uniform(f"trial {number} {i}") for i in range(len(run.trials))])
-            by_page = np.repeat(draws, [len(trial) for trial in run.trials], axis=0)
-            parts.append(pages[by_page.T.argsort(axis=1, kind="stable")])
-        else:
-            parts.append(np.tile(pages, (people.count, 1)))
-    return np.hstack(parts)
 
 
 def _shown(question: Question, answers: dict[str, np.ndarray], count: int) -> Flags:

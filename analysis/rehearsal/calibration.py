@@ -1,0 +1,163 @@
+"""Finds how far to move the leanings, so that each effect has its stated size on the score as measured.
+
+Rounding to a scale and running into its ends both shrink an effect, and averaging over items magnifies it.
+So the shifts are solved for on many simulated people, with the plan's own scoring.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.errors import InputError
+from analysis.layout import EVERYTHING, Layout, Scope, layouts
+from analysis.rehearsal.answers import Shifts
+from analysis.rehearsal.assumptions import Assumption
+from analysis.rehearsal.generator import Generator
+from analysis.rehearsal.levers import lever
+from analysis.rehearsal.orders import page_order, page_orders
+from analysis.rehearsal.people import Chance, People
+from analysis.statistics.samples import Floats, present
+from analysis.strata import Stratum
+
+# All in standard deviations.
+AIM = 0.0005
+NEAR_ENOUGH = 0.01
+PROBE = 0.25
+LONGEST_STEP = 1.5
+MOST_STEPS = 20
+
+ByGroup = Mapping[str, Shifts]
+
+
+@dataclass
+class Goal:
+    score: str
+    scope: Scope
+    levers: dict[str, dict[str, int]]
+
+
+def calibrate(generator: Generator, chance: Chance) -> ByGroup:
+    bench = Bench(generator, chance)
+    effects = [each for each in generator.assumptions if each.kind == "effect"]
+    goals = [bench.goal(each.score, [each.group], [each.condition]) for each in effects]
+    if unknown := [each.title for each, goal in zip(effects, goals, strict=True) if not goal.levers]:
+        faults = [
+            f"{title}: Nobody there is asked a question or given a score of that name." for title in unknown
+        ]
+        raise InputError.listing("The expectations cannot be simulated:", faults)
+    base = _without_effects(bench)
+    if not effects:
+        return base
+    before = bench.measure(goals, base)
+    stated, on_part = np.array([(each.value, bool(each.group or each.condition)) for each in effects]).T
+
+    def misses(shifts: ByGroup) -> Floats:
+        means, variances = bench.measure(goals, shifts)
+        # An effect on everyone is seen in one sample, so only its spread counts.
+        spread = np.sqrt(np.where(on_part, (variances + before[1]) / 2, variances))
+        return (means - before[0]) / spread.clip(1e-9) - stated
+
+    shifts, missed = _solve(goals, base, misses)
+    if faults := [
+        _out_of_reach(e, miss) for e, miss in zip(effects, missed, strict=True) if abs(miss) > NEAR_ENOUGH
+    ]:
+        raise InputError.listing("The expectations cannot be simulated:", faults)
+    return shifts
+
+
+class Bench:
+    """Measures scores among those who answer attentively to the end."""
+
+    def __init__(self, generator: Generator, chance: Chance) -> None:
+        self.generator = generator
+        self.layouts = {each.group.key: each for each in layouts({1: generator.design}, generator.plan)}
+        self.people = {key: People(chance, generator.assumptions, key) for key in self.layouts}
+        self._orders: dict[str, np.ndarray] = {}
+        self._latest: dict[str, tuple[Shifts, Stratum]] = {}
+
+    def goal(self, score: str, groups: Sequence[str], conditions: Sequence[str]) -> Goal:
+        scope = EVERYTHING.narrowed((), filter(None, conditions))
+        levers = {
+            key: lever(each, score, scope)
+            for key, each in self.layouts.items()
+            if key in groups or not any(groups)
+        }
+        return Goal(score, scope, {key: columns for key, columns in levers.items() if columns})
+
+    def measure(self, goals: Sequence[Goal], shifts: ByGroup) -> Floats:
+        """A row of means and a row of variances."""
+        moments = []
+        for goal in goals:
+            strata = (self._stratum(self.layouts[key], shifts.get(key, {})) for key in goal.levers)
+            values = present(np.concatenate([stratum.value(goal.score, goal.scope) for stratum in strata]))
+            moments.append((values.mean(), values.var()) if len(values) else (0, 0))
+        return np.array(moments, dtype=float).T
+
+    def _stratum(self, layout: Layout, shifts: Shifts) -> Stratum:
+        key, people = layout.group.key, self.people[layout.group.key]
+        if key not in self._latest or self._latest[key][0] != shifts:
+            if key not in self._orders:
+                self._orders[key] = page_orders(layout.group, page_order(layout.group, people))
+            answers = self.generator.answers(layout.group, people, shifts)
+            numbers = {name: values for name, values in answers.items() if values.dtype == float}
+            rows = np.flatnonzero(~(people.careless | people.leaving | people.ineligible))
+            read = defaultdict(lambda: np.full(people.count, np.nan), numbers).__getitem__
+            self._latest[key] = shifts, Stratum(layout, rows, read, self._orders[key])
+        return self._latest[key][1]
+
+
+def _without_effects(bench: Bench) -> ByGroup:
+    """A score that is tested against a fixed value starts at that value, if it can."""
+    tested = [each for each in bench.generator.plan.comparisons if each.kind == "value"]
+    pairs = [
+        (goal, each.value) for each in tested if (goal := bench.goal(each.score, (), each.conditions)).levers
+    ]
+    if not pairs:
+        return {}
+    goals, values = [goal for goal, _ in pairs], np.array([value for _, value in pairs])
+    spread = np.sqrt(bench.measure(goals, {})[1]).clip(1e-9)
+    shifts, missed = _solve(goals, {}, lambda shifts: (bench.measure(goals, shifts)[0] - values) / spread)
+    return shifts if np.abs(missed).max() <= NEAR_ENOUGH else {}
+
+
+def _solve(
+    goals: Sequence[Goal], base: ByGroup, misses: Callable[[ByGroup], Floats]
+) -> tuple[ByGroup, Floats]:
+    """Broyden's method. SciPy's solvers probe with steps too small to change a rounded answer."""
+    pulls = np.zeros(len(goals))
+    missed = misses(base)
+    best = base, missed
+    slopes = (
+        np.array([misses(_pulled(base, goals, probe)) - missed for probe in PROBE * np.eye(len(goals))]).T
+        / PROBE
+    )
+    for _ in range(MOST_STEPS):
+        step = np.linalg.lstsq(slopes, -missed, rcond=1e-4)[0].clip(-LONGEST_STEP, LONGEST_STEP)
+        if np.abs(missed).max() <= AIM or np.abs(step).max() < 1e-6:
+            break
+        pulls += step
+        shifts = _pulled(base, goals, pulls)
+        change = misses(shifts) - missed
+        slopes += np.outer(change - slopes @ step, step) / (step @ step)
+        missed = missed + change
+        best = min(best, (shifts, missed), key=lambda each: np.abs(each[1]).max())
+    return best
+
+
+def _pulled(base: ByGroup, goals: Sequence[Goal], pulls: Floats) -> ByGroup:
+    shifts = defaultdict(dict, {group: dict(columns) for group, columns in base.items()})
+    for goal, pull in zip(goals, pulls.tolist(), strict=True):
+        for group, columns in goal.levers.items() if pull else ():
+            shifts[group] |= {
+                name: shifts[group].get(name, 0) + sign * pull for name, sign in columns.items()
+            }
+    return dict(shifts)
+
+
+def _out_of_reach(effect: Assumption, miss: float) -> str:
+    return (
+        f"{effect.title}: d = {effect.value:g} is out of reach (the nearest is {effect.value + miss:.2f}). "
+        "The answers run into the end of their scale, or another effect moves the same answers."
+    )

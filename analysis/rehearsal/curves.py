@@ -1,0 +1,102 @@
+"""A test's power at several sizes, and the size at which it meets a target."""
+
+from dataclasses import dataclass, field
+from math import ceil, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from analysis.findings import Finding
+
+# Points further than this from the target, on the probit scale, would bend the local fit.
+NEAR = 1.0
+
+
+class Point(NamedTuple):
+    size: int
+    hits: int
+    rehearsals: int
+
+    @property
+    def power(self) -> float:
+        return self.hits / self.rehearsals
+
+    @property
+    def margin(self) -> float:
+        """Half the width of a 95% interval for the chance in the simulation."""
+        return 1.96 * sqrt(self._smoothed * (1 - self._smoothed) / self.rehearsals)
+
+    @property
+    def probit(self) -> float:
+        return float(special.ndtri(self._smoothed))
+
+    @property
+    def _smoothed(self) -> float:
+        return (self.hits + 0.5) / (self.rehearsals + 1)
+
+
+class Needed(NamedTuple):
+    size: int
+    margin: int
+
+
+@dataclass
+class Tally:
+    """By size, how many rehearsals were significant."""
+
+    points: dict[int, Point] = field(default_factory=dict)
+
+    def add(self, size: int, significant: bool) -> None:
+        _, hits, rehearsals = self.points.get(size, (size, 0, 0))
+        self.points[size] = Point(size, hits + significant, rehearsals + 1)
+
+    @property
+    def ordered(self) -> list[Point]:
+        return sorted(self.points.values())
+
+    def needed(self, target: float) -> Needed | None:
+        """Where a line through the nearby points crosses the target: probit power is close to linear in √n."""
+        points, goal = self.ordered, float(special.ndtri(target))
+        first = next((i for i, point in enumerate(points) if point.power >= target), None)
+        if first is None:
+            return None
+        if first == 0:
+            return Needed(points[0].size, 0)
+        near = [p for i, p in enumerate(points) if i in (first - 1, first) or abs(p.probit - goal) < NEAR]
+        roots, probits = np.array([(sqrt(point.size), point.probit) for point in near]).T
+        precision = 1.96 * np.exp(-(probits**2) / 2) / sqrt(2 * np.pi) / [point.margin for point in near]
+        line, covariance = np.polyfit(roots, probits, 1, w=precision, cov="unscaled")
+        root = (goal - line[1]) / line[0] if line[0] > 0 else np.nan
+        if not roots[0] <= root <= roots[-1]:
+            return Needed(points[first].size, points[first].size - points[first - 1].size)
+        error = sqrt([root, 1] @ covariance @ [root, 1]) / line[0]
+        return Needed(ceil(root**2), ceil(1.96 * 2 * root * error))
+
+
+@dataclass
+class Curve:
+    """`truth` is the test run on the whole pool, which shows the effect that the rehearsals had to find."""
+
+    truth: Finding
+    planned: Tally = field(default_factory=Tally)
+    uncorrected: Tally = field(default_factory=Tally)
+
+    @property
+    def corrected(self) -> bool:
+        return self.truth.family_size > 1
+
+    @property
+    def title(self) -> str:
+        return f"{self.truth.comparison.title}: {self.truth.contrast}"
+
+    @property
+    def effect(self) -> str:
+        result = self.truth.result
+        if result.effect is None:
+            return f"not estimable: {result.reason}"
+        return f"{result.effect.symbol} = {round(result.effect.value, 2) + 0:.2f}"
+
+    def add(self, size: int, finding: Finding) -> None:
+        self.planned.add(size, finding.p_adjusted < finding.comparison.alpha)
+        self.uncorrected.add(size, finding.result.p < finding.comparison.alpha)

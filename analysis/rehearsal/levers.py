@@ -1,0 +1,43 @@
+"""Which answers an effect on a score moves."""
+
+from collections import Counter
+from itertools import pairwise
+
+from analysis.layout import Cell, Layout, Scope
+from analysis.plan import Score
+
+# A page's position in the order designed, and a column.
+Place = tuple[int, str]
+
+
+def lever(layout: Layout, name: str, scope: Scope) -> dict[str, int]:
+    """By column, the way in which it moves. Of a difference only the later side moves: a treatment cannot
+    change the answers given before it."""
+    signs = {place: sign for place, sign in _signs(layout, name, scope).items() if sign}
+    if not signs:
+        return {}
+    rising = signs[max(signs)] > 0
+    return {column: 1 if rising else -1 for (_, column), sign in signs.items() if (sign > 0) == rising}
+
+
+def _signs(layout: Layout, name: str, scope: Scope, owner: str = "") -> Counter[Place]:
+    score = None if name == owner else layout.scores.get(name)
+    if score is None or score.kind == "correct":
+        order, cells = layout.group.page_order, layout.cells(name, scope, owner)
+        return Counter((order.index(cell.page), cell.column) for cell in cells if cell.question)
+    scope, falls = scope.inside(score), score.kind in ("drop", "recovery")
+    if score.kind == "recovery" and (following := _following(layout, score, scope)):
+        scope, falls = Scope.at(following), False
+    signs: Counter[Place] = Counter()
+    for part in score.inputs:
+        (signs.subtract if falls or part in score.subtract else signs.update)(
+            _signs(layout, part, scope, score.key)
+        )
+    return signs
+
+
+def _following(layout: Layout, score: Score, scope: Scope) -> Cell | None:
+    """The trial after the score's item, where everyone has the same."""
+    focal = layout.trials(score.question, scope, score.key)
+    steps = pairwise(layout.trials(score.question, owner=score.key))
+    return None if layout.shuffled else next((after for trial, after in steps if trial in focal), None)

@@ -1,0 +1,83 @@
+"""Assumptions and sizes as they are typed."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from analysis.choosing import Setup
+from analysis.design import Design
+from analysis.errors import InputError
+from analysis.layout import layouts
+from analysis.plan import Plan
+from analysis.rehearsal.assumptions import Assumption
+from analysis.tables import parse_number
+
+
+def read_sizes(text: str, design: Design) -> dict[str, int]:
+    """“30”, “28, 29” in the order of the groups, or “first=28, second=29”, which leaves out any others."""
+    groups = [group.key for group in design.groups]
+    entries = [re.fullmatch(r"\s*(?:(.+?)\s*=\s*)?([0-9]{1,9})\s*", part) for part in text.split(",")]
+    names, sizes = [entry[1] for entry in entries if entry], [int(entry[2]) for entry in entries if entry]
+    if all(entries) and not any(names) and len(sizes) in (1, len(groups)):
+        return dict(zip(groups, sizes * len(groups), strict=False))
+    if all(entries) and len(set(names) & set(groups)) == len(names):
+        return dict(zip(names, sizes, strict=True))
+    raise InputError(
+        f"“{text}” is not a size. Give one number for every group, a number for each group with commas between "
+        f"them, or GROUP=N for some. The groups are: {', '.join(groups)}."
+    )
+
+
+def read_share(kind: str, text: str) -> Assumption:
+    """“10” or “GROUP=10”."""
+    group, _, value = text.rpartition("=")
+    return Assumption(kind, _number(value.strip().removesuffix("%"), kind), group=group.strip())
+
+
+def read_effect(text: str, design: Design, plan: Plan) -> Assumption:
+    """“SCORE:GROUP=D”, “SCORE:CONDITION=D”, “SCORE=D” for everyone, or “D” for the plan's first comparison."""
+    target, _, value = text.rpartition("=")
+    d = _number(value, "effect")
+    score, _, where = (part.strip() for part in target.partition(":"))
+    if not score:
+        return _on_first_comparison(d, design, plan)
+    if any(group.key == where for group in design.groups):
+        return Assumption("effect", d, score, group=where)
+    if where and not any(page.condition == where for page in design.pages):
+        groups = ", ".join(group.key for group in design.groups)
+        raise InputError(f"There is no group or condition “{where}”. The groups are: {groups}.")
+    return Assumption("effect", d, score, condition=where)
+
+
+def only_comparisons(plan: Plan, keys: Sequence[str]) -> Plan:
+    known = {comparison.key: comparison for comparison in plan.comparisons}
+    for key in keys:
+        if key not in known:
+            raise InputError(f"There is no comparison “{key}”. The plan has: {', '.join(known) or 'none'}.")
+    return replace(plan, comparisons=[known[key] for key in dict.fromkeys(keys or known)])
+
+
+def overridden(stored: Sequence[Assumption], typed: Sequence[Assumption]) -> list[Assumption]:
+    """What is typed replaces all that is stored of its kind."""
+    kinds = {each.kind for each in typed}
+    return [*(each for each in stored if each.kind not in kinds), *typed]
+
+
+def _on_first_comparison(d: float, design: Design, plan: Plan) -> Assumption:
+    for comparison in sorted(plan.comparisons, key=lambda each: each.role != "primary"):
+        sides = Setup(comparison, layouts({1: design}, plan)).sides
+        if sides and comparison.kind != "correlation":
+            side = sides[0]
+            group = side.groups[0] if comparison.kind == "groups" else ""
+            return Assumption(
+                "effect", d, side.score, group, side.conditions[0] if len(side.conditions) == 1 else ""
+            )
+    raise InputError("The analysis plan has no comparison of means for the effect to be on.")
+
+
+def _number(text: str, kind: str) -> float:
+    try:
+        return parse_number(text)
+    except ValueError as error:
+        raise InputError(f"--{kind}: {error}") from None

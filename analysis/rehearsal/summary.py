@@ -1,0 +1,105 @@
+"""A rehearsal in words and tables, the same for admin and the command line."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import fill
+from typing import NamedTuple
+
+from analysis.plan import ROLES
+from analysis.rehearsal.assumptions import LARGEST_GROUP, Assumption
+from analysis.rehearsal.curves import Needed, Tally
+from analysis.rehearsal.power import SIZES, Rehearsal
+
+POINT_COLUMNS = ["comparison", "contrast", "per_group", "rehearsals", "power", "margin", "power_uncorrected"]
+
+
+class Line(NamedTuple):
+    """`answer` is the number to recruit or, at given sizes, the power."""
+
+    title: str
+    role: str
+    test: str
+    effect: str
+    answer: str
+    uncorrected: str
+
+
+def question(rehearsal: Rehearsal) -> str:
+    settings = rehearsal.settings
+    return "Power" if settings.sizes else f"Recruit per group for {settings.target:g}% power"
+
+
+def lines(rehearsal: Rehearsal) -> list[Line]:
+    def answer(tally: Tally) -> str:
+        if rehearsal.settings.sizes:
+            point = tally.ordered[0]
+            return f"{point.power:.1%} ± {100 * point.margin:.1f}"
+        return _number(tally.needed(rehearsal.settings.target / 100))
+
+    return [
+        Line(
+            curve.title,
+            ROLES[curve.truth.comparison.role],
+            curve.truth.result.test,
+            curve.effect,
+            answer(curve.planned),
+            answer(curve.uncorrected) if curve.corrected else "",
+        )
+        for curve in rehearsal.curves
+    ]
+
+
+def headline(rehearsal: Rehearsal) -> str:
+    settings, deciding = rehearsal.settings, rehearsal.deciding
+    if settings.sizes:
+        return f"Power with {', '.join(f'{size:,} in {group}' for group, size in settings.sizes.items())}."
+    sizes = [needed.size for curve in deciding if (needed := rehearsal.needed(curve))]
+    power = f"{settings.target:g}% power"
+    role = "primary " if deciding[0].truth.comparison.role == "primary" else ""
+    if not sizes:
+        return f"No {role}test reaches {power} with {LARGEST_GROUP:,} per group. Check the expected effects."
+    recruit = f"Recruit {max(sizes):,} per group, {max(sizes) * len(rehearsal.kept):,} in all, for {power}"
+    if missed := len(deciding) - len(sizes):
+        rest = f"The other {'does' if missed == 1 else f'{missed} do'} not reach it with {LARGEST_GROUP:,} per group."
+        return f"{recruit} on {len(sizes)} of the {len(deciding)} {role}tests. {rest}"
+    return f"{recruit} on {'the' if len(sizes) == 1 else 'each'} {role}test."
+
+
+def notes(rehearsal: Rehearsal) -> Iterator[str]:
+    kept = ", ".join(f"{share:.0%} in {group}" for group, share in rehearsal.kept.items())
+    yield f"Of those recruited, the analysis keeps {kept}."
+    yield f"Simulated: {rehearsal.rehearsals:,} rehearsals a size. ± is the 95% margin of the simulation."
+    if rehearsal.rehearsals < rehearsal.settings.rehearsals:
+        yield "Time ran out before all the rehearsals were done. The power command has no time limit."
+
+
+def points(rehearsal: Rehearsal) -> Iterator[tuple[object, ...]]:
+    for curve in rehearsal.curves:
+        for point, alone in zip(curve.planned.ordered, curve.uncorrected.ordered, strict=True):
+            shares = (round(share, 4) for share in (point.power, point.margin, alone.power))
+            yield curve.truth.comparison.key, curve.truth.contrast, point.size, point.rehearsals, *shares
+
+
+def as_text(rehearsal: Rehearsal, assumptions: Sequence[Assumption]) -> str:
+    expected = [f"  {each.title}: {each.value:g}" for each in assumptions]
+    text = ["Expected:", *(expected or ["  No effect, and everyone answers carefully to the end."]), ""]
+    for line, curve in zip(lines(rehearsal), rehearsal.curves, strict=True):
+        alone = f" (uncorrected: {line.uncorrected})" if line.uncorrected else ""
+        text += [
+            line.title,
+            f"  {line.role}, {line.test}, {line.effect}",
+            f"  {question(rehearsal)}: {line.answer}{alone}",
+        ]
+        if not rehearsal.settings.sizes:
+            powers = (
+                f"{point.size}={point.power:.0%}" for point in curve.planned.ordered if point.size in SIZES
+            )
+            text.append(
+                fill(f"Power by size: {' '.join(powers)}", 100, initial_indent="  ", subsequent_indent="    ")
+            )
+    return "\n".join([*text, "", headline(rehearsal), *notes(rehearsal)])
+
+
+def _number(needed: Needed | None) -> str:
+    if needed is None:
+        return f"over {LARGEST_GROUP:,}"
+    return f"{needed.size:,} ± {needed.margin}" if needed.margin else f"{needed.size} or fewer"

@@ -1,0 +1,78 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from analysis.rehearsal.assumptions import KINDS, Settings
+from surveys.commands import StudyCommand, find_study
+
+SHARES = [kind for kind in KINDS if kind != "effect"]
+
+
+class Command(StudyCommand):
+    help = (
+        "Find how many people to recruit, by putting simulated participants through the study's exclusions and "
+        "comparisons. An option replaces the expectations of its kind that the study states."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        usual = Settings()
+        parser.add_argument(
+            "--effect",
+            action="append",
+            default=[],
+            metavar="[SCORE[:GROUP]=]D",
+            help="Cohen's d on a score, in a group or condition. D alone goes to the first side of the first "
+            "primary comparison, and 0 means no effect. Repeatable.",
+        )
+        for kind in SHARES:
+            parser.add_argument(
+                f"--{kind}", action="append", default=[], metavar="[GROUP=]X", help=f"{KINDS[kind]}."
+            )
+        parser.add_argument(
+            "-n",
+            "--per-group",
+            metavar="N",
+            help="Give the power at this many recruits a group: 30, or 28,29, or GROUP=28,GROUP=29.",
+        )
+        parser.add_argument(
+            "--comparison",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="Rehearse as if the plan had this comparison alone. Repeatable.",
+        )
+        parser.add_argument(
+            "--target", type=float, default=usual.target, help="Power in percent (default 80)."
+        )
+        parser.add_argument(
+            "--rehearsals", type=int, default=usual.rehearsals, help="For each size (default 1000)."
+        )
+        parser.add_argument("--seed", type=int, default=usual.seed)
+        parser.add_argument("--out", metavar="DIR", help="Write power.csv and the curve's figure there.")
+
+    def handle(self, slug: str, **options: Any) -> None:
+        study = find_study(slug)
+        from tqdm import tqdm
+
+        from analysis.rehearsal import options as typed
+        from analysis.rehearsal import summary
+        from analysis.rehearsal.generator import Generator
+        from analysis.rehearsal.power import rehearse
+        from surveys.results.plans import working_plan
+        from surveys.simulation import draft_design, expectations
+
+        design, plan = draft_design(study), typed.only_comparisons(working_plan(study), options["comparison"])
+        sizes = typed.read_sizes(options["per_group"], design) if options["per_group"] else {}
+        settings = Settings(sizes, options["target"], options["rehearsals"], options["seed"])
+        given = [typed.read_effect(text, design, plan) for text in options["effect"]]
+        given += [typed.read_share(kind, text) for kind in SHARES for text in options[kind]]
+        generator = Generator(design, plan, typed.overridden(expectations(study), given))
+        rounds = settings.rehearsals * (1 if sizes else 2)
+        with tqdm(total=rounds, unit=" rounds", delay=2, leave=False, disable=None) as progress:
+            rehearsal = rehearse(generator, settings, tick=progress.update)
+        self.stdout.write(summary.as_text(rehearsal, generator.assumptions))
+        if options["out"]:
+            from analysis.rehearsal.files import write_files
+
+            write_files(rehearsal, options["out"])
+            self.stdout.write(f"Wrote the results to {options['out']}")
