@@ -1,0 +1,1 @@
+"""Finding stimuli in a collection: filters, labels, matched sets, context and differences."""

@@ -1,0 +1,57 @@
+"""Changing and deleting stimuli without leaving behind what was measured on the old text."""
+
+from collections.abc import Collection as Names
+from typing import Any
+
+from django.db import transaction
+from django.db.models import RestrictedError
+
+from analysis.errors import InputError
+from stimuli.models import Collection, Passage, Translation
+
+METRICS = ("scores", "score_settings")
+# By the field that was changed: the fields of a translation that no longer hold.
+OUTDATED = {
+    "label": ("confirmed",),
+    "text": ("confirmed", *METRICS, "errors", "words", "word_tags", "alignments"),
+    "reference": ("confirmed", *METRICS),
+    "source": ("source_errors", "source_words", "alignments"),
+}
+
+
+def save_edit(row: Passage | Translation, changed: Names[str]) -> None:
+    outdated = {name for field in changed for name in OUTDATED.get(field, ())}
+    defaults = {name: Translation._meta.get_field(name).get_default() for name in outdated}  # type: ignore[union-attr]
+    with transaction.atomic():
+        row.save()
+        affected = (
+            row.translations.all() if isinstance(row, Passage) else Translation.objects.filter(pk=row.pk)
+        )
+        affected.update(**defaults)
+        if "scores" in outdated or "system" in changed:
+            _forget_system_scores(row)
+
+
+def _forget_system_scores(row: Passage | Translation) -> None:
+    passage = row if isinstance(row, Passage) else row.passage
+    Collection.objects.filter(pk=passage.collection_id).update(system_scores=[])
+
+
+def delete_unused(row: Collection | Passage | Translation, user: Any) -> None:
+    try:
+        with transaction.atomic():
+            if not isinstance(row, Collection):
+                _forget_system_scores(row)
+            row.delete()
+    except RestrictedError as error:
+        raise InputError(_in_use(row, error.restricted_objects, user)) from error
+
+
+def _in_use(row: Any, users: set[Any], user: Any) -> str:
+    """The rows in the way are a study's items and their variants. Only studies that the user sees are named."""
+    studies = {getattr(each, "item", each).block.study for each in users}
+    visible = type(next(iter(studies))).objects.visible_to(user).filter(pk__in=[each.pk for each in studies])
+    names = [f"“{study}” ({study.slug})" for study in visible]
+    if hidden := len(studies) - len(names):
+        names.append(f"{hidden} {'study' if hidden == 1 else 'studies'} not shared with you")
+    return f"“{row}” cannot be deleted while it is used by {', '.join(names)}. Remove those items first."

@@ -1,0 +1,131 @@
+"""Segments joined to their neighbours, as the same system translated them.
+
+The longer passages go into a collection of their own: among the segments they would be counted twice in
+every share and system score.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count, takewhile
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from analysis.errors import InputError
+from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
+
+MOST_NEIGHBOURS = 2
+
+
+def neighbours(passage: Passage, before: int, after: int) -> QuerySet[Passage]:
+    """In document order, with the passage itself."""
+    if passage.position is None:
+        return Passage.objects.filter(pk=passage.pk)
+    same = ("collection_id", "document", "source_language", "target_language")
+    return Passage.objects.filter(
+        Q(pk=passage.pk) | ~Q(position=passage.position),
+        **{name: getattr(passage, name) for name in same},
+        position__range=(max(0, passage.position - before), passage.position + after),
+    ).order_by("position")
+
+
+def extend(
+    translations: Iterable[Translation], before: int, after: int, user: Any = None
+) -> list[Translation]:
+    """Returns the longer translations. A passage with no neighbour to add is left out.
+
+    The translations of one passage all get the same neighbours, so a matched set stays matched.
+    """
+    if not (0 <= before <= MOST_NEIGHBOURS and 0 <= after <= MOST_NEIGHBOURS and before + after):
+        raise InputError(f"Add at least one neighbour, and at most {MOST_NEIGHBOURS} on each side.")
+    by_passage = defaultdict(list)
+    for translation in translations:
+        by_passage[translation.passage].append(translation)
+    spans = {p: span for p, chosen in by_passage.items() if len(span := _span(p, chosen, before, after)) > 1}
+    if not spans:
+        raise InputError(
+            "None of these has a neighbour there. Neighbours need a place in the same document, "
+            "and a translation by the same systems."
+        )
+    with transaction.atomic():
+        target = _collection_for(next(iter(spans)).collection, user)
+        return [
+            _joined_translation(joined, translation, span)
+            for passage, span in spans.items()
+            for joined in [_joined_passage(target, passage, span)]
+            for translation in by_passage[passage]
+        ]
+
+
+def _span(passage: Passage, chosen: list[Translation], before: int, after: int) -> list[Passage]:
+    systems = {translation.system for translation in chosen}
+    usable = {
+        (neighbour.position or 0) - (passage.position or 0): neighbour
+        for neighbour in neighbours(passage, before, after).prefetch_related("translations")
+        if systems <= {each.system for each in neighbour.translations.all() if each.text.strip()}
+    }
+    if 0 not in usable:
+        return []
+    earlier, later = (takewhile(usable.__contains__, count(step, step)) for step in (-1, 1))
+    return [usable[offset] for offset in sorted([*earlier, 0, *later])]
+
+
+def _collection_for(original: Collection, user: Any) -> Collection:
+    """The one made earlier, if this user may still add to it. It starts with the original's team."""
+    editable = Collection.objects.editable_by(user) if user else Collection.objects.all()
+    for copy in count(1):
+        name = f"{original.name[:170]} with context{f' {copy}' if copy > 1 else ''}"
+        if found := editable.filter(name=name, owner=original.owner).first():
+            return found
+        if not Collection._base_manager.filter(name=name).exists():
+            break
+    target = Collection.objects.create(
+        name=name, owner=original.owner, provenance=original.provenance, licence=original.licence
+    )
+    target.editors.set(original.editors.all())
+    target.analysts.set(original.analysts.all())
+    return target
+
+
+def _lines(texts: Sequence[str]) -> str:
+    """Empty unless every segment has one, since a text with a hole in it would pass for whole."""
+    return "\n".join(texts) if all(text.strip() for text in texts) else ""
+
+
+def _joined_passage(target: Collection, passage: Passage, span: list[Passage]) -> Passage:
+    before = span.index(passage)
+    references = zip(*(each.extra_references for each in span), strict=False)
+    copied = ("context", "source_language", "target_language", "document")
+    return Passage.objects.get_or_create(
+        collection=target,
+        key=f"{passage.key[:190]} (-{before} +{len(span) - before - 1})",
+        defaults={
+            **{name: getattr(passage, name) for name in copied},
+            "source": _lines([each.source for each in span]),
+            "reference": _lines([each.reference for each in span]),
+            "extra_references": [text for texts in references if (text := _lines(texts))],
+        },
+    )[0]
+
+
+def _joined_translation(joined: Passage, centre: Translation, span: list[Passage]) -> Translation:
+    """The label carries over unchecked. The scores describe one segment, so they are kept only as notes."""
+    parts = [t for passage in span for t in passage.translations.all() if t.system == centre.system]
+    errors, offset = [], 0
+    for part in parts:
+        errors += [{**e, "start": e["start"] + offset, "end": e["end"] + offset} for e in part.errors]
+        offset += len(part.text) + 1
+    notes = {
+        f"segment_{name}": score for name in HUMAN_SCORES if (score := getattr(centre, name)) is not None
+    }
+    text = _lines([part.text for part in parts])
+    translation, _ = Translation.objects.get_or_create(
+        passage=joined,
+        system=centre.system,
+        defaults={"text": text, "label": centre.label, "errors": errors, "attributes": notes},
+    )
+    if translation.confirmed is None and translation.label != centre.label:
+        translation.label = centre.label
+        translation.save(update_fields=["label"])
+    return translation
