@@ -36,6 +36,7 @@ class Collection(Shared):
     name = models.CharField(max_length=200, unique=True)
     provenance = models.TextField(blank=True, help_text="Where the texts and scores come from.")
     licence = models.CharField(max_length=200, blank=True)
+    label_rules = models.JSONField(default=list, editable=False)
     system_scores = models.JSONField(default=list, editable=False)
     # Set on the hidden collection that an import fills in short transactions before it takes effect at once.
     staged_at = models.DateTimeField(null=True, editable=False)

@@ -16,7 +16,7 @@ def read_table(source: Source, expect: Iterable[str] = (), *, repeated_names: bo
     """Read CSV, TSV, XLSX or JSON Lines, gzipped or not.
 
     `expect` lists names that the header may hold. They locate it under any title rows, and a column that
-    matches one in all but case or padding takes its spelling. Use `Table.require` for those that must be there.
+    matches one in all but case or padding takes its spelling. `Table.require` insists on a column.
     """
     file = File.of(source).unpacked()
     expected = dict.fromkeys(expect)

@@ -96,7 +96,7 @@ def write_xlsx(target: Target, sheets: Mapping[str, Any]) -> None:
                 for column, value in enumerate(row):
                     if _write_cell(sheet, line, column, _plain(value), regular):
                         raise InputError(
-                            f"Row {line + 1} of “{name}” does not fit in an Excel sheet, which holds 1,048,576 "
+                            f"Row {line + 1} of “{name}” does not fit in Excel, which holds 1,048,576 "
                             "rows, 16,384 columns and 32,767 characters a cell. Use CSV instead."
                         )
 

@@ -1,5 +1,6 @@
 """A collection in memory, with what an import would add to it. Every check happens here, before any write."""
 
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -105,9 +106,11 @@ class Draft:
                 value = {**value, **earlier} if name in entry.given else value
                 differs = any(earlier.get(key, each) != each for key, each in values[name].items())
             else:
-                differs = earlier != value
+                differs = earlier != value and not _close(earlier, value)
             if differs:
                 return self._conflict(entry, place, name, "on line {1} of {0}".format(*entry.place or place))
+            if _close(stored, value):
+                value = stored
             if stored != value and stored is not None and stored not in ("", [], {}):
                 if name in FIXED and tidy(stored) != value:
                     return self._conflict(entry, place, name, "in the collection")
@@ -135,6 +138,10 @@ class Draft:
     def check(self) -> None:
         if self.problems:
             raise InputError.listing("Nothing was imported.", self.problems)
+
+
+def _close(first: Any, second: Any) -> bool:
+    return type(first) is type(second) is float and math.isclose(first, second, abs_tol=1e-12)
 
 
 def _word(name: str) -> str:

@@ -90,12 +90,8 @@ def _merge(staging: Collection, collection: Collection, staged: Staged) -> None:
     of_kept = [each for passage, translations in staged if not passage.is_new for each in translations]
     steps: list[tuple[str, int | None]] = []
     if changes := _assignments(Passage, [passage for passage, _ in staged], "staged"):
-        steps.append(
-            (
-                f"UPDATE {PASSAGES} AS target SET {changes} FROM {twins} WHERE {same} AND target.id = kept.id",
-                None,
-            )
-        )
+        sql = f"UPDATE {PASSAGES} AS target SET {changes} FROM {twins} WHERE {same} AND target.id = kept.id"
+        steps.append((sql, None))
     if changes := _assignments(Translation, of_kept, "fresh"):
         sql = f"""UPDATE {TRANSLATIONS} AS target SET {changes} FROM {twins} CROSS JOIN {TRANSLATIONS} fresh
             WHERE {same} AND fresh.passage_id = staged.id

@@ -28,7 +28,7 @@ class Command(BaseCommand):
             nargs="+",
             default=[],
             metavar="FIELD=COLUMN",
-            help=f"fields that are not mapped are guessed; FIELD= leaves one out. Fields: {', '.join(FIELDS)}",
+            help=f"other fields are guessed; FIELD= leaves one out. Fields: {', '.join(FIELDS)}",
         )
         add("--source", action="append", default=[], metavar="FILE", help="one source segment a line")
         add("--reference", action="append", default=[], metavar="FILE", help="likewise; may be repeated")

@@ -1,0 +1,189 @@
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+
+from analysis.errors import InputError
+from stimuli.importers.draft import Draft
+from stimuli.importers.guessing import complete_mapping
+from stimuli.importers.inputs import Input, describe_collection, guess_role, prepare
+from stimuli.importers.mapping import FIELDS
+from stimuli.importers.saving import save
+from stimuli.importers.summary import first_rows, summary
+from stimuli.models import Collection
+from stimuli.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
+
+ROLES = [
+    ("table", "A table"),
+    ("source", "Source segments"),
+    ("reference", "Reference segments"),
+    ("translation", "A system's output"),
+]
+USUAL_FIELDS = ("passage", "source", "reference", "translation", "system", "label", "fluency", "adequacy")
+
+
+class SeveralFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class SeveralFilesField(forms.FileField):
+    widget = SeveralFiles
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
+        clean = super().clean
+        return [clean(file) for file in data or [None]]
+
+
+class FilesForm(forms.Form):
+    files = SeveralFilesField(help_text="Choose one file, or several at once. Any of them may be gzipped.")
+
+
+class ImportForm(forms.Form):
+    """The collection's details, and for each file its role and, for a table, its column mapping."""
+
+    name = forms.CharField(label="Collection name", max_length=200)
+    languages = forms.CharField(required=False, help_text="Such as cs-en, for files that do not say.")
+    licence = forms.CharField(required=False, max_length=200)
+    provenance = forms.CharField(required=False, help_text="Where the texts and scores come from.")
+
+    def __init__(self, data: QueryDict | None, inputs: Sequence[Input], *, new: bool) -> None:
+        super().__init__(data.copy() if data is not None else None)
+        self.inputs = inputs
+        if new:
+            self.fields["name"].initial = _free_name(inputs[0].file.name.partition(".")[0][:190])
+        else:
+            del self.fields["name"]
+        self.general = list(self.fields)
+        for number, given in enumerate(inputs):
+            self._add(number, "role", forms.ChoiceField(label="Holds", choices=ROLES, initial=given.role))
+            hint = "If empty, it comes from the file."
+            self._add(number, "name", forms.CharField(label="System name", required=False, help_text=hint))
+            if self[f"{number}-role"].value() == "table":
+                with suppress(InputError):  # the preview says why it is no table
+                    self._add_mapping(number, given)
+
+    def _add(self, number: int, name: str, field: forms.Field) -> None:
+        self.fields[f"{number}-{name}"] = field
+
+    def _add_mapping(self, number: int, given: Input) -> None:
+        table = given.read()
+        guesses = complete_mapping(table, {})
+        columns = [(column, column[:60]) for column in table.columns]
+        for name, about in FIELDS.items():
+            guess = guesses.get(name, [])
+            label = name.replace("_", " ").capitalize()
+            options: dict[str, Any] = {"label": label, "help_text": about.help, "required": False}
+            if about.several:
+                # Chosen columns come first, where they can be seen, and references keep their order.
+                choices = sorted(columns, key=lambda choice: choice[0] not in guess)
+                widget = forms.SelectMultiple({"size": 3})
+                self._add(
+                    number,
+                    name,
+                    forms.MultipleChoiceField(choices=choices, initial=guess, widget=widget, **options),
+                )
+            else:
+                self._add(
+                    number,
+                    name,
+                    forms.ChoiceField(choices=[("", "None"), *columns], initial=guess[:1], **options),
+                )
+        if self.is_bound and f"{number}-mapped" not in self.data:  # it has only now been called a table
+            for name, guess in guesses.items():
+                self.data.setlist(f"{number}-{name}", guess)  # type: ignore[attr-defined]
+        self._add(number, "mapped", forms.CharField(initial="yes", required=False, widget=forms.HiddenInput))
+
+    def clean_name(self) -> str:
+        if Collection.objects.filter(name=self.cleaned_data["name"]).exists():
+            raise forms.ValidationError("That name is taken. To add to a collection, import from its page.")
+        return self.cleaned_data["name"]
+
+    def general_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.general]
+
+    def sections(self) -> list[dict[str, Any]]:
+        sections = []
+        for number, given in enumerate(self.inputs):
+            mapping = {name: self[key] for name in FIELDS if (key := f"{number}-{name}") in self.fields}
+            shown = [field for name, field in mapping.items() if name in USUAL_FIELDS or field.value()]
+            role = self[f"{number}-role"]
+            named = [self[f"{number}-name"]] if role.value() in ("table", "translation") else []
+            others = [field for field in mapping.values() if field not in shown]
+            sections.append({"name": given.file.name, "fields": [role, *named, *shown], "others": others})
+        return sections
+
+    def chosen_inputs(self) -> Sequence[Input]:
+        for number, given in enumerate(self.inputs):
+            given.role, given.system = (self.cleaned_data[f"{number}-{name}"] for name in ("role", "name"))
+            if f"{number}-mapped" in self.fields:
+                values = {name: self.cleaned_data[f"{number}-{name}"] or [] for name in FIELDS}
+                given.mapping = {name: [v] if isinstance(v, str) else v for name, v in values.items()}
+        return self.inputs
+
+
+def _free_name(stem: str) -> str:
+    taken = set(Collection.objects.filter(name__startswith=stem).values_list("name", flat=True))
+    names = [stem, *(f"{stem} {number}" for number in range(2, len(taken) + 2))]
+    return next(name for name in names if name not in taken)
+
+
+class StimulusUpload(UploadFlow):
+    title = "Import stimuli"
+    file_form = FilesForm
+    template = "admin/stimuli/import.html"
+    _inputs: Sequence[Input] = ()
+
+    def mapping_form(self, files: Files, data: QueryDict | None) -> ImportForm:
+        alone = len(files["files"]) == 1
+        self._inputs = self._inputs or [Input(file, guess_role(file, alone=alone)) for file in files["files"]]
+        return ImportForm(data, self._inputs, new=self.obj is None)
+
+    def _draft(self, form: ImportForm) -> Draft:
+        chosen, inputs = form.cleaned_data, form.chosen_inputs()
+        collection = self.obj or Collection(name=chosen["name"], owner_id=self.request.user.pk)
+        describe_collection(collection, inputs, chosen["provenance"], chosen["licence"])
+        return prepare(collection, inputs, chosen["languages"])
+
+    def preview(self, files: Files, form: ImportForm) -> Preview:
+        draft = self._draft(form)
+        return Preview(summary(draft), *first_rows(draft, PREVIEW_ROWS))
+
+    def apply(self, files: Files, form: ImportForm) -> HttpResponse:
+        draft = self._draft(form)
+        outcome = f"Imported {summary(draft)[0]}"
+        collection = save(draft)
+        self.model_admin.log_change(self.request, collection, outcome)
+        messages.success(self.request, outcome)
+        return redirect("admin:stimuli_collection_change", collection.pk)
+
+
+def collection_for(
+    model_admin: admin.ModelAdmin, request: HttpRequest, pk: int, *, change: bool
+) -> Collection:
+    if not (collection := Collection.objects.visible_to(request.user).filter(pk=pk).first()):
+        raise Http404
+    if change and not model_admin.has_change_permission(request, collection):
+        raise PermissionDenied
+    return collection
+
+
+class ImportViews(admin.ModelAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.import_view)
+        return [
+            path("import/", view, name="stimuli_collection_import"),
+            path("<int:pk>/import/", view, name="stimuli_collection_import_more"),
+            *super().get_urls(),
+        ]
+
+    def import_view(self, request: HttpRequest, pk: int | None = None) -> HttpResponse:
+        if pk is None and not self.has_add_permission(request):
+            raise PermissionDenied
+        collection = None if pk is None else collection_for(self, request, pk, change=True)
+        return StimulusUpload(self, request, collection).respond()

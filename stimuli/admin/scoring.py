@@ -1,0 +1,102 @@
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import FileResponse, HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+from django.utils.text import slugify
+
+from analysis.errors import InputError
+from analysis.tables import write_csv, write_xlsx
+from stimuli.admin.importing import collection_for
+from stimuli.exporting import export_rows, within_bounds
+from stimuli.models import Collection
+from stimuli.scoring.agreement import report
+from stimuli.scoring.metrics import TOKENIZERS
+from stimuli.scoring.run import Scoring
+
+TRANSLATIONS_WORTH_A_PROGRESS_BAR = 200
+
+
+class ScoreForm(forms.Form):
+    tokenize = forms.ChoiceField(
+        label="BLEU's tokeniser",
+        choices=[("", "By target language (mostly 13a)"), *((name, name) for name in TOKENIZERS)],
+        required=False,
+    )
+
+
+class ScoreViews(admin.ModelAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        guarded: Any = self.admin_site.admin_view
+        return [
+            path("<int:pk>/scores/", guarded(self.scores_view), name="stimuli_collection_scores"),
+            path("<int:pk>/export/", guarded(self.export_view), name="stimuli_collection_export"),
+            *super().get_urls(),
+        ]
+
+    def scores_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        collection = collection_for(self, request, pk, change=request.method == "POST")
+        context = {
+            **self.admin_site.each_context(request),
+            "title": "Metric scores",
+            "opts": self.opts,
+            "collection": collection,
+        }
+        if request.method == "POST":
+            return _score(request, collection, context)
+        context["report"] = report(collection)
+        context["form"] = ScoreForm() if self.has_change_permission(request, collection) else None
+        return TemplateResponse(request, "admin/stimuli/scores.html", context)
+
+    def export_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        collection = collection_for(self, request, pk, change=False)
+        suffix = "xlsx" if request.GET.get("format") == "xlsx" else "csv"
+        file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+        try:
+            table = export_rows(within_bounds(collection, request.GET))
+            if suffix == "xlsx":
+                write_xlsx(file, {"translations": table})
+            else:
+                write_csv(file, *table)
+        except InputError as error:
+            file.close()
+            messages.error(request, str(error))
+            return redirect("admin:stimuli_collection_change", pk)
+        file.seek(0)
+        return FileResponse(
+            file, as_attachment=True, filename=f"{slugify(collection.name) or 'stimuli'}.{suffix}"
+        )
+
+
+def _score(request: HttpRequest, collection: Collection, context: dict[str, Any]) -> HttpResponseBase:
+    try:
+        scoring = Scoring(collection, request.POST.get("tokenize", ""))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(request.path)
+    if scoring.total >= TRANSLATIONS_WORTH_A_PROGRESS_BAR:
+        page = render_to_string("admin/stimuli/scoring.html", {**context, "scoring": scoring}, request)
+        return StreamingHttpResponse(_with_progress(page, scoring), headers={"X-Accel-Buffering": "no"})
+    sum(scoring.run())
+    messages.success(request, scoring.outcome())
+    return redirect(request.path)
+
+
+def _with_progress(page: str, scoring: Scoring) -> Iterator[str]:
+    """The page arrives as the work goes on, which shows progress and keeps a proxy from timing out."""
+    before, _, after = page.partition("<!-- progress -->")
+    yield before
+    done, shown = 0, -1
+    for count in scoring.run():
+        done += count
+        if (percent := 100 * done // scoring.total) > shown:
+            shown = percent
+            yield format_html('<progress aria-label="Scored" max="100" value="{}"></progress>', percent)
+    yield after
