@@ -21,6 +21,7 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=200, unique=True)),
                 ('provenance', models.TextField(blank=True, help_text='Where the texts and scores come from.')),
                 ('licence', models.CharField(blank=True, max_length=200)),
+                ('label_rules', models.JSONField(default=list, editable=False)),
                 ('system_scores', models.JSONField(default=list, editable=False)),
                 ('staged_at', models.DateTimeField(editable=False, null=True)),
                 ('analysts', models.ManyToManyField(blank=True, help_text='May read and download it, and change nothing.', related_name='analyzed_%(class)s_set', to=settings.AUTH_USER_MODEL)),
