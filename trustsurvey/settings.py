@@ -5,7 +5,7 @@ from pathlib import Path
 
 import django_stubs_ext
 
-from trustsurvey.environment import data_folder, database, stored_secret
+from trustsurvey.environment import data_folder, database, stored_secret, whole_number
 
 django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
 
@@ -24,6 +24,9 @@ ALLOWED_HOSTS = [
     *os.environ.get("TRUSTSURVEY_HOSTS", "").replace(",", " ").split(),
 ]
 
+# How many proxies stand in front. With any, the site is HTTPS only and believes their X-Forwarded headers.
+PROXIES = whole_number("TRUSTSURVEY_PROXIES", 0)
+
 DATABASES = {
     "default": database(DATA_FOLDER, snapshot=False),
     "snapshot": {**database(DATA_FOLDER, snapshot=True), "TEST": {"MIRROR": "default"}},
@@ -41,6 +44,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "crispy_forms",
+    "axes",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -51,6 +55,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "trustsurvey.urls"
 WSGI_APPLICATION = "trustsurvey.wsgi.application"
@@ -75,6 +80,16 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = ["trustsurvey.logins.Throttle", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = 0.25  # hours
+# By the pair, so that a stranger cannot lock a researcher out, nor one typist a whole campus.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "trustsurvey.addresses.client_address"
+AXES_LOCKOUT_TEMPLATE = "admin/locked_out.html"
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
 
 LANGUAGE_CODE = "en"
 LOCALE_PATHS = [DATA_FOLDER / "locale"]

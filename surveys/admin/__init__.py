@@ -1,3 +1,3 @@
 """Importing a module here adds its pages to admin."""
 
-from surveys.admin import data, studies
+from surveys.admin import data, groups, items, overview, pages, people, publishing, questionnaires, studies

@@ -1,6 +1,7 @@
 """The pages of a study in admin: their addresses, their tabs, and who may open them."""
 
 import enum
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -42,6 +43,7 @@ class StudyPage:
     under: str
     get: Role
     post: Role
+    shown: Callable[[Study], bool] | None
 
     def respond(self, request: HttpRequest, study_id: int, **arguments: Any) -> HttpResponseBase:
         frame = enter(request, study_id, self.under or self.name)
@@ -69,22 +71,26 @@ def study_page(
     under: str = "",
     get: Role = Role.ANALYST,
     post: Role = Role.EDITOR,
+    shown: Callable[[Study], bool] | None = None,
 ) -> Callable[[View], View]:
     """Serves `view(request, study, ...)` as the URL `admin:study_<name>`.
 
-    A page either has a `tab` of its own or lies `under` another's.
+    A page either has a `tab` of its own or lies `under` another's. `shown` tells which studies get the tab.
     """
 
     def register(view: View) -> View:
-        PAGES[name] = StudyPage(route, name, view, tab, order, under, get, post)
+        PAGES[name] = StudyPage(route, name, view, tab, order, under, get, post, shown)
         return view
 
     return register
 
 
 def study_urls(site: admin.AdminSite) -> list[URLPattern]:
+    def guarded(page: StudyPage) -> Any:
+        return site.admin_view(functools.wraps(page.view)(functools.partial(page.respond)))
+
     return [
-        path(f"<int:study_id>/{page.route}", site.admin_view(page.respond), name=f"study_{page.name}")  # type: ignore[arg-type]
+        path(f"<int:study_id>/{page.route}", guarded(page), name=f"study_{page.name}")
         for page in PAGES.values()
     ]
 
@@ -108,6 +114,7 @@ class Frame:
     @property
     def tabs(self) -> list[tuple[StudyPage, str]]:
         pages = [page for page in PAGES.values() if page.tab and self.role >= page.get]
+        pages = [page for page in pages if page.shown is None or page.shown(self.study)]
         return [
             (page, page_url(self.study, page.name)) for page in sorted(pages, key=lambda page: page.order)
         ]

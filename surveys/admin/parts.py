@@ -4,27 +4,28 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.contrib.admin.utils import NestedObjects
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.text import capfirst
 
 from surveys.admin.frame import enter, frame_of, page_url
-from surveys.models import Study
-
-# Nearest first, as a run has a block as well as its group.
-PARENTS = ("study", "group", "item", "stage", "block")
-
-
-def path_to_study(model: type[Model]) -> str:
-    parents = {field.name: field.related_model for field in model._meta.concrete_fields}
-    name = next(name for name in PARENTS if parents.get(name))
-    return name if name == "study" else f"{name}__{path_to_study(parents[name])}"  # type: ignore[arg-type]
+from surveys.admin.sections import sections_of
+from surveys.design.renaming import follow_renaming, has_answers_under, mentions
+from surveys.design.rows import next_order, parent_of, path_to_study, rows_of, siblings_of
+from surveys.models import Run, Study
 
 
-def rows_of(study: Study, model: type[Model]) -> QuerySet[Any]:
-    return model._default_manager.filter(**{path_to_study(model): study})
+def change_url(row: Model) -> str:
+    return reverse(f"admin:surveys_{row._meta.model_name}_change", args=[row.pk])
+
+
+def add_url(model: type[Model], parent: Model) -> str:
+    return reverse(f"admin:surveys_{model._meta.model_name}_add") + f"?{parent_of(model).name}={parent.pk}"
 
 
 def show_when(field: forms.Field, control: str, values: Sequence[str]) -> None:
@@ -37,6 +38,7 @@ class PartForm(forms.ModelForm):
 
     study: Study
     parent: Mapping[str, Model] = {}
+    unconfirmed_key = ""
     # The fields that only some kinds have. The others' are hidden, and saved as their defaults.
     fields_by_kind: Mapping[str, Sequence[str]] = {}
 
@@ -65,11 +67,21 @@ class PartForm(forms.ModelForm):
             setattr(self.instance, name, field.get_default())
 
     def clean_key(self) -> str:
-        key, model = self.cleaned_data["key"], type(self.instance)
-        parent = path_to_study(model).partition("__")[0]
-        siblings = model._default_manager.filter(**{parent: getattr(self.instance, parent)})
-        if siblings.exclude(pk=self.instance.pk).filter(key__iexact=key).exists():
-            raise forms.ValidationError(f"Another {model._meta.verbose_name} already has this name.")
+        key, row = self.cleaned_data["key"], self.instance
+        if siblings_of(row).exclude(pk=row.pk).filter(key__iexact=key).exists():
+            raise forms.ValidationError(f"Another {row._meta.verbose_name} already has this name.")
+        if (
+            row.pk
+            and key != row.key
+            and self.data.get("rename_to") != key
+            and has_answers_under(self.study, row, row.key)
+        ):
+            self.unconfirmed_key = key
+            raise forms.ValidationError(
+                f"Answers were already collected under “{row.key}”, and will keep that name. The plan will "
+                "follow the new one and no longer find them, so start afresh when you next publish. "
+                "Save again to rename it all the same."
+            )
         return key
 
 
@@ -79,10 +91,11 @@ class StudyPartAdmin(admin.ModelAdmin):
     tab = "overview"
     form = PartForm
     change_form_template = "admin/study/part_form.html"
+    delete_confirmation_template = "admin/study/part_delete.html"
 
     @property
     def parent_name(self) -> str:
-        return path_to_study(self.model).partition("__")[0]
+        return parent_of(self.model).name
 
     def return_url(self, request: HttpRequest, row: Any) -> str:
         return page_url(frame_of(request).study, self.tab)
@@ -128,7 +141,8 @@ class StudyPartAdmin(admin.ModelAdmin):
         return [self.parent_name, "order", *(self.exclude or ())]
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
-        form: Any = super().get_form(request, obj, change, **options)
+        # Analysts get the whole form too, disabled.
+        form: Any = super().get_form(request, obj, False, **options)
         form.study, form.parent = frame_of(request).study, getattr(request, "parent_row", {})
         return form
 
@@ -139,33 +153,66 @@ class StudyPartAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if not change and hasattr(obj, "order"):
-            last = self.model.objects.filter(**form.parent).order_by("order").last()
-            obj.order = last.order + 1 if last else 0
-        obj.save()
+            obj.order = next_order(siblings_of(obj))
+        self.save_row(obj, form)
+        if change and "key" in form.changed_data:
+            old = form.initial["key"]
+            if undecided := follow_renaming(form.study, obj, old):
+                warning = f"“{old}” also names something else, so please check {', '.join(undecided)}."
+                messages.warning(request, warning)
+
+    def save_row(self, row: Any, form: Any) -> None:
+        row.save()
+
+    def page_context(self, request: HttpRequest, form: Any) -> dict[str, Any]:
+        return {}
 
     def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **options: Any) -> Any:
-        row = context["original"]
-        name = self.opts.verbose_name
-        context["title"] = f"{name} {row}".replace(name[0], name[0].upper(), 1) if row else f"New {name}"
-        context["return_url"] = self.return_url(request, row or context["adminform"].form.instance)
+        row, form, name = context["original"], context["adminform"].form, self.opts.verbose_name
+        context |= {
+            "title": capfirst(f"{name} {row}" if row else f"new {name}"),
+            "subtitle": None,
+            "study": form.study,
+            "can_edit": frame_of(request).can_edit,
+            "form": form,
+            "sections": sections_of(form, context["adminform"].fieldsets),
+            "return_url": self.return_url(request, form.instance),
+            **self.page_context(request, form),
+        }
         return super().render_change_form(request, context, *args, **options)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         # Whoever may delete a row may delete its parts, which have no permissions of their own.
-        deleted, counts, _, protected = super().get_deleted_objects(objs, request)
-        return deleted, counts, set(), protected
+        collector = NestedObjects(using="default", origin=objs)
+        collector.collect(objs)
+        parts = {model: rows for model, rows in collector.model_objs.items() if model is not self.model}
+        users = {row.group if isinstance(row, Run) else row for row in collector.protected}
+        counts = {model._meta.verbose_name_plural: len(rows) for model, rows in parts.items()}
+        return [], counts, set(), sorted(f"{row._meta.verbose_name} “{row}”" for row in users)
 
-    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
-        self.message_user(request, f"Saved {self.opts.verbose_name} “{obj}”.")
-        return HttpResponseRedirect(self.return_url(request, obj))
+    def render_delete_form(self, request: HttpRequest, context: Any) -> HttpResponse:
+        row = context["object"]
+        found = mentions(frame_of(request).study, row, getattr(row, "key", ""))
+        return super().render_delete_form(
+            request, {**context, "dependents": list(dict.fromkeys(map(str, found)))}
+        )
+
+    def next_url(self, request: HttpRequest, row: Any, added: bool) -> str:
+        if request.POST.get("then") == "add":
+            return add_url(self.model, getattr(row, self.parent_name))
+        return self.return_url(request, row)
+
+    def response_change(self, request: HttpRequest, obj: Any, added: bool = False) -> HttpResponse:
+        messages.success(request, f"Saved {self.opts.verbose_name} “{obj}”.")
+        return HttpResponseRedirect(self.next_url(request, obj, added))
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
-        return self.response_change(request, obj)
+        return self.response_change(request, obj, added=True)
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         super().delete_model(request, obj)
         request.return_url = self.return_url(request, obj)  # type: ignore[attr-defined]
 
     def response_delete(self, request: HttpRequest, obj_display: str, obj_id: Any) -> HttpResponse:
-        self.message_user(request, f"Deleted {self.opts.verbose_name} “{obj_display}”.")
+        messages.success(request, f"Deleted {self.opts.verbose_name} “{obj_display}”.")
         return HttpResponseRedirect(request.return_url)  # type: ignore[attr-defined]

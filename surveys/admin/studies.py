@@ -1,18 +1,118 @@
+"""The study itself: its settings, its file, and deleting it."""
+
 from typing import Any
 
-from django.contrib import admin
+from django import forms
+from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
+from django.utils.http import content_disposition_header
 
-from surveys.admin.frame import render, study_page, study_urls
+from surveys.admin.bulkitems import receive
+from surveys.admin.frame import Role, enter, render, study_page, study_urls, to_page
+from surveys.admin.pages import FOLDED, MARKDOWN
+from surveys.admin.sections import sections_of
+from surveys.admin.starting import start_study
+from surveys.design.deleting import delete_study, holds_real_responses
+from surveys.design.drafts import whole_draft
 from surveys.models import Study
+from surveys.studyfile.dumping import dump
+from surveys.studyfile.yamltext import to_yaml
+
+FIELDSETS: list[tuple[Any, Any]] = [
+    (None, {"fields": ("title", "slug", "language")}),
+    (
+        "Consent and debrief",
+        {
+            "fields": ("consent", "debrief", "ethics_approval", "contact"),
+            "description": f"{MARKDOWN} {{contact}} stands for the contact, and {{bonus}} at an ending for the bonus earned.",
+        },
+    ),
+    ("Headings", {"fields": ("translation_heading", "reference_heading"), **FOLDED}),
+    ("Attention checks and bonus", {"fields": ("attention_failures_allowed", "starting_bonus"), **FOLDED}),
+    ("For the research team", {"fields": ("notes",)}),
+]
 
 
 @admin.register(Study)
 class StudyAdmin(admin.ModelAdmin):
+    """Serves the study's own pages in place of Django's."""
+
     def get_urls(self) -> list[Any]:
-        return [*study_urls(self.admin_site), *super().get_urls()]
+        stock = {
+            "changelist": ("", lambda request: redirect("admin:index")),
+            "add": ("add/", start_study),
+            "receive": ("receive/", receive),
+            "change": (
+                "<int:pk>/change/",
+                lambda request, pk: to_page(enter(request, pk, "").study, "overview"),
+            ),
+        }
+        named = [
+            path(route, self.admin_site.admin_view(view), name=f"surveys_study_{name}")
+            for name, (route, view) in stock.items()
+        ]
+        return [*named, *study_urls(self.admin_site)]
 
 
-@study_page("", "overview", tab="Design", order=10)
-def overview(request: HttpRequest, study: Study) -> HttpResponse:
-    return render(request, "admin/study/base.html")
+class SettingsForm(forms.ModelForm):
+    provenance = forms.CharField(
+        label="Where the passages come from",
+        required=False,
+        widget=forms.Textarea,
+        help_text="For those typed or imported here. It goes into the study file.",
+    )
+
+    class Meta:
+        model = Study
+        fields = [name for _, options in FIELDSETS for name in options["fields"]]
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if self.instance.state != Study.State.DRAFT:
+            self.fields["slug"].disabled = True
+            self.fields["slug"].help_text = "Fixed since publishing, so that links keep working."
+        if self.instance.collection:
+            self.initial["provenance"] = self.instance.collection.provenance
+        else:
+            del self.fields["provenance"]
+
+    def store(self) -> None:
+        # Only these fields: a colleague may have published or paused the study meanwhile.
+        self.instance.save(update_fields=self.Meta.fields)
+        if "provenance" in self.changed_data:
+            self.instance.collection.provenance = self.cleaned_data["provenance"].replace("\r\n", "\n")
+            self.instance.collection.save(update_fields=["provenance"])
+
+
+@study_page("settings/", "settings", tab="Settings", order=15)
+def settings(request: HttpRequest, study: Study) -> HttpResponse:
+    form = SettingsForm(request.POST or None, instance=Study.objects.get(pk=study.pk))
+    if form.is_valid():
+        form.store()
+        messages.success(request, "Saved the settings in the draft.")
+        return to_page(study, "settings")
+    sections = sections_of(form, [*FIELDSETS[:-1], (FIELDSETS[-1][0], {"fields": ("notes", "provenance")})])
+    return render(request, "admin/study/settings.html", form=form, sections=sections)
+
+
+@study_page("file/", "file", under="publish")
+def study_file(request: HttpRequest, study: Study) -> HttpResponse:
+    if (number := request.GET.get("version", "")).isdecimal():
+        document, name = get_object_or_404(study.versions, number=number).document, f"{study.slug}-v{number}"
+    else:
+        document, name = dump(whole_draft(study)), study.slug
+    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.yaml") or ""}
+    return HttpResponse(to_yaml(document), content_type="application/yaml; charset=utf-8", headers=headers)
+
+
+@study_page("delete/", "delete", under="settings", get=Role.OWNER, post=Role.OWNER)
+def delete(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        delete_study(study)
+        messages.success(request, f"Deleted “{study}”.")
+        return redirect("admin:index")
+    return render(
+        request, "admin/study/delete.html", title="Delete this study?", kept=holds_real_responses(study)
+    )

@@ -35,12 +35,12 @@ class PlannedRun(NamedTuple):
 def freeze(draft: Study) -> tuple[design.Design, list[Finding]]:
     """Takes a `whole_draft`. A draft with errors still gives a design, so that it can be previewed."""
     freezer = _Freezer()
-    groups = [freezer.group(key, runs, row) for key, runs, row in _planned_groups(draft)]
+    groups = [freezer.group(key, runs, row) for key, runs, row in planned_groups(draft)]
     settings = {field: getattr(draft, field) for field in STUDY_FIELDS}
     return design.Design(**settings, pages=freezer.pages, groups=groups), list(freezer.findings)
 
 
-def _planned_groups(draft: Study) -> Iterator[tuple[str, list[PlannedRun], Model]]:
+def planned_groups(draft: Study) -> Iterator[tuple[str, list[PlannedRun], Model]]:
     blocks = {block.pk: block for block in draft.blocks.all()}
     for group in draft.groups.all():
         runs = [PlannedRun(blocks[run.block_id], run.condition, run.item_set) for run in group.runs.all()]

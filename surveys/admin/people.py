@@ -1,0 +1,47 @@
+"""Researchers' accounts. Access is given study by study, so Django's groups and permissions stay out of sight."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.forms import UserChangeForm
+from django.contrib.auth.models import Group, Permission, User
+from django.http import HttpRequest
+
+admin.site.unregister([Group, User])
+
+
+def _recruiter_ids() -> Permission:
+    return Permission.objects.get(codename="view_recruiter_ids")
+
+
+class PersonForm(UserChangeForm):
+    recruiter_ids = forms.BooleanField(
+        label="May see recruiter IDs",
+        required=False,
+        help_text="In the studies that they own or were added to. Paying people needs it.",
+    )
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.initial["recruiter_ids"] = self.instance.user_permissions.contains(_recruiter_ids())
+
+
+@admin.register(User)
+class PersonAdmin(auth_admin.UserAdmin):
+    form = PersonForm
+    actions = None
+    list_display = ("username", "first_name", "last_name", "email", "is_active", "is_superuser")
+    list_filter = ()
+    fieldsets = (
+        (None, {"fields": ("username", "password", "first_name", "last_name", "email")}),
+        ("Access", {"fields": ("is_active", "recruiter_ids", "is_superuser")}),
+    )
+    add_fieldsets = ((None, {"fields": ("username", "password1", "password2")}),)
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        obj.is_staff = True
+        obj.save()
+        permissions = obj.user_permissions
+        (permissions.add if form.cleaned_data.get("recruiter_ids") else permissions.remove)(_recruiter_ids())

@@ -1,0 +1,38 @@
+"""A form's fields in the cards that a page draws them in."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from django import forms
+from django.contrib.admin.utils import flatten
+
+
+class Section(NamedTuple):
+    title: str | None
+    fields: list[forms.BoundField]
+    description: str = ""
+    folded: bool = False
+
+    @property
+    def in_use(self) -> bool:
+        """A folded section opens when it holds an error or anything but defaults."""
+        return any(
+            field.errors or field.value() not in (None, "", [], 0, field.field.initial)
+            for field in self.fields
+        )
+
+
+def sections_of(form: forms.BaseForm, fieldsets: Sequence[tuple[Any, Any]]) -> list[Section]:
+    """Takes Django's `fieldsets`. Fields that they do not name join the first."""
+    names = [flatten(options["fields"]) for _, options in fieldsets]
+    names[0] += [name for name in form.fields if name not in flatten(names)]
+    sections = [
+        Section(
+            title,
+            [form[name] for name in own if name in form.fields],
+            options.get("description", ""),
+            "collapse" in options.get("classes", ()),
+        )
+        for (title, options), own in zip(fieldsets, names, strict=True)
+    ]
+    return [section for section in sections if section.fields]

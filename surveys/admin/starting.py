@@ -1,0 +1,107 @@
+"""A new study: blank, from an example, as a copy, or from a file."""
+
+import functools
+from itertools import count
+from typing import Any, NamedTuple
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils.text import slugify
+
+from analysis.errors import InputError
+from surveys.admin.frame import to_page
+from surveys.admin.parts import show_when
+from surveys.models import Study
+from surveys.studyfile.loading import copy_study, examples, load, read_document
+from surveys.studyfile.schema import FORMAT
+from surveys.studyfile.yamltext import LARGEST_FILE
+
+ROOM_FOR_SLUG = 50
+
+
+class Example(NamedTuple):
+    title: str
+    summary: str
+
+
+def _example(name: str) -> dict[str, Any]:
+    return read_document(examples()[name].read_bytes(), name)
+
+
+@functools.cache
+def example_titles() -> dict[str, Example]:
+    documents = {name: _example(name) for name in examples()}
+    return {
+        name: Example(document["title"], document.get("notes", "").partition("\n")[0])
+        for name, document in documents.items()
+    }
+
+
+def free_slug(name: str) -> str:
+    stem = slugify(name)[:ROOM_FOR_SLUG] or "study"
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    slugs = (f"{stem}-{copy}" if copy > 1 else stem for copy in count(1))
+    return next(slug for slug in slugs if slug not in taken)
+
+
+class StartForm(forms.Form):
+    start = forms.ChoiceField(label="Start from")
+    file = forms.FileField(label="Study file", required=False, help_text="As downloaded from any study.")
+    title = forms.CharField(max_length=200, required=False, help_text="Participants see it.")
+    slug = forms.SlugField(
+        label="Link name",
+        max_length=60,
+        required=False,
+        help_text="The end of the study link. Leave it empty to have one made from the title.",
+    )
+
+    def __init__(self, user: Any, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.user, self.studies = user, Study.objects.visible_to(user)
+        copies = self.studies.values_list("slug", "title")
+        self.fields["start"].choices = [  # type: ignore[attr-defined]
+            ("blank", "A blank study"),
+            ("file", "A study file"),
+            ("An example", [(f"example:{name}", f"Example: {name}") for name in examples()]),
+            ("A copy", [(f"copy:{slug}", f"Copy of {title} ({slug})") for slug, title in copies]),
+        ]
+        show_when(self.fields["file"], "start", ["file"])
+
+    def clean(self) -> None:
+        needed = {"file": "file", "blank": "title"}.get(self.cleaned_data.get("start", ""))
+        if needed and needed not in self.errors and not self.cleaned_data[needed]:
+            self.add_error(needed, "This field is required.")
+
+    def create(self) -> Study:
+        kind, _, name = self.cleaned_data["start"].partition(":")
+        if kind == "copy":
+            original = self.studies.get(slug=name)
+            return copy_study(original, owner=self.user, **self._names(original.title, original.slug))
+        if kind == "file":
+            name = self.cleaned_data["file"].name
+            document = read_document(self.cleaned_data["file"].read(LARGEST_FILE + 1), name)
+        else:
+            document = _example(name) if name else {"format": FORMAT}
+        if isinstance(document, dict):
+            document.update(self._names(document.get("title"), str(document.get("slug") or "")))
+        return load(document, name or "The study", owner=self.user)
+
+    def _names(self, title: Any, slug: str) -> dict[str, Any]:
+        typed = self.cleaned_data
+        return {"title": typed["title"] or title, "slug": typed["slug"] or free_slug(typed["title"] or slug)}
+
+
+def start_study(request: HttpRequest) -> HttpResponse:
+    form = StartForm(request.user, request.POST or None, request.FILES or None, initial=request.GET.dict())
+    if form.is_valid():
+        try:
+            study = form.create()
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, "Your study is ready to edit. Nobody can take it until you publish.")
+            return to_page(study, "overview")
+    context = {**admin.site.each_context(request), "title": "New study", "form": form}
+    return TemplateResponse(request, "admin/start.html", context)

@@ -1,0 +1,141 @@
+"""The plan, and the conditions on questions, name parts of the draft by key. They follow a renaming."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django.db.models import Model
+
+from surveys.design.rows import rows_of
+from surveys.models import (
+    Comparison,
+    Condition,
+    Curve,
+    ExclusionRule,
+    Expectation,
+    Group,
+    Item,
+    Participant,
+    Question,
+    Score,
+    Study,
+)
+
+NAMING_FIELDS: dict[str, dict[type[Model], tuple[str, ...]]] = {
+    "answers": {
+        Score: ("question", "questions", "add", "subtract"),
+        ExclusionRule: ("questions",),
+        Comparison: ("score", "scores", "baseline"),
+        Curve: ("before", "after"),
+        Question: ("shown_if_question",),
+        Expectation: ("score",),
+    },
+    "items": {Score: ("item", "items"), ExclusionRule: ("items",)},
+    "conditions": {
+        Score: ("conditions",),
+        ExclusionRule: ("waived_conditions",),
+        Comparison: ("conditions",),
+        Expectation: ("condition",),
+    },
+    "groups": {ExclusionRule: ("waived_groups",), Comparison: ("groups",), Expectation: ("group",)},
+}
+
+
+class Mention(NamedTuple):
+    row: Any
+    field: str
+    # What each name there that means the renamed row becomes.
+    new_names: dict[str, str]
+    # Those of them that also mean another row, such as a question of the same name in another block.
+    shared: set[str]
+
+    def __str__(self) -> str:
+        return f"{self.row._meta.verbose_name} “{self.row}”"
+
+
+def _answer_name(item: str, question: str) -> str:
+    return f"{item}_{question}" if item else question
+
+
+def _names(study: Study, row: Any, old: str, new: str) -> dict[str, tuple[dict[str, str], set[str]]]:
+    """By what they name: the row's names with their successors, and the names of everything else."""
+    if isinstance(row, Condition | Group):
+        kinds = (
+            ["groups"]
+            if isinstance(row, Group)
+            else ["conditions"] + ["groups"] * (not study.groups.exists())
+        )
+        return {kind: ({old: new}, set()) for kind in kinds}
+    if isinstance(row, Score):
+        return {"answers": ({old: new}, set())}
+    if not isinstance(row, Item | Question):
+        return {}
+    items = list(rows_of(study, Item).values_list("pk", "block", "key"))
+    questions = list(rows_of(study, Question).values_list("pk", "stage__block", "key"))
+    answers, others = {}, set(study.scores.values_list("key", flat=True))
+    for question, block, key in questions:
+        for item, item_key in [(None, ""), *((pk, name) for pk, within, name in items if within == block)]:
+            if isinstance(row, Question) and question == row.pk:
+                answers[_answer_name(item_key, old)] = _answer_name(item_key, new)
+            elif isinstance(row, Item) and item == row.pk:
+                answers[_answer_name(old, key)] = _answer_name(new, key)
+            else:
+                others.add(_answer_name(item_key, key))
+    names = {"answers": (answers, others)}
+    if isinstance(row, Item):
+        names["items"] = ({old: new}, {key for pk, _, key in items if pk != row.pk})
+    return names
+
+
+def _successor(name: str, successors: dict[str, str], others: set[str]) -> str | None:
+    if name in successors or name in others:
+        return successors.get(name)
+    # A multiple choice or a ranking has a column for each option.
+    stem, _, code = name.rpartition("_")
+    is_column = stem in successors and stem not in others and code.removeprefix("m").isdecimal()
+    return f"{successors[stem]}_{code}" if is_column else None
+
+
+def mentions(study: Study, row: Any, old: str, new: str = "") -> Iterator[Mention]:
+    for kind, (successors, others) in _names(study, row, old, new or old).items():
+        for model, fields in NAMING_FIELDS[kind].items():
+            for holder in rows_of(study, model):
+                for field in fields:
+                    value = getattr(holder, field)
+                    names = value if isinstance(value, list) else [value]
+                    if isinstance(row, Score) and isinstance(holder, Question):
+                        continue
+                    found = {name: to for name in names if (to := _successor(name, successors, others))}
+                    if found:
+                        yield Mention(holder, field, found, others & found.keys())
+
+
+def follow_renaming(study: Study, row: Any, old: str) -> list[str]:
+    """Call it once the row has its new key. Returns what could not follow, for the researcher to look at."""
+    undecided = []
+    for mention in mentions(study, row, old, row.key):
+        value, new_names = getattr(mention.row, mention.field), mention.new_names
+        if isinstance(value, list):
+            both = ([name] * (name in mention.shared) + [new_names.get(name, name)] for name in value)
+            value = list(dict.fromkeys(name for names in both for name in names))
+        elif mention.shared:
+            undecided.append(str(mention))
+        else:
+            value = new_names[value]
+        setattr(mention.row, mention.field, value)
+        mention.row.save(update_fields=[mention.field])
+    return undecided
+
+
+def has_answers_under(study: Study, row: Any, key: str) -> bool:
+    """Whether real answers are stored under this key, and would stay there after a renaming."""
+    real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
+    if not isinstance(row, Item | Question | Condition | Group) or not real.exists():
+        return False
+    design = study.current_version.design  # type: ignore[union-attr]
+    published = {
+        Item: {page.item for page in design.pages},
+        Question: {question.key for page in design.pages for question in page.questions},
+        Condition: {page.condition for page in design.pages},
+        Group: {group.key for group in design.groups},
+    }
+    return key in published[type(row)]

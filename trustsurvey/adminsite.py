@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin import apps
+from django.http import HttpRequest
+from django.shortcuts import redirect
+
+
+class Site(admin.AdminSite):
+    site_header = site_title = "TrustSurvey"
+    enable_nav_sidebar = False
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        from surveys.admin.home import home
+
+        return home(request)
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
+        return redirect("admin:index")
+
+
+class AdminConfig(apps.AdminConfig):
+    default_site = "trustsurvey.adminsite.Site"
