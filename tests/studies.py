@@ -20,7 +20,7 @@ EVERY_KIND = """
               - {key: mood, kind: scale, text: Mood?, options: [Low, Middling, High], codes: [-1, 0, 1]}
               - {key: pet, kind: choice, text: Pet?, options: [No, None, 007]}
               - {key: tools, kind: multiple, text: Tools?, options: [App, "Paper, bound", Friend]}
-              - {key: sure, kind: slider, text: Sure?, minimum: 0, maximum: 100, low_label: No, high_label: Yes}
+              - {key: sure, kind: slider, text: Sure?, minimum: 0, maximum: 100, low_label: No}
           - key: second
             questions:
               - {key: age, kind: number, text: Age?, minimum: 18, maximum: 120}

@@ -1,7 +1,11 @@
 """A participant without JavaScript, on Django's test client."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
+from urllib.parse import urljoin
 
+from django.db import connections
 from django.test import Client
 
 from surveys.models import Participant
@@ -13,11 +17,14 @@ class FirstForm(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.hidden, self.choices, self.forms, self.select = {}, {}, 0, None
+        self.action = ""
         self.feed(html)
 
     def handle_starttag(self, tag, pairs):
         attributes = dict(pairs)
-        self.forms += tag == "form" and attributes.get("method") == "post"
+        if tag == "form" and attributes.get("method") == "post":
+            self.forms += 1
+            self.action = attributes.get("action", "") if self.forms == 1 else self.action
         if self.forms != 1:
             return
         name, kind = attributes.get("name"), attributes.get("type")
@@ -51,7 +58,9 @@ class Visitor:
     def submit(self, **answers):
         """Questions that are not named get their first option."""
         first = {name: values[0] for name, values in self.form.choices.items()}
-        return self._arrive(self.client.post(self.url, {**self.form.hidden, **first, **answers}))
+        return self._arrive(
+            self.client.post(urljoin(self.url, self.form.action), {**self.form.hidden, **first, **answers})
+        )
 
     def finish(self):
         for _ in range(100):
@@ -69,3 +78,18 @@ class Visitor:
         return {
             name: value for page in self.participant.responses.all() for name, value in page.answers.items()
         }
+
+
+def at_once(calls):
+    """Runs each call in a thread with its own database connection, all released together."""
+    start = threading.Barrier(len(calls))
+
+    def run(call):
+        try:
+            start.wait()
+            return call()
+        finally:
+            connections.close_all()
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))

@@ -11,7 +11,7 @@ from surveys.running.replies import go_to, reply
 
 
 def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse:
-    """Reads `group` and `page` from the query. Page 0 is consent, and the one after the last is the ending."""
+    """Reads `group` and `page` from the query. Page 0 is consent, and the ending comes last."""
     group = next(
         (group for group in design.groups if group.key == request.GET.get("group")), design.groups[0]
     )

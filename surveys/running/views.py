@@ -42,7 +42,7 @@ def withdraw(request: HttpRequest, token: str) -> HttpResponse:
     if request.method != "POST":
         return reply(render("withdraw", participant.version.design, {}))
     withdrawal.withdraw(participant)
-    # No redirect: their recruiter ID is erased now, and this copy is the last chance to send them back with it.
+    # No redirect: their recruiter ID is erased now, and only this copy can send them back with it.
     participant.status = Participant.Status.WITHDRAWN
     return reply(ended(participant, own_link=True))
 

@@ -1,0 +1,147 @@
+# Every key of the study file, each away from its default. It need not make a sensible study.
+format: 1
+slug: every-field
+title: Every field
+notes: |-
+  Two
+  lines.
+language: es
+consent: Agree?
+debrief: Done.
+ethics_approval: Board 1
+contact: team@example.org
+translation_heading: Automatic
+reference_heading: Human
+attention_failures_allowed: 0
+starting_bonus: 0.5
+target_per_group: 40
+refill: true
+place_minutes: 45
+kiosk: true
+recruiter: panel
+id_parameter: rid
+extra_parameters: [wave]
+require_id: true
+scales:
+  - {key: agree, options: ["No", "007"], codes: [0, -1]}
+conditions:
+  - {key: plain, description: As it is}
+blocks:
+  - key: main
+    shuffle_items: true
+    practice: true
+    stages:
+      - key: one
+        title: Title
+        instructions: Read.
+        show_context: true
+        show_source: true
+        show_translation: true
+        show_reference: true
+        questions:
+          - key: pick
+            kind: choice
+            text: Pick
+            hint: Any
+            required: false
+            shuffle_options: true
+            role: attention
+            answer_key: [5]
+            options: [A, B]
+            codes: [5, 6]
+          - {key: agreement, kind: scale, text: Agree, scale: agree, reverse_coded: true}
+          - {key: best, kind: ranking, text: Rank, options_are_translations: true}
+          - {key: why, kind: text, text: Why, long_answer: true, shown_if_question: pick, shown_if_answers: [6]}
+          - key: stake
+            kind: slider
+            text: Stake
+            minimum: 0
+            maximum: 2.5
+            step: 0.5
+            low_label: None
+            high_label: All
+            right_from: 1
+            right_to: 2
+            bonus_per_point: 0.25
+    items:
+      - key: first
+        passage: "007"
+        translation: mt
+        item_set: A
+        variants: [{condition: plain, translation: mt}]
+        wordings:
+          - {question: pick, condition: plain, text: Choose, answer_key: [6], bonus_per_point: 0, options: [C, D]}
+groups:
+  - key: only
+    runs: [{block: main, condition: plain, item_set: A}]
+scores:
+  - {key: a, label: An answer, kind: answer, question: stake, item: first, conditions: [plain]}
+  - {key: b, kind: scale, questions: [agreement], items: [first]}
+  - {key: c, kind: sum, add: [a], subtract: [b]}
+exclusion_rules:
+  - {key: left, label: Left early, kind: unfinished, keep_from_percent: 80}
+  - key: checks
+    kind: failed_checks
+    questions: [pick]
+    items: [first]
+    tolerance: 1
+    waived_conditions: [plain]
+    waived_groups: [only]
+  - {key: fast, kind: too_fast, seconds: 20}
+  - {key: flags, kind: flagged, flags: [pastes]}
+comparisons:
+  - key: same
+    label: No difference
+    kind: groups
+    score: a
+    groups: [only]
+    conditions: [plain]
+    baseline: b
+    test: equivalence
+    bound: 0.5
+    pairs_only: true
+    role: secondary
+    family: Second
+    correction: bonferroni
+    alpha: 0.01
+  - {key: both, kind: scores, scores: [a, b]}
+  - {key: chance, kind: value, score: a, value: 50}
+curves:
+  - {key: stakes, label: Stakes, before: stake, after: agreement}
+endings:
+  - {kind: complete, text: Bye, code: "0123", url: "https://panel.example/done?rid={id}"}
+expectations:
+  - {kind: effect, score: a, group: only, condition: plain, value: 0.5}
+stimuli:
+  provenance: Model-written.
+  licence: CC0
+  passages:
+    - key: "007"
+      source: " Hola mundo "
+      reference: Hello, world
+      context: A greeting
+      source_language: es
+      target_language: en
+      document: doc
+      position: 0
+      extra_references: ["1"]
+      attributes: {harm: low, year: "2016", weight: 0.5, checked: true}
+      translations:
+        - system: mt
+          label: good
+          confirmed: false
+          fluency: 90
+          adequacy: 80.5
+          fluency_z: -0.25
+          adequacy_z: 1.0e-07
+          text: Hello world
+          ratings: {adequacy: {"1": 80.5}}
+          scores: {bleu: 12.5}
+          score_settings: {bleu: "tok:13a"}
+          errors: [{start: 5, end: 5, category: omission}]
+          source_errors: [{start: 1, end: 5}]
+          words: [[0, 5], [6, 11]]
+          source_words: [[1, 5], [6, 11]]
+          word_tags: [OK, OK, BAD, OK, OK]
+          alignments: [[0, 0], [1, 1]]
+          attributes: {note: "No"}
