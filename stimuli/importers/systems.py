@@ -5,6 +5,7 @@ from collections import Counter
 
 from analysis.tables import File, Table
 from stimuli.importers.draft import Draft, Entry
+from stimuli.importers.summary import counted
 
 NOT_THE_SYSTEM = re.compile(r"(?i)[a-z]{2}-[a-z]{2}|\w*(test|dev)\w*\d{4}\w*|txt|text|sgml?|hyp|out")
 
@@ -56,7 +57,9 @@ class KnownSystems:
         return matches[0] if matches else ""
 
     def report(self, table: Table) -> None:
-        listed = ", ".join(f"{system} ({rows:,} rows)" for system, rows in self.skipped.most_common(10))
+        listed = ", ".join(
+            f"{system} ({counted(rows, 'row')})" for system, rows in self.skipped.most_common(10)
+        )
         if self.skipped.total() == len(table.rows):
             self.draft.refuse((table.name, table.lines[0]), f"none of these systems is known: {listed}")
         elif self.skipped:

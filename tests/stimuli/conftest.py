@@ -1,0 +1,40 @@
+"""Helpers that use the commands as a user would."""
+
+import csv
+import io
+
+import pytest
+from django.core.management import call_command
+
+
+class Commands:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def file(self, name, text):
+        (self.folder / name).write_text(text, encoding="utf-8")
+        return self.folder / name
+
+    def run(self, *arguments):
+        output = io.StringIO()
+        call_command(*map(str, arguments), stdout=output)
+        return output.getvalue()
+
+    def load(self, *arguments, into="c"):
+        return self.run("import_stimuli", *arguments, f"--collection={into}")
+
+    def table(self, text, *arguments, name="t.csv", into="c"):
+        return self.load(self.file(name, text), *arguments, into=into)
+
+    def export(self, *arguments, name="c"):
+        self.run("export_stimuli", name, f"--out={self.folder / 'out.csv'}", *arguments)
+        with (self.folder / "out.csv").open(encoding="utf-8-sig", newline="") as stream:
+            return list(csv.DictReader(stream))
+
+    def columns(self, *names):
+        return [tuple(row[name] for name in names) for row in self.export()]
+
+
+@pytest.fixture
+def bank(db, tmp_path):
+    return Commands(tmp_path)
