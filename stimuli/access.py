@@ -18,7 +18,7 @@ class SharedQuerySet(models.QuerySet):
             return self
         allowed = models.Q(owner=user)
         for role in roles:
-            allowed |= models.Q(pk__in=self.model.objects.filter(**{role: user}).values("pk"))
+            allowed |= models.Q(pk__in=self.model._base_manager.filter(**{role: user}).values("pk"))
         return self.filter(allowed)
 
 

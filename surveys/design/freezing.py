@@ -80,7 +80,8 @@ class _Freezer:
         items: list[Item | None] = [item for item in block.items.all() if run.item_set in ("", item.item_set)]
         if run.item_set and not items:
             self._error(f"Block “{block}” has no items in set “{run.item_set}”.", row)
-        trials, met = [], {}
+        trials = []
+        met: dict[str, design.Question] = {}
         for item in items or [None]:
             known = len(self._earlier)
             trials.append([self._page(stage, item, run.condition) for stage in block.stages.all()])
@@ -95,8 +96,8 @@ class _Freezer:
         for question in worded:
             for fault in question.faults(self._earlier):
                 where = f" in item “{item}”" if item else ""
-                on_item = item and not question.question.shown_if_question
-                self._error(f"Question “{question.question}”{where} {fault}.", item if on_item else stage)  # type: ignore[arg-type]
+                fix_in = item if item and not question.question.shown_if_question else stage
+                self._error(f"Question “{question.question}”{where} {fault}.", fix_in)
         if (stage, item, condition) not in self._page_indexes:
             self._page_indexes[stage, item, condition] = len(self.pages)
             self.pages.append(

@@ -12,6 +12,7 @@ from surveys.design.drafts import items_of, whole_draft
 from surveys.design.findings import Finding, warning
 from surveys.design.freezing import freeze
 from surveys.models import Study
+from surveys.results.plans import plan_findings
 from surveys.texts import PLACEHOLDERS
 
 # The export's own columns, and the words that SPSS keeps for itself.
@@ -126,7 +127,7 @@ def _visible_texts(draft: Study) -> Iterator[tuple[str, str, Model]]:
 
 
 def _visible_wording(draft: Study, design: Design) -> Iterator[Finding]:
-    names = {row.key.lower() for row in (*draft.conditions.all(), *draft.groups.all()) if len(row.key) > 2}
+    names = {name.lower() for name in map(str, (*draft.conditions.all(), *draft.groups.all())) if name[2:]}
     for place, text, row in _visible_texts(draft):
         for name in sorted(names.intersection(re.findall(r"\w+", text.lower()))):
             yield warning(f"Participants can read “{name}”, a condition or group name, in {place}.", row)
@@ -161,4 +162,5 @@ CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
     _stimuli_per_condition,
     _visible_wording,
     _changed_columns,
+    plan_findings,
 ]

@@ -72,9 +72,9 @@ class LinesField(models.JSONField):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **{"default": list, "blank": True, **options})
 
-    def formfield(self, **options: Any) -> Any:  # type: ignore[override]
+    def formfield(self, **options: Any) -> Any:
         defaults = {"form_class": self.form_class, "show_hidden_initial": False}
-        return models.Field.formfield(self, **{**defaults, **options})  # type: ignore[arg-type]
+        return models.Field.formfield(self, **{**defaults, **options})
 
 
 class WordsField(LinesField):

@@ -28,7 +28,7 @@ class QuestionField(forms.Field):
         self.error_messages["invalid_choice"] = _("Please choose from the options shown.")
 
     def answers(self, data: Mapping[str, Any], name: str) -> dict[str, Value]:
-        value = self.clean(self.widget.value_from_datadict(data, {}, name))  # type: ignore[arg-type]
+        value = self.clean(self.widget.value_from_datadict(data, {}, name))
         return {} if value in self.empty_values else self.by_column(value)
 
     def by_column(self, value: Any) -> dict[str, Value]:
@@ -62,7 +62,7 @@ class Number(QuestionField, forms.FloatField):
             question, min_value=self.minimum, max_value=self.maximum, step_size=plain_number(question.step)
         )
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         number = super().to_python(value)
         if number is not None and not abs(number) < LARGEST_NUMBER:
             raise forms.ValidationError(self.error_messages["invalid"])

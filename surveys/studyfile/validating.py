@@ -50,12 +50,11 @@ class Rows:
         self._problems.append((line, f"{key}: {problem}" if key else problem))
 
     def _has_shape(self, entry: dict[str, Any], key: str, shape: type) -> bool:
-        value = entry.get(key)
+        value: Any = entry.get(key)
         if _is_null(value):
             return False
-        if isinstance(value, shape) and (
-            shape is dict or all(isinstance(part, dict) for part in value or ())
-        ):
+        entries = value if isinstance(value, list) else [value]
+        if isinstance(value, shape) and all(isinstance(part, dict) for part in entries):
             return True
         self._note(entry, key, "expected keys with values" if shape is dict else "expected a list of entries")
         return False
@@ -63,8 +62,8 @@ class Rows:
     def _read(
         self, section: Section, entry: dict[str, Any], row: Any, other_keys: Iterable[str] = ()
     ) -> None:
-        known = [*(part.name for part in (*section.fields, *section.children)), *other_keys]
-        for key in entry.keys() - known:
+        known = [field.name for field in section.fields] + [child.name for child in section.children]
+        for key in entry.keys() - known - set(other_keys):
             self._note(entry, key, f"unknown key in {section.name}{_suggestion(key, known)}")
         self._fill(section, entry, row)
         for child in section.children:
@@ -146,7 +145,7 @@ def _form_value(field: models.Field[Any, Any], value: Any) -> Any:
     parts = value if isinstance(field, LinesField) and isinstance(value, list) else [value]
     if any(isinstance(part, dict | list) for part in parts):
         raise ValueError("expected plain text; put quotes around text with a colon or brackets")
-    if any(isinstance(part, str) and not part.encode(errors="replace").decode() == part for part in parts):
+    if any(isinstance(part, str) and part.encode(errors="replace").decode() != part for part in parts):
         raise ValueError("holds an escape that is not a character")
     if isinstance(field, models.BooleanField) and isinstance(value, str):
         if value.lower() not in TRUTH_VALUES:

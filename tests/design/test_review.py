@@ -27,7 +27,9 @@ SOUND = """
             passage: p
             translation: x
             variants: [{condition: muddled, translation: y}]
-            wordings: [{question: gist, answer_key: [1]}, {question: gist, condition: muddled, answer_key: [2]}]
+            wordings:
+              - {question: gist, answer_key: [1]}
+              - {question: gist, condition: muddled, answer_key: [2]}
           - key: b
             passage: p
             variants: [{condition: clear, translation: x}, {condition: muddled, translation: y}]

@@ -25,7 +25,7 @@ SHUFFLED = """
               - {key: pick, kind: choice, text: Pick, options: [A, B, C, D], shuffle_options: true}
           - key: explain
             questions:
-              - {key: why, kind: choice, text: Why B?, options: [X, Y], shown_if_question: pick, shown_if_answers: [2]}
+              - {key: why, text: Why B?, options: [X, Y], shown_if_question: pick, shown_if_answers: [2]}
         items: [{key: a, passage: a}, {key: b, passage: b}, {key: c, passage: c}]
     stimuli:
       passages:
@@ -44,7 +44,7 @@ BRANCHING = """
             questions: [{key: tools, kind: multiple, text: Tools?, options: [App, Book]}]
           - key: second
             questions:
-              - {key: which, text: Which app?, options: [A, B], shown_if_question: tools, shown_if_answers: [1]}
+              - {key: which, text: App?, options: [A, B], shown_if_question: tools, shown_if_answers: [1]}
               - {key: always, text: Always?, options: [A, B]}
 """
 
@@ -97,7 +97,7 @@ def test_a_page_whose_questions_do_not_apply_is_skipped(db):
 @pytest.mark.parametrize(("tools", "asked"), [(["1", "2"], True), (["2"], False)])
 def test_a_question_is_asked_and_stored_only_after_its_answer(db, tools, asked):
     visitor = Visitor(published(BRANCHING)).submit().submit(q1=tools)
-    assert ("Which app?" in visitor.html) == asked
+    assert ("App?" in visitor.html) == asked
     assert ("which" in visitor.submit(q1="2").answers) == asked
 
 
