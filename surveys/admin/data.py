@@ -1,5 +1,6 @@
 """A study's Data tab: downloads, and the upload of responses collected elsewhere."""
 
+import re
 from functools import cached_property
 from typing import Any
 
@@ -71,6 +72,11 @@ class ResponseUpload(UploadFlow):
     @cached_property
     def editions(self) -> Editions:
         return editions_for_data(self.obj)
+
+    def _page(self, **context: Any) -> HttpResponse:
+        # Messages name command-line options in brackets. Here the form below stands for them.
+        problem = re.sub(r" \(--[^)]*\)", "", context.pop("problem", ""))
+        return super()._page(**context, problem=problem)
 
     def sheet(self, files: Files) -> Sheet:
         self._sheet = self._sheet or read_responses(files["file"][0], self.editions, Choices())

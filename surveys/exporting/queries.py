@@ -51,7 +51,7 @@ def batches(data: Dataset, query: str) -> Iterator[list[Any]]:
     connection = connections[data.alias]
     is_server = connection.vendor == "postgresql"
     sql = query.format(join="string_agg" if is_server else "group_concat")
-    chosen = [data.study.pk, data.origins[0], data.origins[-1]]
+    chosen: list[Any] = [data.study.pk, data.origins[0], data.origins[-1]]
     with connection.cursor() as cursor:
 
         def fetch(ids: tuple[int, int]) -> list[Any]:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from analysis.design import NUMBER_KINDS, PER_OPTION_KINDS, Question, Value
+from analysis.errors import InputError
 from analysis.tables import Table, is_missing
 from analysis.tables.numbers import shows_decimal_comma
 from surveys.importing import cells
@@ -29,6 +30,12 @@ class Readers:
         """A reader for each of the question's fields that the file fills."""
         if question.name not in self.indexes:
             ranked = question.kind == "ranking"
+            absent = [column.name for column in question.columns if column.name not in self.indexes]
+            if 0 < len(absent) < len(question.columns):
+                raise InputError(
+                    f"{self.table.name} has columns for some options of “{question.name}”, "
+                    f"but none for {', '.join(absent)}."
+                )
             return {
                 column.name: cache(cells.read_rank if ranked else cells.tick_reader(column.option))
                 for column in question.columns

@@ -15,7 +15,8 @@ PLAIN_MARKS = str.maketrans("‘’“”–—−", "''\"\"---")
 
 
 def quoted(cell: str) -> str:
-    return f"“{cell[:60]}...”" if len(cell) > 60 else f"“{cell}”"
+    shown = re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], cell[:60])
+    return f"“{shown}...”" if len(cell) > 60 else f"“{shown}”"
 
 
 def whole_number(cell: str) -> int | None:
@@ -31,7 +32,7 @@ def truth(cell: str) -> bool | None:
 
 
 def _wording(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(PLAIN_MARKS).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).translate(PLAIN_MARKS).casefold().split()).rstrip(".")
 
 
 class Options:

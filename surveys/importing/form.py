@@ -37,9 +37,7 @@ class MappingForm(forms.Form):
         if spare := mapping.unused_columns(sheet, matched):
             self._add_answers(answers, mapping.unfilled_fields(answers, matched), spare)
         meanings = [("codes", "Codes"), ("labels", "Labels")]
-        self._pick(
-            "values", "Numbers in answers with options are", meanings, empty="Codes or labels, as fits"
-        )
+        self._pick("values", "Options are given as", meanings, empty="Codes or labels, as fits")
 
     def choices(self) -> Choices:
         chosen = self.cleaned_data
@@ -69,6 +67,9 @@ class MappingForm(forms.Form):
 
     def _add_answers(self, questions: dict[str, Any], unfilled: list[str], spare: list[str]) -> None:
         self.answers = unfilled[:MOST_PICKERS]
+        for name in self.answers:
+            self._pick(f"answer-{name}", name, self._columns(spare))
+            self.fields[f"answer-{name}"].help_text = escape(Truncator(questions[name].text).chars(100))
         if unfilled:
             self.fields["patterns"] = forms.CharField(
                 label="Many columns at once",
@@ -76,12 +77,7 @@ class MappingForm(forms.Form):
                 widget=forms.Textarea(attrs={"rows": 3}),
                 help_text="One rule a line, such as t*_trust=Trust_* to read t1_trust from Trust_1.",
             )
-        for name in self.answers:
-            self._pick(f"answer-{name}", name, self._columns(spare))
-            self.fields[f"answer-{name}"].help_text = escape(Truncator(questions[name].text).chars(100))
-        self.fields["ignore_others"] = forms.BooleanField(
-            label="Leave out the columns that match nothing", required=False
-        )
+        self.fields["ignore_others"] = forms.BooleanField(label="Leave out other columns", required=False)
 
     def _columns(self, columns: list[str]) -> list[tuple[str, str]]:
         captions = self.sheet.captions

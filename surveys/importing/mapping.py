@@ -57,12 +57,14 @@ def answer_fields(designs: Iterable[Design]) -> dict[str, Question]:
 def match_columns(sheet: Sheet, answers: dict[str, Question], chosen: dict[str, str]) -> dict[str, str]:
     """The column for each field that has one: as chosen, else by name, else by Qualtrics' question text."""
     matched = _chosen_columns(sheet, [*DETAILS, *answers], chosen)
-    free = {column: fold(column) for column in sheet.table.columns if column not in matched.values()}
-    by_name: dict[str, list[str]] = {}
-    for column, folded in free.items():
-        if not (sheet.from_qualtrics and folded == "status"):
-            by_name.setdefault(folded, []).append(column)
     aliases = [(name, alias) for name, others in DETAILS.items() for alias in others]
+    # Qualtrics' own Status and Progress are not the study's fields of those names.
+    reserved = {column for column in sheet.bookkeeping if fold(column) not in {fold(a) for _, a in aliases}}
+    unavailable = reserved | set(matched.values())
+    by_name: dict[str, list[str]] = {}
+    for column in sheet.table.columns:
+        if column not in unavailable:
+            by_name.setdefault(fold(column), []).append(column)
     for name, spelling in [*((name, name) for name in [*answers, *DETAILS]), *aliases]:
         if name not in matched and (found := by_name.pop(fold(spelling), None)):
             if len(found) > 1 or found[0] in sheet.repeated:
@@ -125,7 +127,7 @@ def unused_columns(sheet: Sheet, matched: dict[str, str]) -> list[str]:
         column
         for index, column in enumerate(sheet.table.columns)
         if column not in used
-        and not sheet.is_bookkeeping(column)
+        and column not in sheet.bookkeeping
         and any(row[index].strip() for row in sheet.table.rows)
     ]
 

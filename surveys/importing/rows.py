@@ -126,10 +126,10 @@ def _status(cell: str | None) -> str | None:
         return None
     if (finished := cells.truth(cell)) is not None:
         return "complete" if finished else "incomplete"
-    if fold(cell) not in STATUSES:
+    if (word := fold(cell).rstrip(".")) not in STATUSES:
         fault = f"the status {cells.quoted(cell)} is unknown" if cell.strip() else "the status is missing"
         raise ValueError(f"{fault}; use one of {', '.join(Participant.Status.values)}")
-    return STATUSES[fold(cell)]
+    return STATUSES[word]
 
 
 def _origin(cell: str | None) -> str:

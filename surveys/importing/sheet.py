@@ -7,12 +7,17 @@ from dataclasses import dataclass, field
 from analysis.tables import Table, fold, read_table
 from analysis.tables.files import Source
 
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, fold(name)))
+
+
 # What Qualtrics adds to every export. These columns hold no answers, and some identify people.
 QUALTRICS_COLUMNS = {
-    fold(name)
+    _letters(name)
     for name in (
         *("StartDate", "EndDate", "RecordedDate", "Duration (in seconds)", "Status", "Progress", "Finished"),
-        *("ResponseId", "ResponseSet", "IPAddress", "DistributionChannel", "UserLanguage", "Name"),
+        *("ResponseId", "ResponseSet", "IPAddress", "DistributionChannel", "UserLanguage"),
         *("RecipientLastName", "RecipientFirstName", "RecipientEmail", "EmailAddress", "ExternalReference"),
         *("ExternalDataReference", "LocationLatitude", "LocationLongitude", "LocationAccuracy"),
     )
@@ -25,7 +30,8 @@ QUALTRICS_GENERATED = {"survey_test", "synthetic", "2", "256"}
 @dataclass
 class Sheet:
     table: Table
-    from_qualtrics: bool = False
+    # Columns that the other tool added itself.
+    bookkeeping: set[str] = field(default_factory=set)
     # The question above each column, where the file has it.
     captions: dict[str, str] = field(default_factory=dict)
     # Later columns of a repeated name are numbered: "age", "age (2)".
@@ -33,39 +39,39 @@ class Sheet:
     generated_lines: set[int] = field(default_factory=set)
     previews: int = 0
 
-    def is_bookkeeping(self, column: str) -> bool:
-        return self.from_qualtrics and fold(column) in QUALTRICS_COLUMNS
-
 
 def read_sheet(source: Source, names: Iterable[str]) -> Sheet:
     # Qualtrics' names must not be looked for: its older layout has them in the second row.
-    expect = [name for name in names if fold(name) not in QUALTRICS_COLUMNS]
+    expect = [name for name in names if _letters(name) not in QUALTRICS_COLUMNS]
     sheet = Sheet(read_table(source, expect, repeated_names=True))
     table = sheet.table
-    _name_legacy_columns(table)
+    _name_legacy_columns(sheet)
     seen: Counter[str] = Counter()
     for index, name in enumerate(table.columns):
         seen[name] += 1
         if seen[name] > 1:
             sheet.repeated.add(name)
             table.columns[index] = f"{name} ({seen[name]})"
-    sheet.from_qualtrics = bool(table.find("ResponseId") and table.find("Finished"))
-    if sheet.from_qualtrics:
+    if {"responseid", "finished"} <= set(map(_letters, table.columns)):
+        sheet.bookkeeping |= {name for name in table.columns if _letters(name) in QUALTRICS_COLUMNS}
         _drop_extra_headers(sheet)
         _sort_out_test_runs(sheet)
     return sheet
 
 
-def _name_legacy_columns(table: Table) -> None:
+def _name_legacy_columns(sheet: Sheet) -> None:
+    table = sheet.table
     if table.rows and (fold(table.columns[0]), fold(table.rows[0][0])) == ("v1", "responseid"):
         for index, caption in enumerate(table.rows[0]):
             if fold(table.columns[index]) == f"v{index + 1}":
                 table.columns[index] = caption.strip()
+                sheet.bookkeeping.add(caption.strip())
 
 
 def _drop_extra_headers(sheet: Sheet) -> None:
     table = sheet.table
-    top = [fold(cell) for cell in table.column("Finished")[:2]]
+    finished = table.column(next(name for name in table.columns if _letters(name) == "finished"))
+    top = [fold(cell) for cell in finished[:2]]
     count = max((n for n, cell in enumerate(top, 1) if cell == "finished" or "importid" in cell), default=0)
     if count and "importid" not in top[0]:
         sheet.captions = dict(zip(table.columns, table.rows[0], strict=True))

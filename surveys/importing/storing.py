@@ -5,23 +5,23 @@ which no reader sees, and one short transaction at the end reveals them all.
 """
 
 import secrets
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from itertools import islice
 from typing import Any
 
 import msgspec
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import QuerySet
 
 from analysis.design import Design, Value
 from analysis.errors import InputError
+from stimuli.bulk import batches, insert_rows
 from surveys.models import Participant, Response, Study, Version
 
 PARTICIPANTS_PER_TRANSACTION = 200
-VALUES_PER_STATEMENT = 6000
 PENDING = Participant.Origin.PENDING.value
 
 PARTICIPANT_FIELDS = (
@@ -53,21 +53,22 @@ def store_records(study: Study, records: Iterable[Record]) -> int:
     pending = Participant.objects.filter(study=study, origin=PENDING)
     # Left by a write that was killed. One that is still running notices below, and stores nothing.
     delete_participants(pending)
-    batches = {origin: secrets.randbits(62) for origin in Participant.Origin.values}
+    marks = {origin: secrets.randbits(62) for origin in Participant.Origin.values}
     counts: Counter[str] = Counter()
     layouts: dict[int, Layout] = {}
-    remaining = iter(records)
     try:
-        while chunk := list(islice(remaining, PARTICIPANTS_PER_TRANSACTION)):
-            _write(study, chunk, batches, layouts)
+        for chunk in batches(records, PARTICIPANTS_PER_TRANSACTION):
+            _write(study, chunk, marks, layouts)
             counts.update(record.origin for record in chunk)
         with transaction.atomic():
             for origin, count in counts.items():
-                if pending.filter(batch=batches[origin]).update(origin=origin) != count:
+                if pending.filter(batch=marks[origin]).update(origin=origin) != count:
                     raise InputError("Another import or simulation of this study began meanwhile. Try again.")
-    except BaseException:
+    except BaseException as error:
         with suppress(DatabaseError):
-            delete_participants(pending.filter(batch__in=batches.values()))
+            delete_participants(pending.filter(batch__in=marks.values()))
+        if isinstance(error, IntegrityError):
+            raise InputError("Nothing was stored, as another participant has one of these codes.") from error
         raise
     return counts.total()
 
@@ -75,13 +76,22 @@ def store_records(study: Study, records: Iterable[Record]) -> int:
 def delete_participants(participants: QuerySet[Participant]) -> int:
     """Deletes them with their pages, a few at a time."""
     deleted = 0
-    remaining = iter(list(participants.values_list("id", flat=True)))
-    while chunk := list(islice(remaining, PARTICIPANTS_PER_TRANSACTION)):
-        with transaction.atomic():
+    for chunk in batches(list(participants.values_list("id", flat=True)), PARTICIPANTS_PER_TRANSACTION):
+        with _turn():
             ids = list(participants.filter(id__in=chunk).select_for_update().values_list("id", flat=True))
             Response.objects.filter(participant_id__in=ids).delete()
             deleted += Participant.objects.filter(id__in=ids).delete()[0]
     return deleted
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """A transaction, then as long a pause. SQLite's waiting writers only poll, and would miss a short gap."""
+    with transaction.atomic():
+        start = time.monotonic()
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(time.monotonic() - start)
 
 
 class Layout:
@@ -102,39 +112,38 @@ class Layout:
             given = {name: answers[name] for name in self.columns[index] if name in answers}
             if not (given or self._was_submitted(record, position, index)):
                 continue
-            times = None, None
+            times: tuple[Any, Any] = None, None
             if clock and position < len(seconds):
                 clock += timedelta(seconds=seconds[position])
                 times = submitted_at, (submitted_at := stored_time(clock))
-            yield position, index, _json(given), self._option_orders(record, index), *times
+            yield position, index, given, self._option_orders(record, index), *times
 
     def _was_submitted(self, record: Record, position: int, index: int) -> bool:
         questions = self.pages[index].questions
         reached = record.status == Participant.Status.COMPLETE or position < len(record.page_seconds or ())
         return reached and (not questions or any(question.is_shown(record.answers) for question in questions))
 
-    def _option_orders(self, record: Record, index: int) -> str | None:
+    def _option_orders(self, record: Record, index: int) -> dict[str, list[int]] | None:
         if not (known := record.option_orders):
             return None
         orders = {q.name: known[q.name] for q in self.pages[index].questions if q.name in known}
-        return _json(orders) if orders else None
+        return orders or None
 
 
-def _write(study: Study, chunk: list[Record], batches: dict[str, int], layouts: dict[int, Layout]) -> None:
-    # Prepared before the transaction starts, which leaves live participants a gap to write in.
+def _write(study: Study, chunk: list[Record], marks: dict[str, int], layouts: dict[int, Layout]) -> None:
     people, pages = [], []
     for record in chunk:
         if record.version.pk not in layouts:
             layouts[record.version.pk] = Layout(record.version.design)
         responses = list(layouts[record.version.pk].responses(record))
         pages.append(responses)
-        people.append(_participant(study, record, batches[record.origin], responses))
-    with transaction.atomic():
-        _insert(Participant, PARTICIPANT_FIELDS, people)
+        people.append(_participant(study, record, marks[record.origin], responses))
+    with _turn():
+        insert_rows(Participant, PARTICIPANT_FIELDS.split(), people)
         written = Participant.objects.filter(study=study, code__in=[record.code for record in chunk])
         ids = dict(written.order_by().values_list("code", "id"))
         rows = [(ids[record.code], *row) for record, rows in zip(chunk, pages, strict=True) for row in rows]
-        _insert(Response, RESPONSE_FIELDS, rows)
+        insert_rows(Response, RESPONSE_FIELDS.split(), rows)
 
 
 def _participant(study: Study, record: Record, batch: int, responses: list[Any]) -> tuple[Any, ...]:
@@ -147,21 +156,5 @@ def _participant(study: Study, record: Record, batch: int, responses: list[Any])
     return (
         *(study.pk, record.version.pk, record.code, PENDING, batch, record.group, str(record.status)),
         *(0, order, position + 1, stored_time(record.consented_at), last_active_at, ended_at),
-        *(record.seconds, "", "{}", "", ""),
+        *(record.seconds, "", {}, "", ""),
     )
-
-
-def _insert(model: Any, fields: str, rows: list[tuple[Any, ...]]) -> None:
-    """Like `bulk_create`, at a tenth of its cost."""
-    names = [connection.ops.quote_name(model._meta.get_field(name).column) for name in fields.split()]
-    start = f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) VALUES "
-    placeholders = f"({','.join(['%s'] * len(names))})"
-    size = VALUES_PER_STATEMENT // len(names)
-    with connection.cursor() as cursor:
-        for offset in range(0, len(rows), size):
-            part = rows[offset : offset + size]
-            cursor.execute(start + ",".join([placeholders] * len(part)), [v for row in part for v in row])
-
-
-def _json(value: Any) -> str:
-    return msgspec.json.encode(value).decode()

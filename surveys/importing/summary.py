@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from stimuli.importers.summary import counted
 from surveys.importing.mapping import DETAILS
 from surveys.importing.responses import ResponseImport
 
 
 def participants(count: int) -> str:
-    return f"{count:,} participant{'s' * (count != 1)}"
+    return counted(count, "participant")
 
 
 def summary(checked: ResponseImport) -> Iterator[str]:

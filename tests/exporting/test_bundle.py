@@ -156,3 +156,15 @@ def test_an_export_during_collection_is_one_snapshot_and_blocks_no_writer(tmp_pa
     assert (tmp_path / "wide.csv").read_text().splitlines()[1].endswith("incomplete,1,,,,,,,,,,,1,imported")
     assert "age" not in (tmp_path / "answers.csv").read_text().split("\n", 1)[1]
     assert (exported(study)[0]["status"], exported(study)[0]["age"]) == ("complete", "30")
+
+
+def test_spss_keeps_long_texts_apart_when_their_names_begin_alike(tmp_path):
+    keys = ["comment_on_first", "comment_on_second", "comme1", "comment", "t1_remark", "t1_remark_again"]
+    questions = [{"key": key, "kind": "text", "text": "Why?"} for key in keys]
+    study = published(EVERY_KIND, blocks=[{"key": "b", "stages": [{"key": "s", "questions": questions}]}])
+    texts = [f"{key} é" * size for key, size in zip(keys, (700, 30, 1, 90, 50, 500), strict=True)]
+    import_file(study, as_csv(["participant", *keys], ["a", *texts]))
+    export(study, tmp_path, only=["spss"])
+    frame, _ = pyreadstat.read_sav(tmp_path / "wide.sav")
+    assert list(frame.columns[3:-2]) == keys
+    assert frame.loc[0, keys].tolist() == texts

@@ -76,3 +76,9 @@ def test_a_real_export_in_the_older_layout(real_data):
     rows = exported(study, simulated=True)
     assert picked(rows[:3], "status first second") == [("complete", "12", n) for n in ("10", "10", "13")]
     assert len(rows) == 5
+
+
+def test_its_progress_column_is_never_taken_for_a_question_of_that_name():
+    study = asking({"key": "progress", "kind": "number", "text": "How far?", "required": False})
+    import_file(study, as_csv(["Progress", "Finished", "ResponseId"], [100, "True", "R_1"]))
+    assert picked(exported(study), "progress") == [("",)]

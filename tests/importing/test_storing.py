@@ -76,3 +76,10 @@ def test_page_times_add_up_and_a_skipped_page_takes_none(study):
     assert picked(exported(study, "participants"), "pages seconds") == [("5", "15.5")]
     assert picked(exported(study, "trials"), "item seconds") == [("a", "5"), ("b", "9.5")]
     assert picked(exported(study, "answers"), "column option_order")[3] == ("b_gist", "[2, 1]")
+
+
+def test_a_code_that_was_taken_meanwhile_stores_nothing(study):
+    Participant.objects.create(study=study, version=study.current_version, code="p4", group="plain")
+    with pytest.raises(InputError, match="has one of these codes"):
+        store_records(study, records(study))
+    assert Participant.objects.count() == 1
