@@ -12,19 +12,24 @@ from analysis.rules import FEWEST_FOR_STRAIGHT_LINING, checks_of, differs_by_gro
 NOUNS = {Score: "Score", Rule: "Exclusion rule", Comparison: "Comparison", Curve: "Curve"}
 
 
-class Review(NamedTuple):
-    errors: list[str]
-    warnings: list[str]
+class Remark(NamedTuple):
+    # The plan's list, and the part of it, that the remark is about.
+    section: str
+    key: str
+    message: str
+    is_error: bool
 
 
 def named(part: Part) -> str:
     return f"{NOUNS[type(part)]} “{part.key}”"
 
 
-def check_plan(plan: Plan, layouts: Sequence[Layout]) -> Review:
-    parts = [*plan.scores, *plan.exclusion_rules, *plan.comparisons, *plan.curves]
-    errors = [f"{named(part)} {fault}." for part in parts if (fault := fault_of(part, plan, layouts))]
-    return Review(errors, list(_warnings(plan, layouts)))
+def check_plan(plan: Plan, layouts: Sequence[Layout]) -> Iterator[Remark]:
+    for section in ("scores", "exclusion_rules", "comparisons", "curves"):
+        for part in getattr(plan, section):
+            fault = fault_of(part, plan, layouts)
+            for text in [fault] if fault else _warnings(part, plan, layouts):
+                yield Remark(section, part.key, f"{named(part)} {text}.", bool(fault))
 
 
 def fault_of(part: Part, plan: Plan, layouts: Sequence[Layout]) -> str:
@@ -42,9 +47,9 @@ def _faults(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
     if owner and owner not in usable_scores(plan):
         yield f"is made of itself, or of scores nested more than {DEEPEST_SCORE} deep"
     for name in part.inputs:
-        if name != owner and (score := plan.score(name)):
-            if not owner and fault_of(score, plan, layouts):
-                yield f"uses the score “{name}”, which has a fault"
+        if name != owner and plan.score(name):
+            if not owner and (faulty := [s.key for s in plan.behind([name]) if fault_of(s, plan, layouts)]):
+                yield f"uses the score “{faulty[-1]}”, which has a fault"
         elif isinstance(part, Score) and part.kind == "correct":
             if not any(layout.scored(Score("", questions=[name]), EVERYTHING) for layout in layouts):
                 yield f"names “{name}”, which is not a question with an answer key"
@@ -80,7 +85,8 @@ def _not_a_number(name: str, layouts: Sequence[Layout]) -> Iterator[str]:
         if cell.question and cell.question.kind == "text":
             yield f"names “{name}”, whose answers are text and not numbers"
         elif cell.question and cell.question.kind in PER_OPTION_KINDS and cell.column == cell.question.name:
-            yield f"names “{name}”, which has a column for each option; name one, such as {_first_option(cell.question)}"
+            example = _first_option(cell.question)
+            yield f"names “{name}”, which has a column for each option: name one, such as {example}"
 
 
 def _first_option(question: Question) -> str:
@@ -120,21 +126,19 @@ def _rule_faults(rule: Rule, layouts: Sequence[Layout]) -> Iterator[str]:
         yield f"covers fewer than {FEWEST_FOR_STRAIGHT_LINING} answers"
 
 
-def _warnings(plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
-    for rule in plan.exclusion_rules:
-        if differs_by_group(rule, layouts):
-            yield (
-                f"{named(rule)} differs by group, which can bias a comparison of groups. "
-                "The report also gives the results with it waived for everyone."
-            )
-    for comparison in plan.comparisons:
-        setup = Setup(comparison, layouts)
-        if setup.obstacle:
-            continue
-        if setup.test in INDEPENDENT_TESTS and setup.structure != "independent":
-            yield f"{named(comparison)} treats repeated measures as independent. The report says so."
+def _warnings(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
+    if isinstance(part, Rule) and differs_by_group(part, layouts):
+        yield (
+            "differs by group, which can bias a comparison of groups. "
+            "The report also gives the results with it waived for everyone"
+        )
+    if isinstance(part, Comparison):
+        setup = Setup(part, layouts)
+        pairing_ignored = setup.test in INDEPENDENT_TESTS and setup.structure != "independent"
+        if pairing_ignored and part.role != "as_published":
+            yield "treats repeated measures as independent. The report says so"
         if setup.test not in COUNT_TESTS and (key := _unordered_choice(setup, plan)):
-            yield f"{named(comparison)} treats the codes of the single choice “{key}” as amounts."
+            yield f"treats the codes of the single choice “{key}” as amounts"
 
 
 def _unordered_choice(setup: Setup, plan: Plan) -> str:

@@ -1,4 +1,4 @@
-"""What a comparison compares, and the test that suits it. Both follow from the design, never from the data."""
+"""What a comparison compares, and the test that suits it. Both follow from the design alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from analysis import statistics as st
+from analysis.checks import fault_of
 from analysis.choosing import COUNT_TESTS, INDEPENDENT_TESTS, Setup, Side
 from analysis.plan import TESTS, Comparison
 from analysis.scores import Scorer, Trials
@@ -35,6 +36,8 @@ FOLLOW_UPS = {"welch_anova": "welch", "anova": "student", "repeated_anova": "pai
 @dataclass(frozen=True, eq=False)
 class Prepared:
     setup: Setup
+    # Why the plan cannot be carried out, whatever the data.
+    fault: str
     # For each side, one entry a row: its value (NaN outside the side), and whether it should have one.
     values: list[Floats]
     expected: list[Mask]
@@ -52,8 +55,8 @@ class Prepared:
     def run(self, rows: Rows) -> dict[Sides, st.Result]:
         """The test of all the sides together, where there is one, and then of each pair."""
         test, every = self.setup.test, tuple(range(len(self.values)))
-        if self.setup.obstacle:
-            return {every: st.not_estimable(TESTS[test], self.setup.obstacle)}
+        if self.fault:
+            return {every: st.not_estimable(TESTS[test], f"the comparison {self.fault}")}
         samples = [values[rows] for values in self.values]
         if len(every) <= 2:
             return {every: self._test(test, every, samples, rows)}
@@ -100,9 +103,7 @@ class Prepared:
         return compare_counts(table, self.comparison.test, self.comparison.alpha)
 
     def _trials(self, rows: Rows) -> tuple[Floats, Rows, Rows, Rows, Sequence[int]]:
-        chosen = np.zeros(len(self.values[0]), dtype=bool)
-        chosen[rows] = True
-        parts = [[array[chosen[trials.rows]] for array in trials] for trials in self.trials]
+        parts = [trials.of(rows) for trials in self.trials]
         values, people, items = map(np.concatenate, zip(*parts, strict=True))
         side = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
         return values, side, people, items, range(len(parts))
@@ -134,6 +135,7 @@ def prepare(scorer: Scorer, comparison: Comparison) -> Prepared:
 
     return Prepared(
         setup,
+        fault_of(comparison, scorer.plan, scorer.layouts),
         [values(side) for side in setup.sides],
         [expected(side) for side in setup.sides],
         scorer.values(comparison.baseline) if comparison.baseline else None,

@@ -40,7 +40,7 @@ class Finding:
     @property
     def family(self) -> str:
         comparison = self.comparison
-        return f"pairs of {comparison.key}" if self.follows_up else comparison.family or comparison.role
+        return f"pairs of {comparison.key}" if self.follows_up else comparison.family_name
 
 
 def run_comparisons(comparisons: Sequence[Prepared], rows: Rows) -> list[Finding]:

@@ -50,7 +50,7 @@ def _both(outer: frozenset[str] | None, inner: Iterable[str]) -> frozenset[str] 
 
 
 def usable_scores(plan: Plan) -> dict[str, Score]:
-    """The scores that are neither circular nor nested too deep. In a score, its own name means the question."""
+    """Those neither circular nor nested too deep. Within a score, its own name means the question."""
     keys = {score.key for score in plan.scores}
     usable: dict[str, Score] = {}
     for _ in range(DEEPEST_SCORE):
@@ -123,7 +123,7 @@ class Layout:
         return self.keyed(score.questions, scope, ("", "comprehension"))
 
     def cells(self, name: str, scope: Scope = EVERYTHING, owner: str = "") -> list[Cell]:
-        """The cells that a name rests on; none if this group cannot have a value. `owner` is the score that asks."""
+        """What a name rests on: nothing, if this group has no such value. `owner` is the asking score."""
         if name == owner or name not in self.scores:
             return self.answers(name, scope)
         if (name, scope) not in self._found:

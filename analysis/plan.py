@@ -147,6 +147,10 @@ class Comparison(Part, frozen=True):
     alpha: float = 0.05
 
     @property
+    def family_name(self) -> str:
+        return self.family or self.role.replace("_", " ")
+
+    @property
     def inputs(self) -> list[str]:
         return [name for name in (self.score, *self.scores, self.baseline) if name]
 
@@ -170,6 +174,16 @@ class Plan(Frozen, frozen=True):
 
     def score(self, key: str) -> Score | None:
         return next((score for score in self.scores if score.key == key), None)
+
+    def behind(self, names: list[str]) -> list[Score]:
+        """The scores among these names, and all the scores that they are made of."""
+        found: dict[str, Score] = {}
+        waiting = list(names)
+        while waiting:
+            if (score := self.score(waiting.pop())) and score.key not in found:
+                found[score.key] = score
+                waiting += score.inputs
+        return list(found.values())
 
     def title_of(self, name: str) -> str:
         score = self.score(name)

@@ -14,11 +14,19 @@ from analysis.strata import Floats, Mask, Rows, Stratum
 
 
 class Trials(NamedTuple):
-    """One entry for each participant's value on each item."""
+    """One entry for each participant's value on each item, sorted by row."""
 
     values: Floats
     rows: Rows
     items: Rows
+
+    def of(self, rows: Rows) -> "Trials":
+        """Each entry of `rows` becomes a participant, so a row may be drawn more than once."""
+        starts = np.searchsorted(self.rows, rows)
+        counts = np.searchsorted(self.rows, rows, side="right") - starts
+        people = np.repeat(np.arange(len(rows)), counts)
+        picked = np.arange(len(people)) + (starts - np.cumsum(counts) + counts)[people]
+        return Trials(self.values[picked], people, self.items[picked])
 
 
 class Scorer:
@@ -110,7 +118,9 @@ class Scorer:
                 trial, person = np.nonzero(~np.isnan(values))
                 item_codes = np.array([codes[cell.item] for cell in trials], dtype=np.intp)
                 parts.append(Trials(values[trial, person], stratum.rows[person], item_codes[trial]))
-        return Trials(*map(np.concatenate, zip(*parts, strict=True)))
+        whole = Trials(*map(np.concatenate, zip(*parts, strict=True)))
+        order = np.argsort(whole.rows, kind="stable")
+        return Trials(*(array[order] for array in whole))
 
 
 def _numbers(frame: pd.DataFrame, name: str) -> Floats:

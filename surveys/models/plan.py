@@ -1,4 +1,4 @@
-"""The working analysis plan. It names the draft's parts by key, so editing the draft never deletes any of it."""
+"""The working analysis plan. It names the draft's parts by key, so editing the draft deletes none of it."""
 
 from typing import Any
 
@@ -71,7 +71,7 @@ class ExclusionRule(PlanPart):
     study = models.ForeignKey(Study, models.CASCADE, related_name="exclusion_rules")
     kind = models.CharField(max_length=20, choices=plan.RULE_KINDS, default="unfinished")
     questions = WordsField(
-        help_text="Empty: every comprehension and attention check, or for one answer to everything, every scale."
+        help_text="Empty: every check or, when looking for one answer to everything, every scale."
     )
     items = WordsField(help_text="Empty: all pages.")
     flags = WordsField(help_text="Empty: all of them.")
@@ -112,7 +112,7 @@ class Comparison(PlanPart):
         "equivalence bound",
         null=True,
         blank=True,
-        help_text="The smallest difference that would matter, in the score's units. Set it before collecting.",
+        help_text="The smallest difference that would matter, in the score's units. Set it beforehand.",
     )
     pairs_only = models.BooleanField(
         default=False, help_text="With three or more, test each pair and skip the overall test."

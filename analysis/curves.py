@@ -1,0 +1,54 @@
+"""Trust curves: each group's mean ratings from item to item."""
+
+from collections import defaultdict
+from dataclasses import astuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.dataset import Dataset
+from analysis.plan import Curve
+from analysis.statistics import summarize
+from analysis.strata import Floats
+
+MOST_DEFAULT_CURVES = 4
+SUMMARY = ["n", "mean", "sd", "median", "low", "high"]
+
+
+def curves_of(data: Dataset) -> list[Curve]:
+    """The plan's curves or, failing those, the ratings that share the first one's range."""
+    if data.plan.curves:
+        return data.plan.curves
+    ranges = {}
+    for layout in data.scorer.layouts:
+        for _, question in layout.asked:
+            if (
+                question.kind in ("scale", "slider")
+                and len({c.item for c in layout.answers(question.key)}) > 1
+            ):
+                codes = [option.code for option in question.options]
+                ranges[question.key] = (codes, question.minimum, question.maximum)
+    alike = [key for key, found in ranges.items() if found == next(iter(ranges.values()))]
+    return [Curve(key, before=key) for key in alike[:MOST_DEFAULT_CURVES]]
+
+
+def by_position(data: Dataset) -> bool:
+    return any(layout.shuffled for layout in data.scorer.layouts)
+
+
+def curve_points(data: Dataset) -> pd.DataFrame:
+    """Where items are shuffled, `item` is the position in which they were seen."""
+    samples: dict[tuple[str, str, str, str], list[Floats]] = defaultdict(list)
+    shuffled = by_position(data)
+    for curve in curves_of(data):
+        # The newest version sets the order of the items.
+        for stratum in sorted(data.scorer.strata, key=lambda each: -each.layout.version):
+            trials = [trial for trial in stratum.layout.trials(curve.before) if trial.item]
+            items = [str(position + 1) if shuffled else trial.item for position, trial in enumerate(trials)]
+            analyzed, order = data.exclusions.analyzed[stratum.rows], stratum.order(trials)
+            for moment, name in zip(("before", "after"), curve.inputs, strict=False):
+                seen = np.take_along_axis(stratum.by_trial(name, trials), order, axis=0)
+                for item, values in zip(items, seen[:, analyzed], strict=True):
+                    samples[curve.key, stratum.layout.group.key, item, moment].append(values)
+    rows = [(*point, *astuple(summarize(np.concatenate(parts)))) for point, parts in samples.items()]
+    return pd.DataFrame(rows, columns=["curve", "group", "item", "moment", *SUMMARY])

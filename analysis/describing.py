@@ -1,0 +1,128 @@
+"""The parts of a plan in words, for admin, the preregistration and the report."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from analysis.checks import named
+from analysis.choosing import Setup
+from analysis.layout import Layout
+from analysis.plan import CORRECTIONS, FLAGS, TESTS, Comparison, Curve, Part, Plan, Rule, Score
+
+
+def listed(words: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _within(preposition: str, noun: str, keys: Sequence[str]) -> str:
+    return f" {preposition} {noun}{'s' * (len(keys) > 1)} {listed(keys)}" if keys else ""
+
+
+def describe(part: Part, layouts: Sequence[Layout]) -> str:
+    match part:
+        case Score():
+            where = _within("in", "item", part.items) + _within("under", "condition", part.conditions)
+            return f"{_score(part)}{where}."
+        case Rule():
+            waivers = [
+                _within("in", "condition", part.waived_conditions),
+                _within("for", "group", part.waived_groups),
+            ]
+            return f"Excludes {_rule(part)}." + "".join(f" Waived{waiver}." for waiver in waivers if waiver)
+        case Comparison():
+            return _comparison(part, Setup(part, layouts))
+    assert isinstance(part, Curve)
+    return f"The mean of {', then of '.join(part.inputs)}, at each item."
+
+
+def _score(score: Score) -> str:
+    question, item = score.question, score.item
+    return {
+        "answer": f"The value of {question}" + (f" at item {item}" if item else ""),
+        "mean": f"The mean of the answered trials of {question}",
+        "total": f"The total of {question}, if no trial is missing",
+        "correct": f"The percentage right of the answers to {listed(score.questions) or 'questions with a key'}",
+        "scale": f"The mean of {listed(score.questions)}, with reverse-coded questions mirrored",
+        "sum": "The value of " + " minus ".join([" plus ".join(score.add), *score.subtract]),
+        "change": f"The value of {question} at item {item} minus that at the item seen before it",
+        "drop": f"The value of {question} at the item seen before {item} minus that at {item}",
+        "recovery": f"The value of {question} at the item seen after {item} minus that at {item}",
+    }[score.kind]
+
+
+def _rule(rule: Rule) -> str:
+    where, questions = _within("in", "item", rule.items), listed(rule.questions)
+    how_often = f"more than {rule.tolerance}" if rule.tolerance else "any"
+    kept = rule.keep_from_percent
+    return {
+        "unfinished": "those who did not finish"
+        + ("" if kept is None else f", unless they answered at least {kept:g}% of the questions"),
+        "straight_lining": f"those who gave one value throughout {questions or 'the scale questions'}{where}",
+        "failed_checks": f"those who failed {how_often} of the checks"
+        + (f" {questions}" if questions else " of comprehension and attention")
+        + where,
+        "too_fast": f"those who took less than {rule.seconds or 0:g} seconds",
+        "returned": "those who returned their submission at the recruiter",
+        "flagged": f"those with {how_often} flags for "
+        + listed([FLAGS.get(flag, flag) for flag in rule.flags or FLAGS], "or"),
+        "manual": "those whom a researcher excluded with a recorded reason",
+    }[rule.kind]
+
+
+def _comparison(comparison: Comparison, setup: Setup) -> str:
+    names = listed([side.name for side in setup.sides])
+    groups = _within("in", "group", comparison.groups)
+    conditions = _within("under", "condition", comparison.conditions)
+    subject = {
+        "groups": f"{comparison.score} between groups {names}{conditions}",
+        "conditions": f"{comparison.score} between conditions {names}{groups}",
+        "value": f"{comparison.score} against {comparison.value:g}{groups}{conditions}",
+    }.get(comparison.kind, f"{names}{groups}{conditions}")
+    details = [
+        f"{TESTS[setup.test]}: {subject}" + (", pair by pair" if comparison.pairs_only else ""),
+        comparison.baseline and f"The baseline is {comparison.baseline}",
+        comparison.bound and f"The bounds are ±{comparison.bound:g}",
+        f"Alpha is {comparison.alpha:g}, "
+        + (
+            "uncorrected"
+            if comparison.correction == "none"
+            else f"with {CORRECTIONS[comparison.correction]}'s correction in the family “{comparison.family_name}”"
+        ),
+    ]
+    return " ".join(f"{detail}." for detail in details if detail)
+
+
+def _substance(part: Part) -> Part:
+    return msgspec.structs.replace(part, label="")
+
+
+def departures(frozen: Plan, working: Plan, layouts: Sequence[Layout]) -> list[str]:
+    """How the working plan differs from the frozen one in anything that can change a result."""
+    found = []
+    for section in ("exclusion_rules", "scores", "comparisons"):
+        before, after = ({part.key: part for part in getattr(plan, section)} for plan in (frozen, working))
+        for key, part in (before | after).items():
+            text = describe(part, layouts)
+            if key not in before:
+                found.append(f"{named(part)} was added. {text}")
+            elif key not in after:
+                found.append(f"{named(part)} was removed. {text}")
+            elif _substance(before[key]) != _substance(part):
+                old, new = (_with_role(each, layouts) for each in (before[key], part))
+                found.append(f"{named(part)} was changed. Frozen: {old} Now: {new}")
+    return found
+
+
+def _with_role(part: Part, layouts: Sequence[Layout]) -> str:
+    role = f" Its role is {part.role.replace('_', ' ')}." if isinstance(part, Comparison) else ""
+    return describe(part, layouts) + role
+
+
+def is_as_frozen(comparison: Comparison, frozen: Plan, working: Plan) -> bool:
+    """Whether the frozen plan has this comparison, and the same scores behind it."""
+    old, new = (list(map(_substance, plan.behind(comparison.inputs))) for plan in (frozen, working))
+    return old == new and _substance(comparison) in map(_substance, frozen.comparisons)

@@ -1,0 +1,3 @@
+from analysis.report.report import Report
+
+__all__ = ["Report"]

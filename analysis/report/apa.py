@@ -1,0 +1,130 @@
+"""Numbers and sentences in APA style."""
+
+from math import floor, isfinite, isnan, log10
+
+from analysis.choosing import COUNT_TESTS
+from analysis.describing import listed
+from analysis.findings import Finding
+from analysis.plan import CORRECTIONS, Plan
+from analysis.statistics import Estimate, Result, Summary
+
+ABSENT = "–"
+# APA style drops the leading zero of a quantity that cannot exceed 1.
+AT_MOST_ONE = ("r", "ρ", "η²", "ηp²", "ε²", "V", "W")
+RANK_SYMBOLS = ("U", "V", "H", "z")
+
+
+def number(value: float, places: int = 2) -> str:
+    if not isfinite(value):
+        return ABSENT if isnan(value) else "∞" if value > 0 else "-∞"
+    return f"{round(value, places) + 0.0:.{places}f}"
+
+
+def amount(value: float) -> str:
+    """Two places, or more where a score's unit is so large that two would show nothing."""
+    small = 1e-9 < abs(value) < 0.005
+    return number(value, 1 - floor(log10(abs(value))) if small else 2)
+
+
+def fraction(value: float, places: int = 2) -> str:
+    text = number(value, places)
+    return text.replace("0.", ".", 1) if text.lstrip("-").startswith("0.") else text
+
+
+def p_value(p: float) -> str:
+    return "< .001" if p < 0.001 else "> .999" if p > 0.999 else fraction(p, 3)
+
+
+def p_statement(p: float) -> str:
+    text = p_value(p)
+    return f"p {text}" if text[0] in "<>" else f"p = {text}"
+
+
+def statistic(result: Result) -> str:
+    if not result.symbol or isnan(result.statistic):
+        return ""
+    dfs = [number(df).removesuffix(".00") for df in (result.df, result.df2) if not isnan(df)]
+    value = number(result.statistic)
+    value = value.removesuffix(".00") if result.symbol in ("U", "V") else value
+    return f"{result.symbol}({', '.join(dfs)}) = {value}" if dfs else f"{result.symbol} = {value}"
+
+
+def _value_and_interval(estimate: Estimate) -> tuple[str, str]:
+    show = fraction if estimate.symbol in AT_MOST_ONE else number if estimate.symbol else amount
+    return show(estimate.value), "" if isnan(
+        estimate.low
+    ) else f"[{show(estimate.low)}, {show(estimate.high)}]"
+
+
+def estimate_cell(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return ABSENT
+    value, interval = _value_and_interval(estimate)
+    level = "" if abs(estimate.level - 0.95) < 1e-9 or not interval else f"{100 * estimate.level:g}% CI "
+    return f"{estimate.symbol and estimate.symbol + ' = '}{value}\n{level}{interval}".strip()
+
+
+def _estimate_statement(estimate: Estimate) -> str:
+    value, interval = _value_and_interval(estimate)
+    name = estimate.symbol or estimate.name[0].lower() + estimate.name[1:]
+    return f"{name} = {value}" + (interval and f", {100 * estimate.level:g}% CI {interval}")
+
+
+def mean_and_sd(summary: Summary) -> str:
+    return f"{amount(summary.mean)} ({amount(summary.sd)})" if summary.n else ABSENT
+
+
+def is_significant(finding: Finding) -> bool:
+    return finding.p_adjusted < finding.comparison.alpha
+
+
+def side_titles(finding: Finding, plan: Plan) -> list[str]:
+    by_name = finding.comparison.kind in ("groups", "conditions")
+    return finding.names if by_name else [plan.title_of(name) for name in finding.names]
+
+
+def _claim(finding: Finding, plan: Plan) -> str:
+    comparison, result = finding.comparison, finding.result
+    ranked = result.symbol in RANK_SYMBOLS or finding.prepared.setup.test == "friedman"
+    sides = side_titles(finding, plan)
+    if finding.prepared.setup.test not in COUNT_TESTS:
+        sides = [
+            f"{side} ({f'Mdn = {amount(s.median)}' if ranked else f'M = {amount(s.mean)}, SD = {amount(s.sd)}'}, "
+            f"n = {s.n:,})"
+            for side, s in zip(sides, result.groups, strict=False)
+        ]
+    significant, together = is_significant(finding), listed(sides)
+    differed = "differed significantly" if significant else "did not differ significantly"
+    if finding.prepared.setup.test == "equivalence":
+        differed = "was shown to be equivalent" if significant else "was not shown to be equivalent"
+    score = plan.title_of(comparison.score)
+    return {
+        "groups": f"{score} {differed} between groups {together}",
+        "conditions": f"{score} {differed} between conditions {together}",
+        "scores": f"{together} {differed.replace('was ', 'were ')}",
+        "value": f"{together} {differed} from {comparison.value:g}",
+        "correlation": f"{together} were {'' if significant else 'not '}significantly correlated",
+    }[comparison.kind]
+
+
+def sentence(finding: Finding, plan: Plan) -> str:
+    comparison, result = finding.comparison, finding.result
+    if not result.estimable:
+        return f"{comparison.title}: not estimable, because {result.reason}."
+    adjusted = f"{CORRECTIONS[comparison.correction]}-adjusted {p_statement(finding.p_adjusted)}"
+    figures = [
+        statistic(result),
+        p_statement(result.p),
+        adjusted if finding.family_size > 1 else "",
+        *(_estimate_statement(estimate) for estimate in (result.difference, result.effect) if estimate),
+    ]
+    limits = [
+        comparison.groups and comparison.kind != "groups" and f"in {listed(comparison.groups)}",
+        comparison.conditions
+        and comparison.kind != "conditions"
+        and f"under {listed(comparison.conditions)}",
+        comparison.baseline and f"adjusting for “{plan.title_of(comparison.baseline)}”",
+    ]
+    opening = ", ".join(filter(None, limits))
+    opening = opening and f"{opening[0].upper()}{opening[1:]}: "
+    return f"{opening}{_claim(finding, plan)}; {result.test}, {', '.join(filter(None, figures))}."

@@ -1,0 +1,173 @@
+"""A study's whole analysis. Each part is worked out when first read."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+
+from analysis import descriptives, flow
+from analysis.bundle import read_bundle
+from analysis.checks import check_plan
+from analysis.curves import curve_points
+from analysis.dataset import Dataset
+from analysis.describing import counted, departures, listed
+from analysis.descriptives import Asked
+from analysis.methods import Passage, as_text, methods
+from analysis.report import answers, html, results
+from analysis.report.blocks import Figure, Notice, Section, Table, Text
+from analysis.report.people import participants_section
+from analysis.samples import Sample, run_samples
+from analysis.tables import output_folder, write_frame
+
+# Attributes of a report that are also saved, at full precision, as CSV files of the same name.
+FRAMES = ("tests", "flow", "exclusions", "scores", "descriptives", "distributions", "curves")
+SIMULATED = "Simulated data"
+
+
+class Report:
+    def __init__(self, data: Dataset) -> None:
+        self.data, self.context = data, data.context
+
+    @classmethod
+    def from_bundle(cls, path: Path | str) -> "Report":
+        return cls(read_bundle(path))
+
+    @cached_property
+    def flow(self) -> pd.DataFrame:
+        return flow.flow(self.data)
+
+    @property
+    def exclusions(self) -> pd.DataFrame:
+        return flow.excluded_people(self.data)
+
+    @property
+    def tests(self) -> pd.DataFrame:
+        return results.tests_frame(self.samples, self.context)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        return self.data.scores
+
+    @property
+    def descriptives(self) -> pd.DataFrame:
+        return descriptives.answer_summaries(self._questions)
+
+    @property
+    def distributions(self) -> pd.DataFrame:
+        return descriptives.distributions(self._questions)
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        return curve_points(self.data)
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        return run_samples(self.data)
+
+    @cached_property
+    def _questions(self) -> list[Asked]:
+        return descriptives.questions_asked(self.data)
+
+    @cached_property
+    def curves_figure(self) -> Figure | None:
+        return answers.curves_figure(self.data, self.curves)
+
+    @cached_property
+    def departures(self) -> list[str]:
+        frozen = self.context.frozen_plan
+        return departures(frozen, self.data.plan, self.data.scorer.layouts) if frozen else []
+
+    @cached_property
+    def methods(self) -> list[Passage]:
+        newest = self.context.designs[max(self.context.designs)]
+        return [Passage("Participants", [self.summary]), *methods(newest, self.data.plan)]
+
+    @property
+    def summary(self) -> str:
+        assigned, finished, analyzed = (
+            self.flow[step].sum() for step in ("assigned", "finished", "analyzed")
+        )
+        who = counted(assigned, "simulated participant" if self.context.simulated else "participant")
+        return f"{who} assigned, {finished:,} finished, {analyzed:,} analyzed." + self._versions()
+
+    def _versions(self) -> str:
+        kinds = {
+            "Included": self.data.pooled_versions,
+            "Left out, as the study started afresh": self.data.left_out_versions,
+        }
+        return "".join(
+            f" {words}: {listed([f'version {number} (n = {n:,})' for number, n in counts.items()])}."
+            for words, counts in kinds.items()
+            if counts
+        )
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        errors = [r.message for r in check_plan(self.data.plan, self.data.scorer.layouts) if r.is_error]
+        unequal = [name.lower() for name, result in flow.attrition(self.flow).items() if result.p < 0.05]
+        notices = [
+            Notice(SIMULATED, "No real participant gave these answers." * self.context.simulated, grave=True),
+            *(Notice("Fault in the plan", error, grave=True) for error in errors),
+            Notice("Interim results", flow.interim_reason(self.data, self.flow)),
+            Notice(
+                "Plan changed", "It departs from the frozen plan, as listed below." * bool(self.departures)
+            ),
+            Notice("Unequal losses", listed(unequal) and f"The groups differ in {listed(unequal)}."),
+        ]
+        return [notice for notice in notices if notice.text]
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        sections = [
+            participants_section(self.data, self.flow),
+            answers.curves_section(self.data, self.curves, self.curves_figure),
+            results.comparisons_section(self.samples[0], self.context),
+            results.robustness_section(self.samples, self.context),
+            answers.scores_section(self.data, descriptives.score_summaries(self.data)),
+            answers.background_section(self._questions),
+            answers.answers_section(self._questions),
+            Section("plan", "Plan and methods", list(self._plan_blocks())),
+        ]
+        for block in (block for section in sections for block in section.blocks):
+            if self.context.simulated and not isinstance(block, Text):
+                block.stamp = SIMULATED
+        return [section for section in sections if section.blocks]
+
+    def _plan_blocks(self) -> Iterator[Text]:
+        context = self.context
+        frozen = f"The plan was frozen with version {context.frozen_version} on {context.frozen_on}."
+        if context.frozen_plan is None:
+            yield Text(["No plan has been frozen, as the study has not been published."])
+        elif self.departures:
+            yield Text([f"{frozen} This analysis departs from it:"], "Departures from the frozen plan")
+            yield Text(self.departures, bullets=True)
+        else:
+            yield Text([f"{frozen} This analysis follows it."])
+        yield from (Text(paragraphs, heading, folded=True) for heading, paragraphs in self.methods)
+
+    @cached_property
+    def files(self) -> dict[str, tuple[Table | Figure, str]]:
+        """By path: each table and figure, in each of its formats."""
+        blocks = (b for section in self.sections for b in section.blocks if not isinstance(b, Text))
+        return {block.path(kind): (block, kind) for block in blocks for kind in block.FORMATS}
+
+    def html(self) -> str:
+        """One page that needs no other file."""
+        return html.page(self)
+
+    def _repr_html_(self) -> str:
+        return f'<iframe srcdoc="{escape(self.html())}" width="100%" height="800"></iframe>'
+
+    def write(self, out: Path | str) -> None:
+        with output_folder(out, "analyze") as folder:
+            (folder / "report.html").write_text(self.html(), "utf-8")
+            (folder / "methods.txt").write_text(
+                as_text(f"Methods: {self.context.title}", self.methods), "utf-8"
+            )
+            for name in FRAMES:
+                write_frame(folder / f"{name}.csv", getattr(self, name))
+            for path, (block, kind) in self.files.items():
+                (folder / path).parent.mkdir(exist_ok=True)
+                (folder / path).write_bytes(block.render(kind))

@@ -1,0 +1,35 @@
+"""Which versions a report pools, and the plans and targets that go with them."""
+
+from analysis.context import Context
+from surveys.exporting.dataset import Dataset
+from surveys.models import Study, Tally
+from surveys.results.plans import frozen_plan, working_plan
+
+
+def targets_of(study: Study, cohort: int, alias: str | None = None) -> dict[str, int]:
+    own = Tally.objects.using(alias).filter(study=study, cohort=cohort).values_list("group", "target")
+    targets = {group: study.target_per_group if target is None else target for group, target in own}
+    return {group: target for group, target in targets.items() if target}
+
+
+def context_of(data: Dataset) -> Context:
+    study = data.study
+    cohort = data.versions[-1].cohort if data.versions else 0
+    pooled = [version for version in data.versions if version.cohort == cohort]
+    # The first that anyone took, so that publishing again cannot pass off a later plan as frozen.
+    frozen = pooled[0] if pooled else None
+    designs = {version.number: version.design for version in pooled} or data.designs
+    offered = {group.key for group in designs[max(designs)].groups}
+    return Context(
+        title=study.title,
+        slug=study.slug,
+        simulated=data.simulated,
+        plan=working_plan(study, data.alias),
+        frozen_plan=frozen_plan(frozen) if frozen else None,
+        frozen_version=frozen.number if frozen else None,
+        frozen_on=frozen.published_at.date().isoformat() if frozen else "",
+        targets={key: n for key, n in targets_of(study, cohort, data.alias).items() if key in offered},
+        refill=study.refill,
+        collecting=study.state in (Study.State.OPEN, Study.State.PAUSED),
+        designs=designs,
+    )
