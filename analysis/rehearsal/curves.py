@@ -56,7 +56,7 @@ class Tally:
         return sorted(self.points.values())
 
     def needed(self, target: float) -> Needed | None:
-        """Where a line through the nearby points crosses the target: probit power is close to linear in √n."""
+        """Where a line through nearby points crosses the target: probit power is nearly linear in √n."""
         points, goal = self.ordered, float(special.ndtri(target))
         first = next((i for i, point in enumerate(points) if point.power >= target), None)
         if first is None:

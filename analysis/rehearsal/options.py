@@ -9,7 +9,7 @@ from analysis.choosing import Setup
 from analysis.design import Design
 from analysis.errors import InputError
 from analysis.layout import layouts
-from analysis.plan import Plan
+from analysis.plan import Comparison, Plan
 from analysis.rehearsal.assumptions import Assumption
 from analysis.tables import parse_number
 
@@ -24,8 +24,8 @@ def read_sizes(text: str, design: Design) -> dict[str, int]:
     if all(entries) and len(set(names) & set(groups)) == len(names):
         return dict(zip(names, sizes, strict=True))
     raise InputError(
-        f"“{text}” is not a size. Give one number for every group, a number for each group with commas between "
-        f"them, or GROUP=N for some. The groups are: {', '.join(groups)}."
+        f"“{text}” is not a size. Give one number for every group, a number for each group with commas "
+        f"between them, or GROUP=N for some. The groups are: {', '.join(groups)}."
     )
 
 
@@ -36,7 +36,7 @@ def read_share(kind: str, text: str) -> Assumption:
 
 
 def read_effect(text: str, design: Design, plan: Plan) -> Assumption:
-    """“SCORE:GROUP=D”, “SCORE:CONDITION=D”, “SCORE=D” for everyone, or “D” for the plan's first comparison."""
+    """“SCORE:GROUP=D”, “SCORE:CONDITION=D”, “SCORE=D” for everyone, or “D” for the first comparison."""
     target, _, value = text.rpartition("=")
     d = _number(value, "effect")
     score, _, where = (part.strip() for part in target.partition(":"))
@@ -65,7 +65,10 @@ def overridden(stored: Sequence[Assumption], typed: Sequence[Assumption]) -> lis
 
 
 def _on_first_comparison(d: float, design: Design, plan: Plan) -> Assumption:
-    for comparison in sorted(plan.comparisons, key=lambda each: each.role != "primary"):
+    def precedence(comparison: Comparison) -> tuple[bool, bool]:
+        return comparison.role != "primary", comparison.kind not in ("groups", "conditions")
+
+    for comparison in sorted(plan.comparisons, key=precedence):
         sides = Setup(comparison, layouts({1: design}, plan)).sides
         if sides and comparison.kind != "correlation":
             side = sides[0]

@@ -59,7 +59,8 @@ def headline(rehearsal: Rehearsal) -> str:
         return f"No {role}test reaches {power} with {LARGEST_GROUP:,} per group. Check the expected effects."
     recruit = f"Recruit {max(sizes):,} per group, {max(sizes) * len(rehearsal.kept):,} in all, for {power}"
     if missed := len(deciding) - len(sizes):
-        rest = f"The other {'does' if missed == 1 else f'{missed} do'} not reach it with {LARGEST_GROUP:,} per group."
+        others = "The other does" if missed == 1 else f"The other {missed} do"
+        rest = f"{others} not reach it with {LARGEST_GROUP:,} per group."
         return f"{recruit} on {len(sizes)} of the {len(deciding)} {role}tests. {rest}"
     return f"{recruit} on {'the' if len(sizes) == 1 else 'each'} {role}test."
 

@@ -41,7 +41,7 @@ LATIN_SQUARE = """
         shuffle_items: true
         stages:
           - key: read
-            questions: [{key: trust, kind: scale, text: Trust?, options: [A, B, C, D, E], shuffle_options: true}]
+            questions: [{key: trust, kind: scale, text: T, options: [A, B, C, D, E], shuffle_options: true}]
           - key: again
             questions: [{key: sure, kind: slider, text: Sure?, minimum: 0, maximum: 1, step: 0.05}]
         items:
@@ -51,9 +51,13 @@ LATIN_SQUARE = """
           - {key: i4, passage: p, item_set: two}
     groups:
       - key: g1
-        runs: [{block: texts, condition: plain, item_set: one}, {block: texts, condition: aided, item_set: two}]
+        runs:
+          - {block: texts, condition: plain, item_set: one}
+          - {block: texts, condition: aided, item_set: two}
       - key: g2
-        runs: [{block: texts, condition: aided, item_set: one}, {block: texts, condition: plain, item_set: two}]
+        runs:
+          - {block: texts, condition: aided, item_set: one}
+          - {block: texts, condition: plain, item_set: two}
     comparisons:
       - {key: paired, kind: conditions, score: trust, conditions: [aided, plain]}
       - {key: mixed, kind: conditions, score: trust, conditions: [aided, plain], test: mixed, role: secondary}
@@ -75,9 +79,10 @@ BRANCHING = """
               - {key: age, kind: number, text: Age?, role: screening, right_from: 18}
               - {key: pet, kind: choice, text: Pet?, options: [Cat, Dog]}
           - key: cats
-            questions: [{key: name, kind: text, text: Its name?, shown_if_question: pet, shown_if_answers: [1]}]
+            questions: [{key: name, kind: text, text: Name?, shown_if_question: pet, shown_if_answers: [1]}]
           - key: attend
-            questions: [{key: check, kind: choice, text: Pick B., options: [A, B], role: attention, answer_key: [2]}]
+            questions:
+              - {key: check, kind: choice, text: Pick B., options: [A, B], role: attention, answer_key: [2]}
           - key: quiz
             questions:
               - {key: primes, kind: multiple, text: Primes?, options: [Two, Three, Four], answer_key: [1, 2]}

@@ -9,8 +9,8 @@ SHARES = [kind for kind in KINDS if kind != "effect"]
 
 class Command(StudyCommand):
     help = (
-        "Find how many people to recruit, by putting simulated participants through the study's exclusions and "
-        "comparisons. An option replaces the expectations of its kind that the study states."
+        "Find how many people to recruit, by putting simulated participants through the study's exclusions "
+        "and comparisons. An option replaces the expectations of its kind that the study states."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -22,7 +22,7 @@ class Command(StudyCommand):
             default=[],
             metavar="[SCORE[:GROUP]=]D",
             help="Cohen's d on a score, in a group or condition. D alone goes to the first side of the first "
-            "primary comparison, and 0 means no effect. Repeatable.",
+            "primary comparison of groups or conditions, and 0 means no effect. Repeatable.",
         )
         for kind in SHARES:
             parser.add_argument(
