@@ -15,7 +15,8 @@ from django.utils.text import slugify
 from analysis.errors import InputError
 from analysis.tables import write_csv, write_xlsx
 from stimuli.admin.importing import collection_for
-from stimuli.exporting import export_rows, within_bounds
+from stimuli.exporting import export_rows
+from stimuli.finding.filters import selected
 from stimuli.models import Collection
 from stimuli.scoring.agreement import report
 from stimuli.scoring.metrics import TOKENIZERS
@@ -60,7 +61,7 @@ class ScoreViews(admin.ModelAdmin):
         suffix = "xlsx" if request.GET.get("format") == "xlsx" else "csv"
         file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
         try:
-            table = export_rows(within_bounds(collection, request.GET))
+            table = export_rows(selected(collection, request.GET))
             if suffix == "xlsx":
                 write_xlsx(file, {"translations": table})
             else:

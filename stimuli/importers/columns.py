@@ -1,5 +1,6 @@
 """A mapped table, seen as one list of values for each field."""
 
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -66,15 +67,19 @@ class Columns:
         return list(keys.plain_ids(self.cells("passage")))
 
     @cached_property
+    def labels(self) -> list[str]:
+        return _one_spelling(self.cells("label"))
+
+    @cached_property
     def systems(self) -> list[str]:
         if "system" in self.mapping:
-            return self.cells("system")
+            return _one_spelling(self.cells("system"))
         if self.system or "translation" not in self.mapping:
             return [self.system] * len(self.ids)
         if "label" in self.mapping and "passage" in self.mapping:
-            rows = set(zip(self.ids, self.pairs, self.cells("document"), self.cells("label"), strict=True))
+            rows = set(zip(self.ids, self.pairs, self.cells("document"), self.labels, strict=True))
             if len({row[:-1] for row in rows}) < len(rows):
-                return self.cells("label")  # only their labels tell a passage's translations apart
+                return self.labels  # only their labels tell a passage's translations apart
         return [DEFAULT_SYSTEM] * len(self.ids)
 
     def passage_keys(self) -> list[str]:
@@ -111,3 +116,9 @@ class Columns:
     @cached_property
     def settings(self) -> dict[str, list[str]]:
         return {name: self.column(self.table.find(f"{name}_settings") or "") for name in self.metrics}
+
+
+def _one_spelling(names: list[str]) -> list[str]:
+    """Names that differ only in letter case take the commonest spelling."""
+    usual = {name.casefold(): name for name, _ in reversed(Counter(names).most_common())}
+    return [usual[name.casefold()] for name in names]

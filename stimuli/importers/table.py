@@ -123,7 +123,7 @@ class TableImport(Columns):
             system,
             place,
             text=self.texts["translation"][index],
-            label=self.cells("label")[index],
+            label=self.labels[index],
             attributes=self.attributes("attribute", index),
             scores=scores,
             score_settings={name: self.settings[name][index] or f"from {self.table.name}" for name in scores},

@@ -203,3 +203,8 @@ def test_export_bounds_are_inclusive_and_may_be_open(bank):
     assert len(bank.export("--adequacy", "-1:")) == 3
     with pytest.raises(InputError, match="luency"):
         bank.export("--fluency", "high")
+
+
+def test_a_label_or_system_in_another_letter_case_is_the_same_one(bank):
+    bank.table("mt,system,label\na,NMT,Good\nb,nmt,good\nc,NMT,good\n")
+    assert set(bank.columns("system", "label")) == {("NMT", "good")}

@@ -123,7 +123,7 @@ def test_repeated_names_can_be_allowed():
 def test_size_is_limited_before_and_after_unpacking(monkeypatch):
     monkeypatch.setattr(files, "MOST_BYTES", 1000)
     monkeypatch.setattr(files, "MOST_UNPACKED_BYTES", 5000)
-    with pytest.raises(InputError, match="t.csv is over the limit"):
+    with pytest.raises(InputError, match=r"t.csv is over the limit"):
         read("a\n" * 600)
     with pytest.raises(InputError, match="unpacked, is over the limit"):
         read(gzip.compress(b"a\n" * 3000))
@@ -151,19 +151,23 @@ def test_lines_end_only_at_line_ends():
         ("1.234", 1.234),
         ("１２", 12),
         ("1E-2", 0.01),
+        ("1,500.5", 1500.5),
+        ("1.500,125", 1500.125),
+        ("1\u00a0500,5", 1500.5),
+        ("1.234.567", 1234567),
     ],
 )
 def test_numbers_are_read_as_people_type_them(text, number):
     assert parse_number(text) == number
 
 
-@pytest.mark.parametrize("text", ["1,234", "1.234,5", "1_000", "inf", "nan", "1e999", "5-", "", "10²", "1 2"])
+@pytest.mark.parametrize("text", ["1,234", "1.23,5", "1_000", "inf", "nan", "1e999", "5-", "", "10²", "1 2"])
 def test_ambiguous_and_unreal_numbers_are_refused(text):
-    with pytest.raises(ValueError, match="could mean|not a number"):
+    with pytest.raises(ValueError, match=r"could mean|not a number"):
         parse_number(text)
 
 
 def test_a_column_settles_its_own_decimal_commas():
     assert read("a;b\n1,234;x\n2,5;x\nNA;x\n").numbers("a") == [1.234, 2.5, None]
-    with pytest.raises(InputError, match="line 2: “1.234” could mean"):
+    with pytest.raises(InputError, match=r"line 2: “1.234” could mean"):
         read("a;b\n1.234;x\n2,5;x\n").numbers("a")

@@ -1,0 +1,166 @@
+"""Times the table reader, import_stimuli, export_stimuli and score_stimuli on generated text.
+
+python benchmarks/stimuli.py [--size 10000] [--only tables import score]
+python benchmarks/stimuli.py --only score --reference REF.txt --outputs SYSTEM.txt ...
+pg_virtualenv -t -o fsync=on python benchmarks/stimuli.py --database postgres:///postgres
+"""
+
+import argparse
+import csv
+import os
+import random
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+MANAGE = ROOT / "manage.py"
+WORDS = ["".join(random.Random(rank).choices("etaoinshrdlucé", k=2 + rank % 7)) for rank in range(5000)]
+Figures = tuple[float, float, float]
+
+
+def python(*arguments: object) -> Figures:
+    """Seconds, CPU seconds (workers included) and peak memory in MB."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, cwd=ROOT)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{arguments} failed.")
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def compare(title: str, pairs: dict[str, tuple[Figures, Figures]]) -> None:
+    print(f"\n{title}\n{'':28}{'seconds':>9}{'ratio':>8}{'CPU s':>9}{'ratio':>8}{'MB':>9}{'ratio':>8}")
+    for name, (ours, other) in pairs.items():
+        print(f"{name:28}" + "".join(f"{a:9.1f}{a / b:7.2f}x" for a, b in zip(ours, other, strict=True)))
+
+
+def sentence(draw: random.Random) -> str:
+    return " ".join(WORDS[int(len(WORDS) ** draw.random()) - 1] for _ in range(draw.randint(8, 32)))
+
+
+def garbled(text: str, draw: random.Random) -> str:
+    words = [word if draw.random() < 0.7 else draw.choice(WORDS) for word in text.split()]
+    cut = draw.randrange(len(words))
+    return " ".join(words[cut:] + words[:cut] if draw.random() < 0.3 else words)
+
+
+def write(path: Path, header: list[str], rows: Iterator[list[object]]) -> Path:
+    with path.open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerow(header)
+        csv.writer(stream).writerows(rows)
+    return path
+
+
+@contextmanager
+def waits_for_the_write_lock(database: Path, waits: list[float]) -> Iterator[None]:
+    """Takes SQLite's write lock fifty times a second, as participants would."""
+    done = threading.Event()
+
+    def knock() -> None:
+        with closing(sqlite3.connect(database, timeout=60, isolation_level=None)) as connection:
+            while not done.wait(0.02):
+                start = time.perf_counter()
+                connection.execute("BEGIN IMMEDIATE")
+                waits.append(time.perf_counter() - start)
+                connection.execute("COMMIT")
+
+    thread = threading.Thread(target=knock if database.exists() else None)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+def time_tables(folder: Path, rows: int) -> None:
+    draw = random.Random(0)
+    cells = (
+        [f"p{row}", sentence(draw), *draw.choices(["1", "2", "3", "", "12.5"], k=98)] for row in range(rows)
+    )
+    path = write(folder / "wide.csv", [f"q{number}" for number in range(100)], cells)
+    ours = python("-c", f"from analysis.tables import read_table; read_table('{path}')")
+    theirs = python("-c", f"import pandas; pandas.read_csv('{path}', dtype=str, keep_default_na=False)")
+    compare(f"{rows:,} rows by 100 columns, against pandas.read_csv", {"read_table": (ours, theirs)})
+
+
+def import_steps(folder: Path, size: int, waits: dict[str, list[float]]) -> dict[str, Figures]:
+    draw, ids = random.Random(size), range(size)
+    texts = (
+        [n, sentence(draw), (text := sentence(draw)), "a", garbled(text, draw), draw.random()] for n in ids
+    )
+    first = write(folder / "first.csv", ["id", "source", "reference", "system", "mt", "fluency"], texts)
+    scores = write(folder / "scores.csv", ["id", "adequacy"], ([n, draw.random()] for n in ids))
+    second = write(folder / "second.csv", ["id", "system", "mt"], ([n, "b", sentence(draw)] for n in ids))
+    more = write(
+        folder / "more.csv", ["id", "source", "mt"], ([size + n, sentence(draw), sentence(draw)] for n in ids)
+    )
+    steps = {
+        "import": first,
+        "import again": first,
+        "add scores": scores,
+        "add a system": second,
+        "add passages": more,
+    }
+    figures = {}
+    for name, path in steps.items():
+        with waits_for_the_write_lock(folder / "trustsurvey.sqlite3", waits.setdefault(name, [])):
+            figures[name] = python(MANAGE, "import_stimuli", path, "--collection", size)
+        if name == "import":
+            figures["export"] = python(MANAGE, "export_stimuli", size, "--out", folder / "out.csv")
+    return figures
+
+
+def time_import(folder: Path, size: int) -> None:
+    waits: dict[str, list[float]] = {}
+    small, large = import_steps(folder, size, {}), import_steps(folder, 10 * size, waits)
+    compare(f"{10 * size:,} segments, against {size:,}", {name: (large[name], small[name]) for name in large})
+    for name, found in waits.items():
+        if found:
+            print(f"Longest wait for the write lock during “{name}”: {max(found):.2f} s")
+
+
+def time_scoring(folder: Path, reference: Path | None, outputs: list[Path]) -> None:
+    if reference is None:
+        draw = random.Random(0)
+        texts = [sentence(draw) for _ in range(1000)]
+        reference, *outputs = (folder / name for name in ("reference", "first", "second", "third"))
+        reference.write_text("\n".join(texts) + "\n", encoding="utf-8")
+        for path in outputs:
+            path.write_text("".join(garbled(text, draw) + "\n" for text in texts), encoding="utf-8")
+    files = [f"--translation={path.resolve()}" for path in outputs]
+    python(MANAGE, "import_stimuli", "--reference", reference.resolve(), *files, "--collection", "scored")
+    ours = python(MANAGE, "score_stimuli", "scored")
+    inputs = [path.resolve() for path in outputs]
+    theirs = python("-m", "sacrebleu", reference.resolve(), "-q", "-i", *inputs, "-m", "bleu", "chrf", "ter")
+    compare(f"{len(outputs)} systems, against the sacrebleu command", {"score_stimuli": (ours, theirs)})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--size", type=int, default=10_000)
+    parser.add_argument("--only", nargs="+", default=["tables", "import", "score"])
+    parser.add_argument("--database", default="", help="An empty PostgreSQL database. Default: SQLite.")
+    parser.add_argument("--reference", type=Path)
+    parser.add_argument("--outputs", type=Path, nargs="+", default=[])
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(TRUSTSURVEY_DATA=scratch, DATABASE_URL=options.database)
+        python(MANAGE, "migrate")
+        if "tables" in options.only:
+            time_tables(Path(scratch), 10 * options.size)
+        if "import" in options.only:
+            time_import(Path(scratch), options.size)
+        if "score" in options.only:
+            time_scoring(Path(scratch), options.reference, options.outputs)
+
+
+if __name__ == "__main__":
+    main()
