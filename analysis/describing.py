@@ -45,7 +45,7 @@ def _score(score: Score) -> str:
         "answer": f"The value of {question}" + (f" at item {item}" if item else ""),
         "mean": f"The mean of the answered trials of {question}",
         "total": f"The total of {question}, if no trial is missing",
-        "correct": f"The percentage right of the answers to {listed(score.questions) or 'questions with a key'}",
+        "correct": f"The percent right of the answers to {listed(score.questions) or 'keyed questions'}",
         "scale": f"The mean of {listed(score.questions)}, with reverse-coded questions mirrored",
         "sum": "The value of " + " minus ".join([" plus ".join(score.add), *score.subtract]),
         "change": f"The value of {question} at item {item} minus that at the item seen before it",
@@ -82,16 +82,12 @@ def _comparison(comparison: Comparison, setup: Setup) -> str:
         "conditions": f"{comparison.score} between conditions {names}{groups}",
         "value": f"{comparison.score} against {comparison.value:g}{groups}{conditions}",
     }.get(comparison.kind, f"{names}{groups}{conditions}")
+    corrected = f"with {CORRECTIONS[comparison.correction]}'s correction over “{comparison.family_name}”"
     details = [
         f"{TESTS[setup.test]}: {subject}" + (", pair by pair" if comparison.pairs_only else ""),
         comparison.baseline and f"The baseline is {comparison.baseline}",
         comparison.bound and f"The bounds are ±{comparison.bound:g}",
-        f"Alpha is {comparison.alpha:g}, "
-        + (
-            "uncorrected"
-            if comparison.correction == "none"
-            else f"with {CORRECTIONS[comparison.correction]}'s correction in the family “{comparison.family_name}”"
-        ),
+        f"Alpha is {comparison.alpha:g}, {'uncorrected' if comparison.correction == 'none' else corrected}",
     ]
     return " ".join(f"{detail}." for detail in details if detail)
 

@@ -41,7 +41,8 @@ def preregistration(
     """`identity` says which published version this is."""
     sizes = listed([f"{target:,} in group {group}" for group, target in targets.items()])
     whom = "whom the plan does not exclude" if refill else "who finish"
-    sample = f"The target is {sizes}, counting those {whom}." if targets else "No target sample size was set."
+    sample = f"The target is {sizes}, counting those {whom}." if targets else "No target sample size is set."
+    sample += " Unlike the rest of this text, targets are not frozen by publishing."
     passages = [Passage("Study", [identity]), Passage("Sample size", [sample]), *methods(design, plan)]
     return as_text(f"Preregistration: {design.title}", passages)
 
@@ -66,7 +67,7 @@ def _design(design: Design, found: Sequence[Layout]) -> Iterator[str]:
         if page.stimulus and not page.practice:
             systems.setdefault(page.item, set()).add(page.stimulus.system)
     if varied := [item for item, shown in systems.items() if len(shown) > 1]:
-        yield f"The translation differs by condition in {len(varied)} of {len(systems)} items: {listed(varied)}."
+        yield f"The translation varies in {len(varied)} of {len(systems)} items: {listed(varied)}."
     if design.ethics_approval:
         yield f"Ethics approval: {design.ethics_approval}"
 
@@ -135,9 +136,9 @@ def _comparisons(plan: Plan, found: Sequence[Layout]) -> Iterator[str]:
         yield "No comparison is planned, so any test is exploratory."
         return
     yield (
-        "Tests are two-sided, and take one value per participant and condition, except that a mixed model takes "
-        "every trial, with random intercepts for participants and items. A participant without a value is left "
-        "out of that test and counted. Primary and secondary tests are repeated on all who finished."
+        "Tests are two-sided, and take one value per participant and condition, except that a mixed model "
+        "takes every trial, with random intercepts for participants and items. A participant without a value "
+        "is left out of that test and counted. Primary and secondary tests are repeated on all who finished."
     )
     for role, name in ROLES.items():
         yield from (f"{name}. {_entry(each, found)}" for each in plan.comparisons if each.role == role)

@@ -83,16 +83,17 @@ def side_titles(finding: Finding, plan: Plan) -> list[str]:
     return finding.names if by_name else [plan.title_of(name) for name in finding.names]
 
 
+def _centre(summary: Summary, ranked: bool) -> str:
+    mean = f"M = {amount(summary.mean)}, SD = {amount(summary.sd)}"
+    return f"{f'Mdn = {amount(summary.median)}' if ranked else mean}, n = {summary.n:,}"
+
+
 def _claim(finding: Finding, plan: Plan) -> str:
     comparison, result = finding.comparison, finding.result
     ranked = result.symbol in RANK_SYMBOLS or finding.prepared.setup.test == "friedman"
     sides = side_titles(finding, plan)
     if finding.prepared.setup.test not in COUNT_TESTS:
-        sides = [
-            f"{side} ({f'Mdn = {amount(s.median)}' if ranked else f'M = {amount(s.mean)}, SD = {amount(s.sd)}'}, "
-            f"n = {s.n:,})"
-            for side, s in zip(sides, result.groups, strict=False)
-        ]
+        sides = [f"{side} ({_centre(s, ranked)})" for side, s in zip(sides, result.groups, strict=True)]
     significant, together = is_significant(finding), listed(sides)
     differed = "differed significantly" if significant else "did not differ significantly"
     if finding.prepared.setup.test == "equivalence":

@@ -132,41 +132,11 @@ def _effects_figure(samples: Sequence[Sample]) -> Iterator[Figure]:
 
 
 TEST_COLUMNS = [
-    "comparison",
-    "test",
-    "statistic",
-    "df",
-    "p",
-    "sample",
-    "role",
-    "key",
-    "contrast",
-    "n",
-    "df2",
-    "p_adjusted",
-    "correction",
-    "family",
-    "first",
-    "n1",
-    "mean1",
-    "sd1",
-    "second",
-    "n2",
-    "mean2",
-    "sd2",
-    "difference",
-    "difference_low",
-    "difference_high",
-    "effect_name",
-    "effect",
-    "effect_low",
-    "effect_high",
-    "level",
-    "missing",
-    "note",
-    "descriptives",
-    "sentence",
-]
+    "comparison", "test", "statistic", "df", "p", "sample", "role", "key", "contrast", "n", "df2",
+    "p_adjusted", "correction", "family", "first", "n1", "mean1", "sd1", "second", "n2", "mean2", "sd2",
+    "difference", "difference_low", "difference_high", "effect_name", "effect", "effect_low", "effect_high",
+    "level", "missing", "note", "descriptives", "sentence",
+]  # fmt: skip
 
 
 def tests_frame(samples: Sequence[Sample], context: Context) -> pd.DataFrame:

@@ -1,8 +1,9 @@
 """Which versions a report pools, and the plans and targets that go with them."""
 
 from analysis.context import Context
+from analysis.methods import preregistration
 from surveys.exporting.dataset import Dataset
-from surveys.models import Study, Tally
+from surveys.models import Study, Tally, Version
 from surveys.results.plans import frozen_plan, working_plan
 
 
@@ -33,3 +34,12 @@ def context_of(data: Dataset) -> Context:
         collecting=study.state in (Study.State.OPEN, Study.State.PAUSED),
         designs=designs,
     )
+
+
+def preregistration_of(version: Version) -> str:
+    identity = (
+        f"Version {version.number} of “{version.study.slug}” was published on "
+        f"{version.published_at:%Y-%m-%d at %H:%M} UTC. Its design and plan have the SHA-256 hash {version.digest}."
+    )
+    targets = targets_of(version.study, version.cohort)
+    return preregistration(version.design, frozen_plan(version), identity, targets, version.study.refill)

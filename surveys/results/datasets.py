@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from surveys.exporting.dataset import open_dataset
 from surveys.models import Study
-from surveys.results.contexts import context_of
+from surveys.results.contexts import context_of, preregistration_of
 
 if TYPE_CHECKING:
     from analysis.dataset import Dataset
@@ -23,3 +23,7 @@ def load_dataset(study: Study, simulated: bool = False) -> "Dataset":
 def write_analysis_files(study: Study, folder: Path, simulated: bool = False) -> None:
     with open_dataset(study, simulated) as data:
         context_of(data).write(folder)
+        for version in data.versions:
+            (folder / f"preregistration-v{version.number}.txt").write_text(
+                preregistration_of(version), "utf-8"
+            )

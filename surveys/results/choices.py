@@ -1,0 +1,46 @@
+"""What a plan may name in a design."""
+
+from collections.abc import Sequence
+
+from django.utils.text import Truncator
+
+from analysis.design import PER_OPTION_KINDS, option_column
+from analysis.layout import Layout, group_keys
+from analysis.plan import FLAGS, Plan
+
+Entries = list[tuple[str, str]]
+
+
+def _entry(key: str, words: str) -> tuple[str, str]:
+    return key, f"{key}: {Truncator(words).chars(70)}" if words else key
+
+
+def _keys(keys: Sequence[str]) -> dict[str, Entries]:
+    return {"": [(key, key) for key in dict.fromkeys(keys)]}
+
+
+def choices_in(plan: Plan, layouts: Sequence[Layout], own_score: str = "") -> dict[str, dict[str, Entries]]:
+    """By what is named: headed lists of (key, label)."""
+    questions = {question.key: question for layout in layouts for _, question in layout.asked}.values()
+    numeric = [q for q in questions if q.kind not in ("text", *PER_OPTION_KINDS)]
+    scores = {"Scores": [_entry(score.key, score.label) for score in plan.scores if score.key != own_score]}
+    taken = {key for key, _ in scores["Scores"]}
+    options = [
+        _entry(option_column(question.key, option.code), option.system or option.label)
+        for question in questions
+        if question.kind in PER_OPTION_KINDS
+        for option in question.options
+    ]
+    return {
+        "values": {
+            **scores,
+            "Questions": [_entry(q.key, q.text) for q in numeric if q.key not in taken],
+            "Options of multiple choices and rankings": options,
+            "Recorded": [("seconds", "seconds: time from consent to the end")],
+        },
+        "questions": {"": [_entry(q.key, q.text) for q in questions if q in numeric or q.has_key]},
+        "items": _keys([item for layout in layouts for item in layout.items]),
+        "conditions": _keys([key for layout in layouts for key in layout.conditions]),
+        "groups": _keys(group_keys(layouts)),
+        "flags": {"": [(flag, words.capitalize()) for flag, words in FLAGS.items()]},
+    }
