@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import astuple
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from analysis.dataset import Dataset
+from analysis.layout import pools
 from analysis.plan import Curve
 from analysis.statistics import summarize
 from analysis.strata import Floats
@@ -33,13 +35,19 @@ def curves_of(data: Dataset) -> list[Curve]:
 
 
 def by_position(data: Dataset) -> bool:
-    return any(layout.shuffled for layout in data.scorer.layouts)
+    """Whether the people on one curve saw different items, or the same in different orders."""
+    layouts = data.scorer.layouts
+    for groups, version in product(pools(layouts).values(), data.context.designs):
+        if len({tuple(e.items) for e in layouts if e.group.key in groups and e.version == version}) > 1:
+            return True
+    return any(layout.shuffled for layout in layouts)
 
 
 def curve_points(data: Dataset) -> pd.DataFrame:
-    """Where items are shuffled, `item` is the position in which they were seen."""
+    """`item` may be the position seen, and `group` a condition that several groups share."""
     samples: dict[tuple[str, str, str, str], list[Floats]] = defaultdict(list)
     shuffled = by_position(data)
+    names = {group: name for name, groups in pools(data.scorer.layouts).items() for group in groups}
     for curve in curves_of(data):
         # The newest version sets the order of the items.
         for stratum in sorted(data.scorer.strata, key=lambda each: -each.layout.version):
@@ -49,6 +57,6 @@ def curve_points(data: Dataset) -> pd.DataFrame:
             for moment, name in zip(("before", "after"), curve.inputs, strict=False):
                 seen = np.take_along_axis(stratum.by_trial(name, trials), order, axis=0)
                 for item, values in zip(items, seen[:, analyzed], strict=True):
-                    samples[curve.key, stratum.layout.group.key, item, moment].append(values)
+                    samples[curve.key, names[stratum.layout.group.key], item, moment].append(values)
     rows = [(*point, *astuple(summarize(np.concatenate(parts)))) for point, parts in samples.items()]
     return pd.DataFrame(rows, columns=["curve", "group", "item", "moment", *SUMMARY])

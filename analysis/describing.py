@@ -1,5 +1,6 @@
 """The parts of a plan in words, for admin, the preregistration and the report."""
 
+import re
 from collections.abc import Sequence
 
 import msgspec
@@ -16,6 +17,12 @@ def listed(words: Sequence[str], last: str = "and") -> str:
 
 def counted(number: float, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def plain(wording: str) -> str:
+    """A question's text without the marks that make it bold, and with its placeholders in brackets."""
+    unmarked = re.sub(r"\*\*(.+?)\*\*", r"\1", " ".join(wording.split()))
+    return re.sub(r"\{(\w+)\}", lambda found: f"[{found[1].replace('_', ' ')}]", unmarked)
 
 
 def _within(preposition: str, noun: str, keys: Sequence[str]) -> str:

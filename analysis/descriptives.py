@@ -10,8 +10,9 @@ import pandas as pd
 from analysis.choosing import Side
 from analysis.curves import SUMMARY
 from analysis.dataset import Dataset
+from analysis.describing import plain
 from analysis.design import PER_OPTION_KINDS, Question, option_column
-from analysis.layout import EVERYTHING, Layout, group_keys
+from analysis.layout import EVERYTHING, Layout, group_keys, pools
 from analysis.plan import Score
 from analysis.statistics import cronbach_alpha, summarize
 from analysis.strata import Floats, Mask
@@ -22,7 +23,9 @@ def arms_of(name: str, layouts: Sequence[Layout]) -> list[Side]:
     trials = {each.group.key: found for each in layouts if (found := each.trials(name))}
     conditions = {group: list(dict.fromkeys(t.condition for t in found)) for group, found in trials.items()}
     if all(len(keys) < 2 for keys in conditions.values()):
-        return [Side(group, name, (group,), ()) for group in trials]
+        return [
+            Side(key, name, groups, ()) for key, groups in pools(layouts).items() if trials.keys() & groups
+        ]
     same_conditions = len({frozenset(keys) for keys in conditions.values()}) == 1
     pairings = {frozenset((trial.item, trial.condition) for trial in found) for found in trials.values()}
     if same_conditions and (len(pairings) > 1 or len(trials) == 1):
@@ -61,7 +64,15 @@ class Asked:
 
     @property
     def text(self) -> str:
-        return self.question.text if len({each.text for each in self.askings}) == 1 else ""
+        return plain(self.question.text) if len({each.text for each in self.askings}) == 1 else ""
+
+    @property
+    def about_items(self) -> bool:
+        return self.items != [""]
+
+    @property
+    def has_key(self) -> bool:
+        return any(question.has_key for question in self.askings)
 
     @cached_property
     def arms(self) -> list[Side]:
@@ -86,17 +97,26 @@ class Asked:
             for arm in self.arms
         }
 
-    def _given(self, arm: Side, name: str, item: str) -> Floats:
+    def _given(self, arm: Side, name: str, item: str, marked: bool = False) -> Floats:
         # Read cell by cell, since a score may have the same name as the question.
         scope, parts = EVERYTHING.narrowed([item], arm.conditions), [np.empty(0)]
         for stratum in self.data.scorer.strata:
             if stratum.layout.group.key in arm.groups:
-                analyzed = self.data.exclusions.analyzed[stratum.rows]
-                parts += [
-                    stratum.column(cell.column)[analyzed] for cell in stratum.layout.answers(name, scope)
-                ]
+                if marked:
+                    found = [
+                        stratum.marks(question) for _, question in stratum.layout.keyed([name], scope, ())
+                    ]
+                else:
+                    found = [stratum.column(cell.column) for cell in stratum.layout.answers(name, scope)]
+                parts += [values[self.data.exclusions.analyzed[stratum.rows]] for values in found]
         values = np.concatenate(parts)
         return values[~np.isnan(values)]
+
+    @cached_property
+    def marks(self) -> dict[tuple[str, str], list[int]]:
+        """By item and arm: how many answers are right, and how many wrong."""
+        found = {(i, arm.name): self._given(arm, self.key, i, True) for i in self.items for arm in self.arms}
+        return {place: [int(marks.sum()), int(len(marks) - marks.sum())] for place, marks in found.items()}
 
     def counts(self, item: str, arm: str) -> tuple[list[int], int]:
         """How many picked each option (or ranked it first), and how many answered."""

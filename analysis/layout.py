@@ -1,7 +1,7 @@
 """Where a plan's names are found in what one group of one version was asked. It needs no data."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from analysis.design import Design, Group, Question, option_column
@@ -158,3 +158,14 @@ def layouts(designs: Mapping[int, Design], plan: Plan, columns: Container[str] =
 
 def group_keys(found: Iterable[Layout]) -> list[str]:
     return list(dict.fromkeys(layout.group.key for layout in found))
+
+
+def pools(found: Sequence[Layout]) -> dict[str, tuple[str, ...]]:
+    """Groups to show together, by name. Where several share a single condition, that is the treatment."""
+    conditions = {layout.group.key: layout.conditions for layout in found}
+    by_condition = defaultdict(list)
+    for group, keys in conditions.items():
+        by_condition[keys[0] if len(keys) == 1 else ""].append(group)
+    if "" in by_condition or len(by_condition) in (1, len(conditions)):
+        return {group: (group,) for group in conditions}
+    return {condition: tuple(groups) for condition, groups in by_condition.items()}

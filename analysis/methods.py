@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from analysis.describing import counted, describe, listed
+from analysis.describing import counted, describe, listed, plain
 from analysis.design import Design, Group, Page, Question, Run
 from analysis.layout import Layout, layouts
 from analysis.plan import ROLES, Part, Plan
@@ -110,7 +110,7 @@ def _questions(design: Design) -> Iterator[str]:
     for first, *others in askings.values():
         varies = " (worded for each item)" if any(other.text != first.text for other in others) else ""
         role = f" It is a check of {first.role}." if first.role else ""
-        yield f"{first.key}: “{first.text}”{varies} {_answers(first, others)}{role}"
+        yield f"{first.key}: “{plain(first.text)}”{varies} {_answers(first, others)}{role}"
 
 
 def _answers(question: Question, others: list[Question]) -> str:

@@ -17,7 +17,12 @@ RANK_SYMBOLS = ("U", "V", "H", "z")
 def number(value: float, places: int = 2) -> str:
     if not isfinite(value):
         return ABSENT if isnan(value) else "∞" if value > 0 else "-∞"
-    return f"{round(value, places) + 0.0:.{places}f}"
+    # Readers round a half away from zero, and Python rounds it to even.
+    return f"{round(value * (1 + 1e-12), places) + 0.0:.{places}f}"
+
+
+def percent(share: float) -> str:
+    return ABSENT if isnan(share) else f"{number(100 * share, 1)}%"
 
 
 def amount(value: float) -> str:
@@ -43,7 +48,7 @@ def p_statement(p: float) -> str:
 def statistic(result: Result) -> str:
     if not result.symbol or isnan(result.statistic):
         return ""
-    dfs = [number(df).removesuffix(".00") for df in (result.df, result.df2) if not isnan(df)]
+    dfs = [number(df, 2 if df % 1 else 0) for df in (result.df, result.df2) if not isnan(df)]
     value = number(result.statistic)
     value = value.removesuffix(".00") if result.symbol in ("U", "V") else value
     return f"{result.symbol}({', '.join(dfs)}) = {value}" if dfs else f"{result.symbol} = {value}"
@@ -94,18 +99,30 @@ def _claim(finding: Finding, plan: Plan) -> str:
     sides = side_titles(finding, plan)
     if finding.prepared.setup.test not in COUNT_TESTS:
         sides = [f"{side} ({_centre(s, ranked)})" for side, s in zip(sides, result.groups, strict=True)]
-    significant, together = is_significant(finding), listed(sides)
-    differed = "differed significantly" if significant else "did not differ significantly"
+    significant, together, kind = is_significant(finding), listed(sides), comparison.kind
+    score, noun = plan.title_of(comparison.score), kind.removesuffix("s")
+    if kind == "correlation":
+        return f"{together} were {'' if significant else 'not '}significantly correlated"
     if finding.prepared.setup.test == "equivalence":
-        differed = "was shown to be equivalent" if significant else "was not shown to be equivalent"
-    score = plan.title_of(comparison.score)
-    return {
-        "groups": f"{score} {differed} between groups {together}",
-        "conditions": f"{score} {differed} between conditions {together}",
-        "scores": f"{together} {differed.replace('was ', 'were ')}",
-        "value": f"{together} {differed} from {comparison.value:g}",
-        "correlation": f"{together} were {'' if significant else 'not '}significantly correlated",
-    }[comparison.kind]
+        shown = f"{'' if significant else 'not '}shown to be equivalent"
+        return f"{together} were {shown}" if kind == "scores" else f"{score} was {shown} in {kind} {together}"
+    fixed = f"{comparison.value:g}"
+    if significant and (direction := _direction(finding)):
+        return {
+            "value": f"{together} was significantly {direction} than {fixed}",
+            "scores": f"{sides[0]} was significantly {direction} than {sides[-1]}",
+        }.get(kind, f"{score} was significantly {direction} in {noun} {sides[0]} than in {noun} {sides[-1]}")
+    differed = "differed significantly" if significant else "did not differ significantly"
+    return {"value": f"{together} {differed} from {fixed}", "scores": f"{together} {differed}"}.get(
+        kind, f"{score} {differed} between {kind} {together}"
+    )
+
+
+def _direction(finding: Finding) -> str:
+    difference = finding.result.difference
+    if difference is None or not abs(difference.value) > 0 or finding.prepared.setup.test in COUNT_TESTS:
+        return ""
+    return "higher" if difference.value > 0 else "lower"
 
 
 def sentence(finding: Finding, plan: Plan) -> str:
@@ -120,7 +137,9 @@ def sentence(finding: Finding, plan: Plan) -> str:
         *(_estimate_statement(estimate) for estimate in (result.difference, result.effect) if estimate),
     ]
     limits = [
-        comparison.groups and comparison.kind != "groups" and f"in {listed(comparison.groups)}",
+        comparison.groups
+        and comparison.kind != "groups"
+        and f"in group{'s' * bool(comparison.groups[1:])} {listed(comparison.groups)}",
         comparison.conditions
         and comparison.kind != "conditions"
         and f"under {listed(comparison.conditions)}",
@@ -128,4 +147,7 @@ def sentence(finding: Finding, plan: Plan) -> str:
     ]
     opening = ", ".join(filter(None, limits))
     opening = opening and f"{opening[0].upper()}{opening[1:]}: "
-    return f"{opening}{_claim(finding, plan)}; {result.test}, {', '.join(filter(None, figures))}."
+    test = result.test + " treating repeated measures as independent" * finding.prepared.ignores_pairing(
+        finding.sides
+    )
+    return f"{opening}{_claim(finding, plan)}; {test}, {', '.join(filter(None, figures))}."

@@ -83,12 +83,13 @@ class Table(Exhibit):
             " & ".join(map(_latex_cell, row, aligns)) + r" \\" for row in (self.columns, *self.rows)
         )
         lines = [
-            r"% Needs \usepackage{booktabs}.",
+            r"% Needs \usepackage{booktabs,graphicx}.",
             r"\begin{table}\centering\small",
             rf"\caption{{{_latex(f'{self.caption}. {self.note} {self.stamp}')}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{aligns}}}",
             *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
-            r"\end{tabular}",
+            r"\end{tabular}}",
             r"\end{table}",
         ]
         return "\n".join(lines).encode() + b"\n"

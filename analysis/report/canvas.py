@@ -83,8 +83,8 @@ def clipped(text: str, width: int, lines: int = 1) -> str:
 
 def legend_shape(labels: Sequence[str]) -> tuple[int, float]:
     """How many columns fit, and the height that they take."""
-    longest = max((len(clipped(label, 60)) for label in labels), default=1)
-    columns = max(1, min(len(labels), int(WIDTH / (0.075 * longest + 0.6))))
+    widths = [0.07 * len(clipped(label, 60)) + 0.55 for label in labels]
+    columns = len(labels) if sum(widths) <= WIDTH else max(1, int(WIDTH / max(widths)))
     return columns, 0.21 * -(-len(labels) // columns) + 0.2
 
 

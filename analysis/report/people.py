@@ -52,7 +52,7 @@ def _attrition(counts: pd.DataFrame) -> Table:
             [
                 name,
                 f"{verdict}\n{result.test}" if result.estimable else f"Not estimable\n{result.reason}",
-                *(apa.ABSENT if pd.isna(rate) else f"{rate:.1%}" for rate in rates),
+                *map(apa.percent, rates),
                 apa.statistic(result) or apa.ABSENT,
                 apa.p_value(result.p),
             ]

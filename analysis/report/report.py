@@ -15,7 +15,7 @@ from analysis.dataset import Dataset
 from analysis.describing import counted, departures, listed
 from analysis.descriptives import Asked
 from analysis.methods import Passage, as_text, methods
-from analysis.report import answers, html, results
+from analysis.report import answers, html, results, summaries
 from analysis.report.blocks import Figure, Notice, Section, Table, Text
 from analysis.report.people import participants_section
 from analysis.samples import Sample, run_samples
@@ -72,7 +72,7 @@ class Report:
 
     @cached_property
     def curves_figure(self) -> Figure | None:
-        return answers.curves_figure(self.data, self.curves)
+        return summaries.curves_figure(self.data, self.curves)
 
     @cached_property
     def departures(self) -> list[str]:
@@ -122,10 +122,10 @@ class Report:
     def sections(self) -> list[Section]:
         sections = [
             participants_section(self.data, self.flow),
-            answers.curves_section(self.data, self.curves, self.curves_figure),
+            summaries.curves_section(self.data, self.curves, self.curves_figure),
             results.comparisons_section(self.samples[0], self.context),
             results.robustness_section(self.samples, self.context),
-            answers.scores_section(self.data, descriptives.score_summaries(self.data)),
+            summaries.scores_section(self.data, descriptives.score_summaries(self.data)),
             answers.background_section(self._questions),
             answers.answers_section(self._questions),
             Section("plan", "Plan and methods", list(self._plan_blocks())),

@@ -19,7 +19,7 @@ from analysis.statistics import Summary
 
 MOST_EFFECTS_IN_A_FIGURE = 40
 INTRODUCTIONS = {"as_published": "These repeat a published analysis as it was done, for comparison."}
-COLUMNS = ["Comparison", "M (SD), n", "Statistic", "p", "Adjusted p", "Difference", "Effect size"]
+COLUMNS = ["Comparison", "M (SD)", "Statistic", "p", "Adjusted p", "Difference", "Effect size"]
 NOTE = "Differences are the first minus the second. Brackets hold 95% confidence intervals, unless marked."
 
 
@@ -46,7 +46,7 @@ def descriptives(finding: Finding, sample: Sample, context: Context) -> list[str
         )
         return [f"{title}: {text}" for title, text in zip(titles, shares, strict=True)]
     summaries = zip(titles, finding.result.groups, strict=False)
-    return [f"{title}: {apa.mean_and_sd(summary)}, {summary.n:,}" for title, summary in summaries]
+    return [f"{title}: {apa.mean_and_sd(summary)}, n = {summary.n:,}" for title, summary in summaries]
 
 
 def _title(finding: Finding, sample: Sample) -> str:

@@ -28,7 +28,7 @@ SECTIONS = {
     "exclusion_rules": (
         ExclusionRule,
         "Exclusion rules",
-        "Applied in this order. The unfinished, and anyone you exclude by hand, are left out even with no rule.",
+        "Applied in this order. The unfinished and anyone you exclude by hand need no rule.",
     ),
     "comparisons": (Comparison, "Comparisons", "The design picks each test unless you name one."),
     "curves": (Curve, "Curves", "The lines of the trust figure. With none, the items' ratings are plotted."),

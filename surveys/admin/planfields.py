@@ -40,7 +40,7 @@ class InOrderField(forms.MultipleChoiceField):
 
 
 def picker(plain: forms.Field, choices: Choices, current: str | Sequence[str], ordered: bool) -> forms.Field:
-    """Takes the place of a text field. A key that the draft has lost stays on offer, so saving drops nothing."""
+    """Replaces a text field. A key that the draft has lost stays on offer, so saving drops nothing."""
     offered = {key for entries in choices.values() for key, _ in entries}
     held = [current] if isinstance(current, str) else current
     lost = [(key, f"{key} (not in the study)") for key in held if key and key not in offered]

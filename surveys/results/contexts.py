@@ -39,7 +39,7 @@ def context_of(data: Dataset) -> Context:
 def preregistration_of(version: Version) -> str:
     identity = (
         f"Version {version.number} of “{version.study.slug}” was published on "
-        f"{version.published_at:%Y-%m-%d at %H:%M} UTC. Its design and plan have the SHA-256 hash {version.digest}."
+        f"{version.published_at:%Y-%m-%d at %H:%M} UTC. Its SHA-256 hash is {version.digest}."
     )
     targets = targets_of(version.study, version.cohort)
     return preregistration(version.design, frozen_plan(version), identity, targets, version.study.refill)

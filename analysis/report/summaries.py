@@ -1,0 +1,66 @@
+"""The sections that give means: the curves, and the scores."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.curves import by_position, curves_of
+from analysis.dataset import Dataset
+from analysis.describing import describe
+from analysis.descriptives import reliability
+from analysis.report import apa
+from analysis.report.blocks import Figure, Section, Table, plot
+
+SUMMARY_COLUMNS = ["n", "M", "SD", "95% CI", "Mdn"]
+
+
+def summary_cells(row: Any) -> list[str]:
+    interval = apa.ABSENT if np.isnan(row.low) else f"[{apa.amount(row.low)}, {apa.amount(row.high)}]"
+    return [f"{row.n:,}", apa.amount(row.mean), apa.amount(row.sd), interval, apa.amount(row.median)]
+
+
+def curves_figure(data: Dataset, points: pd.DataFrame) -> Figure | None:
+    points = points[points["n"] > 0]
+    if points.empty:
+        return None
+    curves = [curve for curve in curves_of(data) if curve.key in set(points["curve"])]
+    pairs = [f"{c.title}: before is {c.before}, after is {c.after}." for c in curves if c.after]
+    axis = "Position seen" if by_position(data) else "Item"
+    draw = plot("curves", points, {curve.key: curve.title for curve in curves}, axis)
+    note = " ".join(["Means of those analyzed, with 95% confidence intervals.", *pairs])
+    return Figure("trust-curves", "Ratings from item to item", draw, note)
+
+
+def curves_section(data: Dataset, points: pd.DataFrame, figure: Figure | None) -> Section:
+    titles = {curve.key: curve.title for curve in curves_of(data)}
+    two_points = (points["moment"] == "after").any()
+    rows = [
+        [titles[row.curve], row.group, row.item, *[row.moment] * int(two_points), *summary_cells(row)]
+        for row in points.itertuples()
+    ]
+    words = ["Rating", "Group", "Position" if by_position(data) else "Item", *["Moment"] * int(two_points)]
+    caption = "The points of the curves"
+    table = Table("trust-curves", caption, [*words, *SUMMARY_COLUMNS], rows, "", len(words), folded=True)
+    return Section(
+        "curves", "Trust curves" if data.plan.curves else "Curves", [figure, table] if figure else []
+    )
+
+
+def scores_section(data: Dataset, summaries: pd.DataFrame) -> Section:
+    gaps = ["missing", "partial"] if summaries[["missing", "partial"]].any(axis=None) else []
+    rows = []
+    for score in data.plan.scores:
+        alpha = reliability(data, score) if score.kind == "scale" else None
+        consistency = "not estimable" if alpha is None or np.isnan(alpha) else f"= {apa.fraction(alpha)}"
+        title = f"{score.title}\n{describe(score, data.scorer.layouts)}"
+        title += "" if alpha is None else f"\nCronbach's α {consistency}"
+        for index, row in enumerate(summaries[summaries["score"] == score.key].itertuples()):
+            counts = [f"{getattr(row, name):,}" for name in gaps]
+            rows.append([title if index == 0 else score.title, row.group, *summary_cells(row), *counts])
+    columns = ["Score", "Group or condition", *SUMMARY_COLUMNS, *map(str.capitalize, gaps)]
+    note = (
+        "Missing: analyzed, but without this score. Partial: scored from only some answers." if gaps else ""
+    )
+    table = Table("scores", "Scores, with one value for each participant", columns, rows, note, 2)
+    return Section("scores", "Scores", [table] if rows else [])
