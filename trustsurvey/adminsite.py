@@ -10,6 +10,10 @@ class Site(admin.AdminSite):
     site_header = site_title = "TrustSurvey"
     enable_nav_sidebar = False
 
+    def get_urls(self) -> list[Any]:
+        # Django's shortcut would tell any researcher the link of any study.
+        return [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
+
     def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
         from surveys.admin.home import home
 

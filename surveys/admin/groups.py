@@ -142,6 +142,6 @@ def latin_square(request: HttpRequest, study: Study) -> HttpResponse:
         "admin/study/form.html",
         title="Make a Latin square",
         form=form,
-        introduction="Everyone meets every condition and sees each item once. This replaces the study's groups.",
+        introduction="Everyone meets every condition and each item once. This replaces the study's groups.",
         button="Make the groups",
     )

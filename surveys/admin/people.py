@@ -1,4 +1,4 @@
-"""Researchers' accounts. Access is given study by study, so Django's groups and permissions stay out of sight."""
+"""Researchers' accounts. Access is given study by study, so Django's permissions stay out of sight."""
 
 from typing import Any
 

@@ -26,7 +26,7 @@ FIELDSETS: list[tuple[Any, Any]] = [
         "Consent and debrief",
         {
             "fields": ("consent", "debrief", "ethics_approval", "contact"),
-            "description": f"{MARKDOWN} {{contact}} stands for the contact, and {{bonus}} at an ending for the bonus earned.",
+            "description": f"{MARKDOWN} {{contact}} stands for the contact, and {{bonus}} for the bonus.",
         },
     ),
     ("Headings", {"fields": ("translation_heading", "reference_heading"), **FOLDED}),

@@ -1,4 +1,4 @@
-"""What one item makes of one question: its own text, options and right answer, for all conditions or for one."""
+"""What one item makes of one question: its text, options and right answer, in all conditions or one."""
 
 import json
 from collections.abc import Sequence
@@ -37,6 +37,7 @@ class WordingForm(forms.Form):
         initial = {part: getattr(wording, part) for part in PARTS}
         super().__init__(data, initial=initial, prefix=f"wording-{question}{whose}")
         self.wording, self.question, self.usual = wording, question, usual
+        self.fallback: Options = []
         self.fields["text"] = text_box("Question text", placeholder="As above" if usual else question.text)
         if pays:
             self.fields["bonus_per_point"] = forms.FloatField(
@@ -73,11 +74,13 @@ class WordingForm(forms.Form):
 
     def clean(self) -> None:
         options, codes = self.cleaned_data.get("options"), (self.question.scale or self.question).codes
+        key, offered = set(self.cleaned_data.get("answer_key", ())), set(dict(self.offered()))
         if options and (len(options) < 2 or (codes and len(codes) != len(options))):
             self.add_error("options", f"Give {len(codes) or 'at least two'} options, one a line.")
-        elif (key := self.cleaned_data.get("answer_key")) and not self.question.options_are_translations:
-            if not set(key) <= dict(self.offered()).keys():
-                self.add_error("answer_key", "Pick the right answer from the options.")
+        elif key and offered and not key <= offered:
+            self.add_error("answer_key", "Pick the right answer from the options.")
+        elif key and key == offered and self.question.kind in ONE_OPTION_KINDS:
+            self.add_error("answer_key", "Every option is ticked, so nobody could be wrong. Untick one.")
 
     @property
     def is_reworded(self) -> bool:

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from analysis.errors import InputError
 from stimuli.models import Passage, Translation
+from surveys.design.passages import is_shared_beyond
 from surveys.design.rows import as_key, next_order, numbered_keys, rows_of
 from surveys.models import Block, Condition, Item, Study, Variant
 
@@ -52,6 +53,14 @@ def add_items(block: Block, picks: Sequence[Pick]) -> list[Item]:
         for name, translation in pick.variants.items()
     )
     return items
+
+
+def remove_items(block: Block) -> None:
+    """Passages that were written for these items alone go with them."""
+    study, passages = block.study, list(block.items.values_list("passage", flat=True))
+    block.items.all().delete()
+    if study.collection and not is_shared_beyond(study.collection, study):
+        study.collection.passages.filter(pk__in=passages, items=None).delete()
 
 
 def conditions_named(study: Study, names: Iterable[str]) -> dict[str, Condition]:

@@ -16,7 +16,7 @@ from analysis.errors import InputError
 from analysis.tables import Table, parse_number
 from analysis.tables.header import fold
 from stimuli.models import Passage, Translation
-from surveys.design.items import MOST_ITEMS, Pick, add_items, conditions_named
+from surveys.design.items import MOST_ITEMS, Pick, add_items, conditions_named, remove_items
 from surveys.design.options import coded_options
 from surveys.design.passages import TYPED, tidy
 from surveys.design.rows import as_key, free_name
@@ -126,7 +126,7 @@ class ItemTable:
     def save(self, *, replace: bool) -> list[Item]:
         collection = own_collection(self.block.study)
         if replace:
-            self.block.items.all().delete()
+            remove_items(self.block)
         taken = {key.lower() for key in collection.passages.values_list("key", flat=True)}
         for number, row in enumerate(self.rows, 1):
             key = row.pick.key or f"{self.block.key}-{number}"

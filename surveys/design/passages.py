@@ -31,11 +31,15 @@ def is_private(passage: Passage, study: Study, item: Item | None = None) -> bool
     if passage.collection_id != study.collection_id:
         return False
     others = Item.objects.filter(passage=passage).exclude(pk=item.pk if item else None)
-    return not others.exists() and _members(passage.collection) <= _members(study)
+    return not others.exists() and not is_shared_beyond(passage.collection, study)
 
 
-def _members(shared: Study | Collection) -> set[int]:
-    return {user.pk for user in (*shared.editors.all(), *shared.analysts.all())} - {shared.owner_id}
+def is_shared_beyond(collection: Collection, study: Study) -> bool:
+    return bool(_members(collection) - _members(study) - {None})
+
+
+def _members(shared: Study | Collection) -> set[int | None]:
+    return {user.pk for user in (*shared.editors.all(), *shared.analysts.all())} | {shared.owner_id}
 
 
 def write_item(
@@ -64,11 +68,12 @@ def write_item(
     keeps_usual = usual in wanted.values() and all(wanted.values())
     item.passage, item.translation = passage, wanted.get(None, usual if keeps_usual else None)
     item.save()
+    varied = set(item.variants.values_list("condition", flat=True))
     item.variants.all().delete()
     Variant.objects.bulk_create(
         Variant(item=item, condition=condition, translation=translation)
         for condition, translation in wanted.items()
-        if condition and translation and translation != item.translation
+        if condition and translation and (translation != item.translation or condition.pk in varied)
     )
     unwanted = [by_origin[row.pk] for row in removed if by_origin[row.pk] not in by_text.values()]
     passage.translations.filter(pk__in=[row.pk for row in unwanted]).delete()

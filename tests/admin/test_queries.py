@@ -1,0 +1,53 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from surveys.admin.frame import PAGES, page_url
+from surveys.admin.parts import change_url
+from surveys.design.publishing import publish
+from surveys.importing.storing import Record, store_records
+from surveys.models import Block, Item, Question, Stage
+from tests.admin.pages import row, save, upload
+
+HEADER = "reference,translation,translation: misleading,gist option 1,gist option 2,gist answer\n"
+
+
+def grow(client, study, items, participants):
+    block = row(study, Block, "translations")
+    rows = "".join(f"Reference {n},Good {n},Bad {n},Yes,No,1\n" for n in range(items - block.items.count()))
+    save(client, upload(client, page_url(study, "item_import", block.pk), HEADER + rows), {"confirm": "yes"})
+    version, groups = publish(study), ["control", "disfluent", "misleading"]
+    people = range(study.participants.count(), participants)
+    store_records(
+        study, (Record(f"p{n}", groups[n % 3], "incomplete", {"mt_opinion": 2}, version) for n in people)
+    )
+
+
+def query_counts(client, study):
+    urls = [
+        reverse("admin:index"),
+        *(page_url(study, page.name) for page in PAGES.values() if page.tab),
+        *(page_url(study, name) for name in ("preview", "file", "latin", "questionnaire_reuse")),
+        *(
+            page_url(study, name, row(study, Block, "translations").pk)
+            for name in ("item_template", "item_pick")
+        ),
+        *(
+            change_url(row(study, *part))
+            for part in ((Item, "t4"), (Stage, "alone"), (Question, "trust_change"))
+        ),
+    ]
+    counts = {}
+    for url in urls:
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(url).status_code == 200, url
+        # A version's design is read only once in a process, by whichever page comes first.
+        counts[url] = sum("design_json" not in query["sql"] for query in queries)
+    return counts
+
+
+def test_pages_make_as_many_queries_for_200_items_and_10000_participants_as_for_a_few(client, study):
+    grow(client, study, 6, 6)
+    few = query_counts(client, study)
+    grow(client, study, 200, 10_000)
+    assert query_counts(client, study) == few
