@@ -7,6 +7,7 @@ from django.http import QueryDict
 
 from surveys.models import Participant, Study
 from surveys.recruiters import LONGEST_PARAMETER, PLAUSIBLE_ID, PROFILES
+from surveys.running import store
 
 
 def id_parameter(study: Study) -> str:
@@ -46,4 +47,4 @@ class Arrival:
         return recruiter_digest(self.study, self.recruiter_id) if self.recruiter_id else None
 
     def returning(self) -> Participant | None:
-        return self.study.participants.filter(recruiter_digest=self.digest).first() if self.digest else None
+        return store.returning(self.study, digest) if (digest := self.digest) else None

@@ -1,5 +1,6 @@
 """The last page, however a visit ends."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,7 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from analysis.design import Design
 from surveys.models import Ending, Participant, Study
+from surveys.models.versions import design_with_digest
 from surveys.recruiters import PROFILES, fill_url
+from surveys.running import store
 from surveys.running.arrivals import Arrival
 from surveys.running.pages import render
 from surveys.running.progress import page_order, stored_answers
@@ -49,33 +52,38 @@ def ending_html(design: Design, kind: str, **context: Any) -> str:
     return render("ending", design, {"kind": kind, "heading": heading, "message": message, **context})
 
 
-def turned_away(arrival: Arrival, design: Design, kind: str) -> str:
-    """An ending before consent: no debrief, since they might yet take part."""
+@functools.lru_cache(maxsize=256)
+def _published_ending(digest: str, kind: str, consented: bool, bonus: str = "", **context: Any) -> str:
+    """Before consent there is no debrief, since they might yet take part."""
+    design = design_with_digest(digest)
+    placeholders = {"contact": design.contact, "bonus": bonus}
+    return ending_html(
+        design, kind, debrief=consented and design.debrief, placeholders=placeholders, **context
+    )
+
+
+def turned_away(arrival: Arrival, digest: str, kind: str) -> str:
     ending = arrival.study.endings.filter(kind=kind).first()
-    values = {**arrival.parameters, "id": arrival.recruiter_id}
-    return ending_html(design, kind, text=ending and ending.text, **_way_back(arrival.study, ending, values))
+    way_back = _way_back(arrival.study, ending, {**arrival.parameters, "id": arrival.recruiter_id})
+    return _published_ending(digest, kind, consented=False, text=ending and ending.text, **way_back)
 
 
-def ended(participant: Participant, *, own_link: bool) -> str:
-    study, design, kind = participant.study, participant.version.design, participant.status
-    endings = {ending.kind: ending for ending in study.endings.all()}
+def ended(who: store.Whereabouts, *, own_link: bool) -> str:
+    participant, study, endings = store.farewell(who)
+    design, kind = design_with_digest(who.digest), who.status
     ending = way_back = endings.get(kind)
     withdrawn = kind == Participant.Status.WITHDRAWN
-    if withdrawn and participant.position == len(
-        page_order(design, participant.group, participant.page_order)
-    ):
+    if withdrawn and who.position == len(page_order(design, who.group, who.page_order)):
         way_back = endings.get("complete")  # Withdrawing after finishing must not cost them their pay.
-    placeholders = {"contact": design.contact}
-    if any("{bonus}" in text for text in (design.debrief, ending.text if ending else "")):
-        answers = stored_answers(participant.pk)
-        earned = design.bonus(design.group(participant.group), answers) if kind == "complete" else 0
-        placeholders["bonus"] = f"{earned:.2f}"
-    return ending_html(
-        design,
+    text, earned = ending.text if ending else "", 0.0
+    if kind == "complete" and ("{bonus}" in design.debrief or "{bonus}" in text):
+        earned = design.bonus(design.group(who.group), stored_answers(who.id))
+    return _published_ending(
+        who.digest,
         kind,
-        text=ending and ending.text,
-        debrief=design.debrief,
-        placeholders=placeholders,
+        consented=True,
+        bonus=f"{earned:.2f}",
+        text=text,
         can_withdraw=own_link and not withdrawn,
         hand_over=f"/p/{participant.token}/next/" if own_link and study.kiosk else "",
         **_way_back(study, way_back, {**participant.recruiter_parameters, "id": participant.recruiter_id}),

@@ -2,58 +2,58 @@ import random
 import secrets
 from collections.abc import Mapping
 
-from django.db import IntegrityError, transaction
-from django.utils import timezone
+from django.db import transaction
 
 from analysis.design import Group
-from surveys.models import Participant, Version
+from surveys.models import Version
+from surveys.running import store
 from surveys.running.arrivals import Arrival
-from surveys.running.places import current_tallies, least_filled, places_to_refill
+from surveys.running.credentials import credential
+from surveys.running.places import least_filled, places_to_refill
 
 # No vowels, so a code spells no word, and no E, so no spreadsheet reads it as a number.
 CODE_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
 
 
-def already_enrolled(arrival: Arrival, token: str) -> Participant | None:
-    return Participant.objects.filter(token=token).first() or arrival.returning()
+def already_enrolled(arrival: Arrival, token: str) -> str | None:
+    """The credential of whoever has this token or recruiter ID."""
+    if store.find(token):
+        return token
+    return credential(returning, token) if (returning := arrival.returning()) else None
 
 
-def enrol(arrival: Arrival, version: Version, token: str) -> Participant | None:
-    """A new participant, or the one who already has this token or recruiter ID. None if the study is full."""
-    participant = None
-    if (excluded := places_to_refill(arrival.study)) is not None:
-        try:
-            participant = _take_place(arrival, version, token, excluded)
-        except IntegrityError:
-            if (participant := already_enrolled(arrival, token)) is None:
-                raise
-    return participant or already_enrolled(arrival, token)
+def enrol(arrival: Arrival, version: Version, token: str) -> str | None:
+    """The credential of a new participant, or of one already enrolled. None if the study is full."""
+    excluded = places_to_refill(arrival.study, version)
+    if excluded is not None and _take_place(arrival, version, token, excluded):
+        return token
+    return already_enrolled(arrival, token)
 
 
 @transaction.atomic
-def _take_place(
-    arrival: Arrival, version: Version, token: str, excluded: Mapping[str, int]
-) -> Participant | None:
+def _take_place(arrival: Arrival, version: Version, token: str, excluded: Mapping[str, int]) -> bool:
     # Finishing updates a tally too, so while these are locked nobody moves between the two counts.
-    tallies = list(current_tallies(arrival.study).select_for_update(no_key=True))
-    if (tally := least_filled(arrival.study, tallies, excluded)) is None:
-        return None
-    seed, now = secrets.randbits(53), timezone.now()
-    return Participant.objects.create(
-        study=arrival.study,
-        version=version,
-        code="P" + "".join(secrets.choice(CODE_LETTERS) for _ in range(9)),
+    if (tally := least_filled(arrival.study, excluded, lock=True)) is None:
+        return False
+    seed = secrets.randbits(53)
+    return store.enrol(
+        study=arrival.study.pk,
+        version=version.pk,
+        code=_new_code(),
         group=tally.group,
-        tally=tally,
+        tally=tally.pk,
         token=token,
         seed=seed,
         page_order=",".join(map(str, shuffled_order(version.design.group(tally.group), seed))),
-        consented_at=now,
-        last_active_at=now,
         recruiter_id=arrival.recruiter_id,
-        recruiter_digest=arrival.digest,
-        recruiter_parameters=arrival.parameters,
+        digest=arrival.digest,
+        parameters=arrival.parameters,
     )
+
+
+def _new_code() -> str:
+    number, base = secrets.randbits(64), len(CODE_LETTERS)
+    return "P" + "".join(CODE_LETTERS[number // base**place % base] for place in range(9))
 
 
 def shuffled_order(group: Group, seed: int) -> list[int]:

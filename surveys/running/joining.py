@@ -1,13 +1,18 @@
 """The study link: consent, and the ways of not getting past it."""
 
-from django.http import HttpRequest, HttpResponse
+import functools
 
-from surveys.models import Participant, Study, Version
+from django.http import HttpRequest, HttpResponse
+from django.utils.html import escape
+
+from surveys.models import Study, Version
+from surveys.models.versions import design_with_digest
+from surveys.running import store
 from surveys.running.arrivals import Arrival
 from surveys.running.credentials import TOKEN, credential, new_nonce, read_nonce
 from surveys.running.endings import turned_away
 from surveys.running.enrolment import already_enrolled, enrol
-from surveys.running.pages import render
+from surveys.running.pages import MARK, render
 from surveys.running.places import places_to_refill
 from surveys.running.replies import go_to, participant_view, reply
 from surveys.running.views import not_found
@@ -15,26 +20,17 @@ from surveys.running.views import not_found
 # A convenience only: it lets someone who closed the tab find their way back from the study link.
 RESUME_COOKIE = "resume"
 RESUME_SECONDS = 7 * 24 * 3600
-
-
-def _published(slug: str) -> tuple[Study, Version] | None:
-    studies = Study.objects.select_related("current_version").exclude(state=Study.State.DRAFT)
-    study = (
-        studies.defer("current_version__design_json", "current_version__document_json")
-        .filter(slug=slug)
-        .first()
-    )
-    return (study, study.current_version) if study and study.current_version else None
+NONCE, QUERY = f"{MARK}nonce{MARK}", f"{MARK}query{MARK}"
 
 
 @participant_view
 def study_link(request: HttpRequest, slug: str) -> HttpResponse:
-    if (found := _published(slug)) is None:
+    if (found := store.published(slug)) is None:
         return not_found(request)
     study, version = found
     arrival = Arrival.by_link(study, request.GET)
     if arrival.fault:
-        return reply(turned_away(arrival, version.design, arrival.fault))
+        return reply(turned_away(arrival, version.digest, arrival.fault))
     if request.method == "POST" and (nonce := read_nonce(study, request.POST.get("nonce", ""))):
         return _agree(request, arrival, version, *nonce)
     if returning := arrival.returning():
@@ -48,16 +44,24 @@ def _invite(request: HttpRequest, arrival: Arrival, version: Version) -> HttpRes
     remembered = None
     if TOKEN.fullmatch(token) and not study.kiosk and not arrival.recruiter_id:
         remembered = study.participants.filter(token=token).first()
-    refusal = (
-        study.state if study.state != Study.State.OPEN else "full" if places_to_refill(study) is None else ""
-    )
+    refusal = study.state if study.state != Study.State.OPEN else ""
+    if not refusal and places_to_refill(study, version) is None:
+        refusal = "full"
     if refusal:
-        return go_to(f"/p/{token}/") if remembered else reply(turned_away(arrival, version.design, refusal))
-    context = {"nonce": new_nonce(study), "query": request.GET.urlencode(), "remembered": remembered}
-    response = reply(render("consent", version.design, context))
+        return go_to(f"/p/{token}/") if remembered else reply(turned_away(arrival, version.digest, refusal))
+    query = request.GET.urlencode()
+    html = _consent_page(version.digest, bool(query), token if remembered else "")
+    response = reply(html.replace(NONCE, new_nonce(study)).replace(QUERY, escape(query)))
     # Back must bring up the same nonce, which it would not if the browser were told to store nothing.
     response["Cache-Control"] = "private, no-cache"
     return response
+
+
+@functools.lru_cache(maxsize=256)
+def _consent_page(digest: str, has_query: bool, remembered_token: str) -> str:
+    remembered = remembered_token and {"token": remembered_token}
+    context = {"nonce": NONCE, "query": QUERY if has_query else "", "remembered": remembered}
+    return render("consent", design_with_digest(digest), context)
 
 
 def _agree(
@@ -67,14 +71,13 @@ def _agree(
     consent_changed = (
         shown_id != version.pk and study.versions.get(pk=shown_id).design.consent != version.design.consent
     )
-    participant: Participant | None
     if study.state != Study.State.OPEN or consent_changed:
-        if (participant := already_enrolled(arrival, token)) is None:
+        if (secret := already_enrolled(arrival, token)) is None:
             return _invite(request, arrival, version)
-    elif (participant := enrol(arrival, version, token)) is None:
-        return reply(turned_away(arrival, version.design, "full"))
-    response = go_to(f"/p/{credential(participant, token)}/")
-    if participant.token == token and not study.kiosk:
+    elif (secret := enrol(arrival, version, token)) is None:
+        return reply(turned_away(arrival, version.digest, "full"))
+    response = go_to(f"/p/{secret}/")
+    if secret == token and not study.kiosk:
         response.set_cookie(
             RESUME_COOKIE,
             token,
@@ -89,7 +92,7 @@ def _agree(
 
 @participant_view
 def decline(request: HttpRequest, slug: str) -> HttpResponse:
-    if (found := _published(slug)) is None:
+    if (found := store.published(slug)) is None:
         return not_found(request)
     study, version = found
-    return reply(turned_away(Arrival.by_link(study, request.GET), version.design, "no_consent"))
+    return reply(turned_away(Arrival.by_link(study, request.GET), version.digest, "no_consent"))

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from surveys.models import Participant, Study, Tally
+from surveys.models import Participant, Study, Tally, Version
+from surveys.running import store
 
 RECHECK_EXCLUSIONS_SECONDS = 60
 
@@ -18,8 +19,7 @@ RECHECK_EXCLUSIONS_SECONDS = 60
 def current_tallies(study: Study) -> QuerySet[Tally]:
     if (version := study.current_version) is None:
         return Tally.objects.none()
-    groups = [group.key for group in version.design.groups]
-    return study.tallies.filter(cohort=version.cohort, group__in=groups)
+    return study.tallies.filter(cohort=version.cohort, group__in=_groups(version))
 
 
 def target_of(tally: Tally, study: Study) -> int | None:
@@ -27,41 +27,48 @@ def target_of(tally: Tally, study: Study) -> int | None:
 
 
 def active_counts(study: Study, tallies: list[Tally]) -> dict[int, int]:
-    since = timezone.now() - timedelta(minutes=study.place_minutes)
-    active = Participant.objects.filter(tally__in=tallies, status="incomplete", last_active_at__gt=since)
-    return dict(active.order_by().values_list("tally").annotate(count=Count("*")))
+    return {tally.pk: active for tally, active in _places(study).items() if tally in tallies}
 
 
-def least_filled(study: Study, tallies: list[Tally], excluded: Mapping[str, int]) -> Tally | None:
+def _places(study: Study, *, lock: bool = False) -> dict[Tally, int]:
+    if (version := study.current_version) is None:
+        return {}
+    since, groups = timezone.now() - timedelta(minutes=study.place_minutes), _groups(version)
+    places = store.places(study, version, since, lock=lock)
+    return {tally: active for tally, active in places.items() if tally.group in groups}
+
+
+def _groups(version: Version) -> list[str]:
+    return [group.key for group in version.design.groups]
+
+
+def least_filled(study: Study, excluded: Mapping[str, int], *, lock: bool = False) -> Tally | None:
     """None when every group has reached its target. Ties are broken at random."""
-    active = active_counts(study, tallies)
+    places = _places(study, lock=lock)
     # Unequal targets fill at the same pace, so that no group is recruited later than the others.
-    all_have_targets = all(target_of(tally, study) is not None for tally in tallies)
+    all_have_targets = all(target_of(tally, study) is not None for tally in places)
     fills = {}
-    for tally in tallies:
-        taken, target = (
-            tally.finished + active.get(tally.pk, 0) - excluded.get(tally.group, 0),
-            target_of(tally, study),
-        )
+    for tally, active in places.items():
+        taken, target = tally.finished + active - excluded.get(tally.group, 0), target_of(tally, study)
         if target is None or taken < target:
             fills[tally] = taken / target if target and all_have_targets else taken
     lowest = min(fills.values(), default=None)
     return secrets.choice([tally for tally, fill in fills.items() if fill == lowest]) if fills else None
 
 
-def places_to_refill(study: Study) -> Mapping[str, int] | None:
+def places_to_refill(study: Study, version: Version) -> Mapping[str, int] | None:
     """Places held by excluded finishers, by group, once a study that refills them has no others left.
 
     None if the study is full. It may run the plan's exclusions, so call it before taking the lock.
     """
-    tallies = list(current_tallies(study))
-    if any(target_of(tally, study) is None for tally in tallies) or least_filled(study, tallies, {}):
+    tallies = [tally for tally in store.tallies(study, version) if tally.group in _groups(version)]
+    if any(target_of(tally, study) is None for tally in tallies) or least_filled(study, {}):
         return {}
     if not study.refill:
         return None
     period = int(time.time() // RECHECK_EXCLUSIONS_SECONDS)
     excluded = _excluded_counts(study, study.current_version_id, sum(t.finished for t in tallies), period)
-    return excluded if least_filled(study, tallies, excluded) else None
+    return excluded if least_filled(study, excluded) else None
 
 
 @functools.lru_cache(maxsize=16)

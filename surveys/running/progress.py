@@ -3,12 +3,10 @@
 import functools
 import re
 
-from django.db import transaction
-from django.db.models import F
 from django.http import QueryDict
 
 from analysis.design import Answers, Design, Value
-from surveys.models import Participant, Response, Tally
+from surveys.models import Participant, Response
 from surveys.models.versions import design_with_digest
 from surveys.running import store
 from surveys.running.pages import page_form, page_numbers
@@ -59,12 +57,7 @@ class Visit:
         flags = (int(seen[1]), int(seen[2]), seen[3] == "1") if seen else (None, None, None)
         submission = store.Submission(self.index, answers, self.form.option_orders(self.who.seed), *flags)
         position, status = self._next(answers)
-        if status != Status.COMPLETE:
-            store.save(self.who, submission, position, status)
-            return True
-        with transaction.atomic():
-            if store.save(self.who, submission, position, status):
-                Tally.objects.filter(participants=self.who.id).update(finished=F("finished") + 1)
+        store.save(self.who, submission, position, status)
         return True
 
     def _next(self, answers: Answers) -> tuple[int, str]:

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import DatabaseError, InterfaceError, connections
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils import translation
@@ -30,6 +30,12 @@ def reply_without_study(request: HttpRequest, template: str, status: int, **cont
         return reply(render_to_string(f"survey/{template}.html", {"language": language, **context}), status)
 
 
+def try_again(request: HttpRequest, status: int) -> HttpResponse:
+    """A page that holds what was sent, with a button to send it again."""
+    kept = [(name, value) for name, values in request.POST.lists() for value in values]
+    return reply_without_study(request, "retry", status, kept=kept, was_post=request.method == "POST")
+
+
 def participant_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     """The URL or nonce is the credential, so there is no CSRF token. Every view is safe to repeat."""
 
@@ -43,9 +49,9 @@ def participant_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpRes
                 return view(request, **parts)
             except (DatabaseError, InterfaceError) as error:
                 logger.error("The database failed in %s: %s", view.__name__, str(error).partition("\n")[0])
-                if not connection.in_atomic_block:
-                    connection.close()
-        kept = [(name, value) for name, values in request.POST.lists() for value in values]
-        return reply_without_study(request, "retry", 503, kept=kept, was_post=request.method == "POST")
+                for connection in connections.all(initialized_only=True):
+                    if not connection.in_atomic_block:
+                        connection.close()
+        return try_again(request, 503)
 
     return guarded

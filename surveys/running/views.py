@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 
 from surveys.models import Participant
+from surveys.models.versions import design_with_digest
 from surveys.running import store, withdrawal
 from surveys.running.credentials import read_credential
 from surveys.running.endings import ended
@@ -24,7 +25,7 @@ def current_page(request: HttpRequest, secret: str) -> HttpResponse:
     if request.method != "POST":
         if under_way:
             return reply(Visit(who, own_link).html())
-        return reply(ended(Participant.objects.get(pk=who.id), own_link=own_link))
+        return reply(ended(who, own_link=own_link))
     # A POST for any other page is a double click, Back or a second tab, and changes nothing.
     if under_way and request.POST.get("page") == str(who.position):
         visit = Visit(who, own_link)
@@ -35,16 +36,16 @@ def current_page(request: HttpRequest, secret: str) -> HttpResponse:
 
 @participant_view
 def withdraw(request: HttpRequest, token: str) -> HttpResponse:
-    if (participant := Participant.objects.filter(token=token).first()) is None:
+    if (who := store.find(token)) is None:
         return not_found(request)
-    if participant.status == Participant.Status.WITHDRAWN:
+    if who.status == Participant.Status.WITHDRAWN:
         return go_to(f"/p/{token}/")
     if request.method != "POST":
-        return reply(render("withdraw", participant.version.design, {}))
-    withdrawal.withdraw(participant)
-    # No redirect: their recruiter ID is erased now, and only this copy can send them back with it.
-    participant.status = Participant.Status.WITHDRAWN
-    return reply(ended(participant, own_link=True))
+        return reply(render("withdraw", design_with_digest(who.digest), {}))
+    # Made first, with no redirect: their recruiter ID is about to be erased, and the way back may need it.
+    ending = ended(who._replace(status=Participant.Status.WITHDRAWN.value), own_link=True)
+    withdrawal.withdraw(Participant.objects.get(pk=who.id))
+    return reply(ending)
 
 
 @participant_view
