@@ -60,6 +60,6 @@ def overview() -> str:
             "TrustSurvey runs controlled studies of how people trust and use machine translation.",
             "\nUsage: trustsurvey COMMAND [OPTIONS]    To try it: trustsurvey demo\n",
             *(f"  {name:<18}{summary}" for name, summary in {**ours, **FROM_DJANGO}.items()),
-            "\n`trustsurvey COMMAND --help` lists a command's options; `trustsurvey help --commands` adds Django's.",
+            "\n`trustsurvey COMMAND --help` lists options. `trustsurvey help --commands` adds Django's.",
         ]
     )

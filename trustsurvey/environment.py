@@ -27,7 +27,7 @@ def data_folder() -> Path:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(
-            f"Cannot write to the data folder {folder}. Set TRUSTSURVEY_DATA to a folder that you can write to."
+            f"Cannot write to the data folder {folder}. Set TRUSTSURVEY_DATA to a writable folder."
         )
     return folder
 

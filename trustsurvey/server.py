@@ -17,6 +17,8 @@ from analysis.errors import InputError
 
 # Each thread keeps a database connection, so the defaults stay well inside PostgreSQL's 100.
 THREADS = 8
+# The most of them that admin pages may take.
+ADMIN_THREADS = 5
 DEFAULT_WORKERS = min(max(os.cpu_count() or 1, 2), 4)
 # Requests that a worker lets wait. Past this, granian answers 503 after ten seconds.
 QUEUE = 8192
@@ -38,7 +40,7 @@ def add_port_option(parser: ArgumentParser) -> None:
 
 
 def free_address(host: str, port: int) -> str:
-    """Granian shares its port with any other granian, so a second server would silently take half the visits."""
+    """Granian would share its port with a second server, which would silently take half the visits."""
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         socket.create_server(address, family=family).close()

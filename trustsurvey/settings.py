@@ -26,6 +26,17 @@ ALLOWED_HOSTS = [
 
 # How many proxies stand in front. With any, the site is HTTPS only and believes their X-Forwarded headers.
 PROXIES = whole_number("TRUSTSURVEY_PROXIES", 0)
+if PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_REDIRECT_EXEMPT = ["^health/$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # Asking browsers to preload a domain is for its owner to do, and takes months to undo.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
+CSRF_FAILURE_VIEW = "trustsurvey.views.expired_form"
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2_500_000
+JOINS_PER_MINUTE = whole_number("TRUSTSURVEY_JOINS_PER_MINUTE", 5000)
 
 DATABASES = {
     "default": database(DATA_FOLDER, snapshot=False),
@@ -46,13 +57,22 @@ INSTALLED_APPS = [
     "crispy_forms",
     "axes",
 ]
+# Participants' pages use no session, account or CSRF token, so `lanes` takes them through these alone.
+PARTICIPANT_MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "trustsurvey.middleware.content_policy",
+    "trustsurvey.middleware.limits",
+]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "trustsurvey.middleware.content_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "trustsurvey.middleware.live_connection",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "trustsurvey.middleware.limits",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",

@@ -2,9 +2,15 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+from trustsurvey import views
+
 urlpatterns = [
     path("", include("surveys.running.urls")),
     path("admin/", admin.site.urls),
+    path("health/", views.health),
     path("", RedirectView.as_view(pattern_name="admin:index")),
 ]
+handler400 = views.bad_request
+handler403 = views.forbidden
 handler404 = "surveys.running.views.not_found"
+handler500 = views.server_error

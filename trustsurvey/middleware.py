@@ -1,0 +1,71 @@
+"""The content security policy, and limits on what a visitor may send."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+
+from stimuli.uploads import MOST_UPLOADED_BYTES
+from surveys.running.replies import try_again
+from trustsurvey.addresses import PerMinute, client_address
+from trustsurvey.views import problem
+
+View = Callable[[HttpRequest], HttpResponse]
+
+POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+# Figures are drawn inline, with their styles.
+ADMIN_POLICY = f"{POLICY}; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
+
+
+def content_policy(get_response: View) -> View:
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        policy = ADMIN_POLICY if request.path_info.startswith("/admin/") else POLICY
+        response.setdefault("Content-Security-Policy", policy)
+        return response
+
+    return respond
+
+
+def limits(get_response: View) -> View:
+    joins = PerMinute()
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        if request.method != "POST":
+            return get_response(request)
+        if limit := _exceeded_size(request):
+            return problem(
+                413, "That is too much to send", f"The limit is {limit / 10**6:g} MB. Go back and send less."
+            )
+        if (
+            request.path_info.startswith("/s/")
+            and joins.count(client_address(request)) > settings.JOINS_PER_MINUTE
+        ):
+            return try_again(request, 429)
+        return get_response(request)
+
+    return respond
+
+
+def _exceeded_size(request: HttpRequest) -> int | None:
+    """Django limits forms but not files, so a stranger could fill the disk with one."""
+    length = request.META.get("CONTENT_LENGTH", "")
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if not str(length).isdecimal() or int(length) <= limit:
+        return None
+    if hasattr(request, "user") and request.user.is_staff:
+        # The form's own limit, which names the file, speaks first.
+        limit += MOST_UPLOADED_BYTES
+    return limit if int(length) > limit else None
+
+
+def live_connection(get_response: View) -> View:
+    """A kept connection dies when the database restarts. Participant views retry instead, which costs less."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        if connection.connection and not connection.in_atomic_block and not connection.is_usable():
+            connection.close()
+        return get_response(request)
+
+    return respond
