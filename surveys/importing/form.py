@@ -19,6 +19,7 @@ DETAIL_LABELS = {
     "group": "Group",
     "status": "Finished or not",
     "seconds": "Seconds taken",
+    "recruiter_id": "Recruiter ID, kept out of exports",
 }
 
 

@@ -19,6 +19,7 @@ DETAILS = {
     "version": (),
     "origin": (),
     "seconds": ("Duration (in seconds)",),
+    "recruiter_id": ("PROLIFIC_PID", "participantId"),
 }
 
 

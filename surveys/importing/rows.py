@@ -15,7 +15,7 @@ from surveys.models import Participant, Version
 
 Editions = list[tuple[Version, Design]]
 
-LONGEST_CODE = 100
+LONGEST_CODE, LONGEST_RECRUITER_ID = 100, 200
 STATUSES = {status: status for status in Participant.Status.values} | {
     **dict.fromkeys(("completed", "finished"), "complete"),
     **dict.fromkeys(("partial", "unfinished", "in_progress"), "incomplete"),
@@ -54,6 +54,7 @@ class RowReader:
 
         code, status = detail("participant", _code), detail("status", self.status)
         origin, seconds = detail("origin", self.origin), detail("seconds", self._seconds)
+        recruiter_id = detail("recruiter_id", _recruiter_id)
         if not (number := detail("version", self.version)) or not (
             group := detail("group", self.group, number)
         ):
@@ -70,7 +71,8 @@ class RowReader:
             problems.append("the status is withdrawn, but the row has answers; remove them")
         status = status or ("incomplete" if lacking or not answers else "complete")
         origin = "simulated" if line in self.sheet.generated_lines else origin
-        return Record(code, group, status, answers, self.versions[number], origin, seconds=seconds)
+        extras = {"seconds": seconds, "recruiter_id": "" if status == "withdrawn" else recruiter_id}
+        return Record(code, group, status, answers, self.versions[number], origin, **extras)
 
     def _answer_reader(self, number: int, group: str) -> AnswerReader:
         design = self.designs[number]
@@ -119,6 +121,14 @@ def _code(cell: str) -> str:
     if len(code) > LONGEST_CODE:
         raise ValueError(f"the participant {cells.quoted(code)} is over {LONGEST_CODE} characters long")
     return code
+
+
+def _recruiter_id(cell: str | None) -> str:
+    if cell is None or is_missing(cell):
+        return ""
+    if len(cell.strip()) > LONGEST_RECRUITER_ID:
+        raise ValueError(f"the recruiter ID is over {LONGEST_RECRUITER_ID} characters long")
+    return cell.strip()
 
 
 def _status(cell: str | None) -> str | None:

@@ -47,6 +47,7 @@ class Record(msgspec.Struct, gc=False):
     option_orders: dict[str, list[int]] = {}
     # How long they took, where no times are known.
     seconds: float | None = None
+    recruiter_id: str = ""
 
 
 def store_records(study: Study, records: Iterable[Record]) -> int:
@@ -156,5 +157,5 @@ def _participant(study: Study, record: Record, batch: int, responses: list[Any])
     return (
         *(study.pk, record.version.pk, record.code, PENDING, batch, record.group, str(record.status)),
         *(0, order, position + 1, stored_time(record.consented_at), last_active_at, ended_at),
-        *(record.seconds, "", {}, "", ""),
+        *(record.seconds, record.recruiter_id, {}, "", ""),
     )

@@ -160,3 +160,10 @@ def test_the_physicians_answers_import_by_pattern(real_data):
         )
         for row in given
     ]
+
+
+def test_a_recruiter_id_is_stored_apart_from_the_answers():
+    study = published(EVERY_KIND)
+    import_file(study, as_csv(["participant", "PROLIFIC_PID", "mood"], ["a", " 5f3c ", "1"]))
+    assert study.participants.get().recruiter_id == "5f3c"
+    assert "5f3c" not in str([exported(study, part) for part in ("wide", "participants", "answers")])
