@@ -23,5 +23,7 @@ class Site(admin.AdminSite):
         return redirect("admin:index")
 
 
-class AdminConfig(apps.AdminConfig):
+class AdminConfig(apps.SimpleAdminConfig):
+    """The URL conf loads admin's pages, so that commands start without them."""
+
     default_site = "trustsurvey.adminsite.Site"

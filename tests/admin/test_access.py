@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pytest
 from django.apps import apps
-from django.contrib import admin
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
-from django.urls import reverse
+from django.urls import get_resolver, reverse
 
 from stimuli.models import Collection, Passage, Translation
 from surveys.admin.frame import PAGES, Role, page_url
@@ -23,6 +22,10 @@ from tests.visitors import Visitor
 EVERY_FIELD = Path(__file__).parents[1] / "data" / "every-field.yaml"
 SECRET = "Zanzibar"
 NOT_ABOUT_DATA = {"login", "logout", "password_change", "password_change_done", "jsi18n", "app_list"}
+
+
+def admin_patterns():
+    return get_resolver().namespace_dict["admin"][1].url_patterns
 
 
 def named_patterns(patterns, arguments=()):
@@ -61,7 +64,7 @@ def argument(study, url_name, name):
 
 def addresses(study):
     """Each name, its address, and whether the address points into the study or its collection."""
-    for name, arguments in named_patterns(admin.site.urls[0]):
+    for name, arguments in named_patterns(admin_patterns()):
         url = reverse(f"admin:{name}", kwargs={each: argument(study, name, each) for each in arguments})
         if (added := re.fullmatch(r"surveys_(\w+)_add", name)) and added[1] != "study":
             parent = parent_of(model_named(added[1]))
@@ -109,7 +112,7 @@ def test_a_stranger_finds_nothing_at_any_address(theirs, client, researcher):
 
 def test_another_studys_rows_cannot_be_reached_through_ones_own(theirs, study, client):
     publish(study)
-    for name, arguments in named_patterns(admin.site.urls[0]):
+    for name, arguments in named_patterns(admin_patterns()):
         if name.startswith("study_") and set(arguments) - {"study_id", "model"}:
             mixed = {each: argument(theirs, name, each) for each in arguments} | {"study_id": study.pk}
             url = reverse(f"admin:{name}", kwargs=mixed)

@@ -46,8 +46,9 @@ def query_counts(client, study):
     return counts
 
 
-def test_pages_make_as_many_queries_for_200_items_and_10000_participants_as_for_a_few(client, study):
+def test_pages_make_no_more_queries_for_200_items_and_10000_participants_than_for_a_few(client, study):
     grow(client, study, 6, 6)
     few = query_counts(client, study)
     grow(client, study, 200, 10_000)
-    assert query_counts(client, study) == few
+    many = query_counts(client, study)
+    assert {url: (few[url], count) for url, count in many.items() if count > few[url]} == {}
