@@ -4,6 +4,8 @@ from django.views.generic import RedirectView
 
 from trustsurvey import views
 
+admin.autodiscover()
+
 urlpatterns = [
     path("", include("surveys.running.urls")),
     path("admin/", admin.site.urls),
