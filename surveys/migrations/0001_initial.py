@@ -277,6 +277,25 @@ class Migration(migrations.Migration):
                 'ordering': ['-id'],
             },
         ),
+        migrations.CreateModel(
+            name='LabelRule',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('order', models.PositiveIntegerField(default=0)),
+                ('label', models.CharField(help_text='As the translations carry it.', max_length=50)),
+                ('question', models.CharField(max_length=64)),
+                ('raters', models.CharField(choices=[('every', 'Every rater'), ('most', 'More than half of the raters'), ('mean', "The raters' mean")], default='every', max_length=10, verbose_name='whose answer')),
+                ('at_least', models.FloatField(blank=True, help_text="An answer's code, ends included.", null=True)),
+                ('at_most', models.FloatField(blank=True, null=True)),
+                ('above', models.CharField(blank=True, help_text='Another question on the same translation.', max_length=64, verbose_name='above the mean of')),
+                ('fewest_raters', models.PositiveSmallIntegerField(default=3, help_text='With fewer, the label stays unconfirmed.', validators=[django.core.validators.MinValueValidator(1)])),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='label_rules', to='surveys.study')),
+            ],
+            options={
+                'ordering': ['order', 'id'],
+                'abstract': False,
+            },
+        ),
         migrations.AddField(
             model_name='group',
             name='study',
