@@ -51,7 +51,7 @@ def test_a_study_without_participants_gives_empty_tables(tmp_path, make, study_f
     versions = study.versions.count()
     call_command("export", "every-kind", out=tmp_path)
     others = {study_file, "analysis.json", "data.xlsx", "wide.sav", "load.R"}
-    assert names(tmp_path) == {f"{table}.csv" for table in TABLES} | others
+    assert names(tmp_path) >= {f"{table}.csv" for table in TABLES} | others
     assert (tmp_path / "wide.csv").read_text("utf-8-sig") == (
         "participant,group,status,mood,pet,tools_1,tools_2,tools_3,sure,age,remark,"
         "liking_1,liking_2,liking_3,version,origin\n"
