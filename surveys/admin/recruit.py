@@ -1,0 +1,44 @@
+"""A study's Recruit tab: its link, its state, its targets and its endings."""
+
+import copy
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.http.request import split_domain_port
+
+from surveys.admin.frame import render, study_page, to_page
+from surveys.models import Study
+from surveys.recruiters import PROFILES
+from surveys.recruiting.advice import recruiting_warnings
+from surveys.recruiting.forms import RecruitingForms
+from surveys.recruiting.launching import link_to_paste, set_state
+
+LOCAL_HOSTS = ("localhost", "127.0.0.1", "[::1]")
+
+
+@study_page("recruit/", "recruit", tab="Recruit", order=50)
+def recruit(request: HttpRequest, study: Study) -> HttpResponse:
+    # A copy, so that the link and the warnings describe what is saved and not a refused form.
+    forms = RecruitingForms(copy.copy(study), request.POST if request.method == "POST" else None)
+    if forms.is_valid():
+        forms.save()
+        messages.success(request, "Saved. These settings apply at once, with no need to publish.")
+        return to_page(study, "recruit")
+    endings = {ending.kind: ending for ending in study.endings.all()}
+    return render(
+        request,
+        "admin/recruit/recruit.html",
+        forms=forms,
+        profile=PROFILES[study.recruiter],
+        profiles=PROFILES,
+        link=link_to_paste(study, request.build_absolute_uri(study.get_absolute_url())),
+        is_local=split_domain_port(request.get_host())[0] in LOCAL_HOSTS,
+        warnings=recruiting_warnings(study, endings, forms.targets.tallies),
+    )
+
+
+@study_page("recruit/state/", "recruit_state", under="recruit")
+def change_state(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        set_state(study, request.POST.get("state", ""), request.user)
+    return to_page(study, "recruit")

@@ -1,0 +1,39 @@
+"""A study's Team tab."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import get_user_model
+from django.http import HttpRequest, HttpResponse
+
+from surveys.admin.frame import Role, render, study_page, to_page
+from surveys.models import Study
+from surveys.recruiting.team import ROLES, members, set_role
+
+
+class MemberForm(forms.Form):
+    # Typed and not picked, so that no researcher learns who else has an account.
+    person = forms.CharField(label="User name", max_length=150)
+    role = forms.ChoiceField(choices=ROLES)
+
+    def clean_person(self) -> Any:
+        name = self.cleaned_data["person"]
+        accounts = get_user_model().objects.filter(username__iexact=name, is_active=True, is_staff=True)
+        found = [account for account in accounts if len(accounts) == 1 or account.username == name]
+        if not found:
+            raise forms.ValidationError(f"No researcher has the user name “{name}”.")
+        return found[0]
+
+
+@study_page("team/", "team", tab="Team", order=90, post=Role.OWNER)
+def team(request: HttpRequest, study: Study) -> HttpResponse:
+    people = members(study)
+    form = MemberForm(request.POST if "person" in request.POST else None)
+    leaving = next((person for person, _ in people if person.username == request.POST.get("remove")), None)
+    if leaving or form.is_valid():
+        person, role = (leaving, "") if leaving else (form.cleaned_data["person"], form.cleaned_data["role"])
+        messages.success(request, f"{set_role(study, person, role, request.user)}.")
+        return to_page(study, "team")
+    listed = [(person, ROLES[role]) for person, role in people]
+    return render(request, "admin/recruit/team.html", members=listed, form=form)

@@ -1,0 +1,75 @@
+"""Set-ups that would leave people unpaid, or pay the wrong ones."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from surveys.models import Ending, Study, Tally
+from surveys.recruiters import PROFILES, URL_PLACEHOLDER, url_template
+from surveys.running.places import target_of
+
+Kind = Ending.Kind
+BEFORE_CONSENT = (Kind.NO_CONSENT, Kind.FULL, Kind.CLOSED)
+
+
+def recruiting_warnings(study: Study, endings: Mapping[str, Ending], tallies: Sequence[Tally]) -> list[str]:
+    exits = {kind: ending for kind, ending in endings.items() if ending.code or ending.url}
+    has_targets = all(target_of(tally, study) is not None for tally in tallies or [Tally()])
+    warnings = [*_missing_exits(study, exits, has_targets), *_shared_exits(study, exits)]
+    for ending in exits.values():
+        warnings += _address_faults(study, ending)
+    if study.refill and not has_targets:
+        warnings.append("Refilling does nothing until every group has a target.")
+    return warnings
+
+
+def _missing_exits(study: Study, exits: Mapping[str, Ending], has_targets: bool) -> Iterator[str]:
+    if study.kiosk:
+        return
+    if Kind.COMPLETE not in exits:
+        yield (
+            "This study has no way to pay or credit anyone: “Complete” has no code or return address. "
+            "Give it one below, unless people take part unpaid."
+        )
+        return
+    design = study.current_version.design if study.current_version else None
+    roles = {question.role for page in design.pages for question in page.questions} if design else set()
+    reachable = {
+        Kind.NO_CONSENT: True,
+        Kind.SCREENED_OUT: "screening" in roles,
+        Kind.FAILED_CHECKS: "attention" in roles and study.attention_failures_allowed is not None,
+        Kind.WITHDRAWN: True,
+        Kind.FULL: has_targets,
+    }
+    stranded = [f"“{kind.label}”" for kind, reached in reachable.items() if reached and kind not in exits]
+    # SONA has one address, which grants credit, and holds no submission open.
+    if stranded and study.recruiter != "sona":
+        yield f"No code or return address for {', '.join(stranded)}: those submissions hang until they time out."
+
+
+def _shared_exits(study: Study, exits: Mapping[str, Ending]) -> Iterator[str]:
+    if (complete := exits.get(Kind.COMPLETE)) is None:
+        return
+    for kind, ending in exits.items():
+        if kind == Kind.COMPLETE or not _same_exit(ending, complete):
+            continue
+        reuse = f"“{ending}” has the code or address of “Complete”"
+        if kind in BEFORE_CONSENT:
+            yield f"{reuse}, so anyone with the link can claim the pay without answering."
+        elif study.recruiter == "connect":
+            yield f"{reuse}. Connect forbids its completion redirect for screen-outs: use a partial redirect."
+        else:
+            yield f"{reuse}, so the recruiter will take those people for finishers."
+
+
+def _same_exit(one: Ending, other: Ending) -> bool:
+    addresses = {url_template(ending.url).replace("{code}", ending.code) for ending in (one, other)}
+    return bool(one.code and one.code == other.code) or (bool(one.url) and len(addresses) == 1)
+
+
+def _address_faults(study: Study, ending: Ending) -> Iterator[str]:
+    known = {"id", "code", *PROFILES[study.recruiter].extra_parameters, *study.extra_parameters}
+    for name in sorted(set(URL_PLACEHOLDER.findall(url_template(ending.url))) - known):
+        yield f"The address of “{ending}” has {{{name}}}, which is not recorded. For the ID, write {{id}}."
+    if "sonaapi.svc" in ending.url.lower():
+        yield f"“{ending}” has SONA's server-side URL. Participants need the client-side one."
+    elif study.recruiter == "sona" and ending.kind == Kind.COMPLETE and not ending.url:
+        yield "SONA takes no code: it grants credit only through its client-side completion URL."

@@ -1,0 +1,98 @@
+"""The settings that take effect at once: recruiter, targets and endings."""
+
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.http import QueryDict
+
+from surveys.models import Ending, Study, Tally
+from surveys.running.places import current_tallies
+
+LARGEST_TARGET = 1_000_000
+WHO_REACHES = {
+    "complete": "They answered every page.",
+    "no_consent": "They declined on the first page.",
+    "screened_out": "A screening question ended the study.",
+    "failed_checks": "They failed more attention checks than you allow.",
+    "withdrawn": "They erased their answers. Those who had finished keep the way back of “Complete”.",
+    "full": "Every group had reached its target.",
+    "closed": "You had closed the study.",
+}
+
+
+class LiveSettingsForm(forms.ModelForm):
+    class Meta:
+        model = Study
+        fields = Study.LIVE_FIELDS
+
+
+class EndingForm(forms.ModelForm):
+    # Long enough for an address pasted in the wrong box.
+    code = forms.CharField(required=False, max_length=1000)
+
+    class Meta:
+        model = Ending
+        fields = ("code", "url", "text")
+        widgets = {"text": forms.Textarea({"rows": 2})}
+        labels = {"text": "Message"}
+        help_texts = {"url": ""}
+
+    @property
+    def who_reaches(self) -> str:
+        return WHO_REACHES.get(self.instance.kind, "")
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if given.get("code", "").startswith(("http://", "https://")) and not given.get("url"):
+            given.update(url=given["code"], code="")
+        return given
+
+
+class TargetsForm(forms.Form):
+    def __init__(self, tallies: list[Tally], data: QueryDict | None) -> None:
+        super().__init__(data, prefix="target")
+        self.tallies = tallies
+        for tally in tallies:
+            self.fields[tally.group] = forms.IntegerField(
+                label=tally.group, initial=tally.target, required=False, min_value=0, max_value=LARGEST_TARGET
+            )
+
+    @property
+    def is_in_use(self) -> bool:
+        return any(field.value() not in (None, "") for field in self)
+
+    def save(self) -> None:
+        for tally in self.tallies:
+            # Never the whole row: people are finishing while this form is open.
+            if tally.group in self.changed_data:
+                Tally.objects.filter(pk=tally.pk).update(target=self.cleaned_data[tally.group])
+
+
+class RecruitingForms:
+    """Saved together or not at all."""
+
+    def __init__(self, study: Study, data: QueryDict | None) -> None:
+        stored = {ending.kind: ending for ending in study.endings.all()}
+        self.settings = LiveSettingsForm(data, instance=study)
+        self.targets = TargetsForm(list(current_tallies(study)), data)
+        self.endings = [
+            EndingForm(data, prefix=kind, instance=stored.get(kind) or Ending(study=study, kind=kind))
+            for kind in Ending.Kind.values
+        ]
+
+    def is_valid(self) -> bool:
+        return all(form.is_valid() for form in (self.settings, self.targets, *self.endings))
+
+    @transaction.atomic
+    def save(self) -> None:
+        study = self.settings.instance
+        study.save(update_fields=Study.LIVE_FIELDS)
+        self.targets.save()
+        for form in self.endings:
+            if not form.has_changed():
+                continue
+            if any(form.cleaned_data.values()):
+                study.endings.update_or_create(kind=form.instance.kind, defaults=form.cleaned_data)
+            else:
+                study.endings.filter(kind=form.instance.kind).delete()

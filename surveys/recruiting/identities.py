@@ -1,0 +1,48 @@
+"""Recruiter IDs: the one link between answers and a person."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from analysis.errors import InputError
+from stimuli.models import Upload
+from surveys.models import Participant, Study
+from surveys.recruiting.log import counted, log
+from surveys.running.places import active_counts
+
+
+def may_see_ids(user: Any) -> bool:
+    """In a study that they already have access to."""
+    return user.has_perm("surveys.view_recruiter_ids")
+
+
+def identified(study: Study) -> QuerySet[Participant]:
+    return study.participants.filter(origin__in=Participant.REAL_ORIGINS).exclude(recruiter_id="")
+
+
+def id_table(study: Study) -> tuple[list[str], list[list[str]]]:
+    columns = ["participant", "recruiter_id", "status", "recruiter_status"]
+    people = list(identified(study).values_list("code", *columns[1:], "recruiter_parameters"))
+    names = list(dict.fromkeys(name for *_, parameters in people for name in parameters))
+    rows = [[*row, *(parameters.get(name, "") for name in names)] for *row, parameters in people]
+    return [*columns, *names], rows
+
+
+def upload_name(study: Study) -> str:
+    """What a recruiter's export is called while it waits to be confirmed."""
+    return f"{study.slug}-submissions.csv"
+
+
+@transaction.atomic
+def purge_ids(study: Study, user: Any) -> int:
+    """The digests go too: with one of those, anyone who holds an ID could find its answers."""
+    if study.state in (Study.State.OPEN, Study.State.PAUSED):
+        raise InputError("Close the study first: without the IDs, people could take part twice.")
+    if under_way := sum(active_counts(study, list(study.tallies.all())).values()):
+        raise InputError(f"Wait for the {counted(under_way)} under way, who may need their ID to be paid.")
+    linked = study.participants.exclude(recruiter_id="", recruiter_digest=None, recruiter_parameters={})
+    count = linked.update(recruiter_id="", recruiter_digest=None, recruiter_parameters={})
+    Upload.objects.filter(name=upload_name(study)).delete()
+    log(study, user, f"Purged the recruiter IDs of {counted(count)}")
+    return count

@@ -1,0 +1,34 @@
+"""The link that a recruiter gets, and whether the study takes people."""
+
+from typing import Any
+
+from django.db import transaction
+
+from analysis.errors import InputError
+from surveys.models import Study
+from surveys.recruiters import PROFILES
+from surveys.recruiting.log import log
+from surveys.running.arrivals import id_parameter
+
+STATE_CHANGES = {"open": "Opened the study", "paused": "Paused the study", "closed": "Closed the study"}
+
+
+def link_to_paste(study: Study, address: str) -> str:
+    """Placeholders stay unescaped, since the recruiter looks for them letter by letter."""
+    profile = PROFILES[study.recruiter]
+    query = "&".join(
+        f"{id_parameter(study) if name == profile.id_parameter else name}={placeholder}"
+        for name, placeholder in profile.placeholders.items()
+    )
+    return f"{address}?{query}" if query and not study.kiosk else address
+
+
+@transaction.atomic
+def set_state(study: Study, state: str, user: Any) -> None:
+    if state not in STATE_CHANGES:
+        raise InputError("A study can be opened, paused or closed.")
+    if study.state == Study.State.DRAFT:
+        raise InputError("Publish the study first.")
+    if Study.objects.filter(pk=study.pk).exclude(state=state).update(state=state):
+        log(study, user, STATE_CHANGES[state])
+    study.state = state

@@ -1,0 +1,59 @@
+"""Lists to paste into the recruiter's bulk tools. Finishing earns the pay; exclusion never costs it."""
+
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from analysis.errors import InputError
+from analysis.tables import csv_cell
+from surveys.exporting.dataset import open_dataset
+from surveys.exporting.participants import participant_columns, participants_table
+from surveys.models import LogEntry, Participant, Study
+from surveys.recruiting.classifying import RETURNED
+from surveys.recruiting.identities import identified
+from surveys.recruiting.log import log
+from surveys.recruiting.submissions import APPROVED, REJECTED
+
+BONUS_LIST = "Downloaded the bonus list"
+
+
+def payable(study: Study) -> QuerySet[Participant]:
+    finishers = identified(study).filter(status=Participant.Status.COMPLETE)
+    return finishers.exclude(recruiter_status__in=[RETURNED, REJECTED])
+
+
+def awaiting_approval(study: Study) -> QuerySet[Participant]:
+    return payable(study).exclude(recruiter_status=APPROVED)
+
+
+def approval_list(study: Study, user: Any) -> str:
+    ids = dict.fromkeys(awaiting_approval(study).values_list("recruiter_id", flat=True))
+    log(study, user, "Downloaded the approval list")
+    return "".join(f"{csv_cell(person)}\n" for person in ids)
+
+
+def has_bonus(study: Study) -> bool:
+    with open_dataset(study) as data:
+        return "bonus" in participant_columns(data)
+
+
+def last_bonus_list(study: Study) -> LogEntry | None:
+    return study.log.filter(action=BONUS_LIST).select_related("user").first()
+
+
+def payable_since(study: Study, earlier: LogEntry | None) -> QuerySet[Participant]:
+    return payable(study).filter(ended_at__gt=earlier.at) if earlier else payable(study)
+
+
+def bonus_list(study: Study, user: Any, *, only_new: bool) -> str:
+    """The recruiter pays a bonus as often as it is listed, so `only_new` starts where the last list ended."""
+    if not has_bonus(study):
+        raise InputError("This study has no bonus.")
+    people = payable_since(study, last_bonus_list(study) if only_new else None)
+    until = log(study, user, BONUS_LIST).at
+    ids = dict(people.filter(Q(ended_at__lte=until) | Q(ended_at=None)).values_list("code", "recruiter_id"))
+    with open_dataset(study) as data:
+        columns, rows = participants_table(data)
+        bonus = columns.index("bonus")
+        amounts = {ids[row[0]]: row[bonus] for row in rows if row[0] in ids and row[bonus]}
+    return "".join(f"{csv_cell(person)},{amount:.2f}\n" for person, amount in amounts.items())

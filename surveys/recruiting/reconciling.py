@@ -1,0 +1,119 @@
+"""The recruiter's submissions set against this study's participants, both ways."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from django.db import transaction
+
+from surveys.models import Participant, Study
+from surveys.models.versions import design_with_digest
+from surveys.recruiting.classifying import RETURNED, restore_places
+from surveys.recruiting.log import counted, log
+from surveys.recruiting.submissions import APPROVED, AWAITING_REVIEW, REJECTED
+from surveys.running.arrivals import recruiter_digest
+from surveys.running.places import release_places
+from surveys.running.progress import page_order
+
+IDS_PER_STATEMENT = 900
+SUBMITTED = (AWAITING_REVIEW, APPROVED)
+FIELDS = "pk code origin status group position page_order recruiter_id recruiter_digest recruiter_status"
+MISMATCHES = {
+    "no_record": "Submitted on Prolific, with no record here",
+    "unfinished": "Submitted on Prolific, but did not finish here",
+    "withdrew": "Finished and then withdrew: no list has their ID, so approve them by hand",
+    "unpaid": "Finished here, but returned, rejected, timed out or still open on Prolific",
+    "not_listed": "Took part here, but not in this file",
+}
+
+
+class Mismatch(NamedTuple):
+    recruiter_id: str
+    submission: str = ""
+    code: str = ""
+    status: str = ""
+
+    @property
+    def progress(self) -> str:
+        return self.status and Participant.Status(self.status).label
+
+
+class Reconciliation:
+    """Making one changes nothing."""
+
+    def __init__(self, study: Study, submissions: Mapping[str, str]) -> None:
+        self.study, self.submissions = study, submissions
+        self.matched: set[str] = set()
+        self.changes: dict[str, list[int]] = defaultdict(list)
+        self._mismatches: dict[str, list[Mismatch]] = {kind: [] for kind in MISMATCHES}
+        by_digest = {recruiter_digest(study, person): person for person in submissions}
+        real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
+        for row in real.values_list(*FIELDS.split(), "version__digest", named=True):
+            self._match(row, by_digest)
+        for person, submission in submissions.items():
+            if person not in self.matched and submission in SUBMITTED:
+                self._mismatches["no_record"].append(Mismatch(person, submission))
+
+    def _match(self, row: Any, by_digest: Mapping[str, str]) -> None:
+        # A file of responses may have used recruiter IDs as its participants' codes.
+        own_id = row.recruiter_id or (row.code if row.origin == Participant.Origin.IMPORTED else "")
+        person = by_digest.get(row.recruiter_digest, own_id.strip().lower())
+        if (submission := self.submissions.get(person)) is None:
+            if row.status == Participant.Status.COMPLETE or row.recruiter_id:
+                self._mismatches["not_listed"].append(Mismatch(row.recruiter_id, "", row.code, row.status))
+            return
+        self.matched.add(person)
+        if submission != row.recruiter_status:
+            self.changes[submission].append(row.pk)
+        if kind := _mismatch(row, submission):
+            self._mismatches[kind].append(Mismatch(person, submission, row.code, row.status))
+
+    @property
+    def mismatches(self) -> dict[str, list[Mismatch]]:
+        return {MISMATCHES[kind]: found for kind, found in self._mismatches.items() if found}
+
+    @property
+    def summary(self) -> list[str]:
+        counts = Counter(self.submissions.values()).most_common()
+        returned = len(self.changes.get(RETURNED, ()))
+        lines = [
+            f"{counted(len(self.submissions), 'submission')}: "
+            + ", ".join(f"{count:,} {status}" for status, count in counts)
+            + ".",
+            f"Found here: {len(self.matched):,}. With a new status: {sum(map(len, self.changes.values())):,}.",
+        ]
+        if returned:
+            lines.append(f"Marks {counted(returned)} as returned, which frees any place that they hold.")
+        if returned and not self.study.exclusion_rules.filter(kind="returned").exists():
+            lines.append("Returned finishers are still analyzed: the plan has no rule that excludes them.")
+        return lines
+
+    @transaction.atomic
+    def apply(self, user: Any) -> str:
+        for submission, ids in self.changes.items():
+            for chunk in _chunks(ids):
+                Participant.objects.filter(pk__in=chunk).update(recruiter_status=submission)
+        release_places(self.study.participants.filter(recruiter_status=RETURNED))
+        restore_places(self.study, self.study.participants.exclude(recruiter_status=""))
+        action = (
+            f"Reconciled with Prolific's export: {counted(len(self.matched), 'submission')} found here, "
+            f"{len(self.changes.get(RETURNED, ())):,} newly marked as returned"
+        )
+        return log(self.study, user, action).action
+
+
+def _mismatch(row: Any, submission: str) -> str:
+    if row.status == Participant.Status.COMPLETE:
+        return "" if submission in SUBMITTED else "unpaid"
+    if row.status == Participant.Status.WITHDRAWN:
+        pages = page_order(design_with_digest(row.version__digest), row.group, row.page_order)
+        if row.position == len(pages):
+            return "" if submission in (APPROVED, RETURNED, REJECTED) else "withdrew"
+    return "unfinished" if submission in SUBMITTED else ""
+
+
+def _chunks(ids: list[int]) -> Iterator[list[int]]:
+    remaining = iter(ids)
+    while chunk := list(islice(remaining, IDS_PER_STATEMENT)):
+        yield chunk
