@@ -17,7 +17,8 @@ from scipy import stats
 
 from analysis import statistics as st
 
-LMER = """d <- read.table(file("stdin"), col.names = c("y", "c", "p", "i")); suppressMessages(library(lmerTest))
+LMER = """d <- read.table(file("stdin"), col.names = c("y", "c", "p", "i"))
+suppressMessages(library(lmerTest))
 cat(system.time(summary(lmer(y ~ c + (1 | p) + (1 | i), d)))[["user.self"]])"""
 
 

@@ -80,7 +80,7 @@ def _keyed(question: Question, people: People, shift: float, accuracy: float, va
 def _options(question: Question, people: People, shifts: Shifts, accuracy: float) -> Floats:
     leanings = np.array([people.preference(c.name, shifts.get(c.name, 0)) for c in question.columns])
     if question.kind == "ranking":
-        return leanings.argsort(axis=0).argsort(axis=0) + 1.0
+        return (leanings.argsort(axis=0).argsort(axis=0) + 1).astype(float)
     return ((leanings > 0.3) | (leanings == leanings.max(axis=0))).astype(float)
 
 

@@ -58,12 +58,17 @@ class Tally:
     def needed(self, target: float) -> Needed | None:
         """Where a line through nearby points crosses the target: probit power is nearly linear in √n."""
         points, goal = self.ordered, float(special.ndtri(target))
-        first = next((i for i, point in enumerate(points) if point.power >= target), None)
-        if first is None:
+        # The split that best parts the points short of the target from the rest, whatever a lucky one says.
+        first = int(np.argmin(np.cumsum([0, *(point.hits - target * point.rehearsals for point in points)])))
+        if first == len(points):
             return None
         if first == 0:
             return Needed(points[0].size, 0)
-        near = [p for i, p in enumerate(points) if i in (first - 1, first) or abs(p.probit - goal) < NEAR]
+        near = [
+            point
+            for index, point in enumerate(points)
+            if index in (first - 1, first) or (0 < point.power < 1 and abs(point.probit - goal) < NEAR)
+        ]
         roots, probits = np.array([(sqrt(point.size), point.probit) for point in near]).T
         precision = 1.96 * np.exp(-(probits**2) / 2) / sqrt(2 * np.pi) / [point.margin for point in near]
         line, covariance = np.polyfit(roots, probits, 1, w=precision, cov="unscaled")
@@ -81,6 +86,12 @@ class Curve:
     truth: Finding
     planned: Tally = field(default_factory=Tally)
     uncorrected: Tally = field(default_factory=Tally)
+    # The sizes that were rehearsed in full. The tallies also hold glimpses of larger ones.
+    sizes: list[int] = field(default_factory=list)
+
+    @property
+    def points(self) -> list[Point]:
+        return [self.planned.points[size] for size in self.sizes]
 
     @property
     def corrected(self) -> bool:

@@ -36,14 +36,12 @@ def _draw(rehearsal: Rehearsal) -> Figure:
     figure = canvas.page(top + 3.4)
     axes = canvas.panel(figure, 0.75, top, WIDTH - 1, 2.8)
     for curve, colour, marker in zip(curves, COLOURS, MARKERS, strict=False):
-        sizes, powers = zip(
-            *((p.size, p.power) for p in curve.planned.ordered if p.size in SIZES), strict=True
-        )
+        sizes, powers = zip(*((p.size, p.power) for p in curve.points), strict=True)
         title = canvas.clipped(curve.truth.comparison.title, 60)
         label = f"{title}: {canvas.clipped(curve.truth.contrast, 40)} ({canvas.clipped(curve.effect, 14)})"
         axes.plot(sizes, powers, color=colour, marker=marker, ms=4, lw=1.4, label=label, clip_on=False)
     axes.axhline(rehearsal.settings.target / 100, color=MUTED, ls="--", lw=1)
-    largest = max(curve.planned.ordered[-1].size for curve in curves)
+    largest = max(curve.sizes[-1] for curve in curves)
     axes.set(xscale="log", xlabel="People recruited per group", ylabel="Power")
     axes.set_xticks(TICKS, [f"{tick:,}" for tick in TICKS])
     axes.set(xlim=(0.9 * SIZES[0], 1.1 * largest), ylim=(0, 1))

@@ -70,7 +70,9 @@ class Generator:
         seconds = np.zeros(position.shape)
         for index in group.page_order:
             page, reached = self.design.pages[index], position[index] < submitted
-            shown = np.any([_shown(q, answers, people.count) for q in page.questions] or [True], axis=0)
+            shown = not page.questions or np.any(
+                [_shown(q, answers, people.count) for q in page.questions], axis=0
+            )
             seconds[index] = self._seconds(page, index, people) * shown
             for question in page.questions:
                 _blank(question, answers, ~reached)
@@ -150,7 +152,7 @@ def _shown(question: Question, answers: dict[str, np.ndarray], count: int) -> Fl
     if question.shown_if is None:
         return np.ones(count, dtype=bool)
     earlier = [answers[name] for name in question.shown_if.columns if name in answers]
-    return np.isin(np.reshape(earlier, (-1, count)), question.shown_if.values).any(axis=0)
+    return np.logical_or.reduce(np.isin(np.reshape(earlier, (-1, count)), question.shown_if.values))
 
 
 def _blank(question: Question, answers: dict[str, np.ndarray], people: Flags) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from analysis.plan import ROLES
 from analysis.rehearsal.assumptions import LARGEST_GROUP, Assumption
 from analysis.rehearsal.curves import Needed, Tally
-from analysis.rehearsal.power import SIZES, Rehearsal
+from analysis.rehearsal.power import Rehearsal
 
 POINT_COLUMNS = ["comparison", "contrast", "per_group", "rehearsals", "power", "margin", "power_uncorrected"]
 
@@ -75,7 +75,8 @@ def notes(rehearsal: Rehearsal) -> Iterator[str]:
 
 def points(rehearsal: Rehearsal) -> Iterator[tuple[object, ...]]:
     for curve in rehearsal.curves:
-        for point, alone in zip(curve.planned.ordered, curve.uncorrected.ordered, strict=True):
+        for point in curve.points:
+            alone = curve.uncorrected.points[point.size]
             shares = (round(share, 4) for share in (point.power, point.margin, alone.power))
             yield curve.truth.comparison.key, curve.truth.contrast, point.size, point.rehearsals, *shares
 
@@ -91,9 +92,7 @@ def as_text(rehearsal: Rehearsal, assumptions: Sequence[Assumption]) -> str:
             f"  {question(rehearsal)}: {line.answer}{alone}",
         ]
         if not rehearsal.settings.sizes:
-            powers = (
-                f"{point.size}={point.power:.0%}" for point in curve.planned.ordered if point.size in SIZES
-            )
+            powers = (f"{point.size}={point.power:.0%}" for point in curve.points)
             text.append(
                 fill(f"Power by size: {' '.join(powers)}", 100, initial_indent="  ", subsequent_indent="    ")
             )

@@ -1,12 +1,15 @@
 """Expected powers and sizes are from R: power.t.test, and pwr.t2n.test for unequal groups."""
 
 import re
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from django.core.management import call_command
 
 from analysis.errors import InputError
-from analysis.rehearsal.assumptions import Assumption, Settings
+from analysis.rehearsal.assumptions import Settings
+from analysis.rehearsal.curves import Point, Tally
 from analysis.rehearsal.power import rehearse
 from analysis.rehearsal.summary import notes
 from analysis.tables import read_table
@@ -81,12 +84,27 @@ def test_conditions_within_participants_are_rehearsed_by_paired_and_mixed_tests(
     assert mixed == pytest.approx(paired, abs=10)
 
 
-def test_a_rehearsal_stops_when_its_time_is_up_and_says_so():
-    rehearsal = rehearse(
-        generator(TWO_GROUPS, Assumption("effect", 0.5, "trust", "aided")), Settings(), seconds=0
-    )
-    assert rehearsal.rehearsals == 2
+@pytest.fixture
+def rehearse_for(monkeypatch):
+    """On a clock that gains a second each round."""
+    monkeypatch.setattr("analysis.rehearsal.power.time", SimpleNamespace(monotonic=count().__next__))
+    return lambda seconds: rehearse(generator(TWO_GROUPS), Settings(), seconds)
+
+
+def test_a_rehearsal_stops_when_its_time_is_up_and_says_so(rehearse_for):
+    rehearsal = rehearse_for(100)
+    assert 40 < rehearsal.rehearsals < 100
     assert any("Time ran out" in note for note in notes(rehearsal))
+
+
+def test_too_few_rehearsals_give_no_number(rehearse_for):
+    with pytest.raises(InputError, match="too slow"):
+        rehearse_for(10)
+
+
+def test_one_lucky_rehearsal_at_a_small_size_does_not_set_the_number():
+    counts = [(5, 1, 1), (10, 3, 20), (20, 8, 20), (40, 13, 20), (80, 19, 20), (160, 1, 1)]
+    assert 40 < Tally({size: Point(size, *rest) for size, *rest in counts}).needed(0.8).size < 80
 
 
 @pytest.mark.parametrize(
