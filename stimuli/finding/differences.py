@@ -9,24 +9,28 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 PUNCTUATION = r"""!-/:-@\[-`{-~¡«»¿،؛؟।\u2010-\u2027\u3001-\u303f\uff01-\uff0f\uff1a-\uff1f"""
 TOKEN = re.compile(rf"\s*+(?:[^\s{PUNCTUATION}{UNSPACED}]++|\S)|\s+")
 # Comparing takes time that grows with the square of the length.
-MOST_TOKENS = 1500
+MOST_TOKENS = 600
 
 
 class Piece(NamedTuple):
-    # "same", "added" (only in the translation) or "missing" (only in the reference).
-    kind: str
     text: str
+    differs: bool
 
 
-def differences(translation: str, reference: str) -> list[Piece]:
-    """The translation, with the reference's other words in between. Letter case is ignored."""
+def differences(translation: str, reference: str) -> tuple[list[Piece], list[Piece]]:
+    """Both texts in pieces, marking the words that the other lacks there. Letter case is ignored."""
     ours, theirs = TOKEN.findall(translation), TOKEN.findall(reference)
     if not theirs or max(len(ours), len(theirs)) > MOST_TOKENS:
-        return [Piece("same", translation)]
-    folded = ([token.strip().casefold() for token in tokens] for tokens in (theirs, ours))
-    pieces = []
-    for kind, start, end, our_start, our_end in SequenceMatcher(None, *folded, autojunk=False).get_opcodes():
-        if kind != "equal":
-            pieces.append(Piece("missing", "".join(theirs[start:end])))
-        pieces.append(Piece("same" if kind == "equal" else "added", "".join(ours[our_start:our_end])))
-    return [piece for piece in pieces if piece.text]
+        return [Piece(translation, False)], [Piece(reference, False)]
+    folded = [[token.strip().casefold() for token in tokens] for tokens in (ours, theirs)]
+    steps = SequenceMatcher(None, folded[0], folded[1], autojunk=False).get_opcodes()
+    return (
+        [piece for kind, start, end, _, _ in steps for piece in _pieces(ours[start:end], kind != "equal")],
+        [piece for kind, _, _, start, end in steps for piece in _pieces(theirs[start:end], kind != "equal")],
+    )
+
+
+def _pieces(tokens: list[str], differs: bool) -> list[Piece]:
+    text = "".join(tokens)
+    words = text.lstrip()
+    return [piece for piece in (Piece(text.removesuffix(words), False), Piece(words, differs)) if piece.text]

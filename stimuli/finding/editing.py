@@ -48,7 +48,7 @@ def delete_unused(row: Collection | Passage | Translation, user: Any) -> None:
 
 
 def _in_use(row: Any, users: set[Any], user: Any) -> str:
-    """The rows in the way are a study's items and their variants. Only studies that the user sees are named."""
+    """The rows in the way are studies' items or variants. Those hidden from the user are counted."""
     studies = {getattr(each, "item", each).block.study for each in users}
     visible = type(next(iter(studies))).objects.visible_to(user).filter(pk__in=[each.pk for each in studies])
     names = [f"“{study}” ({study.slug})" for study in visible]

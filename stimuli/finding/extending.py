@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from analysis.errors import InputError
+from stimuli.importers.summary import counted
 from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
 
 MOST_NEIGHBOURS = 2
@@ -58,6 +59,14 @@ def extend(
         ]
 
 
+def outcome(chosen: Sequence[Translation], longer: Sequence[Translation]) -> str:
+    left = len(chosen) - len(longer)
+    return (
+        f"“{longer[0].passage.collection}” has {counted(len(longer), 'translation')} from this selection, "
+        f"with labels still to be checked.{f' Another {left} had no neighbour there.' if left else ''}"
+    )
+
+
 def _span(passage: Passage, chosen: list[Translation], before: int, after: int) -> list[Passage]:
     systems = {translation.system for translation in chosen}
     usable = {
@@ -80,9 +89,8 @@ def _collection_for(original: Collection, user: Any) -> Collection:
             return found
         if not Collection._base_manager.filter(name=name).exists():
             break
-    target = Collection.objects.create(
-        name=name, owner=original.owner, provenance=original.provenance, licence=original.licence
-    )
+    copied = {field: getattr(original, field) for field in ("owner", "provenance", "licence", "label_rules")}
+    target = Collection.objects.create(name=name, **copied)
     target.editors.set(original.editors.all())
     target.analysts.set(original.analysts.all())
     return target

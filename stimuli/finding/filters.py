@@ -9,7 +9,8 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 
 from analysis.errors import InputError
-from stimuli.exporting import within_bounds
+from analysis.metrics import metric_name
+from analysis.tables import parse_number
 from stimuli.models import HUMAN_SCORES, Collection, Translation
 
 SCORE_NAMES = dict(zip(HUMAN_SCORES, ("Fluency", "Adequacy", "Fluency z", "Adequacy z"), strict=True))
@@ -40,11 +41,33 @@ def add_filter_arguments(parser: ArgumentParser) -> None:
 
 def selected(collection: Collection, options: Mapping[str, Any]) -> QuerySet[Translation]:
     """`options` holds text by filter name, as a command line or a query string gives it."""
-    translations = within_bounds(collection, options)
+    translations = Translation.objects.filter(passage__collection=collection)
+    for score in HUMAN_SCORES:
+        if text := options.get(score):
+            low, high = parse_bounds(score, text)
+            limits = {f"{score}__gte": low, f"{score}__lte": high, f"{score}__isnull": False}
+            translations = translations.filter(**{key: end for key, end in limits.items() if end is not None})
     for name in TEXT_FILTERS:
         if value := (options.get(name) or "").replace("\0", "").strip():
             translations = translations.alias(length=Length("text")).filter(_condition(name, value))
     return translations
+
+
+def parse_bounds(score: str, text: str) -> tuple[float | None, float | None]:
+    """Inclusive bounds LO:HI, with either end left open."""
+    try:
+        low, high = (parse_number(end) if end.strip() else None for end in text.split(":"))
+    except ValueError as error:
+        raise InputError(f"The {score} bounds “{text}” are not LO:HI, as in 75:100.") from error
+    if low is not None and high is not None and low > high:
+        raise InputError(f"The {score} bounds “{text}” must have the lower one first.")
+    return low, high
+
+
+def named_scores(translation: Translation) -> list[tuple[str, str]]:
+    human = {name: getattr(translation, score) for score, name in SCORE_NAMES.items()}
+    metrics = {metric_name(key): value for key, value in sorted(translation.scores.items())}
+    return [(name, f"{round(value, 2):g}") for name, value in (human | metrics).items() if value is not None]
 
 
 def _condition(name: str, value: str) -> Q:

@@ -9,6 +9,7 @@ from django.db.models import Case, CharField, Count, Expression, F, Q, Value, Wh
 
 from stimuli.finding.overview import translations_in
 from stimuli.finding.thresholds import Threshold, applied_thresholds
+from stimuli.importers.summary import counted
 from stimuli.models import Collection
 
 
@@ -28,6 +29,17 @@ class Shares(NamedTuple):
     changed: int
     # Labels that were imported, typed or checked by raters, where the thresholds would give another.
     kept: int
+
+    @property
+    def summary(self) -> str:
+        sentences = {
+            f"Shares are of the {self.scored:,} translations with these scores.": True,
+            f"Another {self.unscored:,} have none.": self.unscored,
+            f"Applying changes {counted(self.changed, 'label')}.": self.changed,
+            f"{counted(self.kept, 'label')} that these thresholds did not give "
+            "(imported, typed or checked by raters) will stay unless replaced.": self.kept,
+        }
+        return " ".join(sentence for sentence, holds in sentences.items() if holds)
 
 
 def _label_by(thresholds: list[Threshold]) -> Expression:

@@ -11,6 +11,8 @@ from analysis.errors import InputError
 from stimuli.finding.thresholds import MOST_LABELS, Threshold, applied_thresholds
 from stimuli.models import Collection, Translation
 
+LARGEST_SELECTION = 600
+
 
 class _Candidate(NamedTuple):
     pk: int
@@ -22,7 +24,7 @@ class _Candidate(NamedTuple):
 def matched_sets(
     collection: Collection, translations: QuerySet[Translation], labels: Sequence[str]
 ) -> list[list[int]]:
-    """Each set is its translations' keys in the order of `labels`. The confirmed, then the clearest, come first.
+    """A set is its translations' keys, in the order of `labels`. Confirmed sets come first, then clear ones.
 
     A passage has one translation per system, so a set's systems differ. So do its texts: systems often
     agree word for word and are still scored far apart.
@@ -73,3 +75,23 @@ def _margin(thresholds: list[Threshold]) -> Expression:
 def fetch_sets(sets: Sequence[Sequence[int]]) -> list[list[Translation]]:
     rows = Translation.objects.select_related("passage").in_bulk([pk for found in sets for pk in found])
     return [[rows[pk] for pk in found] for found in sets]
+
+
+def choose(
+    collection: Collection,
+    translations: QuerySet[Translation],
+    labels: Sequence[str] = (),
+    first: int | None = None,
+) -> list[Translation]:
+    """The translations, or with `labels` their matched sets, or the `first` few of either, to act on."""
+    if labels:
+        sets = matched_sets(collection, translations, labels)[:first]
+    else:
+        ordered = translations.order_by("passage_id", "pk").values_list("pk", flat=True)
+        sets = [[pk] for pk in ordered[:first]]
+    size = sum(map(len, sets))
+    if not size:
+        raise InputError("No matched set was found." if labels else "No translation fits these filters.")
+    if size > LARGEST_SELECTION:
+        raise InputError(f"That is {size:,} translations. Choose at most {LARGEST_SELECTION} at a time.")
+    return [translation for found in fetch_sets(sets) for translation in found]

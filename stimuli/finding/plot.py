@@ -60,7 +60,7 @@ class Plot(NamedTuple):
 
 
 def plot(held: Overview, scores: Sequence[str], points: Iterable[Sequence[Any]]) -> Plot | None:
-    """Each point is a label and then its value of each score. Fluency comes first and runs upward."""
+    """Each point is a key, a label and a value for each score. Fluency comes first and runs upward."""
     if not scores:
         return None
     axes = [
@@ -72,14 +72,14 @@ def plot(held: Overview, scores: Sequence[str], points: Iterable[Sequence[Any]])
     x_factor, y_factor = (CELLS * (1 - 1e-9) / (axis.high - axis.low) for axis in (x, y))
     cells = defaultdict(list)
     for point in points:
-        if point[1] is not None and point[-1] is not None:
-            cells[int((point[-1] - x.low) * x_factor), int((point[1] - y.low) * y_factor)].append(point)
+        if point[2] is not None and point[-1] is not None:
+            cells[int((point[-1] - x.low) * x_factor), int((point[2] - y.low) * y_factor)].append(point)
     if not cells:
         return None
     tallest = max(map(len, cells.values()))
     marks = []
     for (column, row), members in sorted(cells.items()):
-        labels, *values = zip(*members, strict=True)
+        _, labels, *values = zip(*members, strict=True)
         bounds = {score: (min(each), max(each)) for score, each in zip(scores, values, strict=True)}
         # Each label's mark is drawn over the larger ones, and as large as it and the smaller ones together.
         remaining = len(members)

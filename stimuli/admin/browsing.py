@@ -1,0 +1,118 @@
+"""Browsing a collection's translations, and its matched sets."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core.paginator import Paginator
+from django.db.models import F, FloatField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+from django.http import HttpRequest, HttpResponse
+
+from analysis.metrics import METRIC_NAMES
+from stimuli.admin.frame import collection_page, render
+from stimuli.admin.queries import FilterForm, filters_in
+from stimuli.finding.filters import NO_LABEL, SCORE_NAMES, selected
+from stimuli.finding.matching import fetch_sets, matched_sets
+from stimuli.finding.overview import Overview, overview
+from stimuli.finding.plot import plot
+from stimuli.finding.thresholds import applied_thresholds
+from stimuli.models import Collection, Passage, Translation
+
+TRANSLATIONS_A_PAGE = 40
+SETS_A_PAGE = 15
+COLOURS = 7
+
+
+def colours_in(collection: Collection, labels: Iterable[str]) -> dict[str, int]:
+    """Each label's place in the stylesheet's palette."""
+    names = dict.fromkeys(
+        [*(each.label for each in applied_thresholds(collection)), *sorted(filter(None, labels))]
+    )
+    return {name: index % COLOURS + 1 for index, name in enumerate(names)}
+
+
+def _orders(collection: Collection, held: Overview) -> dict[str, tuple[str, Any]]:
+    values: dict[str, tuple[str, Any]] = {score: (SCORE_NAMES[score], F(score)) for score in held.ranges}
+    if collection.system_scores:
+        values |= {
+            key: (name, Cast(KT(f"scores__{key}"), FloatField())) for key, name in METRIC_NAMES.items()
+        }
+    orders: dict[str, tuple[str, Any]] = {"": ("As imported", "passage_id")}
+    for key, (name, value) in values.items():
+        orders[f"-{key}"] = (f"{name}, highest first", value.desc(nulls_last=True))
+        orders[key] = (f"{name}, lowest first", value.asc(nulls_last=True))
+    return orders
+
+
+@collection_page("change/", "collection_change")
+def browse(request: HttpRequest, collection: Collection) -> HttpResponse:
+    held, filters = overview(collection), filters_in(request.GET)
+    scores, orders = held.scores(z=request.GET.get("units") == "z"), _orders(collection, held)
+    _, order = orders.get(request.GET.get("order", ""), orders[""])
+    # One pass serves the count, the plot and the page, as a search reads every text.
+    points = list(selected(collection, filters).order_by(order, "pk").values_list("pk", "label", *scores))
+    page = Paginator(points, TRANSLATIONS_A_PAGE).get_page(request.GET.get("page"))
+    kept = {**filters, **{name: request.GET[name] for name in ("units", "order") if request.GET.get(name)}}
+
+    def link(**changes: str) -> str:
+        return f"?{urlencode({**kept, **changes})}"
+
+    drawn = plot(held, scores, points)
+    return render(
+        request,
+        "browse",
+        collection,
+        title="Browse",
+        tab="browse",
+        held=held,
+        form=FilterForm(filters, held),
+        filters=urlencode(filters),
+        orders={key: name for key, (name, _) in orders.items()},
+        colours=colours_in(collection, held.labels),
+        plot=drawn,
+        marks=[
+            (mark, link(**{score: f"{low!r}:{high!r}" for score, (low, high) in mark.bounds.items()}))
+            for mark in (drawn.marks if drawn else ())
+        ],
+        legend=[
+            (label, count, 100 * count / len(points), link(label=label or NO_LABEL))
+            for label, count in Counter(point[1] for point in points).most_common(COLOURS + 1)
+        ],
+        page=page,
+        translations=fetch_sets([[point[0] for point in page]])[0],
+        untranslated=[] if filters or page.number > 1 else _untranslated(collection),
+    )
+
+
+def _untranslated(collection: Collection) -> list[Passage]:
+    translated = Translation.objects.filter(passage__collection=collection).values("passage")
+    return list(
+        collection.passages.exclude(pk__in=translated).only("key", "collection")[:TRANSLATIONS_A_PAGE]
+    )
+
+
+@collection_page("matches/", "matches")
+def matches(request: HttpRequest, collection: Collection) -> HttpResponse:
+    held, filters = overview(collection), filters_in(request.GET)
+    colours = colours_in(collection, held.labels)
+    offered = [label for label in colours if label in held.labels]
+    labels = request.GET.getlist("match") or offered[:COLOURS]
+    sets = matched_sets(collection, selected(collection, filters), labels) if len(labels) > 1 else []
+    page = Paginator(sets, SETS_A_PAGE).get_page(request.GET.get("page"))
+    return render(
+        request,
+        "matches",
+        collection,
+        title="Matched sets",
+        tab="matches",
+        form=FilterForm(filters, held),
+        filters=urlencode({**filters, "match": labels}, doseq=True),
+        offered=[(label, held.labels[label]) for label in offered],
+        labels=labels,
+        colours=colours,
+        page=page,
+        sets=fetch_sets(list(page)),
+    )

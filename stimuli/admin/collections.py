@@ -1,0 +1,114 @@
+"""Listing, creating, describing, sharing and deleting collections."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from stimuli.admin.frame import ROUTES, collection_page, has_role, page_url, render, to_page
+from stimuli.finding.editing import delete_unused
+from stimuli.models import Collection
+
+
+class CollectionForm(forms.ModelForm):
+    class Meta:
+        model = Collection
+        fields = ("name", "provenance", "licence")
+
+
+class MemberForm(forms.Form):
+    username = forms.CharField(help_text="As they log in.")
+    role = forms.ChoiceField(
+        choices={
+            "editors": "Editor: may change it",
+            "analysts": "Analyst: may read and download it",
+            "nobody": "No access",
+        }
+    )
+
+    def clean_username(self) -> User:
+        if person := User.objects.filter(username=self.cleaned_data["username"]).first():
+            return person
+        raise forms.ValidationError("Nobody has this username.")
+
+    def save(self, collection: Collection) -> None:
+        person, role = self.cleaned_data["username"], self.cleaned_data["role"]
+        with transaction.atomic():
+            for name in ("editors", "analysts"):
+                members = getattr(collection, name)
+                (members.add if name == role and person != collection.owner else members.remove)(person)
+
+
+def list_collections(request: HttpRequest) -> HttpResponse:
+    visible = Collection.objects.visible_to(request.user).select_related("owner")
+    collections = visible.annotate(size=Count("passages")).order_by("name")
+    return render(request, "collections", title="Stimuli", collections=collections)
+
+
+def add_collection(request: HttpRequest) -> HttpResponse:
+    form = CollectionForm(request.POST or None, instance=Collection(owner_id=request.user.pk))
+    if form.is_valid():
+        return to_page(form.save(), "collection_change")
+    return render(request, "form", title="New collection", form=form)
+
+
+ROUTES.append(("", list_collections, "collection_changelist"))
+ROUTES.append(("add/", add_collection, "collection_add"))
+
+
+@collection_page("settings/", "settings")
+def settings(request: HttpRequest, collection: Collection) -> HttpResponse:
+    # A copy, so that a refused name does not show in the heading.
+    form = CollectionForm(request.POST or None, instance=Collection.objects.get(pk=collection.pk))
+    if form.is_valid():
+        form.instance.save(update_fields=form.fields)
+        messages.success(request, "Saved.")
+        return to_page(collection, "settings")
+    return _settings_page(request, collection, form=form)
+
+
+@collection_page("share/", "share", get="owner", post="owner")
+def share(request: HttpRequest, collection: Collection) -> HttpResponse:
+    member_form = MemberForm(request.POST or None)
+    if member_form.is_valid():
+        member_form.save(collection)
+        return to_page(collection, "settings")
+    return _settings_page(request, collection, member_form=member_form)
+
+
+def _settings_page(request: HttpRequest, collection: Collection, **forms: Any) -> HttpResponse:
+    members = [(collection.owner, "Owner")] if collection.owner else []
+    members += [(person, "Editor") for person in collection.editors.all()]
+    members += [(person, "Analyst") for person in collection.analysts.all()]
+    return render(
+        request,
+        "settings",
+        collection,
+        title="Settings",
+        tab="settings",
+        members=members,
+        is_owner=has_role(request.user, collection, "owner"),
+        **{"form": CollectionForm(instance=collection), "member_form": MemberForm(), **forms},
+    )
+
+
+@collection_page("delete/", "collection_delete", get="owner", post="owner")
+def delete(request: HttpRequest, collection: Collection) -> HttpResponse:
+    if request.method == "POST":
+        delete_unused(collection, request.user)
+        messages.success(request, f"Deleted “{collection}”.")
+        return redirect("admin:stimuli_collection_changelist")
+    return render(
+        request,
+        "delete",
+        collection,
+        title=f"Delete “{collection}”?",
+        tab="settings",
+        loss="Its passages, translations, scores and labels go with it.",
+        back=page_url(collection, "settings"),
+    )

@@ -1,0 +1,114 @@
+"""Setting a collection's thresholds, with each label's share shown before anything changes."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+
+from analysis.errors import InputError
+from stimuli.admin.browsing import colours_in
+from stimuli.admin.frame import collection_page, has_role, render, to_page
+from stimuli.finding.filters import SCORE_NAMES
+from stimuli.finding.labelling import apply_thresholds, shares
+from stimuli.finding.overview import Overview, overview
+from stimuli.finding.thresholds import (
+    DEFAULTS_NOTE,
+    LONGEST_LABEL,
+    MOST_LABELS,
+    Bounds,
+    Threshold,
+    applied_thresholds,
+    check_thresholds,
+    default_thresholds,
+)
+from stimuli.importers.summary import counted
+from stimuli.models import Collection
+
+ENDS = {"low": "at least", "high": "at most"}
+
+
+class ThresholdsForm(forms.Form):
+    """A row for each label and one to spare. Emptying a name drops its row."""
+
+    replace = forms.BooleanField(
+        label="Also replace labels that were imported, typed or checked by raters", required=False
+    )
+
+    def __init__(self, data: Any, held: Overview, scores: list[str], start: list[Threshold]) -> None:
+        super().__init__(data)
+        self.held, self.scores = held, scores
+        named = [row for row in range(MOST_LABELS) if data.get(f"label_{row}")] if data else range(len(start))
+        self.size = min(max(named, default=-1) + 2, MOST_LABELS)
+        for row in range(self.size):
+            given = start[row] if row < len(start) and not data else Threshold("", {})
+            hints = {"aria-label": f"Label {row + 1}", "placeholder": "Another label"}
+            self.fields[f"label_{row}"] = forms.CharField(
+                max_length=LONGEST_LABEL, required=False, initial=given.label, widget=forms.TextInput(hints)
+            )
+            for score, end in self._cells():
+                value = getattr(given.bounds.get(score, Bounds()), end)
+                self.fields[f"{score}_{end}_{row}"] = forms.FloatField(
+                    required=False,
+                    initial=None if value is None else f"{value:.10g}",
+                    widget=forms.NumberInput(
+                        {"aria-label": f"Label {row + 1}: {SCORE_NAMES[score]} {ENDS[end]}"}
+                    ),
+                )
+
+    def _cells(self) -> list[tuple[str, str]]:
+        return [(score, end) for score in self.scores for end in ENDS]
+
+    def headings(self) -> list[str]:
+        return [f"{SCORE_NAMES[score]} {ENDS[end]}" for score, end in self._cells()]
+
+    def rows(self) -> list[list[forms.BoundField]]:
+        names = ["label", *(f"{score}_{end}" for score, end in self._cells())]
+        return [[self[f"{name}_{row}"] for name in names] for row in range(self.size)]
+
+    def clean(self) -> None:
+        typed, self.thresholds = self.cleaned_data, []
+        for row in range(self.size):
+            bounds = {s: Bounds(*(typed.get(f"{s}_{end}_{row}") for end in ENDS)) for s in self.scores}
+            if label := typed.get(f"label_{row}"):
+                self.thresholds.append(Threshold(label, {s: b for s, b in bounds.items() if b != Bounds()}))
+        try:
+            if not self.errors:
+                check_thresholds(self.thresholds, self.held)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+# An analyst may try thresholds, and not apply them.
+@collection_page("labels/", "labels", post="analyst")
+def labels(request: HttpRequest, collection: Collection) -> HttpResponse:
+    held, applied, units = overview(collection), applied_thresholds(collection), request.GET.get("units")
+    thresholds = applied if applied and not units else default_thresholds(held, z=units == "z")
+    used = {score for threshold in thresholds for score in threshold.bounds}
+    in_units = {score for each in used for score in held.scores(z=each.endswith("_z"))}
+    form = ThresholdsForm(
+        request.POST or None, held, [s for s in held.ranges if s in used | in_units], thresholds
+    )
+    replace = False
+    if form.is_valid():
+        thresholds, replace = form.thresholds, form.cleaned_data["replace"]
+        if "apply" in request.POST:
+            if not has_role(request.user, collection, "editor"):
+                raise PermissionDenied
+            changed = apply_thresholds(collection, thresholds, replace)
+            messages.success(request, f"Changed {counted(changed, 'label')}.")
+            return to_page(collection, "labels")
+    return render(
+        request,
+        "labels",
+        collection,
+        title="Labels",
+        tab="labels",
+        held=held,
+        form=form,
+        defaults_note=DEFAULTS_NOTE,
+        lacks=[name for name in ("fluency", "adequacy") if not any(name in score for score in held.ranges)],
+        colours=colours_in(collection, [*held.labels, *(threshold.label for threshold in thresholds)]),
+        shares=shares(collection, thresholds, replace) if held.ranges and not form.errors else None,
+    )

@@ -1,0 +1,156 @@
+"""Reading, writing and deleting single passages and translations."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from stimuli.admin.browsing import colours_in
+from stimuli.admin.frame import collection_page, page_url, render, to_page
+from stimuli.finding.editing import delete_unused, save_edit
+from stimuli.finding.extending import neighbours
+from stimuli.finding.overview import translations_in
+from stimuli.models import Collection, Passage, Translation
+
+LONGEST_TEXT = 50_000
+
+
+class TextField(forms.CharField):
+    """Saving a text untouched must not change it: error spans count from its first character."""
+
+    widget = forms.Textarea({"dir": "auto", "rows": 3})
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{**options, "strip": False, "max_length": LONGEST_TEXT, "widget": self.widget})
+
+    def to_python(self, value: Any) -> Any:
+        return super().to_python((value or "").replace("\r\n", "\n"))
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.to_python(initial) != self.to_python(data)
+
+
+class RowForm(forms.ModelForm):
+    """`siblings` are the rows whose `unique` field this one's must differ from."""
+
+    unique: str
+
+    def __init__(self, request: HttpRequest, instance: Any, siblings: Any) -> None:
+        super().__init__(request.POST or None, instance=instance)
+        self.siblings = siblings.exclude(pk=instance.pk)
+
+    def clean(self) -> None:
+        if self.siblings.filter(**{self.unique: self.cleaned_data.get(self.unique, "")}).exists():
+            self.add_error(self.unique, f"Another {self.instance._meta.verbose_name} here already has this.")
+
+
+class PassageForm(RowForm):
+    unique = "key"
+
+    class Meta:
+        model = Passage
+        fields = (
+            *("key", "source", "reference", "context"),
+            *("source_language", "target_language", "document", "position"),
+        )
+        field_classes = dict.fromkeys(("source", "reference", "context"), TextField)
+        help_texts = {
+            "reference": "A human translation. Changing it clears metric scores and raters' verdicts."
+        }
+
+
+class TranslationForm(RowForm):
+    unique = "system"
+
+    class Meta:
+        model = Translation
+        fields = ("system", "text", "label", "fluency", "adequacy", "fluency_z", "adequacy_z")
+        field_classes = {"text": TextField}
+        help_texts = {"text": "Changing it clears its metric scores, error marks and the raters' verdict."}
+
+
+@collection_page("passages/<int:passage_id>/", "passage")
+def show_passage(request: HttpRequest, collection: Collection, passage_id: int) -> HttpResponse:
+    passage = get_object_or_404(collection.passages, pk=passage_id)
+    around = list(neighbours(passage, 1, 1))
+    place = around.index(passage)
+    labels = translations_in(collection).order_by().values_list("label", flat=True).distinct()
+    return render(
+        request,
+        "passage",
+        collection,
+        title=f"Passage {passage}",
+        tab="browse",
+        passage=passage,
+        translations=passage.translations.all(),
+        colours=colours_in(collection, labels),
+        previous=around[place - 1] if place else None,
+        next=around[place + 1] if place + 1 < len(around) else None,
+    )
+
+
+@collection_page("passages/add/", "passage_add", get="editor")
+@collection_page("passages/<int:passage_id>/edit/", "passage_edit", get="editor")
+def edit_passage(request: HttpRequest, collection: Collection, passage_id: int | None = None) -> HttpResponse:
+    if passage_id is None:
+        passage, back, delete = Passage(collection=collection), page_url(collection, "collection_change"), ""
+    else:
+        passage = get_object_or_404(collection.passages, pk=passage_id)
+        back, delete = (page_url(collection, name, passage_id) for name in ("passage", "passage_delete"))
+    return _edit(request, collection, PassageForm(request, passage, collection.passages), back, delete)
+
+
+@collection_page("passages/<int:passage_id>/translations/add/", "translation_add", get="editor")
+@collection_page(
+    "passages/<int:passage_id>/translations/<int:translation_id>/", "translation_edit", get="editor"
+)
+def edit_translation(
+    request: HttpRequest, collection: Collection, passage_id: int, translation_id: int | None = None
+) -> HttpResponse:
+    passage = get_object_or_404(collection.passages, pk=passage_id)
+    translation, delete = Translation(passage=passage), ""
+    if translation_id is not None:
+        translation = get_object_or_404(passage.translations, pk=translation_id)
+        delete = page_url(collection, "translation_delete", passage_id, translation_id)
+    form = TranslationForm(request, translation, passage.translations)
+    return _edit(request, collection, form, page_url(collection, "passage", passage_id), delete)
+
+
+def _edit(
+    request: HttpRequest, collection: Collection, form: RowForm, back: str, delete: str
+) -> HttpResponse:
+    row, name = form.instance, form.instance._meta.verbose_name
+    title = f"Edit {name} {row}" if row.pk else f"New {name}"
+    if form.is_valid():
+        save_edit(row, form.changed_data)
+        messages.success(request, f"Saved {name} “{row}”.")
+        return to_page(collection, "passage", getattr(row, "passage_id", row.pk))
+    return render(request, "form", collection, title=title, tab="browse", form=form, back=back, delete=delete)
+
+
+@collection_page("passages/<int:passage_id>/delete/", "passage_delete", get="editor")
+@collection_page(
+    "passages/<int:passage_id>/translations/<int:translation_id>/delete/", "translation_delete", get="editor"
+)
+def delete_row(
+    request: HttpRequest, collection: Collection, passage_id: int, translation_id: int | None = None
+) -> HttpResponse:
+    passage = get_object_or_404(collection.passages, pk=passage_id)
+    row = passage if translation_id is None else get_object_or_404(passage.translations, pk=translation_id)
+    if request.method == "POST":
+        delete_unused(row, request.user)
+        messages.success(request, f"Deleted “{row}”.")
+        if row is passage:
+            return to_page(collection, "collection_change")
+        return to_page(collection, "passage", passage_id)
+    return render(
+        request,
+        "delete",
+        collection,
+        title=f"Delete {row._meta.verbose_name} “{row}”?",
+        tab="browse",
+        loss=f"Its {'translations' if row is passage else 'scores'} go with it.",
+        back=page_url(collection, "passage", passage_id),
+    )

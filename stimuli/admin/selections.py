@@ -1,0 +1,68 @@
+"""What can be done with the translations chosen on a page. Its filters come along in the address."""
+
+import functools
+from collections.abc import Callable
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
+
+from analysis.errors import InputError
+from stimuli.admin.frame import View, collection_page, page_url
+from stimuli.admin.queries import filters_in
+from stimuli.finding.extending import extend, outcome
+from stimuli.finding.filters import selected
+from stimuli.finding.matching import choose
+from stimuli.finding.overview import translations_in
+from stimuli.models import Collection, Translation
+
+Action = Callable[[HttpRequest, Collection, list[Translation]], HttpResponse]
+
+
+def _chosen(request: HttpRequest, collection: Collection) -> list[Translation]:
+    if request.POST.get("scope") == "all":
+        return choose(collection, selected(collection, filters_in(request.GET)), request.GET.getlist("match"))
+    ticked = [pk for box in request.POST.getlist("ticked") for pk in box.split(",")]
+    keys = [int(pk) for pk in ticked if pk.isdecimal() and len(pk) < 19]
+    if not keys:
+        raise InputError("Nothing is ticked. Tick some first, or choose all that were found.")
+    chosen = choose(collection, translations_in(collection).filter(pk__in=keys))
+    return sorted(chosen, key=lambda translation: keys.index(translation.pk))
+
+
+def _list_url(request: HttpRequest, collection: Collection) -> str:
+    return page_url(collection, "matches" if "match" in request.GET else "collection_change")
+
+
+def on_selection(action: Action) -> View:
+    """A refusal leads back to the list as it was filtered."""
+
+    @functools.wraps(action)
+    def view(request: HttpRequest, collection: Collection) -> HttpResponse:
+        try:
+            if request.method == "POST":
+                return action(request, collection, _chosen(request, collection))
+        except InputError as error:
+            messages.error(request, str(error))
+        return HttpResponseRedirect(f"{_list_url(request, collection)}?{request.GET.urlencode()}")
+
+    return view
+
+
+@collection_page("send/", "send", post="analyst")
+@on_selection
+def send(request: HttpRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
+    keys = ",".join(str(translation.pk) for translation in chosen)
+    return HttpResponseRedirect(f"{reverse('admin:surveys_study_receive')}?translations={keys}")
+
+
+@collection_page("extend/", "extend")
+@on_selection
+def add_context(request: HttpRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
+    before, _, after = request.POST.get("neighbours", "").partition(",")
+    sides = [int(side) if side in ("1", "2") else 0 for side in (before, after)]
+    longer = extend(chosen, sides[0], sides[1], request.user)
+    messages.success(request, outcome(chosen, longer))
+    query = urlencode({"match": request.GET.getlist("match")}, doseq=True)
+    return HttpResponseRedirect(f"{_list_url(request, longer[0].passage.collection)}?{query}")

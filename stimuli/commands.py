@@ -1,0 +1,37 @@
+"""What the commands that act on a selection of translations share."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from analysis.errors import InputError
+from stimuli.exporting import collection_named
+from stimuli.finding.filters import add_filter_arguments, selected
+from stimuli.finding.matching import choose
+from stimuli.models import Translation
+
+
+class SelectionCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    first: int | None = None
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME", help="the collection")
+        add_filter_arguments(parser)
+        parser.add_argument(
+            "--match",
+            nargs="+",
+            default=[],
+            metavar="LABEL",
+            help="matched sets of these labels, clearest first",
+        )
+        parser.add_argument(
+            "--first", type=int, default=self.first, metavar="N", help="only so many translations or sets"
+        )
+
+    def chosen(self, options: dict[str, Any]) -> list[Translation]:
+        if options["first"] is not None and options["first"] < 1:
+            raise InputError("--first must be at least 1.")
+        collection = collection_named(options["name"])
+        return choose(collection, selected(collection, options), options["match"], options["first"])

@@ -1,0 +1,54 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from analysis.errors import InputError
+from stimuli.exporting import collection_named
+from stimuli.finding.filters import parse_bounds
+from stimuli.finding.labelling import apply_thresholds, shares
+from stimuli.finding.overview import overview
+from stimuli.finding.thresholds import DEFAULTS_NOTE, Bounds, Threshold, check_thresholds, default_thresholds
+from stimuli.importers.summary import counted
+
+
+class Command(BaseCommand):
+    help = f"Label translations by thresholds on their human scores, and report the shares. {DEFAULTS_NOTE}"
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME", help="the collection")
+        parser.add_argument(
+            "--label",
+            action="append",
+            nargs="+",
+            metavar=("LABEL", "SCORE=LO:HI"),
+            help="such as: --label clear fluency=75: adequacy_z=0.5: (repeat it; the first that fits is given)",
+        )
+        parser.add_argument("--z", action="store_true", help="use the default thresholds for z scores")
+        parser.add_argument(
+            "--replace", action="store_true", help="also replace labels that were imported, typed or checked"
+        )
+        parser.add_argument("--dry-run", action="store_true", help="report the shares and change nothing")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        collection = collection_named(options["name"])
+        held, given = overview(collection), [_threshold(*words) for words in options["label"] or ()]
+        if options["z"] and (given or not any(score.endswith("_z") for score in held.ranges)):
+            raise InputError("--z picks the default thresholds, so it needs z scores and no --label.")
+        thresholds = given or default_thresholds(held, options["z"])
+        check_thresholds(thresholds, held)
+        found = shares(collection, thresholds, options["replace"])
+        width = max(len(row.label or "no label") for row in found.rows)
+        for row in found.rows:
+            line = f"{row.label or 'no label':{width}} {row.translations:9,} {row.percent:6.2f}%  {row.rule}"
+            self.stdout.write(line.rstrip())
+        self.stdout.write(found.summary if given else f"{found.summary} {DEFAULTS_NOTE}")
+        changed = 0 if options["dry_run"] else apply_thresholds(collection, thresholds, options["replace"])
+        self.stdout.write(f"Changed {counted(changed, 'label')}.")
+
+
+def _threshold(label: str, *conditions: str) -> Threshold:
+    pairs = (condition.partition("=")[::2] for condition in conditions)
+    bounds = {score.replace("-", "_"): Bounds(*parse_bounds(score, text)) for score, text in pairs}
+    return Threshold(label.strip(), bounds)

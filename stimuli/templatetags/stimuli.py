@@ -1,0 +1,26 @@
+from typing import Any
+
+from django import template
+
+from stimuli.finding.differences import differences
+from stimuli.finding.filters import named_scores
+from stimuli.models import Translation
+
+register = template.Library()
+register.filter(named_scores)
+
+
+@register.filter
+def colour(label: str, colours: dict[str, int]) -> str:
+    return f"colour-{colours.get(label, 0)}"
+
+
+@register.filter
+def compared(translation: Translation) -> Any:
+    return differences(translation.text, translation.passage.reference)
+
+
+@register.filter
+def marked_errors(translation: Translation) -> list[tuple[str, Any]]:
+    texts = ((translation.text, translation.errors), (translation.passage.source, translation.source_errors))
+    return [(text[error["start"] : error["end"]], error) for text, errors in texts for error in errors]
