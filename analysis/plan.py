@@ -1,6 +1,7 @@
 """The analysis plan as plain data. It names the design's parts by key, and loads no numerical library."""
 
 from analysis.design import Frozen
+from analysis.label_rules import LabelRule
 
 SCORE_KINDS = {
     "answer": "An answer",
@@ -171,6 +172,7 @@ class Plan(Frozen, frozen=True):
     exclusion_rules: list[Rule] = []
     comparisons: list[Comparison] = []
     curves: list[Curve] = []
+    label_rules: list[LabelRule] = []
 
     def score(self, key: str) -> Score | None:
         return next((score for score in self.scores if score.key == key), None)

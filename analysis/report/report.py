@@ -17,7 +17,9 @@ from analysis.descriptives import Asked
 from analysis.methods import Passage, as_text, methods
 from analysis.report import answers, html, results, summaries
 from analysis.report.blocks import Figure, Notice, Section, Table, Text
+from analysis.report.labels import labels_section
 from analysis.report.people import participants_section
+from analysis.report.rankings import rankings_section
 from analysis.samples import Sample, run_samples
 from analysis.tables import output_folder, write_frame
 
@@ -122,6 +124,8 @@ class Report:
     def sections(self) -> list[Section]:
         sections = [
             participants_section(self.data, self.flow),
+            labels_section(self.data),
+            rankings_section(self.data),
             summaries.curves_section(self.data, self.curves, self.curves_figure),
             results.comparisons_section(self.samples[0], self.context),
             results.robustness_section(self.samples, self.context),

@@ -14,6 +14,7 @@ from surveys.models import (
     Expectation,
     Group,
     Item,
+    LabelRule,
     Participant,
     Question,
     Score,
@@ -28,6 +29,7 @@ NAMING_FIELDS: dict[str, dict[type[Model], tuple[str, ...]]] = {
         Curve: ("before", "after"),
         Question: ("shown_if_question",),
         Expectation: ("score",),
+        LabelRule: ("question", "above"),
     },
     "items": {Score: ("item", "items"), ExclusionRule: ("items",)},
     "conditions": {

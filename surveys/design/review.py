@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.db.models import Model
 
 from analysis.design import Design, all_columns
+from surveys.checking.review import label_findings
 from surveys.design.drafts import items_of, whole_draft
 from surveys.design.findings import Finding, warning
 from surveys.design.freezing import freeze
@@ -163,4 +164,5 @@ CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
     _visible_wording,
     _changed_columns,
     plan_findings,
+    label_findings,
 ]

@@ -1,4 +1,5 @@
 from surveys.models.expectations import Expectation
+from surveys.models.labels import LabelRule
 from surveys.models.pages import Block, Question, Scale, Stage
 from surveys.models.plan import Comparison, Curve, ExclusionRule, Score
 from surveys.models.records import LogEntry, Participant, Response, Tally

@@ -59,6 +59,7 @@ PLAN = (
     Section("exclusion_rules", models.ExclusionRule, "study"),
     Section("comparisons", models.Comparison, "study"),
     Section("curves", models.Curve, "study"),
+    Section("label_rules", models.LabelRule, "study"),
 )
 # These change while a study runs, so a version leaves them out.
 LIVE: tuple[Section, ...] = (

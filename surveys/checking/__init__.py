@@ -1,0 +1,1 @@
+"""Having raters check the labels of stimuli."""

@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from stimuli.commands import SelectionCommand
+from stimuli.importers.summary import counted
+from surveys.checking.creating import TRANSLATIONS_A_RATER, create_check
+
+
+class Command(SelectionCommand):
+    help = "Make a draft study in which raters check the labels of these translations."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--slug", default="", help="the new study's link name, which raters see")
+        parser.add_argument(
+            "--per-rater",
+            type=int,
+            default=TRANSLATIONS_A_RATER,
+            metavar="N",
+            help="the most translations that one rater gets (default: %(default)s)",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        chosen = self.chosen(options)
+        owner = chosen[0].passage.collection.owner
+        study = create_check(chosen, slug=options["slug"], owner=owner, per_rater=options["per_rater"])
+        groups = counted(study.groups.count() or 1, "group")
+        self.stdout.write(
+            f"Made the draft {study.slug}: {counted(len(chosen), 'translation')}, for {groups} of raters. "
+            "Put in your own consent text and publish it in admin."
+        )

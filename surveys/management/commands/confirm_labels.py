@@ -1,0 +1,15 @@
+from typing import Any
+
+from analysis.label_rules import VERDICTS
+from surveys.checking.verdicts import record_verdicts, tally
+from surveys.commands import StudyCommand, find_study
+
+
+class Command(StudyCommand):
+    help = "Record a check study's verdicts on its translations. Simulated ratings never count."
+
+    def handle(self, slug: str, **options: Any) -> None:
+        checked = record_verdicts(find_study(slug))
+        for translation, _, verdict in checked:
+            self.stdout.write(f"{VERDICTS[verdict]:12} {translation.passage}, {translation}")
+        self.stdout.write(f"Recorded from real ratings: {tally(checked)}.")
