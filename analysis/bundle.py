@@ -54,12 +54,27 @@ def _read_folder(folder: Path) -> Dataset:
     table = read_table(folder / "participants.csv", [*NAMES, *RECORDS, *NOTES])
     table.require(*NAMES, *RECORDS, *NOTES)
     people = _frame(table, [*NAMES, *RECORDS, *NOTES], numeric=["version", *RECORDS])
+    _check_orders(table, people, context)
     return Dataset(context, wide, _matched(people, wide, folder))
+
+
+def _check_orders(table: Table, people: pd.DataFrame, context: Context) -> None:
+    pages = {
+        (number, group.key): sorted(map(str, group.page_order))
+        for number, design in context.designs.items()
+        for group in design.groups
+    }
+    columns = (people[name].tolist() for name in ("version", "group", "page_order"))
+    for line, version, group, order in zip(table.lines, *columns, strict=True):
+        if order and (version, group) in pages and sorted(order.split(",")) != pages[version, group]:
+            raise InputError(f"{table.place(line)}: page_order is not an order of this group's pages.")
 
 
 def _read_wide(path: Path, context: Context) -> pd.DataFrame:
     answers = all_columns(list(context.designs.values()))
-    numeric = [name for name, (_, question, _) in answers.items() if question.kind != "text"]
+    pages = (page for design in context.designs.values() for page in design.pages)
+    texts = {question.name for page in pages for question in page.questions if question.kind == "text"}
+    numeric = [name for name in answers if name not in texts]
     table = read_table(path, [*NAMES, *answers])
     table.require(*NAMES, *numeric)
     # A column that no question fills is a measure, or one that the analyst added for a score to use.

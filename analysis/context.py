@@ -1,6 +1,7 @@
 """Everything but the answers that a report depends on. A bundle holds it as one JSON file."""
 
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -27,7 +28,7 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
     refill: bool = False
     collecting: bool = False
     # The versions to pool. Participants of any other are left out.
-    designs: dict[int, Design]
+    designs: Annotated[dict[int, Design], msgspec.Meta(min_length=1)]
 
     def write(self, folder: Path) -> None:
         (folder / FILE_NAME).write_bytes(msgspec.json.format(msgspec.json.encode(self), indent=1))

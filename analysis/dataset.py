@@ -1,8 +1,10 @@
+from collections import defaultdict
 from functools import cached_property
 
 import pandas as pd
 
 from analysis.context import Context
+from analysis.design import all_columns
 from analysis.exclusions import Exclusions, exclude
 from analysis.scores import Scorer
 
@@ -28,6 +30,16 @@ class Dataset:
     @cached_property
     def exclusions(self) -> Exclusions:
         return exclude(self.scorer)
+
+    @property
+    def recoded(self) -> list[str]:
+        """The columns whose possible answers differ between the pooled versions that people took."""
+        ranges = defaultdict(set)
+        for number in self.pooled_versions:
+            for name, (_, question, _) in all_columns([self.context.designs[number]]).items():
+                codes = (option.code for option in question.options)
+                ranges[name].add((question.kind, question.minimum, question.maximum, *codes))
+        return [name for name, found in ranges.items() if len(found) > 1]
 
     @property
     def scores(self) -> pd.DataFrame:

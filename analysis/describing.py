@@ -52,7 +52,7 @@ def _score(score: Score) -> str:
         "answer": f"The value of {question}" + (f" at item {item}" if item else ""),
         "mean": f"The mean of the answered trials of {question}",
         "total": f"The total of {question}, if no trial is missing",
-        "correct": f"The percent right of the answers to {listed(score.questions) or 'keyed questions'}",
+        "correct": f"The percent right, with a blank as wrong, of {listed(score.questions) or 'keyed questions'}",
         "scale": f"The mean of {listed(score.questions)}, with reverse-coded questions mirrored",
         "sum": "The value of " + " minus ".join([" plus ".join(score.add), *score.subtract]),
         "change": f"The value of {question} at item {item} minus that at the item seen before it",

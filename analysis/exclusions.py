@@ -46,24 +46,23 @@ class Exclusions:
 def exclude(scorer: Scorer) -> Exclusions:
     # Progress comes first, so that nobody is said to have failed a page that they never reached.
     rules = [*ENDINGS, *sorted(scorer.plan.rules, key=lambda rule: rule.kind != "unfinished")]
-    finished = scorer.status == "complete"
-    hits = [_hits(rule, scorer, finished) & ~scorer.in_groups(rule.waived_groups) for rule in rules]
+    hits = [_hits(rule, scorer) & ~scorer.in_groups(rule.waived_groups) for rule in rules]
     return Exclusions(rules, np.array(hits, dtype=bool))
 
 
-def _hits(rule: Rule, scorer: Scorer, finished: Mask) -> Mask:
+def _hits(rule: Rule, scorer: Scorer) -> Mask:
     match rule.kind:
         case "ending":
             return scorer.status == rule.key
         case "unfinished":
-            left = ~finished & ~np.isin(scorer.status, [ending.key for ending in ENDINGS])
+            left = ~scorer.finished & ~np.isin(scorer.status, [ending.key for ending in ENDINGS])
             if rule.keep_from_percent is None:
                 return left
             return left & ~(scorer.gather(_percent_answered) >= rule.keep_from_percent)
         case "straight_lining":
             return scorer.where(lambda stratum: _one_answer(rule, stratum))
         case "failed_checks":
-            return scorer.gather(lambda s: _failures(rule, s, finished[s.rows])) > rule.tolerance
+            return scorer.gather(lambda stratum: _failures(rule, stratum)) > rule.tolerance
         case "too_fast":
             return scorer.record("seconds") < (rule.seconds or 0)
         case "returned":
@@ -91,10 +90,6 @@ def _one_answer(rule: Rule, stratum: Stratum) -> Mask:
     return enough & (highest == lowest)
 
 
-def _failures(rule: Rule, stratum: Stratum, finished: Mask) -> Floats:
-    """A check that a finisher was shown and left blank is failed."""
-    failures = np.zeros(len(stratum.rows))
-    for _, question in checks_of(rule, stratum.layout):
-        marks = stratum.marks(question)
-        failures += (marks == 0) | (np.isnan(marks) & finished & stratum.shown(question))
-    return failures
+def _failures(rule: Rule, stratum: Stratum) -> Floats:
+    checks = checks_of(rule, stratum.layout)
+    return stratum.stack([stratum.strict_marks(question) == 0 for _, question in checks]).sum(axis=0)

@@ -23,8 +23,7 @@ def per_group(data: Dataset, who: Mask) -> list[int]:
 
 def flow(data: Dataset) -> pd.DataFrame:
     """Finished minus excluded, plus any unfinished whom the plan keeps, is analyzed."""
-    status, exclusions = data.scorer.status, data.exclusions
-    finished = status == "complete"
+    status, finished, exclusions = data.scorer.status, data.scorer.finished, data.exclusions
     steps = {
         "assigned": np.ones_like(finished),
         "finished": finished,

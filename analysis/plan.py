@@ -1,5 +1,10 @@
 """The analysis plan as plain data. It names the design's parts by key, and loads no numerical library."""
 
+from collections.abc import Container
+from typing import Annotated
+
+from msgspec import Meta
+
 from analysis.design import Frozen
 from analysis.label_rules import LabelRule
 
@@ -59,7 +64,7 @@ TESTS = {
 ROLES = {"primary": "Primary", "secondary": "Secondary", "as_published": "As published"}
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "none": "None"}
 
-# The fields that each kind reads. Admin shows only these, and the others are blanked before analysis.
+# The fields that each kind reads. Admin shows only these, and a study file may set no others.
 SCORE_FIELDS = {
     "answer": ("question", "item", "conditions"),
     "mean": ("question", "items", "conditions"),
@@ -89,6 +94,12 @@ COMPARISON_FIELDS = {
 }
 
 
+def _require(name: str, value: str, allowed: Container[str]) -> None:
+    """A plan may come from a bundle that was edited by hand."""
+    if value not in allowed:
+        raise ValueError(f"Unknown {name} “{value}”")
+
+
 class Part(Frozen, frozen=True):
     key: str
     label: str = ""
@@ -108,6 +119,9 @@ class Score(Part, frozen=True):
     add: list[str] = []
     subtract: list[str] = []
 
+    def __post_init__(self) -> None:
+        _require("kind", self.kind, SCORE_KINDS)
+
     @property
     def inputs(self) -> list[str]:
         """The questions, columns and other scores that it is made of."""
@@ -124,6 +138,9 @@ class Rule(Part, frozen=True):
     keep_from_percent: float | None = None
     waived_conditions: list[str] = []
     waived_groups: list[str] = []
+
+    def __post_init__(self) -> None:
+        _require("kind", self.kind, (*RULE_KINDS, "ending"))
 
     @property
     def title(self) -> str:
@@ -145,7 +162,13 @@ class Comparison(Part, frozen=True):
     role: str = "primary"
     family: str = ""
     correction: str = "holm"
-    alpha: float = 0.05
+    alpha: Annotated[float, Meta(gt=0, lt=0.5)] = 0.05
+
+    def __post_init__(self) -> None:
+        _require("kind", self.kind, COMPARISON_KINDS)
+        _require("test", self.test, ("", *TESTS))
+        _require("role", self.role, ROLES)
+        _require("correction", self.correction, CORRECTIONS)
 
     @property
     def family_name(self) -> str:

@@ -9,13 +9,12 @@ from analysis.plan import Rule
 FEWEST_FOR_STRAIGHT_LINING = 3
 
 
-def checks_of(rule: Rule, layout: Layout, waive: bool = True) -> list[tuple[Cell, Question]]:
+def checks_of(rule: Rule, layout: Layout) -> list[tuple[Cell, Question]]:
     checks = layout.keyed(rule.questions, EVERYTHING, ("comprehension", "attention"))
-    waived = rule.waived_conditions if waive else []
     return [
         (cell, question)
         for cell, question in checks
-        if (not rule.items or cell.item in rule.items) and cell.condition not in waived
+        if (not rule.items or cell.item in rule.items) and cell.condition not in rule.waived_conditions
     ]
 
 

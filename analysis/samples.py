@@ -62,6 +62,6 @@ def _memberships(data: Dataset) -> Iterator[tuple[str, str, Mask]]:
         titles = listed([f"“{rule.title}”" for rule in uneven])
         yield "waived for everyone", f"With {titles} waived for everyone", exclusions.without(uneven)
     everyone = exclusions.without([r for r in exclusions.rules if r.kind not in ("ending", "unfinished")])
-    kept = (everyone & (data.scorer.status != "complete")).any()
+    kept = (everyone & ~data.scorer.finished).any()
     whom = "all who finished" + (", and the unfinished whom the plan keeps" if kept else "")
     yield "without exclusions", f"Without exclusions: {whom}", everyone

@@ -47,10 +47,17 @@ class Scorer:
         self.layouts = layouts(designs, plan, measures)
         self.groups = group_keys(self.layouts)
         self.group, self.status = self.texts("group"), self.texts("status")
+        self.finished: Mask = self.status == "complete"
         rows = frame.groupby(["version", "group"], observed=True).indices
         nobody, orders = np.empty(0, dtype=np.intp), self.texts("page_order")
         self.strata = [
-            Stratum(layout, rows.get((layout.version, layout.group.key), nobody), self.numbers, orders)
+            Stratum(
+                layout,
+                rows.get((layout.version, layout.group.key), nobody),
+                self.numbers,
+                orders,
+                self.finished,
+            )
             for layout in self.layouts
         ]
 

@@ -21,8 +21,18 @@ def mean_of_present(matrix: Floats) -> Floats:
 
 
 class Stratum:
-    def __init__(self, layout: Layout, rows: Rows, read: Callable[[str], Floats], orders: NDArray) -> None:
+    """`read`, `orders` and `finished` cover all participants, of whom `rows` picks these."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        rows: Rows,
+        read: Callable[[str], Floats],
+        orders: NDArray,
+        finished: Mask | None = None,
+    ) -> None:
         self.layout, self.rows = layout, rows
+        self._finished = True if finished is None else finished[rows]
         self._read, self._orders = read, orders
         self._values: dict[tuple[str, Scope], Floats] = {}
 
@@ -56,8 +66,11 @@ class Stratum:
                 matrix = self.by_trial(score.question, trials, score.key)
                 return matrix.sum(axis=0) if score.kind == "total" and trials else mean_of_present(matrix)
             case "correct":
-                marks = [self.marks(question) for _, question in self.layout.scored(score, scope)]
-                return 100 * mean_of_present(self.stack(marks))
+                questions = [question for _, question in self.layout.scored(score, scope)]
+                # Someone who answered none of them has no score, rather than the worst.
+                answered = ~np.isnan(self.stack([self.marks(q) for q in questions])).all(axis=0)
+                strict = self.stack([self.strict_marks(q) for q in questions])
+                return np.where(answered, 100 * mean_of_present(strict), np.nan)
             case "scale":
                 return mean_of_present(self.scale_parts(score, scope))
             case "sum":
@@ -74,6 +87,11 @@ class Stratum:
         answers = self.stack([self.column(column.name) for column in question.columns])
         right = np.all([_right(*pair) for pair in zip(question.columns, answers, strict=True)], axis=0)
         return np.where(np.isnan(answers).all(axis=0), np.nan, right)
+
+    def strict_marks(self, question: Question) -> Floats:
+        """A question that a finisher was shown and left blank is wrong."""
+        marks = self.marks(question)
+        return np.where(np.isnan(marks) & self._finished & self.shown(question), 0, marks)
 
     def shown(self, question: Question) -> Mask:
         if question.shown_if is None:

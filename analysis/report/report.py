@@ -1,5 +1,6 @@
 """A study's whole analysis. Each part is worked out when first read."""
 
+import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 from html import escape
@@ -109,9 +110,14 @@ class Report:
     def notices(self) -> list[Notice]:
         errors = [r.message for r in check_plan(self.data.plan, self.data.scorer.layouts) if r.is_error]
         unequal = [name.lower() for name, result in flow.attrition(self.flow).items() if result.p < 0.05]
+        recoded = textwrap.shorten(", ".join(self.data.recoded), 200, placeholder=" and more")
         notices = [
             Notice(SIMULATED, "No real participant gave these answers." * self.context.simulated, grave=True),
             *(Notice("Fault in the plan", error, grave=True) for error in errors),
+            Notice(
+                "Versions differ",
+                recoded and f"These are pooled, but their possible answers changed: {recoded}.",
+            ),
             Notice("Interim results", flow.interim_reason(self.data, self.flow)),
             Notice(
                 "Plan changed", "It departs from the frozen plan, as listed below." * bool(self.departures)

@@ -60,7 +60,9 @@ def scores_section(data: Dataset, summaries: pd.DataFrame) -> Section:
             rows.append([title if index == 0 else score.title, row.group, *summary_cells(row), *counts])
     columns = ["Score", "Group or condition", *SUMMARY_COLUMNS, *map(str.capitalize, gaps)]
     note = (
-        "Missing: analyzed, but without this score. Partial: scored from only some answers." if gaps else ""
+        "Missing: analyzed, but without this score. Partial: left some of its questions blank."
+        if gaps
+        else ""
     )
     table = Table("scores", "Scores, with one value for each participant", columns, rows, note, 2)
     return Section("scores", "Scores", [table] if rows else [])

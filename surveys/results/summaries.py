@@ -8,7 +8,7 @@ from surveys.results.datasets import load_dataset
 def excluded_counts(study: Study, simulated: bool = False, holding_places: bool = False) -> dict[str, int]:
     """For each group of the current cohort, the finishers whom the plan excludes."""
     data = load_dataset(study, simulated)
-    excluded = (data.scorer.status == "complete") & ~data.exclusions.analyzed
+    excluded = data.scorer.finished & ~data.exclusions.analyzed
     if holding_places:
         holders = study.participants.filter(tally__isnull=False).values_list("code", flat=True)
         excluded &= data.people["participant"].isin(list(holders)).to_numpy()
