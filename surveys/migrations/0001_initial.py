@@ -1,6 +1,7 @@
 import django.core.validators
 import django.db.models.deletion
 import surveys.models.fields
+import surveys.models.plugins
 from django.conf import settings
 from django.db import migrations, models
 
@@ -189,6 +190,23 @@ class Migration(migrations.Migration):
                 ('bonus_per_point', models.FloatField(default=0, help_text='The answer times this is added to the bonus.')),
                 ('scale', models.ForeignKey(blank=True, help_text='Use a shared scale instead of typing options.', null=True, on_delete=django.db.models.deletion.RESTRICT, to='surveys.scale')),
                 ('stage', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='questions', to='surveys.stage')),
+            ],
+            options={
+                'ordering': ['order', 'id'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Cue',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('order', models.PositiveIntegerField(default=0)),
+                ('options', models.JSONField(blank=True, default=dict)),
+                ('key', models.CharField(help_text='The export records under this name what each person saw.', max_length=28, validators=[django.core.validators.RegexValidator('^[A-Za-z][A-Za-z0-9_]*\\Z', 'Start with a letter, and use only A to Z, digits and underscores.')], verbose_name='name')),
+                ('kind', models.CharField(choices=surveys.models.plugins.cue_choices, max_length=30)),
+                ('wrong_percent', models.PositiveSmallIntegerField(default=0, help_text='Which items is drawn for each participant, and exported.', validators=[django.core.validators.MaxValueValidator(100)], verbose_name='wrong on percent of items')),
+                ('condition', models.ForeignKey(blank=True, help_text='Empty: all conditions.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='surveys.condition')),
+                ('stage', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='cues', to='surveys.stage')),
             ],
             options={
                 'ordering': ['order', 'id'],
@@ -429,6 +447,22 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='participants', to='surveys.tally'),
         ),
         migrations.CreateModel(
+            name='Task',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('order', models.PositiveIntegerField(default=0)),
+                ('options', models.JSONField(blank=True, default=dict)),
+                ('kind', models.CharField(choices=surveys.models.plugins.task_choices, max_length=30)),
+                ('prefix', models.CharField(blank=True, help_text='Starts the names of its answers and measures, where an item meets the task twice.', max_length=12, validators=[django.core.validators.RegexValidator('^[A-Za-z][A-Za-z0-9_]*\\Z', 'Start with a letter, and use only A to Z, digits and underscores.')])),
+                ('condition', models.ForeignKey(blank=True, help_text='Empty: all conditions.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='surveys.condition')),
+                ('stage', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='surveys.stage')),
+            ],
+            options={
+                'ordering': ['order', 'id'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Variant',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -497,6 +531,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('stage', 'key'), name='question_key'),
         ),
         migrations.AddConstraint(
+            model_name='cue',
+            constraint=models.UniqueConstraint(fields=('stage', 'key', 'condition'), name='cue_key'),
+        ),
+        migrations.AddConstraint(
             model_name='score',
             constraint=models.UniqueConstraint(fields=('study', 'key'), name='score_key'),
         ),
@@ -535,6 +573,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='tally',
             constraint=models.UniqueConstraint(fields=('study', 'cohort', 'group'), name='tally_group'),
+        ),
+        migrations.AddConstraint(
+            model_name='task',
+            constraint=models.UniqueConstraint(fields=('stage', 'condition'), name='task_condition'),
         ),
         migrations.AddConstraint(
             model_name='variant',
