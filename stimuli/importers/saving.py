@@ -5,7 +5,7 @@ transaction then reveals it under its name, or merges it into the collection tha
 """
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -75,38 +75,53 @@ def _write(staging: Collection, staged: Staged, progress: Callable[[int], Any]) 
         progress(len(batch))
 
 
-def _assignments(model: Any, entries: list[Entry], source: str) -> str:
+def _changed_columns(model: Any, entries: list[Entry]) -> list[str]:
     fields = {name for entry in entries if not entry.is_new for name in entry.changes()}
-    return ", ".join(
-        f"{column_of(model, name)} = {source}.{column_of(model, name)}" for name in sorted(fields)
-    )
+    return [column_of(model, name) for name in sorted(fields)]
+
+
+def _update(table: str, columns: list[str], selection: str) -> str:
+    """`selection` gives the new values, and in `target` the row that takes them."""
+    assignments = ", ".join(f"{column} = found.{column}" for column in columns)
+    # The limit makes SQLite run the selection first and alone. Folded into the update, it takes quadratic time.
+    found = f"({selection} LIMIT {2**62}) AS found"
+    return f"UPDATE {table} SET {assignments} FROM {found} WHERE {table}.id = found.target"
+
+
+def _merge_steps(
+    staging: Collection, collection: Collection, staged: Staged
+) -> Iterator[tuple[str, int | None]]:
+    """Statements, with the number of rows that each must move. Counterparts share a key, and a system."""
+    # CROSS JOIN fixes SQLite's order of joining.
+    twins = f"{PASSAGES} staged CROSS JOIN {PASSAGES} kept"
+    same = f"staged.collection_id = {staging.pk} AND kept.collection_id = {collection.pk} AND kept.key = staged.key"
+    fresh = f"{twins} CROSS JOIN {TRANSLATIONS} fresh"
+    same_system = "earlier.passage_id = kept.id AND earlier.system = fresh.system"
+    of_kept = [each for passage, translations in staged if not passage.is_new for each in translations]
+    if columns := _changed_columns(Passage, [passage for passage, _ in staged]):
+        values = ", ".join(f"staged.{column}" for column in columns)
+        yield (
+            _update(PASSAGES, columns, f"SELECT kept.id AS target, {values} FROM {twins} WHERE {same}"),
+            None,
+        )
+    if columns := _changed_columns(Translation, of_kept):
+        values = ", ".join(f"fresh.{column}" for column in columns)
+        selection = f"""SELECT earlier.id AS target, {values} FROM {fresh} CROSS JOIN {TRANSLATIONS} earlier
+            WHERE {same} AND fresh.passage_id = staged.id AND {same_system}"""
+        yield _update(TRANSLATIONS, columns, selection), None
+    if added := sum(each.is_new for each in of_kept):
+        selection = f"""SELECT fresh.id AS target, kept.id AS passage_id FROM {fresh}
+            WHERE {same} AND fresh.passage_id = staged.id
+            AND NOT EXISTS (SELECT 1 FROM {TRANSLATIONS} earlier WHERE {same_system})"""
+        yield _update(TRANSLATIONS, ["passage_id"], selection), added
+    if added := sum(passage.is_new for passage, _ in staged):
+        sql = f"""UPDATE {PASSAGES} AS staged SET collection_id = {collection.pk}
+            WHERE collection_id = {staging.pk} AND NOT EXISTS (SELECT 1 FROM {PASSAGES} kept WHERE {same})"""
+        yield sql, added
 
 
 def _merge(staging: Collection, collection: Collection, staged: Staged) -> None:
-    """Staged passages and translations find their counterparts by key and by system."""
-    twins = f"""{PASSAGES} staged CROSS JOIN {PASSAGES} kept"""
-    same = f"""staged.collection_id = {staging.pk} AND kept.collection_id = {collection.pk}
-        AND kept."key" = staged."key" """
-    of_kept = [each for passage, translations in staged if not passage.is_new for each in translations]
-    steps: list[tuple[str, int | None]] = []
-    if changes := _assignments(Passage, [passage for passage, _ in staged], "staged"):
-        sql = f"UPDATE {PASSAGES} AS target SET {changes} FROM {twins} WHERE {same} AND target.id = kept.id"
-        steps.append((sql, None))
-    if changes := _assignments(Translation, of_kept, "fresh"):
-        sql = f"""UPDATE {TRANSLATIONS} AS target SET {changes} FROM {twins} CROSS JOIN {TRANSLATIONS} fresh
-            WHERE {same} AND fresh.passage_id = staged.id
-            AND target.passage_id = kept.id AND target."system" = fresh."system" """
-        steps.append((sql, None))
-    if added := sum(each.is_new for each in of_kept):
-        sql = f"""UPDATE {TRANSLATIONS} AS target SET passage_id = kept.id FROM {twins}
-            WHERE {same} AND target.passage_id = staged.id AND NOT EXISTS (
-                SELECT 1 FROM {TRANSLATIONS} WHERE passage_id = kept.id AND "system" = target."system")"""
-        steps.append((sql, added))
-    if added := sum(passage.is_new for passage, _ in staged):
-        sql = f"""UPDATE {PASSAGES} AS target SET collection_id = {collection.pk}
-            WHERE collection_id = {staging.pk} AND NOT EXISTS (
-                SELECT 1 FROM {PASSAGES} WHERE collection_id = {collection.pk} AND "key" = target."key")"""
-        steps.append((sql, added))
+    steps = list(_merge_steps(staging, collection, staged))
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql" and len(staged) > 1000:
             cursor.execute(f"ANALYZE {PASSAGES}, {TRANSLATIONS}")  # or the planner expects no staged rows
