@@ -6,7 +6,9 @@
   const WAIT_PER_REPLY_TIME = 30;
 
   async function redraw() {
-    const reply = await fetch(location.href, { redirect: "error" });
+    const address = new URL(location.href);
+    address.searchParams.set("refresh", "1");
+    const reply = await fetch(address, { redirect: "error" });
     if (!reply.ok) throw new Error(reply.statusText);
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     const changed = [...document.querySelectorAll("[data-live]")]
@@ -31,5 +33,5 @@
     setTimeout(keepUp, Math.max(SHORTEST_WAIT, WAIT_PER_REPLY_TIME * (performance.now() - start)));
   }
 
-  setTimeout(keepUp, SHORTEST_WAIT);
+  setTimeout(keepUp, document.querySelector("[data-pending]") ? 0 : SHORTEST_WAIT);
 }

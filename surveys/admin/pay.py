@@ -13,11 +13,12 @@ from django.utils.http import content_disposition_header
 from analysis.errors import InputError
 from analysis.tables import File, csv_chunks
 from analysis.tables.files import check_size
+from stimuli.importers.summary import counted
 from stimuli.uploads import MOST_UPLOADED_BYTES, Files, Preview, UploadFlow
 from surveys.admin.frame import Role, frame_of, render, study_admin, study_page, to_page
 from surveys.models import Participant, Study
 from surveys.recruiting import identities, paying
-from surveys.recruiting.log import counted, log
+from surveys.recruiting.log import log
 from surveys.recruiting.reconciling import Reconciliation
 from surveys.recruiting.submissions import COLUMNS, read_submissions
 
@@ -37,7 +38,7 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         return _payment_list(request, study, request.POST.get("list", ""))
     real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
-    last_list, sees_ids = paying.last_bonus_list(study), identities.may_see_ids(request.user)
+    sees_ids = identities.may_see_ids(request.user)
     return render(
         request,
         "admin/recruit/pay.html",
@@ -49,15 +50,19 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
         without_id=real.filter(status=Participant.Status.COMPLETE, recruiter_id="").count(),
         withdrawn=real.filter(status=Participant.Status.WITHDRAWN).count(),
         has_bonus=paying.has_bonus(study),
-        last_list=last_list,
-        new_finishers=paying.payable_since(study, last_list).count(),
+        earlier_lists=paying.earlier_bonus_lists(study),
     )
 
 
 def _payment_list(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
     require_id_permission(request)
-    if kind in ("bonuses", "all-bonuses"):
-        text = paying.bonus_list(study, request.user, only_new=kind == "bonuses")
+    if kind == "bonuses":
+        chosen = forms.ModelChoiceField(paying.earlier_bonus_lists(study), required=False)
+        try:
+            since = chosen.clean(request.POST.get("since"))
+        except forms.ValidationError:
+            raise InputError("This study has no such earlier list.") from None
+        text = paying.bonus_list(study, request.user, since)
     else:
         kind, text = "approvals", paying.approval_list(study, request.user)
     return attachment(text, f"{study.slug}-{kind}.txt", "text/plain")
@@ -75,7 +80,7 @@ def purge_ids(request: HttpRequest, study: Study) -> HttpResponse:
     require_id_permission(request)
     if "confirm" in request.POST:
         count = identities.purge_ids(study, request.user)
-        messages.success(request, f"Purged the recruiter IDs of {counted(count)}.")
+        messages.success(request, f"Purged the recruiter IDs of {counted(count, 'participant')}.")
         return to_page(study, "pay")
     awaiting = paying.awaiting_approval(study).count()
     return render(request, "admin/recruit/purge.html", title="Purge the recruiter IDs?", awaiting=awaiting)
@@ -109,7 +114,7 @@ class SubmissionsForm(forms.Form):
 class SubmissionsUpload(UploadFlow):
     title = "Reconcile with Prolific"
     help = (
-        "Upload the study's demographic export from Prolific. Only its participant IDs and statuses are read. "
+        "Upload the study's demographic export from Prolific. Only the IDs and statuses are kept. "
         "You see what differs before anything is saved."
     )
     confirm_label = "Save the statuses"

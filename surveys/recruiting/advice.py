@@ -42,7 +42,7 @@ def _missing_exits(study: Study, exits: Mapping[str, Ending], has_targets: bool)
     stranded = [f"“{kind.label}”" for kind, reached in reachable.items() if reached and kind not in exits]
     # SONA has one address, which grants credit, and holds no submission open.
     if stranded and study.recruiter != "sona":
-        yield f"No code or return address for {', '.join(stranded)}: those submissions hang until they time out."
+        yield f"No code or return address for {', '.join(stranded)}: those submissions will hang."
 
 
 def _shared_exits(study: Study, exits: Mapping[str, Ending]) -> Iterator[str]:

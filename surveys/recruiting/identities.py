@@ -6,10 +6,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from analysis.errors import InputError
+from stimuli.importers.summary import counted
 from stimuli.models import Upload
 from surveys.models import Participant, Study
-from surveys.recruiting.log import counted, log
-from surveys.running.places import active_counts
+from surveys.recruiting.log import log
+from surveys.watching.counts import is_active
 
 
 def may_see_ids(user: Any) -> bool:
@@ -39,10 +40,12 @@ def purge_ids(study: Study, user: Any) -> int:
     """The digests go too: with one of those, anyone who holds an ID could find its answers."""
     if study.state in (Study.State.OPEN, Study.State.PAUSED):
         raise InputError("Close the study first: without the IDs, people could take part twice.")
-    if under_way := sum(active_counts(study, list(study.tallies.all())).values()):
-        raise InputError(f"Wait for the {counted(under_way)} under way, who may need their ID to be paid.")
+    if under_way := study.participants.filter(is_active(study), origin=Participant.Origin.LIVE).count():
+        raise InputError(
+            f"Wait for the {counted(under_way, 'participant')} under way, who may need their ID to be paid."
+        )
     linked = study.participants.exclude(recruiter_id="", recruiter_digest=None, recruiter_parameters={})
     count = linked.update(recruiter_id="", recruiter_digest=None, recruiter_parameters={})
     Upload.objects.filter(name=upload_name(study)).delete()
-    log(study, user, f"Purged the recruiter IDs of {counted(count)}")
+    log(study, user, f"Purged the recruiter IDs of {counted(count, 'participant')}")
     return count

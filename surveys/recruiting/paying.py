@@ -37,19 +37,15 @@ def has_bonus(study: Study) -> bool:
         return "bonus" in participant_columns(data)
 
 
-def last_bonus_list(study: Study) -> LogEntry | None:
-    return study.log.filter(action=BONUS_LIST).select_related("user").first()
+def earlier_bonus_lists(study: Study) -> QuerySet[LogEntry]:
+    return study.log.filter(action=BONUS_LIST).select_related("user")
 
 
-def payable_since(study: Study, earlier: LogEntry | None) -> QuerySet[Participant]:
-    return payable(study).filter(ended_at__gt=earlier.at) if earlier else payable(study)
-
-
-def bonus_list(study: Study, user: Any, *, only_new: bool) -> str:
-    """The recruiter pays a bonus as often as it is listed, so `only_new` starts where the last list ended."""
+def bonus_list(study: Study, user: Any, since: LogEntry | None) -> str:
+    """The recruiter pays a bonus as often as it is listed, so a list can start where an earlier one ended."""
     if not has_bonus(study):
         raise InputError("This study has no bonus.")
-    people = payable_since(study, last_bonus_list(study) if only_new else None)
+    people = payable(study).filter(ended_at__gt=since.at) if since else payable(study)
     until = log(study, user, BONUS_LIST).at
     ids = dict(people.filter(Q(ended_at__lte=until) | Q(ended_at=None)).values_list("code", "recruiter_id"))
     with open_dataset(study) as data:

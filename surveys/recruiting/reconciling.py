@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
+from stimuli.importers.summary import counted
 from surveys.models import Participant, Study
 from surveys.models.versions import design_with_digest
 from surveys.recruiting.classifying import RETURNED, restore_places
-from surveys.recruiting.log import counted, log
+from surveys.recruiting.log import log
 from surveys.recruiting.submissions import APPROVED, AWAITING_REVIEW, REJECTED
 from surveys.running.arrivals import recruiter_digest
 from surveys.running.places import release_places
@@ -81,10 +82,12 @@ class Reconciliation:
             f"{counted(len(self.submissions), 'submission')}: "
             + ", ".join(f"{count:,} {status}" for status, count in counts)
             + ".",
-            f"Found here: {len(self.matched):,}. With a new status: {sum(map(len, self.changes.values())):,}.",
+            f"Found here: {len(self.matched):,}. New statuses: {sum(map(len, self.changes.values())):,}.",
         ]
         if returned:
-            lines.append(f"Marks {counted(returned)} as returned, which frees any place that they hold.")
+            lines.append(
+                f"Marks {counted(returned, 'participant')} as returned, which frees any place that they hold."
+            )
         if returned and not self.study.exclusion_rules.filter(kind="returned").exists():
             lines.append("Returned finishers are still analyzed: the plan has no rule that excludes them.")
         return lines

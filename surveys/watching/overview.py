@@ -9,6 +9,7 @@ from surveys.watching.counts import Counts, count_groups
 from surveys.watching.pages import PageFigures, page_figures
 
 KEPT = 16
+MOST_PAGES_ANALYZED_AT_ONCE = 10_000
 
 
 @dataclass
@@ -31,9 +32,22 @@ class Overview:
     def pages(self) -> list[PageFigures]:
         return _pages(self.study, self.version, self.simulated, self.counts.everyone_mark)
 
-    def excluded(self) -> dict[str, int]:
-        anyone_finished = self.counts.total["complete"]
-        return _excluded(self.study, self.simulated, self.analysis_mark) if anyone_finished else {}
+    @property
+    def is_slow_to_analyze(self) -> bool:
+        pages = max(len(group.page_order) for group in self.version.design.groups)
+        return self.counts.total["started"] * pages > MOST_PAGES_ANALYZED_AT_ONCE
+
+    def excluded(self, holding_places: bool = False) -> dict[str, int]:
+        if not self.counts.total["complete"]:
+            return {}
+        return _excluded(self.study, self.simulated, holding_places, self.analysis_mark)
+
+    def count_exclusions(self) -> None:
+        excluded = self.excluded()
+        refilled = self.excluded(holding_places=True) if self.study.refill and not self.simulated else {}
+        for key, group in self.counts.groups.items():
+            group.counts["excluded"] = excluded.get(key, 0)
+            group.places_filled -= refilled.get(key, 0)
 
     def curves(self) -> str:
         return _curves(self.study, self.simulated, self.analysis_mark)
@@ -45,10 +59,10 @@ def _pages(study: Study, version: Version, simulated: bool, mark: str) -> list[P
 
 
 @functools.lru_cache(maxsize=KEPT)
-def _excluded(study: Study, simulated: bool, mark: str) -> dict[str, int]:
+def _excluded(study: Study, simulated: bool, holding_places: bool, mark: str) -> dict[str, int]:
     from surveys.results.summaries import excluded_counts
 
-    return dict(excluded_counts(study, simulated=simulated))
+    return excluded_counts(study, simulated=simulated, holding_places=holding_places)
 
 
 @functools.lru_cache(maxsize=KEPT)

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
 
-from django.db.models import Count, FloatField, Func
+from django.db.models import Case, Count, FloatField, Func, Q, QuerySet, TextField, Value, When
 
 from analysis.design import Design, Page
-from surveys.models import Response, Study, Version
+from surveys.models import Participant, Response, Study, Version
 from surveys.running.progress import page_order
 from surveys.watching.counts import has_dropped_out, watched
 
 # The same stage of the same item is one page here, whatever the condition or version.
 Place = tuple[str, str, str]
+MOST_PAGES_TIMED = 30_000
 
 
 class EpochSeconds(Func):
@@ -29,7 +30,7 @@ class EpochSeconds(Func):
 @dataclass
 class PageFigures:
     page: Page
-    submitted: int = 0
+    reached: int = 0
     median_seconds: float | None = None
     dropped: Counter[str] = field(default_factory=Counter)
 
@@ -38,29 +39,42 @@ class PageFigures:
         return self.dropped.total()
 
 
+def people_timed(design: Design) -> int:
+    """Medians rest on this many of the latest participants, so that their cost has a ceiling."""
+    return max(50, MOST_PAGES_TIMED // max(len(group.page_order) for group in design.groups))
+
+
 def page_figures(study: Study, version: Version, simulated: bool) -> list[PageFigures]:
     designs = {each.pk: each.design for each in study.versions.filter(cohort=version.cohort).reverse()}
     figures = {place: PageFigures(page) for place, page in _places(designs).items()}
+    by_index = {pk: [figures[_place(page)] for page in design.pages] for pk, design in designs.items()}
     people = watched(study, version, simulated).filter(version__in=designs)
 
-    leavers = people.filter(has_dropped_out(study)).values_list("version", "group", "page_order", "position")
-    for version_id, group, stored, position, count in leavers.annotate(count=Count("pk")):
-        order = page_order(design := designs[version_id], group, stored)
-        figures[_place(design.pages[order[min(position, len(order) - 1)]])].dropped[group] += count
+    # A finisher has been through every page, so their own order need not be read.
+    finished = Q(status=Participant.Status.COMPLETE)
+    stored_order = Case(When(finished, then=Value("")), default="page_order", output_field=TextField())
+    stops = people.values_list("version", "group", "status", "position", stored_order)
+    counted = stops.annotate(count=Count("pk"), dropped=Count("pk", filter=has_dropped_out(study)))
+    for version_id, group, status, position, stored, count, dropped in counted:
+        order = page_order(designs[version_id], group, stored)
+        met = order if status == Participant.Status.COMPLETE else order[: position + 1]
+        for index in met:
+            by_index[version_id][index].reached += count
+        by_index[version_id][met[-1]].dropped[group] += dropped
 
-    pages = Response.objects.filter(participant__in=people).values_list(
-        "participant__version", "page", EpochSeconds("submitted_at") - EpochSeconds("shown_at")
-    )
-    by_page = defaultdict(list)
-    for version_id, index, seconds in pages.iterator(10_000):
-        by_page[version_id, index].append(seconds)
-    by_place = defaultdict(list)
-    for (version_id, index), times in by_page.items():
-        by_place[_place(designs[version_id].pages[index])] += times
-    for place, times in by_place.items():
-        known = [seconds for seconds in times if seconds is not None]
-        figures[place].submitted, figures[place].median_seconds = len(times), median(known) if known else None
+    timed = people.filter(consented_at__isnull=False).order_by("-pk")[: people_timed(version.design)]
+    for place, times in _page_times(timed, designs).items():
+        figures[place].median_seconds = median(times)
     return list(figures.values())
+
+
+def _page_times(people: QuerySet[Participant], designs: dict[int, Design]) -> dict[Place, list[float]]:
+    pages = Response.objects.filter(participant__in=people, shown_at__isnull=False)
+    duration = EpochSeconds("submitted_at") - EpochSeconds("shown_at")
+    times = defaultdict(list)
+    for version_id, index, seconds in pages.values_list("participant__version", "page", duration):
+        times[_place(designs[version_id].pages[index])].append(seconds)
+    return times
 
 
 def _place(page: Page) -> Place:

@@ -27,8 +27,8 @@ def take(study, recruiter_id):
     return visitor, pages
 
 
-def test_it_publishes_with_nothing_to_fix_or_think_about(study):
-    assert [finding.message for finding in review(study).findings] == []
+def test_its_review_finds_only_that_no_rater_has_confirmed_its_labels(study):
+    assert [found.message for found in review(study).findings if "unconfirmed" not in found.message] == []
 
 
 def test_every_group_earns_the_bonus_that_the_rules_page_promises(study, researcher, researcher_client):

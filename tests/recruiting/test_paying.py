@@ -8,8 +8,8 @@ from tests.visitors import Visitor
 ID_PAGES = ("recruiter_ids", "purge_ids", "reconcile")
 
 
-def listed(client, study, kind):
-    return client.post(url(study, "pay"), {"list": kind}).content
+def listed(client, study, kind, since=""):
+    return client.post(url(study, "pay"), {"list": kind, "since": since}).content
 
 
 def test_finishers_are_paid_whether_or_not_they_are_analyzed(payer, study):
@@ -35,9 +35,10 @@ def test_a_second_bonus_list_pays_nobody_twice_unless_asked_for_in_full(payer, s
     finish(study, "pilot")
     assert listed(payer, study, "bonuses") == b"pilot,0.25\n"
     finish(study, "later")
-    assert "1 more finished since" in payer.get(url(study, "pay")).text
-    assert listed(payer, study, "bonuses") == b"later,0.25\n"
-    assert listed(payer, study, "all-bonuses") == b"pilot,0.25\nlater,0.25\n"
+    [first] = payer.get(url(study, "pay")).context["earlier_lists"]
+    for _ in range(2):
+        assert listed(payer, study, "bonuses", first.pk) == b"later,0.25\n"
+    assert listed(payer, study, "bonuses") == b"pilot,0.25\nlater,0.25\n"
 
 
 def test_the_id_download_joins_codes_to_ids_and_is_logged(payer, study):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from surveys.design.publishing import publish
 from surveys.importing.storing import Record, store_records
-from surveys.models import Participant
+from surveys.models import Participant, Study
 from surveys.simulation import simulate
 from tests.recruiting.helpers import TWO_GROUPS, allow_ids, finish, start, url, withdraw
 from tests.studies import draft, example
@@ -47,8 +47,8 @@ def test_dropouts_are_placed_on_the_page_that_they_left(watch, study):
     leave(start(study).submit())
     leave(start(study).submit())
     start(study).submit()
-    pages = [(each.page.stage, each.submitted, each.all_dropped) for each, _ in watch().context["pages"]]
-    assert pages == [("first", 3, 1), ("second", 0, 2)]
+    pages = [(each.page.stage, each.reached, each.all_dropped) for each, _ in watch().context["pages"]]
+    assert pages == [("first", 4, 1), ("second", 3, 2)]
 
 
 def test_page_times_are_medians_over_groups_and_versions(watch, study):
@@ -67,6 +67,35 @@ def test_page_times_are_medians_over_groups_and_versions(watch, study):
     store_records(study, records)
     medians = [each.median_seconds for each, _ in watch().context["pages"]]
     assert medians == pytest.approx([4.5, 20], abs=0.01)
+
+
+def test_a_shuffled_study_counts_each_person_by_their_own_order(watch, study):
+    records = [
+        Record(code, "left", status, answers, study.current_version, page_order=[1, 0])
+        for code, status, answers in [
+            ("a", "incomplete", {}),
+            ("b", "incomplete", {"stake": 1}),
+            ("c", "complete", {}),
+        ]
+    ]
+    store_records(study, records)
+    assert [(each.reached, each.all_dropped) for each, _ in watch().context["pages"]] == [(2, 1), (3, 1)]
+
+
+def test_with_refilling_the_excluded_do_not_count_toward_a_target(watch, study):
+    study.tallies.filter(group="right").update(target=0)
+    finish(study), finish(study, check=2)
+    Study.objects.update(target_per_group=5)
+    assert "2 of 5" in watch().text
+    Study.objects.update(refill=True)
+    assert "1 of 5" in watch().text
+
+
+def test_a_large_studys_exclusions_come_with_the_first_refresh(watch, study, monkeypatch):
+    monkeypatch.setattr("surveys.watching.overview.MOST_PAGES_ANALYZED_AT_ONCE", 1)
+    finish(study, check=2)
+    assert "<strong>…</strong><span>Excluded" in watch().text
+    assert "<strong>1</strong><span>Excluded" in watch(refresh=1).text
 
 
 def test_starting_afresh_starts_the_counts_again(watch, study):

@@ -1,0 +1,110 @@
+"""Times the Recruit, Watch and Participants pages, at one size and at ten times that size.
+
+python benchmarks/watching.py [--size 1000] [--items 5]
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+
+def study_of(items: int, size: int) -> Any:
+    """Simulated participants, relabelled as live ones with IDs in this scratch database."""
+    from django.db.models.functions import Lower
+
+    from surveys.design.publishing import publish
+    from surveys.simulation import simulate
+    from surveys.studyfile.loading import load, read_study_file
+
+    document = read_study_file("trust-survey")
+    trials = document["blocks"][-1]["items"]
+    trials += [{**trials[0], "key": f"more{number}"} for number in range(items - len(trials))]
+    study = load({**document, "slug": f"size-{size}", "starting_bonus": 1})
+    publish(study)
+    simulate(study, size)
+    study.participants.update(origin="live", recruiter_id=Lower("code"))
+    return study
+
+
+def requests(client: Any, study: Any) -> dict[str, Callable[[], Any]]:
+    from django.core.files.uploadedfile import SimpleUploadedFile
+
+    from surveys.admin.frame import page_url
+
+    def get(name: str, *arguments: str, **query: str) -> Callable[[], Any]:
+        return lambda: client.get(page_url(study, name, *arguments), query)
+
+    def reconcile() -> Any:
+        file = SimpleUploadedFile("export.csv", f"Participant id,Status\n{rows}".encode())
+        return client.post(client.post(page_url(study, "reconcile"), {"file": file}).url, {"confirm": 1})
+
+    people = list(study.participants.values_list("code", flat=True))
+    rows = "".join(
+        f"{code},{'APPROVED' if number % 10 else 'RETURNED'}\n" for number, code in enumerate(people)
+    )
+    return {
+        "Watch": get("watch"),
+        "Watch's exclusions": get("watch", refresh="1"),
+        "Watch, nothing changed": get("watch", refresh="1"),
+        "Watch's curves": get("watch_curves"),
+        "Participants": get("participants"),
+        "Participants, searched": get("participants", q="77"),
+        "One participant": get("participant", people[0]),
+        "Recruit": get("recruit"),
+        "Pay": get("pay"),
+        "Bonus list": lambda: client.post(page_url(study, "pay"), {"list": "bonuses"}),
+        "Reconciling": reconcile,
+    }
+
+
+def measure(client: Any, study: Any) -> dict[str, tuple[float, int]]:
+    from django.db import connections
+    from django.test.utils import CaptureQueriesContext as Queries
+
+    figures = {}
+    for name, request in requests(client, study).items():
+        with Queries(connections["default"]) as short, Queries(connections["snapshot"]) as long:
+            start = time.process_time()
+            if request().status_code >= 400:
+                sys.exit(f"{name} failed.")
+            figures[name] = 1000 * (time.process_time() - start), len(short) + len(long)
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--size", type=int, default=1000)
+    parser.add_argument("--items", type=int, default=5, help="Repeats of the first make up the number.")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(
+            TRUSTSURVEY_DATA=scratch, DATABASE_URL="", DJANGO_SETTINGS_MODULE="trustsurvey.settings"
+        )
+        import django
+
+        django.setup()
+        from django.contrib.auth.models import User
+        from django.core.management import call_command
+        from django.test import Client
+
+        call_command("migrate", verbosity=0)
+        client = Client(SERVER_NAME="localhost")
+        client.force_login(User.objects.create_superuser("benchmark"))
+        # The first round loads the libraries and templates.
+        sizes = 30, options.size, 10 * options.size
+        _, small, large = (measure(client, study_of(options.items, size)) for size in sizes)
+    print(f"{sizes[2]:,} participants; growth is against {sizes[1]:,}")
+    print(f"{'':24}{'CPU ms':>9}{'growth':>9}{'queries':>9}{'before':>9}")
+    for name, (taken, queries) in large.items():
+        print(f"{name:24}{taken:9.0f}{taken / small[name][0]:8.1f}x{queries:9}{small[name][1]:9}")
+
+
+if __name__ == "__main__":
+    main()
