@@ -10,6 +10,7 @@ from surveys.admin import (
     pay,
     people,
     plan,
+    plugins,
     publishing,
     questionnaires,
     recruit,

@@ -10,6 +10,7 @@ from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404
+from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
 
 from analysis.errors import InputError
@@ -18,6 +19,7 @@ from stimuli.models import Collection, Passage, Translation
 from stimuli.uploads import Files, Preview, UploadFlow
 from surveys.admin.frame import Role, page_url, render, study_admin, study_page, to_page
 from surveys.admin.pages import at_block
+from surveys.admin.translationrules import RulesForm
 from surveys.design.drafts import whole_draft
 from surveys.design.items import MOST_ITEMS, add_items, picks_from
 from surveys.design.itemsheets import item_sheet
@@ -28,7 +30,7 @@ PASSAGES_A_PAGE = 50
 
 
 def _counted(items: Sequence[Any]) -> str:
-    return f"{len(items):,} item{'s' * (len(items) != 1)}"
+    return f"{len(items):,} item{pluralize(len(items))}"
 
 
 @study_page("blocks/<int:block_id>/template/", "item_template", under="overview")
@@ -99,17 +101,17 @@ def _collections(request: HttpRequest, study: Study) -> QuerySet[Collection]:
 
 
 class SearchForm(forms.Form):
-    collection = forms.ModelChoiceField(None, empty_label=None)
+    collection: Any = forms.ModelChoiceField(None, empty_label=None)
     words = forms.CharField(label="Containing", required=False)
 
 
 @study_page("blocks/<int:block_id>/pick/", "item_pick", under="overview", get=Role.EDITOR)
 def from_collection(request: HttpRequest, study: Study, block_id: int) -> HttpResponse:
     block, collections = get_object_or_404(study.blocks, pk=block_id), _collections(request, study)
-    query = request.GET.dict()
+    query: dict[str, Any] = request.GET.dict()
     query.setdefault(
         "collection",
-        collections.exclude(pk=study.collection_id).values_list("pk", flat=True).first()
+        collections.exclude(pk=study.collection_id or 0).values_list("pk", flat=True).first()
         or study.collection_id,
     )
     form = SearchForm(query)
@@ -124,56 +126,6 @@ def from_collection(request: HttpRequest, study: Study, block_id: int) -> HttpRe
     page = Paginator(passages, PASSAGES_A_PAGE).get_page(request.GET.get("page"))
     context = {"form": form, "page": page, "target": block, "collections": collections.exists()}
     return render(request, "admin/study/item_pick.html", title="Items from a collection", **context)
-
-
-class RulesForm(forms.Form):
-    """Which translation each condition gets, by its label or its system."""
-
-    def __init__(
-        self, data: Any, study: Study, passages: Sequence[Passage], selected: Sequence[Translation]
-    ) -> None:
-        super().__init__(data)
-        offered = [each for passage in passages for each in passage.translations.all()]
-        rules = {
-            f"label:{name}": f"The one labelled {name}"
-            for name in sorted({each.label for each in offered} - {""})
-        }
-        rules |= {
-            f"system:{name}": f"The one by {name}" for name in sorted({each.system for each in offered})
-        }
-        if selected:
-            rules = {"selected": "The one that I selected", **rules}
-        conditions = list(study.conditions.values_list("key", flat=True))
-        labels = sorted({each.label for each in selected or offered} - {"", *conditions})
-        matches = {
-            key: next((rule for rule in rules if rule.partition(":")[2] == key), "") for key in conditions
-        }
-        self.fields["usual"] = forms.ChoiceField(
-            label="Translation",
-            required=False,
-            choices={**rules, "": "None"},
-            initial="" if conditions and all(matches.values()) else next(iter(rules), ""),
-            help_text="Shown in every condition for which you choose no other.",
-        )
-        for key in conditions:
-            choices = {"": "The same", **rules}
-            self.fields[f"in-{key}"] = forms.ChoiceField(
-                label=f"In {key}", required=False, choices=choices, initial=matches[key]
-            )
-        if labels:
-            self.fields["labels"] = forms.MultipleChoiceField(
-                label="Add a condition for each of these labels",
-                required=False,
-                choices=[(label, label) for label in labels],
-                widget=forms.CheckboxSelectMultiple,
-            )
-
-    def by_condition(self) -> dict[str, str]:
-        data = self.cleaned_data
-        rules = {
-            name.removeprefix("in-"): rule for name, rule in data.items() if name.startswith("in-") and rule
-        }
-        return rules | {label: f"label:{label}" for label in data.get("labels", [])}
 
 
 def _ids(request: HttpRequest, name: str) -> list[int]:
@@ -202,11 +154,14 @@ def add_selection(request: HttpRequest, study: Study, block_id: int) -> HttpResp
                 )
             return HttpResponseRedirect(at_block(request, block))
         form.add_error(None, "None of the passages has all of these translations.")
-    introduction = (
-        f"Passages selected for block “{block}”: {len(passages):,}. Which translations should people see?"
-    )
+    introduction = f"Which translations should people see in block “{block}”?"
     context = {"form": form, "introduction": introduction, "button": "Add the items"}
-    return render(request, "admin/study/form.html", title="Choose the translations", **context)
+    return render(
+        request,
+        "admin/study/form.html",
+        title=f"Add {len(passages):,} passage{pluralize(len(passages))}",
+        **context,
+    )
 
 
 def receive(request: HttpRequest) -> HttpResponse:

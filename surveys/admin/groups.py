@@ -99,13 +99,13 @@ def switch_groups(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 class LatinForm(forms.Form):
-    block = forms.ModelChoiceField(
+    block: Any = forms.ModelChoiceField(
         None,
         to_field_name="key",
         empty_label=None,
         help_text="Its items are split, in order, into one set for each condition, unless they already are.",
     )
-    conditions = forms.ModelMultipleChoiceField(
+    conditions: Any = forms.ModelMultipleChoiceField(
         None, to_field_name="key", widget=forms.CheckboxSelectMultiple
     )
     kind = forms.ChoiceField(

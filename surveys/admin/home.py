@@ -1,5 +1,3 @@
-from collections import defaultdict
-
 from django.contrib import admin
 from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
@@ -20,13 +18,13 @@ def home(request: HttpRequest) -> HttpResponse:
         .values("study")
         .annotate(started=Count("pk"), finished=Count("pk", filter=Q(status=Participant.Status.COMPLETE)))
     )
-    counts = defaultdict(dict, {row["study"]: row for row in counted})
+    counts = {row["study"]: row for row in counted}
     studies = (
         visible.select_related("owner").only("title", "slug", "state", "owner__username").order_by("-pk")
     )
     context = {
         "title": "Studies",
-        "studies": [(study, counts[study.pk]) for study in studies],
+        "studies": [(study, counts.get(study.pk)) for study in studies],
         "examples": example_titles(),
     }
     return TemplateResponse(request, "admin/home.html", {**admin.site.each_context(request), **context})

@@ -46,7 +46,7 @@ class ItemForm(PartForm):
         self.shown_texts = [name for name in TEXTS if any(getattr(stage, f"show_{name}") for stage in stages)]
         for name, label in TEXTS.items():
             self.fields[name] = text_box(label, Passage._meta.get_field(name).help_text)  # type: ignore[union-attr,arg-type]
-        self.initial |= {name: getattr(self.passage, name) for name in (*TEXTS, *LANGUAGES)}
+        self.initial.update({name: getattr(self.passage, name) for name in (*TEXTS, *LANGUAGES)})
         self.initial["passage_name"] = self.passage.key
         self._add_translations(item)
         self._add_wordings(item)
@@ -70,7 +70,7 @@ class ItemForm(PartForm):
         offers_all = any(question.options_are_translations for question in self.questions)
         self.boxes: dict[str, Translation | None] = {}
         self.slots: dict[Condition | None, str] = {}
-        for condition, translation in {None: usual, **current}.items():
+        for condition, translation in [(None, usual), *current.items()]:
             name = self.slots[condition] = f"translation-{condition}" if condition else "translation_text"
             label = f"Translation in {condition}" if condition else "Translation"
             self._add_box(name, label, translation, condition.description if condition else "")

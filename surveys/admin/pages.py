@@ -11,7 +11,7 @@ from surveys.admin.questionform import QuestionForm
 from surveys.design.groups import add_to_every_group
 from surveys.models import Block, Question, Scale, Stage
 
-FOLDED = {"classes": ["collapse"]}
+FOLDED: Any = {"classes": ["collapse"]}
 MARKDOWN = "Texts take **bold**, *italics*, lists and links."
 PLACEHOLDERS = "{item_number} and {item_count} stand for where the participant is among the block's items."
 
@@ -38,7 +38,10 @@ class BlockAdmin(StudyPartAdmin):
 class StageAdmin(StudyPartAdmin):
     change_form_template = "admin/study/stage.html"
     fieldsets = (
-        (None, {"fields": ("key", "title", "instructions"), "description": f"{MARKDOWN} {PLACEHOLDERS}"}),
+        (
+            "The page",
+            {"fields": ("key", "title", "instructions"), "description": f"{MARKDOWN} {PLACEHOLDERS}"},
+        ),
         (
             "Each item's texts",
             {"fields": ("show_context", "show_source", "show_translation", "show_reference")},

@@ -185,8 +185,10 @@ class StudyPartAdmin(admin.ModelAdmin):
         # Whoever may delete a row may delete its parts, which have no permissions of their own.
         collector = NestedObjects(using="default", origin=objs)
         collector.collect(objs)
-        parts = {model: rows for model, rows in collector.model_objs.items() if model is not self.model}
-        users = {row.group if isinstance(row, Run) else row for row in collector.protected}
+        parts: dict[Any, Any] = {
+            model: rows for model, rows in collector.model_objs.items() if model is not self.model
+        }
+        users: set[Any] = {row.group if isinstance(row, Run) else row for row in collector.protected}
         counts = {model._meta.verbose_name_plural: len(rows) for model, rows in parts.items()}
         return [], counts, set(), sorted(f"{row._meta.verbose_name} “{row}”" for row in users)
 

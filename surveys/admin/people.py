@@ -7,7 +7,9 @@ from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group, Permission, User
-from django.http import HttpRequest
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
 
 admin.site.unregister([Group, User])
 
@@ -31,14 +33,19 @@ class PersonForm(UserChangeForm):
 @admin.register(User)
 class PersonAdmin(auth_admin.UserAdmin):
     form = PersonForm
-    actions = None
-    list_display = ("username", "first_name", "last_name", "email", "is_active", "is_superuser")
-    list_filter = ()
     fieldsets = (
         (None, {"fields": ("username", "password", "first_name", "last_name", "email")}),
         ("Access", {"fields": ("is_active", "recruiter_ids", "is_superuser")}),
     )
     add_fieldsets = ((None, {"fields": ("username", "password1", "password2")}),)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        context = {"title": "People", "people": User.objects.order_by("-is_active", "username")}
+        return TemplateResponse(
+            request, "admin/people.html", {**self.admin_site.each_context(request), **context}
+        )
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         obj.is_staff = True

@@ -19,7 +19,7 @@ class AnswerBoxes(forms.CheckboxSelectMultiple):
         boxes = format_html_join(
             "",
             '<label><input type="checkbox" name="{}" value="{}"{}>{}</label>',
-            ((name, code, " checked" * (str(code) in ticked), label) for code, label in self.choices),  # type: ignore[union-attr,misc]
+            ((name, code, " checked" * (str(code) in ticked), label) for code, label in self.choices),
         )
         data = format_html_join("", ' {}="{}"', self.attrs.items())
         return format_html('<div class="answers" data-name="{}"{}>{}</div>', name, data, boxes)
@@ -28,8 +28,10 @@ class AnswerBoxes(forms.CheckboxSelectMultiple):
 class AnswerField(CodesFormField):
     """`sources` are the ids of the controls whose options it follows; the first that has any wins."""
 
+    widget: Any = AnswerBoxes
+
     def __init__(self, label: str, help_text: str = "") -> None:
-        super().__init__(label=label, help_text=help_text, required=False, widget=AnswerBoxes)
+        super().__init__(label=label, help_text=help_text, required=False)
 
     def prepare_value(self, value: Any) -> Any:
         return value

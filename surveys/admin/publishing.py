@@ -3,20 +3,21 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.views.decorators.csrf import csrf_exempt
 
 from analysis.design import Design
 from surveys.admin.frame import Role, page_url, render, study_page, to_page
+from surveys.admin.pages import at_block
 from surveys.admin.parts import change_url
 from surveys.design.changes import changes_since
 from surveys.design.drafts import whole_draft
 from surveys.design.findings import Finding
 from surveys.design.freezing import freeze
 from surveys.design.publishing import publish
-from surveys.design.review import review
-from surveys.models import Participant, Study
+from surveys.design.review import Review, review
+from surveys.models import Block, Participant, Study, Version
 from surveys.running.preview import preview
 
 MOST_LISTED = 100
@@ -43,10 +44,14 @@ def _first_showing(design: Design, wanted: Any) -> dict[str, Any] | None:
     return None
 
 
-def _fix_url(study: Study, finding: Finding) -> str:
-    row = finding.fix_in
-    if isinstance(row, Study) or not admin.site.is_registered(type(row)):
-        return page_url(study, "settings" if study.blocks.all() else "overview")
+def _fix_url(request: HttpRequest, reviewed: Review, finding: Finding) -> str:
+    match row := finding.fix_in:
+        case Study():
+            return page_url(row, "settings" if reviewed.design.pages else "overview")
+        case Block():
+            return at_block(request, row)
+        case Version():
+            return "#publishing"
     return change_url(row)
 
 
@@ -71,7 +76,7 @@ def review_and_publish(request: HttpRequest, study: Study) -> HttpResponse:
         "admin/study/publish.html",
         is_new=is_new,
         errors=len(reviewed.errors),
-        findings=[(finding, _fix_url(reviewed.draft, finding)) for finding in findings[:MOST_LISTED]],
+        findings=[(finding, _fix_url(request, reviewed, finding)) for finding in findings[:MOST_LISTED]],
         more_findings=len(findings[MOST_LISTED:]),
         changes=changes[:MOST_LISTED],
         more_changes=len(changes[MOST_LISTED:]),

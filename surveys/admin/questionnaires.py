@@ -28,7 +28,7 @@ class PlacingForm(forms.Form):
     name = forms.CharField(
         max_length=LONGEST_NAME, validators=[validate_key], help_text="Names its stage and its mean score."
     )
-    block = forms.ModelChoiceField(
+    block: Any = forms.ModelChoiceField(
         None, label="Put it", required=False, to_field_name="key", empty_label="In a new block, asked once"
     )
 
@@ -51,7 +51,7 @@ class PlacingForm(forms.Form):
 
 
 class TableForm(PlacingForm):
-    scale = forms.ModelChoiceField(None, required=False, to_field_name="key", empty_label="A new one")
+    scale: Any = forms.ModelChoiceField(None, required=False, to_field_name="key", empty_label="A new one")
     options = LinesFormField(
         label="Its options", required=False, initial=AGREEMENT, help_text="One a line, lowest first."
     )
@@ -107,7 +107,7 @@ def from_table(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 class ReuseForm(PlacingForm):
-    stage = forms.ModelChoiceField(
+    stage: Any = forms.ModelChoiceField(
         None, label="Questions", help_text="Their scales and scale means come too."
     )
     field_order = ["stage"]

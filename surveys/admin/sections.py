@@ -24,7 +24,7 @@ class Section(NamedTuple):
 
 def sections_of(form: forms.BaseForm, fieldsets: Sequence[tuple[Any, Any]]) -> list[Section]:
     """Takes Django's `fieldsets`. Fields that they do not name join the first."""
-    names = [flatten(options["fields"]) for _, options in fieldsets]
+    names: Any = [flatten(options["fields"]) for _, options in fieldsets]
     names[0] += [name for name in form.fields if name not in flatten(names)]
     sections = [
         Section(

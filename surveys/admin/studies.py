@@ -40,7 +40,7 @@ class StudyAdmin(admin.ModelAdmin):
     """Serves the study's own pages in place of Django's."""
 
     def get_urls(self) -> list[Any]:
-        stock = {
+        stock: dict[str, Any] = {
             "changelist": ("", lambda request: redirect("admin:index")),
             "add": ("add/", start_study),
             "receive": ("receive/", receive),

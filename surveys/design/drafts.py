@@ -1,4 +1,7 @@
 from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Prefetch
 
 from surveys.models import Item, Study
 from surveys.studyfile.schema import STUDY, Section
@@ -16,9 +19,10 @@ def items_of(draft: Study) -> list[Item]:
     return [item for block in draft.blocks.all() for item in block.items.all()]
 
 
-def _relations(section: Section, prefix: str) -> Iterator[str]:
+def _relations(section: Section, prefix: str) -> Iterator[Any]:
     for child in section.children:
-        path = prefix + child.name
-        yield path
-        yield from (f"{path}__{field.name}" for field in child.fields if field.is_relation)
-        yield from _relations(child, f"{path}__")
+        # Joined, since Django prefetches a foreign key with a chain of ORs that SQLite refuses beyond 1,000.
+        joined = [field.name for field in child.fields if field.is_relation]
+        rows = child.model._default_manager.all()
+        yield Prefetch(prefix + child.name, rows.select_related(*joined) if joined else rows)
+        yield from _relations(child, f"{prefix}{child.name}__")

@@ -160,16 +160,23 @@ def _options(parts: dict[str | int, str]) -> list[str]:
 def _answer_key(cell: str, options: list[tuple[int, str]], question: Question) -> list[int]:
     """Options are named by their text or by their code."""
     by_label = {label.casefold(): code for code, label in options}
-    by_code = {str(code): code for code, _ in options}
+    by_code: dict[float | None, int] = {code: code for code, _ in options}
     names = [cell] if cell.casefold() in by_label else re.split(r"[;,]", cell)
     key = []
     for name in filter(None, map(str.strip, names)):
-        found = {by_label.get(name.casefold()), by_code.get(name.removesuffix(".0"))} - {None}
+        found = {by_label.get(name.casefold()), by_code.get(_number(name))} - {None}
         if len(found) != 1:
             fault = "is one option's text and another's number" if found else "is not one of its options"
             raise ValueError(f"the answer “{name}” to {question} {fault}")
         key.append(found.pop())
     return key  # type: ignore[return-value]
+
+
+def _number(text: str) -> float | None:
+    try:
+        return parse_number(text)
+    except ValueError:
+        return None
 
 
 def _check(row: Model, *names: str) -> None:

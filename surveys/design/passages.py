@@ -26,11 +26,11 @@ def tidy(text: str) -> str:
     return text.replace("\r\n", "\n").strip()
 
 
-def is_private(passage: Passage, study: Study, item: Item | None = None) -> bool:
+def is_private(passage: Passage, study: Study, item: Item) -> bool:
     """Whether nothing but this item, and nobody outside the study's team, relies on the passage."""
     if passage.collection_id != study.collection_id:
         return False
-    others = Item.objects.filter(passage=passage).exclude(pk=item.pk if item else None)
+    others = Item.objects.filter(passage=passage).exclude(pk=item.pk)
     return not others.exists() and not is_shared_beyond(passage.collection, study)
 
 

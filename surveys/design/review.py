@@ -151,7 +151,7 @@ def _changed_columns(draft: Study, design: Design) -> Iterator[Finding]:
         yield warning(
             f"The possible answers have changed for {', '.join(changed[:5])}"
             f"{' and more' if len(changed) > 5 else ''}. Start afresh, or old and new answers are pooled.",
-            draft,
+            draft.current_version,
         )
 
 

@@ -151,6 +151,13 @@ def test_a_selection_becomes_items_with_each_condition_on_its_label(client, stud
     assert "left out for lack of a translation: 1" in response.text
 
 
+def test_no_translation_is_guessed_for_a_condition_that_matches_no_label(client, study, collection):
+    Translation.objects.filter(label="control").update(label="good")
+    url = page_url(study, "item_add", row(study, Block, "translations").pk)
+    response = submit(client, f"{url}?passages={collection.passages.first().pk}")
+    assert "Choose a translation for control." in problems(response)
+
+
 def test_ticked_passages_become_items_by_system(client, study, collection):
     block = row(study, Block, "translations")
     listed = client.get(page_url(study, "item_pick", block.pk) + "?words=reference 1").context["page"]

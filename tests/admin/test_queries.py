@@ -2,8 +2,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from stimuli.models import Passage
 from surveys.admin.frame import PAGES, page_url
 from surveys.admin.parts import change_url
+from surveys.design.items import Pick, add_items
 from surveys.design.publishing import publish
 from surveys.importing.storing import Record, store_records
 from surveys.models import Block, Item, Question, Stage
@@ -52,3 +54,12 @@ def test_pages_make_no_more_queries_for_200_items_and_10000_participants_than_fo
     grow(client, study, 200, 10_000)
     many = query_counts(client, study)
     assert {url: (few[url], count) for url, count in many.items() if count > few[url]} == {}
+
+
+def test_a_block_of_more_than_a_thousand_items_can_be_previewed(client, study):
+    item = row(study, Item, "t1")
+    passages = Passage.objects.bulk_create(
+        Passage(collection=study.collection, key=f"p{n}") for n in range(1100)
+    )
+    add_items(item.block, [Pick(passage) for passage in passages])
+    assert client.get(page_url(study, "preview")).status_code == 200
