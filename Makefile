@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN = .venv/bin
 
-.PHONY: install run test lint pins
+.PHONY: install models run test lint pins
 
 install: .venv/installed
 
@@ -11,6 +11,9 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
+
+models: install
+	$(BIN)/pip install --quiet --requirement requirements-models.txt
 
 run: install
 	$(BIN)/trustsurvey demo --port $(PORT)

@@ -53,3 +53,15 @@ def admin_page(live_server, page, researcher_client):
         [{"name": name, "value": c.value, "url": live_server.url} for name, c in cookies]
     )
     return page
+
+
+@pytest.fixture(scope="session")
+def models_extra():
+    """For tests that load a pretrained model."""
+    from stimuli.neural import models_installed
+
+    if not models_installed():
+        unavailable("the models extra is not installed: run `make models`")
+    import torch
+
+    torch.set_num_threads(1)  # the other cores run other tests
