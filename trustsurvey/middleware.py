@@ -61,7 +61,7 @@ def _exceeded_size(request: HttpRequest) -> int | None:
 
 
 def live_connection(get_response: View) -> View:
-    """A kept connection dies when the database restarts. Participant views retry instead, which costs less."""
+    """A kept connection dies when the database restarts. Participant views retry, which costs less."""
 
     def respond(request: HttpRequest) -> HttpResponse:
         if connection.connection and not connection.in_atomic_block and not connection.is_usable():

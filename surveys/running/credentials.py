@@ -4,11 +4,13 @@ import re
 import secrets
 
 from django.core import signing
-from django.utils.crypto import salted_hmac
+from django.utils.crypto import constant_time_compare, salted_hmac
 
 from surveys.models import Participant, Study
+from surveys.running import store
 
 TOKEN = re.compile(r"[0-9a-f]{32}")
+PASS = re.compile(r"([0-9]{1,18}):[\w-]+")
 
 
 def new_nonce(study: Study) -> str:
@@ -28,18 +30,17 @@ def read_nonce(study: Study, nonce: str) -> tuple[int, str] | None:
 
 def credential(participant: Participant, token: str | None) -> str:
     """Their own token if the visitor has it. Otherwise a pass that can continue but not withdraw."""
-    return (
-        token
-        if token and token == participant.token
-        else signing.Signer(salt="pass").sign(str(participant.pk))
-    )
+    return token if token and token == participant.token else _pass(participant.pk, participant.seed)
 
 
-def read_credential(text: str) -> str | int | None:
-    """A token as it is; a pass as its participant's ID."""
-    if TOKEN.fullmatch(text):
-        return text
-    try:
-        return int(signing.Signer(salt="pass").unsign(text))
-    except signing.BadSignature:
-        return None
+def holder(secret: str) -> store.Whereabouts | None:
+    """Whoever has this token or pass."""
+    if TOKEN.fullmatch(secret):
+        return store.find(secret)
+    who = store.find(int(match[1])) if (match := PASS.fullmatch(secret)) else None
+    return who if who and constant_time_compare(secret, _pass(who.id, who.seed)) else None
+
+
+def _pass(participant_id: int, seed: int) -> str:
+    # After a restore, an ID may go to someone else. Their seed will differ.
+    return signing.Signer(salt=f"pass {seed}").sign(str(participant_id))

@@ -68,9 +68,8 @@ def _agree(
     request: HttpRequest, arrival: Arrival, version: Version, shown_id: int, token: str
 ) -> HttpResponse:
     study = arrival.study
-    consent_changed = (
-        shown_id != version.pk and study.versions.get(pk=shown_id).design.consent != version.design.consent
-    )
+    shown = version if shown_id == version.pk else study.versions.filter(pk=shown_id).first()
+    consent_changed = shown is None or shown.design.consent != version.design.consent
     if study.state != Study.State.OPEN or consent_changed:
         if (secret := already_enrolled(arrival, token)) is None:
             return _invite(request, arrival, version)

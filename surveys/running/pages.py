@@ -14,6 +14,7 @@ from django.utils import translation
 from analysis.design import Design, Value
 from surveys.models.versions import design_with_digest
 from surveys.running.fields import FIELDS
+from surveys.running.plugins import Variation, cue_records, page_context, task_answers
 
 # Marks off the parts that differ between participants. No stored text and no kept answer can contain it.
 MARK = "\0"
@@ -46,17 +47,26 @@ class Stencil:
 
 
 class PageForm:
-    def __init__(self, design: Design, index: int, shown: tuple[int, ...], can_withdraw: bool) -> None:
+    def __init__(
+        self, design: Design, index: int, shown: tuple[int, ...], can_withdraw: bool, varied: Variation
+    ) -> None:
+        self.varied = varied
         self.design, self.page, self.can_withdraw = design, design.pages[index], can_withdraw
         # Fields are named by position, because a question's key can give away its purpose.
-        questions = {f"q{number + 1}": self.page.questions[number] for number in shown}
+        questions = {
+            f"q{number + 1}": self.page.questions[number]
+            for number in shown
+            if not self.page.questions[number].source
+        }
         self.fields = {name: FIELDS[question.kind](question) for name, question in questions.items()}
         self.shuffled = {name: q for name, q in questions.items() if q.shuffle_options and q.options}
 
     def answers(self, data: QueryDict) -> dict[str, Value] | None:
         """None if any answer is missing or bad."""
-        answers: dict[str, Value] = {}
+        answers = cue_records(self.page, self.varied.wrong_cues)
         try:
+            if self.page.task:
+                answers.update(task_answers(self.page, _without_marks(data)))
             for name, field in self.fields.items():
                 answers.update(field.answers(data, name))
         except forms.ValidationError:
@@ -97,6 +107,7 @@ class PageForm:
             "placeholders": form.placeholders,
             "can_withdraw": self.can_withdraw,
             "observed": form.data.get("observed", ""),
+            **page_context(self.page, self.varied, form.data if form.is_bound else None),
             **extra,
         }
         return Stencil(render("page", self.design, context))
@@ -110,8 +121,10 @@ def _without_marks(data: QueryDict) -> QueryDict:
 
 
 @functools.lru_cache(maxsize=4096)
-def page_form(digest: str, index: int, shown: tuple[int, ...], can_withdraw: bool) -> PageForm:
-    return PageForm(design_with_digest(digest), index, shown, can_withdraw)
+def page_form(
+    digest: str, index: int, shown: tuple[int, ...], can_withdraw: bool, varied: Variation
+) -> PageForm:
+    return PageForm(design_with_digest(digest), index, shown, can_withdraw, varied)
 
 
 def render(template: str, design: Design, context: Mapping[str, Any]) -> str:

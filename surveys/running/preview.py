@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from analysis.design import Design
 from surveys.running.endings import ending_html
 from surveys.running.pages import PageForm, page_numbers, render
+from surveys.running.plugins import variation
 from surveys.running.replies import go_to, reply
 
 
@@ -28,7 +29,9 @@ def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse
         return reply(render("consent", design, {"preview": bar})) if data is None else onward
     if number > len(order):
         return reply(ending_html(design, "complete", debrief=design.debrief, preview=bar))
-    form = PageForm(design, order[number - 1], tuple(range(len(pages[number - 1].questions))), False)
+    index = order[number - 1]
+    shown = tuple(range(len(design.pages[index].questions)))
+    form = PageForm(design, index, shown, False, variation(design, order, index, 0, dict))
     if data is not None and form.answers(data) is not None:
         return onward
     return reply(form.html(page_numbers(design, order, number - 1), 0, data, preview=bar))

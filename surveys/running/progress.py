@@ -10,6 +10,7 @@ from surveys.models import Participant, Response
 from surveys.models.versions import design_with_digest
 from surveys.running import store
 from surveys.running.pages import page_form, page_numbers
+from surveys.running.plugins import variation
 
 Status = Participant.Status
 # What the page's script reports: pastes, focus losses, and whether a text was altered.
@@ -33,7 +34,8 @@ class Visit:
         self.design = design_with_digest(who.digest)
         self.order = page_order(self.design, who.group, who.page_order)
         self.index = self.order[who.position]
-        self.form = page_form(who.digest, self.index, self._shown(self.index, {}), can_withdraw)
+        varied = variation(self.design, self.order, self.index, who.seed, lambda: self._earlier)
+        self.form = page_form(who.digest, self.index, self._shown(self.index, {}), can_withdraw, varied)
 
     @functools.cached_property
     def _earlier(self) -> dict[str, Value]:

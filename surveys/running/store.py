@@ -14,7 +14,7 @@ STUDY = Columns(Study, "s", " ".join(["id slug state current_version", *Study.LI
 VERSION = Columns(Version, "v", "id cohort digest")
 TALLY = Columns(Tally, "t", "id group finished target")
 ENDING = Columns(Ending, "e", "id kind text code url")
-ENDED = Columns(Participant, "p", "id token recruiter_id recruiter_parameters")
+ENDED = Columns(Participant, "p", "id token seed recruiter_id recruiter_parameters")
 
 PUBLISHED = Statement(
     "published",
@@ -34,7 +34,8 @@ PLACES = Statement(
 )
 RETURNING = Statement(
     "returning_participant",
-    f"SELECT {ENDED.sql} FROM surveys_participant p WHERE study_id = %(study)s AND recruiter_digest = %(digest)s",
+    f"""SELECT {ENDED.sql} FROM surveys_participant p
+    WHERE study_id = %(study)s AND recruiter_digest = %(digest)s""",
 )
 # A repeated token or recruiter ID is no error, which PostgreSQL would log with the token in it.
 ENROL = Statement(
@@ -53,11 +54,12 @@ FIND = """
 """
 FIND_BY_TOKEN, FIND_BY_ID = (Statement(f"find_by_{key}", FIND.format(key)) for key in ("token", "id"))
 # The update goes first. It locks the row, so of two submissions, or a submission and a withdrawal, one wins.
+# The seed tells this participant from another who has the same ID in a database restored meanwhile.
 ADVANCE = Statement(
     "advance",
     """UPDATE surveys_participant
     SET position = %(next_position)s, status = %(status)s, last_active_at = %(now)s, ended_at = %(ended_at)s
-    WHERE id = %(id)s AND position = %(position)s AND status = 'incomplete'""",
+    WHERE id = %(id)s AND seed = %(seed)s AND position = %(position)s AND status = 'incomplete'""",
 )
 RECORD = Statement(
     "record_page",
@@ -149,6 +151,7 @@ def save(who: Whereabouts, submission: Submission, next_position: int, status: s
         "answers": _json(submission.answers),
         "option_orders": _json(submission.option_orders) if submission.option_orders else None,
         "id": who.id,
+        "seed": who.seed,
         "position": who.position,
         "next_position": next_position,
         "status": status,

@@ -5,11 +5,15 @@ from django.http import HttpRequest, HttpResponse
 from surveys.models import Participant
 from surveys.models.versions import design_with_digest
 from surveys.running import store, withdrawal
-from surveys.running.credentials import read_credential
+from surveys.running.credentials import TOKEN, holder
 from surveys.running.endings import ended
 from surveys.running.pages import render
 from surveys.running.progress import Visit
 from surveys.running.replies import go_to, participant_view, reply, reply_without_study
+
+# Spares a POST the search for its participant. An entry may be out of date: saving checks the position.
+_last_shown: dict[str, Visit] = {}
+MOST_REMEMBERED = 2000
 
 
 def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
@@ -18,20 +22,31 @@ def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpR
 
 @participant_view
 def current_page(request: HttpRequest, secret: str) -> HttpResponse:
-    token_or_id = read_credential(secret)
-    if token_or_id is None or (who := store.find(token_or_id)) is None:
+    shown = _last_shown.pop(secret, None)
+    if shown and _answers_the_page(request, shown.who) and shown.submit(request.POST):
+        return go_to(request.path)
+    if (who := holder(secret)) is None:
         return not_found(request)
-    own_link, under_way = isinstance(token_or_id, str), who.status == "incomplete"
+    own_link = bool(TOKEN.fullmatch(secret))
     if request.method != "POST":
-        if under_way:
-            return reply(Visit(who, own_link).html())
-        return reply(ended(who, own_link=own_link))
-    # A POST for any other page is a double click, Back or a second tab, and changes nothing.
-    if under_way and request.POST.get("page") == str(who.position):
-        visit = Visit(who, own_link)
-        if not visit.submit(request.POST):
-            return reply(visit.html(request.POST))
+        if who.status != "incomplete":
+            return reply(ended(who, own_link=own_link))
+        if len(_last_shown) > MOST_REMEMBERED:
+            _last_shown.clear()
+        _last_shown[secret] = visit = Visit(who, own_link)
+        return reply(visit.html())
+    if _answers_the_page(request, who) and not (visit := Visit(who, own_link)).submit(request.POST):
+        return reply(visit.html(request.POST))
     return go_to(request.path)
+
+
+def _answers_the_page(request: HttpRequest, who: store.Whereabouts) -> bool:
+    """A POST for any other page is a double click, Back or a second tab, and changes nothing."""
+    return (
+        request.method == "POST"
+        and who.status == "incomplete"
+        and request.POST.get("page") == str(who.position)
+    )
 
 
 @participant_view
