@@ -32,10 +32,9 @@ def data_folder() -> Path:
     return folder
 
 
-def stored_secret(folder: Path) -> str:
-    path = folder / "secret_key"
+def stored_secret(path: Path) -> str:
     if not path.exists():
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
             os.fsync(draft.fileno())

@@ -12,11 +12,15 @@ django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates, static files and examples inside this package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+SURVEYS = PACKAGE.parent / "surveys"
+# Each cue and task keeps its templates, static files and translations in its own folder.
+PLUGINS = sorted(path.parent for kind in ("cues", "tasks") for path in SURVEYS.glob(f"{kind}/*/__init__.py"))
 EXAMPLES = ASSETS / "fixtures"
 DATA_FOLDER = data_folder()
 
 DEBUG = os.environ.get("TRUSTSURVEY_DEBUG") == "1"
-SECRET_KEY = os.environ.get("TRUSTSURVEY_SECRET_KEY") or stored_secret(DATA_FOLDER)
+SECRET_KEY_FILE = None if os.environ.get("TRUSTSURVEY_SECRET_KEY") else DATA_FOLDER / "secret_key"
+SECRET_KEY = stored_secret(SECRET_KEY_FILE) if SECRET_KEY_FILE else os.environ["TRUSTSURVEY_SECRET_KEY"]
 ALLOWED_HOSTS = [
     "127.0.0.1",
     "localhost",
@@ -82,7 +86,7 @@ WSGI_APPLICATION = "trustsurvey.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [ASSETS / "templates"],
+        "DIRS": [ASSETS / "templates", SURVEYS],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -113,12 +117,19 @@ AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 
 LANGUAGE_CODE = "en"
-LOCALE_PATHS = [DATA_FOLDER / "locale"]
+LOCALE_PATHS = [DATA_FOLDER / "locale", *(folder / "locale" for folder in PLUGINS)]
 LANGUAGES_BIDI = ["ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"]
 TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+STATICFILES_DIRS = [
+    ASSETS / "static",
+    *(
+        (folder.relative_to(SURVEYS).as_posix(), folder / "static")
+        for folder in PLUGINS
+        if (folder / "static").is_dir()
+    ),
+]
 # Served from where they are installed, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 

@@ -1,0 +1,96 @@
+from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DataError, IntegrityError, connection, connections, transaction
+from tqdm import tqdm
+
+from analysis.errors import InputError
+from stimuli.bulk import batches, column_of
+from trustsurvey import database
+from trustsurvey.backups import archive
+
+# `migrate` fills these, so their rows are nobody's data.
+GENERATED = ("contenttypes.ContentType", "auth.Permission")
+# Fields whose values JSON holds as text, and that each database stores in its own way.
+CONVERTED = ("DateTimeField", "DateField", "DurationField", "DecimalField", "UUIDField", "BinaryField")
+
+
+def restore(path: Path, *, replace: bool) -> tuple[archive.Header, int]:
+    """All or nothing. Returns the backup's header and its number of rows."""
+    header = _usable_header(path)
+    call_command("migrate", verbosity=0)
+    models = archive.kept_models()
+    try:
+        with transaction.atomic():
+            if not replace and any(m._base_manager.exists() for n, m in models.items() if n not in GENERATED):
+                raise InputError(
+                    f"The database ({database.description()}) already holds data. "
+                    "Add --replace to erase it all and restore the backup in its place."
+                )
+            tables = [model._meta.db_table for model in apps.get_models(include_auto_created=True)]
+            _execute(connection.ops.sql_flush(no_style(), tables))
+            count = _load(path, models)
+            _execute(connection.ops.sequence_reset_sql(no_style(), list(models.values())))
+    except (ValidationError, ValueError, TypeError, OverflowError, DataError, IntegrityError) as error:
+        raise archive.damaged(path, error) from error
+    return header, count
+
+
+def _usable_header(path: Path) -> archive.Header:
+    if (header := archive.read_header(path)) is None:
+        raise InputError(f"{path} is not a TrustSurvey backup.")
+    if header.trustsurvey_backup != archive.FORMAT or header.migrations != archive.own_migrations():
+        raise InputError(
+            f"{path} was made by TrustSurvey {header.made_by}, whose tables differ from this version's. "
+            "Restore it with that version, then upgrade."
+        )
+    return header
+
+
+def _execute(statements: Iterable[str]) -> None:
+    with connection.cursor() as cursor:
+        for statement in statements:
+            cursor.execute(statement)
+
+
+def _load(path: Path, models: dict[str, Any]) -> int:
+    waiting, model, count, promised = dict(models), None, 0, None
+    lines: Any = tqdm(archive.read_lines(path), unit=" rows", disable=None, leave=False)
+    for kind, run in groupby(lines, type):
+        if kind is list:
+            if model is None:
+                raise archive.damaged(path, "it has rows outside any table")
+            count += sum(_insert(model, batch) for batch in batches(run))
+        elif kind is int:
+            promised = next(run)
+        else:
+            for table in run:
+                if (model := waiting.pop(table.model, None)) is None or table != archive.heading(model):
+                    raise archive.damaged(path, f"its table {table.model} is not as this version has it")
+    if waiting or count != promised:
+        raise archive.damaged(path, "part of it is missing")
+    return count
+
+
+def _insert(model: Any, rows: list[list[Any]]) -> int:
+    names, target = archive.heading(model).fields, connections["default"]
+    if any(len(row) != len(names) for row in rows):
+        raise ValueError(f"a row of {model._meta.label} has the wrong length")
+    values = [value for row in rows for value in row]
+    if not {list, dict}.isdisjoint(map(type, values)):
+        raise ValueError(f"a row of {model._meta.label} has a nested value")
+    for place, field in enumerate(map(model._meta.get_field, names)):
+        if field.get_internal_type() in CONVERTED:
+            column = slice(place, None, len(names))
+            values[column] = [field.get_db_prep_save(field.to_python(v), target) for v in values[column]]
+    columns = ", ".join(column_of(model, name) for name in names)
+    placeholders = ", ".join([f"({', '.join(['%s'] * len(names))})"] * len(rows))
+    with target.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {placeholders}", values)
+    return len(rows)

@@ -1,0 +1,61 @@
+import gzip
+import os
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Cast
+from django.utils import timezone
+from tqdm import tqdm
+
+from analysis.errors import InputError
+from analysis.tables.output import output_file
+from stimuli.bulk import batches
+from surveys.snapshot import snapshot
+from trustsurvey.backups.archive import FORMAT, Header, heading, kept_models, own_migrations, read_header
+
+
+def back_up(path: Path) -> int:
+    """Writes the database as it is at one moment, and returns the number of rows."""
+    if path.is_file() and path.stat().st_size and read_header(path) is None:
+        raise InputError(f"{path} exists and is not a backup. Choose another name.")
+    key = settings.SECRET_KEY if settings.SECRET_KEY_FILE else ""
+    header = Header(FORMAT, version("trustsurvey"), timezone.now(), own_migrations(), key)
+    with output_file(path) as draft, open(draft, "wb", opener=_private) as file:
+        with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as archive, snapshot() as alias:
+            count = _write(archive, header, alias)
+        file.flush()
+        if draft.is_file():
+            os.fsync(file.fileno())
+    return count
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _write(archive: gzip.GzipFile, header: Header, alias: str) -> int:
+    encode, count = msgspec.json.Encoder().encode_lines, 0
+    archive.write(encode([header]))
+    with tqdm(unit=" rows", disable=None, leave=False) as progress:
+        for model in kept_models().values():
+            archive.write(encode([heading(model)]))
+            for batch in batches(_rows(model, alias)):
+                archive.write(encode(batch))
+                count += len(batch)
+                progress.update(len(batch))
+    archive.write(encode([count]))
+    return count
+
+
+def _rows(model: Any, alias: str) -> Iterator[tuple[Any, ...]]:
+    """JSON travels as its text, which is quicker and keeps an empty column apart from JSON's null."""
+    columns = [
+        Cast(name, models.TextField()) if isinstance(model._meta.get_field(name), models.JSONField) else name
+        for name in heading(model).fields
+    ]
+    return model._base_manager.using(alias).order_by("pk").values_list(*columns).iterator(chunk_size=2000)

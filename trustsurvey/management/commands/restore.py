@@ -1,0 +1,32 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand
+
+from analysis.tables.output import output_file
+from trustsurvey import database
+from trustsurvey.backups.restoring import restore
+
+
+class Command(BaseCommand):
+    help = "Load a backup into the database, embedded or PostgreSQL. Stop the server first."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--replace", action="store_true", help="Erase whatever the database holds.")
+
+    def handle(self, file: Path, replace: bool, **options: Any) -> None:
+        header, count = restore(file, replace=replace)
+        self.stdout.write(f"Restored {count:,} rows to {database.description()}.")
+        if header.secret_key and settings.SECRET_KEY_FILE:
+            with output_file(settings.SECRET_KEY_FILE) as draft:
+                draft.touch(0o600)
+                draft.write_text(header.secret_key)
+        elif header.secret_key != settings.SECRET_KEY:
+            self.stdout.write(
+                "The secret key was not restored. Unless TRUSTSURVEY_SECRET_KEY is as before, anyone who "
+                "re-entered by recruiter ID must open the study link again. Other participants are unaffected."
+            )
