@@ -1,0 +1,127 @@
+"""Breaks things under load, then compares each acknowledged answer and page time with the database.
+
+python -m benchmarks.faults [--participants 300] [--at-once 32]
+"""
+
+import argparse
+import ssl
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.rig import print_table
+from benchmarks.rig.audit import Audit, audit
+from benchmarks.rig.crowd import Crowd
+from benchmarks.rig.processes import Service, wait_until
+from benchmarks.rig.services import STUDY, Nginx, PostgreSQL, Site
+
+LINK = f"/s/{STUDY}/"
+
+
+class Load(NamedTuple):
+    participants: int
+    at_once: int
+    strikes: int
+
+
+def endure(crowd: Crowd, load: Load, strike: Callable[[Crowd], None]) -> Crowd:
+    """Strikes at even intervals while the crowd takes the study."""
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(crowd.run, load.at_once, load.participants)
+        try:
+            for number in range(1, load.strikes + 1):
+                due = 12 * load.participants * number // (load.strikes + 2)
+                wait_until(lambda due=due: len(crowd.acknowledged) >= due, "the crowd")
+                strike(crowd)
+            return running.result(300)
+        finally:
+            crowd.patient = False
+
+
+def until_felt(crowd: Crowd) -> None:
+    before = crowd.failures.total()
+    wait_until(lambda: crowd.failures.total() > before + 10, "participants to meet the fault")
+
+
+def killed_server(site: Site, load: Load) -> Crowd:
+    with site.server() as server:
+        return endure(Crowd(server.port, LINK, patient=True), load, lambda crowd: _restart(server, crowd))
+
+
+def crashed_database(site: Site, load: Load) -> Crowd:
+    with site.server() as server:
+        return endure(
+            Crowd(server.port, LINK, patient=True), load, lambda crowd: _restart(site.database, crowd)
+        )
+
+
+def _restart(service: Service, crowd: Crowd) -> None:
+    service.kill()
+    until_felt(crowd)
+    service.start()
+
+
+def full_disk(site: Site, load: Load) -> Crowd:
+    """A limit on file size stands in for the disk: a write that crosses it is cut short, and later ones fail."""
+
+    def strike(crowd: Crowd) -> None:
+        writer = site.database or server
+        writer.limit("--fsize=100001:")
+        until_felt(crowd)
+        writer.limit("--fsize=unlimited:")
+        if writer is site.database:  # PostgreSQL stops when it cannot write its log.
+            writer.kill()
+            writer.start()
+
+    with site.server() as server:
+        return endure(Crowd(server.port, LINK, patient=True), load, strike)
+
+
+def one_of_two_killed(site: Site, load: Load) -> Crowd:
+    site.environment["TRUSTSURVEY_PROXIES"] = "1"
+    with site.server() as first, site.server() as second, Nginx(site.folder, [first, second]) as nginx:
+        crowd = Crowd(
+            nginx.port, LINK, patient=True, tls=ssl.create_default_context(cafile=nginx.certificate)
+        )
+        return endure(crowd, load._replace(strikes=1), lambda crowd: first.kill())
+
+
+def is_sound(result: Audit, load: Load) -> bool:
+    faults = result.lost + result.wrong_times + result.extra + result.miscounted
+    return (
+        not faults and sum(result.groups) == load.participants and result.groups[-1] - result.groups[0] <= 1
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--participants", type=int, default=300)
+    parser.add_argument("--at-once", type=int, default=32)
+    parser.add_argument("--strikes", type=int, default=3)
+    load = Load(**vars(parser.parse_args()))
+    rows, sound = [], True
+    with tempfile.TemporaryDirectory() as folder, PostgreSQL() as postgresql:
+        for name, fault, database in [
+            ("`kill -9` of the server", killed_server, None),
+            ("`kill -9` of the server", killed_server, postgresql),
+            ("`kill -9` of PostgreSQL", crashed_database, postgresql),
+            ("Full disk", full_disk, None),
+            ("Full disk", full_disk, postgresql),
+            ("One of two servers behind nginx killed", one_of_two_killed, postgresql),
+        ]:
+            site = Site(Path(folder), database).with_study()
+            result = audit(site, crowd := fault(site, load))
+            sound &= is_sound(result, load)
+            where = "PostgreSQL" if database else "embedded"
+            rows.append([name, where, crowd.failures.total(), *result[:4], "/".join(map(str, result.groups))])
+    print_table(
+        ["Fault", "Database", "Retries", "Pages acknowledged", "Lost", "Wrong times", "Extra", "Groups"], rows
+    )
+    sys.exit(not sound)
+
+
+if __name__ == "__main__":
+    main()
