@@ -1,6 +1,6 @@
 """Times rehearsals of the trust survey, and the statistics behind them against the libraries' own calls.
 
-    python benchmarks/rehearsal.py
+    python -m benchmarks.rehearsal
 
 Times are CPU seconds. The mixed model is also fitted by lmerTest where R has it.
 """

@@ -110,8 +110,8 @@ def rehearse(
                 return
             if spent > 1:
                 raise InputError(
-                    f"This plan is too slow to rehearse in {seconds:g} seconds. Give one number of people per "
-                    "group, or use the power command, which has no time limit."
+                    f"This plan is too slow to rehearse in {seconds:g} seconds. Give one number of people "
+                    "per group, or use the power command, which has no time limit."
                 )
 
     for number in rounds(1 if settings.sizes else CURVE_DONE, SCOUTS):

@@ -19,6 +19,7 @@ from surveys.models import Expectation, Participant, Study
 # Participants share the server with these pages.
 MOST_SECONDS = 15
 MOST_SIMULATED = 2000
+SHORT_PLAN, REHEARSALS_OF_LONG_PLANS = 3, 300
 ONE_AT_A_TIME = threading.Lock()
 
 
@@ -76,7 +77,12 @@ def _outcome(study: Study, target: int, sizes: str) -> dict[str, Any]:
     from surveys.simulation import draft_design, expectations
 
     generator = Generator(draft_design(study), working_plan(study), expectations(study))
-    settings = Settings(read_sizes(sizes, generator.design) if sizes else {}, target)
+    if sizes:
+        settings = Settings(read_sizes(sizes, generator.design), target)
+    elif len(generator.plan.comparisons) > SHORT_PLAN:
+        settings = Settings({}, target, REHEARSALS_OF_LONG_PLANS)
+    else:
+        settings = Settings({}, target)
     if not ONE_AT_A_TIME.acquire(blocking=False):
         raise InputError("Another rehearsal is running. Try again in a moment.")
     try:
