@@ -4,6 +4,7 @@ The page loop serves it, bundles carry it and analysis reads it. Importing it lo
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from msgspec import Struct
 
@@ -83,6 +84,8 @@ class Question(Frozen, frozen=True):
     long_answer: bool = False
     shown_if: ShownIf | None = None
     bonus_per_point: float = 0
+    # What fills it where no form field does: a task, a cue's record, or a measure computed at export.
+    source: str = ""
 
     @property
     def has_key(self) -> bool:
@@ -110,6 +113,22 @@ class Stimulus(Frozen, frozen=True):
     scores: dict[str, float] = {}
 
 
+class Cue(Frozen, frozen=True):
+    kind: str
+    key: str
+    # What is shown and what the export records: first as it is, then, with `wrong_percent`, made wrong.
+    parts: list[list[dict[str, Any]]]
+    records: list[str]
+    wrong_percent: int = 0
+
+
+class Task(Frozen, frozen=True):
+    kind: str
+    data: dict[str, Any]
+    # Starts the keys of its answers and measures.
+    prefix: str = ""
+
+
 class Page(Frozen, frozen=True):
     block: str
     stage: str
@@ -122,6 +141,8 @@ class Page(Frozen, frozen=True):
     stimulus: Stimulus | None = None
     texts: list[Text] = []
     questions: list[Question] = []
+    cues: list[Cue] = []
+    task: Task | None = None
 
 
 class Run(Frozen, frozen=True):

@@ -77,7 +77,11 @@ def _hits(rule: Rule, scorer: Scorer) -> Mask:
 
 
 def _percent_answered(stratum: Stratum) -> Floats:
-    questions = [question for _, question in stratum.layout.asked if question.kind != "text"]
+    questions = [
+        question
+        for _, question in stratum.layout.asked
+        if question.kind != "text" and question.source in ("", "task")
+    ]
     answered = stratum.stack([~np.isnan(stratum.column(q.columns[0].name)) for q in questions]).sum(axis=0)
     shown = stratum.stack([stratum.shown(question) for question in questions]).sum(axis=0)
     return 100 * answered / np.maximum(shown, 1)

@@ -20,6 +20,7 @@ from surveys.design.review import review
 from surveys.importing.storing import Record, delete_participants, store_records
 from surveys.models import Participant, Study, Version
 from surveys.results.plans import working_plan
+from surveys.tasks.simulating import act_out
 
 SIMULATED = Participant.Origin.SIMULATED.value
 PEOPLE_AT_ONCE = 5000
@@ -88,6 +89,7 @@ def _records(version: Version, generator: Generator, shifts: ByGroup, n: int, se
 def _group_records(version: Version, sample: Sample, shuffler: random.Random) -> Iterator[Record]:
     columns = [[_plain(value) for value in values.tolist()] for values in sample.answers.values()]
     shuffled = [q for _, q in sample.design.questions(sample.group) if q.shuffle_options and q.options]
+    plugged = any(page.cues or page.task for page in sample.design.pages)
     reordered = any(run.shuffle for run in sample.group.runs)
     rows = zip(
         sample.status,
@@ -99,6 +101,8 @@ def _group_records(version: Version, sample: Sample, shuffler: random.Random) ->
     )
     for status, order, seconds, submitted, *values in rows:
         answers = {name: value for name, value in zip(sample.answers, values, strict=True) if value != ""}
+        if plugged:
+            act_out(sample.design, order, submitted, answers, shuffler)
         yield Record(
             "",
             sample.group.key,

@@ -8,8 +8,10 @@ from django.db.models import Model
 from analysis import design
 from stimuli.models import Translation
 from surveys.design.findings import Finding
+from surveys.design.plugins import Plugged
 from surveys.design.questions import WordedQuestion
 from surveys.models import Block, Condition, Item, Stage, Study
+from surveys.plugins import Material
 
 STUDY_FIELDS = (
     "title",
@@ -100,6 +102,9 @@ class _Freezer:
                 self._error(f"Question “{question.question}”{where} {fault}.", fix_in)
         if (stage, item, condition) not in self._page_indexes:
             self._page_indexes[stage, item, condition] = len(self.pages)
+            material = Material(item.passage, translation_for(item, condition)) if item else None
+            plugged = Plugged(stage, item, condition, material)
+            self.findings |= dict.fromkeys(plugged.findings)
             self.pages.append(
                 design.Page(
                     block=stage.block.key,
@@ -111,7 +116,9 @@ class _Freezer:
                     instructions=stage.instructions,
                     stimulus=_stimulus(item, condition) if item else None,
                     texts=self._texts(stage, item, condition),
-                    questions=[question.frozen(self._earlier) for question in worded],
+                    questions=[question.frozen(self._earlier) for question in worded] + plugged.questions,
+                    cues=plugged.cues,
+                    task=plugged.task,
                 )
             )
         index = self._page_indexes[stage, item, condition]

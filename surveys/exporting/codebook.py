@@ -50,7 +50,7 @@ def _own_entries(data: Dataset) -> Iterator[dict[str, Any]]:
         "wide": described("participant group status version origin"),
         "participants": participant_columns(data),
         "answers": answers.COLUMNS,
-        "trials": trials.COLUMNS,
+        "trials": trials.trial_columns(data),
         "events": trials.EVENT_COLUMNS,
     }
     files = defaultdict(list)

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db.models import Count, Max, Min
 
-from analysis.design import Column, Design, Page, Question, all_columns
+from analysis.design import Column, Design, Page, Question, Value, all_columns
 from surveys.models import Participant, Study, Version
 from surveys.snapshot import snapshot
 
@@ -20,6 +20,7 @@ Table = tuple[list[str], Iterable[Sequence[Any]]]
 class Dataset:
     def __init__(self, study: Study, simulated: bool, alias: str) -> None:
         self.study, self.simulated, self.alias = study, simulated, alias
+        self.measured: dict[str, dict[str, Value]] | None = None
         origins = [Participant.Origin.SIMULATED] if simulated else Participant.REAL_ORIGINS
         self.origins = [origin.value for origin in origins]
         people = Participant.objects.using(alias).filter(study=study, origin__in=self.origins)

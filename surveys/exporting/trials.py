@@ -6,6 +6,7 @@ from typing import Any
 from analysis.design import Stimulus
 from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.descriptions import described
+from surveys.exporting.measures import measure_keys, measures_of
 from surveys.exporting.times import seconds_between, stamp
 from surveys.exporting.visits import visits
 
@@ -18,8 +19,12 @@ EVENT_COLUMNS = described("participant item condition trial event milliseconds d
 NO_STIMULUS = Stimulus("")
 
 
+def trial_columns(data: Dataset) -> dict[str, str]:
+    return COLUMNS | measure_keys(data)
+
+
 def trials_table(data: Dataset) -> Table:
-    return list(COLUMNS), _rows(data)
+    return list(trial_columns(data)), _rows(data)
 
 
 def events_table(data: Dataset) -> Table:
@@ -28,6 +33,7 @@ def events_table(data: Dataset) -> Table:
 
 
 def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
+    keys, measured = list(measure_keys(data)), measures_of(data)
     for code, group, version, order_is_known, slots, responses in visits(data):
         trials: dict[int, list[Any]] = {}
         for response in responses:
@@ -44,6 +50,7 @@ def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
                 *(stamp(starts[0]), stamp(ends[-1]), seconds_between(starts[0], ends[-1])),
                 *map(_total, flags),
                 *(page.block, int(page.practice), group, version),
+                *(measured[code].get(f"{page.item}_{key}") for key in keys),
             )
 
 

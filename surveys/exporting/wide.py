@@ -12,6 +12,7 @@ from analysis.design import NUMBER_KINDS, Value
 from analysis.tables import csv_cell, csv_chunks
 from surveys.exporting import queries
 from surveys.exporting.dataset import Dataset, Table
+from surveys.exporting.measures import measures_of
 
 NOTHING = msgspec.Raw(b"")
 
@@ -32,7 +33,7 @@ def write_wide(data: Dataset, path: Path) -> None:
     comma = "," if data.columns else ""
     with path.open("wb") as file:
         file.writelines(csv_chunks(wide_table(data)[0], ()))
-        for batch in queries.batches(data, queries.WIDE):
+        for batch in _batches(data):
             lines = []
             for code, group, status, version, origin, answers in batch:
                 values: Any = astuple(decode(queries.merged(answers)))
@@ -48,10 +49,24 @@ def write_wide(data: Dataset, path: Path) -> None:
 
 def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
     decode, numbers = _decoder(data, missing=None), {version.pk: version.number for version in data.versions}
-    for code, group, status, version, origin, answers in chain.from_iterable(
-        queries.batches(data, queries.WIDE)
-    ):
+    for code, group, status, version, origin, answers in chain.from_iterable(_batches(data)):
         yield code, group, status, *astuple(decode(queries.merged(answers))), numbers[version], origin
+
+
+def _batches(data: Dataset) -> Iterator[list[Any]]:
+    measured = measures_of(data)
+    for batch in queries.batches(data, queries.WIDE):
+        yield [_with_measures(row, measured.get(row[0])) for row in batch] if measured else batch
+
+
+def _with_measures(row: Any, measures: dict[str, Value] | None) -> Any:
+    """They go last, like one more page, and so replace any imported value."""
+    *start, answers = row
+    return (
+        (*start, "\n".join(filter(None, [answers, msgspec.json.encode(measures).decode()])))
+        if measures
+        else row
+    )
 
 
 def _decoder(data: Dataset, missing: Any) -> Callable[[str], Any]:

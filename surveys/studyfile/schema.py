@@ -43,7 +43,16 @@ DESIGN = (
         models.Block,
         "study",
         (
-            Section("stages", models.Stage, "block", (Section("questions", models.Question, "stage"),)),
+            Section(
+                "stages",
+                models.Stage,
+                "block",
+                (
+                    Section("cues", models.Cue, "stage"),
+                    Section("tasks", models.Task, "stage"),
+                    Section("questions", models.Question, "stage"),
+                ),
+            ),
             Section(
                 "items",
                 models.Item,

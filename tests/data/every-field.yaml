@@ -38,6 +38,8 @@ blocks:
         show_source: true
         show_translation: true
         show_reference: true
+        cues:
+          - {key: tip, kind: note, condition: plain, wrong_percent: 50, options: {text: "No", wrong_text: "007"}}
         questions:
           - key: pick
             kind: choice
@@ -108,6 +110,8 @@ comparisons:
   - {key: chance, kind: value, score: a, value: 50}
 curves:
   - {key: stakes, label: Stakes, before: stake, after: agreement}
+label_rules:
+  - {label: good, question: stake, raters: mean, at_least: 1, at_most: 4.5, above: agreement, fewest_raters: 2}
 endings:
   - {kind: complete, text: Bye, code: "0123", url: "https://panel.example/done?rid={id}"}
 expectations:

@@ -1,0 +1,62 @@
+"""Cues and tasks: one form holds every kind's options, and shows those of the chosen kind."""
+
+import copy
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+
+from surveys.admin.parts import PartForm, StudyPartAdmin, change_url
+from surveys.models import Cue, Task
+
+
+class PluginForm(PartForm):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name, value in self.instance.options.items():
+            self.initial[f"{self.instance.kind}_{name}"] = value
+
+    def clean_key(self) -> str:
+        return self.cleaned_data["key"]  # Conditions may each have a cue of one name.
+
+    def clean(self) -> dict[str, Any]:
+        data, row = super().clean(), self.instance
+        names = self.fields_by_kind.get(kind := data.get("kind", ""), ())
+        row.options = {name.removeprefix(f"{kind}_"): data[name] for name in names if name in data}
+        same = {name: data.get(name) for name in ("key", "condition") if name in self.fields}
+        if type(row).objects.filter(stage=row.stage, **same).exclude(pk=row.pk).exists():
+            self.add_error("condition", f"The stage already has this {row._meta.verbose_name} for it.")
+        return data
+
+
+def plugin_form(model: type[Cue] | type[Task]) -> type[PluginForm]:
+    fields, by_kind = {}, {}
+    for kind, plugin in model.kinds().items():
+        own = {f"{kind}_{name}": copy.deepcopy(field) for name, field in plugin.Options.base_fields.items()}
+        for name, field in own.items():
+            field.label = field.label or forms.utils.pretty_name(name.removeprefix(f"{kind}_"))
+        fields |= own
+        by_kind[kind] = list(own)
+    attributes = {**fields, "fields_by_kind": by_kind, "use_required_attribute": False}
+    return type(f"{model.__name__}Form", (PluginForm,), attributes)
+
+
+class PluginAdmin(StudyPartAdmin):
+    exclude = ("options",)
+
+    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        kinds = self.model.kinds().items()
+        choices = [(name, f"{plugin.title}. {plugin.description}") for name, plugin in kinds]
+        return db_field.formfield(widget=forms.RadioSelect, choices=choices)
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        options = [name for names in self.form.fields_by_kind.values() for name in names]
+        return list(dict.fromkeys(["kind", *options, *super().get_fields(request, obj)]))
+
+    def return_url(self, request: HttpRequest, row: Cue | Task) -> str:
+        return change_url(row.stage)
+
+
+for each in (Cue, Task):
+    admin.site.register(each, PluginAdmin, form=plugin_form(each))

@@ -1,0 +1,25 @@
+"""The contract of a cue: an aid shown with a translation. Each subfolder is one."""
+
+from typing import NamedTuple
+
+from surveys.plugins import Data, Material, Plugin, discover
+
+
+class Showing(NamedTuple):
+    # What `cue.html` may see, as `cue`: one part for the whole translation, or one for each segment.
+    parts: list[Data]
+    # What the export says that the participant saw.
+    record: str
+
+
+class CueKind(Plugin):
+    def show(self, options: Data, material: Material) -> Showing:
+        """InputError is a publishing error."""
+        raise NotImplementedError
+
+    def show_wrongly(self, options: Data, material: Material) -> Showing:
+        raise NotImplementedError
+
+
+def cue_kinds() -> dict[str, CueKind]:
+    return discover(__name__)

@@ -1,0 +1,86 @@
+"""A stage's cues and task as one item and condition get them."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from django.core.exceptions import ValidationError
+
+from analysis import design
+from analysis.errors import InputError
+from surveys.cues import cue_kinds
+from surveys.design.findings import Finding
+from surveys.models import Condition, Cue, Item, Stage, Task
+from surveys.plugins import Material
+from surveys.tasks import Output, task_kinds
+
+Use = TypeVar("Use", Cue, Task)
+
+
+def _for_condition(uses: Iterable[Use], condition: Condition | None) -> list[Use]:
+    """A condition's own cue replaces the general one of that name, and its own task the general task."""
+    mine = sorted(
+        (use for use in uses if use.condition in (condition, None)), key=lambda use: bool(use.condition)
+    )
+    return list({getattr(use, "key", ""): use for use in mine}.values())
+
+
+class Plugged:
+    def __init__(
+        self, stage: Stage, item: Item | None, condition: Condition | None, material: Material | None
+    ):
+        self.cues: list[design.Cue] = []
+        self.task: design.Task | None = None
+        # The columns that they fill, in the shape of questions, so that exports and plans need no more.
+        self.questions: list[design.Question] = []
+        self.findings: list[Finding] = []
+        uses: list[Cue | Task] = [*_for_condition(stage.cues.all(), condition)]
+        for use in (*uses, *_for_condition(stage.tasks.all(), condition)):
+            name = f"{use._meta.verbose_name.capitalize()} “{use}”"  # type: ignore[union-attr]
+            if item is None or material is None:
+                self.findings.append(Finding(f"{name} needs a block with items.", use))
+                continue
+            self._item = item.key
+            try:
+                self._add_cue(use, material) if isinstance(use, Cue) else self._add_task(use, material)
+            except (InputError, ValidationError) as fault:
+                cause = " ".join(fault.messages) if isinstance(fault, ValidationError) else str(fault)
+                self.findings.append(Finding(f"{name} in item “{item}” {cause.rstrip('.')}.", use))
+
+    def _add_cue(self, cue: Cue, material: Material) -> None:
+        kind = cue_kinds()[cue.kind]
+        options = kind.checked_options(cue.options)
+        showings = [kind.show(options, material)]
+        self._add(Output(cue.key, f"What the cue “{kind.title}” showed.", "text"), "cue")
+        if cue.wrong_percent:
+            showings.append(kind.show_wrongly(options, material))
+            wrong = Output(
+                f"{cue.key}_wrong", "Whether the cue was made wrong.", "choice", {0: "No", 1: "Yes"}
+            )
+            self._add(wrong, "cue")
+        parts, records = [showing.parts for showing in showings], [showing.record for showing in showings]
+        self.cues.append(design.Cue(cue.kind, cue.key, parts, records, cue.wrong_percent))
+
+    def _add_task(self, task: Task, material: Material) -> None:
+        kind = task_kinds()[task.kind]
+        data = kind.prepare(kind.checked_options(task.options), material)
+        self.task = design.Task(task.kind, data, f"{task.prefix}_" if task.prefix else "")
+        for source, outputs in (("task", kind.outputs(data)), ("measure", kind.measures(data))):
+            for output in outputs:
+                self._add(output, source, self.task.prefix)
+
+    def _add(self, output: Output, source: str, prefix: str = "") -> None:
+        name = f"{self._item}_{prefix}{output.name}"
+        self.questions.append(
+            design.Question(
+                key=prefix + output.name,
+                name=name,
+                kind=output.kind,
+                text=output.description,
+                columns=[design.Column(name)],
+                required=False,
+                options=[design.Option(code, label) for code, label in output.options.items()],
+                minimum=output.minimum,
+                maximum=output.maximum,
+                source=source,
+            )
+        )

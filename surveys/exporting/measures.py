@@ -1,0 +1,62 @@
+"""Tasks' measures, computed from what was stored, so that a corrected definition corrects old data too."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from analysis.design import Design, Value
+from surveys.exporting.dataset import Dataset
+from surveys.exporting.times import seconds_between
+from surveys.exporting.visits import visits
+from surveys.tasks import Work, task_kinds
+
+
+def measure_keys(data: Dataset) -> dict[str, str]:
+    """With their descriptions."""
+    return {
+        question.key: question.text
+        for _, question, _ in data.columns.values()
+        if question.source == "measure"
+    }
+
+
+def measures_of(data: Dataset) -> dict[str, dict[str, Value]]:
+    """By participant and column. Worked out once for all the files of an export."""
+    if data.measured is None:
+        data.measured = {}
+        if measure_keys(data):
+            measurers = {number: Measurer(design) for number, design in data.designs.items()}
+            for visit in visits(data):
+                data.measured[visit.participant] = dict(measurers[visit.version].of(visit.responses))
+    return data.measured
+
+
+class Measurer:
+    def __init__(self, design: Design) -> None:
+        self.pages = design.pages
+        self.measures = [
+            task_kinds()[p.task.kind].measures(p.task.data) if p.task else () for p in self.pages
+        ]
+
+    def of(self, responses: list[Any]) -> Iterator[tuple[str, Value]]:
+        by_item: dict[str, dict[str, Value]] = defaultdict(dict)
+        for _, _, index, stored, *_ in responses:
+            item = self.pages[index].item
+            for name, value in msgspec.json.decode(stored).items():
+                by_item[item][name.removeprefix(f"{item}_")] = value
+        for _, _, index, _, _, start, end, *_ in responses:
+            page = self.pages[index]
+            if (task := page.task) is None:
+                continue
+            answers = by_item[page.item]
+            own = {
+                key.removeprefix(task.prefix): v for key, v in answers.items() if key.startswith(task.prefix)
+            }
+            work = Work(task.data, answers | own, seconds_between(start, end) or None)
+            for measure in self.measures[index]:
+                key = task.prefix + measure.name
+                # An imported value stands where the records behind it were not imported.
+                if (value := measure.function(work)) is not None or (value := answers.get(key)) is not None:
+                    yield f"{page.item}_{key}", value

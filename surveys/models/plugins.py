@@ -1,0 +1,90 @@
+"""A stage's cues and its task. What each kind can be told is a form in its own folder."""
+
+from collections.abc import Mapping
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator
+from django.db import models
+
+from surveys.cues import cue_kinds
+from surveys.models.fields import Ordered, key_field, validate_key
+from surveys.models.pages import Stage
+from surveys.models.trials import Condition
+from surveys.plugins import Plugin
+from surveys.tasks import task_kinds
+
+
+def cue_choices() -> dict[str, str]:
+    return {name: kind.title for name, kind in cue_kinds().items()}
+
+
+def task_choices() -> dict[str, str]:
+    return {name: kind.title for name, kind in task_kinds().items()}
+
+
+class PluginUse(Ordered):
+    kind: models.CharField
+    condition = models.ForeignKey(
+        Condition, models.CASCADE, null=True, blank=True, related_name="+", help_text="Empty: all conditions."
+    )
+    # Only those that differ from their defaults.
+    options = models.JSONField(default=dict, blank=True)
+
+    class Meta(Ordered.Meta):
+        abstract = True
+
+    @staticmethod
+    def kinds() -> Mapping[str, Plugin]:
+        raise NotImplementedError
+
+    def clean(self) -> None:
+        if plugin := self.kinds().get(self.kind):
+            try:
+                checked, defaults = plugin.checked_options(self.options or {}), plugin.defaults
+            except ValidationError as error:
+                raise ValidationError(error.messages) from error
+            self.options = {
+                name: value
+                for name, value in checked.items()
+                if value != defaults[name]
+                and (value or defaults[name] is not None or type(value) in (int, float))
+            }
+
+
+class Cue(PluginUse):
+    stage = models.ForeignKey(Stage, models.CASCADE, related_name="cues")
+    key = key_field("The export records under this name what each person saw.")
+    kind = models.CharField(max_length=30, choices=cue_choices)
+    wrong_percent = models.PositiveSmallIntegerField(
+        "wrong on percent of items",
+        default=0,
+        validators=[MaxValueValidator(100)],
+        help_text="Which items is drawn for each participant, and exported.",
+    )
+
+    kinds = staticmethod(cue_kinds)
+
+    class Meta(PluginUse.Meta):
+        constraints = [models.UniqueConstraint(fields=["stage", "key", "condition"], name="cue_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Task(PluginUse):
+    stage = models.ForeignKey(Stage, models.CASCADE, related_name="tasks")
+    kind = models.CharField(max_length=30, choices=task_choices)
+    prefix = models.CharField(
+        max_length=12,
+        blank=True,
+        validators=[validate_key],
+        help_text="Starts the names of its answers and measures, where an item meets the task twice.",
+    )
+
+    kinds = staticmethod(task_kinds)
+
+    class Meta(PluginUse.Meta):
+        constraints = [models.UniqueConstraint(fields=["stage", "condition"], name="task_condition")]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()

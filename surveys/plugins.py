@@ -1,0 +1,73 @@
+"""What cues and tasks have in common. Each is a folder whose `PLUGIN` is found by the folder's name."""
+
+import functools
+import importlib
+import pkgutil
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from django import forms
+from django.contrib.staticfiles import finders
+
+from stimuli.models import Passage, Translation
+
+Data = dict[str, Any]
+
+
+class Material(NamedTuple):
+    """What one item gives one condition."""
+
+    passage: Passage
+    translation: Translation | None
+
+
+class Plugin:
+    title: str
+    # One sentence for the researcher who picks it.
+    description: str
+    # Flat fields. Each one's `initial` is its default.
+    Options: type[forms.Form] = forms.Form
+
+    @property
+    def folder(self) -> str:
+        """Such as `tasks/pick`: where its templates and static files are found."""
+        return "/".join(type(self).__module__.split(".")[1:3])
+
+    @functools.cached_property
+    def assets(self) -> dict[str, str]:
+        """Its `static/style.css` and `static/script.js` are linked from the pages that use it."""
+        paths = {"style": f"{self.folder}/style.css", "script": f"{self.folder}/script.js"}
+        return {kind: path for kind, path in paths.items() if finders.find(path)}
+
+    @property
+    def defaults(self) -> Data:
+        return {name: field.initial for name, field in self.Options.base_fields.items()}
+
+    def checked_options(self, given: Mapping[str, Any]) -> Data:
+        """Every option's value, defaults included."""
+        fields = self.Options.base_fields
+        for name, value in given.items():
+            if name not in fields:
+                raise forms.ValidationError(f"“{name}” is not one of: {', '.join(fields) or 'no options'}.")
+            if isinstance(fields[name], forms.BooleanField) and not isinstance(value, bool):
+                raise forms.ValidationError(f"“{name}” must be true or false.")
+        form = self.Options({**self.defaults, **given})
+        if not form.is_valid():
+            raise forms.ValidationError(
+                [
+                    f"{name}: {text}".removeprefix("__all__: ")
+                    for name in form.errors
+                    for text in form.errors[name]
+                ]
+            )
+        return form.cleaned_data
+
+
+@functools.cache
+def discover(package: str) -> dict[str, Any]:
+    folders = (
+        found.name for found in pkgutil.iter_modules(importlib.import_module(package).__path__) if found.ispkg
+    )
+    modules = {name: importlib.import_module(f"{package}.{name}") for name in folders}
+    # A folder without a plug-in holds what several of them share.
+    return {name: module.PLUGIN for name, module in modules.items() if hasattr(module, "PLUGIN")}
