@@ -13,6 +13,7 @@ from analysis.dataset import Dataset
 from analysis.design import all_columns
 from analysis.errors import InputError
 from analysis.layout import RECORDS
+from analysis.plan import Comparison, Curve, Score
 from analysis.tables import Table, read_table
 
 NAMES = ("participant", "group", "status", "version")
@@ -78,8 +79,12 @@ def _read_wide(path: Path, context: Context) -> pd.DataFrame:
     table = read_table(path, [*NAMES, *answers])
     table.require(*NAMES, *numeric)
     # A column that no question fills is a measure, or one that the analyst added for a score to use.
-    wanted = {name for part in (*context.plan.scores, *context.plan.comparisons) for name in part.inputs}
-    wanted |= {name for curve in context.plan.curves for name in curve.inputs}
+    parts: list[Score | Comparison | Curve] = [
+        *context.plan.scores,
+        *context.plan.comparisons,
+        *context.plan.curves,
+    ]
+    wanted = {name for part in parts for name in part.inputs}
     endings = tuple(f"_{name}" for name in wanted)
     extra = [c for c in table.columns if c not in (*answers, *NAMES) and (c in wanted or c.endswith(endings))]
     wide = _frame(table, [*NAMES, *numeric, *extra], numeric={"version", *numeric, *extra})

@@ -119,7 +119,7 @@ class Prepared:
 
     def used(self, sides: Sides) -> Mask:
         present = ~np.isnan([self.values[side] for side in sides])
-        used = present.all(axis=0) if self.paired(sides) else present.any(axis=0)
+        used = present.sum(axis=0) >= (len(sides) if self.paired(sides) else 1)
         return used if self.baseline is None else used & ~np.isnan(self.baseline)
 
 

@@ -25,19 +25,19 @@ def plain(wording: str) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: f"[{found[1].replace('_', ' ')}]", unmarked)
 
 
-def _within(preposition: str, noun: str, keys: Sequence[str]) -> str:
+def within(preposition: str, noun: str, keys: Sequence[str]) -> str:
     return f" {preposition} {noun}{'s' * (len(keys) > 1)} {listed(keys)}" if keys else ""
 
 
 def describe(part: Part, layouts: Sequence[Layout]) -> str:
     match part:
         case Score():
-            where = _within("in", "item", part.items) + _within("under", "condition", part.conditions)
+            where = within("in", "item", part.items) + within("under", "condition", part.conditions)
             return f"{_score(part)}{where}."
         case Rule():
             waivers = [
-                _within("in", "condition", part.waived_conditions),
-                _within("for", "group", part.waived_groups),
+                within("in", "condition", part.waived_conditions),
+                within("for", "group", part.waived_groups),
             ]
             return f"Excludes {_rule(part)}." + "".join(f" Waived{waiver}." for waiver in waivers if waiver)
         case Comparison():
@@ -52,7 +52,7 @@ def _score(score: Score) -> str:
         "answer": f"The value of {question}" + (f" at item {item}" if item else ""),
         "mean": f"The mean of the answered trials of {question}",
         "total": f"The total of {question}, if no trial is missing",
-        "correct": f"The percent right, with a blank as wrong, of {listed(score.questions) or 'keyed questions'}",
+        "correct": f"Percent right (a blank is wrong) of {listed(score.questions) or 'keyed questions'}",
         "scale": f"The mean of {listed(score.questions)}, with reverse-coded questions mirrored",
         "sum": "The value of " + " minus ".join([" plus ".join(score.add), *score.subtract]),
         "change": f"The value of {question} at item {item} minus that at the item seen before it",
@@ -62,7 +62,7 @@ def _score(score: Score) -> str:
 
 
 def _rule(rule: Rule) -> str:
-    where, questions = _within("in", "item", rule.items), listed(rule.questions)
+    where, questions = within("in", "item", rule.items), listed(rule.questions)
     how_often = f"more than {rule.tolerance}" if rule.tolerance else "any"
     kept = rule.keep_from_percent
     return {
@@ -70,7 +70,7 @@ def _rule(rule: Rule) -> str:
         + ("" if kept is None else f", unless they answered at least {kept:g}% of the questions"),
         "straight_lining": f"those who gave one value throughout {questions or 'the scale questions'}{where}",
         "failed_checks": f"those who failed {how_often} of the checks"
-        + (f" {questions}" if questions else " of comprehension and attention")
+        + (f" ({questions})" if questions else " of comprehension and attention")
         + where,
         "too_fast": f"those who took less than {rule.seconds or 0:g} seconds",
         "returned": "those who returned their submission at the recruiter",
@@ -82,8 +82,8 @@ def _rule(rule: Rule) -> str:
 
 def _comparison(comparison: Comparison, setup: Setup) -> str:
     names = listed([side.name for side in setup.sides])
-    groups = _within("in", "group", comparison.groups)
-    conditions = _within("under", "condition", comparison.conditions)
+    groups = within("in", "group", comparison.groups)
+    conditions = within("under", "condition", comparison.conditions)
     subject = {
         "groups": f"{comparison.score} between groups {names}{conditions}",
         "conditions": f"{comparison.score} between conditions {names}{groups}",

@@ -27,7 +27,7 @@ class Exclusions:
 
     @cached_property
     def analyzed(self) -> Mask:
-        return ~self.hits.any(axis=0)
+        return self.without([])
 
     @cached_property
     def first(self) -> NDArray[np.intp]:
@@ -40,7 +40,7 @@ class Exclusions:
 
     def without(self, rules: list[Rule]) -> Mask:
         """Who would be analyzed if the plan lacked these rules."""
-        return ~self.hits[[rule not in rules for rule in self.rules]].any(axis=0)
+        return ~np.logical_or.reduce(self.hits[[rule not in rules for rule in self.rules]])
 
 
 def exclude(scorer: Scorer) -> Exclusions:

@@ -1,5 +1,7 @@
 """What became of everyone who was assigned to a group."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -55,14 +57,28 @@ def excluded_people(data: Dataset) -> pd.DataFrame:
     )
 
 
-def attrition(counts: pd.DataFrame) -> dict[str, Result]:
+class Loss(NamedTuple):
+    # By group.
+    shares: pd.Series
+    result: Result
+
+    @property
+    def unequal(self) -> bool:
+        return self.result.p < 0.05
+
+
+def attrition(counts: pd.DataFrame) -> dict[str, Loss]:
     """Whether dropping out, and being excluded, are equally common in all groups."""
+    counts = counts.set_index("group")
     started = counts["assigned"] - counts["screened_out"]
-    pairs = {
-        "Not finishing": (started - counts["finished"], counts["finished"]),
-        "Exclusion of finishers": (counts["excluded"], counts["finished"] - counts["excluded"]),
+    losses = {
+        "Not finishing": (started - counts["finished"], started),
+        "Exclusion of finishers": (counts["excluded"], counts["finished"]),
     }
-    return {name: compare_counts(np.column_stack(pair)) for name, pair in pairs.items()}
+    return {
+        name: Loss(lost / among, compare_counts(np.column_stack([lost, among - lost])))
+        for name, (lost, among) in losses.items()
+    }
 
 
 def interim_reason(data: Dataset, counts: pd.DataFrame) -> str:

@@ -86,7 +86,7 @@ def _runs(design: Design, group: Group) -> str:
     def words(run: Run) -> str:
         page = design.pages[run.trials[0][0]]
         details = [
-            page.practice and "practice",
+            "practice" * page.practice,
             page.item and counted(len(run.trials), "item") + (" in random order" if run.shuffle else ""),
             page.condition and f"condition {page.condition}",
         ]
@@ -96,8 +96,8 @@ def _runs(design: Design, group: Group) -> str:
 
 
 def _stage(page: Page) -> str:
-    shows = page.texts and f"shows the {listed([text.role for text in page.texts])}"
-    asks = page.questions and f"asks {listed([question.key for question in page.questions])}"
+    shows = f"shows the {listed([text.role for text in page.texts])}" if page.texts else ""
+    asks = f"asks {listed([question.key for question in page.questions])}" if page.questions else ""
     doing = ", and ".join(filter(None, [shows, asks])) or "gives instructions"
     return f"Page {page.stage} of {page.block} {doing}."
 

@@ -127,7 +127,7 @@ class Scorer:
                 parts.append(Trials(values[trial, person], stratum.rows[person], item_codes[trial]))
         whole = Trials(*map(np.concatenate, zip(*parts, strict=True)))
         order = np.argsort(whole.rows, kind="stable")
-        return Trials(*(array[order] for array in whole))
+        return Trials(whole.values[order], whole.rows[order], whole.items[order])
 
 
 def _numbers(frame: pd.DataFrame, name: str) -> Floats:

@@ -3,7 +3,7 @@
 from math import floor, isfinite, isnan, log10
 
 from analysis.choosing import COUNT_TESTS
-from analysis.describing import listed
+from analysis.describing import listed, within
 from analysis.findings import Finding
 from analysis.plan import CORRECTIONS, Plan
 from analysis.statistics import Estimate, Result, Summary
@@ -98,7 +98,8 @@ def _claim(finding: Finding, plan: Plan) -> str:
     ranked = result.symbol in RANK_SYMBOLS or finding.prepared.setup.test == "friedman"
     sides = side_titles(finding, plan)
     if finding.prepared.setup.test not in COUNT_TESTS:
-        sides = [f"{side} ({_centre(s, ranked)})" for side, s in zip(sides, result.groups, strict=True)]
+        # A rank test against a fixed value has that value as a second sample.
+        sides = [f"{side} ({_centre(s, ranked)})" for side, s in zip(sides, result.groups, strict=False)]
     significant, together, kind = is_significant(finding), listed(sides), comparison.kind
     score, noun = plan.title_of(comparison.score), kind.removesuffix("s")
     if kind == "correlation":
@@ -137,15 +138,11 @@ def sentence(finding: Finding, plan: Plan) -> str:
         *(_estimate_statement(estimate) for estimate in (result.difference, result.effect) if estimate),
     ]
     limits = [
-        comparison.groups
-        and comparison.kind != "groups"
-        and f"in group{'s' * bool(comparison.groups[1:])} {listed(comparison.groups)}",
-        comparison.conditions
-        and comparison.kind != "conditions"
-        and f"under {listed(comparison.conditions)}",
-        comparison.baseline and f"adjusting for “{plan.title_of(comparison.baseline)}”",
+        within("in", "group", () if comparison.kind == "groups" else comparison.groups),
+        within("under", "condition", () if comparison.kind == "conditions" else comparison.conditions),
+        comparison.baseline and f" adjusting for “{plan.title_of(comparison.baseline)}”",
     ]
-    opening = ", ".join(filter(None, limits))
+    opening = ",".join(filter(None, limits)).strip()
     opening = opening and f"{opening[0].upper()}{opening[1:]}: "
     test = result.test + " treating repeated measures as independent" * finding.prepared.ignores_pairing(
         finding.sides

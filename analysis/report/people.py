@@ -6,15 +6,17 @@ from analysis.dataset import Dataset
 from analysis.describing import describe
 from analysis.flow import NOT_FINISHED, attrition
 from analysis.report import apa
-from analysis.report.blocks import Section, Table, Text
+from analysis.report.blocks import Block, Section, Table, Text
+
+MOST_GROUPS_ACROSS = 6
 
 
 def participants_section(data: Dataset, counts: pd.DataFrame) -> Section:
     rules = [f"{rule.title}. {describe(rule, data.scorer.layouts)}" for rule in data.plan.rules]
-    blocks: list[Table | Text] = [_flow(data, counts), Text(rules, "The exclusion rules", True, folded=True)]
+    blocks: list[Block] = [_flow(data, counts), Text(rules, "The exclusion rules", True, folded=True)]
     if len(counts) > 1:
         blocks.append(_attrition(counts))
-    return Section("participants", "Participants", list(blocks))
+    return Section("participants", "Participants", blocks)
 
 
 def _flow(data: Dataset, counts: pd.DataFrame) -> Table:
@@ -30,33 +32,32 @@ def _flow(data: Dataset, counts: pd.DataFrame) -> Table:
         "analyzed": totals["analyzed"],
     }
     shown = [name for name in steps if name in (*totals, *planned, "incomplete") or counts[name].any()]
-    return Table(
-        "flow",
-        "Participant flow",
-        ["Step", *counts["group"], "All"],
-        [[steps[name], *(f"{n:,}" for n in [*counts[name], counts[name].sum()])] for name in shown],
-        "Someone who meets several rules is counted under the first.",
-        totals=[shown.index(name) for name in totals],
-    )
+    note = "Someone who meets several rules is counted under the first."
+    groups = [*counts["group"], "All"]
+    numbers = [[f"{n:,}" for n in [*counts[name], counts[name].sum()]] for name in shown]
+    if len(counts) > MOST_GROUPS_ACROSS:
+        columns, rows = ["Group", *map(steps.__getitem__, shown)], list(zip(groups, *numbers, strict=True))
+        return Table("flow", "Participant flow", columns, rows, note, totals=[len(counts)])
+    by_step = [[steps[name], *row] for name, row in zip(shown, numbers, strict=True)]
+    bold = [shown.index(name) for name in totals]
+    return Table("flow", "Participant flow", ["Step", *groups], by_step, note, totals=bold)
 
 
 def _attrition(counts: pd.DataFrame) -> Table:
-    started = counts["assigned"] - counts["screened_out"]
-    shares = [(started - counts["finished"]) / started, counts["excluded"] / counts["finished"]]
     rows = []
-    for (name, result), rates in zip(attrition(counts).items(), shares, strict=True):
-        verdict = (
-            "Unequal: interpret group differences with care" if result.p < 0.05 else "No sign of inequality"
-        )
+    for name, loss in attrition(counts).items():
+        result, shares = loss.result, loss.shares.dropna()
+        verdict = "Unequal, so compare groups with care" if loss.unequal else "No sign of a difference"
+        ends = [] if shares.empty else [shares.idxmin(), shares.idxmax()]
         rows.append(
             [
                 name,
                 f"{verdict}\n{result.test}" if result.estimable else f"Not estimable\n{result.reason}",
-                *map(apa.percent, rates),
+                *([f"{apa.percent(shares[group])}\n{group}" for group in ends] or [apa.ABSENT] * 2),
                 apa.statistic(result) or apa.ABSENT,
                 apa.p_value(result.p),
             ]
         )
-    columns = ["Loss", "Across groups", *counts["group"], "Statistic", "p"]
+    columns = ["Loss", "Across groups", "Lowest", "Highest", "Statistic", "p"]
     note = "Those screened out are not counted as having started."
     return Table("dropout", "Check for unequal dropout", columns, rows, note, text_columns=2)

@@ -33,7 +33,7 @@ def curves(points: pd.DataFrame, titles: Mapping[str, str], axis: str) -> Figure
     if two_points:
         handles += [Line2D([], [], color=MUTED, marker="o", mfc=fill, ls="") for fill in ("white", MUTED)]
         labels += ["Before", "After"]
-    across = min(len(groups), PANELS_IN_A_ROW)
+    across = 2 if len(groups) == 4 else min(len(groups), PANELS_IN_A_ROW)
     top, step = canvas.legend_shape(labels)[1] + 0.3, (WIDTH - 0.7) / across
     figure = canvas.page(top + 3.3 * -(-len(groups) // across) - 0.1)
     ends = points[["mean", "low", "high"]].to_numpy()

@@ -1,6 +1,5 @@
 """A study's whole analysis. Each part is worked out when first read."""
 
-import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 from html import escape
@@ -10,7 +9,6 @@ import pandas as pd
 
 from analysis import descriptives, flow
 from analysis.bundle import read_bundle
-from analysis.checks import check_plan
 from analysis.curves import curve_points
 from analysis.dataset import Dataset
 from analysis.describing import counted, departures, listed
@@ -19,6 +17,7 @@ from analysis.methods import Passage, as_text, methods
 from analysis.report import answers, html, results, summaries
 from analysis.report.blocks import Figure, Notice, Section, Table, Text
 from analysis.report.labels import labels_section
+from analysis.report.notices import SIMULATED, notices
 from analysis.report.people import participants_section
 from analysis.report.rankings import rankings_section
 from analysis.samples import Sample, run_samples
@@ -26,7 +25,6 @@ from analysis.tables import output_folder, write_frame
 
 # Attributes of a report that are also saved, at full precision, as CSV files of the same name.
 FRAMES = ("tests", "flow", "exclusions", "scores", "descriptives", "distributions", "curves")
-SIMULATED = "Simulated data"
 
 
 class Report:
@@ -108,23 +106,7 @@ class Report:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        errors = [r.message for r in check_plan(self.data.plan, self.data.scorer.layouts) if r.is_error]
-        unequal = [name.lower() for name, result in flow.attrition(self.flow).items() if result.p < 0.05]
-        recoded = textwrap.shorten(", ".join(self.data.recoded), 200, placeholder=" and more")
-        notices = [
-            Notice(SIMULATED, "No real participant gave these answers." * self.context.simulated, grave=True),
-            *(Notice("Fault in the plan", error, grave=True) for error in errors),
-            Notice(
-                "Versions differ",
-                recoded and f"These are pooled, but their possible answers changed: {recoded}.",
-            ),
-            Notice("Interim results", flow.interim_reason(self.data, self.flow)),
-            Notice(
-                "Plan changed", "It departs from the frozen plan, as listed below." * bool(self.departures)
-            ),
-            Notice("Unequal losses", listed(unequal) and f"The groups differ in {listed(unequal)}."),
-        ]
-        return [notice for notice in notices if notice.text]
+        return list(notices(self.data, self.flow, bool(self.departures)))
 
     @cached_property
     def sections(self) -> list[Section]:

@@ -18,9 +18,10 @@ from surveys.admin.parts import PartForm, StudyPartAdmin, add_url, change_url, s
 from surveys.admin.planfields import picker
 from surveys.design.drafts import whole_draft
 from surveys.design.freezing import freeze
+from surveys.exporting.dataset import open_dataset
 from surveys.models import Comparison, Curve, ExclusionRule, Score, Study
 from surveys.results.choices import choices_in
-from surveys.results.contexts import preregistration_of
+from surveys.results.contexts import pooled_versions, preregistration_of
 from surveys.results.plans import frozen_plan, working_plan
 
 SECTIONS = {
@@ -66,10 +67,16 @@ def plan_page(request: HttpRequest, study: Study) -> HttpResponse:
         ]
         meta = model._meta
         sections.append((heading, hint, meta.model_name, meta.verbose_name, add_url(model, study), rows))
-    version = study.current_version
-    changes = departures(frozen_plan(version), plan, found) if version else []
+    with open_dataset(study) as data:
+        frozen = next(iter(pooled_versions(data)), None)
+    changes = departures(frozen_plan(frozen), plan, found) if frozen else []
     return render(
-        request, "admin/study/plan.html", sections=sections, changes=changes, versions=study.versions.all()
+        request,
+        "admin/study/plan.html",
+        sections=sections,
+        frozen=frozen,
+        changes=changes,
+        versions=study.versions.all(),
     )
 
 

@@ -21,7 +21,8 @@ class InOrder(forms.SelectMultiple):
         return list(dict.fromkeys(filter(None, super().value_from_datadict(data, files, name) or [])))
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        picked, choices = list(value or []), list(self.choices)  # type: ignore[arg-type]
+        choices: list[Any] = list(self.choices)
+        picked = list(value or [])
         offered = sum(1 if isinstance(entry, str) else len(entry) for _, entry in choices)
         places = min(offered, max(FEWEST_PLACES, len(picked) + 2, offered if offered <= 8 else 0))
         single = forms.Select(self.attrs, [("", "—"), *choices])

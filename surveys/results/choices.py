@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.utils.text import Truncator
 
+from analysis.describing import plain
 from analysis.design import PER_OPTION_KINDS, option_column
 from analysis.layout import Layout, group_keys
 from analysis.plan import FLAGS, Plan
@@ -12,7 +13,7 @@ Entries = list[tuple[str, str]]
 
 
 def _entry(key: str, words: str) -> tuple[str, str]:
-    return key, f"{key}: {Truncator(words).chars(70)}" if words else key
+    return key, f"{key}: {Truncator(plain(words)).chars(70)}" if words else key
 
 
 def _keys(keys: Sequence[str]) -> dict[str, Entries]:

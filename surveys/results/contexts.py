@@ -13,12 +13,17 @@ def targets_of(study: Study, cohort: int, alias: str | None = None) -> dict[str,
     return {group: target for group, target in targets.items() if target}
 
 
+def pooled_versions(data: Dataset) -> list[Version]:
+    """Those of the current cohort that anyone took, and the newest.
+
+    The first one's plan is the frozen one, so that publishing again cannot pass off a later plan as frozen.
+    """
+    return [version for version in data.versions if version.cohort == data.versions[-1].cohort]
+
+
 def context_of(data: Dataset) -> Context:
-    study = data.study
-    cohort = data.versions[-1].cohort if data.versions else 0
-    pooled = [version for version in data.versions if version.cohort == cohort]
-    # The first that anyone took, so that publishing again cannot pass off a later plan as frozen.
-    frozen = pooled[0] if pooled else None
+    study, pooled = data.study, pooled_versions(data)
+    frozen, cohort = (pooled[0], pooled[0].cohort) if pooled else (None, 0)
     designs = {version.number: version.design for version in pooled} or data.designs
     offered = {group.key for group in designs[max(designs)].groups}
     return Context(

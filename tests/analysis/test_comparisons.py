@@ -54,7 +54,8 @@ def test_two_questions_on_the_same_items_are_paired():
     plan = compare(
         {}, {"test": "wilcoxon"}, {"kind": "correlation"}, kind="scores", scores=["before", "after"]
     )
-    plan += [{"key": "middle", "kind": "value", "score": "before", "value": 3, "groups": ["left"]}]
+    middle = {"kind": "value", "score": "before", "value": 3, "groups": ["left"]}
+    plan += [{"key": "middle", **middle}, {"key": "ranks", **middle, "test": "wilcoxon"}]
     study = study_of(block("main", {"before": SCALE, "after": SCALE}, "a b"), comparisons=plan)
     ratings = np.vstack(
         [*answer_at_random(study, "a_before b_before a_after b_after", "left right").values()]
@@ -65,6 +66,7 @@ def test_two_questions_on_the_same_items_are_paired():
     assert tests.statistic[1] == stats.wilcoxon(before, after, alternative="greater").statistic
     assert tests.effect[2] == pytest.approx(stats.pearsonr(before, after).statistic)
     assert tests.p[3] == pytest.approx(stats.ttest_1samp(before[:12], 3).pvalue)
+    assert tests.statistic[4] == stats.wilcoxon(before[:12] - 3, alternative="greater").statistic
 
 
 def test_families_are_corrected_apart_and_follow_up_pairs_are_their_own():

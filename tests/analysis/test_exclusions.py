@@ -78,6 +78,14 @@ def test_starting_afresh_leaves_the_earlier_version_out_and_names_it():
     assert "afresh: version 1 (n = 3)" in report.summary
 
 
+def test_a_speed_rule_says_whom_it_cannot_judge():
+    study = study_of(CHECKS, exclusion_rules=[{"key": "fast", "kind": "too_fast", "seconds": 60}])
+    answer(study, "a_gist seconds", [["left", "complete", 1, seconds] for seconds in (30, 90, "")])
+    report = report_of(study)
+    assert report.scores.analyzed.tolist() == [False, True, True]
+    assert "cannot judge 1 analyzed participant," in report.notices[-1].text
+
+
 def test_unequal_dropout_is_flagged():
     study = study_of(block("about", {"trust": SCALE}))
     rows = (

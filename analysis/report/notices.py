@@ -1,0 +1,35 @@
+"""What a reader must know before any result."""
+
+import textwrap
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from analysis.checks import check_plan
+from analysis.dataset import Dataset
+from analysis.describing import counted, listed
+from analysis.flow import attrition, interim_reason
+from analysis.report.blocks import Notice
+
+SIMULATED = "Simulated data"
+
+
+def notices(data: Dataset, flow: pd.DataFrame, departs: bool) -> Iterator[Notice]:
+    if data.context.simulated:
+        yield Notice(SIMULATED, "No real participant gave these answers.", grave=True)
+    for remark in check_plan(data.plan, data.scorer.layouts):
+        if remark.is_error:
+            yield Notice("Fault in the plan", remark.message, grave=True)
+    if recoded := textwrap.shorten(", ".join(data.recoded), 200, placeholder=" and more"):
+        yield Notice("Versions differ", f"These are pooled, but their possible answers changed: {recoded}.")
+    if reason := interim_reason(data, flow):
+        yield Notice("Interim results", reason)
+    if departs:
+        yield Notice("Plan changed", "It departs from the frozen plan, as listed under “Plan and methods”.")
+    if unequal := [name.lower() for name, loss in attrition(flow).items() if loss.unequal]:
+        yield Notice("Unequal losses", f"The groups differ in {listed(unequal)}.")
+    untimed = np.count_nonzero(data.exclusions.analyzed & np.isnan(data.scorer.record("seconds")))
+    if untimed and any(rule.kind == "too_fast" for rule in data.plan.rules):
+        whom = counted(int(untimed), "analyzed participant")
+        yield Notice("No times", f"The speed rule cannot judge {whom}, whose duration is unknown.")
