@@ -36,7 +36,8 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     simulated = has_simulated and nobody_real if asked is None else asked == "1"
 
     def link(path: str) -> str:
-        return f"{page_url(study, 'results_file')}?{urlencode({'name': path, 'simulated': '1' if simulated else '0'})}"
+        query = urlencode([("name", path), ("simulated", "1" if simulated else "0")])
+        return f"{page_url(study, 'results_file')}?{query}"
 
     body = html.body(_report(study, simulated), lambda block, kind: link(block.path(kind)))
     return render(
