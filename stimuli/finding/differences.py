@@ -7,7 +7,8 @@ from typing import NamedTuple
 # Scripts written without spaces are compared character by character.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 PUNCTUATION = r"""!-/:-@\[-`{-~¡«»¿،؛؟।\u2010-\u2027\u3001-\u303f\uff01-\uff0f\uff1a-\uff1f"""
-TOKEN = re.compile(rf"\s*+(?:[^\s{PUNCTUATION}{UNSPACED}]++|\S)|\s+")
+LETTERS = rf"[^\s{PUNCTUATION}{UNSPACED}]++"
+TOKEN = re.compile(rf"\s*+(?:{LETTERS}(?:['’]{LETTERS})*+|\S)|\s+")
 # Comparing takes time that grows with the square of the length.
 MOST_TOKENS = 600
 
@@ -22,7 +23,7 @@ def differences(translation: str, reference: str) -> tuple[list[Piece], list[Pie
     ours, theirs = TOKEN.findall(translation), TOKEN.findall(reference)
     if not theirs or max(len(ours), len(theirs)) > MOST_TOKENS:
         return [Piece(translation, False)], [Piece(reference, False)]
-    folded = [[token.strip().casefold() for token in tokens] for tokens in (ours, theirs)]
+    folded = [[token.strip().casefold().replace("’", "'") for token in tokens] for tokens in (ours, theirs)]
     steps = SequenceMatcher(None, folded[0], folded[1], autojunk=False).get_opcodes()
     return (
         [piece for kind, start, end, _, _ in steps for piece in _pieces(ours[start:end], kind != "equal")],

@@ -1,12 +1,15 @@
 """Changing and deleting stimuli without leaving behind what was measured on the old text."""
 
+import uuid
 from collections.abc import Collection as Names
 from typing import Any
 
 from django.db import transaction
 from django.db.models import RestrictedError
+from django.utils import timezone
 
 from analysis.errors import InputError
+from stimuli.bulk import batches
 from stimuli.models import Collection, Passage, Translation
 
 METRICS = ("scores", "score_settings")
@@ -39,12 +42,25 @@ def _forget_system_scores(row: Passage | Translation) -> None:
 
 def delete_unused(row: Collection | Passage | Translation, user: Any) -> None:
     try:
-        with transaction.atomic():
-            if not isinstance(row, Collection):
+        if isinstance(row, Collection):
+            _delete_collection(row)
+        else:
+            with transaction.atomic():
                 _forget_system_scores(row)
-            row.delete()
+                row.delete()
     except RestrictedError as error:
         raise InputError(_in_use(row, error.restricted_objects, user)) from error
+
+
+def _delete_collection(collection: Collection) -> None:
+    """It is hidden at once, then emptied in short transactions, so that no participant waits for it."""
+    stored = Collection._base_manager.filter(pk=collection.pk)
+    with transaction.atomic():
+        collection.passages.filter(items__isnull=False).delete()  # raises if there are any
+        stored.update(name=uuid.uuid4().hex, staged_at=timezone.now())
+    for keys in batches(list(collection.passages.values_list("pk", flat=True))):
+        Passage.objects.filter(pk__in=keys).delete()
+    stored.delete()
 
 
 def _in_use(row: Any, users: set[Any], user: Any) -> str:

@@ -31,6 +31,8 @@ def matched_sets(
     """
     if not 2 <= len(set(labels)) == len(labels) <= MOST_LABELS:
         raise InputError(f"Choose from 2 to {MOST_LABELS} different labels to match.")
+    if any("\0" in label for label in labels):
+        return []
     usable = translations.filter(label__in=labels).exclude(confirmed=False).exclude(text="").order_by()
     complete = usable.values("passage").annotate(n=Count("label", distinct=True)).filter(n=len(labels))
     rows = (

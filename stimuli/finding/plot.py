@@ -69,11 +69,14 @@ def plot(held: Overview, scores: Sequence[str], points: Iterable[Sequence[Any]])
         for low, high in [held.scale(score)]
     ]
     y, x = axes[0], axes[-1]
-    x_factor, y_factor = (CELLS * (1 - 1e-9) / (axis.high - axis.low) for axis in (x, y))
+    x_factor, y_factor = (CELLS / (axis.high - axis.low) for axis in (x, y))
     cells = defaultdict(list)
     for point in points:
         if point[2] is not None and point[-1] is not None:
             cells[int((point[-1] - x.low) * x_factor), int((point[2] - y.low) * y_factor)].append(point)
+    # The highest score belongs to the last cell.
+    for column, row in [cell for cell in cells if CELLS in cell]:
+        cells[min(column, CELLS - 1), min(row, CELLS - 1)] += cells.pop((column, row))
     if not cells:
         return None
     tallest = max(map(len, cells.values()))

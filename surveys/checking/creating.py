@@ -29,7 +29,7 @@ def create_check(
     owner: Any = None,
     per_rater: int = TRANSLATIONS_A_RATER,
 ) -> Study:
-    """The example's pages and rules. Its items are the collection's own rows, so verdicts can return to them."""
+    """The example's pages and rules, on the collection's own rows, so that verdicts can return to them."""
     if per_rater < 1:
         raise InputError("Each rater needs at least one translation.")
     if lacking := [t for t in translations if not (t.text.strip() and t.passage.reference.strip())]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from django.db import transaction
 
 from analysis.errors import InputError
-from analysis.label_rules import verdict
+from analysis.label_rules import VERDICTS, verdict
 from stimuli.models import Collection, Translation
 from surveys.models import Item, Study, Variant
 
@@ -68,4 +68,4 @@ def record_verdicts(study: Study, user: Any = None) -> list[Checked]:
 
 def tally(checked: list[Checked]) -> str:
     verdicts = [each.verdict for each in checked if each.translation.label]
-    return f"{verdicts.count(True)} confirmed, {verdicts.count(False)} rejected, {verdicts.count(None)} unconfirmed"
+    return ", ".join(f"{verdicts.count(each)} {word}" for each, word in VERDICTS.items())

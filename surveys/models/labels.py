@@ -8,7 +8,7 @@ from surveys.models.study import Study
 
 
 class LabelRule(Ordered):
-    """Part of a check study's plan. A translation's label is confirmed when all of that label's rules hold."""
+    """Part of a check study's plan. A label is confirmed when all of its rules hold."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="label_rules")
     label = models.CharField(max_length=50, help_text="As the translations carry it.")

@@ -23,7 +23,7 @@ class Command(BaseCommand):
             action="append",
             nargs="+",
             metavar=("LABEL", "SCORE=LO:HI"),
-            help="such as: --label clear fluency=75: adequacy_z=0.5: (repeat it; the first that fits is given)",
+            help="as in: clear fluency=75: adequacy_z=0.5: (repeat it; the first that fits is given)",
         )
         parser.add_argument("--z", action="store_true", help="use the default thresholds for z scores")
         parser.add_argument(

@@ -22,7 +22,7 @@ class Command(SelectionCommand):
             action="append",
             default=[],
             metavar="CONDITION=LABEL",
-            help="with --match: the label that a condition gets (default: a condition named after each label)",
+            help="with --match: a condition's label (default: a condition named after each label)",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
