@@ -5,11 +5,12 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 
 from analysis.errors import InputError
+from stimuli.admin.frame import Role, has_role, visible_collection
 from stimuli.importers.draft import Draft
 from stimuli.importers.guessing import complete_mapping
 from stimuli.importers.inputs import Input, describe_collection, guess_role, prepare
@@ -163,12 +164,8 @@ class StimulusUpload(UploadFlow):
         return redirect("admin:stimuli_collection_change", collection.pk)
 
 
-def collection_for(
-    model_admin: admin.ModelAdmin, request: HttpRequest, pk: int, *, change: bool
-) -> Collection:
-    if not (collection := Collection.objects.visible_to(request.user).filter(pk=pk).first()):
-        raise Http404
-    if change and not model_admin.has_change_permission(request, collection):
+def collection_for(request: HttpRequest, pk: int, role: Role) -> Collection:
+    if not has_role(request.user, collection := visible_collection(request, pk), role):
         raise PermissionDenied
     return collection
 
@@ -185,5 +182,5 @@ class ImportViews(admin.ModelAdmin):
     def import_view(self, request: HttpRequest, pk: int | None = None) -> HttpResponse:
         if pk is None and not self.has_add_permission(request):
             raise PermissionDenied
-        collection = None if pk is None else collection_for(self, request, pk, change=True)
+        collection = None if pk is None else collection_for(request, pk, "editor")
         return StimulusUpload(self, request, collection).respond()

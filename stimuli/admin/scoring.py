@@ -6,14 +6,13 @@ from django import forms
 from django.contrib import admin, messages
 from django.http import FileResponse, HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect
-from django.template.loader import render_to_string
-from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.text import slugify
 
 from analysis.errors import InputError
 from analysis.tables import write_csv, write_xlsx
+from stimuli.admin.frame import render
 from stimuli.admin.importing import collection_for
 from stimuli.exporting import export_rows
 from stimuli.finding.filters import selected
@@ -23,6 +22,7 @@ from stimuli.scoring.metrics import TOKENIZERS
 from stimuli.scoring.run import Scoring
 
 TRANSLATIONS_WORTH_A_PROGRESS_BAR = 200
+PAGE = {"title": "Metric scores", "tab": "scores"}
 
 
 class ScoreForm(forms.Form):
@@ -43,21 +43,13 @@ class ScoreViews(admin.ModelAdmin):
         ]
 
     def scores_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        collection = collection_for(self, request, pk, change=request.method == "POST")
-        context = {
-            **self.admin_site.each_context(request),
-            "title": "Metric scores",
-            "opts": self.opts,
-            "collection": collection,
-        }
         if request.method == "POST":
-            return _score(request, collection, context)
-        context["report"] = report(collection)
-        context["form"] = ScoreForm() if self.has_change_permission(request, collection) else None
-        return TemplateResponse(request, "admin/stimuli/scores.html", context)
+            return _score(request, collection_for(request, pk, "editor"))
+        collection = collection_for(request, pk, "analyst")
+        return render(request, "scores", collection, report=report(collection), form=ScoreForm(), **PAGE)
 
     def export_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        collection = collection_for(self, request, pk, change=False)
+        collection = collection_for(request, pk, "analyst")
         suffix = "xlsx" if request.GET.get("format") == "xlsx" else "csv"
         file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
         try:
@@ -76,14 +68,14 @@ class ScoreViews(admin.ModelAdmin):
         )
 
 
-def _score(request: HttpRequest, collection: Collection, context: dict[str, Any]) -> HttpResponseBase:
+def _score(request: HttpRequest, collection: Collection) -> HttpResponseBase:
     try:
         scoring = Scoring(collection, request.POST.get("tokenize", ""))
     except InputError as error:
         messages.error(request, str(error))
         return redirect(request.path)
     if scoring.total >= TRANSLATIONS_WORTH_A_PROGRESS_BAR:
-        page = render_to_string("admin/stimuli/scoring.html", {**context, "scoring": scoring}, request)
+        page = render(request, "scoring", collection, scoring=scoring, **PAGE).rendered_content
         return StreamingHttpResponse(_with_progress(page, scoring), headers={"X-Accel-Buffering": "no"})
     sum(scoring.run())
     messages.success(request, scoring.outcome())

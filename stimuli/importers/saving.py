@@ -83,7 +83,7 @@ def _changed_columns(model: Any, entries: list[Entry]) -> list[str]:
 def _update(table: str, columns: list[str], selection: str) -> str:
     """`selection` gives the new values, and in `target` the row that takes them."""
     assignments = ", ".join(f"{column} = found.{column}" for column in columns)
-    # The limit makes SQLite run the selection first and alone. Folded into the update, it takes quadratic time.
+    # The limit makes SQLite run the selection first. Folded into the update, it takes quadratic time.
     found = f"({selection} LIMIT {2**62}) AS found"
     return f"UPDATE {table} SET {assignments} FROM {found} WHERE {table}.id = found.target"
 
@@ -94,7 +94,8 @@ def _merge_steps(
     """Statements, with the number of rows that each must move. Counterparts share a key, and a system."""
     # CROSS JOIN fixes SQLite's order of joining.
     twins = f"{PASSAGES} staged CROSS JOIN {PASSAGES} kept"
-    same = f"staged.collection_id = {staging.pk} AND kept.collection_id = {collection.pk} AND kept.key = staged.key"
+    same = f"staged.collection_id = {staging.pk} AND kept.collection_id = {collection.pk}"
+    same += " AND kept.key = staged.key"
     fresh = f"{twins} CROSS JOIN {TRANSLATIONS} fresh"
     same_system = "earlier.passage_id = kept.id AND earlier.system = fresh.system"
     of_kept = [each for passage, translations in staged if not passage.is_new for each in translations]
