@@ -72,13 +72,13 @@ def _cause(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 
-def load(found: Pretrained, kind: Any, *, layers: int | None = None, **options: Any) -> tuple[Any, Any]:
-    """The tokenizer and the model, as a class such as AutoModel, keeping only its lowest `layers`."""
+def load(found: Pretrained, kind: Any, *, depth: float = 1, **options: Any) -> tuple[Any, Any]:
+    """The tokenizer and the model, as a class such as AutoModel, keeping the lowest `depth` of its layers."""
     safely = {"trust_remote_code": False}
     try:
         config = transformers.AutoConfig.from_pretrained(found.folder, **safely)
-        if layers:
-            config.num_hidden_layers = layers
+        if depth < 1:
+            config.num_hidden_layers = max(1, round(depth * config.num_hidden_layers))
         tokenizer = transformers.AutoTokenizer.from_pretrained(found.folder, **safely)
         options = {"dtype": torch.float32, **options, **safely}
         model, loaded = kind.from_pretrained(

@@ -1,0 +1,10 @@
+import regex
+
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Khmer}\p{Lao}\p{Myanmar}"
+LETTER = rf"[^\W{UNSPACED}]"
+WORD = regex.compile(rf"{LETTER}+(?:(?:['’-]|(?<=\d)[.,:](?=\d)){LETTER}+)*|\S\p{{M}}*")
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Punctuation marks count as words, and so does each character of a script without spaces."""
+    return [match.span() for match in WORD.finditer(text)]
