@@ -16,6 +16,7 @@ SURVEYS = PACKAGE.parent / "surveys"
 # Each cue and task keeps its templates, static files and translations in its own folder.
 PLUGINS = sorted(path.parent for kind in ("cues", "tasks") for path in SURVEYS.glob(f"{kind}/*/__init__.py"))
 EXAMPLES = ASSETS / "fixtures"
+FIRST_EXAMPLE = "trust-survey"
 DATA_FOLDER = data_folder()
 
 DEBUG = os.environ.get("TRUSTSURVEY_DEBUG") == "1"

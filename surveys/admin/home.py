@@ -3,7 +3,7 @@ from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from surveys.admin.starting import example_titles
+from surveys.admin.starting import example_summaries
 from surveys.models import Participant, Study
 
 
@@ -25,6 +25,6 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "title": "Studies",
         "studies": [(study, counts.get(study.pk)) for study in studies],
-        "examples": example_titles(),
+        "examples": example_summaries(),
     }
     return TemplateResponse(request, "admin/home.html", {**admin.site.each_context(request), **context})

@@ -82,6 +82,8 @@ class ItemForm(PartForm):
             self._add_box(f"offered-{number}", "Also offered as an option", translation, "")
 
     def _add_box(self, name: str, label: str, translation: Translation | None, help_text: str) -> None:
+        if translation and translation.label:
+            help_text += f" Labelled “{translation.label}”."
         self.fields[name] = text_box(label, help_text)
         self.boxes[name] = translation
         self.initial[name] = translation.text if translation else ""

@@ -2,9 +2,10 @@
 
 import functools
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -21,22 +22,14 @@ from surveys.studyfile.yamltext import LARGEST_FILE
 ROOM_FOR_SLUG = 50
 
 
-class Example(NamedTuple):
-    title: str
-    summary: str
-
-
 def _example(name: str) -> dict[str, Any]:
     return read_document(examples()[name].read_bytes(), name)
 
 
 @functools.cache
-def example_titles() -> dict[str, Example]:
-    documents = {name: _example(name) for name in examples()}
-    return {
-        name: Example(document["title"], document.get("notes", "").partition("\n")[0])
-        for name, document in documents.items()
-    }
+def example_summaries() -> dict[str, str]:
+    names = sorted(examples(), key=lambda name: not name.startswith(settings.FIRST_EXAMPLE))
+    return {name: _example(name).get("notes", "").partition("\n")[0] for name in names}
 
 
 def free_slug(name: str) -> str:
@@ -64,7 +57,7 @@ class StartForm(forms.Form):
         self.fields["start"].choices = [  # type: ignore[attr-defined]
             ("blank", "A blank study"),
             ("file", "A study file"),
-            ("An example", [(f"example:{name}", f"Example: {name}") for name in examples()]),
+            ("An example", [(f"example:{name}", f"Example: {name}") for name in example_summaries()]),
             ("A copy", [(f"copy:{slug}", f"Copy of {title} ({slug})") for slug, title in copies]),
         ]
         show_when(self.fields["file"], "start", ["file"])

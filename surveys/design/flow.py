@@ -37,7 +37,8 @@ class Trial(NamedTuple):
 def flow(design: Design) -> dict[str, list[Trial]]:
     looks, seen_by = defaultdict(set), defaultdict(set)
     for page in design.pages:
-        looks[_slot(page)].add(msgspec.json.encode((page.texts, page.questions)))
+        shown = msgspec.structs.replace(page, condition="", stimulus=None)
+        looks[_slot(page)].add(msgspec.json.encode(shown))
     for group in design.groups:
         for index in group.page_order:
             seen_by[_slot(design.pages[index])].add(group.key)

@@ -1,3 +1,5 @@
+import re
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -11,6 +13,8 @@ from surveys.importing.storing import Record, store_records
 from surveys.models import Block, Item, Question, Stage
 from tests.admin.pages import row, save, upload
 
+# A version's design is read once in a process. Results read the answers in batches, to bound their memory.
+UNCOUNTED = re.compile(r"design_json|p\.id BETWEEN")
 HEADER = "reference,translation,translation: misleading,gist option 1,gist option 2,gist answer\n"
 
 
@@ -43,8 +47,7 @@ def query_counts(client, study):
     for url in urls:
         with CaptureQueriesContext(connection) as queries:
             assert client.get(url).status_code == 200, url
-        # A version's design is read only once in a process, by whichever page comes first.
-        counts[url] = sum("design_json" not in query["sql"] for query in queries)
+        counts[url] = sum(not UNCOUNTED.search(query["sql"]) for query in queries)
     return counts
 
 
