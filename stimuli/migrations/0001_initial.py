@@ -53,6 +53,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='SharedLink',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('token', models.CharField(max_length=32, unique=True)),
+                ('passage', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='shared_link', to='stimuli.passage')),
+            ],
+            options={
+                'default_permissions': (),
+            },
+        ),
+        migrations.CreateModel(
             name='Translation',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -67,6 +78,7 @@ class Migration(migrations.Migration):
                 ('ratings', stimuli.fields.ShapedField(blank=True, default=dict, help_text="For each scale, each rater's raw score.")),
                 ('scores', stimuli.fields.ShapedField(blank=True, default=dict, help_text="Each metric's score.")),
                 ('score_settings', stimuli.fields.ShapedField(blank=True, default=dict, help_text='How each score was made.')),
+                ('segment_scores', stimuli.fields.ShapedField(blank=True, default=dict, help_text="For each score's name, a number for each line.")),
                 ('errors', stimuli.fields.ShapedField(blank=True, default=list, help_text='Spans of the text.')),
                 ('source_errors', stimuli.fields.ShapedField(blank=True, default=list, help_text='Spans of the source.')),
                 ('words', stimuli.fields.ShapedField(blank=True, default=list, help_text="Each word's start and end in the text.")),

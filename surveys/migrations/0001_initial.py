@@ -153,6 +153,7 @@ class Migration(migrations.Migration):
                 ('show_source', models.BooleanField(default=False)),
                 ('show_translation', models.BooleanField(default=False)),
                 ('show_reference', models.BooleanField(default=False)),
+                ('by_sentence', models.BooleanField(default=False, help_text='Each line of the translation is numbered, beside its source and with its own cues.', verbose_name='sentence by sentence')),
                 ('block', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='stages', to='surveys.block')),
             ],
             options={
