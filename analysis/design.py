@@ -140,6 +140,7 @@ class Page(Frozen, frozen=True):
     instructions: str = ""
     stimulus: Stimulus | None = None
     texts: list[Text] = []
+    by_sentence: bool = False
     questions: list[Question] = []
     cues: list[Cue] = []
     task: Task | None = None

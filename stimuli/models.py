@@ -91,6 +91,9 @@ class Translation(models.Model):
     )
     scores = ShapedField(default=dict, shape=dict[str, float], help_text="Each metric's score.")
     score_settings = ShapedField(default=dict, shape=dict[str, str], help_text="How each score was made.")
+    segment_scores = ShapedField(
+        default=dict, shape=dict[str, list[float]], help_text="For each score's name, a number for each line."
+    )
     errors = ShapedField(default=list, shape=list[ErrorSpan], help_text="Spans of the text.")
     source_errors = ShapedField(default=list, shape=list[ErrorSpan], help_text="Spans of the source.")
     words = ShapedField(default=list, shape=Pairs, help_text="Each word's start and end in the text.")
@@ -114,6 +117,16 @@ class Translation(models.Model):
             return  # the field itself reports a wrong shape
         if not fit:
             raise ValidationError("An error span or a word lies outside the translation's text.")
+
+
+class SharedLink(models.Model):
+    """Lets anyone who has the token read one passage in the viewer."""
+
+    passage = models.OneToOneField(Passage, models.CASCADE, related_name="shared_link")
+    token = models.CharField(max_length=32, unique=True)
+
+    class Meta:
+        default_permissions = ()
 
 
 class Upload(models.Model):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from django import forms
 from django.contrib.staticfiles import finders
 
+from analysis.errors import InputError
 from stimuli.models import Passage, Translation
 
 Data = dict[str, Any]
@@ -19,6 +20,14 @@ class Material(NamedTuple):
 
     passage: Passage
     translation: Translation | None
+    # Whether the page draws the translation line by line.
+    by_sentence: bool = False
+
+    @property
+    def translated(self) -> Translation:
+        if self.translation is None:
+            raise InputError("needs a translation")
+        return self.translation
 
 
 class Plugin:

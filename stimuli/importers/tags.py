@@ -49,7 +49,7 @@ def _tags(cell: str, words: int) -> list[str]:
     return tags
 
 
-def _errors(tags: list[str], words: Spans) -> list[dict[str, int]]:
+def tagged_errors(tags: list[str], words: Spans) -> list[dict[str, int]]:
     spans = []
     for index, tag in enumerate(tags):
         if tag == "BAD":
@@ -81,9 +81,9 @@ def word_values(passage: Entry, translation: Entry, cells: dict[str, str]) -> di
     values["alignments"] = _alignments(cells.get("alignments", ""), len(source_words), len(words))
     if cells.get("tags"):
         values["word_tags"] = _tags(cells["tags"], len(words))
-        values["errors"] = _with_raters(translation["errors"]) + _errors(values["word_tags"], words)
+        values["errors"] = _with_raters(translation["errors"]) + tagged_errors(values["word_tags"], words)
     if cells.get("source_tags"):
-        errors = _errors(_tags(cells["source_tags"], len(source_words)), source_words)
+        errors = tagged_errors(_tags(cells["source_tags"], len(source_words)), source_words)
         values["source_errors"] = _with_raters(translation["source_errors"]) + errors
     return values
 

@@ -44,7 +44,7 @@ class StageAdmin(StudyPartAdmin):
         ),
         (
             "Each item's texts",
-            {"fields": ("show_context", "show_source", "show_translation", "show_reference")},
+            {"fields": ("show_context", "show_source", "show_translation", "show_reference", "by_sentence")},
         ),
     )
 

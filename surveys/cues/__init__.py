@@ -13,6 +13,10 @@ class Showing(NamedTuple):
 
 
 class CueKind(Plugin):
+    # True where `cue.html` draws a text itself. A part then maps "translation", and perhaps "source", to
+    # what it needs, and `legend.html` follows the texts.
+    marks = False
+
     def show(self, options: Data, material: Material) -> Showing:
         """InputError is a publishing error."""
         raise NotImplementedError

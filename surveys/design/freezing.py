@@ -7,6 +7,7 @@ from django.db.models import Model
 
 from analysis import design
 from stimuli.models import Translation
+from stimuli.segments import sentences
 from surveys.design.findings import Finding
 from surveys.design.plugins import Plugged
 from surveys.design.questions import WordedQuestion
@@ -102,7 +103,9 @@ class _Freezer:
                 self._error(f"Question “{question.question}”{where} {fault}.", fix_in)
         if (stage, item, condition) not in self._page_indexes:
             self._page_indexes[stage, item, condition] = len(self.pages)
-            material = Material(item.passage, translation_for(item, condition)) if item else None
+            material = (
+                Material(item.passage, translation_for(item, condition), stage.by_sentence) if item else None
+            )
             plugged = Plugged(stage, item, condition, material)
             self.findings |= dict.fromkeys(plugged.findings)
             self.pages.append(
@@ -116,6 +119,7 @@ class _Freezer:
                     instructions=stage.instructions,
                     stimulus=_stimulus(item, condition) if item else None,
                     texts=self._texts(stage, item, condition),
+                    by_sentence=stage.by_sentence,
                     questions=[question.frozen(self._earlier) for question in worded] + plugged.questions,
                     cues=plugged.cues,
                     task=plugged.task,
@@ -143,6 +147,13 @@ class _Freezer:
             elif role != "context":
                 whose = f" for condition “{condition}”" if role == "translation" and condition else ""
                 self._error(f"Item “{item}” has no {role}{whose}, but stage “{stage}” shows one.", item)
+        lines = [len(sentences(text.text)) for text in texts if text.role in ("source", "translation")]
+        if stage.by_sentence and len(set(lines)) > 1:
+            self._error(
+                f"Stage “{stage}” goes sentence by sentence, but in item “{item}” the source and the "
+                f"translation have {lines[0]} and {lines[1]} lines.",
+                item,
+            )
         return texts
 
 

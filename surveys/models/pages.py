@@ -61,12 +61,21 @@ class Stage(Ordered):
     show_source = models.BooleanField(default=False)
     show_translation = models.BooleanField(default=False)
     show_reference = models.BooleanField(default=False)
+    by_sentence = models.BooleanField(
+        "sentence by sentence",
+        default=False,
+        help_text="Each line of the translation is numbered, beside its source and with its own cues.",
+    )
 
     class Meta(Ordered.Meta):
         constraints = [models.UniqueConstraint(fields=["block", "key"], name="stage_key")]
 
     def __str__(self) -> str:
         return self.key
+
+    def clean(self) -> None:
+        if self.by_sentence and not self.show_translation:
+            raise ValidationError({"by_sentence": "This needs the translation to be shown."})
 
 
 class Question(Ordered, Options):

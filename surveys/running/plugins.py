@@ -8,7 +8,7 @@ from django import forms
 
 from analysis.design import Answers, Design, Page, Task, Value
 from surveys.cues import cue_kinds
-from surveys.plugins import Plugin
+from surveys.running.layout import Layout, ShownCue
 from surveys.tasks import task_kinds
 
 
@@ -58,14 +58,12 @@ def task_answers(page: Page, posted: Any) -> dict[str, Value]:
     return {f"{page.item}_{task.prefix}{name}": value for name, value in answers.items()}
 
 
-class ShownCue(NamedTuple):
-    kind: Plugin
-    parts: list[dict[str, Any]]
-
-
 def page_context(page: Page, varied: Variation, posted: Mapping[str, Any] | None) -> dict[str, Any]:
     cues = [ShownCue(cue_kinds()[cue.kind], cue.parts[cue.key in varied.wrong_cues]) for cue in page.cues]
-    context: dict[str, Any] = {"cues": cues, "plugins": list(dict.fromkeys(cue.kind for cue in cues))}
+    context: dict[str, Any] = {
+        "layout": Layout(page.texts, cues, page.by_sentence),
+        "plugins": list(dict.fromkeys(cue.kind for cue in cues)),
+    }
     if page.task:
         context |= _task_context(page, page.task, varied, posted)
         context["plugins"].append(task_kinds()[page.task.kind])

@@ -1,0 +1,59 @@
+"""Error spans as marks in a text: in pieces to draw, and in brackets to read and type."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+
+from stimuli.importers.tags import tagged_errors
+from stimuli.models import Translation
+
+Span = tuple[int, int]
+# A text and whether it is marked. A marked piece without text is a gap.
+Piece = tuple[str, bool]
+
+
+def error_spans(translation: Translation, role: str, only: Mapping[str, str] = {}) -> list[Span]:
+    """In order, with those that overlap or touch made one. `only` picks by fields such as severity."""
+    text, errors = translation.passage.source, translation.source_errors
+    if role == "translation":
+        text, errors = translation.text, translation.errors
+        if not errors and len(translation.word_tags) == 2 * len(translation.words) + 1:
+            errors = tagged_errors(translation.word_tags, translation.words)
+    wanted = (
+        (error["start"], error["end"])
+        for error in errors
+        if all(error.get(name, "").casefold() == value.casefold() for name, value in only.items())
+    )
+    merged: list[Span] = []
+    for start, end in sorted(set(wanted)):
+        if merged and _joins(text, merged[-1], (start, end)):
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _joins(text: str, earlier: Span, later: Span) -> bool:
+    """A gap stays apart from the words next to it."""
+    if later[0] < earlier[1]:
+        return True
+    return earlier[0] < earlier[1] and later[0] < later[1] and text[earlier[1] : later[0]] in ("", " ")
+
+
+def pieces(text: str, spans: list[Span], lines: list[Span]) -> list[list[Piece]]:
+    """Each line in pieces. A gap between two lines belongs to the first."""
+    starts = [start for start, _ in lines]
+    found = []
+    for number, (first, last) in enumerate(lines):
+        line, at = list[Piece](), first
+        for start, end in spans:
+            low, high = (min(max(edge, first), last) for edge in (start, end))
+            if low < high or (start == end and max(bisect_right(starts, start) - 1, 0) == number):
+                line += [(text[at:low], False), (text[low:high], True)]
+                at = high
+        line.append((text[at:last], False))
+        found.append([(words.replace("\r\n", "\n"), marked) for words, marked in line if words or marked])
+    return found
+
+
+def bracketed(line: Iterable[Piece]) -> str:
+    return "".join(f"[{words}]" if marked else words for words, marked in line)
