@@ -58,3 +58,7 @@ def test_behind_a_proxy_each_client_has_their_own_count(settings):
 def test_without_a_proxy_a_forwarded_address_is_not_believed():
     mistype(5)
     assert log_in("first", HTTP_X_FORWARDED_FOR="192.0.2.2").status_code == LOCKED
+
+
+def test_participants_pages_never_pass_through_the_throttle(settings):
+    assert not any("axes" in name for name in settings.PARTICIPANT_MIDDLEWARE)

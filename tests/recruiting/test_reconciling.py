@@ -105,3 +105,12 @@ def test_a_real_export_joins_the_same_studys_responses(real_data, study):
     submissions = read_submissions(File("p.csv", (folder / "prolific_a.csv").read_bytes()))
     assert len(Reconciliation(study, submissions).matched) == 44
     assert list(submissions.values()).count("returned") == 1
+
+
+def test_refilling_frees_a_returned_place_only_once(payer, study):
+    study.target_per_group, study.refill = 1, True
+    study.save()
+    finish(study, "a", check=2), finish(study, "b")
+    reconcile(payer, study, a="RETURNED")
+    finish(study, "c")
+    assert "This study is full" in Visitor(study).html
