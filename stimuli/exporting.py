@@ -1,13 +1,12 @@
 """A table with one row for each translation, which `import_stimuli` reads back."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import QuerySet
 
 from analysis.errors import InputError
-from analysis.tables import parse_number
 from stimuli.bulk import read_rows
 from stimuli.models import HUMAN_SCORES, Collection, Translation
 from stimuli.scoring.agreement import mqm_penalty
@@ -34,22 +33,6 @@ def collection_named(name: str) -> Collection:
         return collection
     names = ", ".join(Collection.objects.values_list("name", flat=True)[:20]) or "none yet"
     raise InputError(f"There is no collection “{name}”. Collections: {names}.")
-
-
-def within_bounds(collection: Collection, bounds: Mapping[str, Any]) -> QuerySet[Translation]:
-    """Each human score may have inclusive bounds LO:HI, with either end left open."""
-    translations = Translation.objects.filter(passage__collection=collection)
-    for name in HUMAN_SCORES:
-        if text := bounds.get(name):
-            try:
-                low, high = (parse_number(end) if end.strip() else None for end in text.split(":"))
-            except ValueError as error:
-                raise InputError(f"The {name} bounds “{text}” are not LO:HI, as in 75:100.") from error
-            if low is not None and high is not None and low > high:
-                raise InputError(f"The {name} bounds “{text}” must have the lower one first.")
-            limits = {f"{name}__gte": low, f"{name}__lte": high, f"{name}__isnull": False}
-            translations = translations.filter(**{key: end for key, end in limits.items() if end is not None})
-    return translations
 
 
 def _spread(nested: list[Any]) -> Iterator[tuple[int, str, Any]]:

@@ -106,7 +106,8 @@ class UploadFlow:
         token = uuid.uuid4()
         owned = {"token": token, "user": self.request.user}
         uploads = [
-            Upload(field=field, name=f.name, data=zlib.compress(f.read(), 1), **owned) for field, f in sent
+            Upload(field=field, name=str(f.name), data=zlib.compress(f.read(), 1), **owned)
+            for field, f in sent
         ]
         with transaction.atomic():
             Upload.objects.bulk_create(uploads, batch_size=1)

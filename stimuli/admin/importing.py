@@ -18,7 +18,7 @@ from stimuli.importers.mapping import FIELDS
 from stimuli.importers.saving import save
 from stimuli.importers.summary import first_rows, summary
 from stimuli.models import Collection
-from stimuli.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
+from stimuli.uploads import Files, Preview, UploadFlow
 
 ROLES = [
     ("table", "A table"),
@@ -42,7 +42,9 @@ class SeveralFilesField(forms.FileField):
 
 
 class FilesForm(forms.Form):
-    files = SeveralFilesField(help_text="Choose one file, or several at once. Any of them may be gzipped.")
+    files = SeveralFilesField(  # type: ignore[assignment]
+        help_text="Choose one file, or several at once. Any of them may be gzipped."
+    )
 
 
 class ImportForm(forms.Form):
@@ -75,7 +77,7 @@ class ImportForm(forms.Form):
     def _add_mapping(self, number: int, given: Input) -> None:
         table = given.read()
         guesses = complete_mapping(table, {})
-        columns = [(column, column[:60]) for column in table.columns]
+        columns = [("", "None"), *((column, column[:60]) for column in table.columns)]
         for name, about in FIELDS.items():
             guess = guesses.get(name, [])
             label = name.replace("_", " ").capitalize()
@@ -93,7 +95,7 @@ class ImportForm(forms.Form):
                 self._add(
                     number,
                     name,
-                    forms.ChoiceField(choices=[("", "None"), *columns], initial=guess[:1], **options),
+                    forms.ChoiceField(choices=columns, initial=guess[:1], **options),
                 )
         if self.is_bound and f"{number}-mapped" not in self.data:  # it has only now been called a table
             for name, guess in guesses.items():
@@ -124,7 +126,9 @@ class ImportForm(forms.Form):
             given.role, given.system = (self.cleaned_data[f"{number}-{name}"] for name in ("role", "name"))
             if f"{number}-mapped" in self.fields:
                 values = {name: self.cleaned_data[f"{number}-{name}"] or [] for name in FIELDS}
-                given.mapping = {name: [v] if isinstance(v, str) else v for name, v in values.items()}
+                given.mapping = {
+                    name: [v] if isinstance(v, str) else [*filter(None, v)] for name, v in values.items()
+                }
         return self.inputs
 
 
@@ -153,7 +157,7 @@ class StimulusUpload(UploadFlow):
 
     def preview(self, files: Files, form: ImportForm) -> Preview:
         draft = self._draft(form)
-        return Preview(summary(draft), *first_rows(draft, PREVIEW_ROWS))
+        return Preview(summary(draft), *first_rows(draft, 4))
 
     def apply(self, files: Files, form: ImportForm) -> HttpResponse:
         draft = self._draft(form)

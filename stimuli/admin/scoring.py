@@ -1,5 +1,5 @@
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django import forms
@@ -31,6 +31,12 @@ class ScoreForm(forms.Form):
         choices=[("", "By target language (mostly 13a)"), *((name, name) for name in TOKENIZERS)],
         required=False,
     )
+    against = forms.ChoiceField(label="Compare with", required=False)
+
+    def __init__(self, systems: Iterable[str]) -> None:
+        super().__init__()
+        choices = [("", "The references"), *((name, f"The system {name}") for name in sorted(systems))]
+        self.fields["against"].choices = choices  # type: ignore[attr-defined]
 
 
 class ScoreViews(admin.ModelAdmin):
@@ -46,7 +52,9 @@ class ScoreViews(admin.ModelAdmin):
         if request.method == "POST":
             return _score(request, collection_for(request, pk, "editor"))
         collection = collection_for(request, pk, "analyst")
-        return render(request, "scores", collection, report=report(collection), form=ScoreForm(), **PAGE)
+        results = report(collection)
+        form = ScoreForm({system for _, system, *_ in results.systems[1:]})
+        return render(request, "scores", collection, report=results, form=form, **PAGE)
 
     def export_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         collection = collection_for(request, pk, "analyst")
@@ -69,8 +77,9 @@ class ScoreViews(admin.ModelAdmin):
 
 
 def _score(request: HttpRequest, collection: Collection) -> HttpResponseBase:
+    against = list(filter(None, request.POST.getlist("against")))
     try:
-        scoring = Scoring(collection, request.POST.get("tokenize", ""))
+        scoring = Scoring(collection, request.POST.get("tokenize", ""), against)
     except InputError as error:
         messages.error(request, str(error))
         return redirect(request.path)

@@ -14,6 +14,7 @@ from stimuli.models import HUMAN_SCORES
 ANONYMOUS = "#"
 LARGEST = 1e9
 Scores = dict[str, float]  # by rater; the key is empty for a score that is no single rater's
+Repeats = dict[str, list[float]]
 
 
 class Ratings:
@@ -21,9 +22,10 @@ class Ratings:
         self.columns = {
             field: _scores(table, mapping[field], raters, pairs) for field in HUMAN_SCORES if field in mapping
         }
-        self.gathered: dict[str, dict[Entry | None, dict[str, list[float]]]] = {
-            field: defaultdict(lambda: defaultdict(list)) for field in self.columns
-        }
+        self.gathered: dict[str, dict[Entry, Repeats]] = defaultdict(
+            lambda: defaultdict(lambda: defaultdict(list))
+        )
+        self.left_out: dict[str, Repeats] = defaultdict(lambda: defaultdict(list))
 
     def add(self, draft: Draft, translation: Entry | None, index: int, place: Place) -> None:
         """Scores of a translation that is left out still count toward their rater's mean and spread."""
@@ -32,21 +34,24 @@ class Ratings:
                 if abs(score) > LARGEST:
                     draft.refuse(place, f"the {field} {score:g} is too large to be a rating")
                 elif rater:
-                    self.gathered[field][translation][rater].append(score)
+                    (self.gathered[field][translation] if translation else self.left_out[field])[
+                        rater
+                    ].append(score)
                 elif translation:
                     draft.give(translation, place, **{field: score})
 
     def finish(self, draft: Draft) -> None:
         for field, gathered in self.gathered.items():
-            left_out = gathered.pop(None, {})
             for translation, by_rater in gathered.items():
                 scores = {rater: fmean(repeats) for rater, repeats in by_rater.items()}
                 if not field.endswith("_z"):
                     scores = add_ratings(translation, field, scores)
                 translation.given[field] = fmean(scores.values())
-            if gathered and not field.endswith("_z") and f"{field}_z" not in self.columns:
+            if not field.endswith("_z") and f"{field}_z" not in self.columns:
                 raters = {rater for by_rater in gathered.values() for rater in by_rater}
-                _standardise(draft, field, {rater for rater in raters if rater[0] != ANONYMOUS}, left_out)
+                _standardise(
+                    draft, field, {rater for rater in raters if rater[0] != ANONYMOUS}, self.left_out[field]
+                )
 
 
 def add_ratings(translation: Entry, scale: str, scores: Scores) -> Scores:
@@ -84,7 +89,7 @@ def _listed(cell: str, place: str) -> Scores:
         raise InputError(f"{place}: {error}.") from error
 
 
-def _standardise(draft: Draft, scale: str, raters: set[str], left_out: dict[str, list[float]]) -> None:
+def _standardise(draft: Draft, scale: str, raters: set[str], left_out: Repeats) -> None:
     """Over everything that each rater scored in the collection, so the order of imports does not matter."""
     rated = [(translation, translation["ratings"].get(scale, {})) for _, translation in draft.pairs()]
     pools = defaultdict(list, left_out)

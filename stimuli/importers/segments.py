@@ -74,7 +74,7 @@ def _sgml(name: str, text: str) -> list[Segments]:
         else:
             system = document.get("sysid") or root.get("sysid", "")
             content = ENTITY.sub(lambda entity: html.unescape(entity[0]), text[opened.end() : match.start()])
-            facts = {key: document[key] for key in ("genre", "origlang") if key in document}
+            facts: dict[str, str] = {key: document[key] for key in ("genre", "origlang") if key in document}
             segment = Segment(
                 start, tidy(content), document["docid"], _attributes(opened[2]).get("id", ""), facts
             )

@@ -1,5 +1,6 @@
 """What an import does, in words and as a few rows."""
 
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -37,10 +38,10 @@ def summary(draft: Draft) -> list[str]:
 
 
 def first_rows(draft: Draft, count: int) -> tuple[list[str], list[list[Any]]]:
-    touched = (
+    touched: Iterator[tuple[Entry, Any]] = (
         (passage, translation)
         for passage in draft.passages.values()
-        for translation in [each for each in passage.translations.values() if each.given] or [None]
+        for translation in [each for each in passage.translations.values() if each.given] or (None,)
         if passage.given or translation
     )
     rows = []

@@ -3,14 +3,18 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import product
 from statistics import fmean
 from typing import Any
 
+from analysis.metrics import metric_name
 from stimuli.bulk import read_rows
 from stimuli.models import HUMAN_SCORES, Collection, Translation
 from stimuli.scoring.metrics import METRICS
 
 HUMAN = (*HUMAN_SCORES, "mqm")
+System = tuple[str, str]  # a language pair and a name
+Columns = dict[str, Any]
 
 
 @dataclass
@@ -31,42 +35,53 @@ def _number(value: float | None, places: int) -> str:
     return "" if value is None or math.isnan(value) else f"{value:.{places}f}"
 
 
-def report(collection: Collection) -> Report:
+def _read(collection: Collection) -> tuple[dict[System, list[int]], Columns, Columns]:
+    """Each system's row numbers, then the metrics and the human scores as arrays with NaN for missing."""
     import numpy as np
 
     fields = ["passage__source_language", "passage__target_language", "system", "scores", "ratings"]
-    translations = Translation.objects.filter(passage__collection=collection).order_by()
+    rows = read_rows(
+        Translation.objects.filter(passage__collection=collection).order_by(), [*fields, *HUMAN_SCORES]
+    )
     members, scored, judged = defaultdict(list), [], []
-    for index, (source, target, system, scores, ratings, *means) in enumerate(
-        read_rows(translations, [*fields, *HUMAN_SCORES])
-    ):
+    for index, (source, target, system, scores, ratings, *means) in enumerate(rows):
         members[f"{source}-{target}".strip("-"), system].append(index)
         scored.append(scores)
         judged.append((*means, mqm_penalty(ratings)))
     columns = zip(HUMAN, np.array(judged, dtype=float).reshape(-1, len(HUMAN)).T, strict=True)
-    human = {name: values for name, values in columns if not np.isnan(values).all()}
     names = sorted(set().union(*scored), key=lambda name: (name not in METRICS, name))
     metrics = {name: np.array([scores.get(name) for scores in scored], dtype=float) for name in names}
+    return members, metrics, {name: values for name, values in columns if not np.isnan(values).all()}
+
+
+def report(collection: Collection) -> Report:
+    members, metrics, human = _read(collection)
     corpus = {(each["languages"], each["system"]): each for each in collection.system_scores}
-    systems = {
-        key: {name: _mean(values[rows]) for name, values in (metrics | human).items()}
-        | dict.fromkeys(set(METRICS) & metrics.keys(), math.nan)  # these are not means of segments
-        | corpus.get(key, {}).get("scores", {})
-        for key, rows in sorted(members.items())
+    names = [*metrics, *human]
+    systems, table = {}, [["Languages", "System", "Segments", *map(_title, names)]]
+    for key, rows in sorted(members.items()):
+        # A system's BLEU, chrF and TER are not means of its segments'.
+        means = {name: _mean(values[rows]) for name, values in (metrics | human).items()}
+        scores = systems[key] = (
+            means | dict.fromkeys(METRICS, math.nan) | corpus.get(key, {}).get("scores", {})
+        )
+        table.append([*key, f"{len(rows):,}", *(_number(scores[n], 2 if n in METRICS else 3) for n in names)])
+    settings = {
+        f"{_title(name)}: {how}" for each in corpus.values() for name, how in each["settings"].items()
     }
-    header = ["languages", "system", "segments", *metrics, *human]
-    rows = [
-        [
-            *key,
-            f"{len(members[key]):,}",
-            *(_number(scores[name], 2 if name in METRICS else 3) for name in header[3:]),
-        ]
-        for key, scores in systems.items()
-    ]
-    settings = {f"{name}: {how}" for each in corpus.values() for name, how in each["settings"].items()}
-    referenced = translations.exclude(passage__reference="", passage__extra_references=[])
-    outdated = bool(corpus) and sum(each["segments"] for each in corpus.values()) != referenced.count()
-    return Report([header, *rows], _correlations(metrics, human, systems), sorted(settings), outdated)
+    size = sum(map(len, members.values()))
+    outdated = any(each["collection_size"] != size for each in corpus.values())
+    return Report(table, _correlations(metrics, human, systems), sorted(settings), outdated)
+
+
+def _title(name: str) -> str:
+    return (
+        "MQM"
+        if name == "mqm"
+        else name.replace("_", " ").capitalize()
+        if name in HUMAN
+        else metric_name(name)
+    )
 
 
 def _mean(values: Any) -> float:
@@ -74,34 +89,26 @@ def _mean(values: Any) -> float:
     return float(known.mean()) if len(known) else math.nan
 
 
-def _correlations(metrics: dict[str, Any], human: dict[str, Any], systems: dict[Any, Any]) -> list[list[str]]:
-    if not metrics or not human:
-        return []
+def _coefficient(x: Any, y: Any, method: str = "pearson") -> str:
     from analysis.statistics import correlation
 
-    def coefficient(x: Any, y: Any, method: str = "pearson") -> str:
-        result = correlation(x, y, method=method)
-        return _number(result.effect.value, 3) if result.estimable and result.effect else "not estimable"
+    result = correlation(x, y, method=method)
+    return _number(result.effect.value, 3) if result.estimable and result.effect else "not estimable"
 
+
+def _correlations(
+    metrics: Columns, human: Columns, systems: dict[System, dict[str, float]]
+) -> list[list[str]]:
     # Systems can be compared only on the same test set.
-    across_systems = len(systems) > 2 and len({languages for languages, _ in systems}) == 1
-    rows = [
-        [
-            "metric",
-            "human score",
-            "segments",
-            "Pearson",
-            "Spearman",
-            *["Pearson over systems"] * across_systems,
-        ]
-    ]
-    for metric, x in metrics.items():
-        for scale, y in human.items():
-            row = [metric, scale, f"{int(((x == x) & (y == y)).sum()):,}"]
-            row += [coefficient(x, y), coefficient(x, y, "spearman")]
-            if across_systems:
-                row.append(
-                    coefficient(*([scores[name] for scores in systems.values()] for name in (metric, scale)))
-                )
-            rows.append(row)
-    return rows
+    over_systems = len(systems) > 3 and len({languages for languages, _ in systems}) == 1
+    rows = []
+    for (metric, x), (scale, y) in product(metrics.items(), human.items()):
+        row = [_title(metric), _title(scale), f"{int(((x == x) & (y == y)).sum()):,}"]
+        row += [_coefficient(x, y), _coefficient(x, y, "spearman")]
+        if over_systems:
+            row.append(
+                _coefficient([s[metric] for s in systems.values()], [s[scale] for s in systems.values()])
+            )
+        rows.append(row)
+    header = ["Metric", "Human score", "Segments", "Pearson", "Spearman", "Pearson over systems"]
+    return [header[: len(rows[0])], *rows] if rows else []

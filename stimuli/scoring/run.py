@@ -2,7 +2,7 @@
 
 import multiprocessing
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain
@@ -19,7 +19,7 @@ from stimuli.scoring.metrics import Counts, Settings, count_passages, scorers, s
 PASSAGES_AT_ONCE = 25
 TRANSLATIONS_WORTH_A_PROCESS = 200
 MOST_PROCESSES = 8
-# TER's time grows with the cube of the length: a passage past this would take minutes alone.
+# TER is meant for sentences, and its time grows much faster than their length.
 MOST_WORDS = 1000
 
 
@@ -41,37 +41,47 @@ class _System:
 class Scoring:
     """Creating one checks the input. Running it yields each further number of translations scored."""
 
-    def __init__(self, collection: Collection, tokenize: str = "") -> None:
-        self.collection = collection
-        passages = {}
-        fields = ["id", "source_language", "target_language", "reference", "extra_references"]
-        for pk, source, target, reference, others in read_rows(collection.passages.all(), fields):
-            settings = Settings.for_language(target, tokenize)
-            references = [each for each in (reference, *others) if each.strip()]
-            passages[pk] = _Passage(f"{source}-{target}".strip("-"), settings, references)
-        self.total = self.unreferenced = 0
-        translations = Translation.objects.filter(passage__collection=collection)
-        for passage, key, pk, system, text in read_rows(
-            translations, ["passage", "passage__key", "id", "system", "text"]
-        ):
-            if passage not in passages or not passages[passage].references:
-                self.unreferenced += 1
-                continue
-            if any(each.count(" ") >= MOST_WORDS for each in (text, *passages[passage].references)):
-                raise InputError(f"Passage “{key}” is over the limit of {MOST_WORDS:,} words for scoring.")
-            passages[passage].translations.append((pk, system, text))
-            self.total += 1
+    def __init__(self, collection: Collection, tokenize: str = "", against: Sequence[str] = ()) -> None:
+        """The output of the systems in `against` takes the place of the passages' references."""
+        self.collection, self.total, self.unreferenced = collection, 0, 0
+        self.against = f"|refs:{','.join(against)}" if against else ""
+        fields = ["passage", "passage__key", "id", "system", "text"]
+        translations = list(read_rows(Translation.objects.filter(passage__collection=collection), fields))
+        self.size = len(translations)
+        if unknown := set(against).difference(row[3] for row in translations):
+            raise InputError(f"“{collection}” has no system “{min(unknown)}”.")
+        passages = _passages(collection, tokenize, own_references=not against)
+        for passage, _, _, system, text in translations:
+            if system in against and text.strip():
+                passages[passage].references.append(text)
+        for passage, key, pk, system, text in translations:
+            if system not in against:
+                self._add(passages[passage], key, (pk, system, text))
         self.passages = [passage for passage in passages.values() if passage.translations]
         if not self.passages:
             raise InputError(f"“{collection}” has no translation with a reference to score it against.")
         for settings in {passage.settings for passage in self.passages}:
             scorers(settings, segment=True)
 
+    def _add(self, passage: _Passage, key: str, translation: tuple[int, str, str]) -> None:
+        if not passage.references:
+            self.unreferenced += 1
+            return
+        for text in (translation[2], *passage.references):
+            if len(text if passage.settings.asian else text.split()) > MOST_WORDS:
+                raise InputError(f"Passage “{key}” is over the limit of {MOST_WORDS:,} words for scoring.")
+        passage.translations.append(translation)
+        self.total += 1
+
+    def _signed(self, settings: Settings, references: int, *, segment: bool) -> dict[str, str]:
+        found = signatures(settings, references, segment=segment)
+        return {name: how + self.against for name, how in found.items()} if self.against else found
+
     def run(self) -> Iterator[int]:
         systems: dict[tuple[str, str], _System] = {}
         results = {}
         for passage, found in zip(self.passages, chain.from_iterable(self._counts()), strict=True):
-            settings = signatures(passage.settings, len(passage.references), segment=True)
+            settings = self._signed(passage.settings, len(passage.references), segment=True)
             for (pk, name, _), counts in zip(passage.translations, found, strict=True):
                 results[pk] = scores_from(passage.settings, counts, segment=True), settings
                 system = systems.setdefault((passage.languages, name), _System(passage.settings))
@@ -79,9 +89,7 @@ class Scoring:
                 system.references.add(len(passage.references))
             yield len(found)
         self._store(results)
-        self.collection.system_scores = [
-            _system_score(*key, system) for key, system in sorted(systems.items())
-        ]
+        self.collection.system_scores = [self._system(*key, each) for key, each in sorted(systems.items())]
         self.collection.save(update_fields=["system_scores"])
 
     def outcome(self) -> str:
@@ -111,14 +119,24 @@ class Scoring:
                 rows = [(old | results[pk][0], how | results[pk][1], pk) for old, how, pk in stored]
                 update_rows(Translation, fields, rows)
 
+    def _system(self, languages: str, name: str, system: _System) -> dict[str, Any]:
+        totals: Any = [list(map(sum, zip(*each, strict=True))) for each in zip(*system.counts, strict=True)]
+        references = min(system.references) if len(system.references) == 1 else -1
+        return {
+            "system": name,
+            "languages": languages,
+            "collection_size": self.size,
+            "scores": scores_from(system.settings, totals, segment=False),
+            "settings": self._signed(system.settings, references, segment=False),
+        }
 
-def _system_score(languages: str, name: str, system: _System) -> dict[str, Any]:
-    totals = [list(map(sum, zip(*counts, strict=True))) for counts in zip(*system.counts, strict=True)]
-    references = min(system.references) if len(system.references) == 1 else -1
-    return {
-        "system": name,
-        "languages": languages,
-        "segments": len(system.counts),
-        "scores": scores_from(system.settings, totals, segment=False),
-        "settings": signatures(system.settings, references, segment=False),
-    }
+
+def _passages(collection: Collection, tokenize: str, *, own_references: bool) -> dict[int, _Passage]:
+    passages = {}
+    fields = ["id", "source_language", "target_language", "reference", "extra_references"]
+    for pk, source, target, reference, others in read_rows(collection.passages.all(), fields):
+        references = [each for each in (reference, *others) if own_references and each.strip()]
+        passages[pk] = _Passage(
+            f"{source}-{target}".strip("-"), Settings.for_language(target, tokenize), references
+        )
+    return passages

@@ -84,8 +84,8 @@ def test_several_processes_give_the_same_scores(scored, bank, monkeypatch):
 def test_metrics_are_correlated_with_human_scores(scored):
     chrf = [scores["chrf"] for scores in Translation.objects.values_list("scores", flat=True)]
     expected = [f"{test(chrf, ADEQUACY).statistic:.3f}" for test in (stats.pearsonr, stats.spearmanr)]
-    assert ["chrf", "adequacy", "6", *expected] in report(scored).correlations
-    assert ["comet", "adequacy", "6", "not estimable", "not estimable"] in report(scored).correlations
+    assert ["chrF", "Adequacy", "6", *expected] in report(scored).correlations
+    assert ["comet", "Adequacy", "6", "not estimable", "not estimable"] in report(scored).correlations
 
 
 def test_system_scores_are_marked_outdated_when_translations_come_or_go(scored):
@@ -122,3 +122,10 @@ def test_what_cannot_be_scored_is_refused(bank, arguments, message):
     bank.table("source,mt\nA,a\n")
     with pytest.raises(InputError, match=message):
         bank.run("score_stimuli", *arguments)
+
+
+def test_a_system_can_stand_in_for_the_references(bank):
+    bank.table("id,reference,system,mt\n1,Unused,human,a b c d\n1,Unused,machine,a b c x\n")
+    bank.run("score_stimuli", "c", "--against=human")
+    assert bank.columns("system", "ter") == [("human", ""), ("machine", "25")]
+    assert bank.export()[1]["ter_settings"].endswith("|refs:human")

@@ -22,10 +22,17 @@ class Command(BaseCommand):
             metavar="T",
             help=f"BLEU's tokeniser: {', '.join(TOKENIZERS)} (default: by target language, mostly 13a)",
         )
+        parser.add_argument(
+            "--against",
+            action="append",
+            default=[],
+            metavar="SYSTEM",
+            help="use this system's output as the reference; may be repeated",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         collection = collection_named(options["name"])
-        scoring = Scoring(collection, options["tokenize"])
+        scoring = Scoring(collection, options["tokenize"], options["against"])
         with tqdm(total=scoring.total, unit=" translations", delay=2, leave=False, mininterval=1) as bar:
             for done in scoring.run():
                 bar.update(done)
