@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from stimuli.finding.editing import outdated_by
 from stimuli.models import Collection, Passage, Translation
 from surveys.design.rows import free_name
 from surveys.models import Condition, Item, Study, Variant
@@ -12,7 +13,7 @@ from surveys.studyfile.loading import own_collection
 PASSAGE_FIELDS = ("key", "source", "reference", "context", "source_language", "target_language")
 TYPED = "typed"
 EDITED = " (edited)"
-# All else about a translation was measured on its text, or against its passage's.
+# All else about a translation was measured on its text.
 KEPT_AFTER_EDITING = {"id", "passage", "system", "label", "text"}
 
 
@@ -110,15 +111,12 @@ def _write_passage(
     key = passage.key or item.key
     others = passage.collection.passages.filter(key__istartswith=key).exclude(pk=passage.pk)
     passage.key = free_name(key, others.values_list("key", flat=True), "-")
-    if "reference" in texts or "source" in texts:
-        passage.extra_references = []
     passage.save()
     for translation in translations:
-        if "source" in texts:
-            _forget_measurements(translation)
-        elif "reference" in texts:
-            translation.scores, translation.score_settings = {}, {}
+        for name, blank in outdated_by(texts).items():
+            setattr(translation, name, blank)
         translation.save()
+    Collection.objects.filter(pk=passage.collection_id).update(system_scores=[])
 
 
 def _forget_measurements(translation: Translation) -> None:
