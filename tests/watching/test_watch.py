@@ -152,3 +152,15 @@ def test_the_page_keeps_up_by_itself(admin_page, live_server, study):
     admin_page.clock.fast_forward(5000)
     expect(started).to_have_text("1")
     expect(admin_page.get_by_role("heading", name="Time and dropout by page")).to_be_visible()
+
+
+@pytest.mark.django_db(transaction=True, databases="__all__")
+def test_a_large_studys_curves_arrive_after_its_page(admin_page, live_server, researcher, monkeypatch):
+    monkeypatch.setattr("surveys.watching.overview.MOST_PAGES_ANALYZED_AT_ONCE", 1)
+    study = example()
+    study.analysts.add(researcher)
+    simulate(study, 12)
+    admin_page.goto(f"{live_server.url}{url(study, 'watch')}?simulated=1")
+    curves = admin_page.locator("img.curves")
+    expect(curves).to_be_visible(timeout=30_000)
+    assert curves.evaluate("image => image.naturalWidth") > 0
