@@ -75,7 +75,7 @@ def places_to_refill(study: Study, version: Version) -> Mapping[str, int] | None
 def _excluded_counts(study: Study, *freshness: int | None) -> Mapping[str, int]:
     from surveys.results.summaries import excluded_counts
 
-    return excluded_counts(study)
+    return excluded_counts(study, holding_places=True)
 
 
 def release_places(participants: QuerySet[Participant]) -> None:

@@ -15,6 +15,7 @@ def withdraw(participant: Participant, user: Any = None) -> None:
         consented_at=None,
         last_active_at=None,
         ended_at=None,
+        imported_seconds=None,
         recruiter_id="",
         recruiter_parameters={},
         exclusion_reason="",

@@ -99,6 +99,8 @@ def own_collection(study: Study) -> Collection:
             copy += 1
             name = f"{study.slug} stimuli {copy}"
         study.collection = Collection.objects.create(name=name, owner=study.owner)
+        study.collection.editors.set(study.editors.all())
+        study.collection.analysts.set(study.analysts.all())
         study.save(update_fields=["collection"])
     return study.collection
 
