@@ -33,14 +33,16 @@ class Settings:
 
 @cache
 def scorers(settings: Settings, *, segment: bool) -> list[Any]:
-    from sacrebleu.metrics import BLEU, CHRF, TER
+    from sacrebleu.metrics import BLEU, CHRF
+
+    from stimuli.scoring.ter import QuickTER
 
     try:
         bleu = BLEU(tokenize=settings.tokenize, effective_order=segment, force=True)
     except RuntimeError as error:
         extra = settings.tokenize[:2]
         raise InputError(f"This tokeniser needs: pip install 'sacrebleu[{extra}]'") from error
-    return [bleu, CHRF(), TER(normalized=settings.asian, asian_support=settings.asian)]
+    return [bleu, CHRF(), QuickTER(normalized=settings.asian, asian_support=settings.asian)]
 
 
 @cache

@@ -1,10 +1,13 @@
 import pytest
 import sacrebleu
+from hypothesis import example, given
+from hypothesis import strategies as st
+from sacrebleu.metrics.lib_ter import translation_edit_rate
 from scipy import stats
 
 from analysis.errors import InputError
 from stimuli.models import Collection, Translation
-from stimuli.scoring import run
+from stimuli.scoring import run, ter
 from stimuli.scoring.agreement import report
 
 # Model-written: two references, two systems' output, and a score for each.
@@ -129,3 +132,9 @@ def test_a_system_can_stand_in_for_the_references(bank):
     bank.run("score_stimuli", "c", "--against=human")
     assert bank.columns("system", "ter") == [("human", ""), ("machine", "25")]
     assert bank.export()[1]["ter_settings"].endswith("|refs:human")
+
+
+@given(*[st.lists(st.sampled_from("abcdefghijkl"), max_size=40)] * 2)
+@example([*"x" * 30, *"badcfehg"], [*"abcdefgh", *"y" * 40])  # the best path leaves sacreBLEU's beam
+def test_the_quick_ter_counts_the_same_edits_as_sacrebleu(words, reference):
+    assert ter.edits(words, reference) == translation_edit_rate(words, reference)[0]
