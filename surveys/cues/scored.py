@@ -16,7 +16,7 @@ def score_field(initial: str, purpose: str) -> forms.CharField:
     return forms.CharField(
         initial=initial,
         max_length=100,
-        help_text=f"{purpose}: qe, fluency, adequacy, a metric, or any other number stored with the translation.",
+        help_text=f"{purpose}: qe, fluency, adequacy, a metric, or any other number that is stored.",
     )
 
 
