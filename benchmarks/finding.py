@@ -15,8 +15,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-# In place of this folder, whose stimuli.py would hide the package.
-sys.path[0] = str(Path(__file__).resolve().parents[1])
+# Ahead of this folder, whose stimuli.py would hide the package.
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.stimuli import WORDS, garbled, sentence
 

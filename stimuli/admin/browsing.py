@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
-from django.db.models import F, FloatField
+from django.db.models import Exists, F, FloatField, OuterRef
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.http import HttpRequest, HttpResponse
@@ -88,10 +88,9 @@ def browse(request: HttpRequest, collection: Collection) -> HttpResponse:
 
 
 def _untranslated(collection: Collection) -> list[Passage]:
-    translated = Translation.objects.filter(passage__collection=collection).values("passage")
-    return list(
-        collection.passages.exclude(pk__in=translated).only("key", "collection")[:TRANSLATIONS_A_PAGE]
-    )
+    translated = Exists(Translation.objects.filter(passage=OuterRef("pk")))
+    keys = list(collection.passages.filter(~translated).order_by().values_list("pk", flat=True))
+    return list(Passage.objects.filter(pk__in=sorted(keys)[:TRANSLATIONS_A_PAGE]))
 
 
 @collection_page("matches/", "matches")

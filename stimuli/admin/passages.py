@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 
 from stimuli.admin.browsing import colours_in
 from stimuli.admin.frame import collection_page, page_url, render, to_page
-from stimuli.finding.editing import delete_unused, save_edit
+from stimuli.finding.editing import delete_unused, outdated_by, save_edit
 from stimuli.finding.extending import neighbours
 from stimuli.finding.overview import translations_in
 from stimuli.models import Collection, Passage, Translation
@@ -69,6 +69,11 @@ class TranslationForm(RowForm):
         fields = ("system", "text", "label", "fluency", "adequacy", "fluency_z", "adequacy_z")
         field_classes = {"text": TextField}
         help_texts = {"text": "Changing it clears its metric scores, error marks and the raters' verdict."}
+
+    def clean(self) -> None:
+        super().clean()
+        # Before the model checks that its error spans fit the text.
+        vars(self.instance).update(outdated_by(self.changed_data))
 
 
 @collection_page("passages/<int:passage_id>/", "passage")

@@ -13,6 +13,7 @@ from stimuli.admin.frame import View, collection_page, page_url
 from stimuli.admin.queries import filters_in
 from stimuli.finding.extending import extend, outcome
 from stimuli.finding.filters import selected
+from stimuli.finding.joining import join
 from stimuli.finding.matching import choose
 from stimuli.finding.overview import translations_in
 from stimuli.models import Collection, Translation
@@ -66,3 +67,11 @@ def add_context(request: HttpRequest, collection: Collection, chosen: list[Trans
     messages.success(request, outcome(chosen, longer))
     query = urlencode({"match": request.GET.getlist("match")}, doseq=True)
     return HttpResponseRedirect(f"{_list_url(request, longer[0].passage.collection)}?{query}")
+
+
+@collection_page("join/", "join")
+@on_selection
+def join_sentences(request: HttpRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
+    passage = join(chosen, request.user).passage
+    messages.success(request, f"Joined them in “{passage.collection}”. Each sentence keeps its scores.")
+    return HttpResponseRedirect(page_url(passage.collection, "passage", passage.pk))

@@ -18,20 +18,26 @@ OUTDATED = {
     "label": ("confirmed",),
     "text": ("confirmed", *METRICS, "errors", "words", "word_tags", "alignments"),
     "reference": ("confirmed", *METRICS),
-    "source": ("source_errors", "source_words", "alignments"),
+    "source": (*METRICS, "source_errors", "source_words", "alignments"),
 }
 
 
+def outdated_by(changed: Names[str], translation: Translation) -> dict[str, Any]:
+    """The fields of a translation to reset, with their new values. Scores that people gave are kept."""
+    blank = Translation()
+    fields = {name: getattr(blank, name) for field in changed for name in OUTDATED.get(field, ())}
+    if "scores" in fields:
+        computed, stored = translation.score_settings, translation.segment_scores
+        fields["segment_scores"] = {name: each for name, each in stored.items() if name not in computed}
+    return fields
+
+
 def save_edit(row: Passage | Translation, changed: Names[str]) -> None:
-    outdated = {name for field in changed for name in OUTDATED.get(field, ())}
-    defaults = {name: Translation._meta.get_field(name).get_default() for name in outdated}  # type: ignore[union-attr]
     with transaction.atomic():
         row.save()
-        affected = (
-            row.translations.all() if isinstance(row, Passage) else Translation.objects.filter(pk=row.pk)
-        )
-        affected.update(**defaults)
-        if "scores" in outdated or "system" in changed:
+        for each in row.translations.all() if isinstance(row, Passage) else [row]:
+            Translation.objects.filter(pk=each.pk).update(**outdated_by(changed, each))
+        if "system" in changed or "scores" in outdated_by(changed, Translation()):
             _forget_system_scores(row)
 
 

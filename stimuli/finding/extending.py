@@ -15,6 +15,7 @@ from django.db.models import Q, QuerySet
 from analysis.errors import InputError
 from stimuli.importers.summary import counted
 from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
+from stimuli.segments import joined_texts, joined_translation
 
 MOST_NEIGHBOURS = 2
 
@@ -50,7 +51,7 @@ def extend(
             "and a translation by the same systems."
         )
     with transaction.atomic():
-        target = _collection_for(next(iter(spans)).collection, user)
+        target = derived_collection(next(iter(spans)).collection, "with context", user)
         return [
             _joined_translation(joined, translation, span)
             for passage, span in spans.items()
@@ -80,11 +81,11 @@ def _span(passage: Passage, chosen: list[Translation], before: int, after: int) 
     return [usable[offset] for offset in sorted([*earlier, 0, *later])]
 
 
-def _collection_for(original: Collection, user: Any) -> Collection:
+def derived_collection(original: Collection, suffix: str, user: Any) -> Collection:
     """The one made earlier, if this user may still add to it. It starts with the original's team."""
     editable = Collection.objects.editable_by(user) if user else Collection.objects.all()
     for copy in count(1):
-        name = f"{original.name[:170]} with context{f' {copy}' if copy > 1 else ''}"
+        name = f"{original.name[:170]} {suffix}{f' {copy}' if copy > 1 else ''}"
         if found := editable.filter(name=name, owner=original.owner).first():
             return found
         if not Collection._base_manager.filter(name=name).exists():
@@ -96,42 +97,23 @@ def _collection_for(original: Collection, user: Any) -> Collection:
     return target
 
 
-def _lines(texts: Sequence[str]) -> str:
-    """Empty unless every segment has one, since a text with a hole in it would pass for whole."""
-    return "\n".join(texts) if all(text.strip() for text in texts) else ""
-
-
 def _joined_passage(target: Collection, passage: Passage, span: list[Passage]) -> Passage:
     before = span.index(passage)
-    references = zip(*(each.extra_references for each in span), strict=False)
-    copied = ("context", "source_language", "target_language", "document")
-    return Passage.objects.get_or_create(
-        collection=target,
-        key=f"{passage.key[:190]} (-{before} +{len(span) - before - 1})",
-        defaults={
-            **{name: getattr(passage, name) for name in copied},
-            "source": _lines([each.source for each in span]),
-            "reference": _lines([each.reference for each in span]),
-            "extra_references": [text for texts in references if (text := _lines(texts))],
-        },
-    )[0]
+    key = f"{passage.key[:190]} (-{before} +{len(span) - before - 1})"
+    same = {"context": passage.context, "document": passage.document}
+    return Passage.objects.get_or_create(collection=target, key=key, defaults=same | joined_texts(span))[0]
 
 
 def _joined_translation(joined: Passage, centre: Translation, span: list[Passage]) -> Translation:
-    """The label carries over unchecked. The scores describe one segment, so they are kept only as notes."""
+    """The label carries over unchecked. Each segment keeps its scores, and the whole has none."""
     parts = [t for passage in span for t in passage.translations.all() if t.system == centre.system]
-    errors, offset = [], 0
-    for part in parts:
-        errors += [{**e, "start": e["start"] + offset, "end": e["end"] + offset} for e in part.errors]
-        offset += len(part.text) + 1
     notes = {
         f"segment_{name}": score for name in HUMAN_SCORES if (score := getattr(centre, name)) is not None
     }
-    text = _lines([part.text for part in parts])
     translation, _ = Translation.objects.get_or_create(
         passage=joined,
         system=centre.system,
-        defaults={"text": text, "label": centre.label, "errors": errors, "attributes": notes},
+        defaults={**joined_translation(parts), "label": centre.label, "attributes": notes},
     )
     if translation.confirmed is None and translation.label != centre.label:
         translation.label = centre.label

@@ -1,24 +1,19 @@
 """Matched sets: one passage with a translation for each label."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.db.models import Case, Count, Expression, F, FloatField, QuerySet, Value, When
-from django.db.models.functions import Coalesce, Least
+from django.db.models.functions import Coalesce, Least, Trim
 
 from analysis.errors import InputError
 from stimuli.finding.thresholds import MOST_LABELS, Threshold, applied_thresholds
 from stimuli.models import Collection, Translation
 
 LARGEST_SELECTION = 600
-
-
-class _Candidate(NamedTuple):
-    pk: int
-    text: str
-    confirmed: bool
-    margin: float
+# Whether it is confirmed, its margin, its negated key and its text. The greatest is the best.
+Candidate = tuple[bool, float, int, str]
 
 
 def matched_sets(
@@ -38,29 +33,27 @@ def matched_sets(
     rows = (
         usable.filter(passage__in=complete.values("passage"))
         .annotate(margin=_margin(applied_thresholds(collection)))
-        .values_list("passage_id", "label", "pk", "text", "confirmed", "margin")
+        .values_list("passage_id", "label", "pk", Trim("text"), "confirmed", "margin")
     )
-    passages: dict[int, dict[str, list[_Candidate]]] = defaultdict(lambda: {label: [] for label in labels})
+    sets = []
+    for best in _best_by_passage(list(rows)):
+        if len({text for *_, text in best.values()}) == len(labels):
+            confirmed, margins, keys, _ = zip(*map(best.__getitem__, labels), strict=True)
+            sets.append((sum(confirmed), min(margins), keys))
+    return [[-key for key in keys] for *_, keys in sorted(sets, reverse=True)]
+
+
+def _best_by_passage(rows: list[Any]) -> Iterable[dict[str, Candidate]]:
+    """The best translation for each label. An unconfirmed text with two labels is an example of neither."""
+    one_label = {(row[0], row[3]): row[1] for row in rows}
+    ambiguous = {(row[0], row[3]) for row in rows if one_label[row[0], row[3]] != row[1]}
+    passages: dict[int, dict[str, Candidate]] = defaultdict(dict)
     for passage, label, pk, text, confirmed, margin in rows:
-        passages[passage][label].append(_Candidate(pk, text.strip(), bool(confirmed), margin))
-    sets = [found for offered in passages.values() if (found := _pick(list(offered.values())))]
-    sets.sort(
-        key=lambda found: (-sum(c.confirmed for c in found), -min(c.margin for c in found), found[0].pk)
-    )
-    return [[candidate.pk for candidate in found] for found in sets]
-
-
-def _pick(offered: list[list[_Candidate]]) -> list[_Candidate]:
-    """The best translation for each label. A text that carries two labels is a good example of neither."""
-    texts = [{candidate.text for candidate in candidates} for candidates in offered]
-    picked = []
-    for own, candidates in zip(texts, offered, strict=True):
-        others = set().union(*(other for other in texts if other is not own))
-        clear = [candidate for candidate in candidates if candidate.confirmed or candidate.text not in others]
-        if not clear:
-            return []
-        picked.append(max(clear, key=lambda c: (c.confirmed, c.margin, -c.pk)))
-    return picked if len({candidate.text for candidate in picked}) == len(picked) else []
+        if confirmed or (passage, text) not in ambiguous:
+            best, candidate = passages[passage], (bool(confirmed), margin, -pk, text)
+            if label not in best or candidate > best[label]:
+                best[label] = candidate
+    return passages.values()
 
 
 def _margin(thresholds: list[Threshold]) -> Expression:

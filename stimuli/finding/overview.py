@@ -1,7 +1,7 @@
 """What a collection holds, from one pass over its translations."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Max, Min, QuerySet
 
@@ -40,7 +40,7 @@ def translations_in(collection: Collection) -> QuerySet[Translation]:
 
 def overview(collection: Collection) -> Overview:
     extremes = {f"{end.__name__}_{score}": end(score) for score in HUMAN_SCORES for end in (Min, Max)}
-    groups = (
+    groups: Any = (
         translations_in(collection).order_by().values("system", "label").annotate(n=Count("*"), **extremes)
     )
     labels: Counter[str] = Counter()

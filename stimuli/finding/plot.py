@@ -88,7 +88,8 @@ def plot(held: Overview, scores: Sequence[str], points: Iterable[Sequence[Any]])
         remaining = len(members)
         for label, size in Counter(labels).most_common():
             place = _bar(column, remaining / tallest) if x is y else _circle(column, row, remaining / tallest)
-            marks.append(Mark(*(round(number, 1) for number in place), label, size, bounds))  # type: ignore[call-arg]
+            across, down, extent = (round(number, 1) for number in place)
+            marks.append(Mark(across, down, extent, label, size, bounds))
             remaining -= size
     return Plot(x, Axis("Translations", 0, max(tallest, 1)) if x is y else y, marks, x is y)
 

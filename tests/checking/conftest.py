@@ -1,0 +1,1 @@
+from tests.stimuli.conftest import bank  # noqa: F401
