@@ -18,7 +18,7 @@ from analysis.tables import Table, read_table
 
 NAMES = ("participant", "group", "status", "version")
 STATUSES = ("complete", "incomplete", "screened_out", "failed_checks", "withdrawn")
-NOTES = ("recruiter_status", "exclusion_reason", "page_order")
+NOTES = ("origin", "recruiter_status", "exclusion_reason", "page_order")
 LARGEST_ZIPPED_FILE = 2**30
 
 

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from analysis.report import canvas
+from analysis.report import apa, canvas
 from analysis.report.canvas import COLOURS, INK, LINE, MARKERS, MUTED, WIDTH, clipped
 
 PANELS_IN_A_ROW = 3
@@ -96,7 +96,13 @@ def shares(rows: Sequence[tuple[str, str, Sequence[int]]], labels: Sequence[str]
             if right - left >= 0.07:
                 ink = INK if colour[:3] @ [0.3, 0.59, 0.11] > 0.5 else "white"
                 axes.text(
-                    (left + right) / 2, y, f"{right - left:.0%}", ha="center", va="center", c=ink, size=8
+                    (left + right) / 2,
+                    y,
+                    f"{apa.number(100 * (right - left), 0)}%",
+                    ha="center",
+                    va="center",
+                    c=ink,
+                    size=8,
                 )
         if index == 0 or starts[index]:
             axes.text(-(item_room + arm_room) / width, y, clipped(item, 24), va="center", weight="bold")

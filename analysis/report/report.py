@@ -83,7 +83,13 @@ class Report:
     @cached_property
     def methods(self) -> list[Passage]:
         newest = self.context.designs[max(self.context.designs)]
-        return [Passage("Participants", [self.summary]), *methods(newest, self.data.plan)]
+        people = [self.summary]
+        if imported := int((self.data.scorer.texts("origin") == "imported").sum()):
+            people.append(
+                f"The answers of {counted(imported, 'participant')} were imported from a file. "
+                "Check that the assignment and procedure below also describe how those were collected."
+            )
+        return [Passage("Participants", people), *methods(newest, self.data.plan)]
 
     @property
     def summary(self) -> str:
@@ -159,7 +165,11 @@ class Report:
                 as_text(f"Methods: {self.context.title}", self.methods), "utf-8"
             )
             for name in FRAMES:
-                write_frame(folder / f"{name}.csv", getattr(self, name))
+                frame = getattr(self, name)
+                write_frame(
+                    folder / f"{name}.csv",
+                    frame.assign(data_source=SIMULATED) if self.context.simulated else frame,
+                )
             for path, (block, kind) in self.files.items():
                 (folder / path).parent.mkdir(exist_ok=True)
                 (folder / path).write_bytes(block.render(kind))

@@ -146,7 +146,6 @@ def tests_frame(samples: Sequence[Sample], context: Context) -> pd.DataFrame:
 
 def _record(finding: Finding, sample: Sample, context: Context) -> dict[str, Any]:
     comparison, result = finding.comparison, finding.result
-    marks = ["simulated data"] * context.simulated + caveats(finding, sample, context)
     record = {
         "comparison": _full_title(finding, sample) + f" [{sample.name}]" * (sample.name != MAIN),
         **{name: getattr(result, name) for name in ("test", "statistic", "df", "df2", "p", "n")},
@@ -156,7 +155,7 @@ def _record(finding: Finding, sample: Sample, context: Context) -> dict[str, Any
         "key": comparison.key,
         "correction": comparison.correction,
         "missing": sample.missing(finding),
-        "note": "; ".join(marks),
+        "note": "; ".join(caveats(finding, sample, context)),
         "descriptives": "; ".join(descriptives(finding, sample, context)),
         "sentence": apa.sentence(finding, context.plan),
     }

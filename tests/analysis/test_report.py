@@ -40,7 +40,7 @@ def test_a_bundle_gives_the_same_files_as_its_study_with_no_database(tmp_path, d
     with django_assert_num_queries(0):
         assert analyze(tmp_path / "bundle", tmp_path / "again") == expected
     for name, content in expected.items():
-        if name.parent.name == "tables" or name.suffix in (".svg", ".html") or name.stem == "tests":
+        if name.suffix in (".svg", ".html", ".tex", ".csv") and content.count(b"\n") > 1:
             assert b"simulated data" in content.lower(), name
 
 
@@ -54,6 +54,7 @@ def test_a_zipped_or_sorted_bundle_gives_the_same_results(tmp_path):
     expected = report_of(study)
     for source in ("bundle.zip", "sorted"):
         report = Report.from_bundle(tmp_path / source)
+        assert "117 participants were imported" in report.methods[0].paragraphs[1]
         assert report.tests.equals(expected.tests)
         assert report.exclusions.equals(expected.exclusions)
 
