@@ -57,3 +57,28 @@ def pieces(text: str, spans: list[Span], lines: list[Span]) -> list[list[Piece]]
 
 def bracketed(line: Iterable[Piece]) -> str:
     return "".join(f"[{words}]" if marked else words for words, marked in line)
+
+
+def in_brackets(text: str, spans: list[Span]) -> str:
+    return bracketed(pieces(text, spans, [(0, len(text))])[0])
+
+
+def read_brackets(typed: str, text: str) -> list[Span]:
+    """The spans that were put in brackets. Brackets of the text's own stay text."""
+    spans, opened, at = [], None, 0
+    for letter in typed:
+        at += letter == "\n" and text.startswith("\r\n", at)
+        if text.startswith(letter, at):
+            at += 1
+        elif letter == "[" and opened is None:
+            opened = at
+        elif letter == "]" and opened is not None:
+            spans.append((opened, at))
+            opened = None
+        else:
+            raise ValueError(f"“{letter}” after “{text[max(0, at - 20) : at]}” is not in the text.")
+    if opened is not None:
+        raise ValueError("A bracket is never closed.")
+    if text[at:].strip():
+        raise ValueError(f"The text goes on with “{text[at : at + 20]}”.")
+    return spans

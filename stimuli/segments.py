@@ -1,8 +1,11 @@
 """A text's sentences are its lines, blank ones aside, and each may have scores of its own."""
 
 import re
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
 
-from stimuli.models import HUMAN_SCORES, Translation
+from stimuli.models import HUMAN_SCORES, ErrorSpan, Passage, Translation
 
 SENTENCE = re.compile(r"\S(?:[^\n]*\S)?")
 
@@ -25,11 +28,47 @@ def whole_scores(translation: Translation) -> dict[str, float]:
 def sentence_scores(translation: Translation) -> dict[str, list[float]]:
     """One number for each sentence, by name. A lone sentence has the scores of the whole."""
     count = len(sentences(translation.text))
-    whole = {name: [value] for name, value in whole_scores(translation).items()}
+    scores = translation.segment_scores
+    if count == 1:
+        scores = scores | {name: [value] for name, value in whole_scores(translation).items()}
+    return {name: each for name, each in scores.items() if len(each) == count}
+
+
+def joined_texts(parts: Sequence[Passage]) -> dict[str, Any]:
+    """The fields of a passage that has these, one after the other."""
+    references = zip(*(each.extra_references for each in parts), strict=False)
     return {
-        name: each
-        for name, each in (
-            translation.segment_scores | whole if count == 1 else translation.segment_scores
-        ).items()
-        if len(each) == count
+        "source_language": parts[0].source_language,
+        "target_language": parts[0].target_language,
+        "source": _lines([each.source for each in parts]),
+        "reference": _lines([each.reference for each in parts]),
+        "extra_references": [text for texts in references if (text := _lines(texts))],
     }
+
+
+def joined_translation(parts: Sequence[Translation]) -> dict[str, Any]:
+    """The same for translations. A score is kept where every part has it."""
+    scores, sources = [sentence_scores(part) for part in parts], [part.passage.source for part in parts]
+    names = [name for name in scores[0] if all(name in each for each in scores)]
+    texts = [part.text for part in parts]
+    return {
+        "text": _lines(texts),
+        "errors": _moved([part.errors for part in parts], texts),
+        "source_errors": _moved([part.source_errors for part in parts], sources),
+        "segment_scores": {name: [score for each in scores for score in each[name]] for name in names},
+        "score_settings": {name: how for name, how in parts[0].score_settings.items() if name in names},
+    }
+
+
+def _lines(texts: Sequence[str]) -> str:
+    """Empty unless every segment has one, since a text with a hole in it would pass for whole."""
+    return "\n".join(texts) if all(text.strip() for text in texts) else ""
+
+
+def _moved(errors: Sequence[list[ErrorSpan]], texts: Sequence[str]) -> list[ErrorSpan]:
+    offsets = accumulate((len(text) + 1 for text in texts), initial=0)
+    return [
+        {**error, "start": error["start"] + offset, "end": error["end"] + offset}
+        for own, offset in zip(errors if _lines(texts) else (), offsets, strict=False)
+        for error in own
+    ]

@@ -61,10 +61,12 @@ def extend(
 
 
 def outcome(chosen: Sequence[Translation], longer: Sequence[Translation]) -> str:
-    left = len(chosen) - len(longer)
+    left, unplaced = len(chosen) - len(longer), any(not each.passage.document for each in longer)
     return (
         f"“{longer[0].passage.collection}” has {counted(len(longer), 'translation')} from this selection, "
         f"with labels still to be checked.{f' Another {left} had no neighbour there.' if left else ''}"
+        + " No document is named, so neighbours are the file's adjacent lines: check that they belong."
+        * unplaced
     )
 
 

@@ -2,7 +2,8 @@
 
 import multiprocessing
 import os
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain
@@ -14,13 +15,23 @@ from analysis.errors import InputError
 from stimuli.bulk import batches, read_rows, update_rows
 from stimuli.importers.summary import counted
 from stimuli.models import Collection, Translation
-from stimuli.scoring.metrics import Counts, Settings, count_passages, scorers, scores_from, signatures
+from stimuli.scoring.metrics import (
+    METRICS,
+    Counts,
+    Settings,
+    count_passages,
+    scorers,
+    scores_from,
+    signatures,
+)
+from stimuli.segments import sentences
 
 PASSAGES_AT_ONCE = 25
 TRANSLATIONS_WORTH_A_PROCESS = 200
 MOST_PROCESSES = 8
 # TER is meant for sentences, and its time grows much faster than their length.
 MOST_WORDS = 1000
+Scores = dict[str, float]
 
 
 @dataclass
@@ -29,6 +40,8 @@ class _Passage:
     settings: Settings
     references: list[str]
     translations: list[tuple[int, str, str]] = field(default_factory=list)  # ID, system, text
+    # Set on one line of a longer passage, which is scored but counts toward no system.
+    is_line: bool = False
 
 
 @dataclass
@@ -60,6 +73,7 @@ class Scoring:
         self.passages = [passage for passage in passages.values() if passage.translations]
         if not self.passages:
             raise InputError(f"“{collection}” has no translation with a reference to score it against.")
+        self.passages += [line for passage in self.passages for line in _lines(passage)]
         for settings in {passage.settings for passage in self.passages}:
             scorers(settings, segment=True)
 
@@ -79,16 +93,20 @@ class Scoring:
 
     def run(self) -> Iterator[int]:
         systems: dict[tuple[str, str], _System] = {}
-        results = {}
+        results, lines = {}, defaultdict[int, list[Scores]](list)
         for passage, found in zip(self.passages, chain.from_iterable(self._counts()), strict=True):
             settings = self._signed(passage.settings, len(passage.references), segment=True)
             for (pk, name, _), counts in zip(passage.translations, found, strict=True):
-                results[pk] = scores_from(passage.settings, counts, segment=True), settings
+                scores = scores_from(passage.settings, counts, segment=True)
+                if passage.is_line:
+                    lines[pk].append(scores)
+                    continue
+                results[pk] = scores, settings
                 system = systems.setdefault((passage.languages, name), _System(passage.settings))
                 system.counts.append(counts)
                 system.references.add(len(passage.references))
-            yield len(found)
-        self._store(results)
+            yield 0 if passage.is_line else len(found)
+        self._store(results, lines)
         self.collection.system_scores = [self._system(*key, each) for key, each in sorted(systems.items())]
         self.collection.save(update_fields=["system_scores"])
 
@@ -110,13 +128,18 @@ class Scoring:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _store(self, results: dict[int, tuple[dict[str, float], dict[str, str]]]) -> None:
+    def _store(
+        self, results: dict[int, tuple[Scores, dict[str, str]]], lines: Mapping[int, list[Scores]]
+    ) -> None:
         """In short transactions that keep other scores. Each score is saved together with its settings."""
-        fields = ["scores", "score_settings"]
+        fields = ["scores", "score_settings", "segment_scores"]
         for ids in batches(results):
             with transaction.atomic():
                 stored = read_rows(Translation.objects.filter(pk__in=ids), [*fields, "id"])
-                rows = [(old | results[pk][0], how | results[pk][1], pk) for old, how, pk in stored]
+                rows = [
+                    (old | results[pk][0], how | results[pk][1], _with_lines(by_line, lines.get(pk, [])), pk)
+                    for old, how, by_line, pk in stored
+                ]
                 update_rows(Translation, fields, rows)
 
     def _system(self, languages: str, name: str, system: _System) -> dict[str, Any]:
@@ -140,3 +163,19 @@ def _passages(collection: Collection, tokenize: str, *, own_references: bool) ->
             f"{source}-{target}".strip("-"), Settings.for_language(target, tokenize), references
         )
     return passages
+
+
+def _lines(passage: _Passage) -> Iterator[_Passage]:
+    """Each line as a passage, with the translations that have as many lines as the references."""
+    references = [sentences(reference) for reference in passage.references]
+    if (count := len(references[0])) < 2 or any(len(lines) != count for lines in references):
+        return
+    split = [(pk, system, sentences(text)) for pk, system, text in passage.translations]
+    for at in range(count):
+        own = [(pk, system, lines[at]) for pk, system, lines in split if len(lines) == count]
+        yield _Passage(passage.languages, passage.settings, [each[at] for each in references], own, True)
+
+
+def _with_lines(stored: dict[str, list[float]], lines: list[Scores]) -> dict[str, list[float]]:
+    others = {name: scores for name, scores in stored.items() if name not in METRICS}
+    return others | {name: [line[name] for line in lines] for name in METRICS if lines}

@@ -113,7 +113,7 @@ def _write_passage(
     passage.key = free_name(key, others.values_list("key", flat=True), "-")
     passage.save()
     for translation in translations:
-        for name, blank in outdated_by(texts).items():
+        for name, blank in outdated_by(texts, translation).items():
             setattr(translation, name, blank)
         translation.save()
     Collection.objects.filter(pk=passage.collection_id).update(system_scores=[])

@@ -1,0 +1,151 @@
+"""What cues show about a translation, typed without JSON: sentences' scores, error marks and attributes."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from analysis.tables import parse_number
+from stimuli.admin.frame import collection_page, page_url, render, to_page
+from stimuli.admin.passages import TextField
+from stimuli.marks import Span, error_spans, in_brackets, read_brackets
+from stimuli.models import HUMAN_SCORES, Collection, Translation
+from stimuli.segments import sentence_scores, sentences
+
+USUAL_SCORES = ("adequacy", "qe")
+USUAL_TEXTS = ("back_translation",)
+
+
+class ScoresField(forms.CharField):
+    def __init__(self, count: int, **options: Any) -> None:
+        self.count = count
+        super().__init__(required=False, max_length=50 * count, **options)
+
+    def clean(self, value: Any) -> list[float]:
+        try:
+            scores = [parse_number(word.rstrip(",;")) for word in super().clean(value).split()]
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from error
+        if scores and len(scores) != self.count:
+            raise forms.ValidationError(f"Give {self.count}, one for each sentence, with spaces between.")
+        return scores
+
+
+class MaterialForm(forms.Form):
+    marks = TextField(
+        label="Errors",
+        required=False,
+        help_text="Put [brackets] round wrong words, and [] where something is missing. Change nothing else.",
+    )
+
+    def __init__(self, request: HttpRequest, translation: Translation) -> None:
+        super().__init__(request.POST or None)
+        self.translation, self.count = translation, len(sentences(translation.text))
+        self.fields["marks"].initial = in_brackets(translation.text, error_spans(translation, "translation"))
+        scores = dict.fromkeys(USUAL_SCORES, list[float]()) | sentence_scores(translation)
+        for name in scores.keys() & translation.attributes.keys():
+            del scores[name]
+        for name, values in scores.items():
+            self.fields[f"score:{name}"] = ScoresField(
+                self.count, label=name, initial=" ".join(f"{value:.12g}" for value in values)
+            )
+        self.fields["score_name"] = forms.CharField(
+            label="Another score's name", required=False, max_length=100
+        )
+        self.fields["score"] = ScoresField(self.count, label="Its numbers")
+        for name, text in (dict.fromkeys(USUAL_TEXTS, "") | translation.attributes).items():
+            if isinstance(text, str):
+                self.fields[f"text:{name}"] = TextField(label=name, required=False, initial=text)
+        self.fields["text_name"] = forms.CharField(
+            label="Another attribute's name", required=False, max_length=100
+        )
+        self.fields["text"] = TextField(label="Its text", required=False)
+
+    def starting(self, kind: str) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith(kind)]
+
+    def clean_marks(self) -> list[Span]:
+        try:
+            return read_brackets(self.cleaned_data["marks"], self.translation.text)
+        except ValueError as error:
+            raise forms.ValidationError(f"Only brackets can be added or removed here. {error}") from error
+
+    def clean(self) -> None:
+        for kind in ("score", "text"):
+            if self.cleaned_data.get(kind) and not self.cleaned_data.get(f"{kind}_name"):
+                self.add_error(f"{kind}_name", "Give it a name.")
+
+    def _typed(self, kind: str) -> dict[str, Any]:
+        data, prefix = self.cleaned_data, f"{kind}:"
+        typed = {
+            name.removeprefix(prefix): data[name] for name in self.changed_data if name.startswith(prefix)
+        }
+        return typed | ({data[f"{kind}_name"]: data[kind]} if data[kind] else {})
+
+    def save(self) -> None:
+        row = self.translation
+        if "marks" in self.changed_data:
+            self._mark(self.cleaned_data["marks"])
+        for name, scores in self._typed("score").items():
+            self._score(name, scores)
+        for name, text in self._typed("text").items():
+            _put(row.attributes, name, text.strip() or None)
+        row.save()
+
+    def _mark(self, spans: list[Span]) -> None:
+        """A mark that stays keeps what is known of it, such as its rater and severity."""
+        row = self.translation
+        kept = set(spans) & set(error_spans(row, "translation"))
+        errors = []
+        for start, end in spans:
+            inside = [
+                error
+                for error in row.errors
+                if start <= error["start"] <= error["end"] <= end
+                and (start == end or error["start"] < error["end"])
+            ]
+            errors += inside if inside and (start, end) in kept else [{"start": start, "end": end}]
+        row.errors, row.word_tags = errors, []
+
+    def _score(self, name: str, scores: list[float]) -> None:
+        row, only = self.translation, scores[0] if scores else None
+        row.score_settings.pop(name, None)
+        _put(row.segment_scores, name, scores if scores and self.count > 1 else None)
+        if self.count == 1 and name in HUMAN_SCORES:
+            setattr(row, name, only)
+        elif self.count == 1:
+            _put(row.scores, name, only)
+
+
+def _put(values: dict[str, Any], name: str, value: Any) -> None:
+    if value is None:
+        values.pop(name, None)
+    else:
+        values[name] = value
+
+
+@collection_page(
+    "passages/<int:passage_id>/translations/<int:translation_id>/cues/", "translation_material", get="editor"
+)
+def edit_material(
+    request: HttpRequest, collection: Collection, passage_id: int, translation_id: int
+) -> HttpResponse:
+    passage = get_object_or_404(collection.passages, pk=passage_id)
+    form = MaterialForm(request, get_object_or_404(passage.translations, pk=translation_id))
+    if form.is_valid():
+        form.save()
+        messages.success(request, f"Saved translation “{form.translation}”.")
+        return to_page(collection, "passage", passage_id)
+    return render(
+        request,
+        "material",
+        collection,
+        title=f"Cue material of {form.translation}",
+        tab="browse",
+        form=form,
+        scores=form.starting("score"),
+        texts=form.starting("text"),
+        back=page_url(collection, "passage", passage_id),
+    )

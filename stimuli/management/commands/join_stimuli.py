@@ -1,0 +1,36 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from analysis.errors import InputError
+from stimuli.exporting import collection_named
+from stimuli.finding.joining import join
+from stimuli.models import Translation
+
+
+class Command(BaseCommand):
+    help = "Join sentences into one passage that keeps their scores, in a collection named “NAME joined”."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME", help="the collection")
+        parser.add_argument("passages", nargs="+", metavar="PASSAGE", help="their names, in order")
+        parser.add_argument("--system", help="whose translations, where a passage has several")
+
+    def handle(self, *args: Any, name: str, passages: list[str], system: str | None, **options: Any) -> None:
+        offered = Translation.objects.filter(passage__collection=collection_named(name))
+        if system:
+            offered = offered.filter(system=system)
+        parts = []
+        for key in passages:
+            found = list(offered.filter(passage__key=key))
+            if not found:
+                raise InputError(
+                    f"“{name}” has no translation of “{key}”{f' by “{system}”' if system else ''}."
+                )
+            if len(found) > 1:
+                raise InputError(f"“{key}” has {len(found)} translations. Choose one with --system.")
+            parts += found
+        passage = join(parts).passage
+        self.stdout.write(f"“{passage.collection}” has the passage {passage}.")
