@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+from surveys.viewer import shared_passage
 from trustsurvey import views
 
 admin.autodiscover()
@@ -9,6 +10,7 @@ admin.autodiscover()
 urlpatterns = [
     path("", include("surveys.running.urls")),
     path("admin/", admin.site.urls),
+    path("v/<slug:token>/", shared_passage, name="viewer"),
     path("health/", views.health),
     path("", RedirectView.as_view(pattern_name="admin:index")),
 ]

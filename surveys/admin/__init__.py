@@ -19,5 +19,6 @@ from surveys.admin import (
     stimuli,
     studies,
     team,
+    viewer,
     watch,
 )
