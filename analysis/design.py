@@ -120,6 +120,8 @@ class Cue(Frozen, frozen=True):
     parts: list[list[dict[str, Any]]]
     records: list[str]
     wrong_percent: int = 0
+    # Its kind and settings in words, for the research team.
+    summary: str = ""
 
 
 class Task(Frozen, frozen=True):
@@ -127,6 +129,7 @@ class Task(Frozen, frozen=True):
     data: dict[str, Any]
     # Starts the keys of its answers and measures.
     prefix: str = ""
+    summary: str = ""
 
 
 class Page(Frozen, frozen=True):

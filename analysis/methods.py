@@ -76,9 +76,11 @@ def _procedure(design: Design) -> Iterator[str]:
     for group in design.groups:
         who = f"Group {group.key}" if len(design.groups) > 1 else "Each participant"
         yield f"{who} takes {_runs(design, group)}."
-    stages = {(page.block, page.stage): page for page in design.pages}
-    for page in stages.values():
-        yield _stage(page)
+    stages: dict[tuple[str, str], list[Page]] = {}
+    for page in design.pages:
+        stages.setdefault((page.block, page.stage), []).append(page)
+    for pages in stages.values():
+        yield " ".join([_stage(pages[-1]), *_aids(pages)])
     yield "A submitted page cannot be revisited." + (" A debrief ends the study." if design.debrief else "")
 
 
@@ -97,9 +99,28 @@ def _runs(design: Design, group: Group) -> str:
 
 def _stage(page: Page) -> str:
     shows = f"shows the {listed([text.role for text in page.texts])}" if page.texts else ""
-    asks = f"asks {listed([question.key for question in page.questions])}" if page.questions else ""
+    shows += " sentence by sentence" * page.by_sentence
+    keys = [question.key for question in page.questions if not question.source]
+    asks = f"asks {listed(keys)}" if keys else ""
     doing = ", and ".join(filter(None, [shows, asks])) or "gives instructions"
     return f"Page {page.stage} of {page.block} {doing}."
+
+
+def _aids(pages: Sequence[Page]) -> Iterator[str]:
+    """The cues and tasks of one stage, each with the conditions that get it."""
+    having: dict[str, dict[str, None]] = {}
+    for page in pages:
+        names = [
+            f"cue {cue.key}, {cue.summary}"
+            + (f", made wrong on {cue.wrong_percent}% of each person's items" if cue.wrong_percent else "")
+            for cue in page.cues
+        ]
+        for name in names + ([f"task {page.task.summary}"] if page.task else []):
+            having.setdefault(name, {})[page.condition] = None
+    everyone = {page.condition for page in pages}
+    for name, conditions in having.items():
+        who = "It has" if conditions.keys() == everyone else f"In {listed(list(conditions))}, it has"
+        yield f"{who} the {name}."
 
 
 def _questions(design: Design) -> Iterator[str]:
@@ -110,7 +131,10 @@ def _questions(design: Design) -> Iterator[str]:
     for first, *others in askings.values():
         varies = " (worded for each item)" if any(other.text != first.text for other in others) else ""
         role = f" It is a check of {first.role}." if first.role else ""
-        yield f"{first.key}: “{plain(first.text)}”{varies} {_answers(first, others)}{role}"
+        if first.source:
+            yield f"{first.key} ({first.source}): {first.text} {_answers(first, others) if first.options else ''}".strip()
+        else:
+            yield f"{first.key}: “{plain(first.text)}”{varies} {_answers(first, others)}{role}"
 
 
 def _answers(question: Question, others: list[Question]) -> str:

@@ -30,6 +30,10 @@ class Material(NamedTuple):
         return self.translation
 
 
+class AnswerName(forms.CharField):
+    """An option that names another answer of the same item. It follows when that is renamed."""
+
+
 class Plugin:
     title: str
     # One sentence for the researcher who picks it.
@@ -52,6 +56,16 @@ class Plugin:
     def defaults(self) -> Data:
         return {name: field.initial for name, field in self.Options.base_fields.items()}
 
+    def summary(self, changed: Mapping[str, Any]) -> str:
+        """Its title, with the options that are in force."""
+        options = (self.defaults | dict(changed)).items()
+        told = [
+            _told(name, value)
+            for name, value in options
+            if value is not False and value not in (None, "", [])
+        ]
+        return f"{self.title} ({', '.join(told)})" if told else self.title
+
     def checked_options(self, given: Mapping[str, Any]) -> Data:
         """Every option's value, defaults included."""
         fields = self.Options.base_fields
@@ -70,6 +84,11 @@ class Plugin:
                 ]
             )
         return form.cleaned_data
+
+
+def _told(name: str, value: Any) -> str:
+    words = name.replace("_", " ")
+    return words if value is True else f"{words}: {value:{'g' if isinstance(value, float) else ''}}"
 
 
 @functools.cache

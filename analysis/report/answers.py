@@ -49,6 +49,12 @@ def _question(asked: Asked) -> Iterator[Block]:
     if kind in NUMBER_KINDS or (about_items and kind == "scale"):
         yield _means_table(asked, caption)
     else:
+        if (
+            kind == "choice"
+            and len(asked.items) > 1
+            and all(q.options == asked.question.options for q in asked.askings)
+        ):
+            yield _pooled_table(asked, caption)
         yield (_ranks_table if kind == "ranking" else _options_table)(asked, caption)
 
 
@@ -94,6 +100,17 @@ def _options_table(asked: Asked, caption: str) -> Table:
         ]
         table.rows, table.totals = [*table.rows, total], [len(table.rows)]
     return table
+
+
+def _pooled_table(asked: Asked, caption: str) -> Table:
+    rows = []
+    for arm in asked.arms:
+        counts = np.sum([asked.counts(item, arm.name)[0] for item in asked.items], axis=0).tolist()
+        rows.append([arm.name, *(_share(count, sum(counts)) for count in counts), f"{sum(counts):,}"])
+    columns = [_arm_heading(asked), *asked.labels.values(), "n"]
+    return Table(
+        f"all-items-{asked.key}", caption, columns, rows, "Over all items: n is the number of answers.", 1
+    )
 
 
 def _ranks_table(asked: Asked, caption: str) -> Table:

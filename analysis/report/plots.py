@@ -144,7 +144,10 @@ def histograms(samples: Mapping[str, np.ndarray], axis: str) -> Figure:
     everything = np.concatenate(list(samples.values()))
     low, high = everything.min(), everything.max()
     whole = (everything % 1 == 0).all() and high - low <= 30
-    edges = np.arange(low - 0.5, high + 1) if whole else np.histogram_bin_edges(everything, 20)
+    # A mean of a few items takes a few values, and each gets a bar of its own.
+    step = 1 if whole else np.diff(np.unique(everything.round(9))).min(initial=high - low or 1)
+    few = high - low <= 30 * step
+    edges = np.arange(low - step / 2, high + step, step) if few else np.histogram_bin_edges(everything, 20)
     heights = {arm: np.histogram(values, edges)[0] / max(len(values), 1) for arm, values in samples.items()}
     tallest = 1.15 * max(shares.max() for shares in heights.values())
     figure = canvas.page(0.7 * len(samples) + 0.8)

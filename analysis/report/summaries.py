@@ -1,5 +1,6 @@
 """The sections that give means: the curves, and the scores."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from analysis.curves import by_position, curves_of
 from analysis.dataset import Dataset
 from analysis.describing import describe
-from analysis.descriptives import reliability
+from analysis.descriptives import reliability, sample, score_arms
 from analysis.report import apa
 from analysis.report.blocks import Figure, Section, Table, plot
 
@@ -65,4 +66,14 @@ def scores_section(data: Dataset, summaries: pd.DataFrame) -> Section:
         else ""
     )
     table = Table("scores", "Scores, with one value for each participant", columns, rows, note, 2)
-    return Section("scores", "Scores", [table] if rows else [])
+    return Section("scores", "Scores", [table, *_distributions(data)] if rows else [])
+
+
+def _distributions(data: Dataset) -> Iterator[Figure]:
+    """A test of ranks compares whole distributions, which a table of means does not show."""
+    ranked = {each.score for each in data.plan.comparisons if each.test in ("kruskal_wallis", "mann_whitney")}
+    for score in data.plan.scores:
+        samples = {arm.name: sample(data, arm) for arm in score_arms(data, score) if score.key in ranked}
+        if any(map(len, samples.values())):
+            draw = plot("histograms", samples, score.title)
+            yield Figure(f"scores-{score.key}", score.title, draw, "How many participants have each value.")

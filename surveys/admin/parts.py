@@ -39,6 +39,7 @@ class PartForm(forms.ModelForm):
     study: Study
     parent: Mapping[str, Model] = {}
     unconfirmed_key = ""
+    has_unique_key = True
     # The fields that only some kinds have. The others' are hidden, and saved as their defaults.
     fields_by_kind: Mapping[str, Sequence[str]] = {}
 
@@ -68,7 +69,7 @@ class PartForm(forms.ModelForm):
 
     def clean_key(self) -> str:
         key, row = self.cleaned_data["key"], self.instance
-        if siblings_of(row).exclude(pk=row.pk).filter(key__iexact=key).exists():
+        if self.has_unique_key and siblings_of(row).exclude(pk=row.pk).filter(key__iexact=key).exists():
             raise forms.ValidationError(f"Another {row._meta.verbose_name} already has this name.")
         if (
             row.pk
@@ -89,6 +90,7 @@ class StudyPartAdmin(admin.ModelAdmin):
     """Rows are added at `add/?<parent>=<pk>`, such as `?study=3`, and are never listed on their own."""
 
     tab = "overview"
+    naming_field = "key"
     form = PartForm
     change_form_template = "admin/study/part_form.html"
     delete_confirmation_template = "admin/study/part_delete.html"
@@ -155,8 +157,8 @@ class StudyPartAdmin(admin.ModelAdmin):
         if not change and hasattr(obj, "order"):
             obj.order = next_order(siblings_of(obj))
         self.save_row(obj, form)
-        if change and "key" in form.changed_data:
-            old = form.initial["key"]
+        if change and self.naming_field in form.changed_data:
+            old = form.initial[self.naming_field]
             if undecided := follow_renaming(form.study, obj, old):
                 warning = f"“{old}” also names something else, so please check {', '.join(undecided)}."
                 messages.warning(request, warning)
@@ -194,7 +196,7 @@ class StudyPartAdmin(admin.ModelAdmin):
 
     def render_delete_form(self, request: HttpRequest, context: Any) -> HttpResponse:
         row = context["object"]
-        found = mentions(frame_of(request).study, row, getattr(row, "key", ""))
+        found = mentions(frame_of(request).study, row, getattr(row, self.naming_field, ""))
         return super().render_delete_form(
             request, {**context, "dependents": list(dict.fromkeys(map(str, found)))}
         )

@@ -12,13 +12,12 @@ from surveys.models import Cue, Task
 
 
 class PluginForm(PartForm):
+    has_unique_key = False  # Conditions may each have a cue of one name.
+
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         for name, value in self.instance.options.items():
             self.initial[f"{self.instance.kind}_{name}"] = value
-
-    def clean_key(self) -> str:
-        return self.cleaned_data["key"]  # Conditions may each have a cue of one name.
 
     def clean(self) -> dict[str, Any]:
         data, row = super().clean(), self.instance
@@ -58,5 +57,5 @@ class PluginAdmin(StudyPartAdmin):
         return change_url(row.stage)
 
 
-for each in (Cue, Task):
-    admin.site.register(each, PluginAdmin, form=plugin_form(each))
+admin.site.register(Cue, PluginAdmin, form=plugin_form(Cue))
+admin.site.register(Task, PluginAdmin, form=plugin_form(Task), naming_field="prefix")

@@ -77,7 +77,11 @@ def _list_changes(
 
 
 def _name(section: Section, row: Document) -> str:
-    naming = ("key",) if "key" in row else ("system", "question", "block", "condition", "item_set")
+    naming: tuple[str, ...] = (
+        ("key",) if "key" in row else ("system", "question", "block", "kind", "condition", "item_set")
+    )
+    if section.name == "cues":  # Conditions may each have a cue of one name.
+        naming = ("key", "condition")
     return f"{section.model._meta.verbose_name} {', '.join(row[name] for name in naming if name in row)}"
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from analysis.design import Design, Group, Page
+from analysis.design import Cue, Design, Group, Page, Task
 
 LONGEST_UNFOLDED = 6
 
@@ -17,6 +17,10 @@ class Step(NamedTuple):
     number: int
     page: Page
     differs: bool
+
+    @property
+    def aids(self) -> list[Cue | Task]:
+        return [*self.page.cues, *([self.page.task] if self.page.task else [])]
 
 
 class Trial(NamedTuple):

@@ -13,6 +13,7 @@ from surveys.design.plugins import Plugged
 from surveys.design.questions import WordedQuestion
 from surveys.models import Block, Condition, Item, Stage, Study
 from surveys.plugins import Material
+from surveys.tasks import task_kinds
 
 STUDY_FIELDS = (
     "title",
@@ -126,6 +127,12 @@ class _Freezer:
                 )
             )
         index = self._page_indexes[stage, item, condition]
+        if task := self.pages[index].task:
+            for key in task_kinds()[task.kind].recalls(task.data):
+                if f"{item}_{key}" not in self._earlier:
+                    self._error(
+                        f"The task of stage “{stage}” needs the answer “{key}” from an earlier stage.", stage
+                    )
         self._earlier.update({question.name: question for question in self.pages[index].questions})
         return index
 

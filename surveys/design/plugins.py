@@ -16,7 +16,7 @@ from surveys.tasks import Output, task_kinds
 Use = TypeVar("Use", Cue, Task)
 
 
-def _for_condition(uses: Iterable[Use], condition: Condition | None) -> list[Use]:
+def for_condition(uses: Iterable[Use], condition: Condition | None) -> list[Use]:
     """A condition's own cue replaces the general one of that name, and its own task the general task."""
     mine = sorted(
         (use for use in uses if use.condition in (condition, None)), key=lambda use: bool(use.condition)
@@ -33,8 +33,8 @@ class Plugged:
         # The columns that they fill, in the shape of questions, so that exports and plans need no more.
         self.questions: list[design.Question] = []
         self.findings: list[Finding] = []
-        uses: list[Cue | Task] = [*_for_condition(stage.cues.all(), condition)]
-        for use in (*uses, *_for_condition(stage.tasks.all(), condition)):
+        uses: list[Cue | Task] = [*for_condition(stage.cues.all(), condition)]
+        for use in (*uses, *for_condition(stage.tasks.all(), condition)):
             name = f"{use._meta.verbose_name.capitalize()} “{use}”"  # type: ignore[union-attr]
             if item is None or material is None:
                 self.findings.append(Finding(f"{name} needs a block with items.", use))
@@ -58,12 +58,16 @@ class Plugged:
             )
             self._add(wrong, "cue")
         parts, records = [showing.parts for showing in showings], [showing.record for showing in showings]
-        self.cues.append(design.Cue(cue.kind, cue.key, parts, records, cue.wrong_percent))
+        self.cues.append(
+            design.Cue(cue.kind, cue.key, parts, records, cue.wrong_percent, kind.summary(cue.options))
+        )
 
     def _add_task(self, task: Task, material: Material) -> None:
         kind = task_kinds()[task.kind]
         data = kind.prepare(kind.checked_options(task.options), material)
-        self.task = design.Task(task.kind, data, f"{task.prefix}_" if task.prefix else "")
+        self.task = design.Task(
+            task.kind, data, f"{task.prefix}_" if task.prefix else "", kind.summary(task.options)
+        )
         for source, outputs in (("task", kind.outputs(data)), ("measure", kind.measures(data))):
             for output in outputs:
                 self._add(output, source, self.task.prefix)

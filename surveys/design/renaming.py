@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 from django.db.models import Model
 
+from surveys.design.outputs import follow_in_options, plugin_outputs, renamed_outputs
 from surveys.design.rows import rows_of
 from surveys.models import (
     Comparison,
     Condition,
+    Cue,
     Curve,
     ExclusionRule,
     Expectation,
@@ -19,6 +21,7 @@ from surveys.models import (
     Question,
     Score,
     Study,
+    Task,
 )
 
 NAMING_FIELDS: dict[str, dict[type[Model], tuple[str, ...]]] = {
@@ -58,6 +61,10 @@ def _answer_name(item: str, question: str) -> str:
     return f"{item}_{question}" if item else question
 
 
+def _askings(items: list[tuple[int, int, str]], block: int) -> list[tuple[int | None, str]]:
+    return [(None, ""), *((pk, key) for pk, within, key in items if within == block)]
+
+
 def _names(study: Study, row: Any, old: str, new: str) -> dict[str, tuple[dict[str, str], set[str]]]:
     """By what they name: the row's names with their successors, and the names of everything else."""
     if isinstance(row, Condition | Group):
@@ -69,19 +76,24 @@ def _names(study: Study, row: Any, old: str, new: str) -> dict[str, tuple[dict[s
         return {kind: ({old: new}, set()) for kind in kinds}
     if isinstance(row, Score):
         return {"answers": ({old: new}, set())}
-    if not isinstance(row, Item | Question):
+    if not isinstance(row, Item | Question | Cue | Task):
         return {}
     items = list(rows_of(study, Item).values_list("pk", "block", "key"))
-    questions = list(rows_of(study, Question).values_list("pk", "stage__block", "key"))
+    questions = rows_of(study, Question).values_list("pk", "stage__block", "key")
+    outputs = plugin_outputs(study)
+    own = renamed_outputs(row, old, new, outputs)
+    keys = [(block, key) for pk, block, key in questions if not (isinstance(row, Question) and pk == row.pk)]
+    keys += [(block, key) for use, block, key in outputs if use != row]
     answers, others = {}, set(study.scores.values_list("key", flat=True))
-    for question, block, key in questions:
-        for item, item_key in [(None, ""), *((pk, name) for pk, within, name in items if within == block)]:
-            if isinstance(row, Question) and question == row.pk:
-                answers[_answer_name(item_key, old)] = _answer_name(item_key, new)
-            elif isinstance(row, Item) and item == row.pk:
+    for block, key in keys:
+        for item, item_key in _askings(items, block):
+            if isinstance(row, Item) and item == row.pk:
                 answers[_answer_name(old, key)] = _answer_name(new, key)
             else:
                 others.add(_answer_name(item_key, key))
+    for before, after in own.items():
+        for _, item_key in _askings(items, row.stage.block_id):  # type: ignore[union-attr]
+            answers[_answer_name(item_key, before)] = _answer_name(item_key, after)
     names = {"answers": (answers, others)}
     if isinstance(row, Item):
         names["items"] = ({old: new}, {key for pk, _, key in items if pk != row.pk})
@@ -97,8 +109,8 @@ def _successor(name: str, successors: dict[str, str], others: set[str]) -> str |
     return f"{successors[stem]}_{code}" if is_column else None
 
 
-def mentions(study: Study, row: Any, old: str, new: str = "") -> Iterator[Mention]:
-    for kind, (successors, others) in _names(study, row, old, new or old).items():
+def mentions(study: Study, row: Any, old: str, new: str | None = None) -> Iterator[Mention]:
+    for kind, (successors, others) in _names(study, row, old, old if new is None else new).items():
         for model, fields in NAMING_FIELDS[kind].items():
             for holder in rows_of(study, model):
                 for field in fields:
@@ -113,8 +125,9 @@ def mentions(study: Study, row: Any, old: str, new: str = "") -> Iterator[Mentio
 
 def follow_renaming(study: Study, row: Any, old: str) -> list[str]:
     """Call it once the row has its new key. Returns what could not follow, for the researcher to look at."""
-    undecided = []
-    for mention in mentions(study, row, old, row.key):
+    undecided, new = [], row.prefix if isinstance(row, Task) else row.key
+    follow_in_options(study, row, old, new)
+    for mention in mentions(study, row, old, new):
         value, new_names = getattr(mention.row, mention.field), mention.new_names
         if isinstance(value, list):
             both = ([name] * (name in mention.shared) + [new_names.get(name, name)] for name in value)
@@ -131,12 +144,13 @@ def follow_renaming(study: Study, row: Any, old: str) -> list[str]:
 def has_answers_under(study: Study, row: Any, key: str) -> bool:
     """Whether real answers are stored under this key, and would stay there after a renaming."""
     real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
-    if not isinstance(row, Item | Question | Condition | Group) or not real.exists():
+    if not isinstance(row, Item | Question | Cue | Condition | Group) or not real.exists():
         return False
     design = study.current_version.design  # type: ignore[union-attr]
     published = {
         Item: {page.item for page in design.pages},
         Question: {question.key for page in design.pages for question in page.questions},
+        Cue: {cue.key for page in design.pages for cue in page.cues},
         Condition: {page.condition for page in design.pages},
         Group: {group.key for group in design.groups},
     }

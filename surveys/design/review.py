@@ -14,6 +14,7 @@ from surveys.design.findings import Finding, warning
 from surveys.design.freezing import freeze
 from surveys.models import Study
 from surveys.results.plans import plan_findings
+from surveys.running.plugins import items_beside, wrong_count
 from surveys.texts import PLACEHOLDERS
 
 # The export's own columns, and the words that SPSS keeps for itself.
@@ -111,6 +112,25 @@ def _stimuli_per_condition(draft: Study, design: Design) -> Iterator[Finding]:
         )
 
 
+def _wrong_shares(draft: Study, design: Design) -> Iterator[Finding]:
+    stages = {(block.key, stage.key): stage for block in draft.blocks.all() for stage in block.stages.all()}
+    for group in design.groups:
+        pages = [design.pages[index] for index in group.page_order]
+        for page in {(page.block, page.stage, page.condition): page for page in pages}.values():
+            for cue in (cue for cue in page.cues if cue.wrong_percent):
+                items = len(items_beside(page, pages))
+                if (wrong := wrong_count(items, cue.wrong_percent)) * 100 != items * cue.wrong_percent:
+                    message = (
+                        f"Cue “{cue.key}” is to be wrong on {cue.wrong_percent}% of items, which comes to "
+                        f"{wrong} of each person's {items}."
+                    )
+                    yield (
+                        Finding(message, stages[page.block, page.stage])
+                        if not wrong
+                        else warning(message, stages[page.block, page.stage])
+                    )
+
+
 def _visible_texts(draft: Study) -> Iterator[tuple[str, str, Model]]:
     yield "the link, title or consent", f"{draft.slug} {draft.title} {draft.consent}", draft
     yield "a heading", f"{draft.translation_heading} {draft.reference_heading}", draft
@@ -161,6 +181,7 @@ CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
     _missing_keys,
     _unused_parts,
     _stimuli_per_condition,
+    _wrong_shares,
     _visible_wording,
     _changed_columns,
     plan_findings,

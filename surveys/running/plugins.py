@@ -1,7 +1,7 @@
 """Cues and tasks on a participant's page."""
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from django import forms
@@ -31,15 +31,22 @@ def variation(
 
 
 def wrong_cues(design: Design, order: list[int], page: Page, seed: int) -> tuple[str, ...]:
-    """An exact share of the condition's items. Every cue and stage takes them from one draw, so they agree."""
+    """An exact share of the items. Every cue and stage takes them from one draw, so they agree."""
     if not any(cue.wrong_percent for cue in page.cues):
         return ()
-    pages = (design.pages[index] for index in order)
-    items = sorted(
-        {other.item for other in pages if (other.block, other.condition) == (page.block, page.condition)}
-    )
+    items = items_beside(page, (design.pages[index] for index in order))
     place = random.Random(f"{seed} {page.block} {page.condition}").sample(items, len(items)).index(page.item)
-    return tuple(cue.key for cue in page.cues if place + 0.5 <= len(items) * cue.wrong_percent / 100)
+    return tuple(cue.key for cue in page.cues if place < wrong_count(len(items), cue.wrong_percent))
+
+
+def items_beside(page: Page, seen: Iterable[Page]) -> list[str]:
+    return sorted(
+        {other.item for other in seen if (other.block, other.condition) == (page.block, page.condition)}
+    )
+
+
+def wrong_count(items: int, percent: int) -> int:
+    return (items * percent + 50) // 100
 
 
 def cue_records(page: Page, wrong: tuple[str, ...]) -> dict[str, Value]:

@@ -1,14 +1,16 @@
 """A design as any group sees it, from any page. Nothing is stored."""
 
+import re
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 
-from analysis.design import Design
+from analysis.design import Design, Page, Value
 from surveys.running.endings import ending_html
 from surveys.running.pages import PageForm, page_numbers, render
 from surveys.running.plugins import variation
 from surveys.running.replies import go_to, reply
+from surveys.tasks import task_kinds
 
 
 def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse:
@@ -31,7 +33,25 @@ def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse
         return reply(ending_html(design, "complete", debrief=design.debrief, preview=bar))
     index = order[number - 1]
     shown = tuple(range(len(design.pages[index].questions)))
-    form = PageForm(design, index, shown, False, variation(design, order, index, 0, dict))
-    if data is not None and form.answers(data) is not None:
-        return onward
+    varied = variation(design, order, index, 0, lambda: _carried(request))
+    form = PageForm(design, index, shown, False, varied)
+    if data is not None and (answers := form.answers(data)) is not None:
+        carried = {**_carried(request), **answers}.items()
+        item = f"{design.pages[index].item}_"
+        codes = {name: value for name, value in carried if name.startswith(item) and type(value) is int}
+        return (
+            go_to(f"{onward['Location']}&{urlencode(codes)}")
+            if codes and _is_recalled(pages, number)
+            else onward
+        )
     return reply(form.html(page_numbers(design, order, number - 1), 0, data, preview=bar))
+
+
+def _is_recalled(pages: list[Page], number: int) -> bool:
+    later = (page.task for page in pages[number:] if page.item == pages[number - 1].item)
+    return any(task and task_kinds()[task.kind].recalls(task.data) for task in later)
+
+
+def _carried(request: HttpRequest) -> dict[str, Value]:
+    """A page that depends on the item's earlier choices finds them in the query."""
+    return {name: int(code) for name, code in request.GET.items() if re.fullmatch("-?[0-9]{1,9}", code)}

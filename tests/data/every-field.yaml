@@ -38,8 +38,11 @@ blocks:
         show_source: true
         show_translation: true
         show_reference: true
+        by_sentence: true
         cues:
           - {key: tip, kind: note, condition: plain, wrong_percent: 50, options: {text: "No", wrong_text: "007"}}
+        tasks:
+          - {kind: retranslation, condition: plain, prefix: again, options: {pick: agreement}}
         questions:
           - key: pick
             kind: choice
@@ -141,6 +144,7 @@ stimuli:
           text: Hello world
           ratings: {adequacy: {"1": 80.5}}
           scores: {bleu: 12.5}
+          segment_scores: {qe: [61.5]}
           score_settings: {bleu: "tok:13a"}
           errors: [{start: 5, end: 5, category: omission}]
           source_errors: [{start: 1, end: 5}]

@@ -5,7 +5,7 @@ from django import forms
 from analysis.design import Answers
 from analysis.errors import InputError
 from stimuli.segments import sentences
-from surveys.plugins import Data, Material
+from surveys.plugins import AnswerName, Data, Material
 from surveys.tasks import TaskKind
 
 
@@ -14,7 +14,7 @@ class Retranslation(TaskKind):
     description = "The passage, with the sentence picked at an earlier stage replaced by its reference."
 
     class Options(forms.Form):
-        pick = forms.CharField(
+        pick = AnswerName(
             initial="pick", max_length=50, help_text="The name of the earlier answer, with any prefix."
         )
 

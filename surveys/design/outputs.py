@@ -1,0 +1,67 @@
+"""The names that cues and tasks give to columns, and what becomes of them in a renaming."""
+
+from typing import Any, NamedTuple
+
+from surveys.design.drafts import whole_draft
+from surveys.design.freezing import freeze
+from surveys.design.plugins import for_condition
+from surveys.design.rows import rows_of
+from surveys.models import Cue, Question, Study, Task
+from surveys.plugins import AnswerName
+
+
+class OutputKey(NamedTuple):
+    use: Cue | Task
+    block: int
+    key: str
+
+
+def plugin_outputs(study: Study) -> set[OutputKey]:
+    keys = {
+        OutputKey(cue, cue.stage.block_id, cue.key + suffix)
+        for cue in rows_of(study, Cue).select_related("stage")
+        for suffix in ("", "_wrong")
+    }
+    if not rows_of(study, Task).exists():
+        return keys
+    # What a task fills can depend on the item, so only the frozen design knows.
+    draft = whole_draft(study)
+    stages = {(block.key, stage.key): stage for block in draft.blocks.all() for stage in block.stages.all()}
+    conditions = {condition.key: condition for condition in draft.conditions.all()}
+    for page in freeze(draft)[0].pages:
+        stage = stages[page.block, page.stage]
+        for task in for_condition(stage.tasks.all(), conditions.get(page.condition)):
+            filled = (question.key for question in page.questions if question.source in ("task", "measure"))
+            keys |= {OutputKey(task, stage.block_id, key) for key in filled}
+    return keys
+
+
+def renamed_outputs(row: Any, old: str, new: str, outputs: set[OutputKey]) -> dict[str, str]:
+    """Each key that the row filled under its old name or prefix, with its successor."""
+    if isinstance(row, Question):
+        return {old: new}
+    if isinstance(row, Cue):
+        return {old: new, f"{old}_wrong": f"{new}_wrong"}
+    if not isinstance(row, Task):
+        return {}
+    names = [key.removeprefix(_prefixed(row.prefix, "")) for use, _, key in outputs if use == row]
+    return {_prefixed(old, name): _prefixed(new, name) for name in names}
+
+
+def _prefixed(prefix: str, name: str) -> str:
+    return f"{prefix}_{name}" if prefix else name
+
+
+def follow_in_options(study: Study, row: Any, old: str, new: str) -> None:
+    if not isinstance(row, Question | Cue | Task):
+        return
+    outputs, block = plugin_outputs(study), row.stage.block_id
+    # Another condition's cue or task may still fill the old name.
+    kept = {key for use, within, key in outputs if within == block and use != row}
+    successors = renamed_outputs(row, old, new, outputs)
+    for task in Task.objects.filter(stage__block=block):
+        for name, field in task.kinds()[task.kind].Options.base_fields.items():
+            named = task.options.get(name, field.initial)
+            if isinstance(field, AnswerName) and named in successors and named not in kept:
+                task.options[name] = successors[named]
+                task.save(update_fields=["options"])
