@@ -54,13 +54,16 @@ class Command(BaseCommand):
 
 
 def _inputs(options: dict[str, Any]) -> list[Input]:
-    mapping, system = parse_mapping(options["map"]), options["system"]
+    # --map takes several values, so it also swallows a file named after them.
+    stray = [each for each in options["map"] if "=" not in each and Path(each).is_file()]
+    mapping, system = parse_mapping(each for each in options["map"] if each not in stray), options["system"]
+    paths = [*options["files"], *stray]
     inputs = [Input(File.of(path), role) for role in ("source", "reference") for path in options[role]]
     for option in options["translation"]:
         name, _, path = ("", "", option) if Path(option).exists() else option.rpartition("=")
         inputs.append(Input(File.of(path), "translation", name or system))
-    alone = not inputs and len(options["files"]) == 1
-    for file in map(File.of, options["files"]):
+    alone = not inputs and len(paths) == 1
+    for file in map(File.of, paths):
         inputs.append(Input(file, guess_role(file, alone=alone), system, mapping))
     if not inputs:
         raise InputError("Name at least one file to import.")
