@@ -111,6 +111,18 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='EventBatch',
+            fields=[
+                ('pk', models.CompositePrimaryKey('participant_id', 'position', 'sitting', 'start', blank=True, editable=False, primary_key=True, serialize=False)),
+                ('position', models.PositiveIntegerField()),
+                ('sitting', models.CharField(max_length=16)),
+                ('start', models.PositiveIntegerField()),
+                ('size', models.PositiveIntegerField()),
+                ('events', models.TextField()),
+                ('participant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='surveys.participant')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Response',
             fields=[
                 ('pk', models.CompositePrimaryKey('participant_id', 'position', blank=True, editable=False, primary_key=True, serialize=False)),
