@@ -1,24 +1,28 @@
 """A frozen page's form and HTML, made once per process and finished for each participant."""
 
 import functools
-import random
+import hashlib
+import struct
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 from django import forms
 from django.http import QueryDict
 from django.template.loader import render_to_string
 from django.utils import translation
+from django.utils.html import escape
 
 from analysis.design import Design, Value
 from surveys.models.versions import design_with_digest
 from surveys.running.fields import FIELDS
-from surveys.running.plugins import Variation, cue_records, page_context, task_answers
+from surveys.running.plugins import Variation, calls_the_server, cue_records, page_context, task_answers
 
 # Marks off the parts that differ between participants. No stored text and no kept answer can contain it.
 MARK = "\0"
 SLOTS = ("position", "page_number", "page_count", "item_number", "item_count")
+SCRIPT_SLOT = "script_settings"
 
 
 class Stencil:
@@ -30,12 +34,12 @@ class Stencil:
         self.options: dict[str, list[int]] = defaultdict(list)
         for index in range(1, len(self.parts), 2):
             name, self.parts[index] = self.parts[index], ""
-            if name in SLOTS:
+            if name in SLOTS or name == SCRIPT_SLOT:
                 self.slots.append((index, name))
             elif name:
                 self.options[name].append(index + 1)
 
-    def fill(self, numbers: Mapping[str, int], shuffles: Mapping[str, list[int]]) -> str:
+    def fill(self, numbers: Mapping[str, int | str], shuffles: Mapping[str, list[int]]) -> str:
         parts = self.parts.copy()
         for index, name in self.slots:
             parts[index] = str(numbers[name])
@@ -52,6 +56,7 @@ class PageForm:
     ) -> None:
         self.varied = varied
         self.design, self.page, self.can_withdraw = design, design.pages[index], can_withdraw
+        self.scripted = calls_the_server(self.page)
         # Fields are named by position, because a question's key can give away its purpose.
         questions = {
             f"q{number + 1}": self.page.questions[number]
@@ -74,12 +79,7 @@ class PageForm:
         return answers
 
     def _shuffles(self, seed: int) -> dict[str, list[int]]:
-        return {
-            name: random.Random(f"{seed} {question.name}").sample(
-                range(count := len(question.options)), count
-            )
-            for name, question in self.shuffled.items()
-        }
+        return {name: _shuffle(len(q.options), f"{seed} {q.name}") for name, q in self.shuffled.items()}
 
     def option_orders(self, seed: int) -> dict[str, list[int]]:
         return {
@@ -87,10 +87,18 @@ class PageForm:
             for name, order in self._shuffles(seed).items()
         }
 
-    def html(self, numbers: Mapping[str, int], seed: int, data: QueryDict | None = None, **extra: Any) -> str:
+    def html(
+        self,
+        numbers: Mapping[str, int],
+        seed: int,
+        data: QueryDict | None = None,
+        script: Any = None,
+        **extra: Any,
+    ) -> str:
         """With `data`, the page keeps those answers and says what is wrong with them."""
         stencil = self._blank if data is None and not extra else self._stencil(data, **extra)
-        return stencil.fill(numbers, self._shuffles(seed))
+        slots = {**numbers, SCRIPT_SLOT: escape(msgspec.json.encode(script).decode())} if script else numbers
+        return stencil.fill(slots, self._shuffles(seed))
 
     @functools.cached_property
     def _blank(self) -> Stencil:
@@ -106,11 +114,18 @@ class PageForm:
             "form": form,
             "placeholders": form.placeholders,
             "can_withdraw": self.can_withdraw,
+            SCRIPT_SLOT: self.scripted and f"{MARK}{SCRIPT_SLOT}{MARK}",
             "observed": form.data.get("observed", ""),
             **page_context(self.page, self.varied, form.data if form.is_bound else None),
             **extra,
         }
         return Stencil(render("page", self.design, context))
+
+
+def _shuffle(count: int, key: str) -> list[int]:
+    """Sorts by draws from a hash. Seeding a generator costs ten times as much."""
+    draws = struct.unpack(f"<{count}Q", hashlib.shake_128(key.encode()).digest(8 * count))
+    return sorted(range(count), key=draws.__getitem__)
 
 
 def _without_marks(data: QueryDict) -> QueryDict:
