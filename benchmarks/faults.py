@@ -16,19 +16,19 @@ from benchmarks.rig import print_table
 from benchmarks.rig.audit import Audit, audit
 from benchmarks.rig.crowd import Crowd
 from benchmarks.rig.processes import Service, wait_until
-from benchmarks.rig.services import STUDY, Nginx, PostgreSQL, Site
-
-LINK = f"/s/{STUDY}/"
+from benchmarks.rig.services import LINK, Nginx, PostgreSQL, Site
 
 
 class Load(NamedTuple):
     participants: int
     at_once: int
     strikes: int
+    pause: float = 0
 
 
 def endure(crowd: Crowd, load: Load, strike: Callable[[Crowd], None]) -> Crowd:
     """Strikes at even intervals while the crowd takes the study."""
+    crowd.pause = load.pause
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(crowd.run, load.at_once, load.participants)
         try:
@@ -65,7 +65,7 @@ def _restart(service: Service, crowd: Crowd) -> None:
 
 
 def full_disk(site: Site, load: Load) -> Crowd:
-    """A limit on file size stands in for the disk: a write that crosses it is cut short, and later ones fail."""
+    """A limit on file size stands in for the disk. It cuts one write short, and refuses the rest."""
 
     def strike(crowd: Crowd) -> None:
         writer = site.database or server

@@ -15,6 +15,10 @@ def client_address(request: HttpRequest) -> str:
     return [address.strip() for address in chain][-settings.PROXIES - 1 :][0] or chain[-1]
 
 
+def minute_now() -> int:
+    return int(time.time() // 60)
+
+
 class PerMinute:
     """Counts by address in this process, and forgets everything when the clock's minute turns."""
 
@@ -22,7 +26,7 @@ class PerMinute:
         self.minute, self.counts = 0, Counter[str]()
 
     def count(self, address: str) -> int:
-        if (minute := int(time.time() // 60)) != self.minute:
+        if (minute := minute_now()) != self.minute:
             self.minute, self.counts = minute, Counter()
         if ":" in address and "." not in address:
             with contextlib.suppress(ValueError):  # One IPv6 customer has a whole network of addresses.

@@ -1,5 +1,6 @@
 """The `trustsurvey` command: Django's own, with every failure as one message."""
 
+import io
 import os
 import sys
 
@@ -19,6 +20,9 @@ FROM_DJANGO = {
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "trustsurvey.settings"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         run(sys.argv[1:])
     except InputError as error:

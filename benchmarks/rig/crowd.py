@@ -1,4 +1,4 @@
-"""Participants without JavaScript who answer at random and never pause. They visit loopback only."""
+"""Participants without JavaScript who answer at random. They visit loopback only."""
 
 import asyncio
 import random
@@ -58,7 +58,8 @@ class Browser:
         body = urlencode(form or {})
         writer.write(
             f"{'GET' if form is None else 'POST'} {path} HTTP/1.1\r\nHost: 127.0.0.1:{self.port}\r\n"
-            f"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+            "Content-Type: application/x-www-form-urlencoded\r\n"
+            f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
         )
         status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
         headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in lines)}
@@ -79,6 +80,7 @@ class Crowd:
     port: int
     link: str
     patient: bool = False
+    pause: float = 0
     tls: ssl.SSLContext | None = None
     finished: int = 0
     step_seconds: list[float] = field(default_factory=list)
@@ -108,6 +110,7 @@ class Crowd:
         try:
             path, html = await self._go(browser, self.link, None)
             for _ in range(MOST_PAGES):
+                await asyncio.sleep(self.pause)
                 start = time.perf_counter()
                 path, html = await self._go(browser, path, fill_in(html))
                 self.step_seconds.append(time.perf_counter() - start)

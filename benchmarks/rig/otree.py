@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 from benchmarks.rig.processes import Service, free_port
-from benchmarks.rig.services import ROOT, PostgreSQL
+from benchmarks.rig.services import ROOT, PostgreSQL, query
 
 VERSION = "6.0.15"
 
@@ -29,10 +29,11 @@ class OTree(Service):
     def __init__(self, environment: Path, parent: Path, database: PostgreSQL) -> None:
         programs, port, self.key = installed(environment), free_port(), secrets.token_hex()
         project = shutil.copytree(ROOT / "benchmarks/otree", parent / f"otree-{port}")
+        self.database_url = database.new_database()
         variables = {
             **os.environ,
             "PATH": f"{programs}:{os.environ['PATH']}",
-            "DATABASE_URL": database.new_database(),
+            "DATABASE_URL": self.database_url,
             "OTREE_PRODUCTION": "1",
             "OTREE_AUTH_LEVEL": "STUDY",
             "OTREE_REST_KEY": self.key,
@@ -52,3 +53,11 @@ class OTree(Service):
         """oTree creates everyone beforehand. That work is left out of its timings."""
         session = self.call("sessions", {"session_config_name": "trust", "num_participants": participants})
         return urlsplit(json.loads(session)["session_wide_url"]).path
+
+    def store_finishers(self, count: int) -> None:
+        for start in range(0, count, 5000):
+            self.new_link(min(5000, count - start))
+        names = "SELECT column_name FROM information_schema.columns WHERE column_name ~ '^p[0-9]+_q'"
+        answers = ", ".join(f"{name} = 1 + round(random())" for (name,) in query(self.database_url, names))
+        query(self.database_url, f"UPDATE trust_player SET {answers}")
+        query(self.database_url, "VACUUM ANALYZE")

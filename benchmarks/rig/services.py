@@ -16,11 +16,22 @@ from benchmarks.rig.processes import Service, free_port
 
 ROOT = Path(__file__).resolve().parents[2]
 STUDY = "trust-survey"
+LINK = f"/s/{STUDY}/"
 
 
 def postgresql_programs() -> Path | None:
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     return Path(initdb).parent if initdb else None
+
+
+def query(database: str | Path, sql: str) -> list[Any]:
+    if isinstance(database, Path):
+        connection = sqlite3.connect(database, timeout=30, isolation_level=None)
+    else:
+        (connection := psycopg2.connect(database)).autocommit = True
+    with closing(connection):
+        (cursor := connection.cursor()).execute(sql)
+        return cursor.fetchall() if cursor.description else []
 
 
 class PostgreSQL(Service):
@@ -55,9 +66,8 @@ class PostgreSQL(Service):
         return True
 
     def new_database(self) -> str:
-        with closing(psycopg2.connect(self.url("postgres"))) as connection:
-            connection.autocommit = True
-            connection.cursor().execute(f"CREATE DATABASE {(name := f'd{os.urandom(4).hex()}')}")
+        name = f"d{os.urandom(4).hex()}"
+        query(self.url("postgres"), f"CREATE DATABASE {name}")
         return self.url(name)
 
 
@@ -68,7 +78,11 @@ class Site:
         self.folder = Path(tempfile.mkdtemp(dir=parent))
         self.database = database
         self.database_url = database.new_database() if database else ""
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("TRUSTSURVEY_")}
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("TRUSTSURVEY_", "DJANGO_"))
+        }
         self.environment = {
             **inherited,
             "TRUSTSURVEY_DATA": str(self.folder / "data"),
@@ -93,6 +107,10 @@ class Site:
         self.run("load_study", source, "--publish")
         return self
 
+    def copy(self, parent: Path) -> "Site":
+        shutil.copytree(self.folder / "data", (twin := Site(parent)).folder / "data")
+        return twin
+
     def server(self, *options: object, command: str = "serve") -> Service:
         port = free_port()
         arguments = self.command(command, "--port", port, *options)
@@ -100,13 +118,7 @@ class Site:
 
     def query(self, sql: str) -> list[Any]:
         """Straight from the database, with none of the code under test."""
-        url, file = self.database_url, self.folder / "data/trustsurvey.sqlite3"
-        with closing(psycopg2.connect(url) if url else sqlite3.connect(file, timeout=30)) as connection:
-            cursor = connection.cursor()
-            cursor.execute(sql)
-            rows = cursor.fetchall() if cursor.description else []
-            connection.commit()
-            return rows
+        return query(self.database_url or self.folder / "data/trustsurvey.sqlite3", sql)
 
 
 class Nginx(Service):

@@ -28,5 +28,5 @@ class Command(BaseCommand):
         elif header.secret_key != settings.SECRET_KEY:
             self.stdout.write(
                 "The secret key was not restored. Unless TRUSTSURVEY_SECRET_KEY is as before, anyone who "
-                "re-entered by recruiter ID must open the study link again. Other participants are unaffected."
+                "re-entered by recruiter ID must open the study link again. Nobody else is affected."
             )

@@ -1,0 +1,119 @@
+"""Sends input past each limit to processes that are capped in memory, and times the refusal.
+
+python -m benchmarks.limits [--megabytes 1024]
+"""
+
+import argparse
+import gzip
+import http.client
+import resource
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import IO
+
+from benchmarks.rig import print_table
+from benchmarks.rig.crowd import Crowd, fill_in
+from benchmarks.rig.services import LINK, STUDY, Site
+
+TEXT_STUDY = (
+    "{format: 1, slug: text, title: T, consent: C, debrief: D, blocks: "
+    "[{key: b, stages: [{key: s, questions: [{key: q, kind: text, text: Q}]}]}]}"
+)
+
+
+def fill(file: IO[bytes], start: bytes, megabytes: int) -> None:
+    file.write(start)
+    for _ in range(megabytes):
+        file.write(b" " * 2**20)
+
+
+def files(folder: Path) -> Iterator[tuple[str, list[object]]]:
+    """Each case's name, and the command that reads it."""
+    stimuli = ["import_stimuli", "--collection", "new"]
+    with (path := folder / "large.csv").open("wb") as file:
+        file.truncate(5 * 2**30)
+    yield "A table of 5 GB", [*stimuli, path]
+    yield "A study file of 5 GB", ["load_study", path]
+    with gzip.open(path := folder / "packed.csv.gz", "wb", compresslevel=1) as file:
+        fill(file, b"participant,group\n", 2048)
+    yield "A gzipped table that unpacks to 2 GB", ["import_responses", STUDY, path]
+    yield "The same as a backup", ["restore", path]
+    for name, part, command in [
+        ("workbook", "xl/worksheets/sheet1.xml", stimuli),
+        ("bundle", "analysis.json", ["analyze", "--out", folder / "out"]),
+    ]:
+        archive = zipfile.ZipFile(path := folder / f"{name}.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+        with archive, archive.open(part, "w", force_zip64=True) as file:
+            fill(file, b"", 2048)
+        yield f"A {name} that unpacks to 2 GB", [*command, path]
+    (path := folder / "rows.csv").write_bytes(b"source,translation\n" + b"a,b\n" * 20_000_000)
+    yield "A table of 20 million rows", [*stimuli, path]
+    levels = (f"k{n + 1}: &k{n + 1} [{', '.join([f'*k{n}'] * 10)}]\n" for n in range(10))
+    (path := folder / "aliases.yaml").write_text("k0: &k0 x\n" + "".join(levels))
+    yield "YAML aliases that expand to 10 billion values", ["load_study", path]
+    (path := folder / "deep.yaml").write_text("a: " + "[" * 1_000_000)
+    yield "YAML nested a million deep", ["load_study", path]
+
+
+def command_rows(site: Site) -> Iterator[list[object]]:
+    for name, arguments in files(site.folder):
+        start = time.perf_counter()
+        result = site.attempt(*arguments, timeout=120)
+        refused = result.returncode == 1 and "Traceback" not in result.stderr
+        print(result.stderr[-300:], end="", file=sys.stderr)
+        yield [name, "one message" if refused else "FAILED", f"{time.perf_counter() - start:.1f}"]
+
+
+def ask(port: int, path: str, body: str | None = None, length: int = 0) -> tuple[int, str, str]:
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+        kind = "application/x-www-form-urlencoded"
+        headers = {"Content-Type": kind, "Content-Length": str(length or len(body or ""))}
+        connection.request("GET" if body is None else "POST", path, body, headers)
+        reply = connection.getresponse()
+        return reply.status, reply.headers.get("Location", ""), reply.read().decode()
+
+
+def request_rows(site: Site) -> Iterator[list[object]]:
+    (study := site.folder / "text.yaml").write_text(TEXT_STUDY)
+    site.run("load_study", study, "--publish")
+    with site.server("--workers", 1) as server:
+        _, page, _ = ask(
+            server.port, "/s/text/", "nonce=" + fill_in(ask(server.port, "/s/text/")[2])["nonce"]
+        )
+        for name, expected, request in [
+            ("A page's POST that announces 5 GB", 413, (page, "page=0", 5 * 2**30)),
+            ("A login that announces 5 GB", 413, ("/admin/login/", "username=", 5 * 2**30)),
+            ("A form of 500,000 fields", 400, (page, "a=1&" * 500_000)),
+            ("An answer of 2 million characters", 200, (page, "page=0&q1=" + "x" * 2_000_000)),
+        ]:
+            start = time.perf_counter()
+            status = ask(server.port, *request)[0]
+            outcome = "shown again with the limit" if status == 200 else f"HTTP {status}"
+            yield [name, outcome if status == expected else "FAILED", f"{time.perf_counter() - start:.3f}"]
+        assert Crowd(server.port, LINK).run(4, 4).finished == 4
+        for _ in range(10_001):  # Enough even if the minute turns.
+            start = time.perf_counter()
+            if (status := ask(server.port, LINK, "nonce=none")[0]) == 429:
+                break
+        outcome = "HTTP 429" if status == 429 else "FAILED"
+        yield ["Join 5,001 from one address in a minute", outcome, f"{time.perf_counter() - start:.3f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=int, default=1024, help="The cap on each process.")
+    resource.setrlimit(resource.RLIMIT_DATA, (parser.parse_args().megabytes * 2**20, resource.RLIM_INFINITY))
+    with tempfile.TemporaryDirectory() as folder:
+        site = Site(Path(folder)).with_study()
+        rows = [*request_rows(site), *command_rows(site)]
+    print_table(["Input", "Refusal", "Seconds"], rows)
+    sys.exit(any("FAILED" in row for row in rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,165 @@
+"""The page loop beside oTree, on one PostgreSQL with fsync on. The first run installs oTree.
+
+python -m benchmarks.pages [cpu] [crowds] [admin] [export] [--stored 100000] [--rounds 5]
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+
+import platformdirs
+from ruamel.yaml import YAML
+
+from benchmarks.rig import print_table
+from benchmarks.rig.crowd import Crowd
+from benchmarks.rig.otree import VERSION, OTree
+from benchmarks.rig.processes import Service
+from benchmarks.rig.researcher import Researcher, new_account
+from benchmarks.rig.services import LINK, ROOT, STUDY, PostgreSQL, Site
+
+OTREE = f"oTree {VERSION}"
+ADMIN_WORK = {
+    "Nothing": "",
+    "Export": "data/download/",
+    "Report": "results/file/?name=report.html",
+    "Rehearsal": "rehearse/?target=80",
+}
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, folder: Path, database: PostgreSQL) -> None:
+        self.options, self.folder, self.database = options, folder, database
+
+    def otree(self) -> OTree:
+        return OTree(self.options.otree, self.folder, self.database)
+
+    @cached_property
+    def crowded(self) -> Site:
+        """Simulated participants, dropouts included, made to look as if they had come in person."""
+        site = Site(self.folder, self.database).with_study()
+        site.run("simulate", STUDY, "-n", self.options.stored)
+        site.query(
+            """UPDATE surveys_participant p SET origin = 'live', token = md5(code), tally_id = t.id
+            FROM surveys_tally t WHERE t."group" = p."group";
+            UPDATE surveys_tally t SET finished =
+                (SELECT count(*) FROM surveys_participant WHERE tally_id = t.id AND status = 'complete')"""
+        )
+        site.query("VACUUM ANALYZE")
+        return site
+
+    def shuffled(self) -> Site:
+        study = (yaml := YAML()).load(ROOT / f"fixtures/{STUDY}.yaml")
+        for stage in (stage for block in study["blocks"] for stage in block["stages"]):
+            for question in stage["questions"]:
+                question.update(kind="choice", shuffle_options=True)
+        yaml.dump(study, file := self.folder / "shuffled.yaml")
+        return Site(self.folder, self.database).with_study(file)
+
+    def cpu(self) -> None:
+        sites = {
+            "TrustSurvey": Site(self.folder, self.database).with_study(),
+            "with every question's options shuffled": self.shuffled(),
+            f"with {self.options.stored:,} participants stored": self.crowded,
+            "on the embedded database": Site(self.folder).with_study(),
+        }
+        samples = defaultdict(list)
+        with ExitStack() as stack:
+            otree = stack.enter_context(self.otree())
+            rivals = {OTREE: (otree, otree.new_link(32 * (self.options.rounds + 1)), 32)}
+            rivals |= {name: (stack.enter_context(site.server()), LINK, 192) for name, site in sites.items()}
+            for _ in range(self.options.rounds + 1):
+                for name, rival in rivals.items():
+                    samples[name].append(self._round(*rival))
+        # The first round warms up.
+        medians = {name: [*map(statistics.median, zip(*s[1:], strict=True))] for name, s in samples.items()}
+        print_table(
+            ["Server", "CPU-ms a step", "Times less than oTree", "Steps a second"],
+            (
+                [name, f"{ms:.2f}", f"{medians[OTREE][0] / ms:.1f}", f"{rate:,.0f}"]
+                for name, (ms, rate) in medians.items()
+            ),
+        )
+
+    def _round(self, server: Service, link: str, participants: int) -> tuple[float, float]:
+        before = server.cpu_seconds() + self.database.cpu_seconds()
+        crowd = Crowd(server.port, link).run(16, participants)
+        used, steps = server.cpu_seconds() + self.database.cpu_seconds() - before, len(crowd.step_seconds)
+        assert crowd.finished == participants, crowd.failures
+        return 1000 * used / steps, steps / crowd.seconds
+
+    def crowds(self) -> None:
+        with self.otree() as otree:
+            rows = [[OTREE, 256, *_waits(Crowd(otree.port, otree.new_link(256)).run(256, 256))]]
+        for name, database in {"PostgreSQL": self.database, "the embedded database": None}.items():
+            with Site(self.folder, database).with_study().server() as server:
+                for size in (256, 1000):
+                    rows.append(
+                        [f"TrustSurvey on {name}", size, *_waits(Crowd(server.port, LINK).run(size, size))]
+                    )
+        print_table(["Server", "Clients at once", *WAITS], rows)
+
+    def admin(self) -> None:
+        rows = []
+        with self.crowded.server() as server, ThreadPoolExecutor(1) as pool:
+            researcher = Researcher(f"http://127.0.0.1:{server.port}", new_account(self.crowded))
+            Crowd(server.port, LINK).run(16, 32)
+            for name, path in ADMIN_WORK.items():
+                url = f"/admin/surveys/study/1/{path}"
+                work = pool.submit(researcher.fetch, url) if path else pool.submit(time.sleep, 3)
+                crowd = Crowd(server.port, LINK, pause=0.1).run(32, 10_000, until=work.done)
+                work.result()
+                rows.append([name, f"{crowd.seconds:.0f}", *_waits(crowd)])
+        print_table(["In admin", "Seconds", *WAITS], rows)
+
+    def export(self) -> None:
+        stored, seconds = self.options.stored, defaultdict(list)
+        [(ours,)] = self.crowded.query("SELECT count(*) FROM surveys_participant")
+        with self.otree() as otree:
+            otree.store_finishers(stored)
+            for _ in range(3):
+                start = time.perf_counter()
+                assert otree.call("export_wide").count(b"\n") > stored
+                seconds[OTREE].append((middle := time.perf_counter()) - start)
+                self.crowded.run("export", STUDY, "--only", "wide", "--out", self.folder / "export")
+                seconds["TrustSurvey"].append(time.perf_counter() - middle)
+        rates = [
+            count / statistics.median(s) for count, s in zip((stored, ours), seconds.values(), strict=True)
+        ]
+        print_table(
+            ["Wide export", "Participants a second", "Times oTree's"],
+            (
+                [name, f"{rate:,.0f}", f"{rate / rates[0]:.1f}"]
+                for name, rate in zip(seconds, rates, strict=True)
+            ),
+        )
+
+
+WAITS = ["Errors", "Median step, ms", "99th percentile", "Slowest"]
+
+
+def _waits(crowd: Crowd) -> list[object]:
+    return [crowd.failures.total(), *(f"{crowd.percentile_ms(percent):,.0f}" for percent in (50, 99, 100))]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["cpu", "crowds", "admin", "export"])
+    parser.add_argument("--stored", type=int, default=100_000)
+    parser.add_argument("--rounds", type=int, default=5)
+    environment = platformdirs.user_cache_path("trustsurvey") / f"otree-{VERSION}"
+    parser.add_argument("--otree", type=Path, default=environment, help="oTree's virtual environment.")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, PostgreSQL() as database:
+        bench = Bench(options, Path(folder), database)
+        for part in options.parts:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()
