@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from stimuli.aligning.words import word_spans
 from stimuli.bulk import batches, read_rows, update_rows
 from stimuli.models import Collection, Translation
-from stimuli.neural.segments import paired_segments
+from stimuli.neural.segments import paired_sentences
 
 if TYPE_CHECKING:
     from stimuli.aligning.aligner import Aligner
@@ -29,13 +29,17 @@ class Text(NamedTuple):
         """Words that are already known stay, since tags may count on them."""
         return cls(text, spans or word_spans(text))
 
-    def words(self, start: int, end: int) -> dict[int, str]:
-        return {i: self.text[a:b] for i, (a, b) in enumerate(self.spans) if start <= a < b <= end}
+    def words(self, part: slice) -> dict[int, str]:
+        return {i: self.text[a:b] for i, (a, b) in enumerate(self.spans) if part.start <= a < b <= part.stop}
 
 
 def propose(aligner: "Aligner", pairs: Sequence[tuple[Text, Text]]) -> list[Pairs | None]:
     """For each source and translation, the links between their words. None where a segment is too long."""
-    segments = [(index, *words) for index, pair in enumerate(pairs) for words in _segments(*pair)]
+    segments = [
+        (index, source.words(first), target.words(second))
+        for index, (source, target) in enumerate(pairs)
+        for first, second in paired_sentences(source.text, target.text)
+    ]
     found = aligner.align([(list(source.values()), list(target.values())) for _, source, target in segments])
     links: list[Pairs] = [[] for _ in pairs]
     too_long = {index for (index, *_), each in zip(segments, found, strict=True) if each is None}
@@ -43,13 +47,6 @@ def propose(aligner: "Aligner", pairs: Sequence[tuple[Text, Text]]) -> list[Pair
         source_places, places = list(source), list(target)
         links[index] += [(source_places[i], places[j]) for i, j in each or ()]
     return [None if index in too_long else each for index, each in enumerate(links)]
-
-
-def _segments(source: Text, target: Text) -> Iterator[tuple[dict[int, str], dict[int, str]]]:
-    a = b = 0
-    for first, second in paired_segments(source.text, target.text):
-        yield source.words(a, a + len(first)), target.words(b, b + len(second))
-        a, b = a + len(first) + 1, b + len(second) + 1
 
 
 def alignable(collection: Collection, *, aligned: bool) -> QuerySet[Translation]:

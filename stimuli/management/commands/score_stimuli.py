@@ -4,7 +4,10 @@ from typing import Any
 from django.core.management.base import BaseCommand
 from tqdm import tqdm
 
+from analysis.errors import InputError
 from stimuli.exporting import collection_named
+from stimuli.quality.run import estimate_collection
+from stimuli.quality.scale import Scale
 from stimuli.scoring.agreement import report
 from stimuli.scoring.metrics import TOKENIZERS
 from stimuli.scoring.run import Scoring
@@ -29,15 +32,33 @@ class Command(BaseCommand):
             metavar="SYSTEM",
             help="use this system's output as the reference; may be repeated",
         )
+        parser.add_argument(
+            "--qe",
+            metavar="MODEL",
+            help="also estimate quality, with a folder from train_qe or a regression model on Hugging Face",
+        )
+        parser.add_argument(
+            "--qe-scale", metavar="WORST:BEST", help="a published model's outputs that count as 0 and 100"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         collection = collection_named(options["name"])
-        scoring = Scoring(collection, options["tokenize"], options["against"])
-        with tqdm(total=scoring.total, unit=" translations", delay=2, leave=False, mininterval=1) as bar:
-            for done in scoring.run():
-                bar.update(done)
+        scoring, outcomes = None, []
+        referenced = collection.passages.exclude(reference="", extra_references=[])
+        if not options["qe"] or options["against"] or referenced.exists():
+            scoring = Scoring(collection, options["tokenize"], options["against"])
+        if options["qe"]:
+            scale = Scale.parse(options["qe_scale"]) if options["qe_scale"] else None
+            outcomes.append(estimate_collection(collection, options["qe"], scale))
+        elif options["qe_scale"]:
+            raise InputError("--qe-scale needs --qe.")
+        if scoring:
+            with tqdm(total=scoring.total, unit=" translations", delay=2, leave=False, mininterval=1) as bar:
+                for done in scoring.run():
+                    bar.update(done)
+            outcomes.append(scoring.outcome())
         results = report(collection)
-        parts = [scoring.outcome(), _aligned(results.systems), "\n".join(results.settings)]
+        parts = [*outcomes, _aligned(results.systems), "\n".join(results.settings)]
         self.stdout.write("\n\n".join(filter(None, [*parts, _aligned(results.correlations)])))
 
 

@@ -1,0 +1,72 @@
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from analysis.errors import InputError
+from analysis.tables import output_folder
+from stimuli.neural import require_models
+from stimuli.quality import DEFAULT_ENCODER, SMALLER_ENCODER
+from stimuli.quality.examples import read_examples
+from stimuli.quality.scale import Scale
+
+
+class Command(BaseCommand):
+    help = "Learn to estimate a translation's quality from its source and text. Needs the models extra."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file", metavar="FILE", help="a table with a source, a translation and a score in each row")
+        add("--out", required=True, metavar="DIR", help="the folder for the model")
+        add(
+            "--map",
+            action="extend",
+            nargs="+",
+            default=[],
+            metavar="FIELD=COLUMN",
+            help="the source or translation, where the guess is wrong",
+        )
+        add("--target", default="", metavar="COLUMN", help="the score to learn (default: the human score)")
+        add("--scale", metavar="WORST:BEST", help="the target's values that count as 0 and 100, such as 1:5")
+        add("--encoder", help=f"a folder or Hugging Face name (default: {DEFAULT_ENCODER})")
+        add("--no-damage", action="store_true", help="add no ruined translations to learn from")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        require_models()
+        start = time.monotonic()
+        scale = Scale.parse(options["scale"]) if options["scale"] else None
+        examples = read_examples(options["file"], options["map"], options["target"], scale)
+        self._say(str(examples))
+        with output_folder(options["out"], "train_qe") as folder:
+            from stimuli.quality.training import train
+
+            model = train(examples, self._encoder(options["encoder"]), damage=not options["no_damage"])
+            model.save(folder)
+        card = model.card
+        if too_long := len(examples.pairs) - card.rows:
+            self._say(f"Left out, as too long for the encoder: {too_long:,}.")
+        pearson = "not estimable" if card.held_out_pearson is None else f"{card.held_out_pearson:.3f}"
+        self._say(f"Pearson on {card.held_out_rows:,} held-out rows: {pearson}")
+        minutes = (time.monotonic() - start) / 60
+        self._say(
+            f"Saved in {options['out']}, fitted to all {card.rows:,} rows, after {minutes:.1f} minutes."
+        )
+
+    def _encoder(self, name: str | None) -> Any:
+        from stimuli.neural.loading import fetch
+
+        try:
+            found = fetch(name or DEFAULT_ENCODER)
+        except InputError as error:
+            if name:
+                raise
+            found = fetch(SMALLER_ENCODER)
+            self._say(f"{error}\nUsing a smaller and less accurate encoder instead.")
+        self._say(f"Encoder: {found.identity}")
+        return found
+
+    def _say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()

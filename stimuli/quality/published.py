@@ -1,0 +1,53 @@
+"""Someone else's model: a classifier of text pairs with a single output, where more is better."""
+
+from collections.abc import Sequence
+
+import torch
+from transformers import AutoModelForSequenceClassification
+
+from analysis.errors import InputError
+from stimuli.neural.batching import each_text, most_tokens, padded_batches
+from stimuli.neural.loading import fetch, load
+from stimuli.quality import Pair, Progress
+from stimuli.quality.scale import Scale
+
+# From right to ruined, to see what range a model answers in. Model-written.
+PROBES = [
+    ("Der Zug fährt um acht Uhr ab.", "The train leaves at eight o'clock."),
+    ("Сегодня идёт дождь.", "It is raining today."),
+    ("The museum is closed on Mondays.", "El museo cierra los lunes."),
+    ("Der Zug fährt um acht Uhr ab.", "eight The at leaves o'clock. train"),
+    ("Сегодня идёт дождь.", "My neighbour sold the the the piano"),
+]
+SLACK = 0.15  # a regression overshoots its scale a little
+
+
+class PublishedModel:
+    def __init__(self, name: str, scale: Scale | None) -> None:
+        found = fetch(name)
+        self.tokenizer, self.model = load(found, AutoModelForSequenceClassification)
+        if (outputs := self.model.config.num_labels) != 1:
+            raise InputError(f"“{name}” is not a regression model: it has {outputs} outputs instead of one.")
+        self.scale = scale or scale_of(list(self._outputs(PROBES, int).values()))
+        self.identity = f"{found.identity}|scale:{self.scale or 'logistic'}"
+
+    def score(self, pairs: Sequence[Pair], progress: Progress = int) -> list[float | None]:
+        convert = self.scale.percent if self.scale else lambda x: 100 * torch.tensor(x).sigmoid().item()
+        outputs = self._outputs(pairs, progress)
+        return [convert(outputs[place]) if place in outputs else None for place in range(len(pairs))]
+
+    def _outputs(self, pairs: Sequence[Pair], progress: Progress) -> dict[int, float]:
+        outputs: dict[int, float] = {}
+        texts = each_text(self.tokenizer(*map(list, zip(*pairs, strict=True)))) if pairs else []
+        for places, inputs in padded_batches(self.tokenizer, texts, most_tokens(self.tokenizer, self.model)):
+            outputs.update(zip(places, self.model(**inputs).logits[:, 0].tolist(), strict=True))
+            progress(len(places))
+        progress(len(pairs) - len(outputs))
+        return outputs
+
+
+def scale_of(outputs: list[float]) -> Scale | None:
+    """A model does not say what its outputs mean. None stands for an open scale: z-scores or logits."""
+    if min(outputs) >= -SLACK and max(outputs) <= 1 + SLACK:
+        return Scale(0, 1)
+    return Scale(0, 100) if min(outputs) >= -100 * SLACK and max(outputs) > 100 * SLACK else None

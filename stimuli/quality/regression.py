@@ -1,0 +1,48 @@
+"""Kernel ridge regression: an exact fit, with no epochs, learning rate or seed."""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+SHARPNESS = 0.3
+PENALTY = 0.6
+# An exact fit costs the cube of its rows, so a larger table is fitted in parts whose answers are averaged.
+ROWS_AT_ONCE = 10_000
+
+
+class Regression(NamedTuple):
+    centre: Tensor
+    stretch: Tensor
+    points: Tensor
+    coefficients: Tensor
+    offset: Tensor
+
+    @classmethod
+    def fit(cls, features: Tensor, targets: Tensor, weights: Tensor) -> "Regression":
+        parts = math.ceil(len(features) / ROWS_AT_ONCE)
+        spread, centre = torch.std_mean(features[::parts].float(), 0)
+        stretch = weights / spread.clamp(min=1e-3)
+        points, coefficients, offset = torch.empty_like(features), torch.empty_like(targets), targets.mean()
+        for part in range(parts):
+            rows = slice(part, None, parts)
+            points[rows] = (features[rows] - centre) * stretch
+            kernel = _kernel(points[rows].float(), points[rows])
+            kernel.diagonal().add_(PENALTY)
+            solved = torch.cholesky_solve((targets[rows] - offset)[:, None], torch.linalg.cholesky(kernel))
+            coefficients[rows] = solved[:, 0] / parts
+        return cls(centre, stretch, points, coefficients, offset)
+
+    def predict(self, features: Tensor) -> Tensor:
+        points = (features - self.centre) * self.stretch
+        parts = zip(self.points.split(2000), self.coefficients.split(2000), strict=True)
+        return sum((_kernel(points, known) @ each for known, each in parts), self.offset)
+
+
+def _kernel(first: Tensor, second: Tensor) -> Tensor:
+    second = second.float()
+    squared = (
+        (first @ second.T).mul_(-2).add_(first.square().sum(1, keepdim=True)).add_(second.square().sum(1))
+    )
+    return squared.mul_(-SHARPNESS).exp_()
