@@ -101,8 +101,8 @@ def _group_records(version: Version, sample: Sample, shuffler: random.Random) ->
     )
     for status, order, seconds, submitted, *values in rows:
         answers = {name: value for name, value in zip(sample.answers, values, strict=True) if value != ""}
-        if plugged:
-            act_out(sample.design, order, submitted, answers, shuffler)
+        seconds = seconds[:submitted]
+        events = act_out(sample.design, order, seconds, answers, shuffler) if plugged else ()
         yield Record(
             "",
             sample.group.key,
@@ -111,7 +111,8 @@ def _group_records(version: Version, sample: Sample, shuffler: random.Random) ->
             version,
             SIMULATED,
             page_order=order if reordered else None,
-            page_seconds=seconds[:submitted],
+            page_seconds=seconds,
+            events=events,
             option_orders={
                 q.name: shuffler.sample([option.code for option in q.options], len(q.options))
                 for q in shuffled

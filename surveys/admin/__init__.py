@@ -19,6 +19,7 @@ from surveys.admin import (
     stimuli,
     studies,
     team,
+    trials,
     viewer,
     watch,
 )

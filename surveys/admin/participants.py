@@ -23,7 +23,7 @@ def _paged(request: HttpRequest, rows: Any) -> Any:
     return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
 
 
-def _find(study: Study, code: str) -> Participant:
+def find_participant(study: Study, code: str) -> Participant:
     if "\0" in code:
         raise Http404
     return get_object_or_404(visible_participants(study), code=code)
@@ -45,7 +45,7 @@ def log(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_page("participants/answers/<path:code>/", "participant", under="participants")
 def participant(request: HttpRequest, study: Study, code: str) -> HttpResponse:
-    person = _find(study, code)
+    person = find_participant(study, code)
     if request.method == "POST":
         try:
             _decide(request, person)
@@ -78,7 +78,7 @@ def _decide(request: HttpRequest, person: Participant) -> None:
 
 @study_page("participants/erase/<path:code>/", "participant_erase", under="participants", get=Role.EDITOR)
 def erase(request: HttpRequest, study: Study, code: str) -> HttpResponse:
-    person = _find(study, code)
+    person = find_participant(study, code)
     if "confirm" in request.POST:
         withdraw(person, request.user)
         messages.success(request, f"The answers of {code} are erased.")

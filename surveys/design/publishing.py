@@ -5,7 +5,9 @@ import msgspec
 from django.db import transaction
 
 from analysis.errors import InputError
+from surveys.design.completing import completed
 from surveys.design.review import review
+from surveys.design.targets import sample_has_changed, targets_of
 from surveys.models import Study, Tally, Version
 from surveys.studyfile.dumping import dump, without_live_settings
 
@@ -16,21 +18,24 @@ def publish(study: Study, *, user: Any = None, afresh: bool = False, and_open: b
     if reviewed.errors:
         messages = [error.message for error in reviewed.errors]
         raise InputError.listing(f"“{study.slug}” cannot be published:", messages)
-    design_json = msgspec.json.encode(reviewed.design)
+    design_json = msgspec.json.encode(completed(reviewed.design))
     document_json = msgspec.json.encode(without_live_settings(dump(reviewed.draft)))
     digest = hashlib.sha256(design_json + document_json).hexdigest()
 
     with transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
         version = study.current_version
-        if version is None or afresh or version.digest != digest:
+        if version is None or afresh or version.digest != digest or sample_has_changed(version, study):
+            cohort = version.cohort + afresh if version else 1
             version = Version.objects.create(
                 study=study,
                 number=version.number + 1 if version else 1,
-                cohort=version.cohort + afresh if version else 1,
+                cohort=cohort,
                 digest=digest,
                 design_json=design_json.decode(),
                 document_json=document_json.decode(),
+                targets=targets_of(study, cohort, reviewed.design.groups),
+                refill=study.refill,
                 published_by=user,
             )
             tallies = [Tally(study=study, cohort=version.cohort, group=g.key) for g in reviewed.design.groups]

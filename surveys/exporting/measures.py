@@ -10,7 +10,8 @@ from analysis.design import Design, Value
 from surveys.exporting.dataset import Dataset
 from surveys.exporting.times import seconds_between
 from surveys.exporting.visits import visits
-from surveys.tasks import Work, task_kinds
+from surveys.running.eventstore import event_kinds, stored_events
+from surveys.tasks import task_kinds, work_on
 
 
 def measure_keys(data: Dataset) -> dict[str, str]:
@@ -27,15 +28,16 @@ def measures_of(data: Dataset) -> dict[str, dict[str, Value]]:
     if data.measured is None:
         data.measured = {}
         if measure_keys(data):
-            measurers = {number: Measurer(design) for number, design in data.designs.items()}
+            measurers = {number: Measurer(design, data.alias) for number, design in data.designs.items()}
             for visit in visits(data):
                 data.measured[visit.participant] = dict(measurers[visit.version].of(visit.responses))
     return data.measured
 
 
 class Measurer:
-    def __init__(self, design: Design) -> None:
-        self.pages = design.pages
+    def __init__(self, design: Design, alias: str) -> None:
+        self.pages, self.alias = design.pages, alias
+        self.logged = any(map(event_kinds, self.pages))
         self.measures = [
             task_kinds()[p.task.kind].measures(p.task.data) if p.task else () for p in self.pages
         ]
@@ -46,15 +48,13 @@ class Measurer:
             item = self.pages[index].item
             for name, value in msgspec.json.decode(stored).items():
                 by_item[item][name.removeprefix(f"{item}_")] = value
-        for _, _, index, _, _, start, end, *_ in responses:
+        events = stored_events(responses[0][0], self.alias) if self.logged else {}
+        for _, position, index, _, _, start, end, *_ in responses:
             page = self.pages[index]
             if (task := page.task) is None:
                 continue
             answers = by_item[page.item]
-            own = {
-                key.removeprefix(task.prefix): v for key, v in answers.items() if key.startswith(task.prefix)
-            }
-            work = Work(task.data, answers | own, seconds_between(start, end) or None)
+            work = work_on(task, answers, seconds_between(start, end), events.get(position, ()))
             for measure in self.measures[index]:
                 key = task.prefix + measure.name
                 # An imported value stands where the records behind it were not imported.

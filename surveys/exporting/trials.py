@@ -3,19 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
 from analysis.design import Stimulus
 from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.descriptions import described
 from surveys.exporting.measures import measure_keys, measures_of
 from surveys.exporting.times import seconds_between, stamp
 from surveys.exporting.visits import visits
+from surveys.running.eventstore import event_kinds, stored_events
 
 COLUMNS = described(
     "participant item condition passage system translation_label trial item_position pages "
     "shown_at submitted_at seconds pastes focus_losses text_altered block practice group version",
     seconds="The time spent on the item's pages.",
 )
-EVENT_COLUMNS = described("participant item condition trial event milliseconds detail")
+EVENT_COLUMNS = described("participant item condition trial event milliseconds detail stage sitting")
 NO_STIMULUS = Stimulus("")
 
 
@@ -28,8 +31,19 @@ def trials_table(data: Dataset) -> Table:
 
 
 def events_table(data: Dataset) -> Table:
-    """Only editors record events, and questions have none."""
-    return list(EVENT_COLUMNS), ()
+    logged = any(event_kinds(page) for design in data.designs.values() for page in design.pages)
+    return list(EVENT_COLUMNS), _event_rows(data) if logged else ()
+
+
+def _event_rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
+    """Only those of submitted pages. What someone drafted and never sent stays out."""
+    for code, _, version, _, slots, responses in visits(data):
+        events = stored_events(responses[0][0], data.alias)
+        for _, position, index, *_ in responses:
+            page = data.designs[version].pages[index]
+            trial = code, page.item, page.condition, slots[position].trial
+            for time, kind, detail, sitting in events.get(position, ()):
+                yield *trial, kind, time, msgspec.json.encode(detail).decode(), page.stage, sitting
 
 
 def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:

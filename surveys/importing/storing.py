@@ -19,7 +19,8 @@ from django.db.models import QuerySet
 from analysis.design import Design, Value
 from analysis.errors import InputError
 from stimuli.bulk import batches, insert_rows
-from surveys.models import Participant, Response, Study, Version
+from surveys.events import StoredBatch
+from surveys.models import EventBatch, Participant, Response, Study, Version
 
 PARTICIPANTS_PER_TRANSACTION = 200
 PENDING = Participant.Origin.PENDING.value
@@ -29,6 +30,7 @@ PARTICIPANT_FIELDS = (
     "ended_at imported_seconds recruiter_id recruiter_parameters recruiter_status exclusion_reason"
 )
 RESPONSE_FIELDS = "participant position page answers option_orders shown_at submitted_at"
+EVENT_FIELDS = ["participant", "position", *StoredBatch._fields]
 
 
 class Record(msgspec.Struct, gc=False):
@@ -48,6 +50,8 @@ class Record(msgspec.Struct, gc=False):
     # How long they took, where no times are known.
     seconds: float | None = None
     recruiter_id: str = ""
+    # Each with its page's position.
+    events: Sequence[tuple[int, StoredBatch]] = ()
 
 
 def store_records(study: Study, records: Iterable[Record]) -> int:
@@ -81,6 +85,7 @@ def delete_participants(participants: QuerySet[Participant]) -> int:
         with _turn():
             ids = list(participants.filter(id__in=chunk).select_for_update().values_list("id", flat=True))
             Response.objects.filter(participant_id__in=ids).delete()
+            EventBatch.objects.filter(participant_id__in=ids).delete()
             deleted += Participant.objects.filter(id__in=ids).delete()[0]
     return deleted
 
@@ -145,6 +150,8 @@ def _write(study: Study, chunk: list[Record], marks: dict[str, int], layouts: di
         ids = dict(written.order_by().values_list("code", "id"))
         rows = [(ids[record.code], *row) for record, rows in zip(chunk, pages, strict=True) for row in rows]
         insert_rows(Response, RESPONSE_FIELDS.split(), rows)
+        events = ((ids[record.code], at, *batch) for record in chunk for at, batch in record.events)
+        insert_rows(EventBatch, EVENT_FIELDS, events)
 
 
 def _participant(study: Study, record: Record, batch: int, responses: list[Any]) -> tuple[Any, ...]:

@@ -117,6 +117,24 @@ class Response(models.Model):
         return f"page {self.position + 1}"
 
 
+class EventBatch(models.Model):
+    """Some of what a task's script recorded on one page. `surveys.events` reads them."""
+
+    pk = models.CompositePrimaryKey("participant_id", "position", "sitting", "start")
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="+", db_index=False)
+    position = models.PositiveIntegerField()
+    # The browser's name for one load of the page, and how many events that load had recorded before.
+    sitting = models.CharField(max_length=16)
+    start = models.PositiveIntegerField()
+    # What it counts toward the page's limit.
+    size = models.PositiveIntegerField()
+    # JSON as text, since PostgreSQL's JSON type cannot hold every character that can be typed.
+    events = models.TextField()
+
+    def __str__(self) -> str:
+        return f"events of page {self.position + 1}"
+
+
 class LogEntry(models.Model):
     """Who erased or reclassified collected data, and when."""
 

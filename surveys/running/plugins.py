@@ -65,6 +65,11 @@ def task_answers(page: Page, posted: Any) -> dict[str, Value]:
     return {f"{page.item}_{task.prefix}{name}": value for name, value in answers.items()}
 
 
+def calls_the_server(page: Page) -> bool:
+    kind = task_kinds()[page.task.kind] if page.task else None
+    return kind is not None and (bool(kind.events) or kind.is_live)
+
+
 def page_context(page: Page, varied: Variation, posted: Mapping[str, Any] | None) -> dict[str, Any]:
     cues = [ShownCue(cue_kinds()[cue.kind], cue.parts[cue.key in varied.wrong_cues]) for cue in page.cues]
     context: dict[str, Any] = {

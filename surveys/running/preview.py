@@ -6,10 +6,12 @@ from urllib.parse import urlencode
 from django.http import HttpRequest, HttpResponse
 
 from analysis.design import Design, Page, Value
+from surveys.design.completing import completed
 from surveys.running.endings import ending_html
 from surveys.running.pages import PageForm, page_numbers, render
 from surveys.running.plugins import variation
 from surveys.running.replies import go_to, reply
+from surveys.running.scripts import live_call
 from surveys.tasks import task_kinds
 
 
@@ -24,6 +26,10 @@ def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse
     pages = [design.pages[index] for index in order]
     names = ["Consent", *(f"{page.item or page.block}: {page.stage}" for page in pages), "Finished"]
     bar = {"groups": design.groups, "group": group.key, "pages": names, "page": number, "back_url": back_url}
+    if 0 < number <= len(order):
+        design = completed(design, [order[number - 1]])
+        if "ask" in request.GET:
+            return live_call(request, design.pages[order[number - 1]])
     data = request.POST if request.method == "POST" else None
     onward = go_to("?" + urlencode({"group": group.key, "page": number + 1}))
 
@@ -44,7 +50,8 @@ def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse
             if codes and _is_recalled(pages, number)
             else onward
         )
-    return reply(form.html(page_numbers(design, order, number - 1), 0, data, preview=bar))
+    script = {"url": "?" + urlencode({"group": group.key, "page": number})}
+    return reply(form.html(page_numbers(design, order, number - 1), 0, data, script, preview=bar))
 
 
 def _is_recalled(pages: list[Page], number: int) -> bool:

@@ -8,7 +8,7 @@ from django.http import QueryDict
 from analysis.design import Answers, Design, Value
 from surveys.models import Participant, Response
 from surveys.models.versions import design_with_digest
-from surveys.running import store
+from surveys.running import eventstore, store
 from surveys.running.pages import page_form, page_numbers
 from surveys.running.plugins import variation
 
@@ -30,7 +30,7 @@ class Visit:
     """A participant who is under way, at their current page."""
 
     def __init__(self, who: store.Whereabouts, can_withdraw: bool) -> None:
-        self.who = who
+        self.who, self.own_link = who, can_withdraw
         self.design = design_with_digest(who.digest)
         self.order = page_order(self.design, who.group, who.page_order)
         self.index = self.order[who.position]
@@ -49,10 +49,15 @@ class Visit:
         )
 
     def html(self, data: QueryDict | None = None) -> str:
-        return self.form.html(page_numbers(self.design, self.order, self.who.position), self.who.seed, data)
+        script = self.form.scripted and eventstore.script_settings(self.who, self.own_link)
+        return self.form.html(
+            page_numbers(self.design, self.order, self.who.position), self.who.seed, data, script
+        )
 
     def submit(self, data: QueryDict) -> bool:
         """False if the answers need correcting."""
+        if self.form.scripted:
+            eventstore.keep_final(self.who, self.form.page, data.get("events", ""))
         if (answers := self.form.answers(data)) is None:
             return False
         seen = OBSERVED.fullmatch(data.get("observed", ""))

@@ -60,7 +60,7 @@ def withdraw(request: HttpRequest, token: str) -> HttpResponse:
     # Made first, with no redirect: their recruiter ID is about to be erased, and the way back may need it.
     ending = ended(who._replace(status=Participant.Status.WITHDRAWN.value), own_link=True)
     withdrawal.withdraw(Participant.objects.get(pk=who.id))
-    return reply(ending)
+    return _wiping_drafts(reply(ending))
 
 
 @participant_view
@@ -70,4 +70,9 @@ def hand_over(request: HttpRequest, token: str) -> HttpResponse:
     if request.method != "POST" or (participant := done.first()) is None:
         return go_to(f"/p/{token}/")
     done.update(token=None)
-    return go_to(participant.study.get_absolute_url())
+    return _wiping_drafts(go_to(participant.study.get_absolute_url()))
+
+
+def _wiping_drafts(response: HttpResponse) -> HttpResponse:
+    response["Clear-Site-Data"] = '"storage"'
+    return response

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import transaction
 
-from surveys.models import LogEntry, Participant, Response
+from surveys.models import EventBatch, LogEntry, Participant, Response
 from surveys.running.places import release_places
 
 
@@ -23,6 +23,7 @@ def withdraw(participant: Participant, user: Any = None) -> None:
     if not erased:
         return
     Response.objects.filter(participant=participant).delete()
+    EventBatch.objects.filter(participant=participant).delete()
     release_places(row)
     LogEntry.objects.create(
         study_id=participant.study_id,

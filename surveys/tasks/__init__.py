@@ -1,13 +1,14 @@
 """The contract of a task: an interaction richer than a form field. Each subfolder is one."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.http import QueryDict
 
-from analysis.design import Answers, Value
+from analysis.design import Answers, Task, Value
+from surveys.events import Event
 from surveys.plugins import Data, Material, Plugin, discover
 
 
@@ -18,6 +19,13 @@ class Work(NamedTuple):
     # The task's own answers by their names, and the item's other answers by their keys.
     answers: Answers
     seconds: float | None
+    events: Sequence[Event] = ()
+
+
+def work_on(task: Task, answers: Answers, seconds: float | None, events: Sequence[Event]) -> Work:
+    """Takes the item's answers by their keys."""
+    own = {key.removeprefix(task.prefix): v for key, v in answers.items() if key.startswith(task.prefix)}
+    return Work(task.data, {**answers, **own}, seconds or None, events)
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,10 @@ class Output:
     options: Mapping[int, str] = field(default_factory=dict)
     minimum: float | None = None
     maximum: float | None = None
+    # The codes that count as right, for percent correct and for checks. Browsers never get them.
+    right: Sequence[int] = field(default=(), kw_only=True)
+    # Whether an imported row is unfinished without it.
+    required: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,12 +49,22 @@ class Measure(Output):
     """Computed at export. The function gives None where there is no value."""
 
     function: Callable[[Work], Value | None]
+    # Where a few coded answers alone decide it: their codes, by name. Rehearsals then work it out from
+    # those answers, and an expected effect on it moves the first of them.
+    decided_by: Mapping[str, Iterable[int]] = field(default_factory=dict)
 
 
 class TaskKind(Plugin):
+    # The kinds of event that its script records, each with a TypedDict of the detail. Others are refused.
+    events: Mapping[str, Any] = {}
+
     def prepare(self, options: Data, material: Material) -> Data:
         """All that the task needs for one item, as JSON data to freeze. InputError is a publishing error."""
         return options
+
+    def complete(self, datas: list[Data]) -> list[Data]:
+        """Slow work on all its pages' data, done at publishing and not in the review. InputError refuses it."""
+        return datas
 
     def outputs(self, data: Data) -> Sequence[Output]:
         """The answers that `read` gives."""
@@ -66,6 +88,32 @@ class TaskKind(Plugin):
     def simulate(self, data: Data, wished: Answers, chance: random.Random) -> dict[str, str]:
         """What a participant might post. `wished` has values for its measures to come near."""
         return {}
+
+    def simulate_events(
+        self, data: Data, posted: Mapping[str, str], wished: Answers, chance: random.Random
+    ) -> list[Event]:
+        """How they came to post that. The page then takes as long as the events do."""
+        return []
+
+    def live(self, data: Data, question: Data) -> Data:
+        """Answers its script's `ask`. Anyone may send any question: InputError refuses it."""
+        raise NotImplementedError
+
+    def inspect(self, work: Work) -> Data | None:
+        """All that `inspect_template` may see in admin, as `task`. None if there is nothing to show."""
+        raise NotImplementedError
+
+    @property
+    def inspect_template(self) -> str:
+        return f"{self.folder}/inspect.html"
+
+    @property
+    def is_live(self) -> bool:
+        return type(self).live is not TaskKind.live
+
+    @property
+    def is_inspectable(self) -> bool:
+        return type(self).inspect is not TaskKind.inspect
 
 
 def task_kinds() -> dict[str, TaskKind]:

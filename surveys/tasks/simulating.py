@@ -5,23 +5,32 @@ import random
 from django.http import QueryDict
 
 from analysis.design import Design, Value
+from surveys.events import StoredBatch, as_batches
 from surveys.running.plugins import cue_records, task_answers, wrong_cues
 from surveys.tasks import task_kinds
 
 
 def act_out(
-    design: Design, order: list[int], submitted: int, answers: dict[str, Value], chance: random.Random
-) -> None:
-    """Replaces what was drawn for cues, tasks and measures by what the pages would have stored."""
+    design: Design, order: list[int], seconds: list[float], answers: dict[str, Value], chance: random.Random
+) -> list[tuple[int, StoredBatch]]:
+    """Replaces what was drawn for cues, tasks and measures by what the pages would have stored.
+
+    `seconds` has an entry for each page submitted. Gives their events, by position.
+    """
+    batches = []
     seed = chance.getrandbits(53)
     for position, index in enumerate(order):
         page = design.pages[index]
         drawn = {q.key: answers.pop(q.name) for q in page.questions if q.source and q.name in answers}
-        if position >= submitted:
+        if position >= len(seconds):
             continue
         answers.update(cue_records(page, wrong_cues(design, order, page, seed)))
         if task := page.task:
             wished = {key.removeprefix(task.prefix): value for key, value in drawn.items()}
-            posted = QueryDict(mutable=True)
-            posted.update(task_kinds()[task.kind].simulate(task.data, wished, chance))
+            kind, posted = task_kinds()[task.kind], QueryDict(mutable=True)
+            posted.update(fields := kind.simulate(task.data, wished, chance))
             answers.update(task_answers(page, posted))
+            if events := kind.simulate_events(task.data, fields, wished, chance):
+                seconds[position] = events[-1].milliseconds / 1000
+                batches += [(position, batch) for batch in as_batches(events)]
+    return batches

@@ -6,6 +6,7 @@ from analysis.design import PER_OPTION_KINDS, Answers, Page, Question
 from surveys.models import Participant, Response
 from surveys.running.pages import page_numbers
 from surveys.running.progress import page_order
+from surveys.tasks import task_kinds
 from surveys.texts import fill_placeholders, inline_html
 
 
@@ -23,6 +24,10 @@ class SubmittedPage:
     page: Page
     response: Response
     answers: list[Answer]
+
+    @property
+    def can_be_inspected(self) -> bool:
+        return self.page.task is not None and task_kinds()[self.page.task.kind].is_inspectable
 
     @property
     def seconds(self) -> float | None:

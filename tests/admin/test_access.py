@@ -59,7 +59,9 @@ def argument(study, url_name, name):
         return one(study, Collection if app == "stimuli" else model_named(model)).pk
     if name.endswith("_id"):
         return one(study, model_named(name.removesuffix("_id"))).pk
-    return {"code": lambda: study.participants.first().code, "model": lambda: "block"}[name]()
+    return {"code": lambda: study.participants.first().code, "model": lambda: "block", "position": lambda: 0}[
+        name
+    ]()
 
 
 def addresses(study):

@@ -1,0 +1,80 @@
+"""What a task's script records on a page: the form in which it is sent, stored and read."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+
+from analysis.errors import InputError
+
+MOST_BYTES_AT_ONCE = 500_000
+MOST_BYTES_A_PAGE = 4_000_000
+# Each batch counts this much more, which also limits how many a page can have.
+BATCH_OVERHEAD = 200
+
+Milliseconds = Annotated[int, msgspec.Meta(ge=0, le=2**50)]
+
+
+class Event(NamedTuple):
+    # From when the page was reached.
+    milliseconds: int
+    kind: str
+    detail: dict[str, Any]
+    # Each load of the page is a sitting: a reload, a second tab, another device. They count from 1.
+    sitting: int = 1
+
+
+class Batch(msgspec.Struct):
+    """Part of a sitting. An event is known by its place in the sitting, so sending it again adds nothing."""
+
+    sitting: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-z]{1,16}\Z")]
+    start: Annotated[int, msgspec.Meta(ge=0, le=10**7)]
+    events: list[tuple[Milliseconds, str, dict[str, Any]]]
+
+
+class StoredBatch(NamedTuple):
+    sitting: str
+    start: int
+    size: int
+    events: str
+
+
+def checked(sent: str | bytes, kinds: Mapping[str, Any]) -> list[StoredBatch]:
+    """A JSON list of batches, with only the kinds of event that the task declares, in their shapes."""
+    try:
+        return [_stored(batch, kinds) for batch in msgspec.json.decode(sent, type=list[Batch])]
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"The events are malformed: {error}") from error
+
+
+def _stored(batch: Batch, kinds: Mapping[str, Any]) -> StoredBatch:
+    if any(kind not in kinds for _, kind, _ in batch.events):
+        raise InputError(f"The events are malformed: this page records only {', '.join(kinds)}.")
+    events = [(time, kind, msgspec.convert(detail, kinds[kind])) for time, kind, detail in batch.events]
+    return _packed(batch.sitting, batch.start, events)
+
+
+def _packed(sitting: str, start: int, events: Sequence[Sequence[Any]]) -> StoredBatch:
+    encoded = msgspec.json.encode(events)
+    return StoredBatch(sitting, start, len(encoded) + BATCH_OVERHEAD, encoded.decode())
+
+
+def as_batches(events: Sequence[Event]) -> Iterator[StoredBatch]:
+    for sitting in sorted({event.sitting for event in events}):
+        yield _packed(str(sitting), 0, [event[:3] for event in events if event.sitting == sitting])
+
+
+def merged(batches: Iterable[tuple[str, int, str]]) -> list[Event]:
+    """Takes each batch's sitting, start and events. Gives every event once, in the order of the clock."""
+    sittings: dict[str, dict[int, Any]] = defaultdict(dict)
+    for sitting, start, events in batches:
+        sittings[sitting].update(enumerate(msgspec.json.decode(events), start))
+    in_order = [[events[place] for place in sorted(events)] for events in sittings.values() if events]
+    in_order.sort(key=lambda events: events[0][0])
+    numbered = (
+        Event(time, kind, detail, number)
+        for number, events in enumerate(in_order, 1)
+        for time, kind, detail in events
+    )
+    return sorted(numbered, key=lambda event: event.milliseconds)

@@ -1,0 +1,60 @@
+from collections.abc import Sequence
+
+import msgspec
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext
+
+from analysis.design import Answers, Value
+from analysis.errors import InputError
+from surveys.plugins import Data, Material
+from surveys.tasks import Measure, Output, TaskKind, Work
+from surveys.tasks.editor.events import KINDS
+from surveys.tasks.editor.measures import MEASURES
+from surveys.tasks.editor.replay import as_submitted
+
+MOST_CHARACTERS = 20_000
+
+
+class EditorTask(TaskKind):
+    events = KINDS
+    inspect_template = "tasks/editor/playback.html"
+
+    class Options(forms.Form):
+        spellcheck = forms.BooleanField(
+            initial=False, required=False, help_text="Lets the browser mark and correct spelling."
+        )
+        pause_from = forms.FloatField(
+            initial=1, min_value=0.05, help_text="A wait of this many seconds, or more, counts as a pause."
+        )
+
+    def prepare(self, options: Data, material: Material) -> Data:
+        passage = material.passage
+        if not passage.source.strip():
+            raise InputError("needs a source text")
+        return {**options, "source": passage.source, "start": "", "language": passage.target_language}
+
+    def outputs(self, data: Data) -> Sequence[Output]:
+        return [Output("text", "The text submitted.", "text")]
+
+    def measures(self, data: Data) -> Sequence[Measure]:
+        return MEASURES
+
+    def page(self, data: Data, recalled: Answers) -> Data:
+        return {name: data[name] for name in ("start", "language", "spellcheck")} | {"most": MOST_CHARACTERS}
+
+    def read(self, data: Data, posted: QueryDict) -> dict[str, Value]:
+        text = as_submitted(posted.get("text", ""))
+        if not text.strip():
+            raise forms.ValidationError(gettext("Write your translation."))
+        if len(text) > MOST_CHARACTERS:
+            raise forms.ValidationError(
+                gettext("Use %(most)s characters at most.") % {"most": MOST_CHARACTERS}
+            )
+        return {"text": text}
+
+    def inspect(self, work: Work) -> Data | None:
+        if not work.events:
+            return None
+        events = msgspec.json.encode([event._asdict() for event in work.events]).decode()
+        return {"events": events, "text": work.answers.get("text", ""), "language": work.data["language"]}
