@@ -50,10 +50,15 @@ def agreement_table(agreements: list[Agreement]) -> Table:
     )
 
 
+def _spread(ratings: list[float]) -> str:
+    low, high = min(ratings), max(ratings)
+    return f"all {low:g}" if low == high else f"{low:g} to {high:g}"
+
+
 def rating_cells(rated: Rated, rules: list[LabelRule]) -> list[str]:
     """The number of raters, then each question's mean over its range."""
     ratings = [rated.ratings[key] for key in rated_questions(rules)]
-    means = [f"{fmean(each):.2f}\n{min(each):g} to {max(each):g}" if each else apa.ABSENT for each in ratings]
+    means = [f"{fmean(each):.2f}\n{_spread(each)}" if each else apa.ABSENT for each in ratings]
     return [f"{min(map(len, ratings)):,}", *means]
 
 

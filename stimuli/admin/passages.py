@@ -73,7 +73,7 @@ class TranslationForm(RowForm):
     def clean(self) -> None:
         super().clean()
         # Before the model checks that its error spans fit the text.
-        vars(self.instance).update(outdated_by(self.changed_data))
+        vars(self.instance).update(outdated_by(self.changed_data, self.instance))
 
 
 @collection_page("passages/<int:passage_id>/", "passage")

@@ -5,8 +5,10 @@ from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
 
+from django.db import connection
 from django.db.models import Q, QuerySet
-from django.db.models.functions import Length
+from django.db.models.functions import Collate, Length
+from django.db.models.lookups import Contains, IContains
 
 from analysis.errors import InputError
 from analysis.metrics import metric_name
@@ -92,11 +94,11 @@ def _condition(name: str, value: str) -> Q:
 def _containing(text: str) -> Q:
     if len(text) > LONGEST_SEARCH:
         raise InputError(f"Search for at most {LONGEST_SEARCH} characters.")
-    # SQLite ignores case only in ASCII, so other alphabets are tried in their usual spellings.
-    lookup = "icontains" if text.isascii() else "contains"
+    # Only ASCII is folded: SQLite can do no more, and PostgreSQL is faster so. Other letters
+    # are tried in their usual spellings.
+    plain = "C" if connection.vendor == "postgresql" else "BINARY"
+    lookup = IContains if text.isascii() else Contains
     spellings = {text} if text.isascii() else {text, text.lower(), text.capitalize(), text.title()}
-    condition = Q(passage__key=text)
-    for field in ("text", "passage__reference", "passage__source"):
-        for spelling in sorted(spellings):
-            condition |= Q(**{f"{field}__{lookup}": spelling})
-    return condition
+    fields = ("text", "passage__reference", "passage__source")
+    found = [lookup(Collate(field, plain), spelling) for field in fields for spelling in sorted(spellings)]
+    return Q(*found, passage__key=text, _connector=Q.OR)

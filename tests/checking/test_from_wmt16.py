@@ -50,6 +50,7 @@ def test_wmt16_files_become_a_published_study_of_matched_passages(
     press(page, "Preview")
     press(page, "Import")
     assert page.get_by_role("heading", name="14,995 translations").is_visible()
+    assert_accessible(page)
 
     follow(page, "Labels")
     assert "no fluency scores" in page.content() and "of the 12,240 translations" in page.content()

@@ -13,7 +13,9 @@ STUDY = """
     title: Rank
     blocks:
       - key: only
-        stages: [{key: page, questions: [{key: rank, kind: ranking, text: Rank., options_are_translations: true}]}]
+        stages:
+          - key: page
+            questions: [{key: rank, kind: ranking, text: Rank., options_are_translations: true}]
         items: [{key: s1, passage: p}]
     stimuli:
       passages:
