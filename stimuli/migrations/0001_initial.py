@@ -46,6 +46,7 @@ class Migration(migrations.Migration):
                 ('position', models.PositiveIntegerField(blank=True, help_text='Its place in the document. Neighbours differ by one.', null=True)),
                 ('extra_references', stimuli.fields.ShapedField(blank=True, default=list, help_text='Used only by metrics.')),
                 ('attributes', stimuli.fields.ShapedField(blank=True, default=dict)),
+                ('suggestions', models.TextField(blank=True, db_default='', default='', help_text='Worked out for typing.')),
                 ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='passages', to='stimuli.collection')),
             ],
             options={
