@@ -7,10 +7,12 @@ from functools import cached_property
 from analysis.layout import EVERYTHING, Cell, Layout, group_keys
 from analysis.plan import TESTS, Comparison
 
-PAIRED_TESTS = ("paired", "repeated_anova", "wilcoxon", "friedman")
-COUNT_TESTS = ("chi_square", "fisher")
+PAIRED_TESTS = ("paired", "repeated_anova", "wilcoxon", "friedman", "mcnemar", "cochran")
+TABLE_TESTS = ("chi_square", "fisher")
+# These take codes for categories, and are described by counts.
+COUNT_TESTS = (*TABLE_TESTS, "mcnemar", "cochran")
 INDEPENDENT_TESTS = (
-    "welch", "student", "ancova", "welch_anova", "anova", "mann_whitney", "kruskal_wallis", *COUNT_TESTS,
+    "welch", "student", "ancova", "welch_anova", "anova", "mann_whitney", "kruskal_wallis", *TABLE_TESTS,
 )  # fmt: skip
 TESTS_BY_KIND = {
     "groups": (*INDEPENDENT_TESTS, "equivalence", "mixed"),
@@ -69,6 +71,18 @@ class Setup:
         return choices and self._single_answer
 
     @cached_property
+    def _yes_or_no(self) -> bool:
+        """One answer, with the same two codes on every side."""
+        questions = (cell.question for sides in self._cells for cells in sides for cell in cells)
+        kinds = {
+            frozenset((0, 1) if q.kind == "multiple" else (option.code for option in q.options))
+            if q and q.kind != "ranking"
+            else frozenset()
+            for q in questions
+        }
+        return self._single_answer and [len(codes) for codes in kinds] == [2]
+
+    @cached_property
     def test(self) -> str:
         comparison, many = self.comparison, len(self.sides) > 2 and not self.comparison.pairs_only
         if comparison.test:
@@ -82,6 +96,8 @@ class Setup:
         has_trials = any(len(cells) > 1 for sides in self._cells for cells in sides)
         if self.structure == "partly repeated" and has_trials and comparison.kind == "conditions":
             return "mixed"
+        if self._yes_or_no:
+            return "cochran" if many else "mcnemar"
         if self.categorical:
             return "friedman" if many else "wilcoxon"
         return "repeated_anova" if many else "paired"

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis import statistics as st
 from analysis.checks import fault_of
-from analysis.choosing import COUNT_TESTS, INDEPENDENT_TESTS, Setup, Side
+from analysis.choosing import INDEPENDENT_TESTS, TABLE_TESTS, Setup, Side
 from analysis.plan import TESTS, Comparison
 from analysis.scores import Scorer, Trials
 from analysis.strata import Floats, Mask, Rows
@@ -22,15 +22,23 @@ OF_TWO: dict[str, Callable[..., st.Result]] = {
     "paired": st.paired_t,
     "mann_whitney": st.mann_whitney,
     "wilcoxon": st.wilcoxon,
+    "mcnemar": st.mcnemar,
 }
 OF_MANY: dict[str, Callable[..., st.Result]] = {
     "welch_anova": st.welch_anova,
     "anova": st.anova,
     "repeated_anova": st.repeated_anova,
     "friedman": st.friedman,
+    "cochran": st.cochran_q,
     "kruskal_wallis": st.kruskal_wallis,
 }
-FOLLOW_UPS = {"welch_anova": "welch", "anova": "student", "repeated_anova": "paired", "friedman": "wilcoxon"}
+FOLLOW_UPS = {
+    "welch_anova": "welch",
+    "anova": "student",
+    "repeated_anova": "paired",
+    "friedman": "wilcoxon",
+    "cochran": "mcnemar",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +90,7 @@ class Prepared:
             return OF_TWO[test](*samples, alpha=alpha)
         if test in OF_MANY:
             return OF_MANY[test](samples, alpha=alpha)
-        if test in COUNT_TESTS:
+        if test in TABLE_TESTS:
             return self._count_test(samples)
         if test == "one_sample":
             return st.one_sample_t(samples[0], comparison.value, alpha=alpha)

@@ -13,8 +13,11 @@ SCORE_KINDS = {
     "mean": "Mean over items",
     "total": "Total over items",
     "correct": "Percent correct",
+    "d_prime": "Sensitivity (d′) of a yes/no answer",
+    "criterion": "Criterion (c) of a yes/no answer",
     "scale": "Scale mean, with Cronbach's alpha",
     "sum": "Sum or difference",
+    "agreement": "Agreement of a ranking with measured scores",
     "change": "Change at an item (this item minus the one before)",
     "drop": "Drop at an item (the one before minus this item)",
     "recovery": "Recovery after an item (the next minus this item)",
@@ -56,6 +59,8 @@ TESTS = {
     "friedman": "Friedman",
     "chi_square": "Chi-square",
     "fisher": "Fisher's exact test",
+    "mcnemar": "McNemar's exact test",
+    "cochran": "Cochran's Q, with McNemar's test",
     "pearson": "Pearson correlation",
     "spearman": "Spearman correlation",
     "equivalence": "Equivalence (two one-sided tests)",
@@ -65,13 +70,15 @@ ROLES = {"primary": "Primary", "secondary": "Secondary", "as_published": "As pub
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "none": "None"}
 
 # The fields that each kind reads. Admin shows only these, and a study file may set no others.
+OVER_ITEMS = ("items", "conditions", "having", "split_by")
+DETECTION_KINDS = ("d_prime", "criterion")
 SCORE_FIELDS = {
     "answer": ("question", "item", "conditions"),
-    "mean": ("question", "items", "conditions"),
-    "total": ("question", "items", "conditions"),
-    "correct": ("questions", "items", "conditions"),
-    "scale": ("questions", "items", "conditions"),
-    "sum": ("add", "subtract", "items", "conditions"),
+    **dict.fromkeys(("mean", "total", *DETECTION_KINDS), ("question", *OVER_ITEMS)),
+    "correct": ("questions", *OVER_ITEMS),
+    "scale": ("questions", *OVER_ITEMS),
+    "agreement": ("question", "questions"),
+    "sum": ("add", "subtract", *OVER_ITEMS),
     "change": ("question", "item"),
     "drop": ("question", "item"),
     "recovery": ("question", "item"),
@@ -116,6 +123,9 @@ class Score(Part, frozen=True):
     item: str = ""
     items: list[str] = []
     conditions: list[str] = []
+    # Entries such as "harm=high". A trial counts if it matches one entry of each attribute named.
+    having: list[str] = []
+    split_by: str = ""
     add: list[str] = []
     subtract: list[str] = []
 
@@ -180,14 +190,16 @@ class Comparison(Part, frozen=True):
 
 
 class Curve(Part, frozen=True):
-    """A line of the trust figure, with one or two points for each item."""
+    """A line with one or two points for each item or, with `against`, a point for each of its answers."""
 
     before: str = ""
     after: str = ""
+    against: str = ""
+    split_by: str = ""
 
     @property
     def inputs(self) -> list[str]:
-        return [name for name in (self.before, self.after) if name]
+        return [name for name in (self.before, self.after, self.against) if name]
 
 
 class Plan(Frozen, frozen=True):

@@ -40,7 +40,8 @@ def caveats(finding: Finding, sample: Sample, context: Context) -> list[str]:
 def descriptives(finding: Finding, sample: Sample, context: Context) -> list[str]:
     titles = apa.side_titles(finding, context.plan)
     if finding.prepared.setup.test in COUNT_TESTS and finding.result.estimable:
-        codes, table = count_table([finding.prepared.values[side][sample.members] for side in finding.sides])
+        used = sample.members & finding.prepared.used(finding.sides)
+        codes, table = count_table([finding.prepared.values[side][used] for side in finding.sides])
         shares = (
             ", ".join(f"{n:,} × code {code:g}" for code, n in zip(codes, r, strict=True)) for r in table
         )

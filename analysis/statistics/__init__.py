@@ -4,18 +4,19 @@ two-sided, and degenerate data gives a result that is not estimable, never an ex
 from analysis.statistics.anova import ancova, anova, repeated_anova, welch_anova
 from analysis.statistics.association import correlation
 from analysis.statistics.counts import chi_square, fisher
-from analysis.statistics.means import equivalence, one_sample_t, paired_t, student_t, welch_t
+from analysis.statistics.means import clustered_mean, equivalence, one_sample_t, paired_t, student_t, welch_t
 from analysis.statistics.mixed import mixed_contrasts, mixed_model
 from analysis.statistics.multiplicity import bonferroni, holm
+from analysis.statistics.paired_counts import cochran_q, mcnemar
 from analysis.statistics.rank_groups import dunn, friedman, kruskal_wallis
 from analysis.statistics.rank_pairs import mann_whitney, wilcoxon
 from analysis.statistics.reliability import cronbach_alpha, fleiss_kappa, krippendorff_alpha
 from analysis.statistics.result import Estimate, Result, Summary, not_estimable, summarize
 
 __all__ = [
-    "Estimate", "Result", "Summary", "ancova", "anova", "bonferroni", "chi_square", "correlation",
-    "cronbach_alpha", "dunn", "equivalence", "fisher", "fleiss_kappa", "friedman", "holm",
-    "krippendorff_alpha", "kruskal_wallis", "mann_whitney", "mixed_contrasts", "mixed_model",
+    "Estimate", "Result", "Summary", "ancova", "anova", "bonferroni", "chi_square", "clustered_mean", "cochran_q",
+    "correlation", "cronbach_alpha", "dunn", "equivalence", "fisher", "fleiss_kappa", "friedman", "holm",
+    "krippendorff_alpha", "kruskal_wallis", "mann_whitney", "mcnemar", "mixed_contrasts", "mixed_model",
     "not_estimable", "one_sample_t", "paired_t", "repeated_anova", "student_t", "summarize",
     "welch_anova", "welch_t", "wilcoxon",
 ]  # fmt: skip

@@ -3,11 +3,12 @@
 from dataclasses import replace
 from math import sqrt
 
+import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from analysis.statistics.intervals import standardized, t_interval, two_sided_p
-from analysis.statistics.result import Result, not_estimable
+from analysis.statistics.result import Estimate, Result, not_estimable
 from analysis.statistics.samples import (
     NO_VARIATION,
     NO_VARIATION_WITHIN,
@@ -120,3 +121,14 @@ def _t_result(
         find_difference=lambda: t_interval("Mean difference", difference, se, df, alpha),
         find_effect=lambda: standardized(*effect, t, df, se / sd, alpha),
     )
+
+
+def clustered_mean(totals: ArrayLike, counts: ArrayLike, *, alpha: float = 0.05) -> Estimate:
+    """The mean of all answers, from each person's total and count, with a cluster-robust t interval."""
+    sums, sizes = (np.asarray(each, dtype=float)[np.asarray(counts) > 0] for each in (totals, counts))
+    people = len(sizes)
+    mean = float(sums.sum() / sizes.sum()) if people else np.nan
+    if people < 2:
+        return Estimate("Mean", mean, np.nan, np.nan, 1 - alpha)
+    se = sqrt(people / (people - 1) * ((sums - mean * sizes) ** 2).sum()) / float(sizes.sum())
+    return t_interval("Mean", mean, se, people - 1, alpha)

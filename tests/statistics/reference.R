@@ -177,6 +177,24 @@ case("Cronbach", "cronbach_alpha", list(do.call(cbind, columns)), value = psych:
 case("summary", "summarize", list(a), n = 23, mean = mean(a, na.rm = TRUE), sd = sd(a, na.rm = TRUE),
      median = median(a, na.rm = TRUE), low = t.test(a)$conf.int[1], high = t.test(a)$conf.int[2])
 
+# Yes or no within people -------------------------------------------------------------------------------------
+said <- lapply(c(0.7, 0.4, 0.55), function(share) rbinom(40, 1, share)); said[[2]][3] <- NA
+pairs <- list(even = said[1:2], "coded 1 and 2" = lapply(said[c(2, 3)], function(x) 2 - x),
+              "all one way" = list(c(rep(1, 9), 0, 0), c(1, 1, rep(0, 9))))
+for (name in names(pairs)) {
+  x <- na.omit(do.call(cbind, pairs[[name]])) == 1; n <- nrow(x)
+  only <- c(sum(x[, 1] & !x[, 2]), sum(!x[, 1] & x[, 2])); test <- binom.test(only); padded <- only + 0.5
+  margin <- qnorm(0.975) * sqrt(sum(padded) - diff(padded)^2 / (n + 2)) / (n + 2)
+  case(paste("McNemar,", name), "mcnemar", pairs[[name]], p = test$p.value,
+       difference = c(-diff(only) / n, -diff(padded) / (n + 2) + c(-1, 1) * margin))
+  shares <- c(test$estimate, test$conf.int)
+  if (all(only > 0)) case(paste("McNemar's odds,", name), "mcnemar", pairs[[name]], effect = shares / (1 - shares))
+}
+x <- na.omit(do.call(cbind, said))
+test <- rstatix::cochran_qtest(data.frame(y = c(x), g = factor(col(x)), id = factor(row(x))), y ~ g | id)
+case("Cochran", "cochran_q", list(said), statistic = test$statistic, df = 2,
+     p = pchisq(test$statistic, 2, lower.tail = FALSE))
+
 json <- function(x) jsonlite::toJSON(x, auto_unbox = TRUE, digits = I(12), na = "null")
 packages <- c("base", "lme4", "lmerTest", "effectsize", "coin", "rstatix", "psych")
 versions <- sapply(packages, function(name) as.character(packageVersion(name)), simplify = FALSE)
