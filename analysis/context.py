@@ -23,6 +23,8 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
     frozen_plan: Plan | None = None
     frozen_version: int | None = None
     frozen_on: str = ""
+    frozen_targets: dict[str, int] = {}
+    frozen_refill: bool = False
     targets: dict[str, int] = {}
     # Whether the targets count those analyzed, and not all who finish.
     refill: bool = False

@@ -39,12 +39,15 @@ def preregistration(
     design: Design, plan: Plan, identity: str, targets: Mapping[str, int], refill: bool
 ) -> str:
     """`identity` says which published version this is."""
-    sizes = listed([f"{target:,} in group {group}" for group, target in targets.items()])
-    whom = "whom the plan does not exclude" if refill else "who finish"
-    sample = f"The target is {sizes}, counting those {whom}." if targets else "No target sample size is set."
-    sample += " Unlike the rest of this text, targets are not frozen by publishing."
+    sample = sample_size(targets, refill)
     passages = [Passage("Study", [identity]), Passage("Sample size", [sample]), *methods(design, plan)]
     return as_text(f"Preregistration: {design.title}", passages)
+
+
+def sample_size(targets: Mapping[str, int], refill: bool) -> str:
+    sizes = listed([f"{target:,} in group {group}" for group, target in sorted(targets.items())])
+    whom = "whom the plan does not exclude" if refill else "who finish"
+    return f"The target is {sizes}, counting those {whom}." if targets else "No target sample size is set."
 
 
 def _entry(part: Part, found: Sequence[Layout]) -> str:
@@ -132,7 +135,8 @@ def _questions(design: Design) -> Iterator[str]:
         varies = " (worded for each item)" if any(other.text != first.text for other in others) else ""
         role = f" It is a check of {first.role}." if first.role else ""
         if first.source:
-            yield f"{first.key} ({first.source}): {first.text} {_answers(first, others) if first.options else ''}".strip()
+            values = f" {_answers(first, others)}" if first.options else ""
+            yield f"{first.key} ({first.source}): {first.text}{values}"
         else:
             yield f"{first.key}: “{plain(first.text)}”{varies} {_answers(first, others)}{role}"
 

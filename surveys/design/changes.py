@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from analysis.methods import sample_size
+from surveys.design.targets import sample_has_changed, targets_of
 from surveys.models import Study, Version
 from surveys.studyfile.dumping import Document, dump, without_live_settings
 from surveys.studyfile.schema import PASSAGES, STUDY, Section
@@ -37,7 +39,13 @@ class Change(NamedTuple):
 def changes_since(version: Version, draft: Study) -> list[Change]:
     """Takes a `whole_draft`."""
     now = msgspec.json.decode(msgspec.json.encode(without_live_settings(dump(draft))))
-    return changes_between(version.document, now)
+    changes = changes_between(version.document, now)
+    if sample_has_changed(version, draft):
+        wanted = sample_size(targets_of(draft, version.cohort, version.design.groups), draft.refill)
+        changes.append(
+            Change("Preregistration", "sample size", sample_size(version.targets, version.refill), wanted)
+        )
+    return changes
 
 
 def changes_between(old: Document, new: Document) -> list[Change]:

@@ -25,6 +25,9 @@ class Version(models.Model):
     # Text, because PostgreSQL's JSON type would reorder the keys.
     design_json = models.TextField()
     document_json = models.TextField()
+    # The sample as preregistered. The study's own targets stay editable.
+    targets = models.JSONField(default=dict)
+    refill = models.BooleanField(default=False)
     published_at = models.DateTimeField(auto_now_add=True)
     published_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 

@@ -2,15 +2,10 @@
 
 from analysis.context import Context
 from analysis.methods import preregistration
+from surveys.design.targets import targets_of
 from surveys.exporting.dataset import Dataset
-from surveys.models import Study, Tally, Version
+from surveys.models import Study, Version
 from surveys.results.plans import frozen_plan, working_plan
-
-
-def targets_of(study: Study, cohort: int, alias: str | None = None) -> dict[str, int]:
-    own = Tally.objects.using(alias).filter(study=study, cohort=cohort).values_list("group", "target")
-    targets = {group: study.target_per_group if target is None else target for group, target in own}
-    return {group: target for group, target in targets.items() if target}
 
 
 def pooled_versions(data: Dataset) -> list[Version]:
@@ -25,7 +20,6 @@ def context_of(data: Dataset) -> Context:
     study, pooled = data.study, pooled_versions(data)
     frozen, cohort = (pooled[0], pooled[0].cohort) if pooled else (None, 0)
     designs = {version.number: version.design for version in pooled} or data.designs
-    offered = {group.key for group in designs[max(designs)].groups}
     return Context(
         title=study.title,
         slug=study.slug,
@@ -34,7 +28,9 @@ def context_of(data: Dataset) -> Context:
         frozen_plan=frozen_plan(frozen) if frozen else None,
         frozen_version=frozen.number if frozen else None,
         frozen_on=frozen.published_at.date().isoformat() if frozen else "",
-        targets={key: n for key, n in targets_of(study, cohort, data.alias).items() if key in offered},
+        frozen_targets=frozen.targets if frozen else {},
+        frozen_refill=bool(frozen and frozen.refill),
+        targets=targets_of(study, cohort, designs[max(designs)].groups, data.alias),
         refill=study.refill,
         collecting=study.state in (Study.State.OPEN, Study.State.PAUSED),
         designs=designs,
@@ -46,5 +42,4 @@ def preregistration_of(version: Version) -> str:
         f"Version {version.number} of “{version.study.slug}” was published on "
         f"{version.published_at:%Y-%m-%d at %H:%M} UTC. Its SHA-256 hash is {version.digest}."
     )
-    targets = targets_of(version.study, version.cohort)
-    return preregistration(version.design, frozen_plan(version), identity, targets, version.study.refill)
+    return preregistration(version.design, frozen_plan(version), identity, version.targets, version.refill)

@@ -119,7 +119,7 @@ def test_a_warning_does_not_stop_publishing(old, new, message):
 
 def test_only_a_change_makes_a_version_and_old_ones_stay():
     study = published(SOUND)
-    Study.objects.update(target_per_group=50)
+    Study.objects.update(state="paused")
     assert publish(study).number == 1
     assert published(SOUND.replace("Ex.", "Changed.")).current_version.number == 2
     first = Version.objects.get(number=1)
