@@ -5,8 +5,17 @@ from typing import NamedTuple
 
 from analysis.choosing import COUNT_TESTS, INDEPENDENT_TESTS, Setup
 from analysis.design import PER_OPTION_KINDS, Question, option_column
-from analysis.layout import DEEPEST_SCORE, EVERYTHING, Layout, group_keys, usable_scores
-from analysis.plan import FLAGS, Comparison, Curve, Part, Plan, Rule, Score
+from analysis.layout import (
+    DEEPEST_SCORE,
+    EVERYTHING,
+    MOST_LEVELS,
+    Layout,
+    attribute_values,
+    group_keys,
+    split_trait,
+    usable_scores,
+)
+from analysis.plan import DETECTION_KINDS, FLAGS, Comparison, Curve, Part, Plan, Rule, Score
 from analysis.rules import FEWEST_FOR_STRAIGHT_LINING, checks_of, differs_by_group, ratings_of
 
 NOUNS = {Score: "Score", Rule: "Exclusion rule", Comparison: "Comparison", Curve: "Curve"}
@@ -43,6 +52,8 @@ def _faults(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
         yield from _rule_faults(part, layouts)
         return
     assert isinstance(part, Score | Comparison | Curve)
+    if isinstance(part, Score | Curve):
+        yield from _attribute_faults(part, layouts)
     owner = part.key if isinstance(part, Score) else ""
     if owner and owner not in usable_scores(plan):
         yield f"is made of itself, or of scores nested more than {DEEPEST_SCORE} deep"
@@ -50,6 +61,9 @@ def _faults(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
         if name != owner and plan.score(name):
             if not owner and (faulty := [s.key for s in plan.behind([name]) if fault_of(s, plan, layouts)]):
                 yield f"uses the score “{faulty[-1]}”, which has a fault"
+        elif isinstance(part, Score) and part.kind == "agreement" and name == part.question:
+            if not any(layout.ranking(part) for layout in layouts):
+                yield f"needs “{name}” to be a ranking, asked once, with an option for each of its scores"
         elif isinstance(part, Score) and part.kind == "correct":
             if not any(layout.scored(Score("", questions=[name]), EVERYTHING) for layout in layouts):
                 yield f"names “{name}”, which is not a question with an answer key"
@@ -61,6 +75,23 @@ def _faults(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
         yield f"cannot be run: {obstacle}"
     elif isinstance(part, Curve) and not any(c.item for each in layouts for c in each.cells(part.before)):
         yield f"plots “{part.before}”, which is not asked about items"
+    elif isinstance(part, Curve) and part.against:
+        cells = [cell for each in layouts for cell in each.answers(part.against)]
+        if not cells or not all(cell.item and cell.question and cell.question.options for cell in cells):
+            yield f"is plotted against “{part.against}”, which is not a scale or choice asked about items"
+
+
+def _attribute_faults(part: Score | Curve, layouts: Sequence[Layout]) -> Iterator[str]:
+    traits = list(map(split_trait, getattr(part, "having", [])))
+    known = attribute_values(layouts) if traits or part.split_by else {}
+    for name in filter(None, [part.split_by, *(name for name, _ in traits)]):
+        if name not in known:
+            yield f"names the attribute “{name}”, and the items have: {', '.join(known) or 'none'}"
+    for name, value in traits:
+        if name in known and value not in known[name]:
+            yield f"needs items whose {name} is “{value}”, and there are none"
+    if len(known.get(part.split_by, ())) > MOST_LEVELS:
+        yield f"is split by “{part.split_by}”, which takes more than {MOST_LEVELS} values"
 
 
 def _unknown_keys(part: Part, layouts: Sequence[Layout]) -> Iterator[str]:
@@ -95,6 +126,8 @@ def _first_option(question: Question) -> str:
 
 def _score_faults(score: Score, layouts: Sequence[Layout]) -> Iterator[str]:
     having = [layout for layout in layouts if layout.cells(score.key)]
+    if not having and score.kind in DETECTION_KINDS:
+        yield f"needs “{score.question}” to have two options, each of them right for some of the items"
     if not having:
         yield "covers no question in the items and conditions that it names"
     sequences = [(each, each.trials(score.question, owner=score.key)) for each in having]

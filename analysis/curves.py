@@ -20,7 +20,7 @@ SUMMARY = ["n", "mean", "sd", "median", "low", "high"]
 def curves_of(data: Dataset) -> list[Curve]:
     """The plan's curves or, failing those, the ratings that share the first one's range."""
     if data.plan.curves:
-        return data.plan.curves
+        return [curve for curve in data.plan.curves if not curve.against]
     ranges = {}
     for layout in data.scorer.layouts:
         for _, question in layout.asked:

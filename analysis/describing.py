@@ -7,7 +7,7 @@ import msgspec
 
 from analysis.checks import named
 from analysis.choosing import Setup
-from analysis.layout import Layout
+from analysis.layout import EVERYTHING, Layout
 from analysis.plan import CORRECTIONS, FLAGS, TESTS, Comparison, Curve, Part, Plan, Rule, Score
 
 
@@ -33,7 +33,7 @@ def describe(part: Part, layouts: Sequence[Layout]) -> str:
     match part:
         case Score():
             where = within("in", "item", part.items) + within("under", "condition", part.conditions)
-            return f"{_score(part)}{where}."
+            return f"{_score(part)}{where}{_having(part)}.{_split(part)}"
         case Rule():
             waivers = [
                 within("in", "condition", part.waived_conditions),
@@ -43,7 +43,19 @@ def describe(part: Part, layouts: Sequence[Layout]) -> str:
         case Comparison():
             return _comparison(part, Setup(part, layouts))
     assert isinstance(part, Curve)
+    if part.against:
+        return f"The mean of {part.before} at each answer to {part.against}.{_split(part)}"
     return f"The mean of {', then of '.join(part.inputs)}, at each item."
+
+
+def _having(score: Score) -> str:
+    limits = sorted(EVERYTHING.narrowed(having=score.having).having, key=lambda limit: limit[0])
+    words = [f"{name} is {listed(sorted(values), 'or')}" for name, values in limits]
+    return f", where {listed(words)}" if words else ""
+
+
+def _split(part: Score | Curve) -> str:
+    return f" Also split by {part.split_by}." if part.split_by else ""
 
 
 def _score(score: Score) -> str:
@@ -53,7 +65,10 @@ def _score(score: Score) -> str:
         "mean": f"The mean of the answered trials of {question}",
         "total": f"The total of {question}, if no trial is missing",
         "correct": f"Percent right (a blank is wrong) of {listed(score.questions) or 'keyed questions'}",
+        "d_prime": f"z(hit rate) minus z(false-alarm rate), with the log-linear correction, of {question}",
+        "criterion": f"Minus the mean of z(hit rate) and z(false-alarm rate), with the log-linear correction, of {question}",
         "scale": f"The mean of {listed(score.questions)}, with reverse-coded questions mirrored",
+        "agreement": f"The percentage of pairs that the ranking {question} puts in the same order as {listed(score.questions)} (highest first, a tie counting half)",
         "sum": "The value of " + " minus ".join([" plus ".join(score.add), *score.subtract]),
         "change": f"The value of {question} at item {item} minus that at the item seen before it",
         "drop": f"The value of {question} at the item seen before {item} minus that at {item}",
@@ -100,7 +115,8 @@ def _comparison(comparison: Comparison, setup: Setup) -> str:
 
 
 def _substance(part: Part) -> Part:
-    return msgspec.structs.replace(part, label="")
+    shown_only = {"label": "", "split_by": ""} if isinstance(part, Score) else {"label": ""}
+    return msgspec.structs.replace(part, **shown_only)
 
 
 def departures(frozen: Plan, working: Plan, layouts: Sequence[Layout]) -> list[str]:

@@ -63,6 +63,13 @@ class Column(Frozen, frozen=True):
         )
 
 
+class Lookup(Frozen, frozen=True):
+    """A measure's value for each combination of the answers that decide it, the last varying fastest."""
+
+    codes: dict[str, list[int]]
+    values: list[float | None]
+
+
 class Question(Frozen, frozen=True):
     key: str
     # The key, after the item's where there is one. Most kinds fill one column of this name.
@@ -86,6 +93,7 @@ class Question(Frozen, frozen=True):
     bonus_per_point: float = 0
     # What fills it where no form field does: a task, a cue's record, or a measure computed at export.
     source: str = ""
+    lookup: Lookup | None = None
 
     @property
     def has_key(self) -> bool:
@@ -111,6 +119,8 @@ class Stimulus(Frozen, frozen=True):
     system: str = ""
     label: str = ""
     scores: dict[str, float] = {}
+    # The passage's and the translation's, as text, with the label among them.
+    attributes: dict[str, str] = {}
 
 
 class Cue(Frozen, frozen=True):

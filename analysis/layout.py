@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from analysis.design import Design, Group, Question, option_column
-from analysis.plan import Plan, Score
+from analysis.design import ONE_OPTION_KINDS, Design, Group, Question, option_column
+from analysis.plan import DETECTION_KINDS, Plan, Score
 
 DEEPEST_SCORE = 20
+MOST_LEVELS = 12
 # Columns of participants.csv that a score may read.
 RECORDS = ("seconds", "pastes", "focus_losses", "text_altered")
 
 
 class Cell(NamedTuple):
-    """One asking of a question, or a column that no question fills, such as a task's measure."""
+    """One asking of a question, or a column that no question fills, such as one that an analyst added."""
 
     column: str
     item: str = ""
@@ -27,14 +28,22 @@ class Scope(NamedTuple):
 
     items: frozenset[str] | None = None
     conditions: frozenset[str] | None = None
+    # Attributes, each with the values that it may have.
+    having: frozenset[tuple[str, frozenset[str]]] = frozenset()
 
-    def narrowed(self, items: Iterable[str] = (), conditions: Iterable[str] = ()) -> "Scope":
-        return Scope(_both(self.items, items), _both(self.conditions, conditions))
+    def narrowed(
+        self, items: Iterable[str] = (), conditions: Iterable[str] = (), having: Iterable[str] = ()
+    ) -> "Scope":
+        values = defaultdict(set)
+        for name, value in map(split_trait, having):
+            values[name].add(value)
+        limits = self.having | {(name, frozenset(found)) for name, found in values.items()}
+        return Scope(_both(self.items, items), _both(self.conditions, conditions), limits)
 
     def inside(self, score: Score) -> "Scope":
         # A score of one item stays at that item, so that it can be subtracted from every other.
-        scope = self._replace(items=frozenset([score.item])) if score.item else self
-        return scope.narrowed(score.items, score.conditions)
+        scope = Scope(frozenset([score.item]), self.conditions) if score.item else self
+        return scope.narrowed(score.items, score.conditions, score.having)
 
     @classmethod
     def at(cls, trial: Cell) -> "Scope":
@@ -42,6 +51,11 @@ class Scope(NamedTuple):
 
 
 EVERYTHING = Scope()
+
+
+def split_trait(trait: str) -> tuple[str, str]:
+    name, _, value = trait.partition("=")
+    return name.strip(), value.strip()
 
 
 def _both(outer: frozenset[str] | None, inner: Iterable[str]) -> frozenset[str] | None:
@@ -93,7 +107,7 @@ class Layout:
     def answers(self, name: str, scope: Scope = EVERYTHING) -> list[Cell]:
         """The cells of a question or column. One asked outside any item or condition holds in them all."""
         if name not in self._named:
-            self._named[name] = self._measures(name)
+            self._named[name] = self._added(name)
         cells = self._named[name]
         if scope.conditions is not None:
             if any(cell.condition for cell in cells):
@@ -102,9 +116,17 @@ class Layout:
                 return []
         if scope.items is not None and any(cell.item for cell in self._named[name]):
             cells = [cell for cell in cells if cell.item in scope.items]
+        for attribute, values in scope.having:
+            cells = [
+                cell for cell in cells if not cell.item or self.attributes(cell).get(attribute) in values
+            ]
         return cells
 
-    def _measures(self, name: str) -> list[Cell]:
+    def attributes(self, cell: Cell) -> dict[str, str]:
+        stimulus = self.design.pages[cell.page].stimulus
+        return stimulus.attributes if stimulus else {}
+
+    def _added(self, name: str) -> list[Cell]:
         cells = {}
         for index, page in self._pages.items():
             if page.item and (column := f"{page.item}_{name}") in self._columns:
@@ -115,12 +137,28 @@ class Layout:
 
     def keyed(self, names: list[str], scope: Scope, roles: Container[str]) -> list[tuple[Cell, Question]]:
         """The named questions that have an answer key or, with no names, those in the given roles."""
-        names = names or list(dict.fromkeys(q.key for _, q in self.asked if q.role in roles))
+        usual = (q.key for _, q in self.asked if q.role in roles and q.source != "measure")
+        names = names or list(dict.fromkeys(usual))
         cells = {cell.column: cell for name in names for cell in self.answers(name, scope)}
         return [(cell, cell.question) for cell in cells.values() if cell.question and cell.question.has_key]
 
     def scored(self, score: Score, scope: Scope) -> list[tuple[Cell, Question]]:
         return self.keyed(score.questions, scope, ("", "comprehension"))
+
+    def signal_and_noise(self, score: Score, scope: Scope) -> tuple[list[Cell], list[Cell]]:
+        """The askings where the first option, which stands for yes, is right, and those where it is wrong."""
+        sides: tuple[list[Cell], list[Cell]] = [], []
+        for cell, question in self.keyed([score.question], scope, ()):
+            if question.kind in ONE_OPTION_KINDS and len(question.options) == 2:
+                sides[not question.columns[0].is_right(question.options[0].code)].append(cell)
+        return sides
+
+    def ranking(self, score: Score) -> Question | None:
+        """The ranking that a score of agreement reads, if it is asked once and has an option for each score."""
+        match [cell.question for cell in self.answers(score.question)]:
+            case [Question(kind="ranking") as question] if len(question.columns) == len(score.questions):
+                return question
+        return None
 
     def cells(self, name: str, scope: Scope = EVERYTHING, owner: str = "") -> list[Cell]:
         """What a name rests on: nothing, if this group has no such value. `owner` is the asking score."""
@@ -133,8 +171,15 @@ class Layout:
     def _score_cells(self, score: Score, scope: Scope) -> list[Cell]:
         if score.kind == "correct":
             return [cell for cell, _ in self.scored(score, scope)]
-        parts = [self.cells(name, scope, score.key) for name in score.inputs]
-        if score.kind == "sum" and not all(parts):
+        if score.kind in DETECTION_KINDS:
+            signal, noise = self.signal_and_noise(score, scope)
+            return signal + noise if signal and noise else []
+        names = score.inputs
+        if score.kind == "agreement":
+            ranking = self.ranking(score)
+            names = [*(column.name for column in ranking.columns), *score.questions] if ranking else []
+        parts = [self.cells(name, scope, score.key) for name in names]
+        if score.kind in ("sum", "agreement") and not all(parts):
             return []
         return list({cell.column: cell for part in parts for cell in part}.values())
 
@@ -154,6 +199,16 @@ def layouts(designs: Mapping[int, Design], plan: Plan, columns: Container[str] =
         for number, design in designs.items()
         for group in design.groups
     ]
+
+
+def attribute_values(found: Iterable[Layout]) -> dict[str, list[str]]:
+    """Of the items that are asked about outside practice."""
+    values = defaultdict(set)
+    for layout in found:
+        for cell in {cell.page: cell for cell, _ in layout.asked}.values():
+            for name, value in layout.attributes(cell).items():
+                values[name].add(value)
+    return {name: sorted(each) for name, each in values.items()}
 
 
 def group_keys(found: Iterable[Layout]) -> list[str]:

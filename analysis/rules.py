@@ -19,7 +19,9 @@ def checks_of(rule: Rule, layout: Layout) -> list[tuple[Cell, Question]]:
 
 
 def ratings_of(rule: Rule, layout: Layout) -> list[Cell]:
-    names = rule.questions or [q.key for _, q in layout.asked if q.kind == "scale" and not q.role]
+    names = rule.questions or [
+        q.key for _, q in layout.asked if q.kind == "scale" and not q.role and q.source != "measure"
+    ]
     cells = {cell.column: cell for name in dict.fromkeys(names) for cell in layout.answers(name)}
     return [cell for cell in cells.values() if not rule.items or cell.item in rule.items]
 

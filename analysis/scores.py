@@ -88,9 +88,11 @@ class Scorer:
         keys = set(groups)
         return self.where(lambda stratum: stratum.layout.group.key in keys)
 
-    def values(self, name: str, items: Iterable[str] = (), conditions: Iterable[str] = ()) -> Floats:
+    def values(
+        self, name: str, items: Iterable[str] = (), conditions: Iterable[str] = (), having: Iterable[str] = ()
+    ) -> Floats:
         """The value of a score, question or column in each row, or NaN."""
-        scope = EVERYTHING.narrowed(items, conditions)
+        scope = EVERYTHING.narrowed(items, conditions, having)
         return self.gather(lambda stratum: stratum.value(name, scope))
 
     def has_gaps(self, name: str, conditions: Iterable[str] = ()) -> Mask:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtri
 
 from analysis.design import Column, Question
 from analysis.layout import EVERYTHING, Cell, Layout, Scope
@@ -71,6 +72,11 @@ class Stratum:
                 answered = ~np.isnan(self.stack([self.marks(q) for q in questions])).all(axis=0)
                 strict = self.stack([self.strict_marks(q) for q in questions])
                 return np.where(answered, 100 * mean_of_present(strict), np.nan)
+            case "d_prime" | "criterion":
+                signal, noise = self.layout.signal_and_noise(score, scope)
+                # The share of yes among the noise is one minus the share right, so its z has the other sign.
+                hits, false_alarms = self._z_of_share_right(signal), -self._z_of_share_right(noise)
+                return hits - false_alarms if score.kind == "d_prime" else -(hits + false_alarms) / 2
             case "scale":
                 return mean_of_present(self.scale_parts(score, scope))
             case "sum":
@@ -79,8 +85,25 @@ class Stratum:
                     for names in (score.add, score.subtract)
                 )
                 return added - taken
+            case "agreement":
+                ranks, measured = self.ranked_and_measured(score, scope)
+                one, other = np.triu_indices(len(ranks), 1)
+                same = np.sign((ranks[other] - ranks[one]) * (measured[one] - measured[other]))
+                return 50 + 50 * same.sum(axis=0) / (len(same) or np.nan)
             case _:
                 return self._around(score, scope)
+
+    def ranked_and_measured(self, score: Score, scope: Scope = EVERYTHING) -> tuple[Floats, Floats]:
+        """A row for each option of the ranking: the rank that it was given, and the score that goes with it."""
+        columns = ranking.columns if (ranking := self.layout.ranking(score)) else []
+        measured = [self.value(name, scope, score.key) for name in score.questions[: len(columns)]]
+        return self.stack([self.column(column.name) for column in columns]), self.stack(measured)
+
+    def _z_of_share_right(self, cells: list[Cell]) -> Floats:
+        """With the log-linear correction for everyone, so that shares of 0 and 1 stay finite."""
+        marks = self.stack([self.marks(cell.question) for cell in cells if cell.question])
+        answered = np.count_nonzero(~np.isnan(marks), axis=0)
+        return np.where(answered, ndtri((np.nansum(marks, axis=0) + 0.5) / (answered + 1)), np.nan)
 
     def marks(self, question: Question) -> Floats:
         """1 where right, 0 where wrong and NaN where unanswered."""

@@ -29,6 +29,21 @@ class Material(NamedTuple):
             raise InputError("needs a translation")
         return self.translation
 
+    @property
+    def attributes(self) -> dict[str, str]:
+        """The passage's and the translation's as text, with its label under “label”."""
+        found = dict(self.passage.attributes)
+        if translation := self.translation:
+            found |= translation.attributes | ({"label": translation.label} if translation.label else {})
+        texts = {
+            name: str(value).lower() if isinstance(value, bool) else value for name, value in found.items()
+        }
+        return {
+            name: text.strip() if isinstance(text, str) else f"{text:.15g}"
+            for name, text in texts.items()
+            if text != ""
+        }
+
 
 class AnswerName(forms.CharField):
     """An option that names another answer of the same item. It follows when that is renamed."""

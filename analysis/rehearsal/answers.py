@@ -6,7 +6,7 @@ from math import ceil, floor
 import numpy as np
 from scipy import special
 
-from analysis.design import PER_OPTION_KINDS, Question
+from analysis.design import PER_OPTION_KINDS, Lookup, Question
 from analysis.rehearsal.people import Flags, People
 from analysis.statistics.samples import Floats
 
@@ -35,6 +35,15 @@ def answer(question: Question, people: People, shifts: Shifts, accuracy: float) 
     else:
         place = (len(values) - 1) * (0.5 + people.rating(question.name, shift, question.reverse_coded) / SPAN)
     return [values[np.rint(place).clip(0, len(values) - 1).astype(int)]]
+
+
+def look_up(lookup: Lookup, answers: Mapping[str, np.ndarray], count: int) -> Floats:
+    """Missing where an answer is."""
+    place, known = np.zeros(count, dtype=np.intp), np.ones(count, dtype=bool)
+    for column, codes in lookup.codes.items():
+        matches = answers.get(column, np.full(count, np.nan)) == np.array(codes)[:, np.newaxis]
+        place, known = place * len(codes) + matches.argmax(axis=0), known & matches.any(axis=0)
+    return np.where(known, np.array(lookup.values, dtype=float)[place], np.nan)
 
 
 def is_right(question: Question, columns: list[Floats]) -> Flags:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.design import Design, Group, Page, Question, all_columns
 from analysis.plan import Plan
-from analysis.rehearsal.answers import Shifts, answer, is_right
+from analysis.rehearsal.answers import Shifts, answer, is_right, look_up
 from analysis.rehearsal.assumptions import Assumption, check
 from analysis.rehearsal.orders import Whole, page_order, page_orders
 from analysis.rehearsal.people import Flags, People
@@ -85,6 +85,9 @@ class Generator:
         """What they would answer if they all reached the end."""
         answers: dict[str, np.ndarray] = {}
         for _, question in self.design.questions(group):
+            if question.lookup:
+                answers[question.name] = look_up(question.lookup, answers, people.count)
+                continue
             columns = answer(question, people, shifts, self._accuracy(question))
             answers.update(zip((column.name for column in question.columns), columns, strict=True))
             if question.shown_if:
@@ -135,10 +138,9 @@ class Generator:
         return np.array(list(endings), dtype=object)[stops.argmin(axis=0)], stops.min(axis=0)
 
     def _seconds(self, page: Page, index: int, people: People) -> Floats:
-        texts = [page.instructions, *(text.text for text in page.texts), *(q.text for q in page.questions)]
-        usual = (
-            2 + len(" ".join(texts).split()) / WORDS_PER_SECOND + SECONDS_PER_QUESTION * len(page.questions)
-        )
+        asked = [question.text for question in page.questions if question.source in ("", "task")]
+        texts = [page.instructions, *(text.text for text in page.texts), *asked]
+        usual = 2 + len(" ".join(texts).split()) / WORDS_PER_SECOND + SECONDS_PER_QUESTION * len(asked)
         return usual * np.exp(
             0.3 * people.chance.normal("the pace") + 0.3 * people.chance.normal(f"page {index}")
         )

@@ -24,7 +24,11 @@ def _signs(layout: Layout, name: str, scope: Scope, owner: str = "") -> Counter[
     score = None if name == owner else layout.scores.get(name)
     if score is None or score.kind == "correct":
         order, cells = layout.group.page_order, layout.cells(name, scope, owner)
-        return Counter((order.index(cell.page), cell.column) for cell in cells if cell.question)
+        return Counter((order.index(cell.page), _moved(cell)) for cell in cells if cell.question)
+    if score.kind == "criterion":
+        # Being right more often about every kind of item would leave it where it is.
+        _, noise = layout.signal_and_noise(score, scope.inside(score))
+        return Counter((layout.group.page_order.index(cell.page), _moved(cell)) for cell in noise)
     scope, falls = scope.inside(score), score.kind in ("drop", "recovery")
     if score.kind == "recovery" and (following := _following(layout, score, scope)):
         scope, falls = Scope.at(following), False
@@ -34,6 +38,11 @@ def _signs(layout: Layout, name: str, scope: Scope, owner: str = "") -> Counter[
             _signs(layout, part, scope, score.key)
         )
     return signs
+
+
+def _moved(cell: Cell) -> str:
+    lookup = cell.question and cell.question.lookup
+    return next(iter(lookup.codes)) if lookup else cell.column
 
 
 def _following(layout: Layout, score: Score, scope: Scope) -> Cell | None:

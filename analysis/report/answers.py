@@ -34,17 +34,13 @@ def _question(asked: Asked) -> Iterator[Block]:
     kind, about_items = asked.question.kind, asked.about_items
     caption = f"{asked.text} ({asked.key})" if asked.text else asked.key
     arms = [arm.name for arm in asked.arms]
-    answered = any(len(answers) for each in asked.answers.values() for answers in each)
-    if answered and kind in NUMBER_KINDS:
+    # A measure that follows from a few answers would repeat their figures.
+    drawn = not asked.question.lookup and any(len(each) for found in asked.answers.values() for each in found)
+    if drawn and kind in NUMBER_KINDS:
         pooled = {arm: np.concatenate([asked.answers[i, arm][0] for i in asked.items]) for arm in arms}
         note = "Every answer counts, so n is the number of answers." if about_items else ""
         yield Figure(f"answers-{asked.key}", caption, plot("histograms", pooled, asked.key), note)
-    elif (
-        answered
-        and about_items
-        and kind in ONE_OPTION_KINDS
-        and len(asked.labels) <= MOST_OPTIONS_IN_A_FIGURE
-    ):
+    elif drawn and about_items and kind in ONE_OPTION_KINDS and len(asked.labels) <= MOST_OPTIONS_IN_A_FIGURE:
         yield _bars(asked, caption)
     if kind in NUMBER_KINDS or (about_items and kind == "scale"):
         yield _means_table(asked, caption)

@@ -31,6 +31,10 @@ def amount(value: float) -> str:
     return number(value, 1 - floor(log10(abs(value))) if small else 2)
 
 
+def interval(low: float, high: float) -> str:
+    return ABSENT if isnan(low) else f"[{amount(low)}, {amount(high)}]"
+
+
 def fraction(value: float, places: int = 2) -> str:
     text = number(value, places)
     return text.replace("0.", ".", 1) if text.lstrip("-").startswith("0.") else text

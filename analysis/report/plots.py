@@ -25,7 +25,9 @@ def _style(index: int) -> dict[str, str]:
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
-def curves(points: pd.DataFrame, titles: Mapping[str, str], axis: str) -> Figure:
+def curves(
+    points: pd.DataFrame, titles: Mapping[str, str], axis: str, measure: str = "Mean rating"
+) -> Figure:
     """A panel for each group. Where an item has two points, the first is hollow."""
     groups, two_points = list(dict.fromkeys(points["group"])), (points["moment"] == "after").any()
     handles = [Line2D([], [], **_style(index)) for index in range(len(titles))]  # type: ignore[arg-type]
@@ -44,10 +46,10 @@ def curves(points: pd.DataFrame, titles: Mapping[str, str], axis: str) -> Figure
         )
         own = points[points["group"] == group]
         _curve_panel(axes, own, list(titles), two_points)
-        canvas.heading(axes, f"{clipped(group, 20)} (n = {own['n'].max():,})")
+        canvas.heading(axes, clipped(group, 20) + (f" (n = {own['n'].max():,})" if "n" in own else ""))
         axes.set(ylim=(np.nanmin(ends) - margin, np.nanmax(ends) + margin), xlabel=axis)
         axes.tick_params(axis="y", length=0, labelleft=index % across == 0)
-        axes.set_ylabel("" if index % across else "Mean rating")
+        axes.set_ylabel("" if index % across else clipped(measure, 40))
     canvas.legend(figure, handles, labels)
     return figure
 
@@ -116,23 +118,28 @@ def shares(rows: Sequence[tuple[str, str, Sequence[int]]], labels: Sequence[str]
 
 
 def intervals(
-    rows: Sequence[tuple[str, Sequence[Interval]]], series: Sequence[str], axis: str, reference: float
+    rows: Sequence[tuple[str, Sequence[Interval]]], series: Sequence[str], axis: str, reference: float | None
 ) -> Figure:
     """A row for each label, with a (value, low, high) for each series."""
     top, height = canvas.legend_shape(series)[1], (0.2 + 0.13 * len(series)) * len(rows)
     figure = canvas.page(top + height + 0.65)
-    axes = canvas.panel(figure, 4.0, top, WIDTH - 4.3, height)
+    left = min(4.0, 0.5 + 0.07 * max(len(line) for label, _ in rows for line in label.split("\n")))
+    axes = canvas.panel(figure, left, top, WIDTH - left - 0.3, height)
     handles = []
     for index in range(len(series)):
         value, low, high = np.array([estimates[index] for _, estimates in rows]).T
-        y, style = np.arange(len(rows)) + 0.22 * (index - (len(series) - 1) / 2), _style(index)
+        y, style = (
+            np.arange(len(rows)) + min(0.22, 0.8 / len(series)) * (index - (len(series) - 1) / 2),
+            _style(index),
+        )
         axes.hlines(y, low, high, style["color"], lw=1.3)
         handles += axes.plot(value, y, ls="", ms=4.5, **style)  # type: ignore[arg-type]
     for place, (label, _) in enumerate(rows):
         text = "\n".join(clipped(line, 56) for line in label.split("\n"))
         axes.text(-0.02, place, text, ha="right", va="center", size=8.5, transform=axes.get_yaxis_transform())
     axes.hlines(np.arange(1, len(rows)) - 0.5, 0, 1, LINE, lw=0.6, transform=axes.get_yaxis_transform())
-    axes.axvline(reference, color=MUTED, lw=0.8, ls="--")
+    if reference is not None:
+        axes.axvline(reference, color=MUTED, lw=0.8, ls="--")
     axes.set(ylim=(len(rows) - 0.5, -0.5), yticks=[], xlabel=axis)
     axes.spines["left"].set_visible(False)
     canvas.legend(figure, handles, series)
@@ -159,4 +166,20 @@ def histograms(samples: Mapping[str, np.ndarray], axis: str) -> Figure:
         axes.text(-0.02, 0.4 - place, text, ha="right", va="center", transform=axes.get_yaxis_transform())
     axes.set(ylim=(1 - len(samples), 1), yticks=[], xlabel=clipped(axis, 90))
     axes.spines["left"].set_visible(False)
+    return figure
+
+
+def bars(means: Mapping[str, Interval], people: np.ndarray, axis: str) -> Figure:
+    """A bar for each (mean, low, high), and a line across them for each row of `people`."""
+    figure = canvas.page(3.5)
+    axes = canvas.panel(figure, 0.8, 0.15, WIDTH - 1.1, 2.7)
+    places, (mean, low, high) = np.arange(len(means)), np.array(list(means.values())).T
+    axes.bar(places, mean, 0.6, color=[_style(place)["color"] for place in places], alpha=0.55)
+    axes.plot(places, people.T, color=MUTED, lw=0.5, alpha=0.3 if len(people) > 12 else 0.8)
+    axes.vlines(places, low, high, INK, lw=2.5, zorder=3)
+    room = 80 // len(means)
+    labels = [f"{clipped(name, room)}\n{apa.amount(value)}" for name, value in zip(means, mean, strict=True)]
+    axes.set_xticks(places, labels)
+    axes.set_ylabel(clipped(axis, 45))
+    axes.tick_params(length=0)
     return figure

@@ -13,18 +13,31 @@ from analysis.curves import curve_points
 from analysis.dataset import Dataset
 from analysis.describing import counted, departures, listed
 from analysis.descriptives import Asked
-from analysis.methods import Passage, as_text, methods
+from analysis.methods import Passage, as_text, methods, sample_size
 from analysis.report import answers, html, results, summaries
 from analysis.report.blocks import Figure, Notice, Section, Table, Text
 from analysis.report.labels import labels_section
 from analysis.report.notices import SIMULATED, notices
 from analysis.report.people import participants_section
+from analysis.report.perceived import perceived_section
 from analysis.report.rankings import rankings_section
+from analysis.report.splits import calibration_section, splits_section
 from analysis.samples import Sample, run_samples
+from analysis.splits import calibration_points, split_scores
 from analysis.tables import output_folder, write_frame
 
 # Attributes of a report that are also saved, at full precision, as CSV files of the same name.
-FRAMES = ("tests", "flow", "exclusions", "scores", "descriptives", "distributions", "curves")
+FRAMES = (
+    "tests",
+    "flow",
+    "exclusions",
+    "scores",
+    "descriptives",
+    "distributions",
+    "curves",
+    "splits",
+    "calibration",
+)
 
 
 class Report:
@@ -64,6 +77,14 @@ class Report:
         return curve_points(self.data)
 
     @cached_property
+    def splits(self) -> pd.DataFrame:
+        return split_scores(self.data)
+
+    @cached_property
+    def calibration(self) -> pd.DataFrame:
+        return calibration_points(self.data)
+
+    @cached_property
     def samples(self) -> list[Sample]:
         return run_samples(self.data)
 
@@ -77,8 +98,14 @@ class Report:
 
     @cached_property
     def departures(self) -> list[str]:
-        frozen = self.context.frozen_plan
-        return departures(frozen, self.data.plan, self.data.scorer.layouts) if frozen else []
+        context = self.context
+        if context.frozen_plan is None:
+            return []
+        found = departures(context.frozen_plan, self.data.plan, self.data.scorer.layouts)
+        old = sample_size(context.frozen_targets, context.frozen_refill)
+        if context.frozen_targets and old != (new := sample_size(context.targets, context.refill)):
+            found.append(f"The sample size was changed. Frozen: {old} Now: {new}")
+        return found
 
     @cached_property
     def methods(self) -> list[Passage]:
@@ -120,10 +147,13 @@ class Report:
             participants_section(self.data, self.flow),
             labels_section(self.data),
             rankings_section(self.data),
+            perceived_section(self.data),
             summaries.curves_section(self.data, self.curves, self.curves_figure),
             results.comparisons_section(self.samples[0], self.context),
             results.robustness_section(self.samples, self.context),
             summaries.scores_section(self.data, descriptives.score_summaries(self.data)),
+            splits_section(self.data.plan, self.splits),
+            calibration_section(self.data.plan, self.calibration),
             answers.background_section(self._questions),
             answers.answers_section(self._questions),
             Section("plan", "Plan and methods", list(self._plan_blocks())),

@@ -12,12 +12,13 @@ from analysis.describing import describe
 from analysis.descriptives import reliability, sample, score_arms
 from analysis.report import apa
 from analysis.report.blocks import Figure, Section, Table, plot
+from analysis.report.within import within_figures
 
 SUMMARY_COLUMNS = ["n", "M", "SD", "95% CI", "Mdn"]
 
 
 def summary_cells(row: Any) -> list[str]:
-    interval = apa.ABSENT if np.isnan(row.low) else f"[{apa.amount(row.low)}, {apa.amount(row.high)}]"
+    interval = apa.interval(row.low, row.high)
     return [f"{row.n:,}", apa.amount(row.mean), apa.amount(row.sd), interval, apa.amount(row.median)]
 
 
@@ -66,7 +67,7 @@ def scores_section(data: Dataset, summaries: pd.DataFrame) -> Section:
         else ""
     )
     table = Table("scores", "Scores, with one value for each participant", columns, rows, note, 2)
-    return Section("scores", "Scores", [table, *_distributions(data)] if rows else [])
+    return Section("scores", "Scores", [table, *_distributions(data), *within_figures(data)] if rows else [])
 
 
 def _distributions(data: Dataset) -> Iterator[Figure]:

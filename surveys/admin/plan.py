@@ -32,18 +32,24 @@ SECTIONS = {
         "Applied in this order. The unfinished and anyone you exclude by hand need no rule.",
     ),
     "comparisons": (Comparison, "Comparisons", "The design picks each test unless you name one."),
-    "curves": (Curve, "Curves", "The lines of the trust figure. With none, the items' ratings are plotted."),
+    "curves": (
+        Curve,
+        "Curves",
+        "Ratings from item to item, or calibration. With none, the items' ratings are plotted.",
+    ),
 }
 # What each field names.
 PICKERS = {
     **dict.fromkeys(
-        ("question", "add", "subtract", "score", "scores", "baseline", "before", "after"), "values"
+        ("question", "add", "subtract", "score", "scores", "baseline", "before", "after", "against"), "values"
     ),
     **dict.fromkeys(("item", "items"), "items"),
     **dict.fromkeys(("conditions", "waived_conditions"), "conditions"),
     **dict.fromkeys(("groups", "waived_groups"), "groups"),
     "questions": "questions",
     "flags": "flags",
+    "having": "traits",
+    "split_by": "attributes",
 }
 
 

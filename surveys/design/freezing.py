@@ -165,6 +165,8 @@ class _Freezer:
 
 
 def _stimulus(item: Item, condition: Condition | None) -> design.Stimulus:
-    if (translation := translation_for(item, condition)) is None:
-        return design.Stimulus(item.passage.key)
-    return design.Stimulus(item.passage.key, translation.system, translation.label, translation.scores)
+    translation = translation_for(item, condition)
+    key, attributes = item.passage.key, Material(item.passage, translation).attributes
+    if translation is None:
+        return design.Stimulus(key, attributes=attributes)
+    return design.Stimulus(key, translation.system, translation.label, translation.scores, attributes)

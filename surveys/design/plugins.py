@@ -1,6 +1,7 @@
 """A stage's cues and task as one item and condition get them."""
 
 from collections.abc import Iterable
+from itertools import product
 from typing import TypeVar
 
 from django.core.exceptions import ValidationError
@@ -11,7 +12,7 @@ from surveys.cues import cue_kinds
 from surveys.design.findings import Finding
 from surveys.models import Condition, Cue, Item, Stage, Task
 from surveys.plugins import Material
-from surveys.tasks import Output, task_kinds
+from surveys.tasks import Measure, Output, Work, task_kinds
 
 Use = TypeVar("Use", Cue, Task)
 
@@ -80,11 +81,26 @@ class Plugged:
                 name=name,
                 kind=output.kind,
                 text=output.description,
-                columns=[design.Column(name)],
-                required=False,
+                columns=[design.Column(name, right_values=list(output.right))],
+                required=output.required,
                 options=[design.Option(code, label) for code, label in output.options.items()],
                 minimum=output.minimum,
                 maximum=output.maximum,
                 source=source,
+                lookup=self._lookup(output) if isinstance(output, Measure) else None,
             )
+        )
+
+    def _lookup(self, measure: Measure) -> design.Lookup | None:
+        if not (task := self.task) or not (inputs := measure.decided_by):
+            return None
+        own = {question.key for question in self.questions}
+        keys = {name: task.prefix + name if task.prefix + name in own else name for name in inputs}
+        works = (
+            Work(task.data, dict(zip(inputs, codes, strict=True)), None)
+            for codes in product(*inputs.values())
+        )
+        return design.Lookup(
+            {f"{self._item}_{keys[name]}": list(codes) for name, codes in inputs.items()},
+            [None if value is None else float(value) for value in map(measure.function, works)],
         )

@@ -29,7 +29,7 @@ NAMING_FIELDS: dict[str, dict[type[Model], tuple[str, ...]]] = {
         Score: ("question", "questions", "add", "subtract"),
         ExclusionRule: ("questions",),
         Comparison: ("score", "scores", "baseline"),
-        Curve: ("before", "after"),
+        Curve: ("before", "after", "against"),
         Question: ("shown_if_question",),
         Expectation: ("score",),
         LabelRule: ("question", "above"),

@@ -7,12 +7,18 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from analysis import plan
-from surveys.models.fields import Ordered, WordsField, key_field
+from surveys.models.fields import LinesField, Ordered, WordsField, key_field
 from surveys.models.study import Study
 
 
 def name_field(*args: Any, **options: Any) -> models.CharField:
     return models.CharField(*args, max_length=64, blank=True, **options)
+
+
+def split_field() -> models.CharField:
+    return models.CharField(
+        max_length=100, blank=True, help_text="An attribute of the items. The report adds each of its values."
+    )
 
 
 class PlanPart(Ordered):
@@ -51,19 +57,25 @@ class Score(PlanPart):
     study = models.ForeignKey(Study, models.CASCADE, related_name="scores")
     kind = models.CharField(max_length=20, choices=plan.SCORE_KINDS, default="answer")
     question = name_field("of", help_text="A question, a measure or another score.")
-    questions = WordsField(help_text="For percent correct, empty means every question with an answer key.")
+    questions = WordsField(
+        help_text="For percent correct, empty means every question with an answer key. "
+        "For a ranking, one score for each option in turn, where the highest should rank first."
+    )
     add = WordsField(help_text="Questions, measures or other scores.")
     subtract = WordsField()
     item = name_field()
     items = WordsField(help_text="Empty: all items.")
     conditions = WordsField("only in conditions", help_text="Empty: all conditions.")
+    having = LinesField("only items with", help_text="By their label or an attribute. Empty: all items.")
+    split_by = split_field()
 
     FIELDS_BY_KIND = plan.SCORE_FIELDS
     REQUIRED_BY_KIND = {
-        **dict.fromkeys(("answer", "mean", "total"), ("question",)),
+        **dict.fromkeys(("answer", "mean", "total", *plan.DETECTION_KINDS), ("question",)),
         **dict.fromkeys(("change", "drop", "recovery"), ("question", "item")),
         "scale": ("questions",),
         "sum": ("add",),
+        "agreement": ("question", "questions"),
     }
 
 
@@ -154,3 +166,13 @@ class Curve(PlanPart):
     after = name_field(
         "second point", help_text="The same rating later in the item, such as after a reference."
     )
+    against = name_field(
+        help_text="A scale to plot against instead of the items. Accuracy against confidence is calibration."
+    )
+    split_by = split_field()
+
+    def clean(self) -> None:
+        if self.against and self.after:
+            raise ValidationError({"after": "A curve against a scale has no second point."})
+        if self.split_by and not self.against:
+            raise ValidationError({"split_by": "Only a curve against a scale can be split."})

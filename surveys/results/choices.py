@@ -6,7 +6,7 @@ from django.utils.text import Truncator
 
 from analysis.describing import plain
 from analysis.design import PER_OPTION_KINDS, option_column
-from analysis.layout import Layout, group_keys
+from analysis.layout import MOST_LEVELS, Layout, attribute_values, group_keys
 from analysis.plan import FLAGS, Plan
 
 Entries = list[tuple[str, str]]
@@ -32,10 +32,29 @@ def choices_in(plan: Plan, layouts: Sequence[Layout], own_score: str = "") -> di
         if question.kind in PER_OPTION_KINDS
         for option in question.options
     ]
+    attributes = {
+        name: values for name, values in attribute_values(layouts).items() if len(values) <= MOST_LEVELS
+    }
+    by_source = {
+        "Questions": [q for q in numeric if not q.source],
+        "From tasks and cues": [q for q in numeric if q.source],
+    }
     return {
+        "attributes": _keys(list(attributes)),
+        "traits": {
+            "": [
+                (f"{name}={value}", f"{name}: {Truncator(value).chars(70)}")
+                for name, values in attributes.items()
+                for value in values
+                if "\n" not in value
+            ]
+        },
         "values": {
             **scores,
-            "Questions": [_entry(q.key, q.text) for q in numeric if q.key not in taken],
+            **{
+                heading: [_entry(q.key, q.text) for q in found if q.key not in taken]
+                for heading, found in by_source.items()
+            },
             "Options of multiple choices and rankings": options,
             "Recorded": [("seconds", "seconds: time from consent to the end")],
         },

@@ -63,7 +63,7 @@ class TaskKind(Plugin):
         return options
 
     def complete(self, datas: list[Data]) -> list[Data]:
-        """Slow work on all its pages' data, done at publishing and not in the review. InputError refuses it."""
+        """Slow work on all its pages' data, done at publishing, not in the review. InputError stops it."""
         return datas
 
     def outputs(self, data: Data) -> Sequence[Output]:

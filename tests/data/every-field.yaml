@@ -81,7 +81,7 @@ groups:
     runs: [{block: main, condition: plain, item_set: A}]
 scores:
   - {key: a, label: An answer, kind: answer, question: stake, item: first, conditions: [plain]}
-  - {key: b, kind: scale, questions: [agreement], items: [first]}
+  - {key: b, kind: scale, questions: [agreement], items: [first], having: [label=good], split_by: label}
   - {key: c, kind: sum, add: [a], subtract: [b]}
 exclusion_rules:
   - {key: left, label: Left early, kind: unfinished, keep_from_percent: 80}
@@ -113,6 +113,7 @@ comparisons:
   - {key: chance, kind: value, score: a, value: 50}
 curves:
   - {key: stakes, label: Stakes, before: stake, after: agreement}
+  - {key: by_agreement, before: stake, against: agreement, split_by: label}
 label_rules:
   - {label: good, question: stake, raters: mean, at_least: 1, at_most: 4.5, above: agreement, fewest_raters: 2}
 endings:

@@ -41,13 +41,13 @@ class Pick(TaskKind):
 
     def outputs(self, data: Data) -> Sequence[Output]:
         options = {number: f"Sentence {number}" for number in _numbers(data)} | {NONE: "None"}
-        return [Output("pick", "The sentence picked for re-translation.", "choice", options)]
+        return [Output("pick", "The sentence picked for re-translation.", "choice", options, required=True)]
 
     def measures(self, data: Data) -> Sequence[Measure]:
         correct = "Whether the sentence with the lowest gold score was picked."
         selection = "Which was picked: the sentence with the lowest gold score, another, or none."
         return [
-            Measure("correct", correct, "choice", {0: "No", 1: "Yes"}, function=_correct),
+            Measure("correct", correct, "choice", {0: "No", 1: "Yes"}, right=[1], function=_correct),
             Measure("selection", selection, "choice", SELECTIONS, function=_selection),
         ]
 
