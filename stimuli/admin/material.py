@@ -44,7 +44,7 @@ class MaterialForm(forms.Form):
         super().__init__(request.POST or None)
         self.translation, self.count = translation, len(sentences(translation.text))
         self.fields["marks"].initial = in_brackets(translation.text, error_spans(translation, "translation"))
-        scores = dict.fromkeys(USUAL_SCORES, list[float]()) | sentence_scores(translation)
+        scores = {name: list[float]() for name in USUAL_SCORES} | sentence_scores(translation)
         for name in scores.keys() & translation.attributes.keys():
             del scores[name]
         for name, values in scores.items():
@@ -98,7 +98,7 @@ class MaterialForm(forms.Form):
         """A mark that stays keeps what is known of it, such as its rater and severity."""
         row = self.translation
         kept = set(spans) & set(error_spans(row, "translation"))
-        errors = []
+        errors: list[Any] = []
         for start, end in spans:
             inside = [
                 error

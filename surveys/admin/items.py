@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
+from stimuli.models import Collection
 from surveys.admin.itemform import ItemForm
 from surveys.admin.pages import at_block
 from surveys.admin.parts import StudyPartAdmin, change_url
@@ -31,6 +32,8 @@ class ItemAdmin(StudyPartAdmin):
         return {
             **form.cards(),
             "following": item.pk and _following(item),
+            "has_material": item.pk
+            and Collection.objects.visible_to(request.user).filter(pk=item.passage.collection_id).exists(),
             "is_shared": item.pk and not is_private(item.passage, form.study, item),
         }
 

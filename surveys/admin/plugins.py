@@ -30,7 +30,7 @@ class PluginForm(PartForm):
 
 
 def plugin_form(model: type[Cue] | type[Task]) -> type[PluginForm]:
-    fields, by_kind = {}, {}
+    fields, by_kind = dict[str, forms.Field](), {}
     for kind, plugin in model.kinds().items():
         own = {f"{kind}_{name}": copy.deepcopy(field) for name, field in plugin.Options.base_fields.items()}
         for name, field in own.items():

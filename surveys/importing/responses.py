@@ -120,6 +120,8 @@ class ResponseImport:
         self._refuse_if_faulty()
 
     def _set_aside_those_stored(self) -> None:
+        pages = (page for _, design, *_ in self.editions for page in design.pages)
+        measures = {q.name for page in pages for q in page.questions if q.source == "measure"}
         for origin, code, *stored in _stored_rows(self.study):
             if (index := self.new.pop(code, None)) is None:
                 continue
@@ -128,6 +130,8 @@ class ResponseImport:
             before = msgspec.json.decode(queries.merged(answers))
             before = {"group": group, "status": status, "origin": origin, **before}
             now = {"group": record.group, "status": record.status, "origin": record.origin, **record.answers}
+            # Measures are computed at export, so the file has some that were never stored.
+            now = {name: value for name, value in now.items() if name in before or name not in measures}
             if now != before:
                 name = next(name for name in now | before if now.get(name) != before.get(name))
                 cause = f"the participant {quoted(code)} is already stored, with a different “{name}”"

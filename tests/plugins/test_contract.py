@@ -128,7 +128,7 @@ def test_its_page_is_drawn_blank_and_after_an_empty_submission(kind, pages):
     for design, index, page, _ in pages:
         form = PageForm(design, index, tuple(range(len(page.questions))), False, Variation())
         for posted in (None, QueryDict()):
-            html = form.html(page_numbers(design, [index], 0), 0, posted)
+            html = form.html(page_numbers(design, [index], 0), 0, posted, script={"events": []})
             assert 'id="answers"' in html
             assert not re.search(r"<script(?![^>]*(src=|application/json))|<[^>]+ (style|on[a-z]+)=", html)
 

@@ -38,7 +38,9 @@ STUDY = """
               text: "The <b>bench</b> closes.\\nIt is raining."
               segment_scores: {qe: [87.31, 12.69]}
               errors: [{start: 4, end: 16}, {start: 30, end: 30}]
-              attributes: {back_translation: "El asiento cierra.\\nLlueve.", wrong_back_translation: "Uno.\\nDos."}
+              attributes:
+                back_translation: "El asiento cierra.\\nLlueve."
+                wrong_back_translation: "Uno.\\nDos."
 """
 KINDS = ("score", "errors", "light", "back_translation")
 

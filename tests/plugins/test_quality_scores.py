@@ -98,6 +98,17 @@ def test_the_report_has_the_table_the_tests_and_the_plots(study, tmp_path):
     )
 
 
+def test_an_export_imports_again_unchanged_and_into_a_copy(study, tmp_path):
+    for _ in range(5):
+        take_part(study, lambda group: (2, 0, 3, 2))
+    call_command("export", study.slug, out=str(tmp_path))
+    for target in (study, example("quality-scores", slug="copy")):
+        call_command("import_responses", target.slug, str(tmp_path / "wide.csv"))
+        for before, after in zip(exported(study, "wide"), exported(target, "wide"), strict=True):
+            assert {**before, "origin": ""} == {**after, "origin": ""}
+    assert study.participants.count() == 5
+
+
 def test_the_preview_carries_the_pick_to_the_next_page(study, admin_client):
     url = page_url(study, "preview")
     onward = admin_client.post(f"{url}?group=no_cue&page=2", {"sentence": "2"})["Location"]

@@ -43,7 +43,7 @@ def _showing(
     if options["source_too"]:
         texts["source"] = material.passage.source
     only = {name: options[name] for name in ("severity", "rater") if options[name]}
-    marked, records = {}, []
+    marked, records = {}, list[str]()
     for role, text in texts.items():
         spans = place(role, text, error_spans(translation, role, only))
         lines = sentence_spans(text)
