@@ -61,6 +61,8 @@ def _download(name: str) -> Pretrained:
         path = huggingface_hub.snapshot_download(
             repository, revision=revision or None, allow_patterns=FILES, ignore_patterns="*/*"
         )
+    except huggingface_hub.errors.HFValidationError as error:
+        raise InputError(f"“{name}” is neither a folder nor a name on Hugging Face (OWNER/MODEL).") from error
     except (OSError, ValueError) as error:
         raise InputError(
             f"“{name}” is not a folder, and could not be fetched from Hugging Face: {_cause(error)}"

@@ -1,4 +1,4 @@
-"""A model from `train_qe`, and its folder. The encoder is not copied in: the folder names its exact version."""
+"""A model from `train_qe`, and its folder, which names the encoder's exact version instead of copying it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

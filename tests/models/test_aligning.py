@@ -60,7 +60,8 @@ def test_known_alignments_and_words_stay_and_a_long_text_is_left_out(bank, tiny_
 
 def test_words_are_linked_to_their_translations_sentence_by_sentence(bank, models_extra):
     bank.table(
-        'source,translation\n"I bought a red car.\nThe car is fast.","Compré un coche rojo.\nEl coche es rápido."'
+        'source,translation\n"I bought a red car.\nThe car is fast.",'
+        '"Compré un coche rojo.\nEl coche es rápido."'
     )
     bank.run("align_stimuli", "c")
     found = Translation.objects.get()
