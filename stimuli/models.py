@@ -64,6 +64,7 @@ class Passage(models.Model):
     )
     extra_references = ShapedField(default=list, shape=list[str], help_text="Used only by metrics.")
     attributes = ShapedField(default=dict, shape=dict[str, str | float | bool])
+    suggestions = models.TextField(blank=True, db_default="", default="", help_text="Worked out for typing.")
 
     class Meta:
         ordering = ["id"]

@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from stimuli.admin import browsing, collections, labels, material, passages, selections
+from stimuli.admin import browsing, collections, engines, labels, material, passages, selections
 from stimuli.admin.frame import CollectionViews
 from stimuli.admin.importing import ImportViews
 from stimuli.admin.scoring import ScoreViews

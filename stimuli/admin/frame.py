@@ -1,16 +1,17 @@
 """The pages of a collection in admin: their addresses, and who may open them."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponseRedirect, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
 
 from analysis.errors import InputError
 from stimuli.models import Collection
@@ -81,3 +82,25 @@ def render(
     return TemplateResponse(
         request, f"admin/stimuli/{template}.html", {**admin.site.each_context(request), **context}
     )
+
+
+def with_progress(page: TemplateResponse, steps: Iterable[int], total: int) -> StreamingHttpResponse:
+    """The page arrives as the work goes on, which shows progress and keeps a proxy from timing out."""
+    before, _, after = page.rendered_content.partition("<!-- progress -->")
+
+    def parts() -> Iterator[str]:
+        yield before
+        done, shown = 0, -1
+        try:
+            for count in steps:
+                done += count
+                if (percent := 100 * done // total) > shown:
+                    shown = percent
+                    yield format_html('<progress aria-label="Done" max="100" value="{}"></progress>', percent)
+        except InputError as error:
+            # The rest of the page would tell of success.
+            yield format_html('<p class="notice warn" role="alert">{}</p>', error)
+        else:
+            yield after
+
+    return StreamingHttpResponse(parts(), headers={"X-Accel-Buffering": "no"})

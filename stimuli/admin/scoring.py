@@ -1,18 +1,17 @@
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.http import FileResponse, HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
-from django.utils.html import format_html
 from django.utils.text import slugify
 
 from analysis.errors import InputError
 from analysis.tables import write_csv, write_xlsx
-from stimuli.admin.frame import render
+from stimuli.admin.frame import render, with_progress
 from stimuli.admin.importing import collection_for
 from stimuli.exporting import export_rows
 from stimuli.finding.filters import selected
@@ -84,21 +83,9 @@ def _score(request: HttpRequest, collection: Collection) -> HttpResponseBase:
         messages.error(request, str(error))
         return redirect(request.path)
     if scoring.total >= TRANSLATIONS_WORTH_A_PROGRESS_BAR:
-        page = render(request, "scoring", collection, scoring=scoring, **PAGE).rendered_content
-        return StreamingHttpResponse(_with_progress(page, scoring), headers={"X-Accel-Buffering": "no"})
+        return with_progress(
+            render(request, "scoring", collection, scoring=scoring, **PAGE), scoring.run(), scoring.total
+        )
     sum(scoring.run())
     messages.success(request, scoring.outcome())
     return redirect(request.path)
-
-
-def _with_progress(page: str, scoring: Scoring) -> Iterator[str]:
-    """The page arrives as the work goes on, which shows progress and keeps a proxy from timing out."""
-    before, _, after = page.partition("<!-- progress -->")
-    yield before
-    done, shown = 0, -1
-    for count in scoring.run():
-        done += count
-        if (percent := 100 * done // scoring.total) > shown:
-            shown = percent
-            yield format_html('<progress aria-label="Scored" max="100" value="{}"></progress>', percent)
-    yield after

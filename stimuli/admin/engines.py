@@ -1,0 +1,49 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponseBase
+
+from stimuli.admin.frame import collection_page, render, with_progress
+from stimuli.engines import VARIABLE, deployed_engines
+from stimuli.engines.filling import Job, back_translating, suggesting, translating
+from stimuli.models import Collection
+
+PAGE = {"title": "Engines", "tab": "engines"}
+
+
+class EngineForm(forms.Form):
+    def __init__(self, request: HttpRequest, collection: Collection, prefix: str) -> None:
+        super().__init__(request.POST if prefix in request.POST else None, prefix=prefix)
+        self.collection, self.engines = collection, {str(engine): engine for engine in deployed_engines()}
+        choices = [(name, name) for name in self.engines]
+        if prefix == "suggest":
+            others = Collection.objects.visible_to(request.user).exclude(pk=collection.pk)
+            self.fields["engine"] = forms.ChoiceField(choices=[*choices, ("", "None")], required=False)
+            self.initial["engine"] = next(iter(self.engines), "")
+            self.fields["memory"] = forms.ModelChoiceField(others, required=False, empty_label="None")
+            self.fields["glossary"] = forms.ModelChoiceField(others, required=False, empty_label="None")
+        else:
+            self.fields["engine"] = forms.ChoiceField(choices=choices)
+
+    def job(self) -> Job:
+        data: dict[str, Any] = self.cleaned_data
+        engines = [self.engines[data["engine"]]] if data["engine"] else []
+        if self.prefix == "suggest":
+            return suggesting(
+                self.collection, engines, list(filter(None, (data["memory"], data["glossary"])))
+            )
+        return (back_translating if self.prefix == "back" else translating)(self.collection, engines[0])
+
+
+@collection_page("engines/", "engines", get="editor")
+def engines_page(request: HttpRequest, collection: Collection) -> HttpResponseBase:
+    jobs = {prefix: EngineForm(request, collection, prefix) for prefix in ("translate", "back", "suggest")}
+    if form := next((form for form in jobs.values() if form.is_valid()), None):
+        job = form.job()
+        return with_progress(
+            render(request, "engines_working", collection, job=job, **PAGE), job.steps, job.total
+        )
+    with_suggestions = collection.passages.exclude(suggestions="").count()
+    return render(
+        request, "engines", collection, **jobs, **PAGE, variable=VARIABLE, with_suggestions=with_suggestions
+    )

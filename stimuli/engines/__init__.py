@@ -1,0 +1,83 @@
+"""Machine translation engines. The deployment names them: no study file or web form can add one."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from analysis.errors import InputError
+from stimuli.engines import apertium
+from stimuli.neural import models_installed, require_models
+
+VARIABLE = "TRUSTSURVEY_ENGINES"
+NAME = re.compile(r"(apertium):(\w+)-([\w-]+)|(neural):([a-z]{2,3})-([a-z]{2,3}):(.+)", re.ASCII)
+
+
+class MissingEngineError(InputError):
+    pass
+
+
+class Engine(NamedTuple):
+    kind: str
+    source: str
+    target: str
+    model: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind}:{self.source}-{self.target}:{self.model}".removesuffix(":")
+
+    @property
+    def texts_a_step(self) -> int:
+        """A few seconds' work."""
+        return 500 if self.kind == "apertium" else 16
+
+    def check_languages(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Texts that do not say their language are taken on trust."""
+        own = [apertium.language_tag(code) if self.kind == "apertium" else code for code in self[1:3]]
+        for pair in pairs:
+            if any(tag and code and _primary(tag) != code for tag, code in zip(pair, own, strict=True)):
+                source, target = (tag or "any language" for tag in pair)
+                raise InputError(f"{self} does not translate from {source} to {target}, as these texts need.")
+
+    def translate(self, texts: Sequence[str]) -> Iterator[str]:
+        """One line for each text, as the work goes on."""
+        lines = [" ".join(text.split()) for text in texts]
+        if self.kind == "apertium":
+            return apertium.translate(f"{self.source}-{self.target}", lines)
+        require_models()
+        from stimuli.engines.decoder import decoder_of
+
+        return decoder_of(self).translate(lines)
+
+
+def engine_named(name: str) -> Engine:
+    if not (match := NAME.fullmatch(name.strip())):
+        raise InputError(
+            f"“{name}” is not an engine. Write it like apertium:eng-spa or neural:en-de:google-t5/t5-small."
+        )
+    return Engine(*filter(None, match.groups()))
+
+
+def deployed_engines() -> list[Engine]:
+    """Those in the environment, then the installed pairs of Apertium."""
+    names = [name for name in os.environ.get(VARIABLE, "").split(",") if name.strip()]
+    return list(
+        dict.fromkeys(map(engine_named, [*names, *(f"apertium:{pair}" for pair in apertium.pairs())]))
+    )
+
+
+def completing_engine(source_language: str, target_language: str) -> Engine:
+    """The deployment's decoder for two language tags."""
+    source, target = _primary(source_language), _primary(target_language)
+    for engine in deployed_engines():
+        if engine[:3] == ("neural", source, target) and models_installed():
+            return engine
+    raise MissingEngineError(
+        f"Completing sentences needs a neural engine from {source} to {target}, and this server has none. Run `make models`, "
+        f"set {VARIABLE}=neural:{source}-{target}:MODEL to a translation model on Hugging Face "
+        "(google-t5/t5-small does en-de, en-fr and en-ro), and start the server again."
+    )
+
+
+def _primary(tag: str) -> str:
+    return tag.partition("-")[0].lower()

@@ -1,0 +1,105 @@
+"""A Hugging Face translation model, decoded greedily, from nothing or from what someone has typed."""
+
+import bisect
+import functools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+import transformers
+
+from analysis.errors import InputError
+from stimuli.engines import Engine
+from stimuli.neural.batching import each_text, most_tokens, padded_batches
+from stimuli.neural.loading import fetch, load
+
+SPACE = "▁"
+TEXTS_AT_ONCE = 256
+
+
+class Decoder:
+    def __init__(self, engine: Engine) -> None:
+        self.tokenizer, self.model = load(fetch(engine.model), transformers.AutoModelForSeq2SeqLM)
+        self.instruction = _instruction(engine, self.tokenizer, self.model.config)
+        self.limit = most_tokens(self.tokenizer, self.model)
+        special = set(self.tokenizer.all_special_ids)
+        vocabulary = self.tokenizer.get_vocab().items()
+        self.pieces = {id_: piece.replace(SPACE, " ") for piece, id_ in vocabulary if id_ not in special}
+        self.ids = {piece: id_ for id_, piece in self.pieces.items()}
+        self.sorted_pieces = sorted(self.ids)
+        if " " not in self.ids:
+            raise InputError(f"“{engine.model}” needs a SentencePiece vocabulary, as T5 and Marian have.")
+
+    def _most_new(self, source_tokens: int) -> int:
+        """A decoder that repeats itself stops here."""
+        return 2 * max(source_tokens - len(self.tokenizer.tokenize(self.instruction)), 0) + 6
+
+    def translate(self, lines: Sequence[str]) -> Iterator[str]:
+        for start in range(0, len(lines), TEXTS_AT_ONCE):
+            batch = lines[start : start + TEXTS_AT_ONCE]
+            texts = each_text(self.tokenizer([self.instruction + line for line in batch]))
+            done: dict[int, str] = {}
+            for places, inputs in padded_batches(self.tokenizer, texts, self.limit):
+                most = self._most_new(inputs["input_ids"].shape[1])
+                output = self.model.generate(**inputs, num_beams=1, do_sample=False, max_new_tokens=most)
+                done.update(
+                    zip(places, self.tokenizer.batch_decode(output, skip_special_tokens=True), strict=True)
+                )
+            for place, line in enumerate(batch):
+                if place not in done:
+                    raise InputError(
+                        f"“{line[:40]}...” is too long for the engine. Put each sentence on a line."
+                    )
+                yield done[place]
+
+    @torch.inference_mode()
+    def complete(self, source: str, typed: str) -> str:
+        """What follows `typed`, whose last word may be unfinished."""
+        inputs = self.tokenizer(
+            self.instruction + source, return_tensors="pt", truncation=True, max_length=self.limit
+        )
+        encoded = self.model.get_encoder()(**inputs)
+        whole, _, last = typed.replace("\n", " ").rpartition(" ")
+        forced = self.tokenizer(text_target=whole, add_special_tokens=False)["input_ids"]
+        # The unfinished word is left to the model to split, since its pieces depend on how it ends.
+        owed, step = f" {last}", [self.model.generation_config.decoder_start_token_id, *forced]
+        text, cache = "", None
+        for _ in range(min(self._most_new(inputs["input_ids"].shape[1]) + len(last), self.limit) - len(step)):
+            output = self.model(
+                encoder_outputs=encoded, decoder_input_ids=torch.tensor([step]), cache=cache, use_cache=True
+            )
+            scores, cache = output.logits[0, -1], output.past_key_values
+            if not owed:
+                chosen = int(scores.argmax())
+                if chosen == self.tokenizer.eos_token_id:
+                    break
+                text += self.pieces.get(chosen, "")
+            elif allowed := self._fitting(owed):
+                chosen = allowed[int(scores[allowed].argmax())]
+                text, owed = self.pieces[chosen][len(owed) :], owed[len(self.pieces[chosen]) :]
+            else:
+                chosen, owed = self.tokenizer.unk_token_id, owed[1:]
+            step = [chosen]
+        return text
+
+    def _fitting(self, owed: str) -> list[int]:
+        """The pieces that begin with these characters, or that they begin with."""
+        first, end = (bisect.bisect_left(self.sorted_pieces, edge) for edge in (owed, owed + "\U0010ffff"))
+        shorter = [owed[:length] for length in range(1, len(owed)) if owed[:length] in self.ids]
+        return [self.ids[piece] for piece in (*self.sorted_pieces[first:end], *shorter)]
+
+
+def _instruction(engine: Engine, tokenizer: Any, config: Any) -> str:
+    """T5 is told its languages in words, which its configuration lists. Marian knows only one pair."""
+    tasks = getattr(config, "task_specific_params", None) or {}
+    task = tasks.get(f"translation_{engine.source}_to_{engine.target}", {})
+    if (tasks and not task) or hasattr(tokenizer, "src_lang"):
+        raise InputError(
+            f"“{engine.model}” cannot be set to translate from {engine.source} to {engine.target}."
+        )
+    return task.get("prefix", "")
+
+
+@functools.cache
+def decoder_of(engine: Engine) -> Decoder:
+    return Decoder(engine)

@@ -1,0 +1,93 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from analysis.errors import InputError
+from analysis.tables import read_table
+from stimuli.engines import Engine, engine_named
+from stimuli.neural import require_models
+from stimuli.neural.progress import progress_bar
+from stimuli.suggesting.typist import Suggest, black_box, glass_box, total, type_out
+
+COLUMNS = ("source", "reference")
+
+
+class Command(BaseCommand):
+    help = "Play an ideal typist who types each reference with suggestions, and print the keystroke ratio."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file", metavar="FILE", help="a table with the columns source and reference")
+        add("--engine", action="append", default=[], help="such as apertium:eng-spa; may be repeated")
+        add(
+            "--memory",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="a memory or glossary, laid out as FILE",
+        )
+        add("--suggestions", type=int, default=4, metavar="M", help="shown at once (default: %(default)s)")
+        add("--glass-box", action="store_true", help="one completion of the sentence, from a neural engine")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["suggestions"] < 0:
+            raise InputError("--suggestions cannot be negative.")
+        engines = [engine_named(name) for name in options["engine"]]
+        sources, references = zip(*self._pairs(options["file"]), strict=True)
+        memory = [pair for path in options["memory"] for pair in self._pairs(path)]
+        if known := len(set(sources) & {source for source, _ in memory}):
+            self.stderr.write(
+                f"The memory has {known:,} of the sentences to be typed, which flatters the result."
+            )
+        if options["glass_box"]:
+            aids = _glass_boxes(sources, engines, bool(memory))
+        else:
+            from stimuli.suggesting.building import build_tables
+
+            aids = (
+                black_box(table, options["suggestions"]) for table in build_tables(sources, engines, memory)
+            )
+        efforts = []
+        with progress_bar("Typing", len(sources)) as bar:
+            for reference, suggest in zip(references, aids, strict=True):
+                efforts.append(type_out(reference, suggest))
+                bar.update()
+        effort = total(efforts)
+        self.stdout.write(
+            f"Sentences {len(sources):,}, characters {effort.characters:,}, keystrokes {effort.keystrokes:,}\n"
+            f"Words shown {effort.words_shown / effort.keystrokes:.1f} a keystroke "
+            f"({effort.words_shown / max(effort.offers, 1):.1f} when any are shown)\n"
+            f"KSR {effort.ksr:.3f}"
+        )
+
+    def _pairs(self, path: str) -> list[tuple[str, str]]:
+        table = read_table(path, COLUMNS)
+        table.require(*COLUMNS)
+        rows = zip(*map(table.column, COLUMNS), strict=True)
+        pairs = [
+            (source.strip(), reference.strip())
+            for source, reference in rows
+            if source.strip() and reference.strip()
+        ]
+        if not pairs:
+            raise InputError(f"{table.name} has no row with both a source and a reference.")
+        if lacking := len(table.rows) - len(pairs):
+            self.stderr.write(
+                f"{table.name}: rows left out for lack of a source or a reference: {lacking:,}."
+            )
+        return pairs
+
+
+def _glass_boxes(sources: tuple[str, ...], engines: list[Engine], has_memory: bool) -> Iterator[Suggest]:
+    if [engine.kind for engine in engines] != ["neural"] or has_memory:
+        raise InputError(
+            "--glass-box takes one engine, such as neural:en-de:google-t5/t5-small, and no memory."
+        )
+    require_models()
+    from stimuli.engines.decoder import decoder_of
+
+    return (glass_box(partial(decoder_of(engines[0]).complete, source)) for source in sources)
