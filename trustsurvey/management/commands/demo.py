@@ -8,6 +8,7 @@ from django.core.management.base import BaseCommand
 from django.db import transaction
 from django.utils.crypto import salted_hmac
 
+from stimuli.engines import MissingEngineError
 from surveys.design.publishing import publish
 from surveys.models import Study
 from surveys.studyfile.loading import examples, load, read_study_file
@@ -54,5 +55,8 @@ def add_example(name: str, owner: User) -> None:
     from surveys.simulation import simulate
 
     study = load(read_study_file(str(examples()[name])), name, owner=owner)
-    publish(study, user=owner)
+    try:
+        publish(study, user=owner)
+    except MissingEngineError:
+        return  # It stays a draft, whose notes say what it needs.
     simulate(study, SIMULATED_PARTICIPANTS)

@@ -1,0 +1,128 @@
+import random
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict
+
+import msgspec
+from django import forms
+
+from analysis.design import Answers
+from analysis.errors import InputError
+from stimuli.engines import Engine, completing_engine
+from stimuli.engines.service import service_of
+from stimuli.suggesting.table import LOOKUP_RULES, Table
+from surveys.events import Event
+from surveys.plugins import Data, Material
+from surveys.tasks import Measure
+from surveys.tasks.editor.task import EditorTask
+from surveys.tasks.predictive.measures import MEASURES
+from surveys.tasks.predictive.simulating import act
+
+SECONDS_TO_ANSWER = 5
+SECONDS_TO_START = 300
+LONGEST_COMPLETED = 2000
+
+
+class Unanswered(TypedDict):
+    cause: Literal["slow", "failed"]
+
+
+class Predictive(EditorTask):
+    title = "Type with suggestions"
+    description = "The source is translated from scratch, with or without suggestions for what to type next."
+    events = EditorTask.events | {"unanswered": Unanswered}
+
+    class Options(EditorTask.Options):
+        suggestions = forms.IntegerField(
+            initial=4,
+            min_value=0,
+            max_value=8,
+            help_text="The black box: so many short suggestions at once, from the collection's Engines tab. 0: none.",
+        )
+        completion = forms.BooleanField(
+            initial=False,
+            required=False,
+            help_text="The glass box: the rest of the sentence, from this server's neural engine.",
+        )
+        patience = forms.FloatField(
+            initial=2,
+            min_value=0.1,
+            max_value=60,
+            help_text="A trial is flagged when a completion takes more than this many seconds.",
+        )
+
+    def prepare(self, options: Data, material: Material) -> Data:
+        passage = material.passage
+        data = super().prepare(options, material)
+        if options["completion"] and not (passage.source_language and passage.target_language):
+            raise InputError("needs the passage's two languages, to choose an engine")
+        return data | {
+            "source_language": passage.source_language,
+            "table": _table(material) if options["suggestions"] else "",
+            # Only simulated participants read it.
+            "sample": (passage.reference or passage.source).strip(),
+        }
+
+    def complete(self, datas: list[Data]) -> list[Data]:
+        for engine in dict.fromkeys(_engine(data) for data in datas if data["completion"]):
+            try:
+                service_of(engine).complete("1", "", SECONDS_TO_START)
+            except TimeoutError as error:
+                raise InputError(f"The engine {engine} is still starting. Try again in a while.") from error
+        return datas
+
+    def measures(self, data: Data) -> Sequence[Measure]:
+        return [*super().measures(data), *MEASURES]
+
+    def page(self, data: Data, recalled: Answers) -> Data:
+        settings = {
+            "most": data["suggestions"],
+            "completion": data["completion"],
+            "patience": data["patience"],
+        }
+        return super().page(data, recalled) | {
+            "rows": data["suggestions"] + data["completion"],
+            "settings": msgspec.json.encode(settings | {"rules": LOOKUP_RULES}).decode(),
+            "table": data["table"],
+        }
+
+    def live(self, data: Data, question: Data) -> Data:
+        typed = question.get("typed")
+        if not data["completion"] or not isinstance(typed, str):
+            raise InputError("This page completes no such thing.")
+        if len(typed) > LONGEST_COMPLETED:
+            return {"text": ""}
+        try:
+            return {"text": service_of(_engine(data)).complete(data["source"], typed, SECONDS_TO_ANSWER)}
+        except TimeoutError:
+            return {"cause": "slow"}
+        except InputError:
+            return {"cause": "failed"}  # What went wrong is the deployment's business.
+
+    def simulate(self, data: Data, wished: Answers, chance: random.Random) -> dict[str, str]:
+        return {"text": data["sample"]}
+
+    def simulate_events(
+        self, data: Data, posted: Mapping[str, str], wished: Answers, chance: random.Random
+    ) -> list[Event]:
+        return act(data, posted["text"], wished, chance)
+
+
+def _engine(data: Data) -> Engine:
+    return completing_engine(data["source_language"], data["language"])
+
+
+def _table(material: Material) -> str:
+    passage = material.passage
+    try:
+        source = msgspec.json.decode(passage.suggestions, type=Table).source
+    except msgspec.DecodeError:
+        source = ""
+    if source.split() != passage.source.split():
+        raise InputError(
+            "has no suggestions for its present source: work them out on the Engines tab of the passage's "
+            "collection, or with `suggest_stimuli`"
+        )
+    return passage.suggestions
+
+
+PLUGIN = Predictive()

@@ -1,0 +1,79 @@
+import functools
+
+import msgspec
+
+from stimuli.suggesting.table import Table
+from stimuli.suggesting.typist import Keystroke, black_box, keystrokes
+from surveys.tasks import Measure, Work
+from surveys.tasks.editor import measures as logged
+
+
+@functools.lru_cache(maxsize=256)
+def ideal_keystrokes(table: str, most: int, text: str) -> list[Keystroke]:
+    return list(keystrokes(text, black_box(msgspec.json.decode(table, type=Table), most)))
+
+
+def characters(work: Work) -> int | None:
+    return len(str(work.answers.get("text", ""))) or None
+
+
+def ksr(work: Work) -> float | None:
+    pressed, length = logged.keystrokes(work), characters(work)
+    return pressed / length if pressed is not None and length else None
+
+
+def characters_per_second(work: Work) -> float | None:
+    seconds, length = logged.typing_seconds(work), characters(work)
+    return length / seconds if seconds and length else None
+
+
+def esr(work: Work) -> float | None:
+    data, text = work.data, str(work.answers.get("text", ""))
+    # Completions would need the engine at every export, and would change with it.
+    if not text or data["completion"]:
+        return None
+    return len(ideal_keystrokes(data["table"], data["suggestions"], text)) / len(text) if data["table"] else 1
+
+
+def accepted(work: Work) -> int | None:
+    return logged.count(work, "accepted")
+
+
+def engine_failed(work: Work) -> int | None:
+    if not work.data["completion"] or not work.events:
+        return None
+    return int(any(event.kind == "unanswered" for event in work.events))
+
+
+MEASURES = (
+    Measure("characters", "Characters in the text submitted.", function=characters, minimum=0),
+    Measure(
+        "ksr",
+        "Keystroke ratio: keystrokes for each character submitted.",
+        function=ksr,
+        minimum=0.3,
+        maximum=1.7,
+    ),
+    Measure(
+        "characters_per_second",
+        "Characters submitted for each second with the editor open.",
+        function=characters_per_second,
+        minimum=0.5,
+        maximum=3.5,
+    ),
+    Measure(
+        "esr",
+        "Emulated keystroke ratio: an ideal typist's, for this text with these suggestions. Empty with completion.",
+        function=esr,
+        minimum=0,
+        maximum=1,
+    ),
+    Measure("accepted", "Suggestions accepted, whole or in part.", function=accepted, minimum=0),
+    Measure(
+        "engine_failed",
+        "Whether a completion was late or never came. Empty without completion.",
+        "choice",
+        {0: "No", 1: "Yes"},
+        function=engine_failed,
+    ),
+)

@@ -1,0 +1,101 @@
+import { editor } from "../editor/editor.js";
+import { Completion } from "./completion.js";
+import { Lookup, Words } from "./lookup.js";
+
+const frame = document.getElementById("suggesting");
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+class Suggestions {
+  #list = document.getElementById("suggestions");
+  #shown = [];
+  #marked = 0;
+  #drawn = "";
+  // The text as it was just after a suggestion was accepted, and when Escape was pressed.
+  #acceptedAt = null;
+  #dismissedAt = null;
+
+  constructor({ most, completion, patience, rules }, table) {
+    this.most = most;
+    this.words = new Words(rules);
+    this.lookup = table && new Lookup(JSON.parse(table), rules);
+    this.completion = completion && new Completion(patience, () => this.#update());
+    const { box } = editor;
+    box.setAttribute("aria-autocomplete", "list");
+    box.setAttribute("aria-controls", "suggestions");
+    box.setAttribute("aria-describedby", "suggestion-help");
+    box.addEventListener("keydown", (event) => this.#press(event) && event.preventDefault());
+    // The box keeps the focus, and a phone its keyboard.
+    this.#list.addEventListener("mousedown", (event) => event.preventDefault());
+    editor.onChange(() => this.#update());
+    this.#update();
+  }
+
+  #update() {
+    const { text, box } = editor;
+    if (text !== this.#acceptedAt) this.#acceptedAt = null;
+    if (text !== this.#dismissedAt) this.#dismissedAt = null;
+    const accepted = this.#acceptedAt !== null;
+    // Someone who is correcting an earlier word is left alone.
+    const atEnd = box.selectionStart === text.length && this.#dismissedAt === null;
+    const rest = atEnd && this.completion && this.completion.rest(text).match(this.words.piece);
+    const state = JSON.stringify([text, atEnd, accepted, rest]);
+    if (state === this.#drawn) return;
+    this.#drawn = state;
+    const before = this.#shown.length;
+    this.#shown = [...(rest ? [rest] : []), ...(atEnd && this.lookup ? this.lookup.suggest(text, this.most, accepted) : [])];
+    const { begun } = this.words.split(text, accepted);
+    this.#list.replaceChildren(...this.#shown.map((pieces, line) => this.#option(begun, pieces, line)));
+    this.#list.hidden = !this.#shown.length;
+    this.#mark(0);
+    if (before || this.#shown.length) editor.shown(this.#shown.map((pieces) => pieces.join("")));
+  }
+
+  #option(begun, pieces, line) {
+    const option = element("li", { id: `suggestion-${line + 1}`, role: "option" });
+    const spans = pieces.map((piece, index) => element("span", { textContent: index || begun ? piece : piece.trimStart() }));
+    if (begun) spans[0].prepend(element("b", { textContent: begun }));
+    option.append(...spans);
+    option.addEventListener("click", (event) => {
+      const count = spans.indexOf(event.target.closest("span")) + 1 || pieces.length;
+      this.#accept(line, count, event.pointerType === "touch" ? "touch" : "mouse");
+    });
+    return option;
+  }
+
+  #mark(line) {
+    this.#marked = line;
+    [...this.#list.children].forEach((option, index) => (option.ariaSelected = String(index === line)));
+    if (this.#shown.length) editor.box.setAttribute("aria-activedescendant", `suggestion-${line + 1}`);
+    else editor.box.removeAttribute("aria-activedescendant");
+  }
+
+  // True if the key was ours. Tab never is, so that leaving the box cannot change the answer.
+  #press(event) {
+    this.#update();
+    const { key, code, ctrlKey } = event;
+    const lines = this.#shown.length;
+    // Safari ends a composition before it reports the Enter that ended it, with the code 229.
+    if (event.isComposing || event.keyCode === 229 || event.altKey || event.metaKey || event.shiftKey) return false;
+    if (ctrlKey && /^Digit[1-9]$/.test(code)) {
+      if (code.at(-1) <= lines) this.#accept(code.at(-1) - 1, Infinity, "key");
+      return true;
+    }
+    if (ctrlKey || !lines) return false;
+    if (key === "Enter") this.#accept(this.#marked, Infinity, "key");
+    else if (key === (editor.box.matches(":dir(rtl)") ? "ArrowLeft" : "ArrowRight")) this.#accept(this.#marked, 1, "key");
+    else if (lines > 1 && /^Arrow(Down|Up)$/.test(key)) this.#mark((this.#marked + (key === "ArrowUp" ? lines - 1 : 1)) % lines);
+    else if (key === "Escape") {
+      this.#dismissedAt = editor.text;
+      this.#update();
+    } else return false;
+    return true;
+  }
+
+  #accept(line, count, by) {
+    const [text, end] = [this.#shown[line].slice(0, count).join(""), editor.text.length];
+    this.#acceptedAt = editor.text + text;
+    editor.accept({ from: end, to: end, text, rank: line + 1, by });
+  }
+}
+
+if (frame) new Suggestions(JSON.parse(frame.dataset.settings), frame.dataset.table);
