@@ -1,5 +1,6 @@
 import django.core.validators
 import django.db.models.deletion
+import stimuli.fields
 import surveys.models.fields
 import surveys.models.plugins
 from django.conf import settings
@@ -101,6 +102,7 @@ class Migration(migrations.Migration):
                 ('order', models.PositiveIntegerField(default=0)),
                 ('key', models.CharField(help_text='Starts its columns in the export. Participants never see it.', max_length=28, validators=[django.core.validators.RegexValidator('^[A-Za-z][A-Za-z0-9_]*\\Z', 'Start with a letter, and use only A to Z, digits and underscores.')], verbose_name='name')),
                 ('item_set', models.CharField(blank=True, help_text='Groups can be given one set at a time.', max_length=30)),
+                ('gold', stimuli.fields.ShapedField(blank=True, default=dict, verbose_name='gold standard')),
                 ('block', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='items', to='surveys.block')),
                 ('passage', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='items', to='stimuli.passage')),
                 ('translation', models.ForeignKey(blank=True, help_text='Shown in every condition that has no variant.', null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='stimuli.translation')),
@@ -269,11 +271,13 @@ class Migration(migrations.Migration):
                 ('order', models.PositiveIntegerField(default=0)),
                 ('key', models.CharField(help_text='A short name, such as trust_drop.', max_length=28, validators=[django.core.validators.RegexValidator('^[A-Za-z][A-Za-z0-9_]*\\Z', 'Start with a letter, and use only A to Z, digits and underscores.')], verbose_name='name')),
                 ('label', models.CharField(blank=True, help_text='How the report names it.', max_length=200)),
-                ('kind', models.CharField(choices=[('answer', 'An answer'), ('mean', 'Mean over items'), ('total', 'Total over items'), ('correct', 'Percent correct'), ('d_prime', 'Sensitivity (d′) of a yes/no answer'), ('criterion', 'Criterion (c) of a yes/no answer'), ('scale', "Scale mean, with Cronbach's alpha"), ('sum', 'Sum or difference'), ('agreement', 'Agreement of a ranking with measured scores'), ('change', 'Change at an item (this item minus the one before)'), ('drop', 'Drop at an item (the one before minus this item)'), ('recovery', 'Recovery after an item (the next minus this item)')], default='answer', max_length=20)),
+                ('kind', models.CharField(choices=[('answer', 'An answer'), ('mean', 'Mean over items'), ('total', 'Total over items'), ('correct', 'Percent correct'), ('d_prime', 'Sensitivity (d′) of a yes/no answer'), ('criterion', 'Criterion (c) of a yes/no answer'), ('precision', 'Precision (right over found)'), ('recall', 'Recall (right over expected)'), ('f1', 'F1, with a table of precision and recall'), ('scale', "Scale mean, with Cronbach's alpha"), ('sum', 'Sum or difference'), ('agreement', 'Agreement of a ranking with measured scores'), ('change', 'Change at an item (this item minus the one before)'), ('drop', 'Drop at an item (the one before minus this item)'), ('recovery', 'Recovery after an item (the next minus this item)')], default='answer', max_length=20)),
                 ('question', models.CharField(blank=True, help_text='A question, a measure or another score.', max_length=64, verbose_name='of')),
                 ('questions', surveys.models.fields.WordsField(blank=True, default=list, help_text='For percent correct, empty means every question with an answer key. For a ranking, one score for each option in turn, where the highest should rank first.')),
                 ('add', surveys.models.fields.WordsField(blank=True, default=list, help_text='Questions, measures or other scores.')),
                 ('subtract', surveys.models.fields.WordsField(blank=True, default=list)),
+                ('found', models.CharField(blank=True, help_text='How many the participant marked. “Of” counts the right ones among them.', max_length=64)),
+                ('expected', models.CharField(blank=True, help_text='How many there were to find.', max_length=64)),
                 ('item', models.CharField(blank=True, max_length=64)),
                 ('items', surveys.models.fields.WordsField(blank=True, default=list, help_text='Empty: all items.')),
                 ('conditions', surveys.models.fields.WordsField(blank=True, default=list, help_text='Empty: all conditions.', verbose_name='only in conditions')),
