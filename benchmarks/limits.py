@@ -32,17 +32,17 @@ def fill(file: IO[bytes], start: bytes, megabytes: int) -> None:
         file.write(b" " * 2**20)
 
 
-def files(folder: Path) -> Iterator[tuple[str, list[object]]]:
-    """Each case's name, and the command that reads it."""
+def files(folder: Path) -> Iterator[tuple[str, str, list[object]]]:
+    """Each case's name, what its refusal must say, and the command that reads it."""
     stimuli = ["import_stimuli", "--collection", "new"]
     with (path := folder / "large.csv").open("wb") as file:
         file.truncate(5 * 2**30)
-    yield "A table of 5 GB", [*stimuli, path]
-    yield "A study file of 5 GB", ["load_study", path]
+    yield "A table of 5 GB", "256 MB", [*stimuli, path]
+    yield "A study file of 5 GB", "5 MB", ["load_study", path]
     with gzip.open(path := folder / "packed.csv.gz", "wb", compresslevel=1) as file:
         fill(file, b"participant,group\n", 2048)
-    yield "A gzipped table that unpacks to 2 GB", ["import_responses", STUDY, path]
-    yield "The same as a backup", ["restore", path]
+    yield "A gzipped table that unpacks to 2 GB", "512 MB", ["import_responses", STUDY, path]
+    yield "The same as a backup", "not a TrustSurvey backup", ["restore", path]
     for name, part, command in [
         ("workbook", "xl/worksheets/sheet1.xml", stimuli),
         ("bundle", "analysis.json", ["analyze", "--out", folder / "out"]),
@@ -50,22 +50,21 @@ def files(folder: Path) -> Iterator[tuple[str, list[object]]]:
         archive = zipfile.ZipFile(path := folder / f"{name}.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1)
         with archive, archive.open(part, "w", force_zip64=True) as file:
             fill(file, b"", 2048)
-        yield f"A {name} that unpacks to 2 GB", [*command, path]
+        yield f"A {name} that unpacks to 2 GB", "is over", [*command, path]
     (path := folder / "rows.csv").write_bytes(b"source,translation\n" + b"a,b\n" * 20_000_000)
-    yield "A table of 20 million rows", [*stimuli, path]
+    yield "A table of 20 million rows", "2,000,000 rows", [*stimuli, path]
     levels = (f"k{n + 1}: &k{n + 1} [{', '.join([f'*k{n}'] * 10)}]\n" for n in range(10))
     (path := folder / "aliases.yaml").write_text("k0: &k0 x\n" + "".join(levels))
-    yield "YAML aliases that expand to 10 billion values", ["load_study", path]
+    yield "YAML aliases that expand to 10 billion values", "aliases (", ["load_study", path]
     (path := folder / "deep.yaml").write_text("a: " + "[" * 1_000_000)
-    yield "YAML nested a million deep", ["load_study", path]
+    yield "YAML nested a million deep", "20 deep", ["load_study", path]
 
 
 def command_rows(site: Site) -> Iterator[list[object]]:
-    for name, arguments in files(site.folder):
+    for name, cause, arguments in files(site.folder):
         start = time.perf_counter()
         result = site.attempt(*arguments, timeout=120)
-        refused = result.returncode == 1 and "Traceback" not in result.stderr
-        print(result.stderr[-300:], end="", file=sys.stderr)
+        refused = result.returncode == 1 and cause in result.stderr and "Traceback" not in result.stderr
         yield [name, "one message" if refused else "FAILED", f"{time.perf_counter() - start:.1f}"]
 
 

@@ -37,6 +37,8 @@ def main() -> None:
         )  # The reader, such as `head`, has seen enough. A normal exit would flush and fail again.
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        sys.exit("This needs more memory than the computer has free.")
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -91,3 +91,12 @@ def test_the_joins_limit_follows_the_real_address_whatever_the_client_claims(dep
     assert (
         deployed.ask(LINK, form, {**FORM, "X-Forwarded-For": "127.0.0.2"}, source="127.0.0.3").status == 200
     )
+
+
+def test_while_the_server_restarts_nginx_asks_for_patience_and_the_same_form_then_works(deployed):
+    form = fill_in(deployed.ask(LINK).text)
+    deployed.server.kill()
+    away = deployed.ask(LINK, form)
+    deployed.server.start()
+    assert away.status == 502 and "Your answers are not lost" in away.text
+    assert deployed.ask(LINK, form).status == 303

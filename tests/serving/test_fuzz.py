@@ -48,11 +48,11 @@ SGML = (
     b'<tstset srclang="es" trglang="en"><doc sysid="a" docid="d">\n'
     b'<seg id="1">Hi</seg>\n<seg id="2">Bye &amp; bye</seg>\n</doc></tstset>\n'
 )
-JSON_LINES = b'{"source": "Hola", "translation": "Hi", "system": "a", "fluency": 5, "errors": [{"start": 0, "end": 1}]}\n'
+JSON_LINES = b'{"source": "Hola", "translation": "Hi", "fluency": 5, "errors": [{"start": 0, "end": 1}]}\n'
 UPLOADS = {
     "item_import": b"key,source,reference,translation\nnew1,Hola,Hello,Hi\nnew2,Adios,Bye,Bye\n",
     "questionnaire": b"key,text,options,reverse\na,Happy?,No|Yes,0\nb,Sad?,No|Yes,1\n",
-    "reconcile": b"Participant id,Status,Completion code,Time taken\nperson,APPROVED,C1,60\nother,RETURNED,,\n",
+    "reconcile": b"Participant id,Status,Completion code\nperson,APPROVED,C1\nother,RETURNED,\n",
     "data_import": PILOT,
 }
 
