@@ -21,10 +21,14 @@ function tell(name) {
 }
 
 function firstOf(batches) {
+  const taken = [];
   let size = 0;
-  return batches
-    .map(({ sitting, start, events }) => ({ sitting, start, events }))
-    .filter((batch, index) => (size += JSON.stringify(batch).length) < FULL_REQUEST || index === 0);
+  for (const { sitting, start, events } of batches) {
+    size += JSON.stringify(events).length;
+    if (size > FULL_REQUEST && taken.length) break;
+    taken.push({ sitting, start, events });
+  }
+  return taken;
 }
 
 class Log {
@@ -41,8 +45,8 @@ class Log {
   #origin;
 
   constructor() {
-    const kept = settings.scope ? (this.#shelf = new Shelf(settings)).all() : [];
-    this.earlier = merged([...(settings.batches ?? []), ...kept]);
+    this.#shelf = settings.scope ? new Shelf(settings) : null;
+    this.earlier = merged([...(settings.batches ?? []), ...(this.#shelf?.all() ?? [])]);
     // The server says how long ago the page was reached, so every tab and device shares one clock.
     const arrived = performance.getEntriesByType("navigation")[0]?.responseStart ?? 0;
     const latest = this.earlier.at(-1)?.milliseconds ?? 0;
@@ -63,7 +67,8 @@ class Log {
   record(kind, detail = {}) {
     if (!this.#shelf || this.#ended) return;
     if (!this.#open || this.#openSize > FULL_BATCH) {
-      this.#unsent.push((this.#open = { sitting: this.#sitting, start: this.#count, events: [] }));
+      this.#open = { sitting: this.#sitting, start: this.#count, events: [] };
+      this.#unsent.push(this.#open);
       this.#openSize = 0;
     }
     // Half a surrogate pair is not valid JSON text, and the form too would send it as U+FFFD.

@@ -38,6 +38,11 @@ class _Distance:
         return len(words) + rises.bit_count() - falls.bit_count()
 
 
+def levenshtein(words: list[str], reference: list[str]) -> int:
+    """Without shifts."""
+    return _Distance(reference, words)._levenshtein(words)
+
+
 def edits(words: list[str], reference: list[str]) -> int:
     if not reference:
         return len(words)

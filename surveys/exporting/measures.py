@@ -1,17 +1,22 @@
 """Tasks' measures, computed from what was stored, so that a corrected definition corrects old data too."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
-from analysis.design import Design, Value
+from analysis.design import Design, Task, Value
 from surveys.exporting.dataset import Dataset
 from surveys.exporting.times import seconds_between
-from surveys.exporting.visits import visits
+from surveys.exporting.visits import Visit, visits
 from surveys.running.eventstore import event_kinds, stored_events
-from surveys.tasks import task_kinds, work_on
+from surveys.tasks import Work, task_kinds, work_on
+
+# Reading a log is slow, and a submitted page never changes. So a process keeps what it has measured.
+_remembered: dict[bytes, bytes] = {}
+MOST_REMEMBERED = 5000
 
 
 def measure_keys(data: Dataset) -> dict[str, str]:
@@ -29,9 +34,24 @@ def measures_of(data: Dataset) -> dict[str, dict[str, Value]]:
         data.measured = {}
         if measure_keys(data):
             measurers = {number: Measurer(design, data.alias) for number, design in data.designs.items()}
+            digests = {version.number: version.digest for version in data.versions}
             for visit in visits(data):
-                data.measured[visit.participant] = dict(measurers[visit.version].of(visit.responses))
+                data.measured[visit.participant] = _measured(
+                    measurers[visit.version], digests[visit.version], visit
+                )
     return data.measured
+
+
+def _measured(measurer: "Measurer", digest: str, visit: Visit) -> dict[str, Value]:
+    if not measurer.logged:
+        return dict(measurer.of(visit.responses))
+    key = hashlib.sha256(msgspec.json.encode([digest, visit.responses])).digest()
+    if (packed := _remembered.get(key)) is None:
+        packed = msgspec.msgpack.encode(dict(measurer.of(visit.responses)))
+        if len(_remembered) >= MOST_REMEMBERED:
+            _remembered.popitem()  # The newest goes, so a study larger than this still finds the rest.
+        _remembered[key] = packed
+    return msgspec.msgpack.decode(packed)
 
 
 class Measurer:
@@ -42,7 +62,8 @@ class Measurer:
             task_kinds()[p.task.kind].measures(p.task.data) if p.task else () for p in self.pages
         ]
 
-    def of(self, responses: list[Any]) -> Iterator[tuple[str, Value]]:
+    def works(self, responses: list[Any]) -> Iterator[tuple[int, Task, Work]]:
+        """With the index of the page and its task."""
         by_item: dict[str, dict[str, Value]] = defaultdict(dict)
         for _, _, index, stored, *_ in responses:
             item = self.pages[index].item
@@ -54,7 +75,11 @@ class Measurer:
             if (task := page.task) is None:
                 continue
             answers = by_item[page.item]
-            work = work_on(task, answers, seconds_between(start, end), events.get(position, ()))
+            yield index, task, work_on(task, answers, seconds_between(start, end), events.get(position, ()))
+
+    def of(self, responses: list[Any]) -> Iterator[tuple[str, Value]]:
+        for index, task, work in self.works(responses):
+            page, answers = self.pages[index], work.answers
             for measure in self.measures[index]:
                 key = task.prefix + measure.name
                 # An imported value stands where the records behind it were not imported.

@@ -37,7 +37,8 @@ KEEP = Statement(
     """INSERT INTO surveys_eventbatch (participant_id, position, sitting, start, size, events)
     VALUES (%(id)s, %(position)s, %(sitting)s, %(start)s, %(size)s, %(events)s)
     ON CONFLICT (participant_id, position, sitting, start)
-    DO UPDATE SET size = excluded.size, events = excluded.events WHERE excluded.size > surveys_eventbatch.size""",
+    DO UPDATE SET size = excluded.size, events = excluded.events
+    WHERE excluded.size > surveys_eventbatch.size""",
 )
 
 

@@ -42,6 +42,8 @@ class Output:
     right: Sequence[int] = field(default=(), kw_only=True)
     # Whether an imported row is unfinished without it.
     required: bool = field(default=False, kw_only=True)
+    # For a text that is a JSON list of [expected, given] pairs of these. The report gives their confusion matrix.
+    classes: Sequence[str] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +59,8 @@ class Measure(Output):
 class TaskKind(Plugin):
     # The kinds of event that its script records, each with a TypedDict of the detail. Others are refused.
     events: Mapping[str, Any] = {}
+    # Gives the export the file <export_name>.jsonl, of its `export_record`s.
+    export_name = ""
 
     def prepare(self, options: Data, material: Material) -> Data:
         """All that the task needs for one item, as JSON data to freeze. InputError is a publishing error."""
@@ -102,6 +106,22 @@ class TaskKind(Plugin):
     def inspect(self, work: Work) -> Data | None:
         """All that `inspect_template` may see in admin, as `task`. None if there is nothing to show."""
         raise NotImplementedError
+
+    def export_record(self, work: Work) -> Data | None:
+        """A line of its own export file, or None for no line."""
+        raise NotImplementedError
+
+    def gold_page(self, options: Data, materials: Sequence[Material], query: QueryDict) -> Data:
+        """All that `gold.html` may see in admin, as `task`. There is a material for each condition."""
+        raise NotImplementedError
+
+    def read_gold(self, options: Data, materials: Sequence[Material], posted: QueryDict) -> list[Data]:
+        """The item's new gold standard, which `Material.gold` then has. ValidationError refuses it."""
+        raise NotImplementedError
+
+    @property
+    def has_gold(self) -> bool:
+        return type(self).read_gold is not TaskKind.read_gold
 
     @property
     def inspect_template(self) -> str:

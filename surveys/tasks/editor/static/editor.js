@@ -12,9 +12,11 @@ class Editor {
 
   constructor(box) {
     this.box = box;
-    // What was typed before this script arrived, or has come back for correcting, is newer than any draft.
-    if (box.value === box.defaultValue && !("posted" in box.dataset)) box.value = draft(log.earlier) ?? box.value;
-    log.record("open", { text: (this.#logged = box.value) });
+    // What has just come back for correcting is newer than any draft. A reload posts it again, when it is not.
+    const justPosted = "posted" in box.dataset && performance.getEntriesByType("navigation")[0]?.type === "navigate";
+    if (!justPosted) box.value = draft(log.earlier) ?? box.value;
+    this.#logged = box.value;
+    log.record("open", { text: box.value });
     // Captured on the way down, so that a key is logged before a listener on the box acts on it.
     const on = (type, listener) => document.addEventListener(type, (event) => event.target === box && listener(event), true);
     on("keydown", (event) => this.#press(kindOfKey(event)));

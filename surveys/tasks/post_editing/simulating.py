@@ -1,0 +1,46 @@
+"""A simulated post-editor takes some of the way from the machine translation to the reference."""
+
+import random
+import re
+from difflib import SequenceMatcher
+
+from analysis.design import Answers
+from surveys.events import Event
+from surveys.plugins import Data
+from surveys.tasks.editor.typist import Typist
+
+WITHOUT_TEXTS = "Simulated answer."
+
+
+def _stretches(before: str, after: str) -> list[tuple[str, str]]:
+    """Both texts, cut into matching stretches of whole words."""
+    old, new = (re.findall(r"\S+|\s+", text) for text in (before, after))
+    spans = SequenceMatcher(str.isspace, old, new, autojunk=False).get_opcodes()
+    return [("".join(old[a:b]), "".join(new[c:d])) for _, a, b, c, d in spans]
+
+
+def final_text(data: Data, wished: Answers, chance: random.Random) -> str:
+    ideal = data["reference"] or data["machine"] or WITHOUT_TEXTS
+    if not data["start"]:
+        return ideal
+    stretches = _stretches(data["start"], ideal)
+    changed = sum(len(new.split()) for old, new in stretches if old != new)
+    share = float(wished.get("hter", 0.5)) * len(ideal.split()) / max(changed, 1)
+    return "".join(new if chance.random() < share else old for old, new in stretches).strip() or ideal
+
+
+def events(data: Data, text: str, wished: Answers, chance: random.Random) -> list[Event]:
+    stretches, typist = _stretches(data["start"], text), Typist(data["start"], chance)
+    changes = [len(old) + len(new) for old, new in stretches if old != new]
+    spare = float(wished.get("keystrokes_per_word", 0)) * data["words"] - sum(changes)
+    typist.caret = 0
+    for old, new in stretches:
+        typist.caret += len(old)
+        if old != new:
+            typist.wait(6)
+            for _ in range(round(spare / len(changes))):
+                typist.press("navigation")
+            typist.erase(len(old))
+            typist.type(new)
+    pace = float(wished.get("seconds_per_word", 5)) + chance.uniform(-0.5, 0.5)
+    return typist.finish(pace * data["words"])

@@ -1,0 +1,95 @@
+import csv
+import gzip
+from collections import Counter
+from itertools import pairwise
+from statistics import mean
+
+import pytest
+from django.core.management import call_command
+
+from surveys.tasks.post_editing.measures import count_words, fuzzy_match, hter
+from tests.editing.helpers import exported
+from tests.studies import example
+from tests.visitors import Visitor
+
+MODES = ["scratch", "no_estimate", "estimate_good", "estimate_poor"]
+
+
+@pytest.mark.parametrize(
+    ("machine", "edited", "language", "edits", "match"),
+    [
+        ("El gato duerme.", "El gato duerme.", "es", 0, 100),
+        ("El perro duerme.", "El gato duerme.", "es", 1 / 4, 75),
+        ("el gato", "El gato", "es", 0, 50),
+        ("duerme el gato negro", "el gato negro duerme", "es", 1 / 4, 50),
+        ("uno dos tres", "cuatro", "es", 1, 0),
+        ("猫が寝る", "犬が寝る", "ja", 1 / 4, 75),
+        ("बिल्ली सोती है।", "बिल्ली खाती है।", "hi", 1 / 4, 75),
+    ],
+)
+def test_hter_and_fuzzy_match_are_as_counted_by_the_definitions(machine, edited, language, edits, match):
+    assert (hter(machine, edited, language), fuzzy_match(machine, edited, language)) == (edits, match)
+
+
+def test_a_source_without_spaces_is_counted_in_characters():
+    assert (count_words("The cat, asleep.", "en"), count_words("猫が寝る", "ja-JP")) == (3, 4)
+
+
+@pytest.mark.parametrize(("column", "least"), [("mt_tok", 999), ("translation", 990)])
+def test_hter_matches_the_published_values(real_data, column, least):
+    with gzip.open(real_data / "mlqe-ru-en/dev.csv.gz", "rt", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    same = sum(abs(hter(row[column], row["pe_tok"], "en") - float(row["hter"])) < 1e-5 for row in rows)
+    assert len(rows) == 1000 and same >= least
+
+
+@pytest.mark.django_db
+def test_the_example_balances_modes_over_sentences_and_order_and_lights_them_by_the_threshold():
+    design = example("post-editing").current_version.design
+    seen, follows = Counter(), Counter()
+    for group in design.groups:
+        pages = [page for index in group.page_order if (page := design.pages[index]).condition]
+        seen.update((page.item, page.condition) for page in pages)
+        follows.update(pairwise(dict.fromkeys(page.condition for page in pages)))
+    assert len(seen) == 16 * 4 and len(follows) == 4 * 3 and {*seen.values(), *follows.values()} == {1}
+    lights = {
+        (page.condition, cue.records[0]) for page in design.pages for cue in page.cues if cue.kind == "light"
+    }
+    assert lights == {("estimate_good", "good"), ("estimate_poor", "poor")}
+
+
+@pytest.mark.django_db
+def test_it_works_without_javascript_and_hides_what_a_mode_does_not_show(tmp_path):
+    study = example("post-editing")
+    visitor, pages = Visitor(study).submit().submit(), []
+    assert "Write your translation." in visitor.submit(text=" ").html
+    for _ in range(17):
+        pages.append(visitor.html)
+        visitor.submit(text="Una traducción.")
+    assert 'id="finished"' in visitor.submit().html
+    trials, events = exported(tmp_path, "post-editing")
+    passages = {passage.key: passage for passage in study.collection.passages.all()}
+    for trial, html in zip(trials, pages, strict=True):
+        passage, scratch = passages[trial["passage"]], trial["condition"] == "scratch"
+        shown = [each.system for each in passage.translations.all() if each.text in html]
+        assert shown == ([] if scratch else [trial["system"]]) and passage.reference not in html
+        assert (trial["hter"] == "") == scratch and trial["seconds_per_word"] and not trial["keystrokes"]
+    assert not events and not any(mode in html for mode in MODES for html in pages)
+
+
+@pytest.mark.django_db
+def test_simulated_logs_replay_and_the_report_compares_modes_within_people(tmp_path):
+    example("post-editing")
+    call_command("simulate", "post-editing", n=12)
+    trials, _ = exported(tmp_path / "data", "post-editing", simulated=True)
+    assert {trial["replayed"] for trial in trials} == {"1"}
+    call_command("analyze", "post-editing", out=tmp_path, simulated=True)
+    with (tmp_path / "tests.csv").open(encoding="utf-8-sig") as file:
+        tests = {row["comparison"]: row for row in csv.DictReader(file)}
+    assert tests["Time by mode"]["test"] == "Repeated-measures ANOVA"
+    finishers = [code for code, n in Counter(trial["participant"] for trial in trials).items() if n == 17]
+    pair = tests["Keystrokes by mode: scratch vs estimate_good"]
+    for mode, column in (("scratch", "mean1"), ("estimate_good", "mean2")):
+        own = [t for t in trials if t["condition"] == mode and t["participant"] in finishers]
+        assert float(pair[column]) == pytest.approx(mean(float(t["keystrokes_per_word"]) for t in own))
+    assert all((tmp_path / f"figures/conditions-{score}.svg").exists() for score in ("time", "typing"))
