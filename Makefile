@@ -1,6 +1,8 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN = .venv/bin
+# Only `make lint` needs Node.js. Biome has no dependencies, so this pin needs no lock file.
+BIOME = npx --yes @biomejs/biome@2.6.12
 
 .PHONY: install models run test lint pins
 
@@ -26,6 +28,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) lint --error-on-warnings
 
 # Needs uv. Its lock file records the registry that it used, so only the export is kept.
 pins:

@@ -4,7 +4,7 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
 const isShown = (element) => !element.closest("[hidden]");
 
-function valueOf(control) {
+function currentValue(control) {
   return control.type === "checkbox" ? (control.checked ? "on" : "off") : control.value;
 }
 
@@ -14,7 +14,7 @@ function showRelevantFields() {
     const control = element.closest("form").elements[element.dataset.when];
     if (!control) continue;
     const wanted = element.dataset.is.split(" ");
-    const met = wanted.includes(valueOf(control)) || (wanted.includes("*") && valueOf(control) !== "");
+    const met = wanted.includes(currentValue(control)) || (wanted.includes("*") && currentValue(control) !== "");
     const holder = element.closest(".field, .form-row") ?? element;
     holder.hidden = !met || !isShown(control[0] ?? control);
   }
