@@ -87,7 +87,8 @@ def _read_wide(path: Path, context: Context) -> pd.DataFrame:
     wanted = {name for part in parts for name in part.inputs}
     endings = tuple(f"_{name}" for name in wanted)
     extra = [c for c in table.columns if c not in (*answers, *NAMES) and (c in wanted or c.endswith(endings))]
-    wide = _frame(table, [*NAMES, *numeric, *extra], numeric={"version", *numeric, *extra})
+    pairs = [name for name, (_, question, _) in answers.items() if question.classes and name in table.columns]
+    wide = _frame(table, [*NAMES, *numeric, *extra, *pairs], numeric={"version", *numeric, *extra})
     _check_rows(table, wide, context)
     return wide.astype({"version": int})
 

@@ -60,15 +60,20 @@ def _split(part: Score | Curve) -> str:
 
 def _score(score: Score) -> str:
     question, item = score.question, score.item
+    rates = f"z(hit rate) and z(false-alarm rate) of {question}, with the log-linear correction"
     return {
         "answer": f"The value of {question}" + (f" at item {item}" if item else ""),
         "mean": f"The mean of the answered trials of {question}",
         "total": f"The total of {question}, if no trial is missing",
         "correct": f"Percent right (a blank is wrong) of {listed(score.questions) or 'keyed questions'}",
-        "d_prime": f"z(hit rate) minus z(false-alarm rate), with the log-linear correction, of {question}",
-        "criterion": f"Minus the mean of z(hit rate) and z(false-alarm rate), with the log-linear correction, of {question}",
+        "d_prime": f"The difference between {rates}",
+        "criterion": f"Minus the mean of {rates}",
+        "precision": f"The total of {question} over that of {score.found}",
+        "recall": f"The total of {question} over that of {score.expected}",
+        "f1": f"Twice the total of {question} over those of {score.found} and {score.expected} together",
         "scale": f"The mean of {listed(score.questions)}, with reverse-coded questions mirrored",
-        "agreement": f"The percentage of pairs that the ranking {question} puts in the same order as {listed(score.questions)} (highest first, a tie counting half)",
+        "agreement": f"The percentage of pairs that the ranking {question} puts in the same order as "
+        f"{listed(score.questions)} (highest first, a tie counting half)",
         "sum": "The value of " + " minus ".join([" plus ".join(score.add), *score.subtract]),
         "change": f"The value of {question} at item {item} minus that at the item seen before it",
         "drop": f"The value of {question} at the item seen before {item} minus that at {item}",

@@ -94,6 +94,8 @@ class Question(Frozen, frozen=True):
     # What fills it where no form field does: a task, a cue's record, or a measure computed at export.
     source: str = ""
     lookup: Lookup | None = None
+    # Set on a text that is a JSON list of [expected, given] pairs of these, or of "" for none.
+    classes: list[str] = []
 
     @property
     def has_key(self) -> bool:

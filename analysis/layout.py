@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from analysis.design import ONE_OPTION_KINDS, Design, Group, Question, option_column
-from analysis.plan import DETECTION_KINDS, Plan, Score
+from analysis.plan import COUNTS, DETECTION_KINDS, Plan, Score
 
 DEEPEST_SCORE = 20
 MOST_LEVELS = 12
@@ -102,7 +103,12 @@ class Layout:
 
     @property
     def shuffled(self) -> bool:
-        return any(run.shuffle and len(run.trials) > 1 for run in self.group.runs)
+        return bool(self.shuffled_pages)
+
+    @cached_property
+    def shuffled_pages(self) -> list[int]:
+        runs = (run for run in self.group.runs if run.shuffle and len(run.trials) > 1)
+        return [page for run in runs for trial in run.trials for page in trial]
 
     def answers(self, name: str, scope: Scope = EVERYTHING) -> list[Cell]:
         """The cells of a question or column. One asked outside any item or condition holds in them all."""
@@ -146,7 +152,7 @@ class Layout:
         return self.keyed(score.questions, scope, ("", "comprehension"))
 
     def signal_and_noise(self, score: Score, scope: Scope) -> tuple[list[Cell], list[Cell]]:
-        """The askings where the first option, which stands for yes, is right, and those where it is wrong."""
+        """The askings where the first option, taken as yes, is right, and those where it is wrong."""
         sides: tuple[list[Cell], list[Cell]] = [], []
         for cell, question in self.keyed([score.question], scope, ()):
             if question.kind in ONE_OPTION_KINDS and len(question.options) == 2:
@@ -154,7 +160,7 @@ class Layout:
         return sides
 
     def ranking(self, score: Score) -> Question | None:
-        """The ranking that a score of agreement reads, if it is asked once and has an option for each score."""
+        """What a score of agreement reads: a ranking, asked once, with an option for each score."""
         match [cell.question for cell in self.answers(score.question)]:
             case [Question(kind="ranking") as question] if len(question.columns) == len(score.questions):
                 return question
@@ -179,7 +185,7 @@ class Layout:
             ranking = self.ranking(score)
             names = [*(column.name for column in ranking.columns), *score.questions] if ranking else []
         parts = [self.cells(name, scope, score.key) for name in names]
-        if score.kind in ("sum", "agreement") and not all(parts):
+        if score.kind in ("sum", "agreement", *COUNTS) and not all(parts):
             return []
         return list({cell.column: cell for part in parts for cell in part}.values())
 

@@ -15,6 +15,9 @@ SCORE_KINDS = {
     "correct": "Percent correct",
     "d_prime": "Sensitivity (d′) of a yes/no answer",
     "criterion": "Criterion (c) of a yes/no answer",
+    "precision": "Precision (right over found)",
+    "recall": "Recall (right over expected)",
+    "f1": "F1, with a table of precision and recall",
     "scale": "Scale mean, with Cronbach's alpha",
     "sum": "Sum or difference",
     "agreement": "Agreement of a ranking with measured scores",
@@ -72,7 +75,13 @@ CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "none": "None"}
 # The fields that each kind reads. Admin shows only these, and a study file may set no others.
 OVER_ITEMS = ("items", "conditions", "having", "split_by")
 DETECTION_KINDS = ("d_prime", "criterion")
+COUNTS = {
+    "precision": ("question", "found"),
+    "recall": ("question", "expected"),
+    "f1": ("question", "found", "expected"),
+}
 SCORE_FIELDS = {
+    **{kind: (*counts, *OVER_ITEMS) for kind, counts in COUNTS.items()},
     "answer": ("question", "item", "conditions"),
     **dict.fromkeys(("mean", "total", *DETECTION_KINDS), ("question", *OVER_ITEMS)),
     "correct": ("questions", *OVER_ITEMS),
@@ -128,6 +137,8 @@ class Score(Part, frozen=True):
     split_by: str = ""
     add: list[str] = []
     subtract: list[str] = []
+    found: str = ""
+    expected: str = ""
 
     def __post_init__(self) -> None:
         _require("kind", self.kind, SCORE_KINDS)
@@ -135,7 +146,8 @@ class Score(Part, frozen=True):
     @property
     def inputs(self) -> list[str]:
         """The questions, columns and other scores that it is made of."""
-        return [name for name in (self.question, *self.questions, *self.add, *self.subtract) if name]
+        names = (self.question, *self.questions, *self.add, *self.subtract, self.found, self.expected)
+        return [name for name in names if name]
 
 
 class Rule(Part, frozen=True):

@@ -15,10 +15,21 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
+# In place of the page order of someone whose items were shuffled by another tool.
+UNKNOWN_ORDER = "?"
+
 
 def mean_of_present(matrix: Floats) -> Floats:
     with np.errstate(invalid="ignore"):
         return np.nansum(matrix, axis=0) / np.count_nonzero(~np.isnan(matrix), axis=0)
+
+
+def precision_recall_f1(right: Floats, found: Floats, expected: Floats) -> tuple[Floats, Floats, Floats]:
+    """NaN where there is nothing to divide by."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rates = np.array([right / found, right / expected, 2 * right / (found + expected)])
+    precision, recall, f1 = np.where(np.isfinite(rates), rates, np.nan)
+    return precision, recall, f1
 
 
 class Stratum:
@@ -74,9 +85,12 @@ class Stratum:
                 return np.where(answered, 100 * mean_of_present(strict), np.nan)
             case "d_prime" | "criterion":
                 signal, noise = self.layout.signal_and_noise(score, scope)
-                # The share of yes among the noise is one minus the share right, so its z has the other sign.
+                # The false-alarm rate is one minus the share right, so its z has the other sign.
                 hits, false_alarms = self._z_of_share_right(signal), -self._z_of_share_right(noise)
                 return hits - false_alarms if score.kind == "d_prime" else -(hits + false_alarms) / 2
+            case "precision" | "recall" | "f1":
+                rates = precision_recall_f1(*self.totals(score, scope))
+                return rates[("precision", "recall", "f1").index(score.kind)]
             case "scale":
                 return mean_of_present(self.scale_parts(score, scope))
             case "sum":
@@ -94,10 +108,18 @@ class Stratum:
                 return self._around(score, scope)
 
     def ranked_and_measured(self, score: Score, scope: Scope = EVERYTHING) -> tuple[Floats, Floats]:
-        """A row for each option of the ranking: the rank that it was given, and the score that goes with it."""
+        """A row for each option of the ranking: the rank given to it, and the score that goes with it."""
         columns = ranking.columns if (ranking := self.layout.ranking(score)) else []
         measured = [self.value(name, scope, score.key) for name in score.questions[: len(columns)]]
         return self.stack([self.column(column.name) for column in columns]), self.stack(measured)
+
+    def totals(self, score: Score, scope: Scope) -> Floats:
+        """Rows of right, found and expected, each summed over the trials that have them all."""
+        trials = self.layout.trials(score.question, scope, score.key)
+        names = (score.question, score.found or score.question, score.expected or score.question)
+        counts = np.array([self.by_trial(name, trials, score.key) for name in names])
+        whole = ~np.isnan(counts).any(axis=0)
+        return np.where(whole.any(axis=0), np.where(whole, counts, 0).sum(axis=1), np.nan)
 
     def _z_of_share_right(self, cells: list[Cell]) -> Floats:
         """With the log-linear correction for everyone, so that shares of 0 and 1 stay finite."""
@@ -143,13 +165,22 @@ class Stratum:
     def _around(self, score: Score, scope: Scope) -> Floats:
         """Compares an item with its neighbour in the order that each participant saw."""
         trials = self.layout.trials(score.question, EVERYTHING, score.key)
-        order = self.order(trials)
-        seen = np.take_along_axis(self.by_trial(score.question, trials, score.key), order, axis=0)
+        order, seen = self.order(trials), self.as_seen(score.question, trials, score.key)
         focal = {(cell.item, cell.condition) for cell in self.layout.cells(score.question, scope, score.key)}
         is_focal = np.array([(trial.item, trial.condition) in focal for trial in trials], dtype=bool)[order]
         steps = np.diff(seen, axis=0)
         at_item = is_focal[:-1] if score.kind == "recovery" else is_focal[1:]
         return mean_of_present(np.where(at_item, -steps if score.kind == "drop" else steps, np.nan))
+
+    @cached_property
+    def unordered(self) -> Mask:
+        return np.asarray(self._orders[self.rows] == UNKNOWN_ORDER) & self.layout.shuffled
+
+    def as_seen(self, name: str, trials: list[Cell], owner: str = "") -> Floats:
+        """A row for each position, with no value where it is unknown which trial came there."""
+        seen = np.take_along_axis(self.by_trial(name, trials, owner), self.order(trials), axis=0)
+        shuffled = np.isin([trial.page for trial in trials], self.layout.shuffled_pages)
+        return np.where(np.outer(shuffled, self.unordered), np.nan, seen)
 
     def order(self, trials: list[Cell]) -> Rows:
         """For each participant, a column of indexes into `trials`, from the first seen to the last."""
@@ -162,7 +193,7 @@ class Stratum:
         designed = self.layout.group.page_order
         positions = np.zeros((len(self.layout.design.pages), len(self.rows)), dtype=np.int32)
         for person, stored in enumerate(self._orders[self.rows]):
-            pages = list(map(int, stored.split(","))) if stored else designed
+            pages = list(map(int, stored.split(","))) if stored not in ("", UNKNOWN_ORDER) else designed
             positions[pages, person] = np.arange(len(pages))
         return positions
 

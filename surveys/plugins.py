@@ -22,6 +22,8 @@ class Material(NamedTuple):
     translation: Translation | None
     # Whether the page draws the translation line by line.
     by_sentence: bool = False
+    # The item's gold standards, by kind of task.
+    gold: Mapping[str, list[Data]] = {}
 
     @property
     def translated(self) -> Translation:

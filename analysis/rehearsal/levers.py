@@ -33,7 +33,7 @@ def _signs(layout: Layout, name: str, scope: Scope, owner: str = "") -> Counter[
     if score.kind == "recovery" and (following := _following(layout, score, scope)):
         scope, falls = Scope.at(following), False
     signs: Counter[Place] = Counter()
-    for part in score.inputs:
+    for part in [score.question] if score.found or score.expected else score.inputs:
         (signs.subtract if falls or part in score.subtract else signs.update)(
             _signs(layout, part, scope, score.key)
         )

@@ -16,6 +16,7 @@ from analysis.descriptives import Asked
 from analysis.methods import Passage, as_text, methods, sample_size
 from analysis.report import answers, html, results, summaries
 from analysis.report.blocks import Figure, Notice, Section, Table, Text
+from analysis.report.detection import detection_section
 from analysis.report.labels import labels_section
 from analysis.report.notices import SIMULATED, notices
 from analysis.report.people import participants_section
@@ -107,13 +108,17 @@ class Report:
             found.append(f"The sample size was changed. Frozen: {old} Now: {new}")
         return found
 
+    @property
+    def _imported(self) -> int:
+        return int((self.data.scorer.texts("origin") == "imported").sum())
+
     @cached_property
     def methods(self) -> list[Passage]:
         newest = self.context.designs[max(self.context.designs)]
         people = [self.summary]
-        if imported := int((self.data.scorer.texts("origin") == "imported").sum()):
+        if self._imported:
             people.append(
-                f"The answers of {counted(imported, 'participant')} were imported from a file. "
+                f"The answers of {counted(self._imported, 'participant')} were imported from a file. "
                 "Check that the assignment and procedure below also describe how those were collected."
             )
         return [Passage("Participants", people), *methods(newest, self.data.plan)]
@@ -147,6 +152,7 @@ class Report:
             participants_section(self.data, self.flow),
             labels_section(self.data),
             rankings_section(self.data),
+            detection_section(self.data),
             perceived_section(self.data),
             summaries.curves_section(self.data, self.curves, self.curves_figure),
             results.comparisons_section(self.samples[0], self.context),
@@ -173,6 +179,8 @@ class Report:
             yield Text(self.departures, bullets=True)
         else:
             yield Text([f"{frozen} This analysis follows it."])
+        if context.frozen_plan and self._imported:
+            yield Text(["Imported answers may have been collected, and seen, before the plan was frozen."])
         yield from (Text(paragraphs, heading, folded=True) for heading, paragraphs in self.methods)
 
     @cached_property

@@ -25,6 +25,7 @@ ROLES = [
     ("source", "Source segments"),
     ("reference", "Reference segments"),
     ("translation", "A system's output"),
+    ("aligned", "Lines of sl:, tl: and al:"),
 ]
 USUAL_FIELDS = ("passage", "source", "reference", "translation", "system", "label", "fluency", "adequacy")
 
@@ -116,7 +117,7 @@ class ImportForm(forms.Form):
             mapping = {name: self[key] for name in FIELDS if (key := f"{number}-{name}") in self.fields}
             shown = [field for name, field in mapping.items() if name in USUAL_FIELDS or field.value()]
             role = self[f"{number}-role"]
-            named = [self[f"{number}-name"]] if role.value() in ("table", "translation") else []
+            named = [self[f"{number}-name"]] if role.value() in ("table", "translation", "aligned") else []
             others = [field for field in mapping.values() if field not in shown]
             sections.append({"name": given.file.name, "fields": [role, *named, *shown], "others": others})
         return sections

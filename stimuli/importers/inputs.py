@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from analysis.errors import InputError
 from analysis.tables import File, Table, read_table, read_text
+from stimuli.importers.aligned import import_aligned, is_aligned_text
 from stimuli.importers.draft import Draft
 from stimuli.importers.guessing import complete_mapping, known_names
 from stimuli.importers.languages import language_pair
@@ -22,7 +23,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".jsonl", ".ndjson", 
 @dataclass
 class Input:
     file: File
-    role: str  # table, source, reference or translation
+    role: str  # table, aligned, source, reference or translation
     system: str = ""
     mapping: Mapping = field(default_factory=dict)
     table: Table | None = None
@@ -35,8 +36,11 @@ class Input:
 def guess_role(file: File, *, alone: bool) -> str:
     if file.suffix in TABLE_SUFFIXES or file.data.startswith(b"PK\x03\x04"):
         return "table"
-    if root := ROOT.search(read_text(file)[:1000]):
+    start = read_text(file)[:5000]
+    if root := ROOT.search(start[:1000]):
         return ROLES[root[1].lower()]
+    if is_aligned_text(start):
+        return "aligned"
     if alone:
         return "table"
     words = set(re.split(r"[^a-z]+", file.name.lower()))
@@ -52,7 +56,11 @@ def prepare(collection: Collection, inputs: Sequence[Input], languages: str = ""
     except ValueError as error:
         raise InputError(f"{error}.") from error
     draft = Draft(collection)
-    if series := [each for given in inputs if given.role != "table" for each in _series(draft, given)]:
+    for given in inputs:
+        if given.role == "aligned":
+            import_aligned(draft, given.file, given.system, pair)
+    texts = [given for given in inputs if given.role not in ("table", "aligned")]
+    if series := [each for given in texts for each in _series(draft, given)]:
         import_parallel(draft, series, pair)
     tables = [
         (given, complete_mapping(given.read(), given.mapping)) for given in inputs if given.role == "table"

@@ -2,6 +2,7 @@
 
 from surveys.admin import (
     data,
+    gold,
     groups,
     items,
     overview,

@@ -11,14 +11,16 @@ from django.http.response import HttpResponseBase
 
 from stimuli.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
 from surveys.admin.frame import Role, render, study_admin, study_page, to_page
+from surveys.design.rows import rows_of
 from surveys.exporting import bundle
+from surveys.exporting.records import record_files
 from surveys.importing.form import MappingForm
 from surveys.importing.mapping import Choices
 from surveys.importing.responses import ResponseImport, editions_for_data, read_responses
 from surveys.importing.rows import Editions
 from surveys.importing.sheet import Sheet
 from surveys.importing.summary import participants, summary
-from surveys.models import Study
+from surveys.models import Study, Task
 
 DOWNLOADS = {
     "wide": "One row for each participant and one column for each answer.",
@@ -36,6 +38,12 @@ def data(request: HttpRequest, study: Study) -> HttpResponse:
     counts = dict(study.participants.values_list("origin").annotate(Count("id")).order_by())
     real, simulated = counts.get("live", 0) + counts.get("imported", 0), counts.get("simulated", 0)
     shows_simulated = "simulated" in request.GET
+    kinds = set(rows_of(study, Task).values_list("kind", flat=True))
+    records = {
+        part: "JSON Lines: a record for each page of the task."
+        for part, kind in record_files().items()
+        if kind in kinds
+    }
     return render(
         request,
         "admin/study/data.html",
@@ -44,7 +52,7 @@ def data(request: HttpRequest, study: Study) -> HttpResponse:
         imported=counts.get("imported", 0),
         shows_simulated=shows_simulated,
         is_large=(simulated if shows_simulated else real) > bundle.MOST_PARTICIPANTS_FOR_SLOW_PARTS,
-        downloads=[(part, bundle.PARTS[part][0], text) for part, text in DOWNLOADS.items()],
+        downloads=[(part, bundle.PARTS[part][0], text) for part, text in (DOWNLOADS | records).items()],
     )
 
 

@@ -43,6 +43,7 @@ PICKERS = {
     **dict.fromkeys(
         ("question", "add", "subtract", "score", "scores", "baseline", "before", "after", "against"), "values"
     ),
+    **dict.fromkeys(("found", "expected"), "values"),
     **dict.fromkeys(("item", "items"), "items"),
     **dict.fromkeys(("conditions", "waived_conditions"), "conditions"),
     **dict.fromkeys(("groups", "waived_groups"), "groups"),

@@ -61,6 +61,10 @@ def translation_for(item: Item, condition: Condition | None) -> Translation | No
     return next(variants, item.translation)
 
 
+def material_of(item: Item, condition: Condition | None, by_sentence: bool = False) -> Material:
+    return Material(item.passage, translation_for(item, condition), by_sentence, item.gold)
+
+
 class _Freezer:
     def __init__(self) -> None:
         self.pages: list[design.Page] = []
@@ -104,9 +108,7 @@ class _Freezer:
                 self._error(f"Question “{question.question}”{where} {fault}.", fix_in)
         if (stage, item, condition) not in self._page_indexes:
             self._page_indexes[stage, item, condition] = len(self.pages)
-            material = (
-                Material(item.passage, translation_for(item, condition), stage.by_sentence) if item else None
-            )
+            material = material_of(item, condition, stage.by_sentence) if item else None
             plugged = Plugged(stage, item, condition, material)
             self.findings |= dict.fromkeys(plugged.findings)
             self.pages.append(

@@ -87,6 +87,7 @@ class Plugged:
                 minimum=output.minimum,
                 maximum=output.maximum,
                 source=source,
+                classes=list(output.classes),
                 lookup=self._lookup(output) if isinstance(output, Measure) else None,
             )
         )

@@ -26,7 +26,7 @@ from surveys.models import (
 
 NAMING_FIELDS: dict[str, dict[type[Model], tuple[str, ...]]] = {
     "answers": {
-        Score: ("question", "questions", "add", "subtract"),
+        Score: ("question", "questions", "add", "subtract", "found", "expected"),
         ExclusionRule: ("questions",),
         Comparison: ("score", "scores", "baseline"),
         Curve: ("before", "after", "against"),
@@ -92,7 +92,7 @@ def _names(study: Study, row: Any, old: str, new: str) -> dict[str, tuple[dict[s
             else:
                 others.add(_answer_name(item_key, key))
     for before, after in own.items():
-        for _, item_key in _askings(items, row.stage.block_id):  # type: ignore[union-attr]
+        for _, item_key in _askings(items, row.stage.block_id):
             answers[_answer_name(item_key, before)] = _answer_name(item_key, after)
     names = {"answers": (answers, others)}
     if isinstance(row, Item):

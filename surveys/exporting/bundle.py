@@ -3,6 +3,7 @@
 import tempfile
 import zipfile
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -13,6 +14,7 @@ from surveys.exporting.answers import answers_table
 from surveys.exporting.codebook import codebook_table
 from surveys.exporting.dataset import Dataset, Table, open_dataset
 from surveys.exporting.participants import participants_table
+from surveys.exporting.records import record_files, uses, write_records
 from surveys.exporting.trials import events_table, trials_table
 from surveys.exporting.wide import write_wide
 from surveys.models import Study
@@ -35,6 +37,7 @@ PARTS: dict[str, tuple[str, Writer]] = {
     "codebook": ("codebook.csv", _csv(codebook_table)),
     "xlsx": ("data.xlsx", formats.write_excel),
     "spss": ("wide.sav", formats.write_spss),
+    **{name: (f"{name}.jsonl", partial(write_records, kind)) for name, kind in record_files().items()},
 }
 SLOW_PARTS = ("xlsx", "spss")
 MOST_PARTICIPANTS_FOR_SLOW_PARTS = 2000
@@ -50,10 +53,13 @@ def export(
     report: Report = str,
 ) -> int:
     """Returns the number of participants. `report` is told of each file as it is written or left out."""
-    with output_folder(out, "export") as folder, open_dataset(study, simulated) as data:
+    with output_folder(out, "export", keep=bool(only)) as folder, open_dataset(study, simulated) as data:
         for part, (name, write) in PARTS.items():
             optional = part in SLOW_PARTS and not only and not all_formats
             if only and part not in only:
+                continue
+            kind = record_files().get(part)
+            if kind and not only and not any(uses(design, kind) for design in data.designs.values()):
                 continue
             if optional and data.size > MOST_PARTICIPANTS_FOR_SLOW_PARTS:
                 report(f"{name} is left out, as it is slow at this size. Add --all-formats for it.")

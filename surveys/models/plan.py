@@ -63,6 +63,8 @@ class Score(PlanPart):
     )
     add = WordsField(help_text="Questions, measures or other scores.")
     subtract = WordsField()
+    found = name_field(help_text="How many the participant marked. “Of” counts the right ones among them.")
+    expected = name_field(help_text="How many there were to find.")
     item = name_field()
     items = WordsField(help_text="Empty: all items.")
     conditions = WordsField("only in conditions", help_text="Empty: all conditions.")
@@ -75,6 +77,7 @@ class Score(PlanPart):
         **dict.fromkeys(("change", "drop", "recovery"), ("question", "item")),
         "scale": ("questions",),
         "sum": ("add",),
+        **plan.COUNTS,
         "agreement": ("question", "questions"),
     }
 

@@ -1,8 +1,11 @@
 """The draft's manipulation: items, what each condition makes of them, and the groups."""
 
+from typing import Any
+
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from stimuli.fields import ShapedField
 from stimuli.models import Passage, Translation
 from surveys.models.fields import CodesField, LinesField, Ordered, key_field, text_field
 from surveys.models.pages import Block, Question
@@ -34,6 +37,8 @@ class Item(Ordered):
         help_text="Shown in every condition that has no variant.",
     )
     item_set = models.CharField(max_length=30, blank=True, help_text="Groups can be given one set at a time.")
+    # By kind of task: the key that its editor made. It never reaches a participant.
+    gold = ShapedField("gold standard", default=dict, shape=dict[str, list[dict[str, Any]]])
 
     class Meta(Ordered.Meta):
         constraints = [models.UniqueConstraint(fields=["block", "key"], name="item_key")]

@@ -73,6 +73,7 @@ blocks:
         passage: "007"
         translation: mt
         item_set: A
+        gold: {correction: [{words: Other words, operations: []}]}
         variants: [{condition: plain, translation: mt}]
         wordings:
           - {question: pick, condition: plain, text: Choose, answer_key: [6], bonus_per_point: 0, options: [C, D]}
@@ -83,6 +84,7 @@ scores:
   - {key: a, label: An answer, kind: answer, question: stake, item: first, conditions: [plain]}
   - {key: b, kind: scale, questions: [agreement], items: [first], having: [label=good], split_by: label}
   - {key: c, kind: sum, add: [a], subtract: [b]}
+  - {key: hits, kind: f1, question: stake, found: stake, expected: stake}
 exclusion_rules:
   - {key: left, label: Left early, kind: unfinished, keep_from_percent: 80}
   - key: checks
@@ -133,6 +135,7 @@ stimuli:
       document: doc
       position: 0
       extra_references: ["1"]
+      suggestions: "{}"
       attributes: {harm: low, year: "2016", weight: 0.5, checked: true}
       translations:
         - system: mt

@@ -15,7 +15,9 @@ from stimuli.models import Collection
 
 
 class Command(BaseCommand):
-    help = "Import passages, translations and scores from tables, parallel text or WMT SGML."
+    help = (
+        "Import passages, translations and scores from tables, parallel text, WMT SGML or sl:/tl:/al: lines."
+    )
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,0 +1,61 @@
+"""An item's gold standard, made in its task's own editor."""
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from analysis.errors import InputError
+from surveys.admin.frame import Role, render, study_page
+from surveys.admin.parts import change_url
+from surveys.design.freezing import material_of
+from surveys.design.rows import rows_of
+from surveys.models import Block, Item, Study, Task
+from surveys.tasks import task_kinds
+
+
+def gold_task(block: Block) -> Task | None:
+    kinds = [name for name, kind in task_kinds().items() if kind.has_gold]
+    return Task.objects.filter(stage__block=block, kind__in=kinds).first()
+
+
+@study_page("items/<int:item_id>/gold/", "gold", under="overview", get=Role.EDITOR)
+def gold(request: HttpRequest, study: Study, item_id: int) -> HttpResponse:
+    item = get_object_or_404(rows_of(study, Item), pk=item_id)
+    if (task := gold_task(item.block)) is None:
+        raise InputError("No task of this item's block has a gold standard.")
+    kind, errors = task_kinds()[task.kind], []
+    options = kind.checked_options(task.options)
+    conditions = [task.condition] if task.condition and not item.variants.exists() else study.conditions.all()
+    if request.method == "POST":
+        try:
+            with transaction.atomic():
+                item = Item.objects.select_for_update().get(pk=item.pk)
+                materials = [material_of(item, each) for each in [*conditions] or [None]]
+                item.gold[task.kind] = kind.read_gold(options, materials, request.POST)
+                item.save(update_fields=["gold"])
+        except ValidationError as error:
+            errors = error.messages
+        else:
+            messages.success(
+                request, "Saved. It counts for those who take the next version that you publish."
+            )
+            return redirect(request.path)
+    materials = [material_of(item, each) for each in [*conditions] or [None]]
+    try:
+        shown = kind.gold_page(options, materials, request.GET)
+    except InputError as error:
+        raise InputError(f"Task “{task}” in item “{item}” {error}.") from error
+    return render(
+        request,
+        "admin/study/gold.html",
+        title=f"Gold standard of item {item}",
+        item_url=change_url(item),
+        items=item.block.items.all(),
+        item=item,
+        task=shown,
+        task_template=f"{kind.folder}/gold.html",
+        task_errors=errors,
+        posted=request.POST,
+    )

@@ -1,0 +1,34 @@
+"""A task's own file: JSON Lines, with a record for each page on which it was done."""
+
+from pathlib import Path
+
+import msgspec
+
+from analysis.design import Design
+from surveys.exporting.dataset import Dataset
+from surveys.exporting.measures import Measurer
+from surveys.exporting.visits import visits
+from surveys.tasks import task_kinds
+
+
+def record_files() -> dict[str, str]:
+    """By the name of the file, without its ending: the kind of task."""
+    return {kind.export_name: name for name, kind in task_kinds().items() if kind.export_name}
+
+
+def uses(design: Design, kind: str) -> bool:
+    return any(page.task and page.task.kind == kind for page in design.pages)
+
+
+def write_records(kind: str, data: Dataset, path: Path) -> None:
+    measurers = {number: Measurer(design, data.alias) for number, design in data.designs.items()}
+    with path.open("wb") as file:
+        for visit in visits(data):
+            who = {"participant": visit.participant, "group": visit.group, "version": visit.version}
+            for index, task, work in measurers[visit.version].works(visit.responses):
+                if task.kind == kind and (record := task_kinds()[kind].export_record(work)):
+                    page = data.designs[visit.version].pages[index]
+                    where = {"item": page.item, "condition": page.condition, "practice": page.practice}
+                    file.write(
+                        msgspec.json.encode(who | where | {"simulated": data.simulated} | record) + b"\n"
+                    )

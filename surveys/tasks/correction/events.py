@@ -1,0 +1,37 @@
+"""The log of a page, from which the browser restores a draft and the export takes the time worked."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TypedDict
+
+from surveys.events import Event
+from surveys.tasks.correction.operations import Index, Operation, Operations
+
+BREAK_SECONDS = 300
+
+
+class Chose(TypedDict):
+    ticked: list[Index]
+    picked: Index | None
+
+
+class Opened(Chose):
+    # For each translation.
+    operations: list[Operations]
+
+
+class Changed(TypedDict):
+    operation: Operation
+
+
+class Plain(TypedDict):
+    pass
+
+
+EVENTS = {"opened": Opened, "chose": Chose, "changed": Changed, "undid": Plain, "sent": Plain}
+
+
+def working_seconds(events: Sequence[Event]) -> float:
+    """Time with the page closed does not count, and a stretch without any action counts up to a limit."""
+    gaps = (b.milliseconds - a.milliseconds for a, b in pairwise(events) if b.kind != "opened")
+    return sum(min(gap, 1000 * BREAK_SECONDS) for gap in gaps) / 1000

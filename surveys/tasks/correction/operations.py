@@ -1,0 +1,133 @@
+"""The six operations, and what a list of them makes of a sentence. static/sentence.js does the same."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+import regex
+from msgspec import Meta, Struct, json
+
+from stimuli.aligning.words import UNSPACED
+
+MOST_OPERATIONS = 1000
+MOST_WORDS = 200
+Index = Annotated[int, Meta(ge=0, le=MOST_WORDS + MOST_OPERATIONS)]
+Spelling = Annotated[str, Meta(pattern=r"\A[^\s\x00-\x1f]+\Z", max_length=100)]
+Link = tuple[int, int]
+CLOSING = regex.compile(r"[\p{Pe}\p{Pf}.,;:!?%…،؟。，]+")
+OPENING = regex.compile(r"[\p{Ps}\p{Pi}¿¡]+")
+JOINED = regex.compile(rf"[{UNSPACED}]{{2}}")
+
+
+class Step(Struct, frozen=True, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
+    """A `word` is named by its place in the translation as shown, from 0. Added words get the next numbers."""
+
+
+class Edit(Step, frozen=True):
+    word: Index
+    text: Spelling
+    causes: tuple[Annotated[str, Meta(max_length=100)], ...] = ()
+
+
+class Add(Step, frozen=True):
+    at: Index
+    text: Spelling
+
+
+class Delete(Step, frozen=True):
+    word: Index
+
+
+class Move(Step, frozen=True):
+    word: Index
+    to: Index
+
+
+class Align(Step, frozen=True):
+    source: Index
+    word: Index
+
+
+class Unalign(Step, frozen=True):
+    source: Index
+    word: Index
+
+
+Operation = Edit | Add | Delete | Move | Align | Unalign
+Operations = Annotated[list[Operation], Meta(max_length=MOST_OPERATIONS)]
+decode_operations = json.Decoder(Operations).decode
+
+
+class Sentence:
+    """A translation under correction. An operation that does not fit it raises ValueError."""
+
+    def __init__(
+        self,
+        sources: int,
+        words: Sequence[str],
+        links: Iterable[Sequence[int]],
+        operations: Iterable[Operation] = (),
+    ) -> None:
+        self.sources, self.original = sources, words
+        self.texts, self.order = list(words), list(range(len(words)))
+        self.links = {(source, word) for source, word in links}
+        self.causes: dict[int, tuple[str, ...]] = {}
+        for operation in operations:
+            self.apply(operation)
+
+    def apply(self, operation: Operation) -> None:
+        if not isinstance(operation, Add) and operation.word not in self.order:
+            raise ValueError(f"there is no word {operation.word}")
+        match operation:
+            case Edit(word, text, causes):
+                self.texts[word], self.causes[word] = text, causes
+            case Add(at, text) if at <= len(self.order):
+                self.order.insert(at, len(self.texts))
+                self.texts.append(text)
+            case Delete(word) if len(self.order) > 1:
+                self.order.remove(word)
+                self.links = {link for link in self.links if link[1] != word}
+            case Move(word, to) if to < len(self.order):
+                self.order.remove(word)
+                self.order.insert(to, word)
+            case Align(source, word) if source < self.sources:
+                self.links.add((source, word))
+            case Unalign(source, word) if source < self.sources:
+                self.links.discard((source, word))
+            case _:
+                raise ValueError(f"“{type(operation).__name__.lower()}” goes beyond the sentence")
+
+    @property
+    def words(self) -> list[str]:
+        return [self.texts[word] for word in self.order]
+
+    @property
+    def alignment(self) -> list[Link]:
+        """By the words' present places."""
+        places = {word: place for place, word in enumerate(self.order)}
+        return sorted((source, places[word]) for source, word in self.links)
+
+    @property
+    def edited(self) -> list[int]:
+        """The words that were shown and now read otherwise."""
+        return [
+            word
+            for word in self.order
+            if word < len(self.original) and self.texts[word] != self.original[word]
+        ]
+
+    def check_causes(self, allowed: Sequence[str]) -> None:
+        for word in self.edited:
+            causes = self.causes[word]
+            if not causes or len(set(causes)) < len(causes):
+                raise ValueError(f"“{self.texts[word]}” needs its causes, each once")
+            if unknown := [cause for cause in causes if cause not in allowed]:
+                raise ValueError(f"“{unknown[0]}” is not one of the task's causes")
+
+
+def joined(words: Sequence[str]) -> str:
+    """With spaces, but none before a comma or after an opening bracket, for example."""
+    text = words[0]
+    for before, word in zip(words, words[1:], strict=False):
+        close = CLOSING.fullmatch(word) or OPENING.fullmatch(before) or JOINED.match(before[-1] + word[0])
+        text += word if close else f" {word}"
+    return text

@@ -1,0 +1,57 @@
+// Asks for a word: with its causes when one is edited, and with its place when one is added.
+import { say } from "./texts.js";
+
+const dialog = document.querySelector(".corrector dialog");
+const [box, places, causes, fault] = ["#word-text", ".place", ".causes", ".fault"].map((part) => dialog.querySelector(part));
+const ticks = [...causes.querySelectorAll("input")];
+let accept;
+
+// `check` gives the name of a fault, or nothing. The dialog closes first, so that `done` can move the focus.
+function open(title, text, check, done) {
+  dialog.querySelector("h2").textContent = title;
+  box.value = text;
+  fault.textContent = "";
+  accept = () => {
+    const typed = box.value.trim().toWellFormed().normalize();
+    const problem = /^[^\s\p{Cc}]{1,100}$/u.test(typed) ? check(typed) : "one-word";
+    if (problem) {
+      fault.textContent = say(problem);
+      (problem === "no-cause" ? ticks[0] : box).focus();
+      return;
+    }
+    dialog.close();
+    done(typed);
+  };
+  dialog.showModal();
+  box.select();
+}
+
+export function askToEdit(sentence, word, done) {
+  const [text, shown] = [sentence.texts[word], sentence.original[word]];
+  for (const tick of ticks) tick.checked = text !== shown && !!sentence.causes.get(word)?.includes(tick.value);
+  places.hidden = true;
+  causes.hidden = shown === undefined;
+  const needsCauses = (typed) => shown !== undefined && typed !== shown;
+  const ticked = () => ticks.filter((tick) => tick.checked).map((tick) => tick.value);
+  const check = (typed) => (typed === text && typed === shown ? "unchanged" : needsCauses(typed) && !ticked().length && "no-cause");
+  open(say("editing", { word: text }), text, check, (typed) => done(typed, needsCauses(typed) ? ticked() : []));
+}
+
+export function askToAdd(beside, done) {
+  const [before, after] = places.querySelectorAll("input");
+  before.nextSibling.textContent = say("before", { word: beside });
+  after.nextSibling.textContent = say("after", { word: beside });
+  after.checked = causes.hidden = true;
+  places.hidden = false;
+  open(say("adding"), "", () => "", (typed) => done(typed, after.checked));
+}
+
+dialog.querySelector(".confirm").addEventListener("click", () => accept());
+dialog.querySelector(".cancel").addEventListener("click", () => dialog.close());
+dialog.addEventListener("input", () => (fault.textContent = ""));
+dialog.addEventListener("keydown", (event) => {
+  event.stopPropagation();
+  if (event.key !== "Enter" || !event.target.matches("input")) return;
+  event.preventDefault(); // or the page would be sent
+  if (!event.isComposing) accept();
+});

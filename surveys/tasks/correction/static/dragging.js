@@ -1,0 +1,46 @@
+// Moving a word by dragging it: a mouse takes it anywhere, a finger by its grip, so that the page still scrolls.
+const LEAST_PIXELS = 8;
+
+export function allowDragging(board, drop) {
+  const list = board.lists.target;
+  list.addEventListener("pointerdown", (start) => {
+    const button = start.target.closest(".word");
+    if (!button || start.button || (start.pointerType !== "mouse" && !start.target.closest(".grip"))) return;
+    const rows = [...list.children];
+    const from = rows.indexOf(button.parentNode);
+    const boxes = rows.map((row) => row.getBoundingClientRect());
+    const middles = boxes.map((box) => box.top + box.height / 2 + scrollY);
+    const step = boxes[from].height + parseFloat(getComputedStyle(list).rowGap);
+    const listening = new AbortController();
+    let to = null;
+
+    function follow({ pageY }) {
+      const distance = pageY - start.pageY;
+      if (to === null && Math.abs(distance) < LEAST_PIXELS) return;
+      const gaps = middles.map((middle) => Math.abs(middle - middles[from] - distance));
+      to = gaps.indexOf(Math.min(...gaps));
+      rows[from].classList.add("dragged");
+      rows.forEach((row, place) => {
+        const makesWay = (place > from && place <= to ? -step : 0) + (place < from && place >= to ? step : 0);
+        row.style.translate = `0 ${place === from ? distance : makesWay}px`;
+      });
+      board.drawLines();
+    }
+
+    function release({ type }) {
+      listening.abort();
+      if (to === null) return;
+      for (const row of rows) row.style.translate = "";
+      rows[from].classList.remove("dragged");
+      board.drawLines();
+      // The click that ends a drag selects nothing.
+      const swallow = (click) => click.stopPropagation();
+      addEventListener("click", swallow, true);
+      setTimeout(() => removeEventListener("click", swallow, true));
+      if (type === "pointerup" && to !== from) drop(Number(button.dataset.word), to);
+    }
+
+    addEventListener("pointermove", follow, listening);
+    for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, listening);
+  });
+}

@@ -1,0 +1,73 @@
+// The participant's page: ticks, the choice of a translation to correct, the guide, and the draft.
+import { log } from "../../log.js";
+import { Editor, refusedWork, settings } from "./editor.js";
+
+const form = document.getElementById("answers");
+const ticks = [...form.querySelectorAll(".candidate input")];
+const pickers = [...form.querySelectorAll(".candidate button")];
+// Each translation keeps its own operations, so that trying another loses nothing.
+const draft = { ticked: [], picked: null, operations: ticks.map(() => []) };
+// What was done at any time, which is how the guide knows its step.
+const done = [];
+
+function follow(kind, detail) {
+  if (kind === "opened" || kind === "chose") Object.assign(draft, structuredClone(detail));
+  else if (kind === "changed") draft.operations[draft.picked]?.push(detail.operation);
+  else if (kind === "undid") draft.operations[draft.picked]?.pop();
+}
+
+function note(kind, detail) {
+  const action = { chose: detail.ticked?.length ? "tick" : detail.picked === null ? "" : "pick", changed: detail.operation?.do, undid: "undo" }[kind];
+  if (action) done.push(action);
+}
+
+function record(kind, detail = {}) {
+  log.record(kind, detail);
+  follow(kind, detail);
+  note(kind, detail);
+  showStep();
+}
+
+function showStep() {
+  const steps = [...form.querySelectorAll(".guide p")];
+  const left = [...done];
+  const current = steps.find(({ dataset }) => !left.includes(dataset.step) || !left.splice(left.indexOf(dataset.step), 1));
+  for (const step of steps) step.hidden = step !== current;
+}
+
+function showChoice() {
+  ticks.forEach((tick, index) => (tick.checked = draft.ticked.includes(index)));
+  pickers.forEach((picker, index) => (picker.ariaPressed = index === draft.picked));
+  if (draft.picked === null) editor.close();
+  else editor.open(settings.translations[draft.picked], draft.operations[draft.picked]);
+}
+
+function choose(ticked, picked) {
+  record("chose", { ticked, picked });
+  showChoice();
+}
+
+const editor = new Editor((operation) => (operation ? record("changed", { operation }) : record("undid")));
+// The tab or device that was last worked in has the draft.
+const latest = log.earlier.findLast(({ kind }) => kind !== "opened")?.sitting;
+for (const { kind, detail, sitting } of log.earlier) {
+  if (sitting === latest) follow(kind, detail);
+  note(kind, detail);
+}
+const refused = latest === undefined && refusedWork(form);
+if (refused) draft.operations[(draft.picked = refused.translation)] = refused.operations;
+showChoice();
+if (draft.picked !== null) draft.operations[draft.picked] = editor.sentence.operations;
+record("opened", draft);
+
+for (const tick of ticks) tick.addEventListener("change", () => choose([...ticks.keys()].filter((index) => ticks[index].checked), null));
+pickers.forEach((picker, index) =>
+  picker.addEventListener("click", () => {
+    choose([], index);
+    editor.reveal();
+  }),
+);
+form.addEventListener("submit", () => {
+  form.elements.work.value = draft.picked === null ? "" : editor.sentence.submission(draft.picked);
+  record("sent");
+});
