@@ -61,4 +61,5 @@ def _is_recalled(pages: list[Page], number: int) -> bool:
 
 def _carried(request: HttpRequest) -> dict[str, Value]:
     """A page that depends on the item's earlier choices finds them in the query."""
-    return {name: int(code) for name, code in request.GET.items() if re.fullmatch("-?[0-9]{1,9}", code)}
+    codes = ((name, str(code)) for name, code in request.GET.items())
+    return {name: int(code) for name, code in codes if re.fullmatch("-?[0-9]{1,9}", code)}

@@ -69,7 +69,7 @@ def test_every_text_for_participants_is_in_spanish(plugin, tmp_path):
     sources = [path.read_text() for path in folder.glob("*.py")]
     sources += [re.sub(r"(?m)^\s+", "", templatize(path.read_text())) for path in folder.glob("*.html")]
     (tmp_path / "all.py").write_text("\n".join(sources))
-    command = ["xgettext", "--from-code=UTF-8", "--no-wrap", "--omit-header", "-o-", tmp_path / "all.py"]
+    command = ["xgettext", "--from-code=UTF-8", "--no-wrap", "-o-", tmp_path / "all.py"]
     listed = subprocess.run(command, capture_output=True, check=True, text=True).stdout
     texts = [msgspec.json.decode(text) for text in re.findall(r'(?m)^msgid (".+")$', listed)]
     known = {
