@@ -53,9 +53,9 @@ def curve_points(data: Dataset) -> pd.DataFrame:
         for stratum in sorted(data.scorer.strata, key=lambda each: -each.layout.version):
             trials = [trial for trial in stratum.layout.trials(curve.before) if trial.item]
             items = [str(position + 1) if shuffled else trial.item for position, trial in enumerate(trials)]
-            analyzed, order = data.exclusions.analyzed[stratum.rows], stratum.order(trials)
+            analyzed = data.exclusions.analyzed[stratum.rows]
             for moment, name in zip(("before", "after"), curve.inputs, strict=False):
-                seen = np.take_along_axis(stratum.by_trial(name, trials), order, axis=0)
+                seen = stratum.as_seen(name, trials)
                 for item, values in zip(items, seen[:, analyzed], strict=True):
                     samples[curve.key, names[stratum.layout.group.key], item, moment].append(values)
     rows = [(*point, *astuple(summarize(np.concatenate(parts)))) for point, parts in samples.items()]

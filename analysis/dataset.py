@@ -1,11 +1,10 @@
-from collections import defaultdict
 from functools import cached_property
 
 import pandas as pd
 
 from analysis.context import Context
-from analysis.design import all_columns
 from analysis.exclusions import Exclusions, exclude
+from analysis.recoding import differing, pool
 from analysis.scores import Scorer
 
 
@@ -21,25 +20,22 @@ class Dataset:
         self.pooled_versions = _counts(wide["version"][pooled])
         self.left_out_versions = _counts(wide["version"][~pooled])
         people = wide if people is None else people
-        self.wide, self.people = (wide, people) if pooled.all() else (wide[pooled], people[pooled])
+        wide, self.people = (wide, people) if pooled.all() else (wide[pooled], people[pooled])
+        self.newest_taken = max(self.pooled_versions or context.designs)
+        self.designs, self.wide, self.recoded = pool(context.designs, wide, self.newest_taken)
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.wide, self.context.designs, self.plan, self.people)
+        return Scorer(self.wide, self.designs, self.plan, self.people)
 
     @cached_property
     def exclusions(self) -> Exclusions:
         return exclude(self.scorer)
 
     @property
-    def recoded(self) -> list[str]:
-        """The columns whose possible answers differ between the pooled versions that people took."""
-        ranges = defaultdict(set)
-        for number in self.pooled_versions:
-            for name, (_, question, _) in all_columns([self.context.designs[number]]).items():
-                codes = (option.code for option in question.options)
-                ranges[name].add((question.kind, question.minimum, question.maximum, *codes))
-        return [name for name, found in ranges.items() if len(found) > 1]
+    def differing(self) -> list[str]:
+        """The questions whose possible answers differ between the pooled versions that people took."""
+        return differing([self.designs[number] for number in self.pooled_versions])
 
     @property
     def scores(self) -> pd.DataFrame:

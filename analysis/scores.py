@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from analysis.design import Design, all_columns
 from analysis.layout import EVERYTHING, RECORDS, group_keys, layouts
 from analysis.plan import Plan
-from analysis.strata import Floats, Mask, Rows, Stratum
+from analysis.strata import UNKNOWN_ORDER, Floats, Mask, Rows, Stratum
 
 
 class Trials(NamedTuple):
@@ -50,6 +50,7 @@ class Scorer:
         self.finished: Mask = self.status == "complete"
         rows = frame.groupby(["version", "group"], observed=True).indices
         nobody, orders = np.empty(0, dtype=np.intp), self.texts("page_order")
+        orders = np.where((orders == "") & (self.texts("origin") == "imported"), UNKNOWN_ORDER, orders)
         self.strata = [
             Stratum(
                 layout,

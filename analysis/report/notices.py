@@ -15,14 +15,31 @@ from analysis.report.blocks import Notice
 SIMULATED = "Simulated data"
 
 
+def _some(names: list[str]) -> str:
+    return textwrap.shorten(", ".join(names), 200, placeholder=" and more")
+
+
 def notices(data: Dataset, flow: pd.DataFrame, departs: bool) -> Iterator[Notice]:
     if data.context.simulated:
         yield Notice(SIMULATED, "No real participant gave these answers.", grave=True)
     for remark in check_plan(data.plan, data.scorer.layouts):
         if remark.is_error:
             yield Notice("Fault in the plan", remark.message, grave=True)
-    if recoded := textwrap.shorten(", ".join(data.recoded), 200, placeholder=" and more"):
-        yield Notice("Versions differ", f"These are pooled, but their possible answers changed: {recoded}.")
+    if names := _some(data.differing):
+        message = f"These are pooled, but their possible answers changed: {names}."
+        yield Notice("Versions differ", message, grave=True)
+    if names := _some(data.recoded):
+        message = (
+            f"Options moved, so answers to these have the codes of version {data.newest_taken}: {names}."
+        )
+        yield Notice("Answers recoded", message)
+    if unordered := sum(int(stratum.unordered.sum()) for stratum in data.scorer.strata):
+        whom = counted(unordered, "imported participant")
+        message = (
+            f"Items are shuffled, and their order is unknown for {whom}. "
+            "They are left out of curves, changes, drops and recoveries over those items."
+        )
+        yield Notice("No item order", message)
     if reason := interim_reason(data, flow):
         yield Notice("Interim results", reason)
     if departs:
