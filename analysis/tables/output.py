@@ -39,8 +39,8 @@ def output_file(path: Path | str) -> Iterator[Path]:
 
 
 @contextmanager
-def output_folder(folder: Path | str, writer: str) -> Iterator[Path]:
-    """Files written to the yielded folder take the place of all that this writer left in `folder` before."""
+def output_folder(folder: Path | str, writer: str, *, keep: bool = False) -> Iterator[Path]:
+    """Files written to the yielded folder replace all of this writer's or, with `keep`, their namesakes."""
     folder = Path(folder)
     manifest = folder / f".trustsurvey-{writer}.json"
     with _staging(folder) as staging:
@@ -56,9 +56,10 @@ def output_folder(folder: Path | str, writer: str) -> Iterator[Path]:
         for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (staging / name).replace(folder / name)
-        for name in earlier - names:
-            (folder / name).unlink(missing_ok=True)
-        _record(manifest, names)
+        if not keep:
+            for name in earlier - names:
+                (folder / name).unlink(missing_ok=True)
+            _record(manifest, names)
 
 
 def _listed(manifest: Path) -> set[str]:

@@ -63,6 +63,7 @@ class ResponseImport:
         # Each participant who is not stored yet, and the index of their row.
         self.new: dict[str, int] = {}
         self.counts: Counter[tuple[str, str, str]] = Counter()
+        self.lines_by_recruiter_id: dict[str, list[int]] = defaultdict(list)
         self._check_rows()
         self._set_aside_those_stored()
         self._refuse_if_faulty()
@@ -110,6 +111,8 @@ class ResponseImport:
             problems: list[str] = []
             if record := self.reader.read(line, row, problems):
                 self.counts[record.group, record.status, record.origin] += 1
+                if record.recruiter_id:
+                    self.lines_by_recruiter_id[record.recruiter_id].append(line)
                 if (first := self.new.setdefault(record.code, index)) != index:
                     where = f"line {table.lines[first]}"
                     problems.append(f"the participant {quoted(record.code)} is a duplicate of {where}")

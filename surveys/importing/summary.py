@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from analysis.tables import fold
 from stimuli.importers.summary import counted
 from surveys.importing.mapping import DETAILS
 from surveys.importing.responses import ResponseImport
@@ -21,13 +22,17 @@ def summary(checked: ResponseImport) -> Iterator[str]:
     if origins["simulated"]:
         why = "Qualtrics generated them as a test" if checked.sheet.generated_lines else "the file says so"
         yield f"Kept apart as simulated, because {why}: {participants(origins['simulated'])}."
+        yield "Exports and results show those only when asked for simulated participants (--simulated)."
+    if repeats := [lines for lines in checked.lines_by_recruiter_id.values() if len(lines) > 1]:
+        lines = _some([" and ".join(map(str, each[:5])) for each in repeats])
+        yield f"The same recruiter ID is on lines {lines}. Each row counts until you exclude it."
     if checked.sheet.previews:
         yield f"Qualtrics previews left out: {checked.sheet.previews:,}."
     if "status" not in checked.matched:
         yield "There is no status column, so whoever gave every required answer counts as complete."
     if absent := sorted(checked.reader.absent_versions):
         yield f"The study has no version {_some(list(map(str, absent)))}: those rows go to its current one."
-    renamed = [(name, column) for name, column in checked.matched.items() if name != column]
+    renamed = [(name, column) for name, column in checked.matched.items() if fold(name) != fold(column)]
     renamed.sort(key=lambda pair: pair[0] not in DETAILS)
     if renamed:
         yield f"Read from other columns: {_some([f'{name} from {column}' for name, column in renamed])}."

@@ -82,6 +82,15 @@ def test_only_writes_one_table_and_spares_other_peoples_files(tmp_path, typed):
     assert names(tmp_path) == {"wide.csv", "notes.txt"}
 
 
+def test_only_leaves_the_rest_of_an_earlier_bundle_for_the_next_whole_export(tmp_path, typed):
+    export(typed, tmp_path)
+    whole = names(tmp_path)
+    export(typed, tmp_path, only=["wide"])
+    assert names(tmp_path) == whole
+    export(typed, tmp_path)
+    assert names(tmp_path) == whole
+
+
 def test_formulas_are_guarded_in_csv_and_negative_codes_are_not(typed):
     rows = exported(typed)
     assert (rows[0]["mood"], rows[3]["remark"]) == ("-1", "'=1+1")

@@ -31,6 +31,12 @@ def test_importing_twice_adds_nobody_twice_and_changes_no_balance():
     assert not Tally.objects.filter(finished__gt=0).exists()
 
 
+def test_a_recruiter_id_on_two_rows_is_pointed_out():
+    rows = [["a", "x1", "1"], ["b", "x2", "1"], ["c", "x1", "0"]]
+    checked = import_file(draft(EVERY_KIND), as_csv(["participant", "PROLIFIC_PID", "mood"], *rows))
+    assert "The same recruiter ID is on lines 2 and 4." in " ".join(summary(checked))
+
+
 def test_a_study_that_was_never_published_takes_rows_and_stays_closed():
     study = draft(EVERY_KIND)
     import_file(study, as_csv(["participant", "mood"], ["a", "1"]))
