@@ -143,7 +143,12 @@ def score_arms(data: Dataset, score: Score) -> list[Side]:
     layouts = data.scorer.layouts
     having = group_keys(layout for layout in layouts if layout.cells(score.key))
     whole = [Side(group, score.key, (group,), ()) for group in having]
-    return list(dict.fromkeys([*arms_of(score.key, layouts), *whole]))
+    arms = list(dict.fromkeys([*arms_of(score.key, layouts), *whole]))
+    # Groups that all meet the same several conditions only counterbalance them.
+    met = {frozenset(layout.conditions) for layout in layouts}
+    if arms == whole and len(having) > 1 and len(met) == 1 and len(met.pop()) > 1:
+        return [Side("all groups", score.key, tuple(having), ())]
+    return arms
 
 
 def score_summaries(data: Dataset) -> pd.DataFrame:

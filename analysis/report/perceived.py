@@ -47,5 +47,5 @@ def _tables(data: Dataset, score: Score) -> Iterator[Table]:
         f"{score.title} (n = {ranks.shape[1]:,})",
         ["Option", "Mean rank", "Ranked first", "Measured mean", "Measured highest", "Both"],
         rows,
-        f"The question was “{plain(question.text)}”. Ranked first, measured highest and both count participants.",
+        f"The question was “{plain(question.text)}”. Whole numbers count participants.",
     )

@@ -38,7 +38,7 @@ def translate(pair: str, lines: Sequence[str]) -> Iterator[str]:
     if pair not in pairs():
         raise InputError(
             f"Apertium's pair {pair} is not installed (installed: {', '.join(pairs()) or 'none'}). "
-            "On Debian, `apt install apertium-eng-spa` adds English and Spanish, and other pairs are named alike."
+            "On Debian, `apt install apertium-eng-spa` adds English and Spanish."
         )
     for start in range(0, len(lines), TEXTS_AT_ONCE):
         batch = [line.replace("\0", "") for line in lines[start : start + TEXTS_AT_ONCE]]

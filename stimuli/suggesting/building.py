@@ -51,8 +51,6 @@ def _check(sources: Sequence[str], engines: Sequence[Engine], pairs: Sequence[Pa
     if not engines and not pairs:
         raise InputError("Suggestions need an engine, or a memory with sources and references.")
     if len(pairs) > MOST_PAIRS:
-        raise InputError(
-            f"A memory may have {MOST_PAIRS:,} pairs, and this has {len(pairs):,}. Keep the closest in subject."
-        )
+        raise InputError(f"A memory may have {MOST_PAIRS:,} pairs, and this has {len(pairs):,}.")
     if long := next((source for source in sources if len(split(source)) > MOST_WORDS), None):
         raise InputError(f"“{long[:40]}...” has over {MOST_WORDS} words, which is too long for suggestions.")

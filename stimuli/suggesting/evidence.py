@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import takewhile
 from math import log, log1p
-from os.path import commonprefix
 
 import numpy as np
 
-from stimuli.suggesting.memory import STEM, Memory, plain, spans
+from stimuli.suggesting.memory import STEM, Memory, plain, runs_of, spans
 from stimuli.suggesting.table import NOWHERE
 from stimuli.suggesting.words import NO_SPACE_AFTER, NO_SPACE_BEFORE, lowered, split
 
@@ -18,7 +18,7 @@ ENTRY_FEATURES = (
 )  # fmt: skip
 LINK_FEATURES = (
     "engine_pair", "engine_pairs", "engine_triple", "phrase_pair", "phrase_triple", "pair", "pair_lift",
-    "pair_count", "triple", "triple_share",
+    "pair_share", "triple", "triple_share",
 )  # fmt: skip
 COMMON_WORDS = 400
 TRANSLATIONS_A_WORD = 12
@@ -55,11 +55,12 @@ class Evidence:
         self._copy_source()
         self._ask_memory()
         self._add_like_words()
-        for word, _ in memory.counts.most_common(COMMON_WORDS):
+        for word in memory.commonest[:COMMON_WORDS]:
             self.entries[word, NOWHERE].update(
                 unplaced=1, unplaced_frequency=log(memory.counts[word] / memory.total) / 5
             )
         self._add_frequencies()
+        self._settle_links()
         self._add_followers()
 
     def form(self, word: str, place: int) -> str:
@@ -89,7 +90,7 @@ class Evidence:
             for word in dict.fromkeys(words):
                 votes[word].update(range(start, end))
                 alone.update([(word, start)] * (end - start == 1))
-            runs.update(_runs([""] * (start == 0) + words))
+            runs.update(runs_of([""] * (start == 0) + words))
         for word, counts in votes.items():
             shares = {place: count / covering[place] for place, count in counts.items()}
             for place, share in shares.items():
@@ -132,7 +133,7 @@ class Evidence:
                         features = self.entries[word, start + offset]
                         features["long_phrase" if end - start > 1 else "phrase"] += share
                         features["glossary"] = max(features["glossary"], rendering.is_term)
-                for context, word in _runs(rendering.run):
+                for context, word in runs_of(rendering.run):
                     self.links[context, word]["phrase_triple" if " " in context else "phrase_pair"] += (
                         share * (end - start)
                     )
@@ -149,10 +150,7 @@ class Evidence:
             *((word, place, "source_stem") for place, word in enumerate(self.words)),
         ):
             known = self.memory.by_stem.get(plain(model)[:STEM], []) if len(model) >= STEM else []
-            alike = {
-                word: len(commonprefix([plain(word), plain(model)])) / max(len(word), len(model))
-                for word in known
-            }
+            alike = {word: _likeness(word, model) for word in known}
             for word in sorted(alike, key=alike.__getitem__, reverse=True)[:FORMS_A_STEM]:
                 if word != model and alike[word] >= 0.4:
                     self.entries[word, place][name] = max(self.entries[word, place][name], alike[word])
@@ -171,34 +169,31 @@ class Evidence:
                 long_phrase=log1p(3 * features["long_phrase"]),
             )
 
-    def _add_followers(self) -> None:
-        memory, known = self.memory, dict.fromkeys(word for word, _ in self.entries)
-        placed = dict.fromkeys(["", *(word for word, place in self.entries if place != NOWHERE)])
-        for last in ("", *known):
-            counts = memory.following.get(last, Counter())
-            doubt = counts.total() + len(counts)
-            for word in (word for word in counts if word in known and (word in placed or last in placed)):
-                lift = log1p(counts[word] / len(counts) / (memory.counts[word] / memory.total))
-                self.links[last, word].update(pair=1, pair_lift=lift / 3, pair_count=counts[word] / doubt)
-                if last in placed and word in placed and (after := memory.following.get(f"{last} {word}")):
-                    unsure = after.total() + len(after)
-                    for third in (third for third in after if third in placed):
-                        self.links[f"{last} {word}", third].update(
-                            triple=1, triple_share=after[third] / unsure
-                        )
-        for context, word in list(self.links):
-            if word not in known or not all(part in known for part in context.split()):
+    def _settle_links(self) -> None:
+        known = {"", *(word for word, _ in self.entries)}
+        for (context, word), features in list(self.links.items()):
+            if not known.issuperset([word, *context.split()]):
                 del self.links[context, word]
-                continue
-            features = self.links[context, word]
-            for name in ("phrase_pair", "phrase_triple"):
+            for name in features.keys() & {"phrase_pair", "phrase_triple"}:
                 features[name] = log1p(5 * features[name])
 
+    def _add_followers(self) -> None:
+        """Two words that translate nothing in this sentence are not linked, which keeps the table small."""
+        memory, known = self.memory, {word for word, _ in self.entries}
+        placed = {"", *(word for word, place in self.entries if place != NOWHERE)}
+        for last in sorted(known | placed):
+            shares = memory.following.get(last, {})
+            for word in sorted((known if last in placed else placed) & shares.keys()):
+                share, lift = shares[word]
+                self.links[last, word].update(pair=1, pair_lift=lift, pair_share=share)
+                if last in placed and word in placed and (after := memory.following.get(f"{last} {word}")):
+                    for third in sorted(placed & after.keys()):
+                        self.links[f"{last} {word}", third].update(triple=1, triple_share=after[third][0])
 
-def _runs(words: list[str]) -> list[tuple[str, str]]:
-    """Each word after its last one and its last two. An empty word is the start of the sentence."""
-    twos = [f"{first} {second}" for first, second in zip(words, words[1:], strict=False)]
-    return [*zip(words, words[1:], strict=False), *zip(twos, words[2:], strict=False)]
+
+def _likeness(one: str, other: str) -> float:
+    shared = takewhile(lambda letters: letters[0] == letters[1], zip(plain(one), plain(other), strict=False))
+    return len(list(shared)) / max(len(one), len(other))
 
 
 def _matrix(rows: list[Features], names: tuple[str, ...]) -> np.ndarray:

@@ -4,6 +4,8 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
+from math import log1p
 from typing import NamedTuple
 
 from stimuli.suggesting.lexicon import Lexicon, Words
@@ -16,7 +18,7 @@ Pair = tuple[str, str]
 
 
 class Rendering(NamedTuple):
-    """How one pair translates a span: its words, each with its place in the span, and the words round them."""
+    """How one pair translates a span: its words with their places in the span, and the run round them."""
 
     words: list[tuple[str, int]]
     run: Words
@@ -28,6 +30,12 @@ def spans(length: int) -> Iterator[tuple[int, int]]:
     for start in range(length):
         for end in range(start + 1, min(start + LONGEST_SPAN, length) + 1):
             yield start, end
+
+
+def runs_of(words: Words) -> list[tuple[str, str]]:
+    """Each word after its last one and its last two. An empty word is the start of the sentence."""
+    twos = [f"{first} {second}" for first, second in pairwise(words)]
+    return [*pairwise(words), *zip(twos, words[2:], strict=False)]
 
 
 @lru_cache(maxsize=100_000)
@@ -47,18 +55,32 @@ class Memory:
         # A sentence's first word says nothing of how it is usually written.
         forms = Counter(word for _, target in written for word in target[len(target) > LONGEST_SPAN :])
         self.forms = {word.lower(): word for word, _ in reversed(forms.most_common())}
+        self.commonest = [word for word, _ in self.counts.most_common()]
         self.by_stem: dict[str, Words] = defaultdict(list)
-        for word, _ in self.counts.most_common():
+        for word in self.commonest:
             self.by_stem[plain(word)[:STEM]].append(word)
-        self.following: dict[str, Counter[str]] = defaultdict(Counter)
+        self.following = self._following()
         self.occurrences: dict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
-        for number, (source, target) in enumerate(self.pairs):
-            for second_last, last, word in zip(["", "", *target], ["", *target], target, strict=False):
-                self.following[last][word] += 1
-                self.following[f"{second_last} {last}"][word] += 1
+        for number, (source, _) in enumerate(self.pairs):
             for start, end in spans(len(source)):
                 if len(found := self.occurrences[tuple(source[start:end])]) < OCCURRENCES_READ:
                     found.append((number, start))
+
+    def _following(self) -> dict[str, dict[str, tuple[float, float]]]:
+        """After one word or two: each word's share, and how far that is above its share anywhere."""
+        counted: dict[str, dict[str, int]] = defaultdict(dict)
+        runs = Counter(run for _, target in self.pairs for run in runs_of(["", *target]))
+        for (context, word), count in runs.items():
+            counted[context][word] = count
+        following = {}
+        for context, counts in counted.items():
+            # The more kinds of word have followed, the likelier a new one is (Witten and Bell).
+            kinds, total = len(counts), sum(counts.values())
+            following[context] = {
+                word: (count / (total + kinds), log1p(count / kinds * self.total / self.counts[word]) / 3)
+                for word, count in counts.items()
+            }
+        return following
 
     def renderings(self, span: Words) -> Iterator[Rendering]:
         for number, start in self.occurrences.get(tuple(span), ()):

@@ -13,13 +13,14 @@ ENTRY, LINK = slice(len(ENTRY_FEATURES)), slice(len(ENTRY_FEATURES), len(ENTRY_F
 # With no parallel text: prefer what a resource gave, for the place just after the one last translated.
 BY_POSITION = {
     **{f"jump_{jump}": -0.6 * abs(jump - 1) for jump in JUMPS},
-    **{"drift": -0.5, "covered": -1.5, "repeated": -0.3, "unplaced": -4, "copy": -1, "copy_name": 1},
+    "jump_0": 1.2,  # A word may take several to translate, so staying makes up for "covered".
+    **{"drift": -0.5, "covered": -1.5, "repeated": -0.8, "unplaced": -4, "copy": -1, "copy_name": 1},
     **{"engine": 1, "engine_share": 1.5, "engine_pair": 1.5, "engine_triple": 0.5, "glossary": 2},
     **{"lexicon": 1.5, "forward": 1.5, "long_phrase": 0.5, "pair_lift": 1.5, "phrase_pair": 0.5},
 }
 HEURISTIC = np.array([BY_POSITION.get(name, 0) for name in NAMES])
 POINTS = 20
-LINKS_KEPT = 40
+LINKS_KEPT = 20
 # Each step learns from the likeliest wrong entries, and from a sample that stands for the rest.
 RIVALS, SAMPLED = 30, 15
 PULL_TO_HEURISTIC = 1.0
@@ -66,7 +67,7 @@ def learn(examples: Sequence[tuple[Evidence, list[str]]]) -> np.ndarray:
 def _steps(
     evidence: Evidence, words: list[str], chance: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """For each word that has an entry: some entries' features, how many each stands for, and which are right."""
+    """For each known word: some entries' features, how many each stands for, and which are right."""
     lookup, state = Lookup(table_of(evidence, HEURISTIC)), State()
     entries, links = evidence.entry_matrix(), evidence.link_matrix()
     places = np.array([place for _, place in evidence.entries])

@@ -57,8 +57,10 @@ class Lookup:
         self.table = table
         self.keys = lowered([word for word, _, _ in table.entries])
         self.by_key: dict[str, list[int]] = defaultdict(list)
+        self._by_start: dict[str, list[int]] = defaultdict(list)
         for index, key in enumerate(self.keys):
             self.by_key[key].append(index)
+            self._by_start[key[0]].append(index)
         self._states: dict[tuple[str, ...], State] = {(): State()}
         self._phrases: dict[tuple[State, int], list[str]] = {}
 
@@ -71,7 +73,8 @@ class Lookup:
         unfinished = words and not accepted and typed.endswith(words[-1]) and not is_mark(words[-1])
         begun = words.pop() if unfinished else ""
         state, start = self._state(tuple(lowered(words))), begun.lower()
-        ranked = self._ranked(state, (index for index, key in enumerate(self.keys) if key.startswith(start)))
+        fitting = [index for index in self._by_start[start[:1]] if self.keys[index].startswith(start)]
+        ranked = self._ranked(state, fitting if start else range(len(self.keys)))
         spaced = bool(words) and not typed.removesuffix(begun).endswith(words[-1])
         return list(islice(self._suggestions(state, ranked, begun, spaced), most))
 
@@ -121,7 +124,7 @@ class Lookup:
     def _ranked(self, state: State, indexes: Iterable[int]) -> list[int]:
         table, keys, here, count = self.table, self.keys, state.place, len(state.words)
         after_one, after_two = (table.links.get(context, {}) for context in state.contexts)
-        by_place = {NOWHERE: 0}
+        by_place, typed = {NOWHERE: 0}, set(state.words)
         scored = []
         for index in indexes:
             _, place, score = table.entries[index]
@@ -134,5 +137,5 @@ class Lookup:
                 )
             key = keys[index]
             score += by_place[place] + after_one.get(key, 0) + after_two.get(key, 0)
-            scored.append((-score - table.repeated * (key in state.words), index))
+            scored.append((-score - table.repeated * (key in typed), index))
         return [index for _, index in sorted(scored)]

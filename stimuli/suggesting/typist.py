@@ -37,7 +37,7 @@ class Keystroke(NamedTuple):
 
 
 def keystrokes(text: str, suggest: Suggest) -> Iterator[Keystroke]:
-    """A character costs one, and so does accepting a suggestion or its first words. The longest that fits wins."""
+    """A character costs one, and so does accepting a suggestion or its first words."""
     done = rank = 0
     while done < len(text):
         shown = suggest(text[:done], rank > 0)

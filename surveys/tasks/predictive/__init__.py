@@ -36,7 +36,7 @@ class Predictive(EditorTask):
             initial=4,
             min_value=0,
             max_value=8,
-            help_text="The black box: so many short suggestions at once, from the collection's Engines tab. 0: none.",
+            help_text="The black box: so many short suggestions at once, or 0 for none.",
         )
         completion = forms.BooleanField(
             initial=False,

@@ -63,7 +63,7 @@ MEASURES = (
     ),
     Measure(
         "esr",
-        "Emulated keystroke ratio: an ideal typist's, for this text with these suggestions. Empty with completion.",
+        "Emulated keystroke ratio: an ideal typist's, for this text. Empty with completion.",
         function=esr,
         minimum=0,
         maximum=1,
