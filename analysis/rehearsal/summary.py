@@ -66,8 +66,9 @@ def headline(rehearsal: Rehearsal) -> str:
 
 
 def notes(rehearsal: Rehearsal) -> Iterator[str]:
-    kept = ", ".join(f"{share:.0%} in {group}" for group, share in rehearsal.kept.items())
+    kept = ", ".join(f"{rehearsal.kept[g]:.0%} in {g}" for g in rehearsal.settings.sizes or rehearsal.kept)
     yield f"Of those recruited, the analysis keeps {kept}."
+    yield "Where a test of a difference has no effect to find, its power is its rate of false positives."
     yield f"Simulated: {rehearsal.rehearsals:,} rehearsals a size. ± is the 95% margin of the simulation."
     if rehearsal.rehearsals < rehearsal.settings.rehearsals:
         yield "Time ran out before all the rehearsals were done. The power command has no time limit."

@@ -117,10 +117,7 @@ class Report:
         newest = self.context.designs[max(self.context.designs)]
         people = [self.summary]
         if self._imported:
-            people.append(
-                f"The answers of {counted(self._imported, 'participant')} were imported from a file. "
-                "Check that the assignment and procedure below also describe how those were collected."
-            )
+            people.append("Check that the assignment and procedure below also describe those imported.")
         return [Passage("Participants", people), *methods(newest, self.data.plan)]
 
     @property
@@ -129,7 +126,8 @@ class Report:
             self.flow[step].sum() for step in ("assigned", "finished", "analyzed")
         )
         who = counted(assigned, "simulated participant" if self.context.simulated else "participant")
-        return f"{who} assigned, {finished:,} finished, {analyzed:,} analyzed." + self._versions()
+        imported = f" Imported from a file: {self._imported:,}." if self._imported else ""
+        return f"{who} assigned, {finished:,} finished, {analyzed:,} analyzed.{self._versions()}{imported}"
 
     def _versions(self) -> str:
         kinds = {

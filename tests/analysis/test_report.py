@@ -54,7 +54,7 @@ def test_a_zipped_or_sorted_bundle_gives_the_same_results(tmp_path):
     expected = report_of(study)
     for source in ("bundle.zip", "sorted"):
         report = Report.from_bundle(tmp_path / source)
-        assert "117 participants were imported" in report.methods[0].paragraphs[1]
+        assert "Imported from a file: 117." in report.methods[0].paragraphs[0]
         assert report.tests.equals(expected.tests)
         assert report.exclusions.equals(expected.exclusions)
 

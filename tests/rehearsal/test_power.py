@@ -39,6 +39,7 @@ def recruits(output):
 def test_with_no_effect_the_rejection_rate_is_alpha(power):
     output = power("-n 50 --rehearsals 5000 --dropout 10 --careless 20")
     assert percents(output) == pytest.approx([5], abs=0.8)
+    assert "rate of false positives" in output
 
 
 def test_a_medium_effect_has_46_percent_power_at_28_against_29(power):
