@@ -6,41 +6,8 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, ClassVar
 
+from analysis.report import latex
 from analysis.tables import csv_chunks
-
-LATEX_ESCAPES = str.maketrans(
-    {
-        **{sign: "\\" + sign for sign in "&%$#_{}"},
-        **{sign: f"${sign}$" for sign in "<>|"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        # After a row's end, LaTeX would take these for its options.
-        "[": "{[}",
-        "*": "{*}",
-        "χ": r"$\chi$",
-        "η": r"$\eta$",
-        "ε": r"$\varepsilon$",
-        "ρ": r"$\rho$",
-        "α": r"$\alpha$",
-        "²": "$^2$",
-        "±": r"$\pm$",
-        "∞": r"$\infty$",
-        "–": "--",
-        "“": "``",
-        "”": "''",
-    }
-)
-
-
-def _latex(text: str) -> str:
-    return re.sub(r"(?<![\w-])-(?=\.?\d)", "$-$", " ".join(text.split()).translate(LATEX_ESCAPES))
-
-
-def _latex_cell(text: str, align: str) -> str:
-    lines = [_latex(line) for line in text.split("\n")]
-    stacked = r" \\ ".join(lines)
-    return rf"\begin{{tabular}}[t]{{@{{}}{align}@{{}}}}{stacked}\end{{tabular}}" if lines[1:] else stacked
 
 
 @dataclass(eq=False)
@@ -78,21 +45,8 @@ class Table(Exhibit):
             stamps = [self.stamp] if self.stamp else []
             rows = ([*(cell.replace("\n", "; ") for cell in row), *stamps] for row in self.rows)
             return b"".join(csv_chunks([*self.columns, *["Note"] * len(stamps)], rows))
-        aligns = "l" * self.text_columns + "r" * (len(self.columns) - self.text_columns)
-        head, *body = (
-            " & ".join(map(_latex_cell, row, aligns)) + r" \\" for row in (self.columns, *self.rows)
-        )
-        lines = [
-            r"% Needs \usepackage{booktabs,graphicx}.",
-            r"\begin{table}\centering\small",
-            rf"\caption{{{_latex(f'{self.caption}. {self.note} {self.stamp}')}}}",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{aligns}}}",
-            *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
-            r"\end{tabular}}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines).encode() + b"\n"
+        note = f"{self.note} {self.stamp}"
+        return latex.table(self.caption, note, self.columns, self.rows, self.text_columns).encode()
 
 
 @dataclass(eq=False)
