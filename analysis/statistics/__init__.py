@@ -14,9 +14,9 @@ from analysis.statistics.reliability import cronbach_alpha, fleiss_kappa, krippe
 from analysis.statistics.result import Estimate, Result, Summary, not_estimable, summarize
 
 __all__ = [
-    "Estimate", "Result", "Summary", "ancova", "anova", "bonferroni", "chi_square", "clustered_mean", "cochran_q",
-    "correlation", "cronbach_alpha", "dunn", "equivalence", "fisher", "fleiss_kappa", "friedman", "holm",
-    "krippendorff_alpha", "kruskal_wallis", "mann_whitney", "mcnemar", "mixed_contrasts", "mixed_model",
-    "not_estimable", "one_sample_t", "paired_t", "repeated_anova", "student_t", "summarize",
-    "welch_anova", "welch_t", "wilcoxon",
+    "Estimate", "Result", "Summary", "ancova", "anova", "bonferroni", "chi_square", "clustered_mean",
+    "cochran_q", "correlation", "cronbach_alpha", "dunn", "equivalence", "fisher", "fleiss_kappa",
+    "friedman", "holm", "krippendorff_alpha", "kruskal_wallis", "mann_whitney", "mcnemar",
+    "mixed_contrasts", "mixed_model", "not_estimable", "one_sample_t", "paired_t", "repeated_anova",
+    "student_t", "summarize", "welch_anova", "welch_t", "wilcoxon",
 ]  # fmt: skip

@@ -118,7 +118,9 @@ def unfilled_fields(answers: dict[str, Question], matched: dict[str, str]) -> li
         by_option = question.kind in PER_OPTION_KINDS and any(c.name in matched for c in question.columns)
         return name in matched or (by_option if name == question.name else not by_option)
 
-    return [name for name, question in answers.items() if not is_filled(name, question)]
+    # Nobody answers these: they record a cue, or follow from other answers.
+    asked = {name: q for name, q in answers.items() if q.source != "cue" and not q.lookup}
+    return [name for name, question in asked.items() if not is_filled(name, question)]
 
 
 def unused_columns(sheet: Sheet, matched: dict[str, str]) -> list[str]:

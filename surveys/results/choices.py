@@ -32,9 +32,10 @@ def choices_in(plan: Plan, layouts: Sequence[Layout], own_score: str = "") -> di
         if question.kind in PER_OPTION_KINDS
         for option in question.options
     ]
-    attributes = {
-        name: values for name, values in attribute_values(layouts).items() if len(values) <= MOST_LEVELS
-    }
+    items = [item for layout in layouts for item in layout.items]
+    # One that differs for every item, such as a back-translation, groups nothing.
+    most = min(MOST_LEVELS, max(2, len(set(items)) - 1))
+    attributes = {name: values for name, values in attribute_values(layouts).items() if len(values) <= most}
     by_source = {
         "Questions": [q for q in numeric if not q.source],
         "From tasks and cues": [q for q in numeric if q.source],
@@ -59,7 +60,7 @@ def choices_in(plan: Plan, layouts: Sequence[Layout], own_score: str = "") -> di
             "Recorded": [("seconds", "seconds: time from consent to the end")],
         },
         "questions": {"": [_entry(q.key, q.text) for q in questions if q in numeric or q.has_key]},
-        "items": _keys([item for layout in layouts for item in layout.items]),
+        "items": _keys(items),
         "conditions": _keys([key for layout in layouts for key in layout.conditions]),
         "groups": _keys(group_keys(layouts)),
         "flags": {"": [(flag, words.capitalize()) for flag, words in FLAGS.items()]},

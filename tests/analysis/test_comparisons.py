@@ -119,3 +119,24 @@ def test_a_plan_broken_after_publishing_is_not_estimable_and_says_why():
     assert report.tests.p.isna().all()
     assert "names the condition “gone”" in report.tests.note[0]
     assert "Exclusion rule “checks” covers no check." in [notice.text for notice in report.notices]
+
+
+@pytest.mark.parametrize("options", [["Yes", "No"], ["Yes", "No", "Unsure"]])
+def test_a_yes_or_no_answer_is_compared_within_people_by_mcnemars_test(options):
+    question = {"kind": "choice", "text": "Would you?", "options": options}
+    study = study_of(
+        block("main", {"use": question}, "a b c"),
+        comparisons=[
+            {"key": "two", "kind": "scores", "scores": ["a_use", "b_use"]},
+            {"key": "three", "kind": "scores", "scores": ["a_use", "b_use", "c_use"]},
+        ],
+    )
+    rows = [[1, 2, 1]] * 7 + [[2, 1, 1]] + [[1, 1, 2]] * 4
+    answer(study, "a_use b_use c_use", [["left", "complete", *row] for row in rows])
+    two, three, first_pair, *_ = main_tests(study).itertuples()
+    if len(options) == 3:
+        assert (two.test, three.test) == ("Wilcoxon signed-rank test", "Friedman test")
+        return
+    assert (two.test, three.test, first_pair.test) == ("McNemar's exact test", "Cochran's Q test", two.test)
+    assert (two.p, two.difference, two.effect) == pytest.approx((2 * 9 / 256, 6 / 12, 7))
+    assert two.descriptives == "a_use: 11 × code 1, 1 × code 2; b_use: 5 × code 1, 7 × code 2"

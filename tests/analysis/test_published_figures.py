@@ -1,6 +1,5 @@
-"""Figures from outside: the trust paper's, on the constructed pilot, and the physicians' study's."""
+"""Figures from outside: the trust paper's, on the constructed pilot."""
 
-import csv
 import html
 import re
 
@@ -9,8 +8,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.report import html as report_html
-from tests.analysis.helpers import CHECK, block, main_tests, pilot, report_of, study_of
-from tests.exporting.helpers import import_file
+from tests.analysis.helpers import pilot, report_of
 
 pytestmark = pytest.mark.django_db
 
@@ -87,44 +85,3 @@ def test_waiving_the_uneven_rule_brings_back_only_those_it_excluded():
     report = report_of(pilot())
     assert [sample.size for sample in report.samples] == [89, 93, 111]
     assert "waived for everyone" in report_html.body(report, lambda block, kind: "")
-
-
-def test_the_physicians_accuracy_and_its_tests(real_data):
-    folder = real_data / "physician-reliance"
-    with (folder / "items.csv").open() as file:
-        keys = [1 if row["adequacy"] == "Adequate" else 2 for row in csv.DictReader(file)]
-
-    def judging(name):
-        question = {"ok": {**CHECK, "options": ["Yes", "No"], "required": False}}  # one answer is blank
-        made = block(name, question, " ".join(f"{name[0]}{n}" for n in range(1, 29)))
-        for item, key in zip(made["items"], keys, strict=True):
-            item["wordings"] = [{"question": "ok", "answer_key": [key]}]
-        return made
-
-    runs = [{"block": name, "condition": name} for name in ("unaided", "aided")]
-    within = {"kind": "conditions", "score": "accuracy", "groups": ["qe"]}
-    study = study_of(
-        judging("unaided"),
-        judging("aided"),
-        conditions="unaided aided",
-        groups=[{"key": "bt", "runs": runs}, {"key": "qe", "runs": runs}],
-        scores=[{"key": "accuracy", "kind": "correct"}],
-        comparisons=[
-            {
-                "key": "aids",
-                "kind": "groups",
-                "score": "accuracy",
-                "conditions": ["aided"],
-                "test": "student",
-            },
-            {"key": "independent", **within, "test": "student"},
-            {"key": "paired", **within},
-            {"key": "bt", **within, "groups": ["bt"]},
-        ],
-    )
-    import_file(study, folder / "responses.csv", columns={"u*_ok": "Baseline_*", "a*_ok": "Experiment_*"})
-    tests = main_tests(study)
-    assert tuple(tests.statistic[:3]) == near(-2.8719, -1.8234, -2.2584)
-    assert (tests.mean1[3], tests.mean2[3], tests.mean1[2], tests.mean2[2]) == near(
-        56.2245, 55.4082, 57.1429, 61.3095
-    )

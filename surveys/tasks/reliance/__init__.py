@@ -89,7 +89,7 @@ class Reliance(TaskKind):
         decision = wished.get("rely", chance.choice(list(DECISIONS)))
         confidence = int(wished.get("confidence", chance.choice(levels(data))))
         # People are a little surer when they are right.
-        if chance.random() < 0.4:
+        if chance.random() < 0.2:
             confidence += 1 if decision == data["right"] else -1
         return {"decision": str(decision), "confidence": str(min(max(confidence, 1), data["levels"]))}
 

@@ -16,7 +16,7 @@ def levels(data: Data) -> range:
 
 
 def measures(data: Data) -> list[Measure]:
-    right, top = data["right"], data["levels"]
+    right = data["right"]
     decision: dict[str, Iterable[int]] = {"rely": DECISIONS}
     mistake = (
         ("under_reliance", "Whether they turned down a translation that could be relied on.")
@@ -24,25 +24,37 @@ def measures(data: Data) -> list[Measure]:
         else ("over_reliance", "Whether they relied on a translation that could not be relied on.")
     )
     found = [
-        _measure(
+        Measure(
             "correct",
             "Whether the decision matches the gold label.",
-            decision,
-            lambda rely: int(rely == right),
             right=[1],
+            function=_correct,
+            decided_by=decision,
             **FLAG,
         ),
-        _measure(
+        Measure(
             "weighted",
             "Confidence as a percent of the scale's top, negative where the decision is wrong.",
-            decision | {"confidence": levels(data)},
-            lambda rely, confidence: (100 if rely == right else -100) * confidence / top,
             minimum=-100,
             maximum=100,
+            function=_weighted,
+            decided_by=decision | {"confidence": levels(data)},
         ),
         _measure(*mistake, decision, lambda rely: int(rely != right), **FLAG),
     ]
     return found + _switches(right, decision | {data["earlier"]: DECISIONS}) if data["earlier"] else found
+
+
+def _correct(work: Work) -> int | None:
+    """Imported data may have a confidence beside a blank decision. As with any question, a blank is wrong."""
+    reached = "rely" in work.answers or "confidence" in work.answers
+    return int(work.answers.get("rely") == work.data["right"]) if reached else None
+
+
+def _weighted(work: Work) -> float | None:
+    if "confidence" not in work.answers:
+        return None
+    return (100 if _correct(work) else -100) * float(work.answers["confidence"]) / work.data["levels"]
 
 
 def _switches(right: int, decisions: Mapping[str, Iterable[int]]) -> list[Measure]:
