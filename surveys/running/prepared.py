@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import msgspec
 from django.db import connections, models, transaction
 
 PARAMETER = re.compile(r"%\((\w+)\)s")
@@ -59,7 +60,7 @@ class Columns:
     def take(self, values: Any) -> Any:
         """Reads its share of an iterator over one row."""
         converted = [
-            field.from_db_value(value, None, None) if isinstance(field, models.JSONField) else value
+            msgspec.json.decode(value) if isinstance(field, models.JSONField) else value
             for field, value in zip(self.fields, values, strict=False)
         ]
         return self.model.from_db("default", self.names, converted)
