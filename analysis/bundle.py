@@ -2,6 +2,7 @@
 
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Container
 from pathlib import Path
 
@@ -45,7 +46,8 @@ def _unpack(path: Path, folder: Path) -> None:
                 if entries[name].file_size > LARGEST_ZIPPED_FILE:
                     raise InputError(f"{name} in {path} is over 1 GB. Unzip the bundle first.")
                 (folder / name).write_bytes(archive.read(entries[name]))
-    except zipfile.BadZipFile as error:
+    # zipfile lets the others through for a damaged or encrypted archive.
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
         raise InputError(f"{path} is neither a bundle's folder nor its zip: {error}.") from error
 
 
