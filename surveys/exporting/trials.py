@@ -57,6 +57,9 @@ def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
             _, positions, indexes, _, _, starts, ends, *flags = zip(*submitted, strict=True)
             page, slot = data.designs[version].pages[indexes[0]], slots[positions[0]]
             stimulus = page.stimulus or NO_STIMULUS
+            # An item that comes round again has other measures the second time.
+            pages = data.designs[version].pages
+            own = {q.key: q.name for index in indexes for q in pages[index].questions} if keys else {}
             yield (
                 *(code, page.item, page.condition, stimulus.passage, stimulus.system, stimulus.label),
                 *((trial, slot.item_position) if order_is_known else ("", "")),
@@ -64,7 +67,7 @@ def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
                 *(stamp(starts[0]), stamp(ends[-1]), seconds_between(starts[0], ends[-1])),
                 *map(_total, flags),
                 *(page.block, int(page.practice), group, version),
-                *(measured[code].get(f"{page.item}_{key}") for key in keys),
+                *(measured[code].get(own[key]) if key in own else None for key in keys),
             )
 
 

@@ -119,6 +119,8 @@ def test_the_scores_follow_their_definitions(group):
     row = exported(Study.objects.get(), "wide")[0]
     changes = [[row[f"{item}_aided_to_{way}"] for way in ("right", "wrong")] for item in ("n1", "n2", "n3")]
     assert changes == [["0", "1"], ["1", "0"], ["0", "0"]]
+    trials = [trial["aided_correct"] for trial in exported(Study.objects.get(), "trials")]
+    assert (trials.count("1"), trials.count("0")) == (9 + 12, 3)
 
 
 def test_calibration_pools_answers_and_its_intervals_cluster_by_person(tmp_path):
