@@ -67,7 +67,7 @@ def _overall(data: Dataset, scores: list[Score]) -> Table:
                     score.title,
                     arm.name,
                     *numbers,
-                    *(f"{_rate(pooled)}\n{_mean(each)}".strip() for pooled, each in rates),
+                    *(f"{_rate(float(pooled))}\n{_mean(each)}".strip() for pooled, each in rates),
                 ]
             )
     note = (

@@ -12,28 +12,34 @@ from surveys.admin.parts import change_url
 from surveys.design.freezing import material_of
 from surveys.design.rows import rows_of
 from surveys.models import Block, Item, Study, Task
+from surveys.plugins import Material
 from surveys.tasks import task_kinds
 
 
-def gold_task(block: Block) -> Task | None:
+def gold_tasks(block: Block) -> list[Task]:
     kinds = [name for name, kind in task_kinds().items() if kind.has_gold]
-    return Task.objects.filter(stage__block=block, kind__in=kinds).first()
+    return list(Task.objects.filter(stage__block=block, kind__in=kinds))
+
+
+def _materials(study: Study, item: Item, tasks: list[Task]) -> list[Material]:
+    named = [task.condition for task in tasks]
+    conditions = named if all(named) else [*study.conditions.all()] or named
+    return [material_of(item, condition) for condition in conditions]
 
 
 @study_page("items/<int:item_id>/gold/", "gold", under="overview", get=Role.EDITOR)
 def gold(request: HttpRequest, study: Study, item_id: int) -> HttpResponse:
     item = get_object_or_404(rows_of(study, Item), pk=item_id)
-    if (task := gold_task(item.block)) is None:
+    if not (tasks := gold_tasks(item.block)):
         raise InputError("No task of this item's block has a gold standard.")
-    kind, errors = task_kinds()[task.kind], []
+    task, errors = tasks[0], []
+    kind = task_kinds()[task.kind]
     options = kind.checked_options(task.options)
-    conditions = [task.condition] if task.condition and not item.variants.exists() else study.conditions.all()
     if request.method == "POST":
         try:
             with transaction.atomic():
                 item = Item.objects.select_for_update().get(pk=item.pk)
-                materials = [material_of(item, each) for each in [*conditions] or [None]]
-                item.gold[task.kind] = kind.read_gold(options, materials, request.POST)
+                item.gold[task.kind] = kind.read_gold(options, _materials(study, item, tasks), request.POST)
                 item.save(update_fields=["gold"])
         except ValidationError as error:
             errors = error.messages
@@ -42,9 +48,8 @@ def gold(request: HttpRequest, study: Study, item_id: int) -> HttpResponse:
                 request, "Saved. It counts for those who take the next version that you publish."
             )
             return redirect(request.path)
-    materials = [material_of(item, each) for each in [*conditions] or [None]]
     try:
-        shown = kind.gold_page(options, materials, request.GET)
+        shown = kind.gold_page(options, _materials(study, item, tasks), request.GET)
     except InputError as error:
         raise InputError(f"Task “{task}” in item “{item}” {error}.") from error
     return render(

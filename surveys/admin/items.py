@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from stimuli.models import Collection
-from surveys.admin.gold import gold_task
+from surveys.admin.gold import gold_tasks
 from surveys.admin.itemform import ItemForm
 from surveys.admin.pages import at_block
 from surveys.admin.parts import StudyPartAdmin, change_url
@@ -32,7 +32,7 @@ class ItemAdmin(StudyPartAdmin):
         item = form.instance
         return {
             **form.cards(),
-            "has_gold": item.pk and gold_task(item.block),
+            "has_gold": item.pk and gold_tasks(item.block),
             "following": item.pk and _following(item),
             "has_material": item.pk
             and Collection.objects.visible_to(request.user).filter(pk=item.passage.collection_id).exists(),

@@ -124,9 +124,10 @@ def number_reader(question: Question, decimal_comma: bool) -> Callable[[str], fl
         if is_missing(cell):
             return None
         value = parse_number(cell, decimal_comma=decimal_comma)
-        if question.minimum is not None and value < question.minimum:
+        bounded = question.source != "measure"  # a measure's range is only what rehearsals draw from
+        if bounded and question.minimum is not None and value < question.minimum:
             raise ValueError(f"{quoted(cell)} is below the minimum of {question.minimum:g}")
-        if question.maximum is not None and value > question.maximum:
+        if bounded and question.maximum is not None and value > question.maximum:
             raise ValueError(f"{quoted(cell)} is above the maximum of {question.maximum:g}")
         if (step := question.step) and abs(
             math.remainder(value - (question.minimum or 0), step)

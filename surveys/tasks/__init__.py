@@ -42,7 +42,7 @@ class Output:
     right: Sequence[int] = field(default=(), kw_only=True)
     # Whether an imported row is unfinished without it.
     required: bool = field(default=False, kw_only=True)
-    # For a text that is a JSON list of [expected, given] pairs of these. The report gives their confusion matrix.
+    # For a text that is a JSON list of [expected, given] pairs of these: the report gives a confusion matrix.
     classes: Sequence[str] = field(default=(), kw_only=True)
 
 

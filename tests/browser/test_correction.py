@@ -128,7 +128,7 @@ def test_all_six_operations_give_the_precision_and_recall_worked_out_here(hand, 
     page = new_context(**({"viewport": PHONE, "has_touch": True} if hand is Finger else {})).new_page()
     start(page, live_server, study)
     use = hand(page)
-    use.button("Correct it")
+    use.button("Fix it")
     use.tool("Delete", "Juan")
     use.undo()
     use.tool("Delete", "la")
@@ -140,12 +140,11 @@ def test_all_six_operations_give_the_precision_and_recall_worked_out_here(hand, 
     use.edit("Ella", "Él", "Wrong sense")
     assert result(page) == "Él vio la casa blanca de Juan."
     assert_usable(page)
-    for step in (
-        lambda: use.button("Continue"),
-        lambda: (use.hit(page.get_by_role("checkbox").last), use.button("Continue")),
-    ):
-        with page.expect_navigation():
-            step()
+    with page.expect_navigation():
+        use.button("Continue")
+    use.hit(page.get_by_role("checkbox").last)
+    with page.expect_navigation():
+        use.button("Continue")
     expect(page.locator("#finished")).to_be_visible()
 
     operations = json.loads(Response.objects.get(position=0).answers["a_operations"])
@@ -172,7 +171,8 @@ def test_all_six_operations_give_the_precision_and_recall_worked_out_here(hand, 
 def test_the_browser_replays_random_lists_as_the_server_does(page, live_server):
     start(page, live_server, fixing())
     replay = """async ([translation, operations]) => {
-        const { Sentence } = await import(new URL("sentence.js", document.querySelector("[src*=correction]").src));
+        const script = document.querySelector("[src*=correction]").src;
+        const { Sentence } = await import(new URL("sentence.js", script));
         return JSON.parse(new Sentence(translation, operations).submission(0));
     }"""
 
@@ -187,7 +187,7 @@ def test_the_browser_replays_random_lists_as_the_server_does(page, live_server):
 def test_work_survives_a_reload_another_device_and_a_refusal(page, new_context, live_server):
     start(page, live_server, fixing())
     use = Mouse(page)
-    use.button("Correct it")
+    use.button("Fix it")
     use.edit("vio", "ve", "Tense")
     page.reload()
     with page.expect_response(lambda reply: "delete" in (reply.request.post_data or "")):
@@ -209,14 +209,14 @@ def test_an_edit_needs_one_word_and_a_cause(new_context, live_server):
     page = new_context(viewport=PHONE).new_page()
     start(page, live_server, fixing())
     use = Mouse(page)
-    use.button("Correct it")
+    use.button("Fix it")
     block(page, "targets", "vio").dblclick()
     for typed, message in (
         ("vio", "Change the word"),
         ("ha visto", "one word"),
         ("ve", "at least one cause"),
     ):
-        page.get_by_label("The right word").fill(typed)
+        page.get_by_role("textbox").fill(typed)
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text(message)
     assert_usable(page)
@@ -232,13 +232,13 @@ def test_the_examples_practice_leads_through_every_operation(page, live_server):
     pages = [
         [lambda: page.get_by_role("checkbox").first.check()],
         [
-            lambda: use.button("Correct it"),
+            lambda: use.button("Fix it"),
             lambda: use.tool("Delete", "una"),
             lambda: use.edit("blanco", "blanca", "Gender"),
             lambda: use.tool("Down", "blanca"),
         ],
         [
-            lambda: use.button("Correct it"),
+            lambda: use.button("Fix it"),
             lambda: use.add("té", "con"),
             lambda: use.select("with", "sources"),
             lambda: use.line("with", "leche"),

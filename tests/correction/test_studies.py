@@ -188,3 +188,15 @@ def test_the_examples_simulated_people_find_errors_better_than_they_name_them():
     call_command("simulate", "correction", "-n", "20")
     scores = Report(load_dataset(study, simulated=True)).scores.query("analyzed")
     assert 0.6 < scores["classification"].mean() < 0.8 < scores["detection"].mean() < 0.97
+
+
+def test_an_export_imports_again_with_its_measures(tmp_path):
+    study = fixing()
+    Visitor(study).submit().submit(ticked=[], work=TENSE).submit(ticked=2)
+    export(study, tmp_path, only=["wide"])
+    copy = fixing(slug="copy")
+    call_command("import_responses", "copy", str(tmp_path / "wide.csv"))
+    assert [(row["errors_correct"], row["errors_gold"]) for row in exported(copy, "trials")] == [
+        ("1", "5"),
+        ("0", "1"),
+    ]

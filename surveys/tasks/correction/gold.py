@@ -42,7 +42,6 @@ def gold_page(options: Data, materials: Sequence[Material], query: QueryDict) ->
     passage = materials[0].passage
     settings = {
         "translations": [candidates[current]],
-        "wording": wording(candidates[current]),
         "operations": stored[current] or [],
     }
     return {
@@ -52,7 +51,7 @@ def gold_page(options: Data, materials: Sequence[Material], query: QueryDict) ->
         "causes": entries(options["causes"]),
         "rows": rows,
         "current": current,
-        "wording": settings.pop("wording"),
+        "wording": wording(candidates[current]),
         "settings": msgspec.json.encode(settings).decode(),
     }
 

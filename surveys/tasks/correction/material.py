@@ -19,11 +19,12 @@ def offered(options: Data, material: Material) -> list[Data]:
     found = (
         list(material.passage.translations.all()) if options["all_translations"] else [material.translated]
     )
-    if not 1 <= len(found) <= MOST_TRANSLATIONS:
-        raise InputError(f"needs 1 to {MOST_TRANSLATIONS} translations, and the passage has {len(found)}")
-    candidates = [_candidate(material.passage.source, translation) for translation in found]
-    # Systems often agree, and nobody can choose between two copies.
-    return list({wording(each): each for each in reversed(candidates)}.values())[::-1]
+    candidates: dict[str, Data] = {}
+    for candidate in (_candidate(material.passage.source, translation) for translation in found):
+        candidates.setdefault(wording(candidate), candidate)  # nobody can choose between two copies
+    if not 1 <= len(candidates) <= MOST_TRANSLATIONS:
+        raise InputError(f"needs 1 to {MOST_TRANSLATIONS} translations, and has {len(candidates)}")
+    return list(candidates.values())
 
 
 def _candidate(source: str, translation: Translation) -> Data:

@@ -14,16 +14,26 @@ from surveys.tasks.correction.events import BREAK_SECONDS, working_seconds
 from surveys.tasks.correction.material import sentence_of
 from surveys.tasks.correction.operations import Sentence, decode_operations
 
+# Rehearsals draw counts from 0 to this.
+USUAL_MOST = 4
+
 
 class Outcome(NamedTuple):
     ticked: list[int]
-    # The translation that was corrected, and what became of it.
+    # The translation that was corrected, and the operations on it as JSON.
     candidate: Data | None
-    sentence: Sentence | None
+    operations: str
     found: list[Error]
     # Expected and found. None without a gold standard.
     pairs: list[tuple[Error | None, Error | None]] | None
-    causes: list[tuple[str, str]]
+
+    @property
+    def causes(self) -> list[tuple[str, str]]:
+        return paired_causes(self.pairs or ())
+
+    @property
+    def sentence(self) -> Sentence | None:
+        return sentence_of(self.candidate, decode_operations(self.operations)) if self.candidate else None
 
 
 @functools.lru_cache(maxsize=4096)
@@ -37,44 +47,20 @@ def errors_of(candidate: Data, operations: str) -> list[Error]:
 
 def outcome_of(work: Work) -> Outcome | None:
     """None where the answers are missing or, as imported ones may be, do not fit the sentence."""
-    given = (
-        work.answers.get("picked"),
-        str(work.answers.get("ticked", "")),
-        str(work.answers.get("operations", "")),
-    )
+    candidates, answers = work.data["translations"], work.answers
+    picked, operations = int(answers.get("picked", 0)), str(answers.get("operations", ""))
     try:
-        return _outcome(_Same(work.data), *given)
-    except (ValueError, IndexError, KeyError, msgspec.DecodeError):
+        ticked = [int(number) for number in str(answers.get("ticked", "")).split()]
+        # Whoever ticks a translation has missed all of its errors.
+        judged = [candidates[number - 1] for number in ([picked] if picked else ticked)]
+        found = errors_of(judged[0], operations) if picked else []
+    except (ValueError, IndexError, msgspec.DecodeError):
         return None
-
-
-class _Same:
-    """Lets the measures of a page share one replay, as its data cannot be hashed."""
-
-    def __init__(self, data: Data) -> None:
-        self.data = data
-
-    def __hash__(self) -> int:
-        return id(self.data)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.data is self.data
-
-
-@functools.lru_cache(maxsize=256)
-def _outcome(page: _Same, picked: Value | None, ticks: str, operations: str) -> Outcome | None:
-    candidates, ticked = page.data["translations"], [int(number) for number in ticks.split()]
-    if not picked and not ticked:
+    if not judged:
         return None
-    candidate = candidates[int(picked) - 1] if picked else None
-    sentence = sentence_of(candidate, decode_operations(operations)) if candidate else None
-    found = errors_in(sentence) if sentence else []
-    if "gold" not in candidates[0]:
-        return Outcome(ticked, candidate, sentence, found, None, [])
-    # Whoever ticks a translation has missed all of its errors.
-    judged = [candidate] if candidate else [candidates[number - 1] for number in ticked]
-    pairs = paired(found, [error for each in judged for error in errors_of(each, each["gold"])])
-    return Outcome(ticked, candidate, sentence, found, pairs, paired_causes(pairs))
+    expected = [error for each in judged for error in errors_of(each, each.get("gold", "[]"))]
+    pairs = paired(found, expected) if "gold" in judged[0] else None
+    return Outcome(ticked, judged[0] if picked else None, operations, found, pairs)
 
 
 def right_ones(data: Data) -> list[int]:
@@ -95,10 +81,10 @@ def _verdict(work: Work) -> int | None:
 
 
 def _alignments_changed(outcome: Outcome) -> int:
-    if not outcome.sentence or not outcome.candidate:
+    if not outcome.candidate or not (sentence := outcome.sentence):
         return 0
-    kept = {(source, word) for source, word in outcome.candidate["links"] if word in outcome.sentence.order}
-    return len(kept ^ outcome.sentence.links)
+    kept = {(source, word) for source, word in outcome.candidate["links"] if word in sentence.order}
+    return len(kept ^ sentence.links)
 
 
 def _seconds(work: Work) -> float | None:
@@ -106,11 +92,8 @@ def _seconds(work: Work) -> float | None:
 
 
 def measures(data: Data) -> list[Measure]:
-    # The range is only what rehearsals draw from.
-    most = max(1, *(len(errors_of(each, each.get("gold", "[]"))) for each in data["translations"]))
-
     def count(name: str, description: str, function: Callable[[Outcome], int], gold: bool = True) -> Measure:
-        return Measure(name, description, minimum=0, maximum=max(4, most), function=_of(function, gold=gold))
+        return Measure(name, description, minimum=0, maximum=USUAL_MOST, function=_of(function, gold=gold))
 
     return [
         count("errors_found", "Errors that the correction points to.", lambda o: len(o.found), gold=False),

@@ -1,6 +1,7 @@
 """The six operations, and what a list of them makes of a sentence. static/sentence.js does the same."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Annotated
 
 import regex
@@ -19,7 +20,7 @@ JOINED = regex.compile(rf"[{UNSPACED}]{{2}}")
 
 
 class Step(Struct, frozen=True, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
-    """A `word` is named by its place in the translation as shown, from 0. Added words get the next numbers."""
+    """A `word` is its place in the translation as shown, from 0. Added words get the next numbers."""
 
 
 class Edit(Step, frozen=True):
@@ -127,7 +128,7 @@ class Sentence:
 def joined(words: Sequence[str]) -> str:
     """With spaces, but none before a comma or after an opening bracket, for example."""
     text = words[0]
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         close = CLOSING.fullmatch(word) or OPENING.fullmatch(before) or JOINED.match(before[-1] + word[0])
         text += word if close else f" {word}"
     return text

@@ -33,7 +33,7 @@ class CorrectionOptions(forms.Form):
     all_translations = forms.BooleanField(
         required=False,
         initial=True,
-        help_text="Offer all the passage's translations, up to five. Otherwise only the item's or condition's.",
+        help_text="Offer all the passage's translations, up to five. Otherwise only the item's own.",
     )
     propose_alignments = forms.BooleanField(
         required=False,

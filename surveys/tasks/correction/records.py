@@ -29,7 +29,7 @@ def record(work: Work) -> Data | None:
             "corrected_words": sentence.words,
             "alignment": candidate["links"],
             "corrected_alignment": sentence.alignment,
-            "operations": msgspec.json.decode(str(work.answers["operations"])),
+            "operations": msgspec.json.decode(outcome.operations),
             "errors": [
                 {"kind": e.kind, "words": e.words, "fix": e.fix, "causes": e.causes} for e in outcome.found
             ],

@@ -1,4 +1,4 @@
-"""A simulated participant: finds most of the gold standard's errors, mistakes some causes, adds a few changes."""
+"""A simulated participant finds most errors, mistakes some causes and makes a few needless changes."""
 
 import random
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from analysis.design import Answers
 from surveys.events import Event
 from surveys.plugins import Data
 from surveys.tasks.correction.material import sentence_of
-from surveys.tasks.correction.measures import errors_of, right_ones
+from surveys.tasks.correction.measures import USUAL_MOST, errors_of, right_ones
 from surveys.tasks.correction.operations import Add, Align, Edit, Operation, Unalign, decode_operations
 from surveys.tasks.correction.submission import Submission
 
@@ -19,8 +19,8 @@ NEEDLESS_CHANGE = 0.15
 
 
 def _odds(wished: Answers, measure: str, usual: float) -> float:
-    """Counts are wished from 0 to 4. Two gives the usual odds."""
-    return usual + (1 - usual) * (min(float(wished.get(measure, 2)), 4) - 2) / 2
+    """A wish in the middle of its range gives the usual odds, and one at the top is certain."""
+    return usual + (1 - usual) * (2 * float(wished.get(measure, USUAL_MOST / 2)) / USUAL_MOST - 1)
 
 
 def simulate(data: Data, wished: Answers, chance: random.Random) -> dict[str, str]:
@@ -62,7 +62,7 @@ def simulate(data: Data, wished: Answers, chance: random.Random) -> dict[str, st
 def simulate_events(
     data: Data, posted: Mapping[str, str], wished: Answers, chance: random.Random
 ) -> list[Event]:
-    blank = {"ticked": [], "picked": None}
+    blank: Data = {"ticked": [], "picked": None}
     steps: list[tuple[str, Data]] = [("opened", blank | {"operations": [[] for _ in data["translations"]]})]
     if "work" in posted:
         work = msgspec.json.decode(posted["work"])

@@ -28,7 +28,7 @@ def replayed(candidates: Sequence[Data], causes: Sequence[str], work: str) -> tu
             raise ValueError("the operations lead elsewhere")
     except (msgspec.DecodeError, ValueError, IndexError, RecursionError) as error:
         message = _(
-            "Your changes do not add up to the sentence that was sent. They are kept below: check them and send the page again."
+            "Your changes do not add up to the sentence sent. They are kept: check them and try again."
         )
         raise ValidationError(message) from error
     return sent, sentence

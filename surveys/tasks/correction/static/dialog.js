@@ -9,6 +9,8 @@ let accept;
 // `check` gives the name of a fault, or nothing. The dialog closes first, so that `done` can move the focus.
 function open(title, text, check, done) {
   dialog.querySelector("h2").textContent = title;
+  // The dialog may cover the step of a guided practice.
+  dialog.querySelector(".reminder").textContent = document.querySelector(".guide p:not([hidden], :last-child)")?.lastChild.data ?? "";
   box.value = text;
   fault.textContent = "";
   accept = () => {

@@ -99,7 +99,8 @@ export class Editor {
     const before = this.sentence;
     const focused = document.activeElement;
     const place = before.order.indexOf(Number(focused.dataset.word));
-    const { order, source } = (this.sentence = new Sentence(this.#translation, operations));
+    this.sentence = new Sentence(this.#translation, operations);
+    const { order, source } = this.sentence;
     this.#selected = selected === null ? null : { side: "target", word: selected };
     const old = before.texts[operation?.word];
     this.#draw(say(operation?.do ?? "undo", { old, word: operation?.text ?? old, source: source[operation?.source], place: operation?.to + 1 }));

@@ -5,8 +5,9 @@ import { Editor, refusedWork, settings } from "./editor.js";
 const form = document.getElementById("answers");
 const ticks = [...form.querySelectorAll(".candidate input")];
 const pickers = [...form.querySelectorAll(".candidate button")];
+const ticked = () => [...ticks.keys()].filter((index) => ticks[index].checked);
 // Each translation keeps its own operations, so that trying another loses nothing.
-const draft = { ticked: [], picked: null, operations: ticks.map(() => []) };
+const draft = { ticked: ticked(), picked: null, operations: ticks.map(() => []) };
 // What was done at any time, which is how the guide knows its step.
 const done = [];
 
@@ -42,8 +43,8 @@ function showChoice() {
   else editor.open(settings.translations[draft.picked], draft.operations[draft.picked]);
 }
 
-function choose(ticked, picked) {
-  record("chose", { ticked, picked });
+function choose(right, picked) {
+  record("chose", { ticked: right, picked });
   showChoice();
 }
 
@@ -55,12 +56,15 @@ for (const { kind, detail, sitting } of log.earlier) {
   note(kind, detail);
 }
 const refused = latest === undefined && refusedWork(form);
-if (refused) draft.operations[(draft.picked = refused.translation)] = refused.operations;
+if (refused) {
+  draft.picked = refused.translation;
+  draft.operations[draft.picked] = refused.operations;
+}
 showChoice();
 if (draft.picked !== null) draft.operations[draft.picked] = editor.sentence.operations;
 record("opened", draft);
 
-for (const tick of ticks) tick.addEventListener("change", () => choose([...ticks.keys()].filter((index) => ticks[index].checked), null));
+for (const tick of ticks) tick.addEventListener("change", () => choose(ticked(), null));
 pickers.forEach((picker, index) =>
   picker.addEventListener("click", () => {
     choose([], index);
