@@ -76,6 +76,7 @@ class Migration(migrations.Migration):
                 ('recruiter_id', models.CharField(blank=True, max_length=200)),
                 ('recruiter_digest', models.CharField(max_length=64, null=True)),
                 ('recruiter_parameters', models.JSONField(default=dict)),
+                ('bonus_when_erased', models.FloatField(null=True)),
                 ('recruiter_status', models.CharField(blank=True, max_length=30)),
                 ('exclusion_reason', models.CharField(blank=True, max_length=300)),
             ],
