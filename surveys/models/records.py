@@ -71,6 +71,8 @@ class Participant(models.Model):
     # Outlives a withdrawal, so that someone who has read the debrief cannot start again.
     recruiter_digest = models.CharField(max_length=64, null=True)  # noqa: DJ001
     recruiter_parameters = models.JSONField(default=dict)
+    # What a finisher had earned when their answers were erased. It is still owed.
+    bonus_when_erased = models.FloatField(null=True)
     recruiter_status = models.CharField(max_length=30, blank=True)
     exclusion_reason = models.CharField(max_length=300, blank=True)
 

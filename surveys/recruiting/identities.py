@@ -3,14 +3,17 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
 from analysis.errors import InputError
 from stimuli.importers.summary import counted
 from stimuli.models import Upload
 from surveys.models import Participant, Study
 from surveys.recruiting.log import log
+from surveys.running.enrolment import new_code
 from surveys.watching.counts import is_active
+
+PROLIFIC_ID = r"^[0-9a-fA-F]{24}$"
 
 
 def may_see_ids(user: Any) -> bool:
@@ -44,8 +47,31 @@ def purge_ids(study: Study, user: Any) -> int:
         raise InputError(
             f"Wait for the {counted(under_way, 'participant')} under way, who may need their ID to be paid."
         )
-    linked = study.participants.exclude(recruiter_id="", recruiter_digest=None, recruiter_parameters={})
-    count = linked.update(recruiter_id="", recruiter_digest=None, recruiter_parameters={})
+    blank = {
+        "recruiter_id": "",
+        "recruiter_digest": None,
+        "recruiter_parameters": {},
+        "bonus_when_erased": None,
+    }
+    count = study.participants.filter(~Q(**blank) | _named_by_id()).count()
+    _rename(study, list(study.participants.filter(_named_by_id())))
+    study.participants.exclude(**blank).update(**blank)
     Upload.objects.filter(name=upload_name(study)).delete()
     log(study, user, f"Purged the recruiter IDs of {counted(count, 'participant')}")
     return count
+
+
+def _named_by_id() -> Q:
+    """Imported with their recruiter ID as their code."""
+    reconciled_by_code = Q(recruiter_id="") & ~Q(recruiter_status="")
+    is_id = Q(code__iexact=F("recruiter_id")) | Q(code__regex=PROLIFIC_ID) | reconciled_by_code
+    return Q(origin=Participant.Origin.IMPORTED) & is_id
+
+
+def _rename(study: Study, people: list[Participant]) -> None:
+    logged = set(study.log.values_list("participant_code", flat=True))
+    for person in people:
+        old, person.code = person.code, new_code()
+        if old in logged:
+            study.log.filter(participant_code=old).update(participant_code=person.code)
+    Participant.objects.bulk_update(people, ["code"], batch_size=300)

@@ -23,7 +23,7 @@ FIELDS = "pk code origin status group position page_order recruiter_id recruiter
 MISMATCHES = {
     "no_record": "Submitted on Prolific, with no record here",
     "unfinished": "Submitted on Prolific, but did not finish here",
-    "withdrew": "Finished and then withdrew: no list has their ID, so approve them by hand",
+    "withdrew": "Finished and then withdrew: no list has their ID, so approve and pay them by hand",
     "unpaid": "Finished here, but returned, rejected, timed out or still open on Prolific",
     "not_listed": "Took part here, but not in this file",
 }
@@ -34,6 +34,7 @@ class Mismatch(NamedTuple):
     submission: str = ""
     code: str = ""
     status: str = ""
+    bonus: float | None = None
 
     @property
     def progress(self) -> str:
@@ -50,7 +51,7 @@ class Reconciliation:
         self._mismatches: dict[str, list[Mismatch]] = {kind: [] for kind in MISMATCHES}
         by_digest = {recruiter_digest(study, person): person for person in submissions}
         real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
-        for row in real.values_list(*FIELDS.split(), "version__digest", named=True):
+        for row in real.values_list(*FIELDS.split(), "bonus_when_erased", "version__digest", named=True):
             self._match(row, by_digest)
         for person, submission in submissions.items():
             if person not in self.matched and submission in SUBMITTED:
@@ -68,7 +69,9 @@ class Reconciliation:
         if submission != row.recruiter_status:
             self.changes[submission].append(row.pk)
         if kind := _mismatch(row, submission):
-            self._mismatches[kind].append(Mismatch(person, submission, row.code, row.status))
+            self._mismatches[kind].append(
+                Mismatch(person, submission, row.code, row.status, row.bonus_when_erased)
+            )
 
     @property
     def mismatches(self) -> dict[str, list[Mismatch]]:
@@ -112,7 +115,8 @@ def _mismatch(row: Any, submission: str) -> str:
     if row.status == Participant.Status.WITHDRAWN:
         pages = page_order(design_with_digest(row.version__digest), row.group, row.page_order)
         if row.position == len(pages):
-            return "" if submission in (APPROVED, RETURNED, REJECTED) else "withdrew"
+            settled = submission == APPROVED and not row.bonus_when_erased
+            return "" if settled or submission in (RETURNED, REJECTED) else "withdrew"
     return "unfinished" if submission in SUBMITTED else ""
 
 

@@ -39,7 +39,7 @@ def _take_place(arrival: Arrival, version: Version, token: str, excluded: Mappin
     return store.enrol(
         study=arrival.study.pk,
         version=version.pk,
-        code=_new_code(),
+        code=new_code(),
         group=tally.group,
         tally=tally.pk,
         token=token,
@@ -51,7 +51,7 @@ def _take_place(arrival: Arrival, version: Version, token: str, excluded: Mappin
     )
 
 
-def _new_code() -> str:
+def new_code() -> str:
     number, base = secrets.randbits(64), len(CODE_LETTERS)
     return "P" + "".join(CODE_LETTERS[number // base**place % base] for place in range(9))
 

@@ -4,12 +4,14 @@ from django.db import transaction
 
 from surveys.models import EventBatch, LogEntry, Participant, Response
 from surveys.running.places import release_places
+from surveys.running.progress import stored_answers
 
 
 @transaction.atomic
 def withdraw(participant: Participant, user: Any = None) -> None:
     """Erases their answers, times and recruiter ID. What is left counts one withdrawal in their group."""
     row = Participant.objects.filter(pk=participant.pk)
+    finished = row.select_for_update().filter(status=Participant.Status.COMPLETE).first()
     erased = row.exclude(status=Participant.Status.WITHDRAWN).update(
         status=Participant.Status.WITHDRAWN,
         consented_at=None,
@@ -19,6 +21,7 @@ def withdraw(participant: Participant, user: Any = None) -> None:
         recruiter_id="",
         recruiter_parameters={},
         exclusion_reason="",
+        bonus_when_erased=_bonus(finished) if finished else None,
     )
     if not erased:
         return
@@ -31,3 +34,8 @@ def withdraw(participant: Participant, user: Any = None) -> None:
         action="Answers erased by a researcher" if user else "Withdrew; answers erased",
         participant_code=participant.code,
     )
+
+
+def _bonus(participant: Participant) -> float | None:
+    design = participant.version.design
+    return design.bonus(design.group(participant.group), stored_answers(participant.pk)) or None

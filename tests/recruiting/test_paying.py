@@ -1,6 +1,7 @@
 import pytest
 
 from stimuli.models import Upload
+from surveys.importing.storing import Record, store_records
 from surveys.models import Participant, Response, Study
 from tests.recruiting.helpers import actions, allow_ids, finish, reconcile, start, upload, url, withdraw
 from tests.visitors import Visitor
@@ -79,6 +80,7 @@ def test_purging_cuts_every_link_to_a_person_and_keeps_the_answers(payer, study)
         payer.post(url(study, "purge_ids"), data)
     left = Participant.objects.values_list("recruiter_id", "recruiter_digest", "recruiter_parameters")
     assert list(left) == [("", None, {})] * 2
+    assert not Participant.objects.exclude(bonus_when_erased=None).exists()
     assert (Response.objects.count(), Upload.objects.count()) == (2, 0)
     assert actions(study)[-1] == "Purged the recruiter IDs of 2 participants"
 
@@ -91,3 +93,17 @@ def test_ids_are_not_purged_while_they_are_needed(payer, study, state, words):
     Study.objects.update(state=state)
     assert words in payer.post(url(study, "purge_ids"), {"confirm": "yes"}, follow=True).text
     assert study.participants.get().recruiter_id == "a"
+
+
+def test_purging_replaces_imported_codes_that_are_recruiter_ids(payer, study):
+    ids = {"5f1c0ffee5f1c0ffee5f1c0f": "", "Same": "same", "matched": "", "R1": "other", "R2": ""}
+    version = study.current_version
+    store_records(study, [Record(c, "left", "complete", {}, version, recruiter_id=i) for c, i in ids.items()])
+    reconcile(payer, study, matched="APPROVED", other="APPROVED")
+    payer.post(url(study, "participant", "Same"), {"action": "exclude", "reason": "Wrote in"})
+    Study.objects.update(state="closed")
+    payer.post(url(study, "purge_ids"), {"confirm": "yes"})
+    assert set(study.participants.values_list("code", flat=True)) & set(ids) == {"R1", "R2"}
+    excluded = study.participants.exclude(exclusion_reason="").get()
+    assert study.log.exclude(participant_code="").get().participant_code == excluded.code
+    assert actions(study)[-1] == "Purged the recruiter IDs of 4 participants"

@@ -114,3 +114,9 @@ def test_refilling_frees_a_returned_place_only_once(payer, study):
     reconcile(payer, study, a="RETURNED")
     finish(study, "c")
     assert "This study is full" in Visitor(study).html
+
+
+@pytest.mark.parametrize("submission", ["AWAITING REVIEW", "APPROVED"])
+def test_a_finisher_who_withdrew_is_still_owed_their_bonus(payer, study, submission):
+    withdraw(finish(study, "regrets", stake=5))
+    assert "having earned a bonus of 1.25" in reconcile(payer, study, regrets=submission).text
