@@ -25,6 +25,9 @@ ROLES = [
     ("source", "Source segments"),
     ("reference", "Reference segments"),
     ("translation", "A system's output"),
+    ("tags", "The output's word tags"),
+    ("source_tags", "The source's word tags"),
+    ("alignments", "Word alignments"),
     ("aligned", "Lines of sl:, tl: and al:"),
 ]
 USUAL_FIELDS = ("passage", "source", "reference", "translation", "system", "label", "fluency", "adequacy")

@@ -15,6 +15,7 @@ from stimuli.importers.parallel import import_parallel
 from stimuli.importers.segments import ROLES, ROOT, Segments, read_segments
 from stimuli.importers.systems import system_of
 from stimuli.importers.table import TableImport
+from stimuli.importers.tags import line_field
 from stimuli.models import Collection
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".jsonl", ".ndjson", ".json")
@@ -23,7 +24,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".jsonl", ".ndjson", 
 @dataclass
 class Input:
     file: File
-    role: str  # table, aligned, source, reference or translation
+    role: str  # table, aligned, source, reference, translation, tags, source_tags or alignments
     system: str = ""
     mapping: Mapping = field(default_factory=dict)
     table: Table | None = None
@@ -41,12 +42,14 @@ def guess_role(file: File, *, alone: bool) -> str:
         return ROLES[root[1].lower()]
     if is_aligned_text(start):
         return "aligned"
+    if role := line_field(file.name, start):
+        return role
     if alone:
         return "table"
     words = set(re.split(r"[^a-z]+", file.name.lower()))
     if words & {"src", "source"}:
         return "source"
-    return "reference" if words & {"ref", "refa", "refb", "reference"} else "translation"
+    return "reference" if words & {"ref", "refa", "refb", "reference", "pe"} else "translation"
 
 
 def prepare(collection: Collection, inputs: Sequence[Input], languages: str = "") -> Draft:
@@ -77,7 +80,11 @@ def _series(draft: Draft, given: Input) -> list[Segments]:
         series.role = given.role
         if len(found) == 1:
             series.system = given.system or series.system or system_of(given.file)
-        what = f"the system {series.system}" if given.role == "translation" else f"the {given.role}"
+        what = (
+            f"the system {series.system}"
+            if given.role == "translation"
+            else f"the {given.role.replace('_', ' ')}"
+        )
         draft.notes.append(f"{series.name}: {what}.")
     return found
 

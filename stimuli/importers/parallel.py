@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from analysis.errors import InputError
-from stimuli.importers.draft import Draft
+from stimuli.importers.draft import Draft, Entry
 from stimuli.importers.segments import Segment, Segments
+from stimuli.importers.tags import LINE_FIELDS, word_values
 
 
 def import_parallel(draft: Draft, files: list[Segments], languages: tuple[str, str]) -> None:
@@ -17,7 +18,13 @@ def import_parallel(draft: Draft, files: list[Segments], languages: tuple[str, s
     for system, count in Counter(file.system for file in outputs).items():
         if count > 1:
             raise InputError(f"{count} files would be the system “{system}”. Give each its own name.")
-    files = [*sources, *references, *outputs]
+    marks = [file for file in files if file.role in LINE_FIELDS]
+    if marks and (len(outputs) != 1 or len({file.role for file in marks}) < len(marks)):
+        raise InputError(
+            f"{marks[0].name} marks the words of one system. Import it with that system's output alone, "
+            "and with one file for each of tags, source tags and alignments."
+        )
+    files = [*sources, *references, *outputs, *marks]
     lead = next((file for file in files if file.segments[0].document), files[0])
     _drop_empty_ends(files)
     for file in files:
@@ -46,7 +53,20 @@ def import_parallel(draft: Draft, files: list[Segments], languages: tuple[str, s
         for file in outputs:
             line, text, *_ = file.segments[index]
             draft.translation(passage, file.system, (file.name, line), text=text)
+        if marks:
+            _mark_words(draft, passage, passage.translations[outputs[0].system], marks, index)
     draft.check()
+
+
+def _mark_words(draft: Draft, passage: Entry, translation: Entry, marks: list[Segments], index: int) -> None:
+    values = {}
+    for file in marks:
+        line, text, *_ = file.segments[index]
+        try:
+            values |= {n: v for n, v in word_values(passage, translation, {file.role: text}).items() if v}
+        except ValueError as error:
+            draft.refuse((file.name, line), str(error))
+    draft.give(translation, (marks[0].name, index + 1), **values)
 
 
 def _drop_empty_ends(files: list[Segments]) -> None:

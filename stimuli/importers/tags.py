@@ -10,6 +10,20 @@ from stimuli.importers.draft import Entry
 
 TAGS = {"OK": "OK", "BAD": "BAD", "0": "OK", "1": "BAD"}
 Spans = list[list[int]]
+# The fields that may also come as files of their own, with a line for each translation.
+LINE_FIELDS = ("tags", "source_tags", "alignments")
+
+
+def line_field(name: str, start: str) -> str:
+    """Which of those a file holds, going by its first lines. Nothing if it holds text."""
+    tokens = start.split()[:200]
+    if tokens and all(re.fullmatch(r"\d+-\d+", token) for token in tokens):
+        return "alignments"
+    if (tokens and all(token in ("OK", "BAD") for token in tokens)) or re.search(
+        r"(?i)[._]tags(\.gz)?\Z", name
+    ):
+        return "source_tags" if re.search(r"(?i)(source|src)[._-]?tags", name) else "tags"
+    return ""
 
 
 def locate(tokens: list[str], text: str) -> Spans:

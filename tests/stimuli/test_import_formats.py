@@ -169,3 +169,30 @@ def test_tags_and_alignments_that_do_not_fit_are_refused(bank, tags, alignments,
 def test_every_token_is_found_whatever_the_spacing(parts):
     tokens, text = [token for token, _ in parts], "".join(map("".join, parts))
     assert [text[start:end] for start, end in locate(tokens, text)] == tokens
+
+
+def tagged_files(bank, tags):
+    texts = {
+        "dev.src": "No sé\nSí\n",
+        "dev.mt": "I know\nYes\n",
+        "dev.pe": "I do not know\nYes\n",
+        "dev.tags": tags,
+        "dev.source_tags": "BAD OK\nOK\n",
+        "dev.src-mt.alignments": "1-0 1-1\n0-0\n",
+    }
+    return [bank.file(name, text) for name, text in texts.items()]
+
+
+def test_tags_and_alignments_come_from_files_of_their_own(bank):
+    bank.load(*tagged_files(bank, "OK OK BAD OK OK\nOK OK OK\n"))
+    first, second = Translation.objects.order_by("passage__key")
+    assert (first.errors, first.source_errors) == ([{"start": 1, "end": 1}], [{"start": 0, "end": 2}])
+    assert (first.alignments, second.alignments, second.errors) == ([[1, 0], [1, 1]], [[0, 0]], [])
+    assert first.passage.reference == "I do not know"
+
+
+def test_a_tag_file_that_does_not_fit_is_refused_with_its_line(bank):
+    with pytest.raises(InputError, match=r"dev.tags, line 2: .* not 2"):
+        bank.load(*tagged_files(bank, "OK OK\nOK OK\n"))
+    with pytest.raises(InputError, match="one system"):
+        bank.load(*tagged_files(bank, "OK OK\nOK\n"), bank.file("other.txt", "a\nb\n"))
