@@ -1,5 +1,7 @@
 """An item's page: its passage, each condition's translation, and its own wording, all typed in place."""
 
+import re
+from difflib import SequenceMatcher
 from typing import Any
 
 from django import forms
@@ -165,8 +167,17 @@ class ItemForm(PartForm):
         data, item = self.cleaned_data, self.instance
         texts = {name: tidy(data[name]) for name in (*TEXTS, *LANGUAGES)}
         texts["key"] = data["passage_name"] or self.passage.key
+        if texts["key"] == self.passage.key and _is_another_passage(self.passage, texts):
+            texts["key"] = item.key
         offered = [self._typed(name) for name in self.boxes if name not in self.slots.values()]
         write_item(item, texts, self._shown(), offered)
         for each in self.wordings:
             for form in each.forms:
                 form.save(item)
+
+
+def _is_another_passage(passage: Passage, texts: dict[str, str]) -> bool:
+    """Typed over and not just corrected, so its old name would misdescribe it in exports."""
+    old = re.findall(r"\w\w?", f"{passage.source} {passage.reference}")
+    new = re.findall(r"\w\w?", f"{texts['source']} {texts['reference']}")
+    return bool(old) and SequenceMatcher(None, old[:500], new[:500], autojunk=False).ratio() < 0.5

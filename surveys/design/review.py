@@ -12,6 +12,7 @@ from surveys.checking.review import label_findings
 from surveys.design.drafts import items_of, whole_draft
 from surveys.design.findings import Finding, warning
 from surveys.design.freezing import freeze
+from surveys.design.inherited import inherited_debrief
 from surveys.models import Study
 from surveys.results.plans import plan_findings
 from surveys.running.plugins import items_beside, wrong_count
@@ -177,6 +178,7 @@ def _changed_columns(draft: Study, design: Design) -> Iterator[Finding]:
 
 CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
     _consent,
+    inherited_debrief,
     _column_names,
     _missing_keys,
     _unused_parts,

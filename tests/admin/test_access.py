@@ -67,8 +67,8 @@ def argument(study, url_name, name):
 def addresses(study):
     """Each name, its address, and whether the address points into the study or its collection."""
     for name, arguments in named_patterns(admin_patterns()):
-        if name.startswith("surveys_") and one(study, model_named(name.split("_")[1])) is None:
-            continue  # The study file with every field has a row of each model that can have one.
+        if name.startswith("surveys_"):
+            assert one(study, model_named(name.split("_")[1])), f"{EVERY_FIELD.name} needs a row for {name}"
         url = reverse(f"admin:{name}", kwargs={each: argument(study, name, each) for each in arguments})
         if (added := re.fullmatch(r"surveys_(\w+)_add", name)) and added[1] != "study":
             parent = parent_of(model_named(added[1]))

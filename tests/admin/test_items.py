@@ -165,3 +165,11 @@ def test_ticked_passages_become_items_by_system(client, study, collection):
     rules = {"usual": "system:B", "in-control": "", "in-disfluent": "", "in-misleading": "system:C"}
     save(client, page_url(study, "item_add", block.pk) + f"?passages={listed[0].pk}", rules)
     assert [shown(study, "t6", each.key) for each in study.conditions.all()] == ["B1", "B1", "C1"]
+
+
+def test_a_passage_keeps_its_name_when_corrected_and_loses_it_when_typed_over(client, study):
+    item = row(study, Item, "t4")
+    save(client, change_url(item), {"reference": item.passage.reference.replace("Thursday", "Friday")})
+    assert row(study, Item, "t4").passage.key == item.passage.key != "t4"
+    save(client, change_url(item), {"reference": "The bridge opens on Monday."})
+    assert row(study, Item, "t4").passage.key == "t4"

@@ -1,9 +1,12 @@
 import pytest
 
 from analysis.errors import InputError
+from surveys.design.drafts import whole_draft
+from surveys.design.inherited import inherited_debrief
 from surveys.design.publishing import publish
 from surveys.design.review import review
 from surveys.models import Study, Version
+from surveys.studyfile.loading import examples, load, read_study_file
 from tests.studies import draft, published
 
 pytestmark = pytest.mark.django_db
@@ -126,3 +129,13 @@ def test_only_a_change_makes_a_version_and_old_ones_stay():
     assert "Ex." in first.design_json and "Changed." not in first.design_json
     with pytest.raises(TypeError):
         first.save()
+
+
+@pytest.mark.parametrize("name", examples())
+def test_an_examples_debrief_is_questioned_once_the_passages_are_others(name):
+    study = load(read_study_file(name))
+    assert not list(inherited_debrief(whole_draft(study), None))
+    study.collection.passages.update(reference="The bridge opens on Monday.")
+    assert bool(list(inherited_debrief(whole_draft(study), None))) == bool(study.debrief)
+    Study.objects.update(debrief="These were real news stories.")
+    assert not list(inherited_debrief(whole_draft(study), None))
