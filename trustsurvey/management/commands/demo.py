@@ -17,6 +17,8 @@ from trustsurvey import server
 USERNAME = "admin"
 FIRST_EXAMPLE = "trust-survey"
 SIMULATED_PARTICIPANTS = 120
+# A rule that needs every rater to agree would reject nearly any label with many more.
+SIMULATED_RATERS = 5
 
 
 class Command(BaseCommand):
@@ -59,4 +61,4 @@ def add_example(name: str, owner: User) -> None:
         publish(study, user=owner)
     except MissingEngineError:
         return  # It stays a draft, whose notes say what it needs.
-    simulate(study, SIMULATED_PARTICIPANTS)
+    simulate(study, SIMULATED_RATERS if study.label_rules.exists() else SIMULATED_PARTICIPANTS)
