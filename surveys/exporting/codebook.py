@@ -93,6 +93,8 @@ def _entry(page: Page, question: Question, column: Column) -> dict[str, Any]:
             name: getattr(question, name)
             for name in ("kind", "hint", "minimum", "maximum", "step", "required", "reverse_coded", "role")
         },
+        # A measure's range is only what rehearsals draw from.
+        **(dict.fromkeys(("minimum", "maximum")) if question.source == "measure" else {}),
     }
 
 

@@ -14,7 +14,7 @@ from django.utils.crypto import salted_hmac
 from analysis.design import Page
 from analysis.errors import InputError
 from surveys.events import MOST_BYTES_A_PAGE, Event, StoredBatch, checked, merged
-from surveys.models import EventBatch, Study
+from surveys.models import EventBatch
 from surveys.running.prepared import Statement, run
 from surveys.running.store import Whereabouts
 from surveys.tasks import task_kinds
@@ -39,6 +39,13 @@ KEEP = Statement(
     ON CONFLICT (participant_id, position, sitting, start)
     DO UPDATE SET size = excluded.size, events = excluded.events
     WHERE excluded.size > surveys_eventbatch.size""",
+)
+SO_FAR = Statement(
+    "events_so_far",
+    """SELECT s.kiosk, b.sitting, b.start, b.events
+    FROM surveys_participant p JOIN surveys_study s ON s.id = p.study_id
+    LEFT JOIN surveys_eventbatch b ON b.participant_id = p.id AND b.position = %(position)s
+    WHERE p.id = %(id)s""",
 )
 
 
@@ -74,26 +81,27 @@ def stored_events(participant_id: int, alias: str = "default", **only: Any) -> d
     """By position."""
     batches = EventBatch.objects.using(alias).filter(participant_id=participant_id, **only)
     by_position = defaultdict(list)
-    for position, *batch in batches.order_by("pk").values_list("position", "sitting", "start", "events"):
-        by_position[position].append(tuple(batch))
+    for position, sitting, start, events in batches.order_by("pk").values_list(
+        "position", "sitting", "start", "events"
+    ):
+        by_position[position].append((sitting, start, events))
     return {position: merged(batches) for position, batches in by_position.items()}
 
 
 def script_settings(who: Whereabouts, own_link: bool) -> dict[str, Any]:
     """What `log.js` starts from. Anyone who knows a recruiter ID can get a pass, so a pass reads nothing."""
-    batches = EventBatch.objects.filter(participant_id=who.id, position=who.position)
+    rows = run(SO_FAR, id=who.id, position=who.position)
     reached = who.last_active_at or timezone.now()
     return {
         "url": f"task/?page={who.position}",
         # Names the page in the browser's storage, where the secret link must not go.
         "scope": salted_hmac("events", f"{who.id} {who.seed} {who.position}").hexdigest()[:16],
         "elapsed": max(0, (timezone.now() - reached.replace(tzinfo=reached.tzinfo or UTC)).total_seconds()),
-        "shared": Study.objects.filter(participants=who.id, kiosk=True).exists(),
+        "shared": bool(rows[0][0]),
         "readable": own_link,
         "batches": [
             {"sitting": sitting, "start": start, "events": msgspec.Raw(events)}
-            for sitting, start, events in (
-                batches.values_list("sitting", "start", "events") if own_link else ()
-            )
+            for _, sitting, start, events in rows
+            if own_link and events
         ],
     }

@@ -89,7 +89,7 @@ class PageForm:
 
     def html(
         self,
-        numbers: Mapping[str, int],
+        numbers: Mapping[str, int | str],
         seed: int,
         data: QueryDict | None = None,
         script: Any = None,
@@ -97,8 +97,9 @@ class PageForm:
     ) -> str:
         """With `data`, the page keeps those answers and says what is wrong with them."""
         stencil = self._blank if data is None and not extra else self._stencil(data, **extra)
-        slots = {**numbers, SCRIPT_SLOT: escape(msgspec.json.encode(script).decode())} if script else numbers
-        return stencil.fill(slots, self._shuffles(seed))
+        if script:
+            numbers = {**numbers, SCRIPT_SLOT: escape(msgspec.json.encode(script).decode())}
+        return stencil.fill(numbers, self._shuffles(seed))
 
     @functools.cached_property
     def _blank(self) -> Stencil:

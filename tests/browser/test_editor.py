@@ -65,9 +65,10 @@ def test_the_export_counts_what_was_typed_pasted_and_composed(page, live_server,
 
     (trial,), events = exported(tmp_path)
     assert Response.objects.get().answers == {"a_text": "El gato no 7,😀A猫\n𠮷"} and not faults
-    assert keys(events) == dict(
-        letter=4, digit=1, space=3, symbol=1, erase=1, command=1, navigation=1, keyless=2, unnamed=1
-    )
+    assert keys(events) == {
+        "letter": 4, "digit": 1, "space": 3, "symbol": 1, "erase": 1,
+        "command": 1, "navigation": 1, "keyless": 2, "unnamed": 1,
+    }  # fmt: skip
     assert (trial["keystrokes"], trial["keystrokes_per_word"], trial["replayed"]) == ("15", "3.75", "1")
     counts = Counter(row["event"] for row in events)
     assert [counts[kind] for kind in ("open", "focus", "paste", "composition", "submit")] == [1, 1, 1, 2, 1]
@@ -118,6 +119,27 @@ def test_a_draft_follows_the_link_to_another_device_and_the_tab_left_behind_is_t
     assert Response.objects.get().answers == {"a_text": "El gato uno dos"}
     assert (trial["replayed"], trial["keystrokes"]) == ("1", "13") and page.evaluate(STORED) == 0
     assert "".join(row["sitting"] for row in events if row["event"] == "edit") == "1111222211111"
+
+
+def test_someone_back_by_recruiter_id_gets_no_draft_but_keeps_their_own_over_a_reload(
+    page, new_context, live_server
+):
+    link = f"{live_server.url}{edited(recruiter='prolific').get_absolute_url()}?PROLIFIC_PID={'5f1c0ffe' * 3}"
+    page.goto(link)
+    press(page, "I agree")
+    append(page, " privado")
+    sent(page)
+    (other := new_context().new_page()).goto(link)
+    if "/p/" not in other.url:
+        press(other, "I agree")
+    append(other, " negro")
+    sent(other)
+    other.reload()
+    expect(box(other)).to_have_value("El gato negro")
+    press(other)
+    assert replay(
+        stored_events(Participant.objects.get().pk)[0]
+    ) == "El gato negro" and "negro" not in other.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
 
 def test_a_refused_batch_leaves_the_draft_in_the_browser(page, live_server):

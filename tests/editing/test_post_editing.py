@@ -1,5 +1,6 @@
 import csv
 import gzip
+import json
 from collections import Counter
 from itertools import pairwise
 from statistics import mean
@@ -8,7 +9,7 @@ import pytest
 from django.core.management import call_command
 
 from surveys.tasks.post_editing.measures import count_words, fuzzy_match, hter
-from tests.editing.helpers import exported
+from tests.editing.helpers import EDIT, KEY, OPEN, SUBMIT, batch, edited, exported
 from tests.studies import example
 from tests.visitors import Visitor
 
@@ -16,7 +17,7 @@ MODES = ["scratch", "no_estimate", "estimate_good", "estimate_poor"]
 
 
 @pytest.mark.parametrize(
-    ("machine", "edited", "language", "edits", "match"),
+    ("machine", "text", "language", "edits", "match"),
     [
         ("El gato duerme.", "El gato duerme.", "es", 0, 100),
         ("El perro duerme.", "El gato duerme.", "es", 1 / 4, 75),
@@ -27,8 +28,8 @@ MODES = ["scratch", "no_estimate", "estimate_good", "estimate_poor"]
         ("बिल्ली सोती है।", "बिल्ली खाती है।", "hi", 1 / 4, 75),
     ],
 )
-def test_hter_and_fuzzy_match_are_as_counted_by_the_definitions(machine, edited, language, edits, match):
-    assert (hter(machine, edited, language), fuzzy_match(machine, edited, language)) == (edits, match)
+def test_hter_and_fuzzy_match_are_as_counted_by_the_definitions(machine, text, language, edits, match):
+    assert (hter(machine, text, language), fuzzy_match(machine, text, language)) == (edits, match)
 
 
 def test_a_source_without_spaces_is_counted_in_characters():
@@ -93,3 +94,16 @@ def test_simulated_logs_replay_and_the_report_compares_modes_within_people(tmp_p
         own = [t for t in trials if t["condition"] == mode and t["participant"] in finishers]
         assert float(pair[column]) == pytest.approx(mean(float(t["keystrokes_per_word"]) for t in own))
     assert all((tmp_path / f"figures/conditions-{score}.svg").exists() for score in ("time", "typing"))
+
+
+@pytest.mark.django_db
+def test_exported_measures_survive_an_import_that_has_no_log(tmp_path):
+    Visitor(edited()).submit().submit(
+        text="El gatos", events=json.dumps([batch(OPEN, KEY, EDIT, SUBMIT)])
+    ).submit(text="Otro")
+    before, _ = exported(tmp_path / "first")
+    edited(slug="copy")
+    call_command("import_responses", "copy", str(tmp_path / "first/wide.csv"))
+    after, _ = exported(tmp_path / "second", "copy")
+    for name in ("seconds_per_word", "keystrokes_per_word", "hter", "replayed"):
+        assert after[0][name] == before[0][name] != ""

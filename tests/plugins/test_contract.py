@@ -17,6 +17,7 @@ from analysis.design import Design
 from stimuli.models import Passage, Translation
 from surveys.cues import cue_kinds
 from surveys.design.review import review
+from surveys.events import checked, merged
 from surveys.models.fields import validate_key
 from surveys.plugins import Material
 from surveys.running.pages import PageForm, page_numbers
@@ -148,3 +149,14 @@ def test_a_simulated_answer_is_accepted_and_measured(kind, pages):
         for measure, value in measured:
             assert value is None or (value in measure.options if measure.options else value == value)
             measure.function(Work(data, {}, None))  # An imported page may have no answers and no time.
+
+
+@every_task
+def test_its_simulated_events_are_ones_that_the_server_would_take(kind, pages):
+    task, chance = task_kinds()[kind], random.Random(1)
+    for _, _, page, _ in pages:
+        data = page.task.data
+        events = task.simulate_events(data, task.simulate(data, {}, chance), {}, chance)
+        sent = msgspec.json.encode([{"sitting": "a", "start": 0, "events": [event[:3] for event in events]}])
+        (batch,) = checked(sent, task.events)
+        assert bool(events) == bool(task.events) and merged([("a", 0, batch.events)]) == events
