@@ -1,7 +1,7 @@
 """What the resources say of one sentence: which words may translate each place, and which follow which."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from math import log, log1p
 
@@ -44,7 +44,7 @@ def source_spans(source: str) -> dict[tuple[int, int], str]:
 
 
 class Evidence:
-    def __init__(self, source: str, translated: list[Mapping[str, str]], memory: Memory) -> None:
+    def __init__(self, source: str, translated: Sequence[Mapping[str, str]], memory: Memory) -> None:
         self.source, self.memory, self.written = source, memory, split(source)
         self.words = lowered(self.written)
         self.entries: dict[tuple[str, int], Features] = defaultdict(lambda: defaultdict(float))

@@ -14,7 +14,7 @@ ENTRY, LINK = slice(len(ENTRY_FEATURES)), slice(len(ENTRY_FEATURES), len(ENTRY_F
 BY_POSITION = {
     **{f"jump_{jump}": -0.6 * abs(jump - 1) for jump in JUMPS},
     "jump_0": 1.2,  # A word may take several to translate, so staying makes up for "covered".
-    **{"drift": -0.5, "covered": -1.5, "repeated": -0.8, "unplaced": -4, "copy": -1, "copy_name": 1},
+    **{"drift": -0.5, "covered": -1.5, "repeated": -0.8, "unplaced_frequency": 2, "copy": -1, "copy_name": 1},
     **{"engine": 1, "engine_share": 1.5, "engine_pair": 1.5, "engine_triple": 0.5, "glossary": 2},
     **{"lexicon": 1.5, "forward": 1.5, "long_phrase": 0.5, "pair_lift": 1.5, "phrase_pair": 0.5},
 }
@@ -22,8 +22,9 @@ HEURISTIC = np.array([BY_POSITION.get(name, 0) for name in NAMES])
 POINTS = 20
 LINKS_KEPT = 20
 # Each step learns from the likeliest wrong entries, and from a sample that stands for the rest.
-RIVALS, SAMPLED = 30, 15
+RIVALS, SAMPLED = 60, 60
 PULL_TO_HEURISTIC = 1.0
+MOST_ROUNDS = 200
 
 
 def table_of(evidence: Evidence, weights: np.ndarray) -> Table:
@@ -61,7 +62,7 @@ def learn(examples: Sequence[tuple[Evidence, list[str]]]) -> np.ndarray:
         pull = PULL_TO_HEURISTIC * (weights - HEURISTIC)
         return np.log(of_all / of_right).sum() + pull @ (weights - HEURISTIC) / 2, errors @ features + pull
 
-    return minimize(loss, HEURISTIC, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x
+    return minimize(loss, HEURISTIC, jac=True, method="L-BFGS-B", options={"maxiter": MOST_ROUNDS}).x
 
 
 def _steps(

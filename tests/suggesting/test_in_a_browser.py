@@ -79,7 +79,7 @@ def test_accepting_by_keyboard_is_counted_as_it_was_done(page, live_server, tmp_
     expect(options.nth(1)).to_have_attribute("aria-selected", "true")
     page.keyboard.press("ArrowUp")
     page.keyboard.press("Enter")
-    page.keyboard.press("Control+1")
+    page.keyboard.press("Control+2")
     page.keyboard.press("Escape")
     expect(options).to_have_count(0)
     text = "Necesitamos más información sobre el nuevo proyecto."
@@ -91,7 +91,7 @@ def test_accepting_by_keyboard_is_counted_as_it_was_done(page, live_server, tmp_
         (" proyecto.", "key"),
     ]
     assert (trial["text"], trial["keystrokes"], trial["accepted"], trial["replayed"]) == (text, "8", "3", "1")
-    assert (float(trial["ksr"]), float(trial["esr"])) == pytest.approx((8 / 52, 2 / 52))
+    assert (float(trial["ksr"]), float(trial["esr"])) == pytest.approx((8 / 52, 3 / 52))
     assert float(trial["characters_per_second"]) == pytest.approx(52 / float(trial["typing_seconds"]))
 
 
@@ -133,7 +133,7 @@ def test_a_completion_follows_the_typing(page, live_server, monkeypatch, tmp_pat
     study = glass_box_study(
         monkeypatch, lambda _, typed: asked.append(typed) or answers[typed], "patience: 60"
     )
-    box, options = opened(page, live_server, study)
+    _, options = opened(page, live_server, study)
     expect(options).to_have_text(["Wir brauchen mehr."])
     assert_usable(page)
     page.keyboard.type("Wir be")

@@ -40,7 +40,7 @@ class Command(BaseCommand):
         sources, references = zip(*self._pairs(options["file"]), strict=True)
         memory = [pair for path in options["memory"] for pair in self._pairs(path)]
         if known := len(set(sources) & {source for source, _ in memory}):
-            self.stderr.write(f"The memory has {known:,} of these sentences, which flatters the result.")
+            self.stderr.write(f"The memory has {known:,} of these sentences, which lowers the KSR.")
         if options["glass_box"]:
             aids = _glass_boxes(sources, engines, bool(memory))
         else:

@@ -18,7 +18,7 @@ class Suggestions {
     this.most = most;
     this.words = new Words(rules);
     this.lookup = table && new Lookup(JSON.parse(table), rules);
-    this.completion = completion && new Completion(patience, () => this.#update());
+    this.completion = completion ? new Completion(patience, () => this.#update()) : null;
     const { box } = editor;
     box.setAttribute("aria-autocomplete", "list");
     box.setAttribute("aria-controls", "suggestions");
@@ -37,7 +37,7 @@ class Suggestions {
     const accepted = this.#acceptedAt !== null;
     // Someone who is correcting an earlier word is left alone.
     const atEnd = box.selectionStart === text.length && this.#dismissedAt === null;
-    const rest = atEnd && this.completion && this.completion.rest(text).match(this.words.piece);
+    const rest = atEnd && this.completion?.rest(text).match(this.words.piece);
     const state = JSON.stringify([text, atEnd, accepted, rest]);
     if (state === this.#drawn) return;
     this.#drawn = state;
