@@ -70,7 +70,7 @@ def serve(address: str, port: int, workers: int, on_ready: Callable[[], None]) -
         backpressure=QUEUE,
         backpressure_timeout=10_000,
         respawn_failed_workers=True,
-        workers_kill_timeout=5,
+        workers_kill_timeout=2,  # A browser that holds a connection open would delay the stop.
         log_level=LogLevels.error,
         log_dictconfig=copy.deepcopy(settings.LOGGING),
     )
