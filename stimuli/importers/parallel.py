@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import Any
 
 from analysis.errors import InputError
 from stimuli.importers.draft import Draft, Entry
@@ -59,7 +60,7 @@ def import_parallel(draft: Draft, files: list[Segments], languages: tuple[str, s
 
 
 def _mark_words(draft: Draft, passage: Entry, translation: Entry, marks: list[Segments], index: int) -> None:
-    values = {}
+    values: dict[str, Any] = {}
     for file in marks:
         line, text, *_ = file.segments[index]
         try:

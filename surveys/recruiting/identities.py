@@ -47,7 +47,7 @@ def purge_ids(study: Study, user: Any) -> int:
         raise InputError(
             f"Wait for the {counted(under_way, 'participant')} under way, who may need their ID to be paid."
         )
-    blank = {
+    blank: dict[str, Any] = {
         "recruiter_id": "",
         "recruiter_digest": None,
         "recruiter_parameters": {},
