@@ -75,7 +75,10 @@ class ItemUpload(UploadFlow):
         items = ItemTable(table, self.obj)
         summary = [f"This adds {_counted(items.rows)} to block “{self.obj}”."]
         if form and form.cleaned_data["replace"]:
-            summary.append(f"It removes the {_counted(self.obj.items.values('pk'))} there now.")
+            summary.append(
+                f"It removes the {_counted(self.obj.items.values('pk'))} there now. Only a row with the same "
+                "name and texts keeps its labels, scores and error marks."
+            )
         elif clashes := self._clashes(items):
             raise InputError(
                 f"The block already has an item named “{clashes[0]}”. Rename it, or replace the items."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
 
@@ -23,6 +24,7 @@ class Pick:
     variants: Mapping[str, Translation] = field(default_factory=dict)
     key: str = ""
     item_set: str = ""
+    gold: dict[str, Any] = field(default_factory=dict)
 
 
 @transaction.atomic
@@ -44,6 +46,7 @@ def add_items(block: Block, picks: Sequence[Pick]) -> list[Item]:
             passage=pick.passage,
             translation=pick.translation,
             item_set=pick.item_set,
+            gold=pick.gold,
         )
         for order, pick in enumerate(picks, next_order(block.items))
     )
@@ -55,9 +58,9 @@ def add_items(block: Block, picks: Sequence[Pick]) -> list[Item]:
     return items
 
 
-def remove_items(block: Block) -> None:
-    """Passages that were written for these items alone go with them."""
-    study, passages = block.study, list(block.items.values_list("passage", flat=True))
+def remove_items(block: Block, keeping: Iterable[int]) -> None:
+    """Passages that were written for these items alone go with them, but for those in `keeping`."""
+    study, passages = block.study, set(block.items.values_list("passage", flat=True)).difference(keeping)
     block.items.all().delete()
     if study.collection and not is_shared_beyond(study.collection, study):
         study.collection.passages.filter(pk__in=passages, items=None).delete()
@@ -84,7 +87,10 @@ def picks_from(
     chosen = {translation.pk for translation in selected}
     picks = []
     for passage in passages:
-        offered = sorted(passage.translations.all(), key=lambda translation: translation.pk not in chosen)
+        offered = sorted(
+            passage.translations.all(),
+            key=lambda each: (each.pk not in chosen, each.confirmed is False, not each.confirmed),
+        )
         by_rule: dict[str, Translation] = {}
         for each in reversed(offered):
             by_rule |= {f"label:{each.label}": each, f"system:{each.system}": each}

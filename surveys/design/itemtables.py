@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import Model, Prefetch
 
 from analysis.errors import InputError
 from analysis.tables import Table, parse_number
@@ -20,7 +20,7 @@ from surveys.design.items import MOST_ITEMS, Pick, add_items, conditions_named, 
 from surveys.design.options import coded_options
 from surveys.design.passages import TYPED, tidy
 from surveys.design.rows import as_key, free_name
-from surveys.models import Block, Item, Question, Wording
+from surveys.models import Block, Item, Question, Variant, Wording
 from surveys.studyfile.loading import own_collection
 
 PASSAGE_COLUMNS = ("context", "source", "reference", "source_language", "target_language")
@@ -126,17 +126,20 @@ class ItemTable:
     def save(self, *, replace: bool) -> list[Item]:
         collection = own_collection(self.block.study)
         if replace:
-            remove_items(self.block)
+            self._keep_unchanged()
+            remove_items(self.block, (row.pick.passage.pk for row in self.rows))
+        new = [row for row in self.rows if not row.pick.passage.pk]
         taken = {key.lower() for key in collection.passages.values_list("key", flat=True)}
         for number, row in enumerate(self.rows, 1):
-            key = row.pick.key or f"{self.block.key}-{number}"
-            row.pick.passage.key = free_name(key, taken, "-") if key.lower() in taken else key
-            row.pick.passage.collection = collection
-            taken.add(row.pick.passage.key.lower())
+            if not row.pick.passage.pk:
+                key = row.pick.key or f"{self.block.key}-{number}"
+                row.pick.passage.key = free_name(key, taken, "-") if key.lower() in taken else key
+                row.pick.passage.collection = collection
+                taken.add(row.pick.passage.key.lower())
             row.pick.translation = row.translations.get("")
             row.pick.variants = {name: each for name, each in row.translations.items() if name}
-        Passage.objects.bulk_create(row.pick.passage for row in self.rows)
-        distinct = {id(each): each for row in self.rows for each in row.translations.values()}
+        Passage.objects.bulk_create(row.pick.passage for row in new)
+        distinct = {id(each): each for row in new for each in row.translations.values()}
         Translation.objects.bulk_create(distinct.values())
         conditions_named(self.block.study, self.new_conditions)
         items = add_items(self.block, [row.pick for row in self.rows])
@@ -148,6 +151,24 @@ class ItemTable:
                 wording.item, wording.condition = item, conditions.get(name)
         Wording.objects.bulk_create(wording for row in self.rows for _, wording in row.wordings)
         return items
+
+    def _keep_unchanged(self) -> None:
+        """Rows with their item's present texts keep what no column holds, such as labels and scores."""
+        items = self.block.items.select_related("passage", "translation").prefetch_related(
+            Prefetch("variants", Variant.objects.select_related("translation"))
+        )
+        present = {item.key.lower(): item for item in items}
+        for row in self.rows:
+            if (item := present.get(row.pick.key.lower())) is None:
+                continue
+            shown = filter(None, (item.translation, *(each.translation for each in item.variants.all())))
+            by_text = {tidy(each.text): each for each in shown}
+            same = all(
+                tidy(getattr(item.passage, n)) == getattr(row.pick.passage, n) for n in PASSAGE_COLUMNS
+            )
+            if same and all(each.text in by_text for each in row.translations.values()):
+                row.pick.passage, row.pick.gold = item.passage, item.gold
+                row.translations = {name: by_text[each.text] for name, each in row.translations.items()}
 
 
 def _options(parts: dict[str | int, str]) -> list[str]:

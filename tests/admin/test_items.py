@@ -4,7 +4,7 @@ from django.conf import settings
 from stimuli.models import Collection, Passage, Translation
 from surveys.admin.frame import page_url
 from surveys.admin.parts import add_url, change_url
-from surveys.design.items import Pick, add_items
+from surveys.design.items import Pick, add_items, picks_from
 from surveys.design.review import review
 from surveys.models import Block, Item, Question, Stage
 from surveys.studyfile.loading import copy_study
@@ -173,3 +173,12 @@ def test_a_passage_keeps_its_name_when_corrected_and_loses_it_when_typed_over(cl
     assert row(study, Item, "t4").passage.key == item.passage.key != "t4"
     save(client, change_url(item), {"reference": "The bridge opens on Monday."})
     assert row(study, Item, "t4").passage.key == "t4"
+
+
+def test_of_several_translations_with_a_label_a_condition_gets_the_one_that_raters_confirmed(collection):
+    passage = collection.passages.first()
+    passage.translations.update(label="odd")
+    for verdicts, best in (({"A": False}, "B"), ({"C": True}, "C")):
+        for system, confirmed in verdicts.items():
+            passage.translations.filter(system=system).update(confirmed=confirmed)
+        assert picks_from([passage], [], "label:odd", {})[0].translation.system == best

@@ -4,7 +4,7 @@ import pytest
 
 from surveys.admin.frame import page_url
 from surveys.design.review import review
-from surveys.models import Block, Question, Stage
+from surveys.models import Block, Item, Question, Stage
 from surveys.studyfile.loading import copy_study
 from tests.admin.pages import document, page_of, problems, row, save, upload
 
@@ -26,10 +26,6 @@ def item_url(study):
     return page_url(study, "item_import", row(study, Block, "translations").pk)
 
 
-def without_stimulus_names(design):
-    return [(page.item, page.condition, page.texts, page.questions) for page in design.pages]
-
-
 def test_items_come_with_their_wording_and_keys(client, study):
     preview = upload(client, item_url(study), ITEMS)
     assert "left out: note" in client.get(preview).text
@@ -42,12 +38,26 @@ def test_items_come_with_their_wording_and_keys(client, study):
     assert study.conditions.count() == 3
 
 
-def test_the_template_imports_to_the_same_pages(client, study):
-    before = without_stimulus_names(review(study).design)
+def test_the_template_imports_to_the_same_pages_with_their_labels(client, study):
+    before = review(study).design
     template = client.get(page_url(study, "item_template", row(study, Block, "translations").pk))
     save(client, upload(client, item_url(study), template.getvalue(), "items.xlsx"), {"confirm": "yes"})
-    assert without_stimulus_names(review(study).design) == before
+    assert review(study).design == before
     assert study.collection.passages.count() == 5
+
+
+def test_replacing_keeps_only_the_passages_that_are_unchanged(client, study):
+    kept, changed = (row(study, Item, key) for key in ("t1", "t2"))
+    Item.objects.update(gold={"correction": []})
+    table = "item\treference\ttranslation\ttarget_language\n" + "".join(
+        f'{item}\t"{item.passage.reference}"\t"{item.translation.text}{added}"\ten\n'
+        for item, added in ((kept, ""), (changed, " More."))
+    )
+    save(client, upload(client, item_url(study), table, "items.tsv"), {"confirm": "yes"})
+    first, second = kept.block.items.all()
+    assert (first.translation, first.gold) == (kept.translation, {"correction": []})
+    assert (second.translation.text[-5:], second.translation.label, second.gold) == ("More.", "", {})
+    assert study.collection.passages.count() == 2
 
 
 @pytest.mark.parametrize(
