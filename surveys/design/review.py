@@ -9,6 +9,7 @@ from django.db.models import Model
 
 from analysis.design import Design, all_columns
 from surveys.checking.review import label_findings
+from surveys.cues import cue_kinds
 from surveys.design.drafts import items_of, whole_draft
 from surveys.design.findings import Finding, warning
 from surveys.design.freezing import freeze
@@ -132,6 +133,17 @@ def _wrong_shares(draft: Study, design: Design) -> Iterator[Finding]:
                     )
 
 
+def _blank_cues(draft: Study, design: Design) -> Iterator[Finding]:
+    stages = {(block.key, stage.key): stage for block in draft.blocks.all() for stage in block.stages.all()}
+    blank = defaultdict(list)
+    for page in design.pages:
+        for cue in page.cues:
+            blank[page.block, page.stage, cue.key] += map(cue_kinds()[cue.kind].is_blank, cue.parts)
+    for block, stage, key in (place for place, each in blank.items() if all(each)):
+        message = f"Cue “{key}” has nothing to show on any item: check its options and the translations."
+        yield Finding(message, stages[block, stage])
+
+
 def _visible_texts(draft: Study) -> Iterator[tuple[str, str, Model]]:
     yield "the link, title or consent", f"{draft.slug} {draft.title} {draft.consent}", draft
     yield "a heading", f"{draft.translation_heading} {draft.reference_heading}", draft
@@ -176,6 +188,18 @@ def _changed_columns(draft: Study, design: Design) -> Iterator[Finding]:
         )
 
 
+def _changed_groups(draft: Study, design: Design) -> Iterator[Finding]:
+    if (version := draft.current_version) is None:
+        return
+    before, now = ({group.key for group in each.groups} for each in (version.design, design))
+    if before != now and draft.participants.filter(version__cohort=version.cohort, origin="live").exists():
+        yield warning(
+            "The groups have changed since people began to take part. Start afresh, or groups that were "
+            "recruited at different times are compared as if chance had filled them.",
+            version,
+        )
+
+
 CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
     _consent,
     inherited_debrief,
@@ -184,8 +208,10 @@ CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
     _unused_parts,
     _stimuli_per_condition,
     _wrong_shares,
+    _blank_cues,
     _visible_wording,
     _changed_columns,
+    _changed_groups,
     plan_findings,
     label_findings,
 ]

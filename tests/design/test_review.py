@@ -8,6 +8,7 @@ from surveys.design.review import review
 from surveys.models import Study, Version
 from surveys.studyfile.loading import examples, load, read_study_file
 from tests.studies import draft, published
+from tests.visitors import Visitor
 
 pytestmark = pytest.mark.django_db
 SOUND = """
@@ -139,3 +140,11 @@ def test_an_examples_debrief_is_questioned_once_the_passages_are_others(name):
     assert bool(list(inherited_debrief(whole_draft(study), None))) == bool(study.debrief)
     Study.objects.update(debrief="These were real news stories.")
     assert not list(inherited_debrief(whole_draft(study), None))
+
+
+def test_changing_the_groups_is_questioned_once_people_have_joined():
+    study = published(SOUND)
+    study.conditions.filter(key="muddled").update(key="garbled")
+    assert not review(study).warnings
+    Visitor(study).submit()
+    assert ["groups have changed" in finding.message for finding in review(study).warnings] == [True]
