@@ -24,6 +24,10 @@ class CueKind(Plugin):
     def show_wrongly(self, options: Data, material: Material) -> Showing:
         raise NotImplementedError
 
+    def is_blank(self, parts: list[Data]) -> bool:
+        """Whether these tell a participant nothing. A cue that is blank on every item stops publishing."""
+        return False
+
 
 def cue_kinds() -> dict[str, CueKind]:
     return discover(__name__)

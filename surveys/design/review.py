@@ -135,7 +135,7 @@ def _wrong_shares(draft: Study, design: Design) -> Iterator[Finding]:
 
 def _blank_cues(draft: Study, design: Design) -> Iterator[Finding]:
     stages = {(block.key, stage.key): stage for block in draft.blocks.all() for stage in block.stages.all()}
-    blank = defaultdict(list)
+    blank: dict[tuple[str, str, str], list[bool]] = defaultdict(list)
     for page in design.pages:
         for cue in page.cues:
             blank[page.block, page.stage, cue.key] += map(cue_kinds()[cue.kind].is_blank, cue.parts)

@@ -197,3 +197,28 @@ def test_brackets_are_read_back_and_wrong_marks_avoid_the_errors(marked):
 def test_a_cue_that_cannot_be_shown_as_set_stops_publishing(db, old, new, message):
     errors = review(draft(STUDY.replace(old, new).replace("CUE", "kind: score"))).errors
     assert len(errors) == 1 and message in errors[0].message
+
+
+@pytest.mark.parametrize(
+    ("cue", "fault"),
+    [
+        ("kind: errors, options: {severity: mayor}", "nothing to show on any item"),
+        ("kind: note, wrong_percent: 100, options: {text: Fine, wrong_text: Fine}", "would look the same"),
+        (
+            "kind: back_translation, wrong_percent: 100, options: {wrong_attribute: back_translation}",
+            "the same",
+        ),
+    ],
+)
+def test_a_cue_that_would_make_no_difference_stops_publishing(db, cue, fault):
+    (error,) = review(draft(STUDY.replace("CUE", cue))).errors
+    assert fault in error.message
+
+
+def test_a_note_and_its_wrong_form_can_come_from_attributes():
+    passage = Passage(attributes={"tip": "Take care."})
+    material = Material(passage, Translation(passage=passage, attributes={"lie": "All is well."}))
+    note = cue_kinds()["note"]
+    options = note.checked_options({"attribute": "tip", "wrong_attribute": "lie"})
+    assert note.show(options, material).record == "Take care."
+    assert note.show_wrongly(options, material).record == "All is well."

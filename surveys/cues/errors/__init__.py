@@ -34,6 +34,9 @@ class Errors(CueKind):
 
         return _showing(options, material, move)
 
+    def is_blank(self, parts: list[Data]) -> bool:
+        return not any(marked for part in parts for line in part.values() for _, marked in line)
+
 
 def _showing(
     options: Data, material: Material, place: Callable[[str, str, list[Span]], list[Span]]

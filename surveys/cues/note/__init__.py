@@ -14,24 +14,27 @@ class Note(CueKind):
         attribute = forms.CharField(
             required=False,
             max_length=100,
-            help_text="Or the attribute of each translation that holds its note.",
+            help_text="Or the attribute of each translation or passage that holds its note.",
         )
         wrong_text = forms.CharField(
             required=False, max_length=2000, help_text="Shown instead where the cue is to be wrong."
         )
+        wrong_attribute = forms.CharField(
+            required=False, max_length=100, help_text="Or the attribute that holds each wrong note."
+        )
 
     def show(self, options: Data, material: Material) -> Showing:
-        own = material.translation.attributes if material.translation else {}
-        return _showing(own.get(options["attribute"], options["text"]), "has no note")
+        return _showing(material.attributes.get(options["attribute"], options["text"]), "has no note")
 
     def show_wrongly(self, options: Data, material: Material) -> Showing:
-        return _showing(options["wrong_text"], "is to be wrong at times, but has no wrong text")
+        text = material.attributes.get(options["wrong_attribute"], options["wrong_text"])
+        return _showing(text, "is to be wrong at times, but has no wrong text")
 
 
-def _showing(text: object, fault: str) -> Showing:
-    if text == "":
+def _showing(text: str | None, fault: str) -> Showing:
+    if not text:
         raise InputError(fault)
-    return Showing([{"text": str(text)}], str(text))
+    return Showing([{"text": text}], text)
 
 
 PLUGIN = Note()
