@@ -72,6 +72,8 @@ class _Freezer:
         self._page_indexes: dict[tuple[Stage, Item | None, Condition | None], int] = {}
         # The questions that the group being frozen has certainly met so far.
         self._earlier: dict[str, design.Question] = {}
+        # The passage that each of those was about.
+        self._passages: dict[str, int] = {}
 
     def _error(self, message: str, fix_in: Model) -> None:
         self.findings[Finding(message, fix_in)] = None
@@ -129,14 +131,23 @@ class _Freezer:
                 )
             )
         index = self._page_indexes[stage, item, condition]
-        if task := self.pages[index].task:
-            for key in task_kinds()[task.kind].recalls(task.data):
-                if f"{item}_{key}" not in self._earlier:
-                    self._error(
-                        f"The task of stage “{stage}” needs the answer “{key}” from an earlier stage.", stage
-                    )
-        self._earlier.update({question.name: question for question in self.pages[index].questions})
+        questions = {question.name: question for question in self.pages[index].questions}
+        if item:
+            for fault in self._recall_faults(self.pages[index], item):
+                self._error(f"The task of stage “{stage}” needs {fault}.", stage)
+            self._passages |= dict.fromkeys(questions, item.passage_id)
+        self._earlier.update(questions)
         return index
+
+    def _recall_faults(self, page: design.Page, item: Item) -> Iterator[str]:
+        expected = {name: codes for q in page.questions if q.lookup for name, codes in q.lookup.codes.items()}
+        for key in task_kinds()[page.task.kind].recalls(page.task.data) if page.task else ():
+            if (earlier := self._earlier.get(name := f"{item}_{key}")) is None:
+                yield f"the answer “{key}” from an earlier stage"
+            elif self._passages.get(name) != item.passage_id:
+                yield f"item “{item}” to be the passage that “{key}” was about"
+            elif name in expected and set(expected[name]) != {option.code for option in earlier.options}:
+                yield f"an earlier answer with the codes {sorted(expected[name])}, which “{key}” is not"
 
     def _texts(self, stage: Stage, item: Item | None, condition: Condition | None) -> list[design.Text]:
         roles = [role for role in design.TEXT_ROLES if getattr(stage, f"show_{role}")]

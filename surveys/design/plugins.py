@@ -54,6 +54,8 @@ class Plugged:
         self._add(Output(cue.key, f"What the cue “{kind.title}” showed.", "text"), "cue")
         if cue.wrong_percent:
             showings.append(kind.show_wrongly(options, material))
+            if showings[0].parts == showings[1].parts:
+                raise InputError("would look the same when made wrong")
             wrong = Output(
                 f"{cue.key}_wrong", "Whether the cue was made wrong.", "choice", {0: "No", 1: "Yes"}
             )
@@ -66,6 +68,10 @@ class Plugged:
     def _add_task(self, task: Task, material: Material) -> None:
         kind = task_kinds()[task.kind]
         data = kind.prepare(kind.checked_options(task.options), material)
+        if hidden := {output.name for output in kind.outputs(data)}.intersection(kind.recalls(data)):
+            raise InputError(
+                f"cannot tell the earlier “{min(hidden)}” from its own: give the earlier task a prefix"
+            )
         self.task = design.Task(
             task.kind, data, f"{task.prefix}_" if task.prefix else "", kind.summary(task.options)
         )

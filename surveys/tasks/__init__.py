@@ -25,7 +25,12 @@ class Work(NamedTuple):
 def work_on(task: Task, answers: Answers, seconds: float | None, events: Sequence[Event]) -> Work:
     """Takes the item's answers by their keys."""
     own = {key.removeprefix(task.prefix): v for key, v in answers.items() if key.startswith(task.prefix)}
-    return Work(task.data, {**answers, **own}, seconds or None, events)
+    named = {**answers, **own}
+    # An answer that is missing here must not be filled in by the same task's use without a prefix.
+    for output in task_kinds()[task.kind].outputs(task.data) if task.prefix else ():
+        if output.name not in own:
+            named.pop(output.name, None)
+    return Work(task.data, named, seconds or None, events)
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,10 @@ from surveys.admin.parts import add_url
 from surveys.design.publishing import publish
 from surveys.design.review import review
 from surveys.exporting.bundle import export
-from surveys.models import Curve, Score, Study, Task
+from surveys.models import Curve, Item, Question, Score, Study, Task
 from surveys.results.plans import working_plan
 from surveys.simulation import expectations, simulate
+from surveys.tasks import task_kinds, work_on
 from tests.admin.pages import submit
 from tests.analysis.helpers import answer, report_of
 from tests.analysis.test_published_figures import near
@@ -186,7 +187,7 @@ def test_publishing_names_what_a_reliance_study_lacks():
     study.scores.filter(key="over").update(split_by="danger")
     study.scores.filter(key="caution").update(question="aided_confidence")
     study.curves.update(against="aided_weighted")
-    messages = " ".join(finding.message for finding in review(study).errors)
+    messages = faults(study)
     for words in (
         "“n9” meets the gold label “adequat”",
         "“n5” needs a gold label",
@@ -197,6 +198,41 @@ def test_publishing_names_what_a_reliance_study_lacks():
         "“aided_weighted”, which is not a scale",
     ):
         assert words in messages
+
+
+def faults(study):
+    return " ".join(finding.message for finding in review(study).errors)
+
+
+def test_a_first_decision_needs_a_name_of_its_own_to_count_switches():
+    study = example("reliance")
+    Task.objects.filter(prefix="unaided").update(prefix="")
+    Task.objects.filter(prefix="aided").update(options={"earlier": "rely"})
+    assert "give the earlier task a prefix" in faults(study)
+
+
+def test_a_missing_decision_is_not_taken_from_the_same_task_without_a_prefix():
+    pages = example("reliance").current_version.design.pages
+    task = next(page.task for page in pages if page.task and page.task.prefix == "aided_")
+    work = work_on(task, {"rely": task.data["right"], "confidence": 5}, None, ())
+    assert {measure.function(work) for measure in task_kinds()["reliance"].measures(task.data)} == {None}
+
+
+@pytest.mark.parametrize(("codes", "is_refused"), [([], True), ([0, 1], False)])
+def test_switches_are_counted_only_from_an_answer_coded_as_a_decision(codes, is_refused):
+    study = example("reliance")
+    for task in Task.objects.filter(prefix="unaided"):
+        asked = {"key": "first", "kind": "choice", "text": "Rely?", "options": ["No", "Yes"], "codes": codes}
+        Question.objects.create(stage=task.stage, **asked)
+    Task.objects.filter(prefix="aided").update(options={"earlier": "first"})
+    assert ("the codes [0, 1], which “first” is not" in faults(study)) == is_refused
+
+
+def test_switches_are_not_counted_between_two_passages():
+    study, second = example("reliance"), Item.objects.filter(block__key="second_pass")
+    other = second.get(key="n2")
+    second.filter(key="n1").update(passage=other.passage, translation=other.translation)
+    assert "item “n1” to be the passage that “unaided_rely” was about" in faults(study)
 
 
 def test_the_plan_is_built_in_admin_from_measures_and_attributes(admin_client):

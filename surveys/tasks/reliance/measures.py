@@ -59,9 +59,8 @@ def _weighted(work: Work) -> float | None:
 
 def _switches(right: int, decisions: Mapping[str, Iterable[int]]) -> list[Measure]:
     def switch(name: str, description: str, to: Iterable[int]) -> Measure:
-        # The first decision may be an ordinary question, whose No has another code.
         return _measure(
-            name, description, decisions, lambda now, then: int(now != (then == 1) and now in to), **FLAG
+            name, description, decisions, lambda now, then: int(now != then and now in to), **FLAG
         )
 
     return [
