@@ -99,14 +99,20 @@ def _options_table(asked: Asked, caption: str) -> Table:
 
 
 def _pooled_table(asked: Asked, caption: str) -> Table:
-    rows = []
+    rows, shares = [], []
     for arm in asked.arms:
         counts = np.sum([asked.counts(item, arm.name)[0] for item in asked.items], axis=0).tolist()
+        shares.append([count / sum(counts) for count in counts] if any(counts) else [])
         rows.append([arm.name, *(_share(count, sum(counts)) for count in counts), f"{sum(counts):,}"])
     columns = [_arm_heading(asked), *asked.labels.values(), "n"]
-    return Table(
+    table = Table(
         f"all-items-{asked.key}", caption, columns, rows, "Over all items: n is the number of answers.", 1
     )
+    # Several treatments are often set against one baseline, which comes first.
+    if len(rows) > 2 and all(shares[1:]):
+        mean = [f"Mean of all but {rows[0][0]}", *map(apa.percent, np.mean(shares[1:], axis=0)), ""]
+        table.rows, table.totals = [*rows, mean], [len(rows)]
+    return table
 
 
 def _ranks_table(asked: Asked, caption: str) -> Table:
