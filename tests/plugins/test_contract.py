@@ -15,7 +15,7 @@ from django.utils.translation.template import templatize
 
 from analysis.design import Design
 from stimuli.models import Passage, Translation
-from surveys.cues import cue_kinds
+from surveys.cues import Showing, cue_kinds
 from surveys.design.review import review
 from surveys.events import checked, merged
 from surveys.models.fields import validate_key
@@ -25,19 +25,21 @@ from surveys.running.plugins import Variation
 from surveys.studyfile.loading import load, read_study_file
 from surveys.tasks import Work, task_kinds
 
+pytestmark = pytest.mark.django_db
 PLUGINS = {kind.folder: kind for kind in (*cue_kinds().values(), *task_kinds().values())}
 every_plugin = pytest.mark.parametrize("plugin", PLUGINS.values(), ids=PLUGINS)
 every_cue = pytest.mark.parametrize("kind", cue_kinds())
 every_task = pytest.mark.parametrize("kind", task_kinds())
-# What a cue cannot do without. A new cue that needs more adds it here.
+# A cue that needs more than these brings an example.yaml.
 OPTIONS = {"note": {"text": "Mind the date.", "wrong_text": "All is well."}}
 ATTRIBUTES = {"back_translation": "Uno va.\nDos van.", "wrong_back_translation": "Uno viene.\nDos van."}
 
 
 @pytest.fixture(scope="module")
 def designs(django_db_setup, django_db_blocker):
-    """The examples that have a task, as they come back from storage."""
+    """The examples that have a task, and the plug-ins' own, as they come back from storage."""
     files = [path for path in sorted(settings.EXAMPLES.glob("*.yaml")) if "tasks:" in path.read_text()]
+    files += sorted(settings.SURVEYS.glob("*/*/example.yaml"))
     with django_db_blocker.unblock(), transaction.atomic():
         frozen = [review(load(read_study_file(str(path)), replace=True)).design for path in files]
         transaction.set_rollback(True)
@@ -52,7 +54,7 @@ def pages(designs, kind):
         for index, page in enumerate(stored.pages)
         if page.task and page.task.kind == kind
     ]
-    assert found, "No shipped example uses this task."
+    assert found, "No example uses this task: put an example.yaml in its folder."
     return found[:: max(1, len(found) // 6)]
 
 
@@ -84,9 +86,21 @@ def test_every_text_for_participants_is_in_spanish(plugin, tmp_path):
             assert gettext.GNUTranslations(fresh)._catalog == gettext.GNUTranslations(shipped)._catalog
 
 
+def assert_alike_in_form(right, wrong):
+    assert [part.keys() for part in right.parts] == [part.keys() for part in wrong.parts]
+    assert right.parts != wrong.parts and "" != right.record != wrong.record != ""
+
+
 @every_cue
 @pytest.mark.parametrize("by_sentence", [False, True])
-def test_a_cue_made_wrong_has_the_same_shape_and_another_record(kind, by_sentence):
+def test_a_cue_made_wrong_has_the_same_shape_and_another_record(kind, by_sentence, designs):
+    cue = cue_kinds()[kind]
+    if (settings.SURVEYS / cue.folder / "example.yaml").exists():
+        used = [each for _, design in designs for page in design.pages for each in page.cues]
+        assert (made_wrong := [each for each in used if each.kind == kind and each.wrong_percent])
+        for each in made_wrong:
+            assert_alike_in_form(*map(Showing, each.parts, each.records))
+        return
     passage = Passage(source="Uno va.\nDos van.", source_language="es")
     translation = Translation(
         passage=passage,
@@ -96,12 +110,10 @@ def test_a_cue_made_wrong_has_the_same_shape_and_another_record(kind, by_sentenc
         errors=[{"start": 27, "end": 31}],
         attributes=ATTRIBUTES,
     )
-    cue = cue_kinds()[kind]
     given = cue.checked_options(OPTIONS.get(kind, {})), Material(passage, translation, by_sentence)
     right, wrong = cue.show(*given), cue.show_wrongly(*given)
     assert len(right.parts) in ((1, 2) if by_sentence else (1,))
-    assert [part.keys() for part in right.parts] == [part.keys() for part in wrong.parts]
-    assert right.parts != wrong.parts and "" != right.record != wrong.record != ""
+    assert_alike_in_form(right, wrong)
     assert wrong == cue.show_wrongly(*given)
     msgspec.json.encode([right, wrong])
 
