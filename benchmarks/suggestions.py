@@ -1,9 +1,9 @@
 """How soon suggestions appear: the black box in Chromium, and the glass box from a real server.
 
-python -m benchmarks.suggestions [black] [glass] [--memory FILE] [--engine neural:en-de:google-t5/t5-small]
+python -m benchmarks.suggestions [black] [decoding] [glass] [--memory FILE] [--sentences FILE] [--engine NAME]
 
-With --memory (columns source and reference, English to Spanish), its longest sentence is typed too, with the
-rest as the memory. That is the largest kind of table.
+With --memory (columns source and reference, English to Spanish), a sentence longer than 95% of its others is
+typed too, with those as the memory.
 """
 
 import argparse
@@ -31,17 +31,15 @@ from stimuli.engines import engine_named
 from stimuli.suggesting.building import build_tables
 
 FRAME = 1000 / 60
-# From the first listener of a key to after the last of its input, with the list laid out.
-TIME_KEYSTROKES = """() => {
-  window.took = [];
-  let start;
-  addEventListener("keydown", () => (start = performance.now()), true);
-  addEventListener("input", () => took.push(document.body.offsetHeight && performance.now() - start));
-}"""
 
 
 def passages(example: str) -> list[dict[str, str]]:
     return YAML(typ="safe").load(ROOT / f"fixtures/{example}.yaml")["stimuli"]["passages"]
+
+
+def pairs_in(file: Path) -> list[tuple[str, str]]:
+    table = read_table(file, ("source", "reference"))
+    return list(zip(table.column("source"), table.column("reference"), strict=True))
 
 
 @contextmanager
@@ -70,13 +68,27 @@ def spread(milliseconds: Sequence[float]) -> list[str]:
     return [str(len(milliseconds)), f"{statistics.median(milliseconds):.1f}", f"{high:.1f}"]
 
 
+def keystroke_costs(page: Page, text: str) -> Iterator[float]:
+    """The CPU milliseconds of the page's thread from each key until a frame has been drawn, log included."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def used() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+    for character in text:
+        before = used()
+        page.keyboard.type(character)
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        yield used() - before
+
+
 def black_box(memory: Path | None) -> Iterator[list[str]]:
     cases = {"The example": passages("typing-prediction")[1]}
     if memory:
-        table = read_table(memory, ("source", "reference"))
-        *pairs, (source, reference) = sorted(
-            zip(table.column("source"), table.column("reference"), strict=True), key=lambda pair: len(pair[0])
-        )
+        pairs = sorted(pairs_in(memory), key=lambda pair: len(pair[0]))
+        source, reference = pairs.pop(len(pairs) * 95 // 100)
         (built,) = build_tables([source], [engine_named("apertium:eng-spa")], pairs)
         passage = {"key": "long", "source": source, "reference": reference}
         cases[f"{len(source.split())} words, with the memory"] = passage | {
@@ -84,9 +96,7 @@ def black_box(memory: Path | None) -> Iterator[list[str]]:
         }
     for name, passage in cases.items():
         with editor_for(passage, {}) as page:
-            page.evaluate(TIME_KEYSTROKES)
-            page.keyboard.type(passage["reference"], delay=30)
-            took = page.evaluate("took")
+            took = list(keystroke_costs(page, passage["reference"]))
         within = sum(each <= FRAME for each in took) / len(took)
         yield [name, f"{len(passage['suggestions']) / 1000:.0f}", *spread(took), f"{within:.0%}"]
 
@@ -134,16 +144,36 @@ def glass_box(engine: str) -> Iterator[list[str]]:
         yield ["A page, with 12 people asking for completions", *answered(times)]
 
 
+def decoding(engine: str, file: Path | None) -> Iterator[list[str]]:
+    """CPU time, which other work on the machine hardly changes."""
+    import torch
+
+    from stimuli.engines.decoder import decoder_of
+
+    torch.set_num_threads(1)
+    decoder, took = decoder_of(engine_named(engine)), []
+    example = [(each["source"], each["reference"]) for each in passages("typing-prediction-neural")]
+    for source, reference in (pairs_in(file) if file else example)[:20]:
+        for typed in ("", reference[: len(reference) // 2]):
+            start = time.process_time()
+            decoder.complete(source, typed)
+            took.append(1000 * (time.process_time() - start))
+    yield ["From the start and from halfway", *spread(took)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["black", "glass"])
+    parser.add_argument("parts", nargs="*", default=["black", "decoding", "glass"])
     parser.add_argument("--memory", type=Path)
+    parser.add_argument("--sentences", type=Path, help="to decode, in place of the example's")
     parser.add_argument("--engine", default="neural:en-de:google-t5/t5-small")
     options, times = parser.parse_args(), ["Median ms", "95th percentile ms"]
     if "black" in options.parts:
         print_table(
             ["Sentence", "Table, kB", "Keystrokes", *times, "Within a frame"], black_box(options.memory)
         )
+    if "decoding" in options.parts:
+        print_table(["Decoding", "Completions", *times], decoding(options.engine, options.sentences))
     if "glass" in options.parts:
         print_table(["Request", "Answered", *times], glass_box(options.engine))
 

@@ -56,7 +56,8 @@ class Command(BaseCommand):
                 bar.update()
         effort = total(efforts)
         self.stdout.write(
-            f"Sentences {len(sources):,}, characters {effort.characters:,}, keystrokes {effort.keystrokes:,}\n"
+            f"Sentences {len(sources):,}, characters {effort.characters:,}, "
+            f"keystrokes {effort.keystrokes:,}\n"
             f"Words shown {effort.words_shown / effort.keystrokes:.1f} a keystroke "
             f"({effort.words_shown / max(effort.offers, 1):.1f} when any are shown)\n"
             f"KSR {effort.ksr:.3f}"

@@ -7,6 +7,8 @@ from stimuli.suggesting.typist import Keystroke, black_box, keystrokes
 from surveys.tasks import Measure, Work
 from surveys.tasks.editor import measures as logged
 
+LONGEST_EMULATED = 3000
+
 
 @functools.lru_cache(maxsize=256)
 def ideal_keystrokes(table: str, most: int, text: str) -> list[Keystroke]:
@@ -30,7 +32,7 @@ def characters_per_second(work: Work) -> float | None:
 def esr(work: Work) -> float | None:
     data, text = work.data, str(work.answers.get("text", ""))
     # Completions would need the engine at every export, and would change with it.
-    if not text or data["completion"]:
+    if not 0 < len(text) <= LONGEST_EMULATED or data["completion"]:
         return None
     return len(ideal_keystrokes(data["table"], data["suggestions"], text)) / len(text) if data["table"] else 1
 
