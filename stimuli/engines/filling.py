@@ -12,6 +12,7 @@ from stimuli.engines import Engine
 from stimuli.models import Collection, Passage, Translation
 from stimuli.neural.progress import progress_bar
 from stimuli.segments import sentences
+from stimuli.suggesting.words import as_typed
 
 BACK_TRANSLATION = "back_translation"
 MOST_PASSAGES_WITH_SUGGESTIONS = 1000
@@ -110,6 +111,7 @@ def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequ
 
 
 def _pairs(source: str, reference: str) -> list[tuple[str, str]]:
+    source, reference = as_typed(source), as_typed(reference)
     sources, references = sentences(source), sentences(reference)
     if len(sources) == len(references):
         return list(zip(sources, references, strict=True))

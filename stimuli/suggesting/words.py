@@ -1,6 +1,7 @@
 """How text splits into words and joins again. The browser is sent these patterns, so that it agrees."""
 
 import re
+import unicodedata
 
 UNSPACED = r"\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 ALONE = r'.,;:!?%()\[\]"“”„«»¿¡/…،؟' + UNSPACED
@@ -14,6 +15,11 @@ PATTERNS = {
     "noSpaceAfter": NO_SPACE_AFTER.pattern,
     "noSpaceBefore": NO_SPACE_BEFORE.pattern,
 }
+
+
+def as_typed(text: str) -> str:
+    """Some programs save an accent apart from its letter, and keyboards do not."""
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def split(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from stimuli.engines import Engine, engine_named
 from stimuli.neural import require_models
 from stimuli.neural.progress import progress_bar
 from stimuli.suggesting.typist import Suggest, black_box, glass_box, total, type_out
+from stimuli.suggesting.words import as_typed
 
 COLUMNS = ("source", "reference")
 
@@ -68,7 +69,7 @@ class Command(BaseCommand):
         table.require(*COLUMNS)
         rows = zip(*map(table.column, COLUMNS), strict=True)
         pairs = [
-            (source.strip(), reference.strip())
+            (as_typed(source), as_typed(reference))
             for source, reference in rows
             if source.strip() and reference.strip()
         ]
