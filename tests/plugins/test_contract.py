@@ -97,7 +97,8 @@ def test_a_cue_made_wrong_has_the_same_shape_and_another_record(kind, by_sentenc
     cue = cue_kinds()[kind]
     if (settings.SURVEYS / cue.folder / "example.yaml").exists():
         used = [each for _, design in designs for page in design.pages for each in page.cues]
-        assert (made_wrong := [each for each in used if each.kind == kind and each.wrong_percent])
+        made_wrong = [each for each in used if each.kind == kind and each.wrong_percent]
+        assert made_wrong, "Its example.yaml must give it a wrong_percent."
         for each in made_wrong:
             assert_alike_in_form(*map(Showing, each.parts, each.records))
         return

@@ -40,7 +40,7 @@ class Reliance(TaskKind):
         earlier = AnswerName(
             required=False,
             max_length=64,
-            help_text="To count switches: the first decision (1 Yes, 0 No) on the item, such as unaided_rely.",
+            help_text="To count switches: the item's first decision (1 Yes, 0 No), such as unaided_rely.",
         )
 
         def clean(self) -> None:
