@@ -44,9 +44,7 @@ def gold(request: HttpRequest, study: Study, item_id: int) -> HttpResponse:
         except ValidationError as error:
             errors = error.messages
         else:
-            messages.success(
-                request, "Saved. It counts for those who take the next version that you publish."
-            )
+            messages.success(request, "Saved. Once you publish, it counts for earlier participants too.")
             return redirect(request.path)
     try:
         shown = kind.gold_page(options, _materials(study, item, tasks), request.GET)

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from analysis.errors import InputError
 from surveys.admin.frame import render, study_page
 from surveys.admin.participants import find_participant
+from surveys.exporting.measures import with_newest_gold
 from surveys.models import Study
 from surveys.running.eventstore import stored_events
 from surveys.running.progress import stored_answers
@@ -17,7 +18,9 @@ from surveys.watching.transcript import SubmittedPage
 def trial(request: HttpRequest, study: Study, position: int, code: str) -> HttpResponse:
     person = find_participant(study, code)
     response = get_object_or_404(person.responses, position=position)
-    submitted = SubmittedPage(page := person.version.design.pages[response.page], response, [])
+    newest = study.versions.latest("number").design
+    page = with_newest_gold(person.version.design.pages[response.page], newest)
+    submitted = SubmittedPage(page, response, [])
     if not page.task or not submitted.can_be_inspected:
         raise InputError("This page keeps nothing but its answers.")
     kind, start = task_kinds()[page.task.kind], f"{page.item}_"

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from analysis.design import Design, Task, Value
+from analysis.design import Design, Page, Task, Value
 from surveys.exporting.dataset import Dataset
 from surveys.exporting.times import seconds_between
 from surveys.exporting.visits import Visit, visits
@@ -33,8 +34,8 @@ def measures_of(data: Dataset) -> dict[str, dict[str, Value]]:
     if data.measured is None:
         data.measured = {}
         if measure_keys(data):
-            measurers = {number: Measurer(design, data.alias) for number, design in data.designs.items()}
-            digests = {version.number: version.digest for version in data.versions}
+            measurers = measurers_of(data)
+            digests = {version.number: version.digest + data.versions[-1].digest for version in data.versions}
             for visit in visits(data):
                 data.measured[visit.participant] = _measured(
                     measurers[visit.version], digests[visit.version], visit
@@ -54,9 +55,26 @@ def _measured(measurer: "Measurer", digest: str, visit: Visit) -> dict[str, Valu
     return msgspec.msgpack.decode(packed)
 
 
+def measurers_of(data: Dataset) -> dict[int, "Measurer"]:
+    """By version number."""
+    newest = data.designs[max(data.designs)]
+    return {
+        number: Measurer([with_newest_gold(page, newest) for page in design.pages], data.alias)
+        for number, design in data.designs.items()
+    }
+
+
+def with_newest_gold(page: Page, newest: Design) -> Page:
+    """Participants never see a gold standard, so one that is made or mended later judges them all alike."""
+    if not (task := page.task) or not (kind := task_kinds()[task.kind]).has_gold:
+        return page
+    newer = [p.task.data for p in newest.pages if p.item == page.item and p.task and p.task.kind == task.kind]
+    return replace(page, task=replace(task, data=kind.with_gold_of(task.data, newer)))
+
+
 class Measurer:
-    def __init__(self, design: Design, alias: str) -> None:
-        self.pages, self.alias = design.pages, alias
+    def __init__(self, pages: list[Page], alias: str) -> None:
+        self.pages, self.alias = pages, alias
         self.logged = any(map(event_kinds, self.pages))
         self.measures = [
             task_kinds()[p.task.kind].measures(p.task.data) if p.task else () for p in self.pages

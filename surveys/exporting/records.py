@@ -6,7 +6,7 @@ import msgspec
 
 from analysis.design import Design
 from surveys.exporting.dataset import Dataset
-from surveys.exporting.measures import Measurer
+from surveys.exporting.measures import measurers_of
 from surveys.exporting.visits import visits
 from surveys.tasks import task_kinds
 
@@ -21,7 +21,7 @@ def uses(design: Design, kind: str) -> bool:
 
 
 def write_records(kind: str, data: Dataset, path: Path) -> None:
-    measurers = {number: Measurer(design, data.alias) for number, design in data.designs.items()}
+    measurers = measurers_of(data)
     with path.open("wb") as file:
         for visit in visits(data):
             who = {"participant": visit.participant, "group": visit.group, "version": visit.version}

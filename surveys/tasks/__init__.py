@@ -124,6 +124,10 @@ class TaskKind(Plugin):
         """The item's new gold standard, which `Material.gold` then has. ValidationError refuses it."""
         raise NotImplementedError
 
+    def with_gold_of(self, data: Data, newer: Sequence[Data]) -> Data:
+        """An earlier version's data, with the gold standard of the same item's pages in the newest."""
+        return data
+
     @property
     def has_gold(self) -> bool:
         return type(self).read_gold is not TaskKind.read_gold

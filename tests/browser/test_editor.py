@@ -96,6 +96,7 @@ def test_reloads_and_a_dropped_connection_lose_neither_draft_nor_events(page, li
     (trial,), events = exported(tmp_path)
     assert Response.objects.get().answers == {"a_text": "El gato abcdef"}
     assert (trial["replayed"], keys(events)) == ("1", {"space": 1, "letter": 6})
+    assert [row["sitting"] for row in events if row["event"] == "close"] == ["1", "2"]
     typed = [(row["sitting"], json.loads(row["detail"])["text"]) for row in events if row["event"] == "edit"]
     assert typed == list(zip("1122333", " abcdef", strict=True))
     expect(box(page)).to_have_value("El gato")

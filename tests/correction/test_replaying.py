@@ -92,6 +92,39 @@ def test_changes_at_different_places_are_different_errors(one, other):
     assert [all(pair) for pair in paired(errors(*one), errors(*other))] == [False, False]
 
 
+def mended(text, *operations):
+    sentence = Sentence(0, text.split(), (), operations)
+    return sentence.words, errors_in(sentence)
+
+
+@pytest.mark.parametrize(
+    ("text", "gold", "other"),
+    [
+        ("cierra en tres", [Edit(1, "a"), Add(2, "las")], [Delete(1), Add(1, "a"), Add(2, "las")]),
+        ("cierra en tres", [Edit(1, "a"), Add(2, "las")], [Edit(1, "las"), Add(1, "a")]),
+        ("él dio me pan", [Move(2, 1)], [Edit(1, "me"), Edit(2, "dio")]),
+        ("una rojo bici", [Move(1, 2), Edit(1, "roja")], [Edit(1, "bici"), Edit(2, "roja")]),
+        ("llamó su madre", [Add(1, "a")], [Edit(1, "a"), Edit(2, "su"), Add(3, "madre")]),
+        ("vi de la casa", [Delete(1)], [Edit(1, "la"), Delete(2)]),
+        ("en la lonja", [Edit(1, "el"), Edit(2, "bar")], [Delete(1), Delete(2), Add(1, "el"), Add(2, "bar")]),
+    ],
+)
+def test_reaching_the_gold_standards_sentence_another_way_finds_just_its_errors(text, gold, other):
+    (wanted, expected), (words, found) = mended(text, *gold), mended(text, *other)
+    assert words == wanted and [all(pair) for pair in paired(found, expected)] == [True] * len(gold)
+
+
+def test_two_articles_that_trade_forms_are_two_wrong_words():
+    _, found = mended("el casa y la perro", Edit(0, "la"), Edit(3, "el"))
+    assert [error.kind for error in found] == ["wrong", "wrong"]
+
+
+def test_a_capital_letter_is_an_error_unless_the_first_word_is_another():
+    assert len(mended("Lo está lloviendo", Delete(0), Edit(1, "Está"))[1]) == 1
+    assert len(mended("Llamó ayer", Add(0, "Ella"), Edit(0, "llamó"))[1]) == 1
+    assert len(mended("está lloviendo", Edit(0, "Está"))[1]) == 1
+
+
 def test_causes_that_agree_pair_up_first():
     expected = errors(Edit(0, "x", ("A", "B", "C")), Edit(1, "x", ("A",)))
     found = errors(Edit(0, "y", ("D", "B")), Edit(2, "y", ("E",)))

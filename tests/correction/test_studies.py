@@ -131,6 +131,26 @@ def test_without_a_gold_standard_errors_are_counted_but_not_judged():
     assert (row["errors_found"], row["errors_correct"], row["types_correct"]) == ("1", "", "")
 
 
+def test_a_gold_standard_published_later_judges_those_who_saw_the_same_words_and_causes():
+    study = draft(STUDY)
+    gold = Item.objects.get(key="a").gold
+    Item.objects.update(gold={})
+    publish(study)
+    Visitor(study).submit().submit(ticked=[], work=TENSE)
+
+    def judged():
+        (row,) = exported(study, "trials")
+        return row["errors_correct"], row["errors_gold"]
+
+    Item.objects.filter(key="a").update(gold=gold)
+    assert judged() == ("", "")
+    publish(study)
+    assert judged() == ("1", "5")
+    Task.objects.update(options={"causes": "Tense\nGender agreement"})
+    publish(study)
+    assert judged() == ("", "")
+
+
 def test_a_gold_standard_that_no_longer_fits_stops_publishing():
     study = draft(STUDY)
     Task.objects.update(options={"causes": "Tense\nNumber agreement"})

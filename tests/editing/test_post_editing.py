@@ -8,6 +8,9 @@ from statistics import mean
 import pytest
 from django.core.management import call_command
 
+from surveys.events import Event
+from surveys.tasks import Work
+from surveys.tasks.editor.measures import pauses, typing_seconds
 from surveys.tasks.post_editing.measures import count_words, fuzzy_match, hter
 from tests.editing.helpers import EDIT, KEY, OPEN, SUBMIT, batch, edited, exported
 from tests.studies import example
@@ -34,6 +37,15 @@ def test_hter_and_fuzzy_match_are_as_counted_by_the_definitions(machine, text, l
 
 def test_a_source_without_spaces_is_counted_in_characters():
     assert (count_words("The cat, asleep.", "en"), count_words("猫が寝る", "ja-JP")) == (3, 4)
+
+
+@pytest.mark.parametrize(("closed", "counted"), [(40, 40), (30_000, 0)])
+def test_reading_before_a_reload_counts_unless_the_page_was_left_lying(closed, counted):
+    back, opening = closed + 5000, {"text": "El gato"}
+    steps = [(0, "open", opening, 1), (closed, "close", {}, 1), (back, "open", opening, 2)]
+    events = [Event(1000 * second, *rest) for second, *rest in [*steps, (back + 2, "submit", {}, 2)]]
+    work = Work({"pause_from": 1}, opening, None, events)
+    assert (typing_seconds(work), pauses(work)) == (counted + 2, 1)
 
 
 @pytest.mark.parametrize(("column", "least"), [("mt_tok", 999), ("translation", 990)])

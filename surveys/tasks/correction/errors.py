@@ -1,4 +1,4 @@
-"""The errors that a correction points to. They come from its result, so the way there does not matter."""
+"""The errors that a correction points to. A word is known by how it reads, however it got there."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
@@ -23,28 +23,35 @@ class Error(NamedTuple):
 def errors_in(sentence: Sentence) -> list[Error]:
     if sentence.words == list(sentence.original):
         return []
-    count, order = len(sentence.original), _with_retyped_words(sentence)
+    original, count = sentence.original, len(sentence.original)
+    order = _with_replacements(_with_retyped_words(sentence), count)
+    # For each word, the block that stands for it on the page.
+    blocks = dict(zip(order, sentence.order, strict=True))
+    texts = {word: sentence.texts[block] for word, block in blocks.items()}
     kept = [word for word in order if word < count]
-    gone = [word for word in range(count) if word not in kept]
-    edited = set(sentence.edited)
-    errors = [
-        Error("wrong", _at(word), (word,), sentence.texts[word], sentence.causes[word])
+    # A new first word moves the capital letter, which is no further error.
+    recased = {0, order[0]} if order[0] else set()
+    wrong = [
+        word
         for word in kept
-        if word in edited
+        if texts[word] != original[word]
+        and not (word in recased and texts[word].lower() == original[word].lower())
+    ]
+    errors = [
+        Error("wrong", _at(word), (word,), texts[word], sentence.causes.get(blocks[word], ()))
+        for word in wrong
     ]
     for before, after, added in _insertions(order, count):
-        fix = " ".join(sentence.texts[word] for word in added)
-        beside = (word for word in gone if _neighbours(word, kept) == (before, after))
-        if (replaced := next(beside, None)) is not None:
-            gone.remove(replaced)
-            errors.append(Error("wrong", _at(replaced), (replaced,), fix))
-        else:
-            marks = frozenset({("after", before, 0), ("before", after, 0)})
-            errors.append(Error("missing", marks, (before,) if before != START else (), fix))
+        # When one word becomes two, either of them may be the added one.
+        marks = {("after", before, 0), ("before", after, 0)}
+        marks |= {(side, word, 0) for side, word in (("before", before), ("after", after)) if word in wrong}
+        fix = " ".join(texts[word] for word in added)
+        errors.append(Error("missing", frozenset(marks), (before,) if before != START else (), fix))
+    gone = [word for word in range(count) if word not in blocks]
     return [
         *errors,
-        *(Error("extra", _at(*_copies(word, sentence.original)), (word,)) for word in gone),
-        *_reorderings(kept, sentence.original),
+        *(Error("extra", _at(*_copies(word, original)), (word,)) for word in gone),
+        *_reorderings(kept, original),
     ]
 
 
@@ -60,13 +67,34 @@ def _copies(word: int, texts: Sequence[str]) -> list[int]:
 
 
 def _with_retyped_words(sentence: Sentence) -> list[int]:
-    """A word that was deleted and added again is that word, moved or not."""
-    count, order = len(sentence.original), list(sentence.order)
-    for place, word in enumerate(order):
-        if word >= count:
-            same = (old for old, text in enumerate(sentence.original) if text == sentence.texts[word])
-            order[place] = next((old for old in same if old not in order), word)
+    """A word that was deleted and added again, or typed over a changed neighbour, is that word."""
+    original, order, words = sentence.original, list(sentence.order), sentence.words
+
+    def changed(place: int) -> bool:
+        return order[place] >= len(original) or original[order[place]] != words[place]
+
+    runs = [list(run) for is_changed, run in groupby(range(len(order)), changed) if is_changed]
+    for run in runs:
+        for place in filter(changed, run):
+            word, others = order[place], {order[other]: other for other in run if changed(other)}
+            for old in (old for old, text in enumerate(original) if text == words[place]):
+                if old in others:
+                    order[place], order[others[old]] = old, word
+                    break
+                if old not in order and (word >= len(original) or abs(old - word) == 1):
+                    order[place] = old
+                    break
     return order
+
+
+def _with_replacements(order: list[int], count: int) -> list[int]:
+    """Words that were added where others were deleted are those words, one for one."""
+    kept, replaced = [word for word in order if word < count], dict[int, int]()
+    gone = [word for word in range(count) if word not in kept]
+    for before, after, added in _insertions(order, count):
+        there = (word for word in gone if _neighbours(word, kept) == (before, after))
+        replaced.update(zip(added, there, strict=False))
+    return [replaced.get(word, word) for word in order]
 
 
 def _insertions(order: list[int], count: int) -> Iterator[tuple[int, int, list[int]]]:

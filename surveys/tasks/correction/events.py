@@ -28,7 +28,14 @@ class Plain(TypedDict):
     pass
 
 
-EVENTS = {"opened": Opened, "chose": Chose, "changed": Changed, "undid": Plain, "sent": Plain}
+EVENTS = {
+    "opened": Opened,
+    "chose": Chose,
+    "changed": Changed,
+    "undid": Plain,
+    "sent": Plain,
+    "closed": Plain,
+}
 
 
 def working_seconds(events: Sequence[Event]) -> float:

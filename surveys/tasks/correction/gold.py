@@ -67,3 +67,18 @@ def read_gold(options: Data, materials: Sequence[Material], posted: QueryDict) -
     kept = {entry.get("words"): entry for entry in materials[0].gold.get(KIND, ())}
     kept[words] = {"words": words, "operations": msgspec.json.decode(msgspec.json.encode(sent.operations))}
     return [kept[each] for each in candidates if each in kept]
+
+
+def with_gold_of(data: Data, newer: Sequence[Data]) -> Data:
+    """Only for the same words and causes: nobody can be judged on what they were not offered."""
+    asked = data["source"], dict(data["causes"]).keys()
+    golds = {
+        wording(each): each["gold"]
+        for page in newer
+        if (page["source"], dict(page["causes"]).keys()) == asked
+        for each in page["translations"]
+        if "gold" in each
+    }
+    if any(wording(each) not in golds for each in data["translations"]):
+        return data
+    return data | {"translations": [each | {"gold": golds[wording(each)]} for each in data["translations"]]}

@@ -32,6 +32,7 @@ class Correction(TaskKind):
     inspect = staticmethod(records.inspection)
     gold_page = staticmethod(gold.gold_page)
     read_gold = staticmethod(gold.read_gold)
+    with_gold_of = staticmethod(gold.with_gold_of)
 
     def summary(self, changed: Mapping[str, Any]) -> str:
         options = self.defaults | dict(changed)

@@ -56,4 +56,5 @@ KINDS = {
     "shown": Shown,
     "accepted": Accepted,
     "submit": Nothing,
+    "close": Nothing,
 }

@@ -1,18 +1,22 @@
 """What a log says about effort. A log that does not lead to the submitted text gives no counts."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from surveys.events import Event
 from surveys.tasks import Measure, Work
 from surveys.tasks.editor.replay import as_submitted, replay
 
-ACTIONS = ("open", "key", "submit")
+ACTIONS = ("open", "key", "submit", "close")
+# A page that is closed later than this after its last keystroke was left, not read.
+LONGEST_BEFORE_CLOSING = 300_000
 
 
 class Effort(NamedTuple):
     counts: Counter[str]
-    # Milliseconds from each opening or keystroke to the next keystroke, or to submitting.
+    # Milliseconds with the page open before each keystroke, and before submitting.
     gaps: list[int]
 
 
@@ -32,12 +36,18 @@ def effort(work: Work) -> Effort | None:
 def _effort(work: Work) -> Effort | None:
     if (text := replay(work.events)) is None or as_submitted(text) != work.answers.get("text"):
         return None
-    actions = [event for event in work.events if event.kind in ACTIONS]
-    # Before an opening the page was closed, perhaps for a night.
-    gaps = [
-        then.milliseconds - first.milliseconds for first, then in pairwise(actions) if then.kind != "open"
-    ]
-    return Effort(Counter(event.kind for event in work.events), gaps)
+    return Effort(Counter(event.kind for event in work.events), list(_gaps(work.events)))
+
+
+def _gaps(events: Sequence[Event]) -> Iterator[int]:
+    waited = 0
+    for first, then in pairwise(event for event in events if event.kind in ACTIONS):
+        gap = then.milliseconds - first.milliseconds
+        if then.kind == "close":
+            waited += gap if gap <= LONGEST_BEFORE_CLOSING else 0
+        elif then.kind != "open":  # Before an opening the page was closed, perhaps for a night.
+            yield waited + gap
+            waited = 0
 
 
 def count(work: Work, kind: str) -> int | None:

@@ -33,10 +33,12 @@ export function allowDragging(board, drop) {
       for (const row of rows) row.style.translate = "";
       rows[from].classList.remove("dragged");
       board.drawLines();
-      // The click that ends a drag selects nothing.
-      const swallow = (click) => click.stopPropagation();
-      addEventListener("click", swallow, true);
-      setTimeout(() => removeEventListener("click", swallow, true));
+      // The click that ends a mouse's drag selects nothing. A finger's has none, and its next tap must count.
+      if (start.pointerType === "mouse") {
+        const swallow = (click) => click.stopPropagation();
+        addEventListener("click", swallow, { capture: true, once: true });
+        setTimeout(() => removeEventListener("click", swallow, true));
+      }
       if (type === "pointerup" && to !== from) drop(Number(button.dataset.word), to);
     }
 

@@ -50,7 +50,7 @@ function choose(right, picked) {
 
 const editor = new Editor((operation) => (operation ? record("changed", { operation }) : record("undid")));
 // The tab or device that was last worked in has the draft.
-const latest = log.earlier.findLast(({ kind }) => kind !== "opened")?.sitting;
+const latest = log.earlier.findLast(({ kind }) => kind !== "opened" && kind !== "closed")?.sitting;
 for (const { kind, detail, sitting } of log.earlier) {
   if (sitting === latest) follow(kind, detail);
   note(kind, detail);
@@ -71,6 +71,7 @@ pickers.forEach((picker, index) =>
     editor.reveal();
   }),
 );
+addEventListener("pagehide", () => log.record("closed"));
 form.addEventListener("submit", () => {
   form.elements.work.value = draft.picked === null ? "" : editor.sentence.submission(draft.picked);
   record("sent");

@@ -31,6 +31,7 @@ class Editor {
       log.record("blur");
     });
     document.addEventListener("selectionchange", () => document.activeElement === box && this.#notify());
+    addEventListener("pagehide", () => log.record("close"));
     box.form.addEventListener("submit", () => {
       this.#logEdit("unknown"); // An extension can change the text without an event.
       log.record("submit");
