@@ -95,7 +95,7 @@ def load(found: Pretrained, kind: Any, *, depth: float = 1, **options: Any) -> t
 
 
 def fastest_dtype() -> torch.dtype:
-    """bfloat16 is about twice as fast where the processor has it, and many times slower elsewhere."""
+    """bfloat16 is much faster where the processor has it. Elsewhere it is emulated, and slow."""
     capabilities = torch.cpu.get_capabilities()
     native = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
     return torch.bfloat16 if native else torch.float32
