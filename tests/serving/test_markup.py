@@ -18,7 +18,7 @@ from surveys.admin.frame import page_url
 from surveys.design.publishing import publish
 from surveys.studyfile.loading import load, read_study_file
 from surveys.studyfile.yamltext import parse
-from tests.admin.test_access import addresses
+from tests.admin.test_access import EVERY_FIELD, addresses
 from tests.studies import EVERY_KIND
 from tests.visitors import Visitor
 
@@ -27,7 +27,7 @@ NASTY = f"=ZZ(1) '\"></title></textarea>{TAG} $\\zz{{$ %&#_ /../ [z](javascript:
 TEXTS = {
     *("title", "notes", "consent", "debrief", "ethics_approval", "contact", "translation_heading", "text"),
     *("reference_heading", "description", "instructions", "hint", "options", "low_label", "high_label"),
-    *("source", "reference", "context", "provenance", "licence", "family", "code", "document"),
+    *("source", "reference", "context", "provenance", "licence", "code", "document"),
 }
 
 
@@ -36,7 +36,7 @@ def spoiled(value, key=""):
         return {name: spoiled(inner, name) for name, inner in value.items()}
     if isinstance(value, list):
         return [spoiled(inner, key) for inner in value]
-    if key == "label":  # A translation's label is too short for all of it.
+    if key in ("label", "family"):  # These are too short for all of it.
         return f"=ZZ(1){TAG}$\\zz{{$ {value[-20:]}"
     return f"{NASTY} {value[:12]}{value[-12:]}"[:100] if key in TEXTS else value
 
@@ -107,18 +107,31 @@ def check_file(name, content):
     return b"ZZ(1)" in content
 
 
+def admin_shows_as_text(client, url):
+    reply = client.get(url)
+    if name := re.search(r'filename="(.*)"', reply.get("Content-Disposition", "")):
+        return check_file(name[1], reply.getvalue())
+    return shows_as_text(reply.getvalue().decode(), url)
+
+
 def test_participants_and_researchers_see_it_as_text(study, pages, admin_client):
     assert all(shows_as_text(page, "A participant's page") for page in pages)
-    showing = set()
-    urls = [url for _, url, _ in addresses(study)]
+    tabs = (
+        "overview",
+        "plan",
+        "results",
+        "results_file",
+        "watch",
+        "participants",
+        "data_download",
+        "recruiter_ids",
+    )
+    urls = [page_url(study, tab) for tab in tabs]
     urls += [page_url(study, "participant", person.code) for person in study.participants.all()[:4]]
-    for url in urls:
-        reply = admin_client.get(url)
-        if name := re.search(r'filename="(.*)"', reply.get("Content-Disposition", "")):
-            check_file(name[1], reply.getvalue())
-        elif shows_as_text(reply.getvalue().decode(), url):
-            showing.add(url)
-    assert len(showing) > 30
+    assert sum(admin_shows_as_text(admin_client, url) for url in urls) > 8
+    # A draft with a row of every kind, so that every admin address has something to show.
+    study = load({**spoiled(read_study_file(str(EVERY_FIELD))), "slug": study.slug}, replace=True)
+    assert sum(admin_shows_as_text(admin_client, url) for _, url, _ in addresses(study)) > 30
 
 
 def test_exports_reports_and_figures_hold_it_as_text(study, tmp_path):
