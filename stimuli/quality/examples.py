@@ -1,6 +1,6 @@
 """The rows that a quality model learns from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -46,6 +46,7 @@ def read_examples(
     mapping = complete_mapping(table, chosen)
     source, translation = (_text_column(table, mapping, field) for field in ("source", "translation"))
     scored = _target_columns(table, mapping, chosen)
+    in_percent = _drop_percent_signs(table, scored)
     texts = (map(tidy, table.column(name)) for name in (source, translation))
     rows = zip(*texts, _means(table, scored), strict=True)
     usable = [
@@ -60,7 +61,7 @@ def read_examples(
     name = ", ".join(scored)
     if min(values) == max(values):
         raise InputError(f"{table.name}: “{name}” is the same in every row, so there is nothing to learn.")
-    scale = scale or Scale.of(values, lower_is_better=fold(name) in ERROR_RATES)
+    scale = scale or Scale.of([0, 100] if in_percent else values, lower_is_better=fold(name) in ERROR_RATES)
     columns = {"source": source, "translation": translation, "target": name}
     return Examples(
         table.name, pairs, list(map(scale.percent, values)), columns, scale, len(table.rows) - len(usable)
@@ -92,7 +93,22 @@ def _target_columns(table: Table, mapping: Mapping, chosen: Mapping) -> list[str
     return found
 
 
+def _drop_percent_signs(table: Table, columns: list[str]) -> bool:
+    """Translation memories write a match as 86%. True if there was such a sign."""
+    places, before = set(map(table.columns.index, columns)), table.rows
+    table.rows = [
+        tuple(
+            cell.rstrip().removesuffix("%") if i in places and "%" in cell else cell
+            for i, cell in enumerate(row)
+        )
+        for row in before
+    ]
+    return table.rows != before
+
+
 def _means(table: Table, columns: list[str]) -> list[float | None]:
+    # Translation tools write a fuzzy match as "86%".
+    table = replace(table, rows=[tuple(cell.rstrip("% \xa0") for cell in row) for row in table.rows])
     unknown = [""] * len(table.rows)
     rows = Ratings(table, {"adequacy": columns}, unknown, unknown).columns["adequacy"]
     return [fmean(scores.values()) if scores else None for scores in rows]

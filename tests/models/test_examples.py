@@ -35,6 +35,7 @@ def table(tmp_path):
         ("Source,MT,z_mean", ([-2, 0, 2],), {}, [0, 50, 100]),
         ("src,mt,HTER", ([0, 0.25, 1.5],), {}, [100, 75, 0]),
         ("source,target,fuzzy_match", ([0.5, 0.75],), {}, [50, 75]),
+        ("Source,Target,Match", (["86%", "70 %", "101%"],), {}, [86, 70, 100]),
         ("src,mt,mean,stars", ([40, 90], [1, 2, 5]), {"target": "Stars"}, [0, 25, 100]),
         ("src,mt,edits", ([2, 5],), {"target": "edits", "scale": Scale(10, 0)}, [80, 50]),
     ],
@@ -43,6 +44,10 @@ def test_the_target_is_found_and_put_on_0_to_100(table, header, cycles, options,
     examples = read_examples(table(header, *cycles), [], **options)
     assert examples.targets[: len(expected)] == expected
     assert examples.pairs[1] == ("Satz 1 hier", "sentence 1 here")
+
+
+def test_a_fuzzy_match_may_have_a_percent_sign(table):
+    assert read_examples(table("Source,Target,Match", ["86%", "50 %"]), []).targets[:2] == [86, 50]
 
 
 def test_mapped_columns_win_and_incomplete_rows_are_counted(table):
