@@ -14,6 +14,7 @@ from django.db.migrations.loader import MigrationLoader
 from analysis.errors import InputError
 
 FORMAT = 1
+OWN_APPS = ("stimuli", "surveys")
 LONGEST_LINE = 128 * 2**20
 # Logins, lockouts and uploads that wait for confirmation mean nothing in another place or time.
 PASSING = ("sessions.", "axes.", "stimuli.Upload")
@@ -36,8 +37,8 @@ class Table(msgspec.Struct):
 Line = Table | list[Any] | int
 
 
-def kept_models() -> dict[str, Any]:
-    models = {model._meta.label: model for model in apps.get_models(include_auto_created=True)}
+def kept_models(registry: Any = apps) -> dict[str, Any]:
+    models = {model._meta.label: model for model in registry.get_models(include_auto_created=True)}
     return {name: m for name, m in models.items() if not (name.startswith(PASSING) or m._meta.proxy)}
 
 
@@ -47,7 +48,7 @@ def heading(model: Any) -> Table:
 
 def own_migrations() -> list[str]:
     known = MigrationLoader(None).disk_migrations
-    return sorted(f"{app}.{name}" for app, name in known if app in ("surveys", "stimuli"))
+    return sorted(f"{app}.{name}" for app, name in known if app in OWN_APPS)
 
 
 def read_header(path: Path) -> Header | None:

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, connections, transaction
+from django.db.migrations.loader import MigrationLoader
 from tqdm import tqdm
 
 from analysis.errors import InputError
@@ -24,33 +25,57 @@ CONVERTED = ("DateTimeField", "DateField", "DurationField", "DecimalField", "UUI
 def restore(path: Path, *, replace: bool) -> tuple[archive.Header, int]:
     """All or nothing. Returns the backup's header and its number of rows."""
     header = _usable_header(path)
+    is_older = header.migrations != archive.own_migrations()
     call_command("migrate", verbosity=0)
-    models = archive.kept_models()
+    holds_data = any(m._base_manager.exists() for n, m in archive.kept_models().items() if n not in GENERATED)
+    if holds_data and (is_older or not replace):
+        # Taking the tables back to an earlier version could not be undone if the file proved damaged.
+        remedy = (
+            "A backup from an earlier version needs an empty one."
+            if is_older
+            else "Add --replace to erase it all and restore the backup in its place."
+        )
+        raise InputError(f"The database ({database.description()}) already holds data. {remedy}")
+    if not is_older:
+        return header, _fill(path, apps)
     try:
-        with transaction.atomic():
-            if not replace and any(m._base_manager.exists() for n, m in models.items() if n not in GENERATED):
-                raise InputError(
-                    f"The database ({database.description()}) already holds data. "
-                    "Add --replace to erase it all and restore the backup in its place."
-                )
-            tables = [model._meta.db_table for model in apps.get_models(include_auto_created=True)]
-            _execute(connection.ops.sql_flush(no_style(), tables))
-            count = _load(path, models)
-            _execute(connection.ops.sequence_reset_sql(no_style(), list(models.values())))
-    except (ValidationError, ValueError, TypeError, OverflowError, DataError, IntegrityError) as error:
-        raise archive.damaged(path, error) from error
-    return header, count
+        return header, _fill(path, _tables_as_of(header.migrations))
+    finally:
+        call_command("migrate", verbosity=0)
 
 
 def _usable_header(path: Path) -> archive.Header:
     if (header := archive.read_header(path)) is None:
         raise InputError(f"{path} is not a TrustSurvey backup.")
-    if header.trustsurvey_backup != archive.FORMAT or header.migrations != archive.own_migrations():
+    if header.trustsurvey_backup > archive.FORMAT or set(header.migrations) - set(archive.own_migrations()):
         raise InputError(
             f"{path} was made by TrustSurvey {header.made_by}, whose tables differ from this version's. "
-            "Restore it with that version, then upgrade."
+            "Upgrade, then restore it."
         )
+    if {name.partition(".")[0] for name in header.migrations} != set(archive.OWN_APPS):
+        raise archive.damaged(path, "its header does not say which tables it has")
     return header
+
+
+def _tables_as_of(migrations: list[str]) -> Any:
+    """Takes an empty database back to those migrations, and returns the models as they were then."""
+    for app, name in dict(migration.split(".") for migration in sorted(migrations)).items():
+        call_command("migrate", app, name, verbosity=0)
+    loader = MigrationLoader(connection)
+    return loader.project_state([node for node in loader.applied_migrations if node in loader.graph]).apps
+
+
+def _fill(path: Path, registry: Any) -> int:
+    models = archive.kept_models(registry)
+    try:
+        with transaction.atomic():
+            tables = [model._meta.db_table for model in registry.get_models(include_auto_created=True)]
+            _execute(connection.ops.sql_flush(no_style(), tables))
+            count = _load(path, models)
+            _execute(connection.ops.sequence_reset_sql(no_style(), list(models.values())))
+    except (ValidationError, ValueError, TypeError, OverflowError, DataError, IntegrityError) as error:
+        raise archive.damaged(path, error) from error
+    return count
 
 
 def _execute(statements: Iterable[str]) -> None:

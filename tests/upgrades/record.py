@@ -1,0 +1,43 @@
+"""Keeps what this version stores, for later ones. At each release: python -m tests.upgrades.record"""
+
+import shutil
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks.rig.crowd import Crowd
+from benchmarks.rig.services import LINK, ROOT, STUDY, Site
+
+SIMULATED = ("quality-scores", "reliance", "post-editing", "typing-prediction", "correction")
+
+
+def record(scratch):
+    (kept := scratch / "kept").mkdir()
+    # A key from the environment stays out of the backup.
+    site = Site(
+        scratch, TRUSTSURVEY_SECRET_KEY="for the upgrade tests only, and of no use elsewhere"
+    ).with_study()
+    with site.server() as server:
+        Crowd(server.port, LINK).run(3, 3)
+    site.run("import_responses", STUDY, ROOT / "tests/data/pilot.csv")
+    site.run("export", STUDY, "--out", kept / "bundles" / STUDY)
+    site.run("analyze", STUDY, "--out", scratch / "results")
+    shutil.copy(scratch / "results/tests.csv", kept)
+    for slug in SIMULATED:
+        site.run("load_study", slug, "--publish")
+        site.run("simulate", slug, "-n", 1)
+        site.run("export", slug, "--simulated", "--out", kept / "bundles" / slug)
+    site.run("load_study", ROOT / "tests/data/every-field.yaml")
+    (kept / "every-field.yaml").write_text(site.run("dump_study", "every-field"), "utf-8")
+    site.run("backup", kept / "backup")
+    site.query(f"VACUUM INTO '{kept / 'trustsurvey.sqlite3'}'")
+    for path in (*kept.glob("bundles/*/*.xlsx"), *kept.glob("bundles/*/*.sav")):
+        path.unlink()
+    return shutil.make_archive(
+        str(Path(__file__).parent / f"release-{version('trustsurvey')}"), "xztar", kept
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        print(record(Path(folder)))

@@ -1,0 +1,98 @@
+"""What each release stored opens whole in this one. Never record a release's archive again."""
+
+import csv
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from benchmarks.rig.services import ROOT, STUDY, Site
+
+RELEASES = sorted(Path(__file__).parent.glob("release-*.tar.xz"))
+TABLES = ("participants", "wide", "answers", "trials", "events")
+
+
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda path: path.name)
+def kept(request, tmp_path_factory):
+    shutil.unpack_archive(request.param, folder := tmp_path_factory.mktemp("release"), filter="data")
+    return folder
+
+
+def assert_holds(new, old):
+    """Later versions may add columns."""
+    with new.open(encoding="utf-8-sig") as now, old.open(encoding="utf-8-sig") as then:
+        for row, recorded in zip(csv.DictReader(now), csv.DictReader(then), strict=True):
+            assert [value(row[name]) for name in recorded] == [value(text) for text in recorded.values()]
+
+
+def value(text):
+    try:
+        return f"{float(text):.8g}"
+    except ValueError:
+        return text
+
+
+def assert_exports_as_recorded(site, kept):
+    bundles = list((kept / "bundles").iterdir())
+    assert len(bundles) > 1
+    for bundle in bundles:
+        out = site.folder / bundle.name
+        site.run("export", bundle.name, "--out", out, *([] if bundle.name == STUDY else ["--simulated"]))
+        for table in TABLES:
+            assert_holds(out / f"{table}.csv", bundle / f"{table}.csv")
+
+
+def test_the_first_release_is_kept():
+    assert RELEASES[0].name == "release-0.1.0.tar.xz"
+
+
+def test_its_database_migrates(kept, tmp_path):
+    site = Site(tmp_path)
+    (site.folder / "data").mkdir()
+    shutil.copy(kept / "trustsurvey.sqlite3", site.folder / "data")
+    site.run("migrate")
+    assert_exports_as_recorded(site, kept)
+
+
+def test_its_backup_restores(kept, tmp_path):
+    site = Site(tmp_path)
+    site.run("restore", kept / "backup")
+    assert_exports_as_recorded(site, kept)
+
+
+def test_its_study_file_loads(kept, tmp_path):
+    site = Site(tmp_path).with_study(kept / "bundles" / STUDY / "study-v1.yaml")
+    site.run("load_study", kept / "every-field.yaml")
+    read = YAML(typ="safe").load
+    assert read(site.run("dump_study", "every-field")) == read(kept / "every-field.yaml")
+
+
+def test_its_bundle_gives_the_same_tests(kept, tmp_path):
+    Site(tmp_path).run("analyze", kept / "bundles" / STUDY, "--out", tmp_path / "results")
+    assert_holds(tmp_path / "results/tests.csv", kept / "tests.csv")
+
+
+def test_a_backup_goes_through_migrations_written_after_it(kept, tmp_path):
+    later = shutil.copytree(ROOT / "surveys/migrations", tmp_path / "later")
+    last = max(later.glob("0*.py")).stem
+    (later / "9999_rename.py").write_text(
+        "from django.db import migrations\n"
+        "class Migration(migrations.Migration):\n"
+        f"    dependencies = [('surveys', '{last}')]\n"
+        "    operations = [migrations.RenameField('Response', 'answers', 'replies')]\n"
+    )
+    (tmp_path / "future.py").write_text(
+        "from trustsurvey.settings import *\nMIGRATION_MODULES = {'surveys': 'later'}"
+    )
+    site = Site(tmp_path, PYTHONPATH=os.pathsep.join([str(tmp_path), str(ROOT)]))
+    restore = [sys.executable, "-m", "django", "restore", kept / "backup", "--settings", "future"]
+    subprocess.run(restore, env=site.environment, check=True)
+    replies = """
+        SELECT count(*) FROM surveys_response r JOIN surveys_participant p ON p.id = r.participant_id
+        WHERE origin = 'live' AND json_extract(replies, '$.t4_gist')
+    """
+    assert site.query(replies) == [(3,)]
