@@ -1,6 +1,6 @@
 """The rows that a quality model learns from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
@@ -107,8 +107,6 @@ def _drop_percent_signs(table: Table, columns: list[str]) -> bool:
 
 
 def _means(table: Table, columns: list[str]) -> list[float | None]:
-    # Translation tools write a fuzzy match as "86%".
-    table = replace(table, rows=[tuple(cell.rstrip("% \xa0") for cell in row) for row in table.rows])
     unknown = [""] * len(table.rows)
     rows = Ratings(table, {"adequacy": columns}, unknown, unknown).columns["adequacy"]
     return [fmean(scores.values()) if scores else None for scores in rows]
