@@ -106,6 +106,6 @@ def test_each_text_has_its_own_language_and_direction(db):
     for _ in range(3):
         pages += visitor.html
         visitor.submit(q1="1")
-    found = re.findall(r'<p lang="(\w*)" dir="(\w+)" translate="no"', pages)
+    found = re.findall(r'<p class="text" lang="(\w*)" dir="(\w+)" translate="no"', pages)
     assert sorted(found) == [("", "auto"), ("ar", "rtl"), ("en", "ltr")]
     assert '<meta name="google" content="notranslate">' in pages
