@@ -13,6 +13,7 @@ language_tag = RegexValidator(
     r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*\Z", "Use a language tag such as en, ar or pt-BR."
 )
 HUMAN_SCORES = ("fluency", "adequacy", "fluency_z", "adequacy_z")
+BACK_TRANSLATION = "back_translation"
 Index = Annotated[int, Meta(ge=0)]
 Pairs = list[tuple[Index, Index]]
 

@@ -11,11 +11,11 @@ from analysis.tables import parse_number
 from stimuli.admin.frame import collection_page, page_url, render, to_page
 from stimuli.admin.passages import TextField
 from stimuli.marks import Span, error_spans, in_brackets, read_brackets
-from stimuli.models import HUMAN_SCORES, Collection, Translation
+from stimuli.models import BACK_TRANSLATION, HUMAN_SCORES, Collection, Translation
 from stimuli.segments import sentence_scores, sentences
 
 USUAL_SCORES = ("adequacy", "qe")
-USUAL_TEXTS = ("back_translation",)
+USUAL_TEXTS = (BACK_TRANSLATION,)
 
 
 class ScoresField(forms.CharField):

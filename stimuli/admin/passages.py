@@ -68,7 +68,9 @@ class TranslationForm(RowForm):
         model = Translation
         fields = ("system", "text", "label", "fluency", "adequacy", "fluency_z", "adequacy_z")
         field_classes = {"text": TextField}
-        help_texts = {"text": "Changing it clears its metric scores, error marks and the raters' verdict."}
+        help_texts = {
+            "text": "Changing it clears its metric scores, error marks, back-translation and verdict."
+        }
 
     def clean(self) -> None:
         super().clean()

@@ -1,5 +1,6 @@
 """Filling a collection from an engine. Each job yields how many rows it has just stored."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -9,12 +10,11 @@ import msgspec
 from analysis.errors import InputError
 from stimuli.bulk import batches, update_rows
 from stimuli.engines import Engine
-from stimuli.models import Collection, Passage, Translation
+from stimuli.models import BACK_TRANSLATION, Collection, Passage, Translation
 from stimuli.neural.progress import progress_bar
 from stimuli.segments import sentences
 from stimuli.suggesting.words import as_typed
 
-BACK_TRANSLATION = "back_translation"
 MOST_PASSAGES_WITH_SUGGESTIONS = 1000
 
 
@@ -85,14 +85,14 @@ def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequ
     rows = list(passages.values_list("id", "source", "source_language", "target_language"))
     for engine in engines:
         engine.check_languages({row[2:] for row in rows})
-    # A passage's own reference must not reach whoever types it, even by way of a memory.
-    own = {pair for texts in passages.values_list("source", "reference") for pair in _pairs(*texts)}
+    # A passage's human translation must not reach whoever types it, even by way of a memory.
+    own = {_wording(text) for row in rows for text in (row[1], *sentences(row[1]))}
     remembered = Passage.objects.filter(collection__in=memories)
     pairs = [
         pair
         for texts in remembered.values_list("source", "reference")
         for pair in _pairs(*texts)
-        if pair not in own
+        if _wording(pair[0]) not in own
     ]
     if memories and not pairs:
         raise InputError(
@@ -116,6 +116,11 @@ def _pairs(source: str, reference: str) -> list[tuple[str, str]]:
     if len(sources) == len(references):
         return list(zip(sources, references, strict=True))
     return [(source, reference)] if sources and references else []
+
+
+def _wording(text: str) -> str:
+    """The same for copies that differ in case, spacing or punctuation."""
+    return "".join(sign for sign in as_typed(text).casefold() if unicodedata.category(sign)[0] in "LMN")
 
 
 def _by_line(engine: Engine, texts: Sequence[str]) -> list[str]:

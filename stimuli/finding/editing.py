@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from analysis.errors import InputError
 from stimuli.bulk import batches
-from stimuli.models import Collection, Passage, Translation
+from stimuli.models import BACK_TRANSLATION, Collection, Passage, Translation
 
 METRICS = ("scores", "score_settings")
 # By the field that was changed: the fields of a translation that no longer hold.
@@ -29,6 +29,9 @@ def outdated_by(changed: Names[str], translation: Translation) -> dict[str, Any]
     if "scores" in fields:
         computed, stored = translation.score_settings, translation.segment_scores
         fields["segment_scores"] = {name: each for name, each in stored.items() if name not in computed}
+    if "text" in changed:
+        kept = translation.attributes.items()
+        fields["attributes"] = {name: value for name, value in kept if name != BACK_TRANSLATION}
     return fields
 
 

@@ -4,6 +4,7 @@ from analysis.errors import InputError
 from stimuli.admin.frame import page_url
 from stimuli.engines import VARIABLE, completing_engine, deployed_engines, engine_named
 from stimuli.engines.service import Service
+from stimuli.finding.editing import save_edit
 from stimuli.models import Collection, Passage, Translation
 from tests.suggesting.helpers import T5, stored_suggestions
 
@@ -50,6 +51,23 @@ def test_a_memory_cannot_carry_a_passages_own_reference_into_its_suggestions(ban
     bank.table("source,reference\nTwo cats,Dos mininos\ncats,felinos\n", into="terms")
     bank.run("suggest_stimuli", "c", "--memory=terms", "--memory=c")
     assert "felinos" in stored_suggestions("two") and "mininos" not in stored_suggestions("two")
+
+
+@pytest.mark.parametrize("pair", ["two  cats.,Dos mininos.", "I have a dog.,Tengo mininos"])
+def test_a_memorys_translation_of_a_passage_is_dropped_however_it_is_copied(bank, pair):
+    bank.table(SOURCES)
+    bank.table(f"source,reference\n{pair}\ncats,felinos\n", into="terms")
+    bank.run("suggest_stimuli", "c", "--memory=terms")
+    assert "mininos" not in stored_suggestions("one") + stored_suggestions("two")
+
+
+@pytest.mark.parametrize(("changed", "kept"), [("text", ["harm"]), ("label", ["back_translation", "harm"])])
+def test_a_back_translation_does_not_outlive_its_text(bank, changed, kept):
+    bank.table(SOURCES)
+    attributes = {"back_translation": "Two cats", "harm": "low"}
+    row = Passage.objects.get(key="two").translations.create(system="s", text="Dos", attributes=attributes)
+    save_edit(row, [changed])
+    assert sorted(Translation.objects.get().attributes) == kept
 
 
 def test_admin_offers_only_deployed_engines_and_visible_memories(
