@@ -59,6 +59,16 @@ def black_box(table: Table, most: int) -> Suggest:
     return lambda typed, accepted: lookup.suggest(typed, most, accepted)
 
 
+def after_first_letter(suggest: Suggest) -> Suggest:
+    """A stricter count than participants get: a suggestion only ever finishes a word that has been begun."""
+
+    def fewer(typed: str, accepted: bool) -> list[list[str]]:
+        shown = suggest(typed, accepted) if typed[-1:].isalnum() and not accepted else []
+        return [pieces for pieces in shown if not pieces[0][0].isspace()]
+
+    return fewer
+
+
 def glass_box(complete: Callable[[str], str]) -> Suggest:
     """As in the browser, a completion stands for as long as the typing follows it."""
     whole = ""

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from analysis.errors import InputError
 from stimuli.suggesting.building import MOST_PAIRS, build_tables
 from stimuli.suggesting.table import Lookup
-from stimuli.suggesting.typist import black_box, glass_box, type_out
+from stimuli.suggesting.typist import after_first_letter, black_box, glass_box, type_out
 from tests.suggesting.helpers import TOY, table_from
 
 SOURCE, REFERENCE = TOY[7]
@@ -87,6 +87,19 @@ def test_the_command_counts_as_the_lookup_does(bank, toy_table):
     output = bank.run("simulate_typing", files[0], "--memory", files[1], "--suggestions", 1)
     # “Ana ve la silla vieja”, then the full stop.
     assert "keystrokes 2\nWords shown " in output and ksr_printed(output) == round(2 / 22, 3)
+    # A, “na ve la silla vieja”, then the full stop.
+    stricter = bank.run("simulate_typing", files[0], "--memory", files[1], "--after-first-letter")
+    assert "keystrokes 3\n" in stricter
+
+
+def test_the_stricter_typist_pays_for_the_space_and_the_first_letter():
+    offers = {"": [["un"]], "u": [["n"]], "un": [[" gato"]], "un ": [["gato"]], "un g": [["ato"]]}
+
+    def suggest(typed, accepted):
+        return offers.get(typed, [])
+
+    assert type_out("un gato", suggest).keystrokes == 2
+    assert type_out("un gato", after_first_letter(suggest)).keystrokes == 5
 
 
 @pytest.mark.parametrize(

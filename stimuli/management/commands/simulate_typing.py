@@ -10,7 +10,7 @@ from analysis.tables import read_table
 from stimuli.engines import Engine, engine_named
 from stimuli.neural import require_models
 from stimuli.neural.progress import progress_bar
-from stimuli.suggesting.typist import Suggest, black_box, glass_box, total, type_out
+from stimuli.suggesting.typist import Suggest, after_first_letter, black_box, glass_box, total, type_out
 from stimuli.suggesting.words import as_typed
 
 COLUMNS = ("source", "reference")
@@ -33,6 +33,11 @@ class Command(BaseCommand):
         )
         add("--suggestions", type=int, default=4, metavar="M", help="shown at once (default: %(default)s)")
         add("--glass-box", action="store_true", help="one completion of the sentence, from a neural engine")
+        add(
+            "--after-first-letter",
+            action="store_true",
+            help="type the space and a word's first letter before each suggestion",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["suggestions"] < 0:
@@ -50,6 +55,8 @@ class Command(BaseCommand):
             aids = (
                 black_box(table, options["suggestions"]) for table in build_tables(sources, engines, memory)
             )
+        if options["after_first_letter"]:
+            aids = map(after_first_letter, aids)
         efforts = []
         with progress_bar("Typing", len(sources)) as bar:
             for reference, suggest in zip(references, aids, strict=True):
