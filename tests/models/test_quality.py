@@ -154,3 +154,11 @@ def test_a_slice_of_real_data_teaches_that_word_salad_is_bad(bank, real_data):
     wrong = ["station the morning to will Tomorrow go we.", "The soup needs a little more salt.", source]
     best, *others = model.score([(source, text) for text in [right, *wrong]])
     assert best > max(others) + 10
+
+
+def test_training_says_so_when_it_takes_the_smaller_encoder(bank, tiny_model, monkeypatch):
+    command = "stimuli.management.commands.train_qe"
+    monkeypatch.setattr(f"{command}.DEFAULT_ENCODER", str(bank.folder / "nowhere"))
+    monkeypatch.setattr(f"{command}.SMALLER_ENCODER", str(tiny_model()))
+    said = bank.run("train_qe", bank.file("cats.csv", cats(40, 0)), f"--out={bank.folder / 'm'}")
+    assert "Using a smaller and less accurate encoder" in said and "Pearson on" in said
