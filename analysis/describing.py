@@ -9,14 +9,7 @@ from analysis.checks import named
 from analysis.choosing import Setup
 from analysis.layout import EVERYTHING, Layout
 from analysis.plan import CORRECTIONS, FLAGS, TESTS, Comparison, Curve, Part, Plan, Rule, Score
-
-
-def listed(words: Sequence[str], last: str = "and") -> str:
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+from analysis.wording import listed
 
 
 def plain(wording: str) -> str:

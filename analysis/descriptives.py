@@ -38,13 +38,13 @@ def arms_of(name: str, layouts: Sequence[Layout]) -> list[Side]:
     return arms or [Side(group, name, (group,), ()) for group in trials]
 
 
-def _members(data: Dataset, arm: Side) -> Mask:
+def analyzed_in(data: Dataset, arm: Side) -> Mask:
     return data.exclusions.analyzed & data.scorer.in_groups(arm.groups)
 
 
 def sample(data: Dataset, arm: Side, name: str = "", item: str = "") -> Floats:
     values = data.scorer.values(name or arm.score, [item] if item else (), arm.conditions)[
-        _members(data, arm)
+        analyzed_in(data, arm)
     ]
     return values[~np.isnan(values)]
 
@@ -156,7 +156,7 @@ def score_summaries(data: Dataset) -> pd.DataFrame:
     rows = []
     for score in data.plan.scores:
         for arm in score_arms(data, score):
-            members = _members(data, arm)
+            members = analyzed_in(data, arm)
             values = data.scorer.values(score.key, (), arm.conditions)[members]
             gaps = data.scorer.has_gaps(score.key, arm.conditions)[members]
             absent = np.isnan(values)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from analysis.describing import counted, describe, listed, plain
+from analysis.describing import describe, plain
 from analysis.design import Design, Group, Page, Question, Run
 from analysis.layout import Layout, layouts
 from analysis.plan import ROLES, Part, Plan
 from analysis.rules import differs_by_group
+from analysis.wording import counted, listed
 
 
 class Passage(NamedTuple):

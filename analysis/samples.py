@@ -7,10 +7,10 @@ import numpy as np
 
 from analysis.comparisons import prepare
 from analysis.dataset import Dataset
-from analysis.describing import listed
 from analysis.findings import Finding, run_comparisons
 from analysis.rules import differs_by_group
 from analysis.strata import Mask
+from analysis.wording import listed
 
 MAIN = "main"
 

@@ -4,21 +4,15 @@ Outside a transaction each batch commits alone, so SQLite's write lock is held f
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import msgspec
 from django.db import connection, models
 from django.db.models.functions import Cast
 
-BATCH = 500
+from analysis.batching import batches
+
 Rows = Iterable[Sequence[Any]]
-
-
-def batches(items: Iterable[Any], size: int = BATCH) -> Iterator[list[Any]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def _field(model: Any, path: str) -> Any:

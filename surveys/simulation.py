@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import count, zip_longest
 
-from tqdm import tqdm
-
 from analysis.design import Design, Value
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import Assumption, within_limits
@@ -15,6 +13,7 @@ from analysis.rehearsal.calibration import ByGroup, calibrate
 from analysis.rehearsal.generator import Generator, Sample
 from analysis.rehearsal.people import Chance, People
 from analysis.rehearsal.pool import pool_chance
+from stimuli.progress import terminal_bar
 from surveys.design.publishing import version_for_data
 from surveys.design.review import review
 from surveys.importing.storing import Record, delete_participants, store_records
@@ -61,7 +60,7 @@ def simulate(study: Study, n: int, seed: int = 1) -> Counter[str]:
             statuses[record.status] += 1
             yield record
 
-    store_records(study, tqdm(arrivals(), total=n, unit=" participants", delay=2, leave=False, disable=None))
+    store_records(study, terminal_bar("participants", arrivals(), n))
     return statuses
 
 

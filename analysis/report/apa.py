@@ -3,10 +3,11 @@
 from math import floor, isfinite, isnan, log10
 
 from analysis.choosing import COUNT_TESTS
-from analysis.describing import listed, within
+from analysis.describing import within
 from analysis.findings import Finding
 from analysis.plan import CORRECTIONS, Plan
 from analysis.statistics import Estimate, Result, Summary
+from analysis.wording import listed
 
 ABSENT = "–"
 # APA style drops the leading zero of a quantity that cannot exceed 1.

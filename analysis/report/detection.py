@@ -6,16 +6,15 @@ from collections.abc import Iterator, Sequence
 import msgspec
 import numpy as np
 
-from analysis.choosing import Side
 from analysis.dataset import Dataset
-from analysis.descriptives import arms_of
+from analysis.descriptives import analyzed_in, arms_of
 from analysis.errors import InputError
 from analysis.layout import EVERYTHING
 from analysis.plan import Score
 from analysis.report import apa
 from analysis.report.blocks import Block, Section, Table
 from analysis.statistics import summarize
-from analysis.strata import Floats, Mask, precision_recall_f1
+from analysis.strata import Floats, precision_recall_f1
 
 RATES = ("Precision", "Recall", "F1")
 MOST_PEOPLE = 2000
@@ -39,10 +38,6 @@ def _counts(data: Dataset, score: Score, conditions: Sequence[str] = ()) -> Floa
     return counts
 
 
-def _members(data: Dataset, arm: Side) -> Mask:
-    return data.exclusions.analyzed & data.scorer.in_groups(arm.groups)
-
-
 def _rate(value: float) -> str:
     return apa.ABSENT if np.isnan(value) else apa.fraction(value, 3)
 
@@ -57,7 +52,7 @@ def _overall(data: Dataset, scores: list[Score]) -> Table:
     rows = []
     for score in scores:
         for arm in arms_of(score.key, data.scorer.layouts):
-            counts = _counts(data, score, arm.conditions)[:, _members(data, arm)]
+            counts = _counts(data, score, arm.conditions)[:, analyzed_in(data, arm)]
             counts = counts[:, ~np.isnan(counts[0])]
             totals = counts.sum(axis=1)
             rates = zip(precision_recall_f1(*totals), precision_recall_f1(*counts), strict=True)

@@ -8,9 +8,9 @@ import pandas as pd
 
 from analysis.checks import check_plan
 from analysis.dataset import Dataset
-from analysis.describing import counted, listed
 from analysis.flow import attrition, interim_reason
 from analysis.report.blocks import Notice
+from analysis.wording import counted, listed
 
 SIMULATED = "Simulated data"
 

@@ -11,7 +11,7 @@ from analysis import descriptives, flow
 from analysis.bundle import read_bundle
 from analysis.curves import curve_points
 from analysis.dataset import Dataset
-from analysis.describing import counted, departures, listed
+from analysis.describing import departures
 from analysis.descriptives import Asked
 from analysis.methods import Passage, as_text, methods, sample_size
 from analysis.report import answers, html, results, summaries
@@ -26,6 +26,7 @@ from analysis.report.splits import calibration_section, splits_section
 from analysis.samples import Sample, run_samples
 from analysis.splits import calibration_points, split_scores
 from analysis.tables import output_folder, write_frame
+from analysis.wording import counted, listed
 
 # Attributes of a report that are also saved, at full precision, as CSV files of the same name.
 FRAMES = (

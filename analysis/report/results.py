@@ -9,13 +9,14 @@ import pandas as pd
 from analysis.choosing import COUNT_TESTS
 from analysis.comparisons import count_table
 from analysis.context import Context
-from analysis.describing import counted, is_as_frozen, listed
+from analysis.describing import is_as_frozen
 from analysis.findings import Finding
 from analysis.plan import CORRECTIONS, ROLES
 from analysis.report import apa
 from analysis.report.blocks import Block, Figure, Section, Table, Text, plot
 from analysis.samples import MAIN, Sample
 from analysis.statistics import Summary
+from analysis.wording import counted, listed
 
 MOST_EFFECTS_IN_A_FIGURE = 40
 INTRODUCTIONS = {"as_published": "These repeat a published analysis as it was done, for comparison."}

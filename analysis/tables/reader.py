@@ -1,6 +1,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 
+from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.tables.delimited import delimited_rows
 from analysis.tables.files import File, Source, check_shape, decode
@@ -47,7 +48,7 @@ def _rows(file: File, expect: Collection[str]) -> tuple[Iterator[Row], bool]:
 
 def _fill(table: Table, rows: Iterator[Row], header_line: int) -> None:
     width = len(table.columns)
-    while batch := list(islice(rows, ROWS_AT_ONCE)):
+    for batch in batches(rows, ROWS_AT_ONCE):
         shared = {}.setdefault  # type: ignore[var-annotated]  # equal cells share one string, to save memory
         for line, cells in batch:
             if len(cells) != width:

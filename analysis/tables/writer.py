@@ -5,11 +5,12 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from itertools import chain, islice
+from itertools import chain
 from numbers import Real
 from pathlib import Path
 from typing import IO, Any
 
+from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.tables.formulas import guard
 
@@ -56,8 +57,7 @@ def _other_cell(value: Any) -> str:
 
 def csv_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
     yield BOM
-    remaining = chain([columns], rows)
-    while batch := list(islice(remaining, ROWS_AT_ONCE)):
+    for batch in batches(chain([columns], rows), ROWS_AT_ONCE):
         cells = _Cells()
         lines = (
             ",".join(

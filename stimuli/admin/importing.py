@@ -18,6 +18,7 @@ from stimuli.importers.mapping import FIELDS
 from stimuli.importers.saving import save
 from stimuli.importers.summary import first_rows, summary
 from stimuli.models import Collection
+from stimuli.names import numbered_names
 from stimuli.uploads import Files, Preview, UploadFlow
 
 ROLES = [
@@ -138,8 +139,7 @@ class ImportForm(forms.Form):
 
 def _free_name(stem: str) -> str:
     taken = set(Collection.objects.filter(name__startswith=stem).values_list("name", flat=True))
-    names = [stem, *(f"{stem} {number}" for number in range(2, len(taken) + 2))]
-    return next(name for name in names if name not in taken)
+    return next(name for name in numbered_names(stem, " ") if name not in taken)
 
 
 class StimulusUpload(UploadFlow):

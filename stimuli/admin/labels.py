@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 
 from analysis.errors import InputError
+from analysis.wording import counted
 from stimuli.admin.browsing import colours_in
 from stimuli.admin.frame import collection_page, has_role, render, to_page
 from stimuli.finding.filters import SCORE_NAMES
@@ -23,7 +24,6 @@ from stimuli.finding.thresholds import (
     check_thresholds,
     default_thresholds,
 )
-from stimuli.importers.summary import counted
 from stimuli.models import Collection
 
 ENDS = {"low": "at least", "high": "at most"}

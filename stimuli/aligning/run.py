@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet
 
+from analysis.batching import batches
 from stimuli.aligning.words import word_spans
-from stimuli.bulk import batches, read_rows, update_rows
+from stimuli.bulk import read_rows, update_rows
 from stimuli.models import Collection, Translation
 from stimuli.neural.segments import paired_sentences
 

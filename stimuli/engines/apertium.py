@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 
+from analysis.batching import batches
 from analysis.errors import InputError
 
 TEXTS_AT_ONCE = 10_000
@@ -40,8 +41,7 @@ def translate(pair: str, lines: Sequence[str]) -> Iterator[str]:
             f"Apertium's pair {pair} is not installed (installed: {', '.join(pairs()) or 'none'}). "
             "On Debian, `apt install apertium-eng-spa` adds English and Spanish."
         )
-    for start in range(0, len(lines), TEXTS_AT_ONCE):
-        batch = [line.replace("\0", "") for line in lines[start : start + TEXTS_AT_ONCE]]
+    for batch in batches((line.replace("\0", "") for line in lines), TEXTS_AT_ONCE):
         # Without a blank line between two texts, words move from one to the other.
         output = _run(["-u", pair], "".join(f"{line}\n\n" for line in batch)).split("\n")[:-1:2]
         if len(output) != len(batch):

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 import transformers
 
+from analysis.batching import batches
 from analysis.errors import InputError
 from stimuli.engines import Engine
 from stimuli.neural.batching import each_text, most_tokens, padded_batches
@@ -35,8 +36,7 @@ class Decoder:
         return 2 * max(source_tokens - len(self.tokenizer.tokenize(self.instruction)), 0) + 6
 
     def translate(self, lines: Sequence[str]) -> Iterator[str]:
-        for start in range(0, len(lines), TEXTS_AT_ONCE):
-            batch = lines[start : start + TEXTS_AT_ONCE]
+        for batch in batches(lines, TEXTS_AT_ONCE):
             texts = each_text(self.tokenizer([self.instruction + line for line in batch]))
             done: dict[int, str] = {}
             for places, inputs in padded_batches(self.tokenizer, texts, self.limit):

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from analysis.batching import batches
 from analysis.errors import InputError
-from stimuli.bulk import batches, update_rows
+from stimuli.bulk import update_rows
 from stimuli.engines import Engine
 from stimuli.models import BACK_TRANSLATION, Collection, Passage, Translation
 from stimuli.neural.progress import progress_bar

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import RestrictedError
 from django.utils import timezone
 
+from analysis.batching import batches
 from analysis.errors import InputError
-from stimuli.bulk import batches
 from stimuli.models import BACK_TRANSLATION, Collection, Passage, Translation
 
 METRICS = ("scores", "score_settings")

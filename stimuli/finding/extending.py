@@ -13,8 +13,9 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from analysis.errors import InputError
-from stimuli.importers.summary import counted
+from analysis.wording import counted
 from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
+from stimuli.names import numbered_names
 from stimuli.segments import joined_texts, joined_translation
 
 MOST_NEIGHBOURS = 2
@@ -86,8 +87,7 @@ def _span(passage: Passage, chosen: list[Translation], before: int, after: int) 
 def derived_collection(original: Collection, suffix: str, user: Any) -> Collection:
     """The one made earlier, if this user may still add to it. It starts with the original's team."""
     editable = Collection.objects.editable_by(user) if user else Collection.objects.all()
-    for copy in count(1):
-        name = f"{original.name[:170]} {suffix}{f' {copy}' if copy > 1 else ''}"
+    for name in numbered_names(f"{original.name[:170]} {suffix}", " "):
         if found := editable.filter(name=name, owner=original.owner).first():
             return found
         if not Collection._base_manager.filter(name=name).exists():

@@ -7,9 +7,9 @@ import msgspec
 from django.db import transaction
 from django.db.models import Case, CharField, Count, Expression, F, Q, Value, When
 
+from analysis.wording import counted
 from stimuli.finding.overview import translations_in
 from stimuli.finding.thresholds import Threshold, applied_thresholds
-from stimuli.importers.summary import counted
 from stimuli.models import Collection
 
 

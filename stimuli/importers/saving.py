@@ -12,8 +12,9 @@ from typing import Any
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
+from analysis.batching import batches
 from analysis.errors import InputError
-from stimuli.bulk import batches, column_of, insert_rows
+from stimuli.bulk import column_of, insert_rows
 from stimuli.importers.draft import PASSAGE, TRANSLATION, Draft, Entry
 from stimuli.models import Collection, Passage, Translation
 

@@ -4,12 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from analysis.wording import counted
 from stimuli.importers.draft import Draft, Entry
 from stimuli.models import HUMAN_SCORES
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _count(entries: list[Entry], noun: str) -> str:

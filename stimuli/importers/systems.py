@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from analysis.tables import File, Table
+from analysis.wording import counted
 from stimuli.importers.draft import Draft, Entry
-from stimuli.importers.summary import counted
 
 NOT_THE_SYSTEM = re.compile(r"(?i)[a-z]{2}-[a-z]{2}|\w*(test|dev)\w*\d{4}\w*|txt|text|sgml?|hyp|out")
 

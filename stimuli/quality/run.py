@@ -5,9 +5,10 @@ from statistics import fmean
 from django.db import transaction
 from tqdm import tqdm
 
+from analysis.batching import batches
 from analysis.errors import InputError
-from stimuli.bulk import batches, read_rows, update_rows
-from stimuli.importers.summary import counted
+from analysis.wording import counted
+from stimuli.bulk import read_rows, update_rows
 from stimuli.models import Collection, Translation
 from stimuli.neural import require_models
 from stimuli.neural.progress import progress_bar

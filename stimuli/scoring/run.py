@@ -11,9 +11,10 @@ from typing import Any
 
 from django.db import transaction
 
+from analysis.batching import batches
 from analysis.errors import InputError
-from stimuli.bulk import batches, read_rows, update_rows
-from stimuli.importers.summary import counted
+from analysis.wording import counted
+from stimuli.bulk import read_rows, update_rows
 from stimuli.models import Collection, Translation
 from stimuli.scoring.metrics import (
     METRICS,

@@ -10,11 +10,11 @@ from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404
-from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
 
 from analysis.errors import InputError
 from analysis.tables import write_xlsx
+from analysis.wording import counted
 from stimuli.models import Collection, Passage, Translation
 from stimuli.uploads import Files, Preview, UploadFlow
 from surveys.admin.frame import Role, page_url, render, study_admin, study_page, to_page
@@ -27,10 +27,6 @@ from surveys.design.itemtables import PLAIN_COLUMNS, ItemTable
 from surveys.models import Block, Study
 
 PASSAGES_A_PAGE = 50
-
-
-def _counted(items: Sequence[Any]) -> str:
-    return f"{len(items):,} item{pluralize(len(items))}"
 
 
 @study_page("blocks/<int:block_id>/template/", "item_template", under="overview")
@@ -73,11 +69,11 @@ class ItemUpload(UploadFlow):
     def preview(self, files: Files, form: Any) -> Preview:
         table = self.table(files)
         items = ItemTable(table, self.obj)
-        summary = [f"This adds {_counted(items.rows)} to block “{self.obj}”."]
+        summary = [f"This adds {counted(len(items.rows), 'item')} to block “{self.obj}”."]
         if form and form.cleaned_data["replace"]:
             summary.append(
-                f"It removes the {_counted(self.obj.items.values('pk'))} there now. Only a row with the same "
-                "name and texts keeps its labels, scores and error marks."
+                f"It removes the {counted(self.obj.items.count(), 'item')} there now. Only a row with the "
+                "same name and texts keeps its labels, scores and error marks."
             )
         elif clashes := self._clashes(items):
             raise InputError(
@@ -93,7 +89,7 @@ class ItemUpload(UploadFlow):
         items = ItemTable(self.table(files), self.obj).save(
             replace=bool(form and form.cleaned_data["replace"])
         )
-        messages.success(self.request, f"Imported {_counted(items)}.")
+        messages.success(self.request, f"Imported {counted(len(items), 'item')}.")
         return HttpResponseRedirect(at_block(self.request, self.obj))
 
 
@@ -150,7 +146,7 @@ def add_selection(request: HttpRequest, study: Study, block_id: int) -> HttpResp
     form = RulesForm(request.POST or None, study, passages, selected)
     if form.is_valid():
         if picks := picks_from(passages, selected, form.cleaned_data["usual"], form.by_condition()):
-            messages.success(request, f"Added {_counted(add_items(block, picks))}.")
+            messages.success(request, f"Added {counted(len(add_items(block, picks)), 'item')}.")
             if len(picks) < len(passages):
                 messages.warning(
                     request, f"Passages left out for lack of a translation: {len(passages) - len(picks)}."
@@ -162,7 +158,7 @@ def add_selection(request: HttpRequest, study: Study, block_id: int) -> HttpResp
     return render(
         request,
         "admin/study/form.html",
-        title=f"Add {len(passages):,} passage{pluralize(len(passages))}",
+        title=f"Add {counted(len(passages), 'passage')}",
         **context,
     )
 

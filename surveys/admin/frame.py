@@ -8,11 +8,12 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
+from django.utils.http import content_disposition_header
 
 from analysis.errors import InputError
 from surveys.models import Study
@@ -147,3 +148,8 @@ def render(request: HttpRequest, template: str, /, **context: Any) -> TemplateRe
 
 def study_admin() -> admin.ModelAdmin:
     return admin.site.get_model_admin(Study)
+
+
+def text_file(content: Any, name: str, content_type: str, *, download: bool = True) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(download, name) or ""}
+    return HttpResponse(content, f"{content_type}; charset=utf-8", headers=headers)

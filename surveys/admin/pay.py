@@ -8,14 +8,13 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.http import HttpRequest, HttpResponse
-from django.utils.http import content_disposition_header
 
 from analysis.errors import InputError
 from analysis.tables import File, csv_chunks
 from analysis.tables.files import check_size
-from stimuli.importers.summary import counted
+from analysis.wording import counted
 from stimuli.uploads import MOST_UPLOADED_BYTES, Files, Preview, UploadFlow
-from surveys.admin.frame import Role, frame_of, render, study_admin, study_page, to_page
+from surveys.admin.frame import Role, frame_of, render, study_admin, study_page, text_file, to_page
 from surveys.models import Participant, Study
 from surveys.recruiting import identities, paying
 from surveys.recruiting.log import log
@@ -26,11 +25,6 @@ from surveys.recruiting.submissions import COLUMNS, read_submissions
 def require_id_permission(request: HttpRequest) -> None:
     if not identities.may_see_ids(request.user):
         raise PermissionDenied
-
-
-def attachment(content: Any, name: str, content_type: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return HttpResponse(content, f"{content_type}; charset=utf-8", headers=headers)
 
 
 @study_page("recruit/pay/", "pay", under="recruit")
@@ -65,14 +59,14 @@ def _payment_list(request: HttpRequest, study: Study, kind: str) -> HttpResponse
         text = paying.bonus_list(study, request.user, since)
     else:
         kind, text = "approvals", paying.approval_list(study, request.user)
-    return attachment(text, f"{study.slug}-{kind}.txt", "text/plain")
+    return text_file(text, f"{study.slug}-{kind}.txt", "text/plain")
 
 
 @study_page("recruit/ids/", "recruiter_ids", under="recruit")
 def download_ids(request: HttpRequest, study: Study) -> HttpResponse:
     require_id_permission(request)
     log(study, request.user, "Downloaded the recruiter IDs")
-    return attachment(csv_chunks(*identities.id_table(study)), f"{study.slug}-recruiter-ids.csv", "text/csv")
+    return text_file(csv_chunks(*identities.id_table(study)), f"{study.slug}-recruiter-ids.csv", "text/csv")
 
 
 @study_page("recruit/purge/", "purge_ids", under="recruit", get=Role.EDITOR)

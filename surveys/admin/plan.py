@@ -6,14 +6,13 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 
 from analysis.checks import check_plan
 from analysis.choosing import TESTS_BY_KIND
 from analysis.describing import departures, describe
 from analysis.layout import Layout, layouts
 from analysis.plan import COMPARISON_FIELDS, RULE_FIELDS, SCORE_FIELDS, TESTS, Plan
-from surveys.admin.frame import render, study_page
+from surveys.admin.frame import render, study_page, text_file
 from surveys.admin.parts import PartForm, StudyPartAdmin, add_url, change_url, show_when
 from surveys.admin.planfields import picker
 from surveys.design.drafts import whole_draft
@@ -90,9 +89,8 @@ def plan_page(request: HttpRequest, study: Study) -> HttpResponse:
 @study_page("plan/preregistration/<int:version_id>/", "preregistration", under="plan")
 def preregistration(request: HttpRequest, study: Study, version_id: int) -> HttpResponse:
     version = get_object_or_404(study.versions, pk=version_id)
-    disposition = content_disposition_header(False, f"{study.slug}-v{version.number}-preregistration.txt")
-    headers = {"Content-Disposition": disposition}
-    return HttpResponse(preregistration_of(version), "text/plain; charset=utf-8", headers=headers)
+    name = f"{study.slug}-v{version.number}-preregistration.txt"
+    return text_file(preregistration_of(version), name, "text/plain", download=False)
 
 
 class PlanForm(PartForm):

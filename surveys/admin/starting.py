@@ -1,7 +1,6 @@
 """A new study: blank, from an example, as a copy, or from a file."""
 
 import functools
-from itertools import count
 from typing import Any
 
 from django import forms
@@ -12,6 +11,7 @@ from django.template.response import TemplateResponse
 from django.utils.text import slugify
 
 from analysis.errors import InputError
+from stimuli.names import numbered_names
 from surveys.admin.frame import to_page
 from surveys.admin.parts import show_when
 from surveys.models import Study
@@ -35,8 +35,7 @@ def example_summaries() -> dict[str, str]:
 def free_slug(name: str) -> str:
     stem = slugify(name)[:ROOM_FOR_SLUG] or "study"
     taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    slugs = (f"{stem}-{copy}" if copy > 1 else stem for copy in count(1))
-    return next(slug for slug in slugs if slug not in taken)
+    return next(slug for slug in numbered_names(stem, "-") if slug not in taken)
 
 
 class StartForm(forms.Form):

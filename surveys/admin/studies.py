@@ -7,10 +7,9 @@ from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
-from django.utils.http import content_disposition_header
 
 from surveys.admin.bulkitems import receive
-from surveys.admin.frame import Role, enter, render, study_page, study_urls, to_page
+from surveys.admin.frame import Role, enter, render, study_page, study_urls, text_file, to_page
 from surveys.admin.pages import FOLDED, MARKDOWN
 from surveys.admin.sections import sections_of
 from surveys.admin.starting import start_study
@@ -103,8 +102,7 @@ def study_file(request: HttpRequest, study: Study) -> HttpResponse:
         document, name = get_object_or_404(study.versions, number=number).document, f"{study.slug}-v{number}"
     else:
         document, name = dump(whole_draft(study)), study.slug
-    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.yaml") or ""}
-    return HttpResponse(to_yaml(document), content_type="application/yaml; charset=utf-8", headers=headers)
+    return text_file(to_yaml(document), f"{name}.yaml", "application/yaml")
 
 
 @study_page("delete/", "delete", under="settings", get=Role.OWNER, post=Role.OWNER)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from analysis.design import PER_OPTION_KINDS, Design
+from analysis.wording import first_few
 from surveys.design.drafts import items_of
 from surveys.design.findings import Finding, warning
 from surveys.models import Item, Study
@@ -24,14 +25,11 @@ def label_findings(draft: Study, design: Design) -> Iterator[Finding]:
     for confirmed, opening in openings.items():
         found = {label: items for (label, state), items in labelled.items() if state is confirmed}
         if found:
-            places = "; ".join(f"“{label}” in {_named(list(items))}" for label, items in found.items())
+            places = "; ".join(
+                f"“{label}” in {first_few(list(items), MOST_NAMED)}" for label, items in found.items()
+            )
             first = next(item for items in found.values() for item in items.values())
             yield warning(f"{opening}: {places}.", first)
-
-
-def _named(keys: list[str]) -> str:
-    more = f" and {len(keys) - MOST_NAMED} more" if len(keys) > MOST_NAMED else ""
-    return ", ".join(keys[:MOST_NAMED]) + more
 
 
 def _rule_faults(draft: Study, design: Design, labels: set[str]) -> Iterator[Finding]:

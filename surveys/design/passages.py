@@ -10,7 +10,6 @@ from surveys.design.rows import free_name
 from surveys.models import Condition, Item, Study, Variant
 from surveys.studyfile.loading import own_collection
 
-PASSAGE_FIELDS = ("key", "source", "reference", "context", "source_language", "target_language")
 TYPED = "typed"
 EDITED = " (edited)"
 # All else about a translation was measured on its text.

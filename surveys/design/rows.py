@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Max, Model, QuerySet
 
 from analysis.errors import InputError
+from stimuli.names import numbered_names
 from surveys.models import Study
 from surveys.models.fields import LONGEST_KEY
 
@@ -60,8 +61,7 @@ def as_key(name: str, start: str = "c") -> str:
 
 def free_name(name: str, taken: Iterable[str], separator: str = "_") -> str:
     used = {each.lower() for each in taken}
-    names = (f"{name}{separator}{copy}" if copy > 1 else name for copy in count(1))
-    return next(each for each in names if each.lower() not in used)
+    return next(each for each in numbered_names(name, separator) if each.lower() not in used)
 
 
 def numbered_keys(stem: str, taken: Iterable[str]) -> Iterator[str]:

@@ -1,11 +1,11 @@
 """The export's tables as DataFrames. Numbers are floats with NaN, and missing text is empty."""
 
 from collections.abc import Container
-from itertools import islice
 
 import numpy as np
 import pandas as pd
 
+from analysis.batching import batches
 from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.participants import participants_table
 from surveys.exporting.wide import wide_table
@@ -24,9 +24,9 @@ def wide_frame(data: Dataset) -> pd.DataFrame:
 
 
 def _frame(table: Table, texts: Container[str]) -> pd.DataFrame:
-    columns, rows = table[0], iter(table[1])
+    columns, rows = table
     parts = [[np.empty(0, object if name in texts else float)] for name in columns]
-    while batch := list(islice(rows, ROWS_AT_ONCE)):
+    for batch in batches(rows, ROWS_AT_ONCE):
         for name, arrays, values in zip(columns, parts, zip(*batch, strict=True), strict=True):
             if name in texts:
                 arrays.append(np.array(["" if value is None else str(value) for value in values], object))

@@ -6,11 +6,12 @@ from itertools import chain, islice
 from typing import Any
 
 import msgspec
-from tqdm import tqdm
 
 from analysis.design import all_columns
 from analysis.errors import InputError
 from analysis.tables.files import Source
+from analysis.wording import first_few
+from stimuli.progress import terminal_bar
 from surveys.design.publishing import version_for_data
 from surveys.design.review import review
 from surveys.exporting import queries
@@ -78,7 +79,7 @@ class ResponseImport:
         if version.design != self.editions[-1][1]:
             raise InputError("The study changed while the file was being checked. Try again.")
         self.reader.versions[self.editions[-1][0].number] = version
-        records = tqdm(self.records(), total=len(self.new), unit=" rows", delay=2, leave=False, disable=None)
+        records = terminal_bar("rows", self.records(), len(self.new))
         store_records(self.study, records)
 
     def sample(self, count: int) -> tuple[list[str], list[list[Any]]]:
@@ -162,5 +163,4 @@ def _stored_rows(study: Study) -> Iterator[tuple[Any, ...]]:
 
 
 def _also(lines: list[int]) -> str:
-    more = f" and {len(lines) - 3:,} more" if len(lines) > 3 else ""
-    return f" (also line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:3]))}{more})" if lines else ""
+    return f" (also line{'s' * (len(lines) > 1)} {first_few(lines, 3)})" if lines else ""

@@ -6,6 +6,7 @@ from typing import Any
 
 from analysis.design import Design
 from analysis.tables import fold, is_missing, parse_number
+from analysis.wording import first_few
 from surveys.importing import cells
 from surveys.importing.answers import AnswerReader, Readers
 from surveys.importing.mapping import DETAILS, Choices, answer_fields
@@ -65,7 +66,7 @@ class RowReader:
             return None
         lacking = reader.unanswered(answers)
         if status == "complete" and lacking:
-            named = ", ".join(lacking[:5]) + (f" and {len(lacking) - 5} more" if len(lacking) > 5 else "")
+            named = first_few(lacking, 5)
             problems.append(f"the status is complete, but required answers are missing: {named}")
         if status == "withdrawn" and answers:
             problems.append("the status is withdrawn, but the row has answers; remove them")

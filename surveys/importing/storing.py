@@ -16,9 +16,10 @@ import msgspec
 from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import QuerySet
 
+from analysis.batching import batches
 from analysis.design import Design, Value
 from analysis.errors import InputError
-from stimuli.bulk import batches, insert_rows
+from stimuli.bulk import insert_rows
 from surveys.events import StoredBatch
 from surveys.models import EventBatch, Participant, Response, Study, Version
 

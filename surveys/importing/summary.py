@@ -1,10 +1,10 @@
 """What an import adds, and everything that it assumed or left out."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from analysis.tables import fold
-from stimuli.importers.summary import counted
+from analysis.wording import counted, first_few
 from surveys.importing.mapping import DETAILS
 from surveys.importing.responses import ResponseImport
 
@@ -24,22 +24,22 @@ def summary(checked: ResponseImport) -> Iterator[str]:
         yield f"Kept apart as simulated, because {why}: {participants(origins['simulated'])}."
         yield "Exports and results show those only when asked for simulated participants (--simulated)."
     if repeats := [lines for lines in checked.lines_by_recruiter_id.values() if len(lines) > 1]:
-        lines = _some([" and ".join(map(str, each[:5])) for each in repeats])
+        lines = first_few([" and ".join(map(str, each[:5])) for each in repeats])
         yield f"The same recruiter ID is on lines {lines}. Each row counts until you exclude it."
     if checked.sheet.previews:
         yield f"Qualtrics previews left out: {checked.sheet.previews:,}."
     if "status" not in checked.matched:
         yield "There is no status column, so whoever gave every required answer counts as complete."
     if absent := sorted(checked.reader.absent_versions):
-        yield f"The study has no version {_some(list(map(str, absent)))}: those rows go to its current one."
+        yield f"The study has no version {first_few(absent)}: those rows go to its current one."
     renamed = [(name, column) for name, column in checked.matched.items() if fold(name) != fold(column)]
     renamed.sort(key=lambda pair: pair[0] not in DETAILS)
     if renamed:
-        yield f"Read from other columns: {_some([f'{name} from {column}' for name, column in renamed])}."
+        yield f"Read from other columns: {first_few([f'{name} from {column}' for name, column in renamed])}."
     if checked.unused:
-        yield f"Columns left out: {_some(checked.unused, 50)}."
+        yield f"Columns left out: {first_few(checked.unused, 50)}."
     if checked.lacking:
-        yield f"The file has no column for: {_some(checked.lacking)}."
+        yield f"The file has no column for: {first_few(checked.lacking)}."
 
 
 def _totals(checked: ResponseImport, part: int) -> Counter[str]:
@@ -51,7 +51,3 @@ def _totals(checked: ResponseImport, part: int) -> Counter[str]:
 
 def _counts(totals: Counter[str]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in sorted(totals.items()))
-
-
-def _some(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

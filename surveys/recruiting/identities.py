@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from analysis.errors import InputError
-from stimuli.importers.summary import counted
+from analysis.wording import counted
 from stimuli.models import Upload
 from surveys.models import Participant, Study
 from surveys.recruiting.log import log

@@ -1,13 +1,13 @@
 """The recruiter's submissions set against this study's participants, both ways."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from django.db import transaction
 
-from stimuli.importers.summary import counted
+from analysis.batching import batches
+from analysis.wording import counted
 from surveys.models import Participant, Study
 from surveys.models.versions import design_with_digest
 from surveys.recruiting.classifying import RETURNED, restore_places
@@ -98,7 +98,7 @@ class Reconciliation:
     @transaction.atomic
     def apply(self, user: Any) -> str:
         for submission, ids in self.changes.items():
-            for chunk in _chunks(ids):
+            for chunk in batches(ids, IDS_PER_STATEMENT):
                 Participant.objects.filter(pk__in=chunk).update(recruiter_status=submission)
         release_places(self.study.participants.filter(recruiter_status=RETURNED))
         restore_places(self.study, self.study.participants.exclude(recruiter_status=""))
@@ -118,9 +118,3 @@ def _mismatch(row: Any, submission: str) -> str:
             settled = submission == APPROVED and not row.bonus_when_erased
             return "" if settled or submission in (RETURNED, REJECTED) else "withdrew"
     return "unfinished" if submission in SUBMITTED else ""
-
-
-def _chunks(ids: list[int]) -> Iterator[list[int]]:
-    remaining = iter(ids)
-    while chunk := list(islice(remaining, IDS_PER_STATEMENT)):
-        yield chunk

@@ -26,10 +26,6 @@ def target_of(tally: Tally, study: Study) -> int | None:
     return study.target_per_group if tally.target is None else tally.target
 
 
-def active_counts(study: Study, tallies: list[Tally]) -> dict[int, int]:
-    return {tally.pk: active for tally, active in _places(study).items() if tally in tallies}
-
-
 def _places(study: Study, *, lock: bool = False) -> dict[Tally, int]:
     if (version := study.current_version) is None:
         return {}

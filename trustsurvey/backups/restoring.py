@@ -9,10 +9,11 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, connections, transaction
 from django.db.migrations.loader import MigrationLoader
-from tqdm import tqdm
 
+from analysis.batching import batches
 from analysis.errors import InputError
-from stimuli.bulk import batches, column_of
+from stimuli.bulk import column_of
+from stimuli.progress import terminal_bar
 from trustsurvey import database
 from trustsurvey.backups import archive
 
@@ -86,7 +87,7 @@ def _execute(statements: Iterable[str]) -> None:
 
 def _load(path: Path, models: dict[str, Any]) -> int:
     waiting, model, count, promised = dict(models), None, 0, None
-    lines: Any = tqdm(archive.read_lines(path), unit=" rows", disable=None, leave=False)
+    lines: Any = terminal_bar("rows", archive.read_lines(path))
     for kind, run in groupby(lines, type):
         if kind is list:
             if model is None:

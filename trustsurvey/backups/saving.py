@@ -10,11 +10,11 @@ from django.conf import settings
 from django.db import models
 from django.db.models.functions import Cast
 from django.utils import timezone
-from tqdm import tqdm
 
+from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.tables.output import output_file
-from stimuli.bulk import batches
+from stimuli.progress import terminal_bar
 from surveys.snapshot import snapshot
 from trustsurvey.backups.archive import FORMAT, Header, heading, kept_models, own_migrations, read_header
 
@@ -41,7 +41,7 @@ def _private(path: str, flags: int) -> int:
 def _write(archive: gzip.GzipFile, header: Header, alias: str) -> int:
     encode, count = msgspec.json.Encoder().encode_lines, 0
     archive.write(encode([header]))
-    with tqdm(unit=" rows", disable=None, leave=False) as progress:
+    with terminal_bar("rows") as progress:
         for model in kept_models().values():
             archive.write(encode([heading(model)]))
             for batch in batches(_rows(model, alias)):

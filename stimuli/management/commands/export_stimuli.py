@@ -4,9 +4,9 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from analysis.tables import output_file, write_csv, write_xlsx
+from analysis.wording import counted
 from stimuli.exporting import collection_named, export_rows
 from stimuli.finding.filters import add_filter_arguments, selected
-from stimuli.importers.summary import counted
 
 
 class Command(BaseCommand):

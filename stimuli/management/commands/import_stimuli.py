@@ -3,7 +3,6 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand
-from tqdm import tqdm
 
 from analysis.errors import InputError
 from analysis.tables import File
@@ -12,6 +11,7 @@ from stimuli.importers.mapping import FIELDS, parse_mapping
 from stimuli.importers.saving import save
 from stimuli.importers.summary import summary
 from stimuli.models import Collection
+from stimuli.progress import terminal_bar
 
 
 class Command(BaseCommand):
@@ -49,7 +49,7 @@ class Command(BaseCommand):
         draft = prepare(collection, inputs, options["languages"])
         first, *rest = summary(draft)
         if not options["preview"]:
-            with tqdm(total=len(draft.passages), unit=" passages", delay=1, leave=False, disable=None) as bar:
+            with terminal_bar("passages", total=len(draft.passages)) as bar:
                 save(draft, bar.update)
         verb = "Would import" if options["preview"] else "Imported"
         self.stdout.write("\n".join([f"{verb} into “{name}”: {first}", *rest]))

@@ -4,12 +4,12 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from analysis.errors import InputError
+from analysis.wording import counted
 from stimuli.exporting import collection_named
 from stimuli.finding.filters import parse_bounds
 from stimuli.finding.labelling import apply_thresholds, shares
 from stimuli.finding.overview import overview
 from stimuli.finding.thresholds import DEFAULTS_NOTE, Bounds, Threshold, check_thresholds, default_thresholds
-from stimuli.importers.summary import counted
 
 
 class Command(BaseCommand):

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from analysis.wording import counted
 from stimuli.commands import SelectionCommand
-from stimuli.importers.summary import counted
 from surveys.checking.creating import TRANSLATIONS_A_RATER, create_check
 
 

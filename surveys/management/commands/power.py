@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from analysis.rehearsal.assumptions import KINDS, Settings
+from stimuli.progress import terminal_bar
 from surveys.commands import StudyCommand, find_study
 
 SHARES = [kind for kind in KINDS if kind != "effect"]
@@ -52,7 +53,6 @@ class Command(StudyCommand):
 
     def handle(self, slug: str, **options: Any) -> None:
         study = find_study(slug)
-        from tqdm import tqdm
 
         from analysis.rehearsal import options as typed
         from analysis.rehearsal import summary
@@ -68,7 +68,7 @@ class Command(StudyCommand):
         given += [typed.read_share(kind, text) for kind in SHARES for text in options[kind]]
         generator = Generator(design, plan, typed.overridden(expectations(study), given))
         rounds = settings.rehearsals * (1 if sizes else 2)
-        with tqdm(total=rounds, unit=" rounds", delay=2, leave=False, disable=None) as progress:
+        with terminal_bar("rounds", total=rounds) as progress:
             rehearsal = rehearse(generator, settings, tick=progress.update)
         self.stdout.write(summary.as_text(rehearsal, generator.assumptions))
         if options["out"]:

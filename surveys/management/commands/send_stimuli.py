@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from analysis.errors import InputError
+from analysis.wording import counted
 from stimuli.commands import SelectionCommand
-from stimuli.importers.summary import counted
 from surveys.commands import find_study
 from surveys.design.items import add_items, picks_from
 
