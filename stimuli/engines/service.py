@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from analysis.errors import InputError
 from stimuli.engines import Engine, engine_named
 
+SECONDS_TO_START = 300
 SECONDS_BEFORE_RESTART = 30
 logger = logging.getLogger(__name__)
 

@@ -50,10 +50,14 @@ def export(
     simulated: bool = False,
     only: Collection[str] = (),
     all_formats: bool = False,
+    slow_measures: bool = False,
     report: Report = str,
 ) -> int:
     """Returns the number of participants. `report` is told of each file as it is written or left out."""
-    with output_folder(out, "export", keep=bool(only)) as folder, open_dataset(study, simulated) as data:
+    with (
+        output_folder(out, "export", keep=bool(only)) as folder,
+        open_dataset(study, simulated, slow_measures) as data,
+    ):
         for part, (name, write) in PARTS.items():
             optional = part in SLOW_PARTS and not only and not all_formats
             if only and part not in only:

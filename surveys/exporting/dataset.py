@@ -18,7 +18,8 @@ Table = tuple[list[str], Iterable[Sequence[Any]]]
 
 
 class Dataset:
-    def __init__(self, study: Study, simulated: bool, alias: str) -> None:
+    def __init__(self, study: Study, simulated: bool, alias: str, slow_measures: bool = False) -> None:
+        self.slow_measures = slow_measures
         self.study, self.simulated, self.alias = study, simulated, alias
         self.measured: dict[str, dict[str, Value]] | None = None
         origins = [Participant.Origin.SIMULATED] if simulated else Participant.REAL_ORIGINS
@@ -66,6 +67,6 @@ class Dataset:
 
 
 @contextmanager
-def open_dataset(study: Study, simulated: bool = False) -> Iterator[Dataset]:
+def open_dataset(study: Study, simulated: bool = False, slow_measures: bool = False) -> Iterator[Dataset]:
     with snapshot() as alias:
-        yield Dataset(study, simulated, alias)
+        yield Dataset(study, simulated, alias, slow_measures)

@@ -46,7 +46,7 @@ def measures_of(data: Dataset) -> dict[str, dict[str, Value]]:
 def _measured(measurer: "Measurer", digest: str, visit: Visit) -> dict[str, Value]:
     if not measurer.logged:
         return dict(measurer.of(visit.responses))
-    key = hashlib.sha256(msgspec.json.encode([digest, visit.responses])).digest()
+    key = hashlib.sha256(msgspec.json.encode([digest, measurer.can_wait, visit.responses])).digest()
     if (packed := _remembered.get(key)) is None:
         packed = msgspec.msgpack.encode(dict(measurer.of(visit.responses)))
         if len(_remembered) >= MOST_REMEMBERED:
@@ -59,7 +59,7 @@ def measurers_of(data: Dataset) -> dict[int, "Measurer"]:
     """By version number."""
     newest = data.designs[max(data.designs)]
     return {
-        number: Measurer([with_newest_gold(page, newest) for page in design.pages], data.alias)
+        number: Measurer([with_newest_gold(page, newest) for page in design.pages], data)
         for number, design in data.designs.items()
     }
 
@@ -73,8 +73,8 @@ def with_newest_gold(page: Page, newest: Design) -> Page:
 
 
 class Measurer:
-    def __init__(self, pages: list[Page], alias: str) -> None:
-        self.pages, self.alias = pages, alias
+    def __init__(self, pages: list[Page], data: Dataset) -> None:
+        self.pages, self.alias, self.can_wait = pages, data.alias, data.slow_measures
         self.logged = any(map(event_kinds, self.pages))
         self.measures = [
             task_kinds()[p.task.kind].measures(p.task.data) if p.task else () for p in self.pages
@@ -93,7 +93,8 @@ class Measurer:
             if (task := page.task) is None:
                 continue
             answers = by_item[page.item]
-            yield index, task, work_on(task, answers, seconds_between(start, end), events.get(position, ()))
+            work = work_on(task, answers, seconds_between(start, end), events.get(position, ()))
+            yield index, task, work._replace(can_wait=self.can_wait)
 
     def of(self, responses: list[Any]) -> Iterator[tuple[str, Value]]:
         for index, task, work in self.works(responses):

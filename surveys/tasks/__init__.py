@@ -20,6 +20,8 @@ class Work(NamedTuple):
     answers: Answers
     seconds: float | None
     events: Sequence[Event] = ()
+    # Whether the export was asked to wait for measures that take seconds a trial.
+    can_wait: bool = False
 
 
 def work_on(task: Task, answers: Answers, seconds: float | None, events: Sequence[Event]) -> Work:

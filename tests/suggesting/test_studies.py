@@ -85,6 +85,16 @@ def test_only_a_page_with_completion_completes_and_only_its_own_source(monkeypat
     assert ask(visitor, {"typed": ""}).json() == {"cause": "failed"}
 
 
+@pytest.mark.parametrize(("slow_measures", "expected"), [(False, ""), (True, "0.3125")])
+def test_the_glass_boxs_emulated_ratio_is_exported_on_request(monkeypatch, tmp_path, slow_measures, expected):
+    study = glass_box_study(monkeypatch, lambda source, typed: "" if typed else "Wir brauchen mehr")
+    Visitor(study).submit().submit(text="Wir brauchen das")
+    call_command("export", "typed", out=tmp_path, only=["trials"], slow_measures=slow_measures)
+    with (tmp_path / "trials.csv").open(encoding="utf-8-sig") as file:
+        # One keystroke accepts two words, and four type " das": 5 for 16 characters.
+        assert next(csv.DictReader(file))["esr"] == expected
+
+
 def ranking_study(measured):
     questions = {name: {"kind": "number", "text": "How fast?"} for name in "xyz"}
     questions["felt"] = {"kind": "ranking", "text": "Fastest?", "options": ["X", "Y", "Z"]}

@@ -21,6 +21,9 @@ class Command(StudyCommand):
             action="store_true",
             help=f"Write Excel and SPSS files even above {MOST_PARTICIPANTS_FOR_SLOW_PARTS:,} participants.",
         )
+        parser.add_argument(
+            "--slow-measures", action="store_true", help="Also compute measures that take seconds a trial."
+        )
 
     def handle(self, slug: str, out: Path, simulated: bool, **options: Any) -> None:
         count = export(
@@ -29,6 +32,7 @@ class Command(StudyCommand):
             simulated=simulated,
             only=options["only"],
             all_formats=options["all_formats"],
+            slow_measures=options["slow_measures"],
             report=lambda line: self.stdout.write(f"  {line}"),
         )
         kind = "simulated participant" if simulated else "participant"

@@ -8,7 +8,7 @@ from django import forms
 from analysis.design import Answers
 from analysis.errors import InputError
 from stimuli.engines import Engine, completing_engine
-from stimuli.engines.service import service_of
+from stimuli.engines.service import SECONDS_TO_START, service_of
 from stimuli.suggesting.table import LOOKUP_RULES, Table
 from surveys.events import Event
 from surveys.plugins import Data, Material
@@ -18,7 +18,6 @@ from surveys.tasks.predictive.measures import MEASURES
 from surveys.tasks.predictive.simulating import act
 
 SECONDS_TO_ANSWER = 5
-SECONDS_TO_START = 300
 LONGEST_COMPLETED = 2000
 
 

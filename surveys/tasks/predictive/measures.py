@@ -2,8 +2,11 @@ import functools
 
 import msgspec
 
+from stimuli.engines import completing_engine
+from stimuli.engines.service import SECONDS_TO_START, service_of
 from stimuli.suggesting.table import Table
-from stimuli.suggesting.typist import Keystroke, black_box, keystrokes
+from stimuli.suggesting.typist import Keystroke, black_box, glass_box, keystrokes, type_out
+from surveys.plugins import Data
 from surveys.tasks import Measure, Work
 from surveys.tasks.editor import measures as logged
 
@@ -31,10 +34,19 @@ def characters_per_second(work: Work) -> float | None:
 
 def esr(work: Work) -> float | None:
     data, text = work.data, str(work.answers.get("text", ""))
-    # Completions would need the engine at every export, and would change with it.
-    if not 0 < len(text) <= LONGEST_EMULATED or data["completion"]:
+    if not 0 < len(text) <= LONGEST_EMULATED:
         return None
+    if data["completion"]:
+        return _with_completions(data, text) / len(text) if work.can_wait else None
     return len(ideal_keystrokes(data["table"], data["suggestions"], text)) / len(text) if data["table"] else 1
+
+
+def _with_completions(data: Data, text: str) -> int:
+    service = service_of(completing_engine(data["source_language"], data["language"]))
+    aids = [glass_box(lambda typed: service.complete(data["source"], typed, SECONDS_TO_START))]
+    if data["table"]:
+        aids.append(black_box(msgspec.json.decode(data["table"], type=Table), data["suggestions"]))
+    return type_out(text, lambda *state: [shown for aid in aids for shown in aid(*state)]).keystrokes
 
 
 def accepted(work: Work) -> int | None:
@@ -65,7 +77,7 @@ MEASURES = (
     ),
     Measure(
         "esr",
-        "Emulated keystroke ratio: an ideal typist's, for this text. Empty with completion.",
+        "Emulated keystroke ratio: an ideal typist's, for this text. With completion it needs --slow-measures.",
         function=esr,
         minimum=0,
         maximum=1,
