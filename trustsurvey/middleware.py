@@ -38,6 +38,10 @@ def limits(get_response: View) -> View:
             return problem(
                 413, "That is too much to send", f"The limit is {limit / 10**6:g} MB. Go back and send less."
             )
+        if "HTTP_TRANSFER_ENCODING" in request.META:  # Django would take the form for an empty one.
+            return problem(411, "We could not read that", "Nothing was saved. Send it with a Content-Length.")
+        if _cut_short(request):
+            return problem(400, "Only part of that arrived", "Nothing was saved. Go back and send it again.")
         if (
             request.path_info.startswith("/s/")
             and joins.count(client_address(request)) > settings.JOINS_PER_MINUTE
@@ -48,16 +52,26 @@ def limits(get_response: View) -> View:
     return respond
 
 
+def _announced_size(request: HttpRequest) -> int:
+    length = str(request.META.get("CONTENT_LENGTH", ""))
+    return int(length) if length.isdecimal() else 0
+
+
+def _cut_short(request: HttpRequest) -> bool:
+    """When a connection drops, Django takes what came for the whole form, even half an answer."""
+    size = _announced_size(request)
+    return 0 < size <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE and len(request.body) < size
+
+
 def _exceeded_size(request: HttpRequest) -> int | None:
     """Django limits forms but not files, so a stranger could fill the disk with one."""
-    length = request.META.get("CONTENT_LENGTH", "")
-    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    if not str(length).isdecimal() or int(length) <= limit:
+    size, limit = _announced_size(request), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if size <= limit:
         return None
     if hasattr(request, "user") and request.user.is_staff:
         # The form's own limit, which names the file, speaks first.
         limit += MOST_UPLOADED_BYTES
-    return limit if int(length) > limit else None
+    return limit if size > limit else None
 
 
 def live_connection(get_response: View) -> View:

@@ -1,10 +1,15 @@
 import logging
+import socket
+from urllib.parse import urlencode
 from wsgiref.util import setup_testing_defaults
 
 import pytest
 from django.http import HttpResponse
 from django.test import Client
 
+from benchmarks.limits import ask
+from benchmarks.rig.crowd import fill_in
+from benchmarks.rig.services import LINK
 from surveys.models import Participant
 from surveys.running import store
 from tests.studies import example
@@ -49,6 +54,31 @@ def test_refusals_are_pages_that_say_what_to_do(db, researcher_client):
 @pytest.mark.parametrize("path", ["/s/any/", "/p/any/", "/admin/login/"])
 def test_a_strangers_large_body_is_refused_unread(db, client, path):
     assert client.post(path, CONTENT_LENGTH="2500001").status_code == 413
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ("Content-Length: 100\r\n\r\n{}", 400),
+        ("Transfer-Encoding: chunked\r\n\r\n15\r\n{}\r\n0\r\n\r\n", 411),
+    ],
+    ids=["cut short", "chunked"],
+)
+def test_a_form_that_does_not_arrive_whole_is_neither_stored_nor_acknowledged(site, headers, status):
+    form = "page=0&q1=3&q2=2&q3=1"
+    with site.server("--workers", 1) as server:
+        _, link, _ = ask(server.port, LINK, urlencode(fill_in(ask(server.port, LINK)[2])))
+        start = (
+            f"POST {link} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/x-www-form-urlencoded\r\n"
+        )
+        with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+            connection.sendall((start + headers.format(form)).encode())
+            if status == 400:
+                connection.shutdown(socket.SHUT_WR)
+            assert connection.recv(12) == b"HTTP/1.1 %d" % status
+        assert site.query("SELECT count(*) FROM surveys_response") == [(0,)]
+        assert ask(server.port, link, form)[0] == 303
+        assert site.query("SELECT count(*) FROM surveys_response") == [(1,)]
 
 
 def test_a_researcher_may_upload_more_but_not_without_end(researcher_client):
