@@ -2,6 +2,7 @@
 
 import functools
 import re
+from typing import Literal
 
 from django.http import QueryDict
 
@@ -54,18 +55,17 @@ class Visit:
             page_numbers(self.design, self.order, self.who.position), self.who.seed, data, script
         )
 
-    def submit(self, data: QueryDict) -> bool:
-        """False if the answers need correcting."""
+    def submit(self, data: QueryDict) -> Literal["stored", "invalid", "late"]:
+        """Late if the participant is no longer on this page."""
         if self.form.scripted:
             eventstore.keep_final(self.who, self.form.page, data.get("events", ""))
         if (answers := self.form.answers(data)) is None:
-            return False
+            return "invalid"
         seen = OBSERVED.fullmatch(data.get("observed", ""))
         flags = (int(seen[1]), int(seen[2]), seen[3] == "1") if seen else (None, None, None)
         submission = store.Submission(self.index, answers, self.form.option_orders(self.who.seed), *flags)
         position, status = self._next(answers)
-        store.save(self.who, submission, position, status)
-        return True
+        return "stored" if store.save(self.who, submission, position, status) else "late"
 
     def _next(self, answers: Answers) -> tuple[int, str]:
         failed = {

@@ -143,7 +143,7 @@ def find(token_or_id: str | int) -> Whereabouts | None:
     return Whereabouts(*rows[0]) if rows else None
 
 
-def save(who: Whereabouts, submission: Submission, next_position: int, status: str) -> None:
+def save(who: Whereabouts, submission: Submission, next_position: int, status: str) -> bool:
     """Stores the page and moves on, both or neither: neither if the participant had already left it."""
     now = _time(timezone.now())
     values = {
@@ -160,11 +160,11 @@ def save(who: Whereabouts, submission: Submission, next_position: int, status: s
         "ended_at": None if status == "incomplete" else now,
     }
     if status != "complete":
-        run(ADVANCE, RECORD, **values)
-        return
+        return bool(run(ADVANCE, RECORD, **values))
     with transaction.atomic():
-        if run(ADVANCE, RECORD, **values):
+        if stored := bool(run(ADVANCE, RECORD, **values)):
             run(COUNT_FINISHER, id=who.id)
+    return stored
 
 
 def farewell(who: Whereabouts) -> Farewell:

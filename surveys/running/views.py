@@ -11,7 +11,7 @@ from surveys.running.pages import render
 from surveys.running.progress import Visit
 from surveys.running.replies import go_to, participant_view, reply, reply_without_study
 
-# Spares a POST the search for its participant. An entry may be out of date: saving checks the position.
+# Spares a POST the search for its participant. If an entry is out of date, it stores nothing and we search.
 _last_shown: dict[str, Visit] = {}
 MOST_REMEMBERED = 2000
 
@@ -23,7 +23,7 @@ def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpR
 @participant_view
 def current_page(request: HttpRequest, secret: str) -> HttpResponse:
     shown = _last_shown.pop(secret, None)
-    if shown and _answers_the_page(request, shown.who) and shown.submit(request.POST):
+    if shown and _answers_the_page(request, shown.who) and shown.submit(request.POST) == "stored":
         return go_to(request.path)
     if (who := holder(secret)) is None:
         return not_found(request)
@@ -35,7 +35,7 @@ def current_page(request: HttpRequest, secret: str) -> HttpResponse:
             _last_shown.clear()
         _last_shown[secret] = visit = Visit(who, own_link)
         return reply(visit.html())
-    if _answers_the_page(request, who) and not (visit := Visit(who, own_link)).submit(request.POST):
+    if _answers_the_page(request, who) and (visit := Visit(who, own_link)).submit(request.POST) == "invalid":
         return reply(visit.html(request.POST))
     return go_to(request.path)
 

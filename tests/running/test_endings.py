@@ -2,6 +2,7 @@ import pytest
 from django.db.models import ProtectedError
 
 from surveys.models import LogEntry, Participant, Response, Tally
+from surveys.running import views
 from tests.studies import published
 from tests.visitors import Visitor, at_once
 
@@ -127,6 +128,18 @@ def test_a_kiosk_remembers_nobody_and_retires_the_last_link():
     assert "I agree" in visitor.submit().html
     assert visitor.open(finished_url).response.status_code == 404
     assert Response.objects.count() == 3
+
+
+def test_a_worker_that_remembers_the_last_holder_of_a_kiosk_link_stores_the_next_ones_answers():
+    visitor = Visitor(published(STUDY, kiosk=True))
+    consent_url, consent = visitor.url, visitor.form.hidden
+    visitor.submit()
+    another_worker = dict(views._last_shown)
+    visitor.submit(q1="18").finish().submit()
+    # The next person goes Back to the same consent form, and so gets the same link.
+    visitor.open(visitor.client.post(consent_url, consent)["Location"])
+    views._last_shown.update(another_worker)
+    assert visitor.submit(q1="40").answers == {"age": 40}
 
 
 def test_no_delete_cascades_into_answers():
