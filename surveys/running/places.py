@@ -2,6 +2,7 @@
 
 import functools
 import secrets
+import threading
 import time
 from collections.abc import Mapping
 from datetime import timedelta
@@ -14,6 +15,8 @@ from surveys.models import Participant, Study, Tally, Version
 from surveys.running import store
 
 RECHECK_EXCLUSIONS_SECONDS = 60
+# When a crowd arrives, one thread runs the exclusions and the others take its result.
+_excluding = threading.Lock()
 
 
 def current_tallies(study: Study) -> QuerySet[Tally]:
@@ -63,7 +66,8 @@ def places_to_refill(study: Study, version: Version) -> Mapping[str, int] | None
     if not study.refill:
         return None
     period = int(time.time() // RECHECK_EXCLUSIONS_SECONDS)
-    excluded = _excluded_counts(study, study.current_version_id, sum(t.finished for t in tallies), period)
+    with _excluding:
+        excluded = _excluded_counts(study, version.pk, sum(t.finished for t in tallies), period)
     return excluded if least_filled(study, excluded) else None
 
 
