@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from analysis.errors import InputError
-from analysis.tables.files import MEGABYTE, File
+from analysis.tables.files import MEGABYTE, MOST_ROWS, File, check_shape
 from analysis.tables.formulas import may_be_guarded, unguard
 from analysis.tables.header import ROWS_SEARCHED, Row, find_header, is_blank
 
@@ -28,6 +28,7 @@ def delimited_rows(file: File, text: str, expect: Collection[str]) -> Iterator[R
         dialect["quoting"] = csv.QUOTE_NONE
     if separator == " " or _pads_separators(sample, separator, expect):
         dialect["skipinitialspace"] = True
+    _refuse_far_too_many(file.name, text, dialect)
     rows = islice(_rows(file.name, text, dialect), 1 if declared else 0, None)
     if may_be_guarded(text):
         return ((line, _unguarded(cells)) for line, cells in rows)
@@ -38,10 +39,23 @@ def _unguarded(cells: Any) -> Any:
     return list(map(unguard, cells)) if "'" in "".join(cells) else cells
 
 
-def _rows(name: str, text: str, dialect: dict[str, Any]) -> Iterator[Row]:
+def _reader(text: str, dialect: dict[str, Any]) -> Any:
     # A StringIO would hold four bytes for every character.
-    reader = csv.reader(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""), **dialect)
-    line = 1
+    return csv.reader(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""), **dialect)
+
+
+def _refuse_far_too_many(name: str, text: str, dialect: dict[str, Any]) -> None:
+    """Counting rows is several times quicker than keeping them until the limit is met."""
+    most = MOST_ROWS + ROWS_SEARCHED + 1  # with any title, the header and a line that names the separator
+    if text.count("\n") > most:
+        filled = filter(str.strip, map("".join, _reader(text, dialect)))
+        with suppress(csv.Error):  # Reading the rows will say where.
+            if any(islice(filled, most, None)):
+                check_shape(name, most, 1)
+
+
+def _rows(name: str, text: str, dialect: dict[str, Any]) -> Iterator[Row]:
+    reader, line = _reader(text, dialect), 1
     try:
         for cells in reader:
             if not is_blank(cells):

@@ -28,6 +28,7 @@ class File:
             return source
         try:
             with Path(source).open("rb") as stream:
+                check_size(Path(source).name, Path(source).stat().st_size, MOST_BYTES)
                 return cls(Path(source).name, stream.read(MOST_BYTES + 1))
         except OSError as error:
             raise InputError(f"{source}: {error.strerror}.") from error

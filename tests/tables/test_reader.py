@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from analysis.errors import InputError
-from analysis.tables import File, files, parse_number, read_lines, read_table
+from analysis.tables import File, delimited, files, parse_number, read_lines, read_table
 
 ROWS = [("007", "None", "¿Qué pasó, señor?"), ("2", "NA", "Él llegó después")]
 CLEAN = 'id,answer,text\n007,None,"¿Qué pasó, señor?"\n2,NA,Él llegó después\n'
@@ -127,6 +127,22 @@ def test_size_is_limited_before_and_after_unpacking(monkeypatch):
         read("a\n" * 600)
     with pytest.raises(InputError, match="unpacked, is over the limit"):
         read(gzip.compress(b"a\n" * 3000))
+
+
+def test_a_file_over_the_size_limit_is_refused_before_it_is_read(monkeypatch, tmp_path):
+    monkeypatch.setattr(files, "MOST_BYTES", 1000)
+    (path := tmp_path / "t.csv").write_bytes(b"a" * 1001)
+    with pytest.raises(InputError, match=r"t.csv is over the limit"):
+        File.of(path)
+
+
+def test_rows_count_toward_the_limit_but_blank_ones_and_lines_inside_a_cell_do_not(monkeypatch):
+    for module in (files, delimited):
+        monkeypatch.setattr(module, "MOST_ROWS", 100)
+    assert len(read("id,text\n" + '1,"a\nb\nc"\n , \n\n' * 100).rows) == 100
+    for count in (101, 1000):
+        with pytest.raises(InputError, match="limit of 100 rows"):
+            read("id,text\n" + "1,a\n" * count)
 
 
 def test_a_zip_that_is_no_workbook_is_refused():
