@@ -1,5 +1,6 @@
 """Study files, examples and copies into the database, whole or not at all."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +25,11 @@ def examples() -> dict[str, Path]:
 
 def read_study_file(file_or_example: str) -> Document:
     path = Path(file_or_example)
-    if not path.exists() or path.is_dir():
-        if file_or_example not in examples():
-            raise InputError(
-                f"“{file_or_example}” is neither a file nor an example ({', '.join(examples())})."
-            )
+    # Unlike Path's, this test does not fail in a folder that is closed to the service's account.
+    if file_or_example in examples() and not os.path.isfile(path):
         path = examples()[file_or_example]
+    elif not path.exists() or path.is_dir():
+        raise InputError(f"“{file_or_example}” is neither a file nor an example ({', '.join(examples())}).")
     with path.open("rb") as file:
         return read_document(file.read(LARGEST_FILE + 1), path.name)
 
