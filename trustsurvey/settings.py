@@ -1,5 +1,6 @@
 """Django's settings. Everything that differs between deployments comes from the environment."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import django_stubs_ext
 from trustsurvey.environment import data_folder, database, stored_secret, whole_number
 
 django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
+# At Python's default, looking for garbage takes half the time of a page that loads a large draft.
+gc.set_threshold(20_000, 5, 5)
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates, static files and examples inside this package; a checkout has them beside it.
