@@ -14,6 +14,7 @@ from analysis.statistics import summarize
 from analysis.strata import Floats
 
 MOST_DEFAULT_CURVES = 4
+MOST_DEFAULT_PANELS = 12
 SUMMARY = ["n", "mean", "sd", "median", "low", "high"]
 
 
@@ -21,6 +22,8 @@ def curves_of(data: Dataset) -> list[Curve]:
     """The plan's curves or, failing those, the ratings that share the first one's range."""
     if data.plan.curves:
         return [curve for curve in data.plan.curves if not curve.against]
+    if len(pools(data.scorer.layouts)) > MOST_DEFAULT_PANELS:
+        return []
     ranges = {}
     for layout in data.scorer.layouts:
         for _, question in layout.asked:

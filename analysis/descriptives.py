@@ -12,7 +12,7 @@ from analysis.curves import SUMMARY
 from analysis.dataset import Dataset
 from analysis.describing import plain
 from analysis.design import PER_OPTION_KINDS, Question, option_column
-from analysis.layout import EVERYTHING, Layout, group_keys, pools
+from analysis.layout import EVERYTHING, Cell, Layout, group_keys, pools
 from analysis.plan import Score
 from analysis.statistics import cronbach_alpha, summarize
 from analysis.strata import Floats, Mask
@@ -56,7 +56,7 @@ class Asked:
     data: Dataset
     key: str
     askings: list[Question]
-    items: list[str]
+    items: dict[str, None]
 
     @property
     def question(self) -> Question:
@@ -68,9 +68,9 @@ class Asked:
 
     @property
     def about_items(self) -> bool:
-        return self.items != [""]
+        return any(self.items)
 
-    @property
+    @cached_property
     def has_key(self) -> bool:
         return any(question.has_key for question in self.askings)
 
@@ -87,14 +87,25 @@ class Asked:
         return {code: min(labels) if len(labels) == 1 else f"Option {code}" for code, labels in found.items()}
 
     @cached_property
+    def places(self) -> list[tuple[str, Side]]:
+        """Each item with the arms that are asked it, which are few where groups share the items out."""
+        met = {
+            arm: {cell.item for layout in self.data.scorer.layouts for cell in self._cells(arm, layout)}
+            for arm in self.arms
+        }
+        return [(i, arm) for i in self.items for arm, items in met.items() if i in items or "" in items]
+
+    def _cells(self, arm: Side, layout: Layout) -> list[Cell]:
+        scope = EVERYTHING.narrowed((), arm.conditions)
+        return layout.answers(self.key, scope) if layout.group.key in arm.groups else []
+
+    @cached_property
     def answers(self) -> dict[tuple[str, str], list[Floats]]:
         """By item and arm: the answers, or one array for each option where each has its own column."""
         per_option = self.question.kind in PER_OPTION_KINDS
         names = [option_column(self.key, code) for code in self.labels] if per_option else [self.key]
         return {
-            (item, arm.name): [self._given(arm, name, item) for name in names]
-            for item in self.items
-            for arm in self.arms
+            (item, arm.name): [self._given(arm, name, item) for name in names] for item, arm in self.places
         }
 
     def _given(self, arm: Side, name: str, item: str, marked: bool = False) -> Floats:
@@ -115,8 +126,19 @@ class Asked:
     @cached_property
     def marks(self) -> dict[tuple[str, str], list[int]]:
         """By item and arm: how many answers are right, and how many wrong."""
-        found = {(i, arm.name): self._given(arm, self.key, i, True) for i in self.items for arm in self.arms}
+        found = {(i, arm.name): self._given(arm, self.key, i, True) for i, arm in self.places}
         return {place: [int(marks.sum()), int(len(marks) - marks.sum())] for place, marks in found.items()}
+
+    def items_of(self, arm: str) -> list[str]:
+        return [item for item, name in self.answers if name == arm]
+
+    @property
+    def varies(self) -> bool:
+        """Whether any answers differ: in being right, where there is an answer key."""
+        if self.has_key and self.question.kind == "choice" and any(map(any, self.marks.values())):
+            return bool(np.sum(list(self.marks.values()), axis=0).all())
+        given = [np.empty(0), *(values for found in self.answers.values() for values in found)]
+        return len(np.unique(np.concatenate(given))) > 1
 
     def counts(self, item: str, arm: str) -> tuple[list[int], int]:
         """How many picked each option (or ranked it first), and how many answered."""
@@ -131,10 +153,9 @@ def questions_asked(data: Dataset) -> list[Asked]:
     for layout in sorted(data.scorer.layouts, key=lambda each: -each.version):
         for cell, question in layout.asked:
             if question.kind != "text":
-                asked = found.setdefault(question.key, Asked(data, question.key, [], []))
+                asked = found.setdefault(question.key, Asked(data, question.key, [], {}))
                 asked.askings.append(question)
-                if cell.item not in asked.items:
-                    asked.items.append(cell.item)
+                asked.items[cell.item] = None
     return list(found.values())
 
 

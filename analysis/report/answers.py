@@ -35,9 +35,12 @@ def _question(asked: Asked) -> Iterator[Block]:
     caption = f"{asked.text} ({asked.key})" if asked.text else asked.key
     arms = [arm.name for arm in asked.arms]
     # A measure that follows from a few answers would repeat their figures.
-    drawn = not asked.question.lookup and any(len(each) for found in asked.answers.values() for each in found)
+    drawn = not asked.question.lookup and asked.varies
     if drawn and kind in NUMBER_KINDS:
-        pooled = {arm: np.concatenate([asked.answers[i, arm][0] for i in asked.items]) for arm in arms}
+        pooled = {
+            arm: np.concatenate([np.empty(0), *(asked.answers[i, arm][0] for i in asked.items_of(arm))])
+            for arm in arms
+        }
         note = "Every answer counts, so n is the number of answers." if about_items else ""
         yield Figure(f"answers-{asked.key}", caption, plot("histograms", pooled, asked.key), note)
     elif drawn and about_items and kind in ONE_OPTION_KINDS and len(asked.labels) <= MOST_OPTIONS_IN_A_FIGURE:
@@ -75,6 +78,7 @@ def _table(asked: Asked, caption: str, columns: list[str], cells: Cells, note: s
         if any(map(len, answers)) or not asked.about_items:
             right = [_share(asked.marks[item, arm][0], sum(asked.marks[item, arm]))] if asked.has_key else []
             rows.append([*[item, arm][-len(words) :], *cells(item, arm), *right])
+    caption += ", by item" * asked.about_items
     columns = [*words, *columns, *["Right"] * asked.has_key]
     return Table(f"answers-{asked.key}", caption, columns, rows, note, len(words), asked.about_items)
 
@@ -101,7 +105,8 @@ def _options_table(asked: Asked, caption: str) -> Table:
 def _pooled_table(asked: Asked, caption: str) -> Table:
     rows, shares = [], []
     for arm in asked.arms:
-        counts = np.sum([asked.counts(item, arm.name)[0] for item in asked.items], axis=0).tolist()
+        each = [asked.counts(item, arm.name)[0] for item in asked.items_of(arm.name)]
+        counts = np.sum([[0] * len(asked.labels), *each], axis=0).tolist()
         shares.append([count / sum(counts) for count in counts] if any(counts) else [])
         rows.append([arm.name, *(_share(count, sum(counts)) for count in counts), f"{sum(counts):,}"])
     columns = [_arm_heading(asked), *asked.labels.values(), "n"]

@@ -38,6 +38,8 @@ def _flow(data: Dataset, counts: pd.DataFrame) -> Table:
     if len(counts) > MOST_GROUPS_ACROSS:
         columns, rows = ["Group", *map(steps.__getitem__, shown)], list(zip(groups, *numbers, strict=True))
         return Table("flow", "Participant flow", columns, rows, note, totals=[len(counts)])
+    if len(counts) == 1:
+        groups, numbers = groups[1:], [row[1:] for row in numbers]
     by_step = [[steps[name], *row] for name, row in zip(shown, numbers, strict=True)]
     bold = [shown.index(name) for name in totals]
     return Table("flow", "Participant flow", ["Step", *groups], by_step, note, totals=bold)

@@ -169,12 +169,15 @@ def histograms(samples: Mapping[str, np.ndarray], axis: str) -> Figure:
     return figure
 
 
-def bars(means: Mapping[str, Interval], people: np.ndarray, axis: str) -> Figure:
-    """A bar for each (mean, low, high), and a line across them for each row of `people`."""
+def bars(means: Mapping[str, Interval], people: np.ndarray, axis: str, order: Sequence[str]) -> Figure:
+    """A bar for each (mean, low, high), and a line across them for each row of `people`.
+
+    A name's place in `order` sets its colour, so that it keeps it from figure to figure.
+    """
     figure = canvas.page(3.5)
     axes = canvas.panel(figure, 0.8, 0.15, WIDTH - 1.1, 2.7)
     places, (mean, low, high) = np.arange(len(means)), np.array(list(means.values())).T
-    axes.bar(places, mean, 0.6, color=[_style(place)["color"] for place in range(len(means))], alpha=0.55)
+    axes.bar(places, mean, 0.6, color=[_style(order.index(name))["color"] for name in means], alpha=0.55)
     axes.plot(places, people.T, color=MUTED, lw=0.5, alpha=0.3 if len(people) > 12 else 0.8)
     axes.vlines(places, low, high, INK, lw=2.5, zorder=3)
     room = 80 // len(means)

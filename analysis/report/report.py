@@ -163,6 +163,8 @@ class Report:
             answers.answers_section(self._questions),
             Section("plan", "Plan and methods", list(self._plan_blocks())),
         ]
+        if not self.flow["assigned"].any():
+            sections = [each for each in sections if each.name in ("participants", "comparisons", "plan")]
         for block in (block for section in sections for block in section.blocks):
             if self.context.simulated and not isinstance(block, Text):
                 block.stamp = SIMULATED

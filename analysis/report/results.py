@@ -19,9 +19,11 @@ from analysis.statistics import Summary
 from analysis.wording import counted, listed
 
 MOST_EFFECTS_IN_A_FIGURE = 40
+# Beyond this, what repeats the main table starts folded.
+MOST_UNFOLDED = 8
 INTRODUCTIONS = {"as_published": "These repeat a published analysis as it was done, for comparison."}
 COLUMNS = ["Comparison", "M (SD)", "Statistic", "p", "Adjusted p", "Difference", "Effect size"]
-NOTE = "Differences are the first minus the second. Brackets hold 95% confidence intervals, unless marked."
+NOTE = "Differences are the first minus the second.{} Brackets hold 95% confidence intervals, unless marked."
 
 
 def caveats(finding: Finding, sample: Sample, context: Context) -> list[str]:
@@ -81,7 +83,12 @@ def _table(name: str, caption: str, findings: Sequence[Finding], sample: Sample,
         for f in findings
         if f.comparison.correction != "none"
     )
-    note = NOTE + (f" Adjustment: {'; '.join(families)}." if families else "")
+    differences = dict.fromkeys(
+        f" {f.result.test}: the {f.result.difference.name[0].lower()}{f.result.difference.name[1:]}."
+        for f in findings
+        if f.result.difference and f.result.difference.name != "Mean difference"
+    )
+    note = NOTE.format("".join(differences)) + (f" Adjustment: {'; '.join(families)}." if families else "")
     rows = [_row(finding, sample, context) for finding in findings]
     return Table(f"tests-{name.replace(' ', '-').replace('_', '-')}", caption, COLUMNS, rows, note, 2)
 
@@ -92,7 +99,9 @@ def comparisons_section(main: Sample, context: Context) -> Section:
         if findings := [finding for finding in main.findings if finding.comparison.role == role]:
             blocks.append(Text([INTRODUCTIONS[role]] if role in INTRODUCTIONS else [], name))
             blocks.append(_table(role, f"{name}, with the planned exclusions", findings, main, context))
-            blocks.append(Text([apa.sentence(finding, context.plan) for finding in findings], bullets=True))
+            sentences = [apa.sentence(finding, context.plan) for finding in findings]
+            many = len(sentences) > MOST_UNFOLDED
+            blocks.append(Text(sentences, "The same as sentences" * many, bullets=True, folded=many))
     return Section("comparisons", "Comparisons", blocks or [Text(["The plan has no comparisons."])])
 
 
@@ -103,7 +112,8 @@ def robustness_section(samples: Sequence[Sample], context: Context) -> Section:
         heading = f"{sample.description} (N = {sample.size:,})"
         blocks.append(Text([_verdict(main, sample)], heading))
         if sample.findings is not main.findings:
-            blocks.append(_table(sample.name, heading, sample.reported, sample, context))
+            blocks.append(table := _table(sample.name, heading, sample.reported, sample, context))
+            table.folded = len(table.rows) > MOST_UNFOLDED
     return Section("robustness", "With and without exclusions", [*_effects_figure(samples), *blocks])
 
 

@@ -28,6 +28,9 @@ def within_figures(data: Dataset) -> Iterator[Figure]:
         values = values[data.exclusions.analyzed & members & ~np.isnan(values).any(axis=1)]
         if len(values):
             means = [(each.mean, each.low, each.high) for each in map(summarize, values.T)]
-            draw = plot("bars", dict(zip(conditions, means, strict=True)), values[:MOST_LINES], score.title)
+            order = list(dict.fromkeys([*data.scorer.layouts[0].conditions, *conditions]))
+            draw = plot(
+                "bars", dict(zip(conditions, means, strict=True)), values[:MOST_LINES], score.title, order
+            )
             note = NOTE.format(f", of the first {MOST_LINES}" if len(values) > MOST_LINES else "")
             yield Figure(f"conditions-{score.key}", f"{score.title} (n = {len(values):,})", draw, note)

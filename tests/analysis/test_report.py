@@ -144,3 +144,44 @@ def test_numbers_are_written_in_apa_style():
     assert [apa.p_statement(p) for p in (0.0009, 0.0231, 1)] == ["p < .001", "p = .023", "p > .999"]
     assert [apa.number(value) for value in (-0.001, 0.125, -2.675)] == ["0.00", "0.13", "-2.68"]
     assert [apa.fraction(-0.5), apa.amount(0.00123)] == ["-.50", "0.0012"]
+
+
+def test_answers_that_are_all_the_same_get_a_table_and_no_figure():
+    study = study_of(block("main", {"trust": SCALE, "doubt": SCALE}, "a b"))
+    rows = [["left", "complete", 1, 2, 3, 3], ["right", "complete", 4, 5, 3, 3]]
+    answer(study, "a_trust b_trust a_doubt b_doubt", rows)
+    files = report_of(study).files
+    assert {"figures/answers-trust.svg", "tables/answers-doubt.csv"} <= files.keys()
+    assert "figures/answers-doubt.svg" not in files
+
+
+def test_an_item_is_described_only_for_the_groups_that_are_asked_it():
+    groups = [{"key": key, "runs": [{"block": "main", "item_set": key}]} for key in "ab"]
+    study = study_of(block("main", {"trust": SCALE}, "a1 a2 b1"), conditions="", groups=groups)
+    rows = [["a", "complete", 1, 2, ""], ["b", "complete", "", "", 5]]
+    answer(study, "a1_trust a2_trust b1_trust", rows)
+    described = report_of(study).descriptives[["item", "group", "mean"]]
+    assert described.values.tolist() == [["a1", "a", 1], ["a2", "a", 2], ["b1", "b", 5]]
+
+
+def test_a_study_that_nobody_has_started_has_no_empty_tables_of_answers():
+    assert [section.name for section in report_of(example()).sections] == [
+        "participants",
+        "comparisons",
+        "plan",
+    ]
+
+
+def test_a_single_group_is_counted_in_one_column():
+    study = study_of(block("about", {"trust": SCALE}), conditions="")
+    answer(study, "trust", [["all", "complete", 1]])
+    table, _ = report_of(study).files["tables/flow.csv"]
+    assert (table.columns, table.rows[0]) == (["Step", "All"], ["Assigned", "1"])
+
+
+def test_a_difference_that_is_not_one_of_means_is_named_under_its_table():
+    comparison = {**COMPARISON, "test": "kruskal_wallis"}
+    study = study_of(block("about", {"trust": SCALE}), conditions="a b c", comparisons=[comparison])
+    answer_at_random(study, "trust", "a b c")
+    table, _ = report_of(study).files["tables/tests-primary.csv"]
+    assert "Dunn's test: the mean rank difference." in table.note
