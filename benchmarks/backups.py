@@ -8,12 +8,11 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.data import run
-from benchmarks.rig import print_table
 from benchmarks.rig.services import STUDY, PostgreSQL, Site
+from benchmarks.rig.timing import Figures, compare, manage
 
 
-def measure(folder: Path, database: PostgreSQL, size: int) -> dict[str, tuple[float, float, float]]:
+def measure(folder: Path, database: PostgreSQL, size: int) -> dict[str, Figures]:
     (source := Site(folder).with_study()).run("simulate", STUDY, "-n", size)
     there, figures = Site(folder, database), {}
     for name, site, command in [
@@ -23,7 +22,7 @@ def measure(folder: Path, database: PostgreSQL, size: int) -> dict[str, tuple[fl
         ("`restore`, embedded", Site(folder), "restore"),
     ]:
         os.environ.update(site.environment)
-        figures[name] = run(command, folder / "backup")
+        figures[name] = manage(command, folder / "backup")
     return figures
 
 
@@ -33,25 +32,7 @@ def main() -> None:
     size = parser.parse_args().size
     with tempfile.TemporaryDirectory() as folder, PostgreSQL() as database:
         small, large = (measure(Path(folder), database, count) for count in (size, 10 * size))
-    print_table(
-        [
-            "Command",
-            f"Seconds at {10 * size:,}",
-            f"Times that at {size:,}",
-            "Peak MB",
-            f"Times that at {size:,}",
-        ],
-        (
-            [
-                name,
-                f"{seconds:.0f}",
-                f"{seconds / small[name][0]:.1f}",
-                f"{mb:.0f}",
-                f"{mb / small[name][2]:.1f}",
-            ]
-            for name, (seconds, _, mb) in large.items()
-        ),
-    )
+    compare(f"{10 * size:,} participants, against {size:,}", large, small)
 
 
 if __name__ == "__main__":

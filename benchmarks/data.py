@@ -1,30 +1,17 @@
 """Times import_responses and export, start-up included, at one size and at ten times that size.
 
-python benchmarks/data.py [--size 10000]
-pg_virtualenv -o fsync=on python benchmarks/data.py --database postgres:///postgres
+python -m benchmarks.data [--size 10000]
+pg_virtualenv -o fsync=on python -m benchmarks.data --database postgres:///postgres
 """
 
 import argparse
 import csv
-import os
 import random
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-
-
-def run(*arguments: object) -> tuple[float, float, float]:
-    """Seconds, the command's own CPU seconds, and its peak memory in MB."""
-    start = time.perf_counter()
-    command = [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    if status:
-        sys.exit(f"{arguments[0]} failed.")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+from benchmarks.rig import ROOT
+from benchmarks.rig.scratch import scratch_site
+from benchmarks.rig.timing import Figures, compare, manage
 
 
 def write_responses(path: Path, size: int) -> None:
@@ -36,16 +23,22 @@ def write_responses(path: Path, size: int) -> None:
         writer.writerows([f"{draw.getrandbits(48):012x}", *draw.choice(rows)[1:]] for _ in range(size))
 
 
-def measure(folder: Path, size: int) -> dict[str, tuple[float, float, float]]:
-    slug, study, responses = f"size-{size}", folder / "study.yaml", folder / "responses.csv"
+def study_with_file(folder: Path, slug: str, size: int) -> Path:
+    """Publishes a copy of the trust survey, and gives a file of responses to import into it."""
+    study, responses = folder / "study.yaml", folder / "responses.csv"
     example = (ROOT / "fixtures/trust-survey.yaml").read_text()
     study.write_text(example.replace("slug: trust-survey", f"slug: {slug}"))
-    run("load_study", study, "--publish")
+    manage("load_study", study, "--publish")
     write_responses(responses, size)
+    return responses
+
+
+def measure(folder: Path, size: int) -> dict[str, Figures]:
+    responses = study_with_file(folder, slug := f"size-{size}", size)
     return {
-        "import_responses": run("import_responses", slug, responses),
-        "export": run("export", slug, "--out", folder / "bundle"),
-        "export --only wide": run("export", slug, "--out", folder / "wide", "--only", "wide"),
+        "import_responses": manage("import_responses", slug, responses),
+        "export": manage("export", slug, "--out", folder / "bundle"),
+        "export --only wide": manage("export", slug, "--out", folder / "wide", "--only", "wide"),
     }
 
 
@@ -56,15 +49,9 @@ def main() -> None:
         "--database", default="", help="An empty PostgreSQL database. Default: a scratch SQLite."
     )
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(TRUSTSURVEY_DATA=scratch, DATABASE_URL=options.database)
-        run("migrate")
-        small, large = (measure(Path(scratch), size) for size in (options.size, 10 * options.size))
-    print(f"{10 * options.size:,} participants; growth is against {options.size:,}")
-    print(f"{'':20}{'seconds':>9}{'growth':>9}{'CPU s':>9}{'growth':>9}{'MB':>9}{'growth':>9}")
-    for name, figures in large.items():
-        pairs = zip(figures, small[name], strict=True)
-        print(f"{name:20}" + "".join(f"{big:9.1f}{big / little:8.1f}x" for big, little in pairs))
+    with scratch_site(options.database) as folder:
+        small, large = (measure(folder, size) for size in (options.size, 10 * options.size))
+    compare(f"{10 * options.size:,} participants, against {options.size:,}", large, small)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,20 @@
 """Times a collection's admin pages, from request to finished HTML, on generated text at two sizes.
 
-python benchmarks/finding.py [--size 100000] [--systems 5]
-pg_virtualenv -t -o fsync=on python benchmarks/finding.py --database postgres:///postgres
+python -m benchmarks.finding [--size 100000] [--systems 5]
+pg_virtualenv -t -o fsync=on python -m benchmarks.finding --database postgres:///postgres
 """
 
 import argparse
 import csv
 import io
-import os
 import random
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
-# Ahead of this folder, whose stimuli.py would hide the package.
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
+from benchmarks.rig import print_table
+from benchmarks.rig.scratch import scratch_site
 from benchmarks.stimuli import WORDS, garbled, sentence
 
 PAGES = {
@@ -83,22 +80,16 @@ def main() -> None:
     parser.add_argument("--systems", type=int, default=5, help="translations of each passage")
     parser.add_argument("--database", default="", help="the URL of an empty database (default: SQLite)")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(
-            DJANGO_SETTINGS_MODULE="trustsurvey.settings",
-            TRUSTSURVEY_DATA=folder,
-            DATABASE_URL=options.database,
-        )
-        import django
-        from django.core.management import call_command
-
-        django.setup()
-        call_command("migrate", verbosity=0)
+    with scratch_site(options.database, load_django=True) as folder:
         sizes = (options.size // 10, options.size)
-        small, large = (measure(Path(folder), size, options.systems) for size in sizes)
-    print(f"Seconds, best of {ROUNDS}\n{'':22}{sizes[0]:9,}{sizes[1]:9,}{'ratio':>8}")
-    for name in large:
-        print(f"{name:22}{small[name]:9.2f}{large[name]:9.2f}{large[name] / small[name]:7.1f}x")
+        small, large = (measure(folder, size, options.systems) for size in sizes)
+    print_table(
+        [f"Seconds, best of {ROUNDS}", *(f"{size:,}" for size in sizes), "Ratio"],
+        (
+            [name, f"{small[name]:.2f}", f"{big:.2f}", f"{big / small[name]:.1f}"]
+            for name, big in large.items()
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -16,12 +16,12 @@ from pathlib import Path
 import platformdirs
 from ruamel.yaml import YAML
 
-from benchmarks.rig import print_table
+from benchmarks.rig import ROOT, print_table
 from benchmarks.rig.crowd import Crowd
 from benchmarks.rig.otree import VERSION, OTree
 from benchmarks.rig.processes import Service
 from benchmarks.rig.researcher import Researcher, new_account
-from benchmarks.rig.services import LINK, ROOT, STUDY, PostgreSQL, Site
+from benchmarks.rig.services import LINK, STUDY, PostgreSQL, Site
 
 OTREE = f"oTree {VERSION}"
 ADMIN_WORK = {

@@ -7,16 +7,15 @@ FOLDER holds train.csv.gz and dev.csv.gz. Without --model, a model is trained fi
 
 import argparse
 import csv
-import os
 import random
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from statistics import correlation, fmean
 
 from analysis.tables import read_table, write_csv
-from benchmarks.stimuli import MANAGE, python
+from benchmarks.rig.scratch import scratch_site
+from benchmarks.rig.timing import MANAGE, manage
 from stimuli.quality.damage import shuffled
 
 ALIGNERS = ("FacebookAI/xlm-roberta-base", "google-bert/bert-base-multilingual-cased")
@@ -24,14 +23,14 @@ RUINED = 100
 
 
 def timed(title: str, sentences: int, *arguments: object) -> None:
-    seconds, cpu, megabytes = python(MANAGE, *arguments)
+    seconds, cpu, megabytes = manage(*arguments)
     rate = f"{sentences / cpu:.1f} sentences a CPU second, loading included"
     print(f"{title}: {seconds:.0f} s, {cpu:.0f} CPU s, {megabytes:,.0f} MB, {rate}", flush=True)
 
 
 def scored(name: str, model: Path, sentences: int, scratch: Path) -> list[dict[str, str]]:
     timed(f"Scoring {name}", sentences, "score_stimuli", name, "--qe", model)
-    python(MANAGE, "export_stimuli", name, "--out", scratch / f"{name}.csv")
+    manage("export_stimuli", name, "--out", scratch / f"{name}.csv")
     with (scratch / f"{name}.csv").open(encoding="utf-8-sig", newline="") as stream:
         return list(csv.DictReader(stream))
 
@@ -54,7 +53,7 @@ def quality(dev: Path, model: Path, scratch: Path) -> None:
         (n, kind, row["source"], texts[n]) for n, row in enumerate(good) for kind, texts in ruined.items()
     ]
     write_csv(scratch / "in.csv", ["passage", "system", "source", "translation"], table)
-    python(MANAGE, "import_stimuli", scratch / "in.csv", "--collection", "ruined")
+    manage("import_stimuli", scratch / "in.csv", "--collection", "ruined")
     rows = scored("ruined", model, len(table), scratch)
     right = {row["source"]: float(row["qe"]) for row in good}
     print(f"{len(good)} translations rated 85 or more: mean {fmean(right.values()):.0f}")
@@ -74,12 +73,8 @@ def main() -> None:
     )
     options = parser.parse_args()
     train, dev = (options.folder.resolve() / f"{name}.csv.gz" for name in ("train", "dev"))
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        os.environ.pop("DATABASE_URL", None)
-        os.environ["TRUSTSURVEY_DATA"] = name
-        python(MANAGE, "migrate")
-        python(MANAGE, "import_stimuli", dev, "--collection", "dev")
+    with scratch_site() as scratch:
+        manage("import_stimuli", dev, "--collection", "dev")
         if "quality" in options.only:
             model = (options.model or scratch / "model").resolve()
             if not options.model:

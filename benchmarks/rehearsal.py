@@ -1,21 +1,20 @@
 """Times rehearsals of the trust survey, and the statistics behind them against the libraries' own calls.
 
-    python -m benchmarks.rehearsal
+python -m benchmarks.rehearsal
 
 Times are CPU seconds. The mixed model is also fitted by lmerTest where R has it.
 """
 
-import os
 import shutil
 import subprocess
 import time
 from collections.abc import Callable
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy import stats
 
 from analysis import statistics as st
+from benchmarks.rig.scratch import scratch_site
 
 LMER = """d <- read.table(file("stdin"), col.names = c("y", "c", "p", "i"))
 suppressMessages(library(lmerTest))
@@ -30,10 +29,6 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 
 
 def rehearsals() -> None:
-    import django
-    from django.core.management import call_command
-
-    django.setup()
     from analysis.rehearsal.assumptions import Settings
     from analysis.rehearsal.generator import Generator
     from analysis.rehearsal.power import rehearse
@@ -41,7 +36,6 @@ def rehearsals() -> None:
     from surveys.simulation import draft_design, expectations, simulate
     from surveys.studyfile.loading import load, read_study_file
 
-    call_command("migrate", verbosity=0)
     study = load(read_study_file("trust-survey"))
     generator = Generator(draft_design(study), working_plan(study), expectations(study))
     hundred = Settings(dict(zip((group.key for group in generator.design.groups), (34, 33, 33), strict=True)))
@@ -75,8 +69,6 @@ def against_lmer(trials: tuple[np.ndarray, ...], ours: float) -> str:
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(TRUSTSURVEY_DATA=folder, DJANGO_SETTINGS_MODULE="trustsurvey.settings")
+    with scratch_site(load_django=True):
         rehearsals()
     tests()

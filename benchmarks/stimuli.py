@@ -1,44 +1,24 @@
 """Times the table reader, import_stimuli, export_stimuli and score_stimuli on generated text.
 
-python benchmarks/stimuli.py [--size 10000] [--only tables import score]
-python benchmarks/stimuli.py --only score --reference REF.txt --outputs SYSTEM.txt ...
-pg_virtualenv -t -o fsync=on python benchmarks/stimuli.py --database postgres:///postgres
+python -m benchmarks.stimuli [--size 10000] [--only tables import score]
+python -m benchmarks.stimuli --only score --reference REF.txt --outputs SYSTEM.txt ...
+pg_virtualenv -t -o fsync=on python -m benchmarks.stimuli --database postgres:///postgres
 """
 
 import argparse
 import csv
-import os
 import random
 import sqlite3
-import subprocess
-import sys
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-MANAGE = ROOT / "manage.py"
+from benchmarks.rig.scratch import scratch_site
+from benchmarks.rig.timing import Figures, compare, manage, python
+
 WORDS = ["".join(random.Random(rank).choices("etaoinshrdlucé", k=2 + rank % 7)) for rank in range(5000)]
-Figures = tuple[float, float, float]
-
-
-def python(*arguments: object) -> Figures:
-    """Seconds, CPU seconds (workers included) and peak memory in MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, cwd=ROOT)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{arguments} failed.")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def compare(title: str, pairs: dict[str, tuple[Figures, Figures]]) -> None:
-    print(f"\n{title}\n{'':28}{'seconds':>9}{'ratio':>8}{'CPU s':>9}{'ratio':>8}{'MB':>9}{'ratio':>8}")
-    for name, (ours, other) in pairs.items():
-        print(f"{name:28}" + "".join(f"{a:9.1f}{a / b:7.2f}x" for a, b in zip(ours, other, strict=True)))
 
 
 def sentence(draw: random.Random) -> str:
@@ -88,7 +68,9 @@ def time_tables(folder: Path, rows: int) -> None:
     path = write(folder / "wide.csv", [f"q{number}" for number in range(100)], cells)
     ours = python("-c", f"from analysis.tables import read_table; read_table('{path}')")
     theirs = python("-c", f"import pandas; pandas.read_csv('{path}', dtype=str, keep_default_na=False)")
-    compare(f"{rows:,} rows by 100 columns, against pandas.read_csv", {"read_table": (ours, theirs)})
+    compare(
+        f"{rows:,} rows by 100 columns, against pandas.read_csv", {"read_table": ours}, {"read_table": theirs}
+    )
 
 
 def import_steps(folder: Path, size: int, waits: dict[str, list[float]]) -> dict[str, Figures]:
@@ -112,16 +94,16 @@ def import_steps(folder: Path, size: int, waits: dict[str, list[float]]) -> dict
     figures = {}
     for name, path in steps.items():
         with waits_for_the_write_lock(folder / "trustsurvey.sqlite3", waits.setdefault(name, [])):
-            figures[name] = python(MANAGE, "import_stimuli", path, "--collection", size)
+            figures[name] = manage("import_stimuli", path, "--collection", size)
         if name == "import":
-            figures["export"] = python(MANAGE, "export_stimuli", size, "--out", folder / "out.csv")
+            figures["export"] = manage("export_stimuli", size, "--out", folder / "out.csv")
     return figures
 
 
 def time_import(folder: Path, size: int) -> None:
     waits: dict[str, list[float]] = {}
     small, large = import_steps(folder, size, {}), import_steps(folder, 10 * size, waits)
-    compare(f"{10 * size:,} segments, against {size:,}", {name: (large[name], small[name]) for name in large})
+    compare(f"{10 * size:,} segments, against {size:,}", large, small)
     for name, found in waits.items():
         if found:
             print(f"Longest wait for the write lock during “{name}”: {max(found):.2f} s")
@@ -136,11 +118,15 @@ def time_scoring(folder: Path, reference: Path | None, outputs: list[Path]) -> N
         for path in outputs:
             path.write_text("".join(garbled(text, draw) + "\n" for text in texts), encoding="utf-8")
     files = [f"--translation={path.resolve()}" for path in outputs]
-    python(MANAGE, "import_stimuli", "--reference", reference.resolve(), *files, "--collection", "scored")
-    ours = python(MANAGE, "score_stimuli", "scored")
+    manage("import_stimuli", "--reference", reference.resolve(), *files, "--collection", "scored")
+    ours = manage("score_stimuli", "scored")
     inputs = [path.resolve() for path in outputs]
     theirs = python("-m", "sacrebleu", reference.resolve(), "-q", "-i", *inputs, "-m", "bleu", "chrf", "ter")
-    compare(f"{len(outputs)} systems, against the sacrebleu command", {"score_stimuli": (ours, theirs)})
+    compare(
+        f"{len(outputs)} systems, against the sacrebleu command",
+        {"score_stimuli": ours},
+        {"score_stimuli": theirs},
+    )
 
 
 def main() -> None:
@@ -151,15 +137,13 @@ def main() -> None:
     parser.add_argument("--reference", type=Path)
     parser.add_argument("--outputs", type=Path, nargs="+", default=[])
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(TRUSTSURVEY_DATA=scratch, DATABASE_URL=options.database)
-        python(MANAGE, "migrate")
+    with scratch_site(options.database) as folder:
         if "tables" in options.only:
-            time_tables(Path(scratch), 10 * options.size)
+            time_tables(folder, 10 * options.size)
         if "import" in options.only:
-            time_import(Path(scratch), options.size)
+            time_import(folder, options.size)
         if "score" in options.only:
-            time_scoring(Path(scratch), options.reference, options.outputs)
+            time_scoring(folder, options.reference, options.outputs)
 
 
 if __name__ == "__main__":

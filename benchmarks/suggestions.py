@@ -25,8 +25,8 @@ from playwright.sync_api import Page, sync_playwright
 from ruamel.yaml import YAML
 
 from analysis.tables import read_table
-from benchmarks.rig import print_table
-from benchmarks.rig.services import ROOT, Site
+from benchmarks.rig import ROOT, print_table
+from benchmarks.rig.services import Site
 from stimuli.engines import engine_named
 from stimuli.suggesting.building import build_tables
 

@@ -1,18 +1,16 @@
 """Times the Recruit, Watch and Participants pages, at one size and at ten times that size.
 
-python benchmarks/watching.py [--size 1000] [--items 5]
+python -m benchmarks.watching [--size 1000] [--items 5]
 """
 
 import argparse
-import os
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from benchmarks.rig import print_table
+from benchmarks.rig.scratch import scratch_site
 
 
 def study_of(items: int, size: int) -> Any:
@@ -83,27 +81,23 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=1000)
     parser.add_argument("--items", type=int, default=5, help="Repeats of the first make up the number.")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(
-            TRUSTSURVEY_DATA=scratch, DATABASE_URL="", DJANGO_SETTINGS_MODULE="trustsurvey.settings"
-        )
-        import django
-
-        django.setup()
+    with scratch_site(load_django=True):
         from django.contrib.auth.models import User
-        from django.core.management import call_command
         from django.test import Client
 
-        call_command("migrate", verbosity=0)
         client = Client(SERVER_NAME="localhost")
         client.force_login(User.objects.create_superuser("benchmark"))
         # The first round loads the libraries and templates.
         sizes = 30, options.size, 10 * options.size
         _, small, large = (measure(client, study_of(options.items, size)) for size in sizes)
     print(f"{sizes[2]:,} participants; growth is against {sizes[1]:,}")
-    print(f"{'':24}{'CPU ms':>9}{'growth':>9}{'queries':>9}{'before':>9}")
-    for name, (taken, queries) in large.items():
-        print(f"{name:24}{taken:9.0f}{taken / small[name][0]:8.1f}x{queries:9}{small[name][1]:9}")
+    print_table(
+        ["Page", "CPU ms", "Growth", "Queries", "Before"],
+        (
+            [name, f"{taken:.0f}", f"{taken / small[name][0]:.1f}", queries, small[name][1]]
+            for name, (taken, queries) in large.items()
+        ),
+    )
 
 
 if __name__ == "__main__":

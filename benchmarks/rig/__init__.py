@@ -1,4 +1,7 @@
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -10,8 +10,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
+from benchmarks.rig import ROOT
 from benchmarks.rig.processes import Service, free_port
-from benchmarks.rig.services import ROOT, PostgreSQL, query
+from benchmarks.rig.services import PostgreSQL, query
 
 VERSION = "6.0.15"
 

@@ -12,9 +12,9 @@ from typing import Any
 
 import psycopg2
 
+from benchmarks.rig import ROOT
 from benchmarks.rig.processes import Service, free_port
 
-ROOT = Path(__file__).resolve().parents[2]
 STUDY = "trust-survey"
 LINK = f"/s/{STUDY}/"
 

@@ -7,9 +7,10 @@ from django.contrib.sessions.models import Session
 from django.core.management import call_command
 
 from analysis.errors import InputError
+from benchmarks.rig import ROOT
 from benchmarks.rig.crowd import Crowd
 from benchmarks.rig.researcher import Researcher, new_account
-from benchmarks.rig.services import LINK, ROOT, STUDY, Site
+from benchmarks.rig.services import LINK, STUDY, Site
 from surveys.models import Participant, Response
 from tests.studies import EVERY_KIND, published
 from tests.visitors import Visitor

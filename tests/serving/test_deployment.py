@@ -8,9 +8,10 @@ from urllib.request import HTTPSHandler
 
 import pytest
 
+from benchmarks.rig import ROOT
 from benchmarks.rig.crowd import Crowd, fill_in
 from benchmarks.rig.researcher import Researcher, new_account
-from benchmarks.rig.services import LINK, ROOT, Nginx
+from benchmarks.rig.services import LINK, Nginx
 from tests.conftest import program
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}

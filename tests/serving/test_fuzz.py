@@ -19,7 +19,7 @@ from analysis.bundle import read_bundle
 from analysis.errors import InputError
 from analysis.report import Report
 from analysis.tables import File, read_table, write_xlsx
-from benchmarks.rig.services import ROOT
+from benchmarks.rig import ROOT
 from surveys.admin.frame import page_url
 from surveys.design.publishing import publish
 from surveys.studyfile.loading import examples, load, read_document

@@ -5,8 +5,9 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
+from benchmarks.rig import ROOT
 from benchmarks.rig.crowd import Crowd
-from benchmarks.rig.services import LINK, ROOT, STUDY, Site
+from benchmarks.rig.services import LINK, STUDY, Site
 
 SIMULATED = ("quality-scores", "reliance", "post-editing", "typing-prediction", "correction")
 
