@@ -35,6 +35,11 @@ def fill(file: IO[bytes], start: bytes, megabytes: int) -> None:
 def files(folder: Path) -> Iterator[tuple[str, str, list[object]]]:
     """Each case's name, what its refusal must say, and the command that reads it."""
     stimuli = ["import_stimuli", "--collection", "new"]
+    yield (
+        "A file that is not there, to show a command's start",
+        "No such file",
+        [*stimuli, folder / "none.csv"],
+    )
     with (path := folder / "large.csv").open("wb") as file:
         file.truncate(5 * 2**30)
     yield "A table of 5 GB", "256 MB", [*stimuli, path]

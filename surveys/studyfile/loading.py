@@ -26,7 +26,7 @@ def examples() -> dict[str, Path]:
 def read_study_file(file_or_example: str) -> Document:
     path = Path(file_or_example)
     # Unlike Path's, this test does not fail in a folder that is closed to the service's account.
-    if file_or_example in examples() and not os.path.isfile(path):
+    if file_or_example in examples() and not os.path.isfile(path):  # noqa: PTH113
         path = examples()[file_or_example]
     elif not path.exists() or path.is_dir():
         raise InputError(f"“{file_or_example}” is neither a file nor an example ({', '.join(examples())}).")
