@@ -40,6 +40,11 @@ def researcher(django_user_model):
 
 
 @pytest.fixture
+def colleague(django_user_model):
+    return django_user_model.objects.create_user("colleague", is_staff=True)
+
+
+@pytest.fixture
 def researcher_client(client, researcher):
     client.force_login(researcher)
     return client

@@ -3,6 +3,7 @@
 import textwrap
 
 from surveys.design.publishing import publish
+from surveys.design.review import review
 from surveys.studyfile.loading import load, read_study_file
 from surveys.studyfile.yamltext import parse
 
@@ -43,3 +44,7 @@ def example(name="trust-survey", **settings):
     study = load({**read_study_file(name), **settings}, replace=True)
     publish(study)
     return study
+
+
+def faults(study):
+    return " ".join(error.message for error in review(study).errors)

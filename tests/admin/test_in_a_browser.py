@@ -3,7 +3,6 @@ import io
 import zipfile
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from surveys.admin.frame import page_url
@@ -12,7 +11,7 @@ from surveys.design.groups import write_out_groups
 from surveys.design.publishing import publish
 from surveys.models import Block, Item, Participant, Question, Stage
 from tests.admin.pages import row
-from tests.browser.pages import press
+from tests.browser.pages import assert_accessible, press
 
 pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
 
@@ -178,5 +177,4 @@ def test_the_main_pages_fit_a_phone_and_pass_the_accessibility_checks(admin_page
     for url in urls:
         admin_page.goto(live_server.url + url)
         assert admin_page.evaluate("document.documentElement.scrollWidth") <= 360, url
-        results = Axe().run(admin_page)
-        assert not results.violations_count, url + results.generate_report()
+        assert_accessible(admin_page)

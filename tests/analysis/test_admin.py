@@ -3,7 +3,6 @@ import re
 import zipfile
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 
 from surveys.admin.frame import page_url
@@ -11,6 +10,7 @@ from surveys.admin.parts import add_url, change_url
 from surveys.models import Comparison
 from surveys.simulation import simulate
 from tests.analysis.helpers import SCALE, answer_at_random, block, pilot, study_of
+from tests.browser.pages import assert_accessible
 from tests.studies import example
 
 pytestmark = pytest.mark.django_db
@@ -83,9 +83,9 @@ def test_a_comparison_is_picked_in_a_browser_and_shows_in_the_results(researcher
     assert not page.locator("[name=bound]").is_visible()
     page.locator("[name=groups]").nth(0).select_option("misleading")
     page.locator("[name=groups]").nth(1).select_option("control")
-    assert Axe().run(page).violations_count == 0
+    assert_accessible(page)
     page.get_by_role("button", name="Save", exact=True).click()
     page.get_by_role("link", name="Results").click()
     page.get_by_text("between groups misleading (M = 0.54").wait_for()
     assert page.evaluate("document.querySelector('.report img').naturalWidth") > 0
-    assert Axe().run(page).violations_count == 0
+    assert_accessible(page)

@@ -1,6 +1,3 @@
-import csv
-import gzip
-
 import pytest
 from django.core.management import call_command
 from scipy import stats
@@ -8,6 +5,7 @@ from scipy import stats
 from stimuli.models import Translation
 from surveys.design.publishing import publish
 from tests.browser.pages import press, start
+from tests.csvfiles import rows_of
 from tests.studies import draft
 
 pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
@@ -33,8 +31,7 @@ def test_a_study_of_imported_translations_is_taken_and_analyzed(
 ):
     path = real_data / "believability" / "segments.csv.gz"
     call_command("import_stimuli", str(path), collection="believability", verbosity=0)
-    with gzip.open(path, "rt", encoding="utf-8") as file:
-        translation_of = {row["source"].strip(): row["mt"].strip() for row in csv.DictReader(file)}
+    translation_of = {row["source"].strip(): row["mt"].strip() for row in rows_of(path)}
 
     study = draft(STUDY)
     block = study.blocks.get()
@@ -65,7 +62,6 @@ def test_a_study_of_imported_translations_is_taken_and_analyzed(
         means[study.participants.last().group].append(sum(ratings) / 2)
 
     call_command("analyze", "arabic", out=str(tmp_path))
-    with (tmp_path / "tests.csv").open(encoding="utf-8-sig") as file:
-        result = next(csv.DictReader(file))
+    result = rows_of(tmp_path / "tests.csv")[0]
     expected = stats.ttest_ind(means["faithful"], means["unfaithful"], equal_var=False)
     assert (float(result["statistic"]), float(result["p"])) == pytest.approx(tuple(expected), abs=1e-6)

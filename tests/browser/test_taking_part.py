@@ -1,12 +1,11 @@
-import csv
 import random
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.core.management import call_command
 
 from surveys.models import Participant, Response
-from tests.browser.pages import continue_with_first_options, press, start
+from tests.browser.pages import assert_accessible, continue_with_first_options, press, start
+from tests.csvfiles import rows_of
 from tests.studies import EVERY_KIND, example, published
 
 pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
@@ -24,8 +23,7 @@ PAGES = [["mt_familiarity", "ht_familiarity", "mt_opinion"]] + [
 
 
 def assert_usable(page):
-    results = Axe().run(page)
-    assert results.violations_count == 0, results.generate_report()
+    assert_accessible(page)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
@@ -50,8 +48,7 @@ def test_the_export_holds_exactly_what_was_clicked_in_each_group(new_context, li
         clicked[group] = answers
 
     call_command("export", "trust-survey", out=str(tmp_path))
-    with (tmp_path / "wide.csv").open(encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
+    rows = rows_of(tmp_path / "wide.csv")
     assert len(clicked) == 3 and {row["status"] for row in rows} == {"complete"}
     assert {row["group"]: {column: row[column] for column in answers} for row in rows} == clicked
 

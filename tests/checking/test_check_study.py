@@ -1,4 +1,3 @@
-import csv
 import re
 
 import pytest
@@ -10,6 +9,7 @@ from stimuli.models import Collection, Translation
 from surveys.design.publishing import publish
 from surveys.design.review import review
 from surveys.models import Item, Participant, Study
+from tests.csvfiles import rows_of
 from tests.studies import example
 from tests.visitors import Visitor
 
@@ -53,8 +53,7 @@ def verdicts():
 
 
 def table(folder, name):
-    with (folder / "tables" / name).open(encoding="utf-8-sig") as stream:
-        return list(csv.DictReader(stream))
+    return rows_of(folder / "tables" / name)
 
 
 def test_raters_judge_all_fluency_before_any_reference_and_never_see_a_label(check):

@@ -1,10 +1,9 @@
 import gzip
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
 from surveys.models import Study
-from tests.browser.pages import press, start
+from tests.browser.pages import assert_accessible, press, start
 from tests.studies import draft
 
 STUDY = """
@@ -23,11 +22,6 @@ STUDY = """
 
 def follow(page, name):
     page.get_by_role("link", name=name, exact=True).click()
-
-
-def assert_accessible(page):
-    results = Axe().run(page)
-    assert not results.violations_count, results.generate_report()
 
 
 def lines(path):

@@ -11,7 +11,6 @@ from stimuli.models import Translation
 from surveys.admin.frame import page_url
 from surveys.design.drafts import whole_draft
 from surveys.design.publishing import publish
-from surveys.design.review import review
 from surveys.exporting.bundle import export
 from surveys.models import Item, Task
 from surveys.results.datasets import load_dataset
@@ -19,16 +18,12 @@ from surveys.studyfile.dumping import dump
 from surveys.studyfile.loading import load
 from tests.correction.study import STUDY, edit, fixing, work
 from tests.exporting.helpers import exported
-from tests.studies import draft, example
+from tests.studies import draft, example, faults
 from tests.visitors import Visitor
 
 pytestmark = pytest.mark.django_db
 everywhere = pytest.mark.django_db(transaction=True, databases="__all__")
 TENSE = work([edit(1, "ve", "Tense")], "Ella ve la la blanco casa Juan .")
-
-
-def faults(study):
-    return " ".join(error.message for error in review(study).errors)
 
 
 def table(report, name):

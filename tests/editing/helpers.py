@@ -1,10 +1,10 @@
-import csv
 import json
 import re
 from html import unescape
 
 from django.core.management import call_command
 
+from tests.csvfiles import rows_of
 from tests.studies import published
 
 STUDY = """
@@ -54,8 +54,4 @@ def script_settings(html):
 def exported(folder, slug="edited", **options):
     """The rows of trials.csv and of events.csv."""
     call_command("export", slug, out=str(folder), **options)
-    tables = []
-    for name in ("trials", "events"):
-        with (folder / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
-            tables.append(list(csv.DictReader(file)))
-    return tables
+    return rows_of(folder / "trials.csv"), rows_of(folder / "events.csv")

@@ -1,5 +1,3 @@
-import csv
-import gzip
 import json
 from collections import Counter
 from itertools import pairwise
@@ -12,6 +10,7 @@ from surveys.events import Event
 from surveys.tasks import Work
 from surveys.tasks.editor.measures import pauses, typing_seconds
 from surveys.tasks.post_editing.measures import count_words, fuzzy_match, hter
+from tests.csvfiles import rows_of
 from tests.editing.helpers import EDIT, KEY, OPEN, SUBMIT, batch, edited, exported
 from tests.studies import example
 from tests.visitors import Visitor
@@ -50,8 +49,7 @@ def test_reading_before_a_reload_counts_unless_the_page_was_left_lying(closed, c
 
 @pytest.mark.parametrize(("column", "least"), [("mt_tok", 999), ("translation", 990)])
 def test_hter_matches_the_published_values(real_data, column, least):
-    with gzip.open(real_data / "mlqe-ru-en/dev.csv.gz", "rt", encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
+    rows = rows_of(real_data / "mlqe-ru-en/dev.csv.gz")
     same = sum(abs(hter(row[column], row["pe_tok"], "en") - float(row["hter"])) < 1e-5 for row in rows)
     assert len(rows) == 1000 and same >= least
 
@@ -97,8 +95,7 @@ def test_simulated_logs_replay_and_the_report_compares_modes_within_people(tmp_p
     trials, _ = exported(tmp_path / "data", "post-editing", simulated=True)
     assert {trial["replayed"] for trial in trials} == {"1"}
     call_command("analyze", "post-editing", out=tmp_path, simulated=True)
-    with (tmp_path / "tests.csv").open(encoding="utf-8-sig") as file:
-        tests = {row["comparison"]: row for row in csv.DictReader(file)}
+    tests = {row["comparison"]: row for row in rows_of(tmp_path / "tests.csv")}
     assert tests["Time by mode"]["test"] == "Repeated-measures ANOVA"
     finishers = [code for code, n in Counter(trial["participant"] for trial in trials).items() if n == 17]
     pair = tests["Keystrokes by mode: scratch vs estimate_good"]

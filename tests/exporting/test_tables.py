@@ -1,4 +1,3 @@
-import csv
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,6 +7,7 @@ from surveys.exporting.dataset import open_dataset
 from surveys.exporting.frames import participants_frame, wide_frame
 from surveys.models import Participant, Question, Response
 from surveys.running.withdrawal import withdraw
+from tests.csvfiles import rows_of
 from tests.exporting.helpers import PILOT, TWO_GROUPS, as_csv, exported, import_file, picked
 from tests.studies import EVERY_KIND, example, published
 from tests.visitors import Visitor
@@ -144,8 +144,7 @@ def test_the_pilot_comes_out_as_it_went_in_across_ranges(monkeypatch):
     monkeypatch.setattr("surveys.exporting.dataset.IDS_AT_ONCE", 10)
     study = example()
     import_file(study, PILOT)
-    with PILOT.open() as file:
-        given = list(csv.DictReader(file))
+    given = rows_of(PILOT)
     assert exported(study) == [{**row, "version": "1", "origin": "imported"} for row in given]
     assert len(exported(study, "answers")) == sum(
         bool(cell) for row in given for cell in list(row.values())[3:]

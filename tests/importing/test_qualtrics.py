@@ -1,8 +1,7 @@
-import csv
-
 import pytest
 
 from surveys.importing.summary import summary
+from tests.csvfiles import rows_of
 from tests.exporting.helpers import as_csv, exported, import_file, picked
 from tests.studies import EVERY_KIND, published
 
@@ -54,8 +53,7 @@ def test_the_older_layout_has_its_names_in_the_second_row():
 
 def test_a_real_export_with_commas_inside_its_labels(real_data):
     path = real_data / "survey-exports" / "qualtrics_current.csv"
-    with path.open() as file:
-        _, _, *given = csv.DictReader(file)
+    _, _, *given = rows_of(path)
     # Only a comma with no space after it separates two of this file's labels.
     chosen = [row["Q3"].replace(", ", "\0").split(",") for row in given]
     labels = sorted({label.replace("\0", ", ") for row in chosen for label in row if label})

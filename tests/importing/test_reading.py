@@ -8,6 +8,7 @@ from analysis.tables import File, write_xlsx
 from surveys.design.publishing import publish
 from surveys.importing.summary import summary
 from surveys.models import Tally
+from tests.csvfiles import rows_of
 from tests.exporting.helpers import PILOT, TWO_GROUPS, as_csv, exported, import_file, picked
 from tests.studies import EVERY_KIND, draft, example, published
 
@@ -156,8 +157,7 @@ def test_the_physicians_answers_import_by_pattern(real_data):
     columns = {"u*_ok": "Baseline_*", "u*_sure": "Baseline_confidence_*"}
     columns |= {"a*_ok": "Experiment_*", "a*_sure": "Experiment_confidence_*"}
     import_file(study, path, columns=columns)
-    with path.open() as file:
-        given = list(csv.DictReader(file))
+    given = rows_of(path)
     codes = {"Yes": "1", "No": "2"}
     assert picked(exported(study), "participant group u7_ok a28_ok a28_sure") == [
         (

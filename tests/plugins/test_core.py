@@ -1,7 +1,5 @@
 """The core with a task that exists only here, which shows that a task needs no edit outside its folder."""
 
-import csv
-
 import pytest
 from django import forms
 from django.core.management import call_command
@@ -9,6 +7,7 @@ from django.core.management import call_command
 from analysis.errors import InputError
 from surveys.models import Cue, Stage
 from surveys.tasks import Measure, Output, TaskKind, task_kinds
+from tests.csvfiles import rows_of
 from tests.studies import draft, published
 from tests.visitors import Visitor
 
@@ -63,8 +62,7 @@ def count_task(monkeypatch):
 
 
 def table(folder, name):
-    with (folder / name).open(encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file))
+    return rows_of(folder / name)
 
 
 def test_the_export_has_what_each_person_saw_answered_and_scored(tmp_path):

@@ -16,7 +16,6 @@ from analysis.report import Report
 from stimuli.models import Translation
 from surveys.admin.parts import add_url
 from surveys.design.publishing import publish
-from surveys.design.review import review
 from surveys.exporting.bundle import export
 from surveys.models import Curve, Item, Question, Score, Study, Task
 from surveys.results.plans import working_plan
@@ -26,7 +25,7 @@ from tests.admin.pages import submit
 from tests.analysis.helpers import answer, report_of
 from tests.analysis.test_published_figures import near
 from tests.exporting.helpers import as_csv, exported, import_file
-from tests.studies import example
+from tests.studies import example, faults
 from tests.visitors import Visitor
 
 pytestmark = pytest.mark.django_db
@@ -198,10 +197,6 @@ def test_publishing_names_what_a_reliance_study_lacks():
         "“aided_weighted”, which is not a scale",
     ):
         assert words in messages
-
-
-def faults(study):
-    return " ".join(finding.message for finding in review(study).errors)
 
 
 def test_a_first_decision_needs_a_name_of_its_own_to_count_switches():

@@ -1,4 +1,3 @@
-import csv
 import zlib
 
 import pytest
@@ -9,6 +8,7 @@ from stimuli.models import Upload
 from surveys.importing.storing import Record, store_records
 from surveys.recruiting.reconciling import MISMATCHES, Reconciliation
 from surveys.recruiting.submissions import read_submissions
+from tests.csvfiles import rows_of
 from tests.recruiting.helpers import actions, finish, places_filled, reconcile, start, upload, withdraw
 from tests.visitors import Visitor
 
@@ -99,8 +99,7 @@ def test_a_file_without_rows_is_refused():
 
 def test_a_real_export_joins_the_same_studys_responses(real_data, study):
     folder = real_data / "survey-exports"
-    with (folder / "qualtrics_current.csv").open(encoding="utf-8-sig", newline="") as file:
-        ids = {row["Q1"] for row in list(csv.DictReader(file))[2:]} - {""}
+    ids = {row["Q1"] for row in rows_of(folder / "qualtrics_current.csv")[2:]} - {""}
     store_records(study, [Record(code, "left", "complete", {}, study.current_version) for code in ids])
     submissions = read_submissions(File("p.csv", (folder / "prolific_a.csv").read_bytes()))
     assert len(Reconciliation(study, submissions).matched) == 44

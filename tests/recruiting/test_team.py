@@ -12,11 +12,6 @@ def study(researcher):
     return load(read_study_file("trust-survey"), owner=researcher)
 
 
-@pytest.fixture
-def colleague(django_user_model):
-    return django_user_model.objects.create_user("colleague", is_staff=True)
-
-
 def access(user):
     """Whether they can see and edit the study, and then its collection."""
     managers = Study.objects, Collection.objects

@@ -1,10 +1,11 @@
 """Helpers that use the commands as a user would."""
 
-import csv
 import io
 
 import pytest
 from django.core.management import call_command
+
+from tests.csvfiles import rows_of
 
 
 class Commands:
@@ -28,8 +29,7 @@ class Commands:
 
     def export(self, *arguments, name="c"):
         self.run("export_stimuli", name, f"--out={self.folder / 'out.csv'}", *arguments)
-        with (self.folder / "out.csv").open(encoding="utf-8-sig", newline="") as stream:
-            return list(csv.DictReader(stream))
+        return rows_of(self.folder / "out.csv")
 
     def columns(self, *names):
         return [tuple(row[name] for name in names) for row in self.export()]

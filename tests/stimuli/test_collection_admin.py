@@ -24,11 +24,6 @@ def collection(bank, researcher):
     return Collection.objects.get()
 
 
-@pytest.fixture
-def colleague(django_user_model):
-    return django_user_model.objects.create_user("colleague", is_staff=True)
-
-
 def url(name, *rows):
     return reverse(f"admin:stimuli_{name}", args=[row.pk for row in rows])
 

@@ -1,7 +1,6 @@
 from datetime import timedelta
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
@@ -10,6 +9,7 @@ from analysis.tables import File, read_table
 from stimuli import uploads
 from stimuli.admin import scoring
 from stimuli.models import Collection, Translation, Upload
+from tests.browser.pages import assert_accessible
 
 TABLE = (
     "id,source,reference,mt,other,fluency\n1,Hola,Hello there,<b>Hello</b>,Hi there,80\n2,Sí,Yes,Yes,Aye,20\n"
@@ -111,13 +111,13 @@ def test_a_researcher_maps_imports_and_scores_in_a_browser(admin_page, live_serv
     page.get_by_label("Translation", exact=True).select_option("other")
     page.get_by_role("button", name="Update the preview").click()
     page.get_by_role("cell", name="Aye").wait_for()
-    assert Axe().run(page).violations_count == 0
+    assert_accessible(page)
     page.get_by_role("button", name="Import").click()
     page.get_by_role("link", name="Metric scores").click()
     page.get_by_role("button", name="Score").click()
     page.get_by_role("link", name="See the scores").click()
     page.get_by_text("tok:13a").wait_for()
-    assert Axe().run(page).violations_count == 0
+    assert_accessible(page)
     assert [(each.text, each.scores["ter"]) for each in Translation.objects.all()] == [
         ("Hi there", 50),
         ("Aye", 100),

@@ -14,6 +14,7 @@ from surveys.models import Study
 from surveys.results.datasets import load_dataset
 from surveys.studyfile.loading import load, read_study_file
 from tests.analysis.helpers import answer, block, study_of
+from tests.csvfiles import rows_of
 from tests.studies import example
 from tests.suggesting.helpers import glass_box_study, typing_draft, typing_study
 from tests.visitors import Visitor
@@ -38,8 +39,9 @@ def test_the_example_needs_no_engine_and_reports_perceived_beside_measured_speed
     call_command("simulate", slug, n=12)
     call_command("analyze", slug, f"--out={tmp_path}", simulated=True)
     assert "Perceived beside measured" in (tmp_path / "report.html").read_text()
-    with (tmp_path / "tables/scores.csv").open(encoding="utf-8-sig") as file:
-        means = {row["Score"].partition(";")[0]: float(row["M"]) for row in csv.DictReader(file)}
+    means = {
+        row["Score"].partition(";")[0]: float(row["M"]) for row in rows_of(tmp_path / "tables/scores.csv")
+    }
     assert means["Emulated keystroke ratio, black box"] < means["Keystroke ratio, black box"] < 1
     assert means["Keystroke ratio, unassisted"] >= 1
 
