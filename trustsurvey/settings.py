@@ -11,6 +11,8 @@ from trustsurvey.environment import data_folder, database, stored_secret, whole_
 django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
 # At Python's default, looking for garbage takes half the time of a page that loads a large draft.
 gc.set_threshold(20_000, 5, 5)
+# NumPy's extra threads gain nothing on arrays of this size, and spin on cores that participants need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates, static files and examples inside this package; a checkout has them beside it.
