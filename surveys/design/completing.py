@@ -1,10 +1,13 @@
 """Tasks' slow work, which waits for publishing so that reviews stay quick."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from analysis.design import Design
+from analysis.errors import InputError
+from surveys.design.findings import Finding, warning
+from surveys.models import Study
 from surveys.tasks import task_kinds
 
 
@@ -20,3 +23,13 @@ def completed(design: Design, indexes: Iterable[int] | None = None) -> Design:
         for at, data in zip(places, datas, strict=True):
             pages[at] = replace(pages[at], task=replace(tasks[at], data=data))
     return replace(design, pages=pages)
+
+
+def server_findings(draft: Study, design: Design) -> Iterator[Finding]:
+    """Warnings, since the draft is sound: it can be rehearsed here, and published elsewhere."""
+    tasks = [page.task for page in design.pages if page.task]
+    for kind in dict.fromkeys(task.kind for task in tasks):
+        try:
+            task_kinds()[kind].check_server([task.data for task in tasks if task.kind == kind])
+        except InputError as error:
+            yield warning(f"Publishing will be refused. {error}", draft)

@@ -10,6 +10,7 @@ from django.db.models import Model
 from analysis.design import Design, all_columns
 from surveys.checking.review import label_findings
 from surveys.cues import cue_kinds
+from surveys.design.completing import server_findings
 from surveys.design.drafts import items_of, whole_draft
 from surveys.design.findings import Finding, warning
 from surveys.design.freezing import freeze
@@ -214,4 +215,5 @@ CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
     _changed_groups,
     plan_findings,
     label_findings,
+    server_findings,
 ]

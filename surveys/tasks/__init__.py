@@ -73,6 +73,9 @@ class TaskKind(Plugin):
         """All that the task needs for one item, as JSON data to freeze. InputError is a publishing error."""
         return options
 
+    def check_server(self, datas: list[Data]) -> None:
+        """A quick look for what `complete` needs of this server. The review shows its InputError."""
+
     def complete(self, datas: list[Data]) -> list[Data]:
         """Slow work on all its pages' data, done at publishing, not in the review. InputError stops it."""
         return datas

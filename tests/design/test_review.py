@@ -148,3 +148,10 @@ def test_changing_the_groups_is_questioned_once_people_have_joined():
     assert not review(study).warnings
     Visitor(study).submit()
     assert ["groups have changed" in finding.message for finding in review(study).warnings] == [True]
+
+
+def test_the_review_warns_that_the_server_lacks_an_engine(monkeypatch):
+    monkeypatch.delenv("TRUSTSURVEY_ENGINES", raising=False)
+    reviewed = review(load(read_study_file("typing-prediction-neural")))
+    assert not reviewed.errors
+    assert any("needs a neural engine from en to de" in each.message for each in reviewed.warnings)

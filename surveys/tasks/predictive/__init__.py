@@ -61,8 +61,11 @@ class Predictive(EditorTask):
             "sample": (passage.reference or passage.source).strip(),
         }
 
+    def check_server(self, datas: list[Data]) -> None:
+        _engines(datas)
+
     def complete(self, datas: list[Data]) -> list[Data]:
-        for engine in dict.fromkeys(_engine(data) for data in datas if data["completion"]):
+        for engine in _engines(datas):
             try:
                 service_of(engine).complete("1", "", SECONDS_TO_START)
             except TimeoutError as error:
@@ -104,6 +107,11 @@ class Predictive(EditorTask):
         self, data: Data, posted: Mapping[str, str], wished: Answers, chance: random.Random
     ) -> list[Event]:
         return act(data, posted["text"], wished, chance)
+
+
+def _engines(datas: list[Data]) -> list[Engine]:
+    by_languages = {(data["source_language"], data["language"]): data for data in datas if data["completion"]}
+    return [_engine(data) for data in by_languages.values()]
 
 
 def _engine(data: Data) -> Engine:
