@@ -1,4 +1,4 @@
-"""What the commands that act on a selection of translations share."""
+"""What the commands that act on a collection share."""
 
 from argparse import ArgumentParser
 from typing import Any
@@ -6,10 +6,16 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from analysis.errors import InputError
-from stimuli.exporting import collection_named
 from stimuli.finding.filters import add_filter_arguments, selected
 from stimuli.finding.matching import choose
-from stimuli.models import Translation
+from stimuli.models import Collection, Translation
+
+
+def collection_named(name: str) -> Collection:
+    if collection := Collection.objects.filter(name=name.strip()).first():
+        return collection
+    names = ", ".join(Collection.objects.values_list("name", flat=True)[:20]) or "none yet"
+    raise InputError(f"There is no collection “{name}”. Collections: {names}.")
 
 
 class SelectionCommand(BaseCommand):

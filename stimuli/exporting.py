@@ -6,9 +6,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from analysis.errors import InputError
 from stimuli.bulk import read_rows
-from stimuli.models import HUMAN_SCORES, Collection, Translation
+from stimuli.models import HUMAN_SCORES, Translation
 from stimuli.scoring.agreement import mqm_penalty
 
 COLUMNS = {
@@ -26,13 +25,6 @@ COLUMNS = {
 }
 NESTED = ["scores", "score_settings", "passage__extra_references", "attributes", "passage__attributes"]
 NESTED += ["ratings", "errors", "source_errors"]
-
-
-def collection_named(name: str) -> Collection:
-    if collection := Collection.objects.filter(name=name.strip()).first():
-        return collection
-    names = ", ".join(Collection.objects.values_list("name", flat=True)[:20]) or "none yet"
-    raise InputError(f"There is no collection “{name}”. Collections: {names}.")
 
 
 def _spread(nested: list[Any]) -> Iterator[tuple[int, str, Any]]:

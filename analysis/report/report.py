@@ -11,7 +11,7 @@ from analysis import descriptives, flow
 from analysis.bundle import read_bundle
 from analysis.curves import curve_points
 from analysis.dataset import Dataset
-from analysis.describing import departures
+from analysis.departures import departures
 from analysis.descriptives import Asked
 from analysis.methods import Passage, as_text, methods, sample_size
 from analysis.report import answers, html, results, summaries

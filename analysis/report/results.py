@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.choosing import COUNT_TESTS
 from analysis.comparisons import count_table
 from analysis.context import Context
-from analysis.describing import is_as_frozen
+from analysis.departures import is_as_frozen
 from analysis.findings import Finding
 from analysis.plan import CORRECTIONS, ROLES
 from analysis.report import apa

@@ -11,6 +11,7 @@ from surveys.admin import (
     pay,
     people,
     plan,
+    planforms,
     plugins,
     publishing,
     questionnaires,

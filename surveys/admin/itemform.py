@@ -15,8 +15,9 @@ from surveys.admin.pickers import DataSelect
 from surveys.admin.wordingform import PARTS, QuestionWordings, text_box
 from surveys.design.freezing import translation_for
 from surveys.design.itemsheets import lacks_options
+from surveys.design.keys import numbered_keys
 from surveys.design.passages import Typed, tidy, write_item
-from surveys.design.rows import numbered_keys, rows_of
+from surveys.design.rows import rows_of
 from surveys.models import Condition, Item, Question, Wording
 
 TEXTS = {"context": "Context", "source": "Source text", "reference": "Reference translation"}

@@ -8,8 +8,9 @@ from django.utils.text import Truncator
 from analysis.design import NUMBER_KINDS, ONE_OPTION_KINDS, PER_OPTION_KINDS
 from surveys.admin.parts import PartForm, show_when
 from surveys.admin.pickers import AnswerField, DataSelect, Options, numbered
+from surveys.design.keys import numbered_keys
 from surveys.design.options import coded_options, with_codes
-from surveys.design.rows import numbered_keys, rows_of
+from surveys.design.rows import rows_of
 from surveys.models import Item, Question, Stage, Study, Wording
 from surveys.models.fields import CodesFormField
 

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDi
 from stimuli.uploads import Files, Preview, UploadFlow
 from surveys.admin.frame import Role, render, study_admin, study_page
 from surveys.admin.parts import change_url, show_when
+from surveys.design.keys import as_key
 from surveys.design.questionnaires import (
     COLUMNS,
     Questionnaire,
@@ -16,7 +17,6 @@ from surveys.design.questionnaires import (
     questionnaire_from,
     read_questionnaire,
 )
-from surveys.design.rows import as_key
 from surveys.models import Scale, Stage, Study
 from surveys.models.fields import LinesFormField, validate_key
 

@@ -12,7 +12,7 @@ from django.utils.text import slugify
 from analysis.errors import InputError
 from stimuli.models import Translation
 from surveys.design.items import Pick, add_items
-from surveys.design.rows import free_name
+from surveys.design.keys import free_name
 from surveys.models import Group, Run, Study
 from surveys.studyfile.loading import load, read_study_file
 

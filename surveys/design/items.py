@@ -8,8 +8,9 @@ from django.db import transaction
 
 from analysis.errors import InputError
 from stimuli.models import Passage, Translation
+from surveys.design.keys import as_key, numbered_keys
 from surveys.design.passages import is_shared_beyond
-from surveys.design.rows import as_key, next_order, numbered_keys, rows_of
+from surveys.design.rows import next_order, rows_of
 from surveys.models import Block, Condition, Item, Study, Variant
 
 MOST_ITEMS = 2000

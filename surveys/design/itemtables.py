@@ -17,9 +17,9 @@ from analysis.tables import Table, parse_number
 from analysis.tables.header import fold
 from stimuli.models import Passage, Translation
 from surveys.design.items import MOST_ITEMS, Pick, add_items, conditions_named, remove_items
+from surveys.design.keys import as_key, free_name
 from surveys.design.options import coded_options
 from surveys.design.passages import TYPED, tidy
-from surveys.design.rows import as_key, free_name
 from surveys.models import Block, Item, Question, Variant, Wording
 from surveys.studyfile.loading import own_collection
 

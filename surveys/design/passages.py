@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stimuli.finding.editing import outdated_by
 from stimuli.models import Collection, Passage, Translation
-from surveys.design.rows import free_name
+from surveys.design.keys import free_name
 from surveys.models import Condition, Item, Study, Variant
 from surveys.studyfile.loading import own_collection
 

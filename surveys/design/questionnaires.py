@@ -10,7 +10,8 @@ from django.db import transaction
 from analysis.errors import InputError
 from analysis.tables import Table
 from surveys.design.groups import add_to_every_group
-from surveys.design.rows import as_key, free_name, next_order, rows_of
+from surveys.design.keys import as_key, free_name
+from surveys.design.rows import next_order, rows_of
 from surveys.models import Block, Question, Scale, Score, Stage, Study
 from surveys.models.fields import LONGEST_KEY
 

@@ -1,13 +1,10 @@
 """What to fix, and what to think about, before publishing."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from django.db.models import Model
-
-from analysis.design import Design, all_columns
+from analysis.design import Design
 from surveys.checking.review import label_findings
 from surveys.cues import cue_kinds
 from surveys.design.completing import server_findings
@@ -15,10 +12,11 @@ from surveys.design.drafts import items_of, whole_draft
 from surveys.design.findings import Finding, warning
 from surveys.design.freezing import freeze
 from surveys.design.inherited import inherited_debrief
+from surveys.design.republishing import changed_columns, changed_groups
+from surveys.design.visible import visible_wording
 from surveys.models import Study
 from surveys.results.plans import plan_findings
 from surveys.running.plugins import items_beside, wrong_count
-from surveys.texts import PLACEHOLDERS
 
 # The export's own columns, and the words that SPSS keeps for itself.
 RESERVED_NAMES = {
@@ -145,62 +143,6 @@ def _blank_cues(draft: Study, design: Design) -> Iterator[Finding]:
         yield Finding(message, stages[block, stage])
 
 
-def _visible_texts(draft: Study) -> Iterator[tuple[str, str, Model]]:
-    yield "the link, title or consent", f"{draft.slug} {draft.title} {draft.consent}", draft
-    yield "a heading", f"{draft.translation_heading} {draft.reference_heading}", draft
-    for scale in draft.scales.all():
-        yield f"scale “{scale}”", " ".join(scale.options), scale
-    for block in draft.blocks.all():
-        for stage in block.stages.all():
-            yield f"stage “{stage}”", f"{stage.title} {stage.instructions}", stage
-            for question in stage.questions.all():
-                parts = [question.text, question.hint, question.low_label, question.high_label]
-                yield f"question “{question}”", " ".join(parts + question.options), stage
-        for item in block.items.all():
-            for wording in item.wordings.all():
-                yield f"item “{item}”", " ".join([wording.text, *wording.options]), item
-
-
-def _visible_wording(draft: Study, design: Design) -> Iterator[Finding]:
-    names = {name.lower() for name in map(str, (*draft.conditions.all(), *draft.groups.all())) if name[2:]}
-    for place, text, row in _visible_texts(draft):
-        for name in sorted(names.intersection(re.findall(r"\w+", text.lower()))):
-            yield warning(f"Participants can read “{name}”, a condition or group name, in {place}.", row)
-        for name in sorted(set(re.findall(r"\{(\w+)\}", text)) - PLACEHOLDERS.keys()):
-            yield warning(f"“{{{name}}}” in {place} is not a placeholder, and will be shown as typed.", row)
-
-
-def _changed_columns(draft: Study, design: Design) -> Iterator[Finding]:
-    if draft.current_version is None:
-        return
-    before = all_columns([draft.current_version.design])
-    changed = [
-        name
-        for name, (_, question, _) in all_columns([design]).items()
-        if name in before
-        and (question.kind, [option.code for option in question.options], question.minimum, question.maximum)
-        != ((old := before[name][1]).kind, [option.code for option in old.options], old.minimum, old.maximum)
-    ]
-    if changed:
-        yield warning(
-            f"The possible answers have changed for {', '.join(changed[:5])}"
-            f"{' and more' if len(changed) > 5 else ''}. Start afresh, or old and new answers are pooled.",
-            draft.current_version,
-        )
-
-
-def _changed_groups(draft: Study, design: Design) -> Iterator[Finding]:
-    if (version := draft.current_version) is None:
-        return
-    before, now = ({group.key for group in each.groups} for each in (version.design, design))
-    if before != now and draft.participants.filter(version__cohort=version.cohort, origin="live").exists():
-        yield warning(
-            "The groups have changed since people began to take part. Start afresh, or groups that were "
-            "recruited at different times are compared as if chance had filled them.",
-            version,
-        )
-
-
 CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
     _consent,
     inherited_debrief,
@@ -210,9 +152,9 @@ CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
     _stimuli_per_condition,
     _wrong_shares,
     _blank_cues,
-    _visible_wording,
-    _changed_columns,
-    _changed_groups,
+    visible_wording,
+    changed_columns,
+    changed_groups,
     plan_findings,
     label_findings,
     server_findings,

@@ -1,17 +1,12 @@
-"""Finding, naming and ordering the rows of a draft."""
+"""Finding and ordering the rows of a draft."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Max, Model, QuerySet
 
 from analysis.errors import InputError
-from stimuli.names import numbered_names
 from surveys.models import Study
-from surveys.models.fields import LONGEST_KEY
 
 # Nearest first, as a run has a block as well as its group.
 PARENTS = ("study", "group", "item", "stage", "block")
@@ -50,20 +45,3 @@ def reorder(study: Study, model: type[Model], ids: Sequence[int]) -> None:
     for order, pk in enumerate(ids):
         rows[pk].order = order
     model._default_manager.bulk_update([rows[pk] for pk in moved], ["order"])
-
-
-def as_key(name: str, start: str = "c") -> str:
-    """The nearest valid key to any name. `start` leads one that would not begin with a letter."""
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    key = re.sub(r"\W+", "_", plain).strip("_")
-    return (key if key[:1].isalpha() else start + key)[:LONGEST_KEY]
-
-
-def free_name(name: str, taken: Iterable[str], separator: str = "_") -> str:
-    used = {each.lower() for each in taken}
-    return next(each for each in numbered_names(name, separator) if each.lower() not in used)
-
-
-def numbered_keys(stem: str, taken: Iterable[str]) -> Iterator[str]:
-    used = {each.lower() for each in taken}
-    return (key for number in count(1) if (key := f"{stem}{number}").lower() not in used)

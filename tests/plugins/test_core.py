@@ -23,7 +23,8 @@ STUDY = """
           - key: one
             show_translation: true
             cues:
-              - {key: tip, kind: note, condition: aided, wrong_percent: 50, options: {text: Sure, wrong_text: Shaky}}
+              - {key: tip, kind: note, condition: aided, wrong_percent: 50,
+                 options: {text: Sure, wrong_text: Shaky}}
             tasks: [{kind: count, options: {factor: 3}}]
         items:
           - {key: a, passage: p, translation: mt}

@@ -5,7 +5,8 @@ from django.core.management.base import BaseCommand
 
 from analysis.tables import output_file, write_csv, write_xlsx
 from analysis.wording import counted
-from stimuli.exporting import collection_named, export_rows
+from stimuli.commands import collection_named
+from stimuli.exporting import export_rows
 from stimuli.finding.filters import add_filter_arguments, selected
 
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from analysis.errors import InputError
-from stimuli.exporting import collection_named
+from stimuli.commands import collection_named
 from stimuli.finding.joining import join
 from stimuli.models import Translation
 

@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand
 
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.exporting import collection_named
+from stimuli.commands import collection_named
 from stimuli.finding.filters import parse_bounds
 from stimuli.finding.labelling import apply_thresholds, shares
 from stimuli.finding.overview import overview

@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand
 from tqdm import tqdm
 
 from analysis.errors import InputError
-from stimuli.exporting import collection_named
+from stimuli.commands import collection_named
 from stimuli.quality.run import estimate_collection
 from stimuli.quality.scale import Scale
 from stimuli.scoring.agreement import report
