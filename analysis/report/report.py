@@ -40,6 +40,8 @@ FRAMES = (
     "splits",
     "calibration",
 )
+# Sections that would be pages of empty tables.
+LEFT_OUT_WITH_NOBODY = ("robustness", "scores", "background", "answers")
 
 
 class Report:
@@ -164,7 +166,7 @@ class Report:
             Section("plan", "Plan and methods", list(self._plan_blocks())),
         ]
         if not self.flow["assigned"].any():
-            sections = [each for each in sections if each.name in ("participants", "comparisons", "plan")]
+            sections = [each for each in sections if each.name not in LEFT_OUT_WITH_NOBODY]
         for block in (block for section in sections for block in section.blocks):
             if self.context.simulated and not isinstance(block, Text):
                 block.stamp = SIMULATED
