@@ -7,6 +7,7 @@ import ssl
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from html import unescape
 from typing import NamedTuple
@@ -98,7 +99,8 @@ class Crowd:
             await asyncio.wait_for(asyncio.gather(*(seat() for _ in range(at_once))), 600)
 
         start = time.perf_counter()
-        asyncio.run(fill_seats())
+        with ThreadPoolExecutor(1) as thread:  # After a browser test, this thread has Playwright's loop.
+            thread.submit(asyncio.run, fill_seats()).result()
         self.seconds = time.perf_counter() - start
         return self
 
