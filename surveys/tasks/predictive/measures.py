@@ -77,7 +77,7 @@ MEASURES = (
     ),
     Measure(
         "esr",
-        "Emulated keystroke ratio: an ideal typist's, for this text. With completion it needs --slow-measures.",
+        "Emulated keystroke ratio: an ideal typist's. With completion it needs --slow-measures.",
         function=esr,
         minimum=0,
         maximum=1,
