@@ -61,7 +61,7 @@ def test_a_study_of_imported_translations_is_taken_and_analyzed(
             press(page)
         means[study.participants.last().group].append(sum(ratings) / 2)
 
-    call_command("analyze", "arabic", out=str(tmp_path))
+    call_command("analyze", "arabic", out=tmp_path)
     result = rows_of(tmp_path / "tests.csv")[0]
     expected = stats.ttest_ind(means["faithful"], means["unfaithful"], equal_var=False)
     assert (float(result["statistic"]), float(result["p"])) == pytest.approx(tuple(expected), abs=1e-6)
