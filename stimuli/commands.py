@@ -18,12 +18,18 @@ def collection_named(name: str) -> Collection:
     raise InputError(f"There is no collection “{name}”. Collections: {names}.")
 
 
-class SelectionCommand(BaseCommand):
+class CollectionCommand(BaseCommand):
     requires_system_checks: list[str] = []
-    first: int | None = None
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the collection")
+
+
+class SelectionCommand(CollectionCommand):
+    first: int | None = None
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
         add_filter_arguments(parser)
         parser.add_argument(
             "--match",

@@ -41,10 +41,10 @@ def save_edit(row: Passage | Translation, changed: Names[str]) -> None:
         for each in row.translations.all() if isinstance(row, Passage) else [row]:
             Translation.objects.filter(pk=each.pk).update(**outdated_by(changed, each))
         if "system" in changed or "scores" in outdated_by(changed, Translation()):
-            _forget_system_scores(row)
+            forget_system_scores(row)
 
 
-def _forget_system_scores(row: Passage | Translation) -> None:
+def forget_system_scores(row: Passage | Translation) -> None:
     passage = row if isinstance(row, Passage) else row.passage
     Collection.objects.filter(pk=passage.collection_id).update(system_scores=[])
 
@@ -55,7 +55,7 @@ def delete_unused(row: Collection | Passage | Translation, user: Any) -> None:
             _delete_collection(row)
         else:
             with transaction.atomic():
-                _forget_system_scores(row)
+                forget_system_scores(row)
                 row.delete()
     except RestrictedError as error:
         raise InputError(_in_use(row, error.restricted_objects, user)) from error

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.models import Prefetch
 
-from surveys.models import Item, Study
+from surveys.models import Item, Stage, Study
 from surveys.studyfile.schema import STUDY, Section
 
 
@@ -26,3 +26,7 @@ def _relations(section: Section, prefix: str) -> Iterator[Any]:
         rows = child.model._default_manager.all()
         yield Prefetch(prefix + child.name, rows.select_related(*joined) if joined else rows)
         yield from _relations(child, f"{prefix}{child.name}__")
+
+
+def stages_by_key(draft: Study) -> dict[tuple[str, str], Stage]:
+    return {(block.key, stage.key): stage for block in draft.blocks.all() for stage in block.stages.all()}

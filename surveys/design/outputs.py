@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from surveys.design.drafts import whole_draft
+from surveys.design.drafts import stages_by_key, whole_draft
 from surveys.design.freezing import freeze
 from surveys.design.plugins import for_condition
 from surveys.design.rows import rows_of
@@ -26,7 +26,7 @@ def plugin_outputs(study: Study) -> set[OutputKey]:
         return keys
     # What a task fills can depend on the item, so only the frozen design knows.
     draft = whole_draft(study)
-    stages = {(block.key, stage.key): stage for block in draft.blocks.all() for stage in block.stages.all()}
+    stages = stages_by_key(draft)
     conditions = {condition.key: condition for condition in draft.conditions.all()}
     for page in freeze(draft)[0].pages:
         stage = stages[page.block, page.stage]

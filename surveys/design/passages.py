@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from stimuli.finding.editing import outdated_by
+from stimuli.finding.editing import forget_system_scores, outdated_by
 from stimuli.models import Collection, Passage, Translation
 from surveys.design.keys import free_name
 from surveys.models import Condition, Item, Study, Variant
@@ -115,7 +115,7 @@ def _write_passage(
         for name, blank in outdated_by(texts, translation).items():
             setattr(translation, name, blank)
         translation.save()
-    Collection.objects.filter(pk=passage.collection_id).update(system_scores=[])
+    forget_system_scores(passage)
 
 
 def _forget_measurements(translation: Translation) -> None:

@@ -8,7 +8,7 @@ from analysis.design import Design
 from surveys.checking.review import label_findings
 from surveys.cues import cue_kinds
 from surveys.design.completing import server_findings
-from surveys.design.drafts import items_of, whole_draft
+from surveys.design.drafts import items_of, stages_by_key, whole_draft
 from surveys.design.findings import Finding, warning
 from surveys.design.freezing import freeze
 from surveys.design.inherited import inherited_debrief
@@ -114,7 +114,7 @@ def _stimuli_per_condition(draft: Study, design: Design) -> Iterator[Finding]:
 
 
 def _wrong_shares(draft: Study, design: Design) -> Iterator[Finding]:
-    stages = {(block.key, stage.key): stage for block in draft.blocks.all() for stage in block.stages.all()}
+    stages = stages_by_key(draft)
     for group in design.groups:
         pages = [design.pages[index] for index in group.page_order]
         for page in {(page.block, page.stage, page.condition): page for page in pages}.values():
@@ -133,7 +133,7 @@ def _wrong_shares(draft: Study, design: Design) -> Iterator[Finding]:
 
 
 def _blank_cues(draft: Study, design: Design) -> Iterator[Finding]:
-    stages = {(block.key, stage.key): stage for block in draft.blocks.all() for stage in block.stages.all()}
+    stages = stages_by_key(draft)
     blank: dict[tuple[str, str, str], list[bool]] = defaultdict(list)
     for page in design.pages:
         for cue in page.cues:

@@ -1,21 +1,18 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from analysis.tables import output_file, write_csv, write_xlsx
 from analysis.wording import counted
-from stimuli.commands import collection_named
+from stimuli.commands import CollectionCommand, collection_named
 from stimuli.exporting import export_rows
 from stimuli.finding.filters import add_filter_arguments, selected
 
 
-class Command(BaseCommand):
+class Command(CollectionCommand):
     help = "Write a collection as a table with one row for each translation."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="NAME", help="the collection")
+        super().add_arguments(parser)
         parser.add_argument("--out", required=True, metavar="FILE", help="CSV, or Excel if it ends in .xlsx")
         add_filter_arguments(parser)
 

@@ -1,20 +1,17 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from analysis.errors import InputError
-from stimuli.commands import collection_named
+from stimuli.commands import CollectionCommand, collection_named
 from stimuli.finding.joining import join
 from stimuli.models import Translation
 
 
-class Command(BaseCommand):
+class Command(CollectionCommand):
     help = "Join sentences into one passage that keeps their scores, in a collection named “NAME joined”."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="NAME", help="the collection")
+        super().add_arguments(parser)
         parser.add_argument("passages", nargs="+", metavar="PASSAGE", help="their names, in order")
         parser.add_argument("--system", help="whose translations, where a passage has several")
 

@@ -1,23 +1,20 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.commands import collection_named
+from stimuli.commands import CollectionCommand, collection_named
 from stimuli.finding.filters import parse_bounds
 from stimuli.finding.labelling import apply_thresholds, shares
 from stimuli.finding.overview import overview
 from stimuli.finding.thresholds import DEFAULTS_NOTE, Bounds, Threshold, check_thresholds, default_thresholds
 
 
-class Command(BaseCommand):
+class Command(CollectionCommand):
     help = f"Label translations by thresholds on their human scores, and report the shares. {DEFAULTS_NOTE}"
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="NAME", help="the collection")
+        super().add_arguments(parser)
         parser.add_argument(
             "--label",
             action="append",

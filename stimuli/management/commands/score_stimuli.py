@@ -1,11 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
 from tqdm import tqdm
 
 from analysis.errors import InputError
-from stimuli.commands import collection_named
+from stimuli.commands import CollectionCommand, collection_named
 from stimuli.quality.run import estimate_collection
 from stimuli.quality.scale import Scale
 from stimuli.scoring.agreement import report
@@ -13,12 +12,11 @@ from stimuli.scoring.metrics import TOKENIZERS
 from stimuli.scoring.run import Scoring
 
 
-class Command(BaseCommand):
+class Command(CollectionCommand):
     help = "Add BLEU, chrF and TER to every translation that has a reference, and score each system."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="NAME", help="the collection")
+        super().add_arguments(parser)
         parser.add_argument(
             "--tokenize",
             default="",

@@ -1,11 +1,6 @@
 // Draws the two columns of words and the lines between them.
+import { element } from "../../element.js";
 import { say } from "./texts.js";
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 export class Board {
   // By side and number. A word keeps its button, so that focus and double clicks survive a redraw.

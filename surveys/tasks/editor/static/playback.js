@@ -1,4 +1,5 @@
 // Plays a trial back in admin.
+import { element } from "../../element.js";
 import { texts } from "./edits.js";
 
 const LONGEST_WAIT = 3000;
@@ -8,14 +9,12 @@ const events = JSON.parse(player.dataset.events);
 const states = [...texts(events)];
 let timer = null;
 
-const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-
 function show(index) {
   const { milliseconds, kind, detail, sitting } = events[index];
   const text = states[index];
   slider.value = index;
   if (kind === "edit") {
-    const marks = [element("del", detail.removed), element("ins", detail.text)];
+    const marks = [element("del", {}, detail.removed), element("ins", {}, detail.text)];
     screen.replaceChildren(text.slice(0, detail.at), ...marks, text.slice(detail.at + detail.text.length));
   } else screen.textContent = text;
   const what = { open: "", edit: detail.how }[kind] ?? Object.values(detail).flat().join(", ");

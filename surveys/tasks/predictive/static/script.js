@@ -1,9 +1,9 @@
+import { element } from "../../element.js";
 import { editor } from "../editor/editor.js";
 import { Completion } from "./completion.js";
 import { Lookup, Words } from "./lookup.js";
 
 const frame = document.getElementById("suggesting");
-const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 class Suggestions {
   #list = document.getElementById("suggestions");
