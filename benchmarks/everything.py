@@ -1,6 +1,6 @@
 """CPU time of the commands and admin views, on a usual input and on ten times that.
 
-python -m benchmarks.everything [participants] [items] [logs] [segments] [sentences] [--times 1] [--profile NAME]
+python -m benchmarks.everything [participants items logs segments sentences] [--times 1] [--profile NAME]
 """
 
 import argparse

@@ -37,7 +37,8 @@ class Command(BaseCommand):
         )
         if not admin.check_password(password):
             password = f"(the one that you set; `trustsurvey changepassword {USERNAME}` sets another)"
-        for name in examples():
+        # Admin lists the newest first.
+        for name in sorted(examples(), key=lambda name: (name == settings.FIRST_EXAMPLE, name)):
             if not Study.objects.filter(slug=name).exists():
                 self.stdout.write(f"Preparing the example {name} ...")
                 add_example(name, admin)
