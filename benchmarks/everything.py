@@ -28,7 +28,7 @@ from benchmarks.finding import generate
 from benchmarks.rig import print_table
 from benchmarks.rig.scratch import scratch_site
 
-USUAL = {"participants": 1000, "items": 60, "logs": 20, "segments": 2000, "sentences": 50}
+USUAL = {"participants": 1000, "items": 60, "logs": 20, "segments": 2000, "sentences": 10}
 # Rows that stay under this many seconds are shown as one.
 QUICK = 0.1
 LINK = re.compile(r'<(?:a|img)\s[^>]*?(?:href|src)="([^"#]+)')

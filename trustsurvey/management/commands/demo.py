@@ -15,7 +15,6 @@ from surveys.studyfile.loading import examples, load, read_study_file
 from trustsurvey import server
 
 USERNAME = "admin"
-FIRST_EXAMPLE = "trust-survey"
 SIMULATED_PARTICIPANTS = 120
 # A rule that needs every rater to agree would reject nearly any label with many more.
 SIMULATED_RATERS = 5
@@ -44,7 +43,7 @@ class Command(BaseCommand):
                 add_example(name, admin)
         lines = [
             "\nTrustSurvey is running. Ctrl-C stops it.\n",
-            f"  Study link:  http://{address}:{port}/s/{FIRST_EXAMPLE}/",
+            f"  Study link:  http://{address}:{port}/s/{settings.FIRST_EXAMPLE}/",
             f"  Admin link:  http://{address}:{port}/admin/",
             f"  Username:    {USERNAME}",
             f"  Password:    {password}",
