@@ -84,6 +84,8 @@ class Finger(Mouse):
         screen = self.page.context.new_cdp_session(self.page)
         for kind, lift in (("touchStart", 0), ("touchMove", 25), ("touchMove", 50)):
             screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - lift}]})
+        # A finger lifted at speed is a fling, and Chromium can spend the next tap on stopping that.
+        self.page.wait_for_timeout(200)
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
