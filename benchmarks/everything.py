@@ -28,7 +28,8 @@ from benchmarks.finding import generate
 from benchmarks.rig import print_table
 from benchmarks.rig.scratch import scratch_site
 
-USUAL = {"participants": 1000, "items": 60, "logs": 20, "segments": 2000, "sentences": 10}
+USUAL = {"participants": 1000, "items": 60, "logs": 20, "segments": 2000, "sentences": 20}
+MEMORY_PAIRS = 1000
 # Rows that stay under this many seconds are shown as one.
 QUICK = 0.1
 LINK = re.compile(r'<(?:a|img)\s[^>]*?(?:href|src)="([^"#]+)')
@@ -126,7 +127,7 @@ class Round:
 
     def sentences(self) -> None:
         generate(self.folder / "segments.csv", self.size, 1)
-        generate(self.folder / "memory.csv", 10 * self.size, 1)
+        generate(self.folder / "memory.csv", MEMORY_PAIRS, 1)
         self.run(
             "import_stimuli ~/segments.csv --collection bank",
             "import_stimuli ~/memory.csv --collection memory",
