@@ -95,7 +95,9 @@ def script_settings(who: Whereabouts, own_link: bool) -> dict[str, Any]:
     return {
         "url": f"task/?page={who.position}",
         # Names the page in the browser's storage, where the secret link must not go.
-        "scope": salted_hmac("events", f"{who.id} {who.seed} {who.position}").hexdigest()[:16],
+        "scope": salted_hmac("events", f"{who.id} {who.seed} {who.position}", algorithm="sha256").hexdigest()[
+            :16
+        ],
         "elapsed": max(0, (timezone.now() - reached.replace(tzinfo=reached.tzinfo or UTC)).total_seconds()),
         "shared": bool(rows[0][0]),
         "readable": own_link,
