@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 from hypothesis import given
@@ -82,11 +83,12 @@ class Finger(Mouse):
     def move_up(self, text):
         x, y = self.grip(text)
         screen = self.page.context.new_cdp_session(self.page)
-        for kind, lift in (("touchStart", 0), ("touchMove", 25), ("touchMove", 50)):
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - lift}]})
-        # A finger lifted at speed is a fling, and Chromium can spend the next tap on stopping that.
-        self.page.wait_for_timeout(200)
-        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        # Stamped 8 ms apart, so that it is a flick however slowly this test runs.
+        start = time.time() - 0.04
+        for step, kind in enumerate(("touchStart", "touchMove", "touchMove", "touchMove", "touchEnd")):
+            points = [] if kind == "touchEnd" else [{"x": x, "y": y - 17 * step}]
+            event = {"type": kind, "touchPoints": points, "timestamp": start + 0.008 * step}
+            screen.send("Input.dispatchTouchEvent", event)
 
 
 class Keyboard(Mouse):

@@ -3,6 +3,9 @@ const LEAST_PIXELS = 8;
 
 export function allowDragging(board, drop) {
   const list = board.lists.target;
+  // Left to the browser, a quick drag becomes a fling, and the next tap is spent on stopping it.
+  const keepGesture = (touch) => touch.target.closest(".grip") && touch.preventDefault();
+  list.addEventListener("touchmove", keepGesture, { passive: false });
   list.addEventListener("pointerdown", (start) => {
     const button = start.target.closest(".word");
     if (!button || start.button || (start.pointerType !== "mouse" && !start.target.closest(".grip"))) return;
