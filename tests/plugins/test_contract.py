@@ -24,6 +24,7 @@ from surveys.running.pages import PageForm, page_numbers
 from surveys.running.plugins import Variation
 from surveys.studyfile.loading import load, read_study_file
 from surveys.tasks import Work, task_kinds
+from tests.conftest import program
 
 pytestmark = pytest.mark.django_db
 PLUGINS = {kind.folder: kind for kind in (*cue_kinds().values(), *task_kinds().values())}
@@ -72,7 +73,7 @@ def test_every_text_for_participants_is_in_spanish(plugin, tmp_path):
     sources = [path.read_text() for path in folder.glob("*.py")]
     sources += [re.sub(r"(?m)^\s+", "", templatize(path.read_text())) for path in folder.glob("*.html")]
     (tmp_path / "all.py").write_text("\n".join(sources))
-    command = ["xgettext", "--from-code=UTF-8", "--no-wrap", "-o-", tmp_path / "all.py"]
+    command = [program("xgettext"), "--from-code=UTF-8", "--no-wrap", "-o-", tmp_path / "all.py"]
     listed = subprocess.run(command, capture_output=True, check=True, text=True).stdout
     texts = [msgspec.json.decode(text) for text in re.findall(r'(?m)^msgid (".+")$', listed)]
     known = {
@@ -81,7 +82,7 @@ def test_every_text_for_participants_is_in_spanish(plugin, tmp_path):
     }
     assert [text for text in texts if text not in known] == []
     if (written := folder / "locale/es/LC_MESSAGES/django.po").exists():
-        subprocess.run(["msgfmt", written, "-o", tmp_path / "fresh.mo"], check=True)
+        subprocess.run([program("msgfmt"), written, "-o", tmp_path / "fresh.mo"], check=True)
         with (tmp_path / "fresh.mo").open("rb") as fresh, written.with_suffix(".mo").open("rb") as shipped:
             assert gettext.GNUTranslations(fresh)._catalog == gettext.GNUTranslations(shipped)._catalog
 
