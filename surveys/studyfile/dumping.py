@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Model
 
 from stimuli.models import Passage, Translation
+from stimuli.names import numbered_names
 from surveys.design.drafts import items_of
 from surveys.models import Study
 from surveys.studyfile.schema import FORMAT, LIVE, PASSAGES, STUDY, Section
@@ -42,10 +43,7 @@ def _distinct_keys(passages: list[Passage]) -> dict[Passage, str]:
     """Passages of different collections may share a key."""
     by_key: dict[str, Passage] = {}
     for passage in passages:
-        key, copy = passage.key, 1
-        while key in by_key:
-            copy += 1
-            key = f"{passage.key}-{copy}"
+        key = next(key for key in numbered_names(passage.key, "-") if key not in by_key)
         by_key[key] = passage
     return {passage: key for key, passage in by_key.items()}
 

@@ -11,6 +11,7 @@ from django.db.models import Model
 from analysis.errors import InputError
 from analysis.tables.files import File, decode
 from stimuli.models import Collection, Passage
+from stimuli.names import numbered_names
 from surveys.design.drafts import whole_draft
 from surveys.models import Item, Study
 from surveys.studyfile.dumping import Document, dump
@@ -94,10 +95,8 @@ def _save_collection(study: Study, rows: Rows) -> None:
 def own_collection(study: Study) -> Collection:
     """The collection for passages that come with the study or are written for it."""
     if study.collection is None:
-        name, copy = f"{study.slug} stimuli", 1
-        while Collection._base_manager.filter(name=name).exists():
-            copy += 1
-            name = f"{study.slug} stimuli {copy}"
+        names = numbered_names(f"{study.slug} stimuli", " ")
+        name = next(name for name in names if not Collection._base_manager.filter(name=name).exists())
         study.collection = Collection.objects.create(name=name, owner=study.owner)
         study.collection.editors.set(study.editors.all())
         study.collection.analysts.set(study.analysts.all())
