@@ -8,8 +8,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.rig.services import STUDY, PostgreSQL, Site
-from benchmarks.rig.timing import Figures, compare, manage
+from tests.rig.services import STUDY, PostgreSQL, Site
+from tests.rig.timing import Figures, compare, manage
 
 
 def measure(folder: Path, database: PostgreSQL, size: int) -> dict[str, Figures]:

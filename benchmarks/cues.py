@@ -13,9 +13,9 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from benchmarks.rig import ROOT, print_table
-from benchmarks.rig.crowd import Crowd
-from benchmarks.rig.services import Site
+from tests.rig import ROOT, print_table
+from tests.rig.crowd import Crowd
+from tests.rig.services import Site
 
 EXAMPLE = "quality-scores"
 

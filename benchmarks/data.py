@@ -9,9 +9,9 @@ import csv
 import random
 from pathlib import Path
 
-from benchmarks.rig import ROOT
-from benchmarks.rig.scratch import scratch_site
-from benchmarks.rig.timing import Figures, compare, manage
+from tests.rig import ROOT
+from tests.rig.scratch import scratch_site
+from tests.rig.timing import Figures, compare, manage
 
 
 def write_responses(path: Path, size: int) -> None:

@@ -16,8 +16,8 @@ from pathlib import Path
 from statistics import quantiles
 from urllib.parse import urlencode
 
-from benchmarks.rig.processes import Service
-from benchmarks.rig.services import PostgreSQL, Site
+from tests.rig.processes import Service
+from tests.rig.services import PostgreSQL, Site
 
 STUDY = "post-editing"
 # Two seconds of quick typing, which is how long the editor waits before it sends.

@@ -25,8 +25,8 @@ from django.urls import resolve
 
 from benchmarks.data import write_responses
 from benchmarks.finding import generate
-from benchmarks.rig import print_table
-from benchmarks.rig.scratch import scratch_site
+from tests.rig import print_table
+from tests.rig.scratch import scratch_site
 
 USUAL = {"participants": 1000, "items": 60, "logs": 20, "segments": 2000, "sentences": 20}
 MEMORY_PAIRS = 1000
@@ -95,8 +95,8 @@ class Round:
         self.study("trust-survey")
 
     def items(self) -> None:
-        from surveys.design.publishing import publish
         from surveys.models import Study
+        from surveys.review.publishing import publish
 
         self.collection(self.size)
         self.run("check_stimuli bank --slug check")

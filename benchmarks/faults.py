@@ -12,11 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.rig import print_table
-from benchmarks.rig.audit import Audit, audit
-from benchmarks.rig.crowd import Crowd
-from benchmarks.rig.processes import Service, wait_until
-from benchmarks.rig.services import LINK, Nginx, PostgreSQL, Site
+from tests.rig import print_table
+from tests.rig.audit import Audit, audit
+from tests.rig.crowd import Crowd
+from tests.rig.processes import Service, wait_until
+from tests.rig.services import LINK, Nginx, PostgreSQL, Site
 
 
 class Load(NamedTuple):

@@ -13,9 +13,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from benchmarks.rig import print_table
-from benchmarks.rig.scratch import scratch_site
 from benchmarks.stimuli import WORDS, garbled, sentence
+from tests.rig import print_table
+from tests.rig.scratch import scratch_site
 
 PAGES = {
     "browse": "change/",

@@ -16,9 +16,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO
 
-from benchmarks.rig import print_table
-from benchmarks.rig.crowd import Crowd, fill_in
-from benchmarks.rig.services import LINK, STUDY, Site
+from tests.rig import print_table
+from tests.rig.crowd import Crowd, fill_in
+from tests.rig.services import LINK, STUDY, Site
 
 TEXT_STUDY = (
     "{format: 1, slug: text, title: T, consent: C, debrief: D, blocks: "

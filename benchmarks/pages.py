@@ -16,12 +16,12 @@ from pathlib import Path
 import platformdirs
 from ruamel.yaml import YAML
 
-from benchmarks.rig import ROOT, print_table
-from benchmarks.rig.crowd import Crowd
-from benchmarks.rig.otree import VERSION, OTree
-from benchmarks.rig.processes import Service
-from benchmarks.rig.researcher import Researcher, new_account
-from benchmarks.rig.services import LINK, STUDY, PostgreSQL, Site
+from tests.rig import ROOT, print_table
+from tests.rig.crowd import Crowd
+from tests.rig.otree import VERSION, OTree
+from tests.rig.processes import Service
+from tests.rig.researcher import Researcher, new_account
+from tests.rig.services import LINK, STUDY, PostgreSQL, Site
 
 OTREE = f"oTree {VERSION}"
 ADMIN_WORK = {

@@ -14,9 +14,9 @@ from pathlib import Path
 from statistics import correlation, fmean
 
 from analysis.tables import read_table, write_csv
-from benchmarks.rig.scratch import scratch_site
-from benchmarks.rig.timing import MANAGE, manage
 from stimuli.quality.damage import shuffled
+from tests.rig.scratch import scratch_site
+from tests.rig.timing import MANAGE, manage
 
 ALIGNERS = ("FacebookAI/xlm-roberta-base", "google-bert/bert-base-multilingual-cased")
 RUINED = 100

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import stats
 
 from analysis import statistics as st
-from benchmarks.rig.scratch import scratch_site
+from tests.rig.scratch import scratch_site
 
 LMER = """d <- read.table(file("stdin"), col.names = c("y", "c", "p", "i"))
 suppressMessages(library(lmerTest))
@@ -32,9 +32,10 @@ def rehearsals() -> None:
     from analysis.rehearsal.assumptions import Settings
     from analysis.rehearsal.generator import Generator
     from analysis.rehearsal.power import rehearse
-    from surveys.results.plans import working_plan
-    from surveys.simulation import draft_design, expectations, simulate
+    from surveys.review.rehearsing import draft_design, simulate
+    from surveys.simulation.participants import expectations
     from surveys.studyfile.loading import load, read_study_file
+    from surveys.versions.plans import working_plan
 
     study = load(read_study_file("trust-survey"))
     generator = Generator(draft_design(study), working_plan(study), expectations(study))

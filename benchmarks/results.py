@@ -12,8 +12,8 @@ from pathlib import Path
 import django
 
 from benchmarks.data import study_with_file
-from benchmarks.rig.scratch import scratch_site
-from benchmarks.rig.timing import Figures, compare, manage
+from tests.rig.scratch import scratch_site
+from tests.rig.timing import Figures, compare, manage
 
 PAGE_PARTICIPANTS = 1000
 PAGE_LOADS = 5

@@ -15,8 +15,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from benchmarks.rig.scratch import scratch_site
-from benchmarks.rig.timing import Figures, compare, manage, python
+from tests.rig.scratch import scratch_site
+from tests.rig.timing import Figures, compare, manage, python
 
 WORDS = ["".join(random.Random(rank).choices("etaoinshrdlucé", k=2 + rank % 7)) for rank in range(5000)]
 

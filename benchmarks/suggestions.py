@@ -25,10 +25,10 @@ from playwright.sync_api import Page, sync_playwright
 from ruamel.yaml import YAML
 
 from analysis.tables import read_table
-from benchmarks.rig import ROOT, print_table
-from benchmarks.rig.services import Site
 from stimuli.engines import engine_named
-from stimuli.suggesting.building import build_tables
+from stimuli.suggestions.building import build_tables
+from tests.rig import ROOT, print_table
+from tests.rig.services import Site
 
 FRAME = 1000 / 60
 
@@ -148,10 +148,8 @@ def decoding(engine: str, file: Path | None) -> Iterator[list[str]]:
     """CPU time, which other work on the machine hardly changes."""
     import torch
 
-    from stimuli.engines.decoder import decoder_of
-
     torch.set_num_threads(1)
-    decoder, took = decoder_of(engine_named(engine)), []
+    decoder, took = engine_named(engine).decoder(), []
     example = [(each["source"], each["reference"]) for each in passages("typing-prediction-neural")]
     for source, reference in (pairs_in(file) if file else example)[:20]:
         for typed in ("", reference[: len(reference) // 2]):

@@ -9,16 +9,16 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from benchmarks.rig import print_table
-from benchmarks.rig.scratch import scratch_site
+from tests.rig import print_table
+from tests.rig.scratch import scratch_site
 
 
 def study_of(items: int, size: int) -> Any:
     """Simulated participants, relabelled as live ones with IDs in this scratch database."""
     from django.db.models.functions import Lower
 
-    from surveys.design.publishing import publish
-    from surveys.simulation import simulate
+    from surveys.review.publishing import publish
+    from surveys.review.rehearsing import simulate
     from surveys.studyfile.loading import load, read_study_file
 
     document = read_study_file("trust-survey")

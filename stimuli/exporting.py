@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from stimuli.bulk import read_rows
 from stimuli.models import HUMAN_SCORES, Translation
 from stimuli.scoring.agreement import mqm_penalty
+from workspace.bulk import read_rows
 
 COLUMNS = {
     "passage": "passage__key",

@@ -1,9 +1,8 @@
 """Error spans as marks in a text: in pieces to draw, and in brackets to read and type."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from stimuli.importers.tags import tagged_errors
 from stimuli.models import Translation
 
 Span = tuple[int, int]
@@ -81,4 +80,14 @@ def read_brackets(typed: str, text: str) -> list[Span]:
         raise ValueError("A bracket is never closed.")
     if text[at:].strip():
         raise ValueError(f"The text goes on with “{text[at : at + 20]}”.")
+    return spans
+
+
+def tagged_errors(tags: list[str], words: Sequence[Sequence[int]]) -> list[dict[str, int]]:
+    spans = []
+    for index, tag in enumerate(tags):
+        if tag == "BAD":
+            gap = words[index // 2 - 1][1] if index else 0
+            start, end = words[index // 2] if index % 2 else (gap, gap)
+            spans.append({"start": start, "end": end})
     return spans

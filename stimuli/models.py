@@ -1,13 +1,12 @@
 from typing import Annotated, Literal, NotRequired, TypedDict
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from msgspec import Meta
 
-from stimuli.access import Shared, SharedQuerySet
 from stimuli.fields import ShapedField
+from workspace.access import Shared, SharedQuerySet
 
 language_tag = RegexValidator(
     r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*\Z", "Use a language tag such as en, ar or pt-BR."
@@ -128,20 +127,4 @@ class SharedLink(models.Model):
     token = models.CharField(max_length=32, unique=True)
 
     class Meta:
-        default_permissions = ()
-
-
-class Upload(models.Model):
-    """A file that waits between its preview and its confirmation, where every web worker can reach it."""
-
-    token = models.UUIDField(db_index=True)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    field = models.CharField(max_length=50)
-    name = models.CharField(max_length=255)
-    created = models.DateTimeField(auto_now_add=True)
-    claimed = models.BooleanField(default=False)
-    data = models.BinaryField()
-
-    class Meta:
-        ordering = ["id"]
         default_permissions = ()

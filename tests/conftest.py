@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from stimuli.engines import VARIABLE, engine_named
+from tests.bank import Commands
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -70,3 +73,19 @@ def models_extra():
     import torch
 
     torch.set_num_threads(1)  # the other cores run other tests
+
+
+@pytest.fixture
+def bank(db, tmp_path):
+    return Commands(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_deployed_engine(monkeypatch):
+    monkeypatch.delenv(VARIABLE, raising=False)
+
+
+@pytest.fixture
+def apertium():
+    program("apertium")
+    return engine_named("apertium:eng-spa")

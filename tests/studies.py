@@ -2,8 +2,8 @@
 
 import textwrap
 
-from surveys.design.publishing import publish
-from surveys.design.review import review
+from surveys.review.checks import review
+from surveys.review.publishing import publish
 from surveys.studyfile.loading import load, read_study_file
 from surveys.studyfile.yamltext import parse
 

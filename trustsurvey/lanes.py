@@ -11,8 +11,10 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
-from trustsurvey.server import ADMIN_THREADS
 from trustsurvey.views import PARTICIPANT_PATHS, problem
+
+# The most of a worker's threads that admin pages may take.
+ADMIN_THREADS = 5
 
 
 class Application:

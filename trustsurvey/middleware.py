@@ -6,10 +6,10 @@ from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 
-from stimuli.uploads import MOST_UPLOADED_BYTES
-from surveys.running.replies import try_again
+from surveys.participant.replies import try_again
 from trustsurvey.addresses import PerMinute, client_address
 from trustsurvey.views import problem
+from workspace.uploads import MOST_UPLOADED_BYTES
 
 View = Callable[[HttpRequest], HttpResponse]
 

@@ -17,8 +17,6 @@ from analysis.errors import InputError
 
 # Each thread keeps a database connection, so the defaults stay well inside PostgreSQL's 100.
 THREADS = 8
-# The most of them that admin pages may take.
-ADMIN_THREADS = 5
 DEFAULT_WORKERS = min(max(os.cpu_count() or 1, 2), 4)
 # Requests that a worker lets wait. Past this, granian answers 503 after ten seconds.
 QUEUE = 8192

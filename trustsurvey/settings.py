@@ -58,6 +58,7 @@ INSTALLED_APPS = [
     "trustsurvey",
     "surveys",
     "stimuli",
+    "workspace",
     "trustsurvey.adminsite.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -2,13 +2,13 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from surveys.viewer import shared_passage
+from surveys.participant.viewer import shared_passage
 from trustsurvey import views
 
 admin.autodiscover()
 
 urlpatterns = [
-    path("", include("surveys.running.urls")),
+    path("", include("surveys.participant.urls")),
     path("admin/", admin.site.urls),
     path("v/<slug:token>/", shared_passage, name="viewer"),
     path("health/", views.health),
@@ -16,5 +16,5 @@ urlpatterns = [
 ]
 handler400 = views.bad_request
 handler403 = views.forbidden
-handler404 = "surveys.running.views.not_found"
+handler404 = "surveys.participant.views.not_found"
 handler500 = views.server_error

@@ -5,7 +5,7 @@ from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
-from surveys.running.replies import reply, try_again
+from surveys.participant.replies import reply, try_again
 
 PARTICIPANT_PATHS = ("/p/", "/s/")
 

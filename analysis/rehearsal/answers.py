@@ -6,8 +6,8 @@ from math import ceil, floor
 import numpy as np
 from scipy import special
 
-from analysis.design import PER_OPTION_KINDS, Lookup, Question
 from analysis.rehearsal.people import Flags, People
+from analysis.spec.design import PER_OPTION_KINDS, Lookup, Question
 from analysis.statistics.samples import Floats
 
 # By column: how far the leanings behind it are moved.

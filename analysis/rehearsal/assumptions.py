@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from analysis.design import Design, Frozen
 from analysis.errors import InputError
+from analysis.spec.design import Design, Frozen
 
 KINDS = {
     "effect": "Effect (Cohen's d)",

@@ -10,16 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.data.strata import Stratum
 from analysis.errors import InputError
-from analysis.layout import EVERYTHING, Layout, Scope, layouts
 from analysis.rehearsal.answers import Shifts
 from analysis.rehearsal.assumptions import Assumption
 from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.levers import lever
 from analysis.rehearsal.orders import page_order, page_orders
 from analysis.rehearsal.people import Chance, People
+from analysis.spec.layout import EVERYTHING, Layout, Scope, layouts
 from analysis.statistics.samples import Floats, present
-from analysis.strata import Stratum
 
 # All in standard deviations.
 AIM = 0.0005

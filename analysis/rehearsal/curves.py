@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from analysis.findings import Finding
+from analysis.results.findings import Finding
 
 # Points further than this from the target, on the probit scale, would bend the local fit.
 NEAR = 1.0

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analysis.design import Design, Group, Page, Question, all_columns
-from analysis.plan import Plan
 from analysis.rehearsal.answers import Shifts, answer, is_right, look_up
 from analysis.rehearsal.assumptions import Assumption, check
 from analysis.rehearsal.orders import Whole, page_order, page_orders
 from analysis.rehearsal.people import Flags, People
+from analysis.spec.design import Design, Group, Page, Question, all_columns
+from analysis.spec.plan import Plan
 from analysis.statistics.samples import Floats
 
 # Stands for the inputs of a percent correct that names no questions.

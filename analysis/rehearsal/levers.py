@@ -3,8 +3,8 @@
 from collections import Counter
 from itertools import pairwise
 
-from analysis.layout import Cell, Layout, Scope
-from analysis.plan import Score
+from analysis.spec.layout import Cell, Layout, Scope
+from analysis.spec.plan import Score
 
 # A page's position in the order designed, and a column.
 Place = tuple[int, str]

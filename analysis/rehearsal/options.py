@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from analysis.choosing import Setup
-from analysis.design import Design
 from analysis.errors import InputError
-from analysis.layout import layouts
-from analysis.plan import Comparison, Plan
 from analysis.rehearsal.assumptions import Assumption
+from analysis.spec.choosing import Setup
+from analysis.spec.design import Design
+from analysis.spec.layout import layouts
+from analysis.spec.plan import Comparison, Plan
 from analysis.tables import parse_number
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.design import Group
 from analysis.rehearsal.people import People
+from analysis.spec.design import Group
 
 Whole = NDArray[np.intp]
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from analysis.comparisons import prepare
-from analysis.design import Design
-from analysis.exclusions import exclude
+from analysis.data.exclusions import exclude
+from analysis.data.scores import Scorer
+from analysis.data.strata import Rows
 from analysis.rehearsal.calibration import calibrate
 from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.people import Chance, People
-from analysis.scores import Scorer
-from analysis.strata import Rows
+from analysis.results.comparisons import prepare
+from analysis.spec.design import Design
 
 MOST_ANSWERS = 3_000_000
 PEOPLE_PER_GROUP = (2_000, 10_000)

@@ -9,14 +9,14 @@ from math import inf
 
 import numpy as np
 
-from analysis.comparisons import Prepared
+from analysis.data.strata import Rows
 from analysis.errors import InputError
-from analysis.findings import run_comparisons
 from analysis.rehearsal.assumptions import LARGEST_GROUP, Settings
 from analysis.rehearsal.curves import Curve, Needed
 from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.pool import Pool
-from analysis.strata import Rows
+from analysis.results.comparisons import Prepared
+from analysis.results.findings import run_comparisons
 
 SIZES = (5, 10, 15, 20, 30, 45, 60, 80, 110, 150, 200, 300, 450, 700, 1000, 1400, LARGEST_GROUP)
 SHORTEST_CURVE = 60

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from textwrap import fill
 from typing import NamedTuple
 
-from analysis.plan import ROLES
 from analysis.rehearsal.assumptions import LARGEST_GROUP, Assumption
 from analysis.rehearsal.curves import Needed, Tally
 from analysis.rehearsal.power import Rehearsal
+from analysis.spec.plan import ROLES
 
 POINT_COLUMNS = ["comparison", "contrast", "per_group", "rehearsals", "power", "margin", "power_uncorrected"]
 

@@ -2,10 +2,10 @@
 
 from math import floor, isfinite, isnan, log10
 
-from analysis.choosing import COUNT_TESTS
-from analysis.describing import within
-from analysis.findings import Finding
-from analysis.plan import CORRECTIONS, Plan
+from analysis.results.findings import Finding
+from analysis.spec.choosing import COUNT_TESTS
+from analysis.spec.describing import within
+from analysis.spec.plan import CORRECTIONS, Plan
 from analysis.statistics import Estimate, Result, Summary
 from analysis.wording import listed
 

@@ -3,14 +3,10 @@
 import base64
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from analysis.report.blocks import Figure, Table
-
-if TYPE_CHECKING:
-    from analysis.report.report import Report
 
 MEDIA_TYPES = {
     "csv": "text/csv",
@@ -34,10 +30,10 @@ def embedded(block: Table | Figure, kind: str) -> str:
     return f"data:{MEDIA_TYPES[kind]};base64,{base64.b64encode(block.render(kind)).decode()}"
 
 
-def body(report: "Report", link: Link) -> str:
+def body(report: object, link: Link) -> str:
     """It has no script and no inline style. `link` gives the address of each download."""
     return _templates().get_template("body.html").render(report=report, link=link, embedded=embedded)
 
 
-def page(report: "Report") -> str:
+def page(report: object) -> str:
     return _templates().get_template("page.html").render(report=report, body=body(report, embedded))

@@ -7,24 +7,25 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis import descriptives, flow
-from analysis.bundle import read_bundle
-from analysis.curves import curve_points
-from analysis.dataset import Dataset
-from analysis.departures import departures
-from analysis.descriptives import Asked
-from analysis.methods import Passage, as_text, methods, sample_size
-from analysis.report import answers, html, results, summaries
+from analysis.data.bundle import read_bundle
+from analysis.data.dataset import Dataset
+from analysis.report import html
 from analysis.report.blocks import Figure, Notice, Section, Table, Text
-from analysis.report.detection import detection_section
-from analysis.report.labels import labels_section
-from analysis.report.notices import SIMULATED, notices
-from analysis.report.people import participants_section
-from analysis.report.perceived import perceived_section
-from analysis.report.rankings import rankings_section
-from analysis.report.splits import calibration_section, splits_section
-from analysis.samples import Sample, run_samples
-from analysis.splits import calibration_points, split_scores
+from analysis.report.sections import answers, comparisons, summaries
+from analysis.report.sections.detection import detection_section
+from analysis.report.sections.labels import labels_section
+from analysis.report.sections.notices import SIMULATED, notices
+from analysis.report.sections.people import participants_section
+from analysis.report.sections.perceived import perceived_section
+from analysis.report.sections.rankings import rankings_section
+from analysis.report.sections.splits import calibration_section, splits_section
+from analysis.results import descriptives, flow
+from analysis.results.curves import curve_points
+from analysis.results.departures import departures
+from analysis.results.descriptives import Asked
+from analysis.results.methods import Passage, as_text, methods, sample_size
+from analysis.results.samples import Sample, run_samples
+from analysis.results.splits import calibration_points, split_scores
 from analysis.tables import output_folder, write_frame
 from analysis.wording import counted, listed
 
@@ -62,7 +63,7 @@ class Report:
 
     @property
     def tests(self) -> pd.DataFrame:
-        return results.tests_frame(self.samples, self.context)
+        return comparisons.tests_frame(self.samples, self.context)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -156,8 +157,8 @@ class Report:
             detection_section(self.data),
             perceived_section(self.data),
             summaries.curves_section(self.data, self.curves, self.curves_figure),
-            results.comparisons_section(self.samples[0], self.context),
-            results.robustness_section(self.samples, self.context),
+            comparisons.comparisons_section(self.samples[0], self.context),
+            comparisons.robustness_section(self.samples, self.context),
             summaries.scores_section(self.data, descriptives.score_summaries(self.data)),
             splits_section(self.data.plan, self.splits),
             calibration_section(self.data.plan, self.calibration),

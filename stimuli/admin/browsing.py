@@ -11,15 +11,15 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.http import HttpRequest, HttpResponse
 
-from analysis.metrics import METRIC_NAMES
+from analysis.results.metrics import METRIC_NAMES
 from stimuli.admin.frame import collection_page, render
 from stimuli.admin.queries import FilterForm, filters_in
-from stimuli.finding.filters import NO_LABEL, SCORE_NAMES, selected
-from stimuli.finding.matching import fetch_sets, matched_sets
-from stimuli.finding.overview import Overview, overview
-from stimuli.finding.plot import plot
-from stimuli.finding.thresholds import applied_thresholds
 from stimuli.models import Collection, Passage, Translation
+from stimuli.selection.filters import NO_LABEL, SCORE_NAMES, selected
+from stimuli.selection.matching import fetch_sets, matched_sets
+from stimuli.selection.overview import Overview, overview
+from stimuli.selection.plot import plot
+from stimuli.selection.thresholds import applied_thresholds
 
 TRANSLATIONS_A_PAGE = 40
 SETS_A_PAGE = 15

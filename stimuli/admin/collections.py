@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from stimuli.admin.frame import ROUTES, collection_page, has_role, page_url, render, to_page
-from stimuli.finding.editing import delete_unused
 from stimuli.models import Collection
+from stimuli.selection.editing import delete_unused
 
 
 class CollectionForm(forms.ModelForm):

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponseBase
 
 from stimuli.admin.frame import collection_page, render, with_progress
 from stimuli.engines import VARIABLE, deployed_engines
-from stimuli.engines.filling import Job, back_translating, suggesting, translating
+from stimuli.filling import Job, back_translating, suggesting, translating
 from stimuli.models import Collection
 
 PAGE = {"title": "Engines", "tab": "engines"}

@@ -18,8 +18,8 @@ from stimuli.importers.mapping import FIELDS
 from stimuli.importers.saving import save
 from stimuli.importers.summary import first_rows, summary
 from stimuli.models import Collection
-from stimuli.names import numbered_names
-from stimuli.uploads import Files, Preview, UploadFlow
+from workspace.names import numbered_names
+from workspace.uploads import Files, Preview, UploadFlow
 
 ROLES = [
     ("table", "A table"),

@@ -11,10 +11,11 @@ from analysis.errors import InputError
 from analysis.wording import counted
 from stimuli.admin.browsing import colours_in
 from stimuli.admin.frame import collection_page, has_role, render, to_page
-from stimuli.finding.filters import SCORE_NAMES
-from stimuli.finding.labelling import apply_thresholds, shares
-from stimuli.finding.overview import Overview, overview
-from stimuli.finding.thresholds import (
+from stimuli.models import Collection
+from stimuli.selection.filters import SCORE_NAMES
+from stimuli.selection.labelling import apply_thresholds, shares
+from stimuli.selection.overview import Overview, overview
+from stimuli.selection.thresholds import (
     DEFAULTS_NOTE,
     LONGEST_LABEL,
     MOST_LABELS,
@@ -24,7 +25,6 @@ from stimuli.finding.thresholds import (
     check_thresholds,
     default_thresholds,
 )
-from stimuli.models import Collection
 
 ENDS = {"low": "at least", "high": "at most"}
 

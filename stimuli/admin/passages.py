@@ -9,10 +9,10 @@ from django.shortcuts import get_object_or_404
 
 from stimuli.admin.browsing import colours_in
 from stimuli.admin.frame import collection_page, page_url, render, to_page
-from stimuli.finding.editing import delete_unused, outdated_by, save_edit
-from stimuli.finding.extending import neighbours
-from stimuli.finding.overview import translations_in
 from stimuli.models import Collection, Passage, Translation
+from stimuli.selection.editing import delete_unused, outdated_by, save_edit
+from stimuli.selection.extending import neighbours
+from stimuli.selection.overview import translations_in
 
 LONGEST_TEXT = 50_000
 

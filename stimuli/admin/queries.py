@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from stimuli.finding.filters import NO_LABEL, SCORE_NAMES, STATUSES, TEXT_FILTERS
-from stimuli.finding.overview import Overview
 from stimuli.models import HUMAN_SCORES
+from stimuli.selection.filters import NO_LABEL, SCORE_NAMES, STATUSES, TEXT_FILTERS
+from stimuli.selection.overview import Overview
 
 
 def filters_in(query: QueryDict) -> dict[str, str]:

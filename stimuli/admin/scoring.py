@@ -14,11 +14,11 @@ from analysis.tables import write_csv, write_xlsx
 from stimuli.admin.frame import render, with_progress
 from stimuli.admin.importing import collection_for
 from stimuli.exporting import export_rows
-from stimuli.finding.filters import selected
 from stimuli.models import Collection
 from stimuli.scoring.agreement import report
 from stimuli.scoring.metrics import TOKENIZERS
 from stimuli.scoring.run import Scoring
+from stimuli.selection.filters import selected
 
 TRANSLATIONS_WORTH_A_PROGRESS_BAR = 200
 PAGE = {"title": "Metric scores", "tab": "scores"}

@@ -11,12 +11,12 @@ from django.urls import reverse
 from analysis.errors import InputError
 from stimuli.admin.frame import View, collection_page, page_url
 from stimuli.admin.queries import filters_in
-from stimuli.finding.extending import extend, outcome
-from stimuli.finding.filters import selected
-from stimuli.finding.joining import join
-from stimuli.finding.matching import choose
-from stimuli.finding.overview import translations_in
 from stimuli.models import Collection, Translation
+from stimuli.selection.extending import extend, outcome
+from stimuli.selection.filters import selected
+from stimuli.selection.joining import join
+from stimuli.selection.matching import choose
+from stimuli.selection.overview import translations_in
 
 Action = Callable[[HttpRequest, Collection, list[Translation]], HttpResponse]
 

@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 
 from analysis.batching import batches
 from stimuli.aligning.words import word_spans
-from stimuli.bulk import read_rows, update_rows
 from stimuli.models import Collection, Translation
 from stimuli.neural.segments import paired_sentences
+from workspace.bulk import read_rows, update_rows
 
 if TYPE_CHECKING:
     from stimuli.aligning.aligner import Aligner

@@ -3,11 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from analysis.errors import InputError
 from stimuli.engines import apertium
 from stimuli.neural import models_installed, require_models
+
+if TYPE_CHECKING:
+    from stimuli.engines.decoder import Decoder
 
 VARIABLE = "TRUSTSURVEY_ENGINES"
 NAME = re.compile(r"(apertium):(\w+)-([\w-]+)|(neural):([a-z]{2,3})-([a-z]{2,3}):(.+)", re.ASCII)
@@ -45,9 +48,13 @@ class Engine(NamedTuple):
         if self.kind == "apertium":
             return apertium.translate(f"{self.source}-{self.target}", lines)
         require_models()
-        from stimuli.engines.decoder import decoder_of
+        return self.decoder().translate(lines)
 
-        return decoder_of(self).translate(lines)
+    def decoder(self) -> "Decoder":
+        """The loaded model of a neural engine. This imports torch."""
+        from stimuli.engines.decoder import load_decoder
+
+        return load_decoder(self.model, self.source, self.target)
 
 
 def engine_named(name: str) -> Engine:

@@ -10,7 +10,6 @@ import transformers
 
 from analysis.batching import batches
 from analysis.errors import InputError
-from stimuli.engines import Engine
 from stimuli.neural.batching import each_text, most_tokens, padded_batches
 from stimuli.neural.loading import fetch, load
 
@@ -19,9 +18,9 @@ TEXTS_AT_ONCE = 256
 
 
 class Decoder:
-    def __init__(self, engine: Engine) -> None:
-        self.tokenizer, self.model = load(fetch(engine.model), transformers.AutoModelForSeq2SeqLM)
-        self.instruction = _instruction(engine, self.tokenizer, self.model.config)
+    def __init__(self, name: str, source: str, target: str) -> None:
+        self.tokenizer, self.model = load(fetch(name), transformers.AutoModelForSeq2SeqLM)
+        self.instruction = _instruction(name, source, target, self.tokenizer, self.model.config)
         self.limit = most_tokens(self.tokenizer, self.model)
         special = set(self.tokenizer.all_special_ids)
         vocabulary = self.tokenizer.get_vocab().items()
@@ -29,7 +28,7 @@ class Decoder:
         self.ids = {piece: id_ for id_, piece in self.pieces.items()}
         self.sorted_pieces = sorted(self.ids)
         if " " not in self.ids:
-            raise InputError(f"“{engine.model}” needs a SentencePiece vocabulary, as T5 and Marian have.")
+            raise InputError(f"“{name}” needs a SentencePiece vocabulary, as T5 and Marian have.")
 
     def _most_new(self, source_tokens: int) -> int:
         """A decoder that repeats itself stops here."""
@@ -89,17 +88,15 @@ class Decoder:
         return [self.ids[piece] for piece in (*self.sorted_pieces[first:end], *shorter)]
 
 
-def _instruction(engine: Engine, tokenizer: Any, config: Any) -> str:
+def _instruction(name: str, source: str, target: str, tokenizer: Any, config: Any) -> str:
     """T5 is told its languages in words, which its configuration lists. Marian knows only one pair."""
     tasks = getattr(config, "task_specific_params", None) or {}
-    task = tasks.get(f"translation_{engine.source}_to_{engine.target}", {})
+    task = tasks.get(f"translation_{source}_to_{target}", {})
     if (tasks and not task) or hasattr(tokenizer, "src_lang"):
-        raise InputError(
-            f"“{engine.model}” cannot be set to translate from {engine.source} to {engine.target}."
-        )
+        raise InputError(f"“{name}” cannot be set to translate from {source} to {target}.")
     return task.get("prefix", "")
 
 
 @functools.cache
-def decoder_of(engine: Engine) -> Decoder:
-    return Decoder(engine)
+def load_decoder(name: str, source: str, target: str) -> Decoder:
+    return Decoder(name, source, target)

@@ -77,13 +77,11 @@ def service_of(engine: Engine) -> Service:
 
 
 def _serve(engine: Engine) -> None:
-    from stimuli.engines.decoder import decoder_of
-
     if hasattr(os, "nice"):
         os.nice(5)  # Pages and answers come first.
     for line in sys.stdin:
         try:
-            reply = {"text": decoder_of(engine).complete(*json.loads(line))}
+            reply = {"text": engine.decoder().complete(*json.loads(line))}
         except InputError as error:
             reply = {"error": str(error)}
         print(json.dumps(reply), flush=True)

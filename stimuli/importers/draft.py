@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from analysis.errors import InputError
-from stimuli.bulk import read_rows
 from stimuli.models import Collection, Passage, Translation
+from workspace.bulk import read_rows
 
 
 def _defaults(model: Any) -> dict[str, Any]:

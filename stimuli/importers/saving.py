@@ -14,9 +14,9 @@ from django.utils import timezone
 
 from analysis.batching import batches
 from analysis.errors import InputError
-from stimuli.bulk import column_of, insert_rows
 from stimuli.importers.draft import PASSAGE, TRANSLATION, Draft, Entry
 from stimuli.models import Collection, Passage, Translation
+from workspace.bulk import column_of, insert_rows
 
 ABANDONED_AFTER = timedelta(hours=6)
 PASSAGES, TRANSLATIONS = Passage._meta.db_table, Translation._meta.db_table

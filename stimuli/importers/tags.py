@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from stimuli.importers.draft import Entry
+from stimuli.marks import tagged_errors
 
 TAGS = {"OK": "OK", "BAD": "BAD", "0": "OK", "1": "BAD"}
 Spans = list[list[int]]
@@ -61,16 +62,6 @@ def _tags(cell: str, words: int) -> list[str]:
     if len(tags) != 2 * words + 1:
         raise ValueError(f"{words} words need {words} tags, or {2 * words + 1} with gaps, not {len(tags)}")
     return tags
-
-
-def tagged_errors(tags: list[str], words: Spans) -> list[dict[str, int]]:
-    spans = []
-    for index, tag in enumerate(tags):
-        if tag == "BAD":
-            gap = words[index // 2 - 1][1] if index else 0
-            start, end = words[index // 2] if index % 2 else (gap, gap)
-            spans.append({"start": start, "end": end})
-    return spans
 
 
 def _alignments(cell: str, source_words: int, words: int) -> Spans:

@@ -8,13 +8,14 @@ from tqdm import tqdm
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.bulk import read_rows, update_rows
 from stimuli.models import Collection, Translation
 from stimuli.neural import require_models
 from stimuli.neural.progress import progress_bar
 from stimuli.neural.segments import paired_sentences
-from stimuli.quality import Estimator, Pair, load_estimator
+from stimuli.quality import Estimator, Pair
+from stimuli.quality.loading import load_estimator
 from stimuli.quality.scale import Scale
+from workspace.bulk import read_rows, update_rows
 
 NAME = "qe"
 FIELDS = ["scores", "score_settings", "segment_scores"]

@@ -7,10 +7,10 @@ from itertools import product
 from statistics import fmean
 from typing import Any
 
-from analysis.metrics import metric_name
-from stimuli.bulk import read_rows
+from analysis.results.metrics import metric_name
 from stimuli.models import HUMAN_SCORES, Collection, Translation
 from stimuli.scoring.metrics import METRICS
+from workspace.bulk import read_rows
 
 HUMAN = (*HUMAN_SCORES, "mqm")
 System = tuple[str, str]  # a language pair and a name

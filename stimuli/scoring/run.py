@@ -14,7 +14,6 @@ from django.db import transaction
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.bulk import read_rows, update_rows
 from stimuli.models import Collection, Translation
 from stimuli.scoring.metrics import (
     METRICS,
@@ -26,6 +25,7 @@ from stimuli.scoring.metrics import (
     signatures,
 )
 from stimuli.segments import sentences
+from workspace.bulk import read_rows, update_rows
 
 PASSAGES_AT_ONCE = 25
 TRANSLATIONS_WORTH_A_PROCESS = 200

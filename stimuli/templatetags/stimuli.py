@@ -2,9 +2,9 @@ from typing import Any
 
 from django import template
 
-from stimuli.finding.differences import differences
-from stimuli.finding.filters import named_scores
 from stimuli.models import Translation
+from stimuli.selection.differences import differences
+from stimuli.selection.filters import named_scores
 
 register = template.Library()
 register.filter(named_scores)

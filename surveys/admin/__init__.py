@@ -1,27 +1,16 @@
 """Importing a module here adds its pages to admin."""
 
-from surveys.admin import (
-    data,
+from surveys.admin import people, studies, viewer
+from surveys.admin.data import files, labels, results
+from surveys.admin.design import (
+    cues_and_tasks,
     gold,
     groups,
     items,
     overview,
     pages,
-    participants,
-    pay,
-    people,
-    plan,
-    planforms,
-    plugins,
     publishing,
     questionnaires,
-    recruit,
-    rehearsal,
-    results,
-    stimuli,
-    studies,
-    team,
-    trials,
-    viewer,
-    watch,
 )
+from surveys.admin.plan import forms, plans, rehearsal
+from surveys.admin.recruit import launch, participants, pay, team, trials, watch

@@ -15,9 +15,10 @@ from django.utils.text import capfirst
 
 from surveys.admin.frame import enter, frame_of, page_url
 from surveys.admin.sections import sections_of
-from surveys.design.renaming import follow_renaming, has_answers_under, mentions
-from surveys.design.rows import next_order, parent_of, path_to_study, rows_of, siblings_of
+from surveys.draft.renaming import follow_renaming, has_answers_under, mentions
+from surveys.draft.rows import next_order, parent_of, path_to_study, rows_of, siblings_of
 from surveys.models import Run, Study
+from surveys.versions.outputs import plugin_outputs
 
 
 def change_url(row: Model) -> str:
@@ -159,7 +160,7 @@ class StudyPartAdmin(admin.ModelAdmin):
         self.save_row(obj, form)
         if change and self.naming_field in form.changed_data:
             old = form.initial[self.naming_field]
-            if undecided := follow_renaming(form.study, obj, old):
+            if undecided := follow_renaming(form.study, obj, old, plugin_outputs(form.study)):
                 warning = f"“{old}” also names something else, so please check {', '.join(undecided)}."
                 messages.warning(request, warning)
 
@@ -196,7 +197,8 @@ class StudyPartAdmin(admin.ModelAdmin):
 
     def render_delete_form(self, request: HttpRequest, context: Any) -> HttpResponse:
         row = context["object"]
-        found = mentions(frame_of(request).study, row, getattr(row, self.naming_field, ""))
+        study, name = frame_of(request).study, getattr(row, self.naming_field, "")
+        found = mentions(study, row, name, name, plugin_outputs(study))
         return super().render_delete_form(
             request, {**context, "dependents": list(dict.fromkeys(map(str, found)))}
         )

@@ -11,13 +11,13 @@ from django.template.response import TemplateResponse
 from django.utils.text import slugify
 
 from analysis.errors import InputError
-from stimuli.names import numbered_names
 from surveys.admin.frame import to_page
 from surveys.admin.parts import show_when
+from surveys.draft.schema import FORMAT
 from surveys.models import Study
 from surveys.studyfile.loading import copy_study, examples, load, read_document
-from surveys.studyfile.schema import FORMAT
 from surveys.studyfile.yamltext import LARGEST_FILE
+from workspace.names import numbered_names
 
 ROOM_FOR_SLUG = 50
 

@@ -8,13 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 
-from surveys.admin.bulkitems import receive
+from surveys.admin.design.bulkitems import receive
+from surveys.admin.design.pages import FOLDED, MARKDOWN
 from surveys.admin.frame import Role, enter, render, study_page, study_urls, text_file, to_page
-from surveys.admin.pages import FOLDED, MARKDOWN
 from surveys.admin.sections import sections_of
 from surveys.admin.starting import start_study
-from surveys.design.deleting import delete_study, holds_real_responses
-from surveys.design.drafts import whole_draft
+from surveys.draft.deleting import delete_study, holds_real_responses
+from surveys.draft.drafts import whole_draft
 from surveys.models import Study
 from surveys.studyfile.dumping import dump
 from surveys.studyfile.yamltext import to_yaml

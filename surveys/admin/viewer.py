@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from stimuli.admin.frame import collection_page, has_role, page_url
 from stimuli.models import Collection, SharedLink
-from surveys.viewer import viewer
+from surveys.participant.viewer import viewer
 
 
 @collection_page("passages/<int:passage_id>/viewer/", "viewer", post="owner")

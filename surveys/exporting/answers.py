@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from analysis.design import Page
+from analysis.spec.design import Page
 from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.descriptions import described
 from surveys.exporting.times import seconds_between, stamp

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from analysis.design import Column, Page, Question
+from analysis.spec.design import Column, Page, Question
 from surveys.exporting import answers, trials
 from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.descriptions import described

@@ -8,9 +8,11 @@ from typing import Any
 
 from django.db.models import Count, Max, Min
 
-from analysis.design import Column, Design, Page, Question, Value, all_columns
+from analysis.spec.design import Column, Design, Page, Question, Value, all_columns
+from surveys.draft.drafts import whole_draft
 from surveys.models import Participant, Study, Version
-from surveys.snapshot import snapshot
+from surveys.versions.freezing import freeze
+from workspace.snapshot import snapshot
 
 IDS_AT_ONCE = 1000
 
@@ -37,9 +39,8 @@ class Dataset:
         """By version number. A study that was never published has its draft's."""
         if self.versions:
             return {version.number: version.design for version in self.versions}
-        from surveys.design.review import review
-
-        return {1: review(self.study).design}
+        design, _ = freeze(whole_draft(self.study))
+        return {1: design}
 
     @cached_property
     def columns(self) -> dict[str, tuple[Page, Question, Column]]:

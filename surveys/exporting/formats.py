@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from analysis.design import ONE_OPTION_KINDS
 from analysis.errors import InputError
+from analysis.spec.design import ONE_OPTION_KINDS
 from analysis.tables import write_xlsx
 from surveys.exporting.codebook import codebook_table, shared_labels
 from surveys.exporting.dataset import Dataset

@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from analysis.design import Design, Page, Task, Value
+from analysis.spec.design import Design, Page, Task, Value
 from surveys.exporting.dataset import Dataset
 from surveys.exporting.times import seconds_between
 from surveys.exporting.visits import Visit, visits
-from surveys.running.eventstore import event_kinds, stored_events
+from surveys.records.eventstore import event_kinds, stored_events
 from surveys.tasks import Work, task_kinds, work_on
 
 # Reading a log is slow, and a submitted page never changes. So a process keeps what it has measured.

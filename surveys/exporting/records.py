@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from analysis.design import Design
+from analysis.spec.design import Design
 from surveys.exporting.dataset import Dataset
 from surveys.exporting.measures import measurers_of
 from surveys.exporting.visits import visits

@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
-from analysis.design import Stimulus
+from analysis.spec.design import Stimulus
 from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.descriptions import described
 from surveys.exporting.measures import measure_keys, measures_of
 from surveys.exporting.times import seconds_between, stamp
 from surveys.exporting.visits import visits
-from surveys.running.eventstore import event_kinds, stored_events
+from surveys.records.eventstore import event_kinds, stored_events
 
 COLUMNS = described(
     "participant item condition passage system translation_label trial item_position pages "

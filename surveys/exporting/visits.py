@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from analysis.design import Design
+from analysis.spec.design import Design
 from surveys.exporting import queries
 from surveys.exporting.dataset import Dataset
 

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple
 
-from analysis.design import NUMBER_KINDS, Value
+from analysis.spec.design import NUMBER_KINDS, Value
 from analysis.tables import csv_cell, csv_chunks
 from surveys.exporting import queries
 from surveys.exporting.dataset import Dataset, Table

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from analysis.design import NUMBER_KINDS, PER_OPTION_KINDS, Question, Value
 from analysis.errors import InputError
+from analysis.spec.design import NUMBER_KINDS, PER_OPTION_KINDS, Question, Value
 from analysis.tables import Table, is_missing
 from analysis.tables.numbers import shows_decimal_comma
 from surveys.importing import cells

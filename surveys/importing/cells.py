@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from analysis.design import Option, Question
+from analysis.spec.design import Option, Question
 from analysis.tables import fold, is_missing, parse_number
 
 YES = {"yes", "y", "true", "checked", "selected", "x"}

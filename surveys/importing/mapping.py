@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
-from analysis.design import PER_OPTION_KINDS, Design, Question
 from analysis.errors import InputError
+from analysis.spec.design import PER_OPTION_KINDS, Design, Question
 from analysis.tables import fold
 from surveys.importing.sheet import Sheet
 

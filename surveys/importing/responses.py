@@ -7,13 +7,11 @@ from typing import Any
 
 import msgspec
 
-from analysis.design import all_columns
 from analysis.errors import InputError
+from analysis.spec.design import all_columns
 from analysis.tables.files import Source
 from analysis.wording import first_few
-from stimuli.progress import terminal_bar
-from surveys.design.publishing import version_for_data
-from surveys.design.review import review
+from surveys.draft.drafts import whole_draft
 from surveys.exporting import queries
 from surveys.exporting.dataset import Dataset
 from surveys.importing import mapping
@@ -21,9 +19,11 @@ from surveys.importing.cells import quoted
 from surveys.importing.mapping import DETAILS, Choices
 from surveys.importing.rows import Editions, RowReader
 from surveys.importing.sheet import Sheet, read_sheet
-from surveys.importing.storing import Record, store_records
 from surveys.models import Study, Version
-from surveys.snapshot import snapshot
+from surveys.records.storing import Record, store_records
+from surveys.versions.freezing import freeze
+from workspace.progress import terminal_bar
+from workspace.snapshot import snapshot
 
 MOST_CAUSES = 200
 
@@ -37,7 +37,7 @@ def editions_for_data(study: Study) -> Editions:
     """The versions that rows may belong to. A draft counts as the next one, but is not frozen yet."""
     editions = [(version, version.design) for version in study.versions.all()]
     if not editions or study.state == Study.State.DRAFT:
-        design = review(study).design
+        design, _ = freeze(whole_draft(study))
         if not editions or design != editions[-1][1]:
             editions.append((Version(number=len(editions) + 1), design))
     return editions
@@ -72,10 +72,8 @@ class ResponseImport:
     def records(self) -> Iterator[Record]:
         return map(self._record, self.new.values())
 
-    def store(self) -> None:
-        if not self.new:
-            return
-        version = version_for_data(self.study)
+    def store(self, version: Version) -> None:
+        """`version` is the study's newest, which a draft has only just become."""
         if version.design != self.editions[-1][1]:
             raise InputError("The study changed while the file was being checked. Try again.")
         self.reader.versions[self.editions[-1][0].number] = version

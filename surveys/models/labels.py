@@ -2,7 +2,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
-from analysis.label_rules import RATERS
+from analysis.spec.label_rules import RATERS
 from surveys.models.fields import Ordered
 from surveys.models.study import Study
 

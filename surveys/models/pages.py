@@ -3,7 +3,7 @@
 from django.core.exceptions import ValidationError
 from django.db import models
 
-from analysis.design import NUMBER_KINDS, ONE_OPTION_KINDS, PER_OPTION_KINDS
+from analysis.spec.design import NUMBER_KINDS, ONE_OPTION_KINDS, PER_OPTION_KINDS
 from surveys.models.fields import CodesField, LinesField, Ordered, key_field, text_field
 from surveys.models.study import Study
 

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from analysis import plan
+from analysis.spec import plan
 from surveys.models.fields import LinesField, Ordered, WordsField, key_field
 from surveys.models.study import Study
 

@@ -2,10 +2,10 @@ from django.core.validators import MinValueValidator, RegexValidator, URLValidat
 from django.db import models
 from django.urls import reverse
 
-from stimuli.access import Shared
 from stimuli.models import Collection, language_tag
 from surveys.models.fields import WordsField, text_field
 from surveys.recruiters import PROFILES
+from workspace.access import Shared
 
 validate_parameter = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyphens and underscores.")
 

@@ -5,7 +5,7 @@ import msgspec
 from django.conf import settings
 from django.db import models
 
-from analysis.design import Design
+from analysis.spec.design import Design
 from surveys.models.study import Study
 
 

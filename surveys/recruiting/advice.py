@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from surveys.models import Ending, Study, Tally
+from surveys.participant.places import target_of
 from surveys.recruiters import PROFILES, URL_PLACEHOLDER, url_template
-from surveys.running.places import target_of
 
 Kind = Ending.Kind
 BEFORE_CONSENT = (Kind.NO_CONSENT, Kind.FULL, Kind.CLOSED)

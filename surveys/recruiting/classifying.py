@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 
 from analysis.errors import InputError
 from surveys.models import Participant, Study, Tally
+from surveys.participant.arrivals import recruiter_digest
+from surveys.participant.places import recount, release_places
 from surveys.recruiting.log import log
-from surveys.running.arrivals import recruiter_digest
-from surveys.running.places import recount, release_places
 
 Origin, Status = Participant.Origin, Participant.Status
 RETURNED = "returned"

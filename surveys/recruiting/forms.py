@@ -7,7 +7,7 @@ from django.db import transaction
 from django.http import QueryDict
 
 from surveys.models import Ending, Study, Tally
-from surveys.running.places import current_tallies
+from surveys.participant.places import current_tallies
 
 LARGEST_TARGET = 1_000_000
 WHO_REACHES = {

@@ -7,11 +7,11 @@ from django.db.models import F, Q, QuerySet
 
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.models import Upload
 from surveys.models import Participant, Study
+from surveys.participant.enrolment import new_code
+from surveys.participant.places import is_active
 from surveys.recruiting.log import log
-from surveys.running.enrolment import new_code
-from surveys.watching.counts import is_active
+from workspace.models import Upload
 
 PROLIFIC_ID = r"^[0-9a-fA-F]{24}$"
 

@@ -6,9 +6,9 @@ from django.db import transaction
 
 from analysis.errors import InputError
 from surveys.models import Study
+from surveys.participant.arrivals import id_parameter
 from surveys.recruiters import PROFILES
 from surveys.recruiting.log import log
-from surveys.running.arrivals import id_parameter
 
 STATE_CHANGES = {"open": "Opened the study", "paused": "Paused the study", "closed": "Closed the study"}
 

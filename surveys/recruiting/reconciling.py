@@ -10,12 +10,12 @@ from analysis.batching import batches
 from analysis.wording import counted
 from surveys.models import Participant, Study
 from surveys.models.versions import design_with_digest
+from surveys.participant.arrivals import recruiter_digest
+from surveys.participant.places import release_places
+from surveys.participant.progress import page_order
 from surveys.recruiting.classifying import RETURNED, restore_places
 from surveys.recruiting.log import log
 from surveys.recruiting.submissions import APPROVED, AWAITING_REVIEW, REJECTED
-from surveys.running.arrivals import recruiter_digest
-from surveys.running.places import release_places
-from surveys.running.progress import page_order
 
 IDS_PER_STATEMENT = 900
 SUBMITTED = (AWAITING_REVIEW, APPROVED)

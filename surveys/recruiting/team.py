@@ -5,9 +5,9 @@ from typing import Any
 from django.db import transaction
 
 from analysis.errors import InputError
-from stimuli.access import Shared
 from surveys.models import Study
 from surveys.recruiting.log import log
+from workspace.access import Shared
 
 ROLES = {"analyst": "Analyst (read only)", "editor": "Editor", "owner": "Owner"}
 

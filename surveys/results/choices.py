@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from django.utils.text import Truncator
 
-from analysis.describing import plain
-from analysis.design import PER_OPTION_KINDS, option_column
-from analysis.layout import MOST_LEVELS, Layout, attribute_values, group_keys
-from analysis.plan import FLAGS, Plan
+from analysis.spec.describing import plain
+from analysis.spec.design import PER_OPTION_KINDS, option_column
+from analysis.spec.layout import MOST_LEVELS, Layout, attribute_values, group_keys
+from analysis.spec.plan import FLAGS, Plan
 
 Entries = list[tuple[str, str]]
 

@@ -1,6 +1,6 @@
 """Single results, for pages that do not need the whole report. Each loads pandas."""
 
-from analysis.flow import per_group
+from analysis.results.flow import per_group
 from surveys.models import Study
 from surveys.results.datasets import load_dataset
 

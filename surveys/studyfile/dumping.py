@@ -5,10 +5,10 @@ from typing import Any
 from django.db.models import Model
 
 from stimuli.models import Passage, Translation
-from stimuli.names import numbered_names
-from surveys.design.drafts import items_of
+from surveys.draft.drafts import items_of
+from surveys.draft.schema import FORMAT, LIVE, PASSAGES, STUDY, Section
 from surveys.models import Study
-from surveys.studyfile.schema import FORMAT, LIVE, PASSAGES, STUDY, Section
+from workspace.names import numbered_names
 
 Document = dict[str, Any]
 

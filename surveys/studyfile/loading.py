@@ -10,12 +10,12 @@ from django.db.models import Model
 
 from analysis.errors import InputError
 from analysis.tables.files import File, decode
-from stimuli.models import Collection, Passage
-from stimuli.names import numbered_names
-from surveys.design.drafts import whole_draft
+from stimuli.models import Passage
+from surveys.draft.drafts import whole_draft
+from surveys.draft.passages import own_collection
+from surveys.draft.schema import PASSAGES, STUDY, Section
 from surveys.models import Item, Study
 from surveys.studyfile.dumping import Document, dump
-from surveys.studyfile.schema import PASSAGES, STUDY, Section
 from surveys.studyfile.validating import Rows
 from surveys.studyfile.yamltext import LARGEST_FILE, parse
 
@@ -90,18 +90,6 @@ def _save_collection(study: Study, rows: Rows) -> None:
     collection.save()
     for passage in passages:
         passage.collection = collection
-
-
-def own_collection(study: Study) -> Collection:
-    """The collection for passages that come with the study or are written for it."""
-    if study.collection is None:
-        names = numbered_names(f"{study.slug} stimuli", " ")
-        name = next(name for name in names if not Collection._base_manager.filter(name=name).exists())
-        study.collection = Collection.objects.create(name=name, owner=study.owner)
-        study.collection.editors.set(study.editors.all())
-        study.collection.analysts.set(study.analysts.all())
-        study.save(update_fields=["collection"])
-    return study.collection
 
 
 def _save_rows(section: Section, rows: Rows) -> None:

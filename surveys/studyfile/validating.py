@@ -13,9 +13,9 @@ from django.forms import ModelForm, modelform_factory
 
 from analysis.errors import InputError
 from stimuli.models import Collection, Passage, Translation
+from surveys.draft.schema import FORMAT, PASSAGES, STUDY, Section
 from surveys.models import Item, Question, Study
 from surveys.models.fields import LinesField
-from surveys.studyfile.schema import FORMAT, PASSAGES, STUDY, Section
 from surveys.studyfile.yamltext import Unquoted
 
 TRUTH_VALUES = {"true": True, "yes": True, "false": False, "no": False}

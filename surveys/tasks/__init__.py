@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.http import QueryDict
 
-from analysis.design import Answers, Task, Value
+from analysis.spec.design import Answers, Task, Value
 from surveys.events import Event
 from surveys.plugins import Data, Material, Plugin, discover
 

@@ -2,8 +2,8 @@ import numpy as np
 
 from analysis.report import Report
 from surveys.results.datasets import load_dataset
-from tests.exporting.helpers import PILOT, as_csv, import_file
 from tests.studies import example, published
+from tests.surveys.exporting.helpers import PILOT, as_csv, import_file
 
 SCALE = {"kind": "scale", "text": "How much?", "options": ["None", "Little", "Some", "Much", "All"]}
 CHECK = {"kind": "choice", "text": "Which?", "options": ["This", "That"], "answer_key": [1]}

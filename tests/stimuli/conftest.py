@@ -1,40 +1,33 @@
-"""Helpers that use the commands as a user would."""
-
-import io
-
 import pytest
-from django.core.management import call_command
 
-from tests.csvfiles import rows_of
-
-
-class Commands:
-    def __init__(self, folder):
-        self.folder = folder
-
-    def file(self, name, text):
-        (self.folder / name).write_text(text, encoding="utf-8")
-        return self.folder / name
-
-    def run(self, *arguments):
-        output = io.StringIO()
-        call_command(*map(str, arguments), stdout=output)
-        return output.getvalue()
-
-    def load(self, *arguments, into="c"):
-        return self.run("import_stimuli", *arguments, f"--collection={into}")
-
-    def table(self, text, *arguments, name="t.csv", into="c"):
-        return self.load(self.file(name, text), *arguments, into=into)
-
-    def export(self, *arguments, name="c"):
-        self.run("export_stimuli", name, f"--out={self.folder / 'out.csv'}", *arguments)
-        return rows_of(self.folder / "out.csv")
-
-    def columns(self, *names):
-        return [tuple(row[name] for name in names) for row in self.export()]
+WORDS = "the cat dog sleeps runs fast here now der die katze hund schläft rennt schnell hier jetzt".split()  # noqa: SIM905
 
 
-@pytest.fixture
-def bank(db, tmp_path):
-    return Commands(tmp_path)
+@pytest.fixture(scope="session")
+def tiny_model(models_extra, tmp_path_factory):
+    """Makes a folder with a seeded, untrained BERT: a bare encoder, or one with so many outputs."""
+    import torch
+    import transformers
+
+    def make(outputs=None, seed=0, bias=0.5, folder=None):
+        folder = folder or tmp_path_factory.mktemp("model")
+        vocabulary = {
+            word: i for i, word in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS])
+        }
+        sizes = {"hidden_size": 32, "num_hidden_layers": 4, "num_attention_heads": 2, "intermediate_size": 32}
+        config = transformers.BertConfig(
+            vocab_size=len(vocabulary), max_position_embeddings=40, initializer_range=0.1, **sizes
+        )
+        torch.manual_seed(seed)
+        if outputs:
+            config.num_labels = outputs
+            model = transformers.BertForSequenceClassification(config)
+            torch.nn.init.constant_(model.classifier.bias, bias)
+            torch.nn.init.normal_(model.classifier.weight, std=0.02)
+        else:
+            model = transformers.BertModel(config)
+        model.save_pretrained(folder)
+        transformers.BertTokenizer(vocab=vocabulary, strip_accents=False).save_pretrained(folder)
+        return folder
+
+    return make

@@ -5,9 +5,9 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.rig import ROOT
-from benchmarks.rig.crowd import Crowd
-from benchmarks.rig.services import LINK, STUDY, Site
+from tests.rig import ROOT
+from tests.rig.crowd import Crowd
+from tests.rig.services import LINK, STUDY, Site
 
 SIMULATED = ("quality-scores", "reliance", "post-editing", "typing-prediction", "correction")
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from benchmarks.rig import ROOT
-from benchmarks.rig.services import STUDY, Site
+from tests.rig import ROOT
+from tests.rig.services import STUDY, Site
 
 RELEASES = sorted(Path(__file__).parent.glob("release-*.tar.xz"))
 TABLES = ("participants", "wide", "answers", "trials", "events")

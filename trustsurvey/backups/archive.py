@@ -14,10 +14,12 @@ from django.db.migrations.loader import MigrationLoader
 from analysis.errors import InputError
 
 FORMAT = 1
-OWN_APPS = ("stimuli", "surveys")
+OWN_APPS = ("workspace", "stimuli", "surveys")
+# Every backup names migrations of these. One made before `workspace` had tables names none of it.
+FIRST_APPS = {"stimuli", "surveys"}
 LONGEST_LINE = 128 * 2**20
 # Logins, lockouts and uploads that wait for confirmation mean nothing in another place or time.
-PASSING = ("sessions.", "axes.", "stimuli.Upload")
+PASSING = ("sessions.", "axes.", "workspace.Upload", "stimuli.Upload")
 
 
 class Header(msgspec.Struct):

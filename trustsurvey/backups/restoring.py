@@ -12,10 +12,10 @@ from django.db.migrations.loader import MigrationLoader
 
 from analysis.batching import batches
 from analysis.errors import InputError
-from stimuli.bulk import column_of
-from stimuli.progress import terminal_bar
 from trustsurvey import database
 from trustsurvey.backups import archive
+from workspace.bulk import column_of
+from workspace.progress import terminal_bar
 
 # `migrate` fills these, so their rows are nobody's data.
 GENERATED = ("contenttypes.ContentType", "auth.Permission")
@@ -53,15 +53,16 @@ def _usable_header(path: Path) -> archive.Header:
             f"{path} was made by TrustSurvey {header.made_by}, whose tables differ from this version's. "
             "Upgrade, then restore it."
         )
-    if {name.partition(".")[0] for name in header.migrations} != set(archive.OWN_APPS):
+    if archive.FIRST_APPS - {name.partition(".")[0] for name in header.migrations}:
         raise archive.damaged(path, "its header does not say which tables it has")
     return header
 
 
 def _tables_as_of(migrations: list[str]) -> Any:
     """Takes an empty database back to those migrations, and returns the models as they were then."""
-    for app, name in dict(migration.split(".") for migration in sorted(migrations)).items():
-        call_command("migrate", app, name, verbosity=0)
+    latest = dict(migration.split(".") for migration in sorted(migrations))
+    for app in archive.OWN_APPS:
+        call_command("migrate", app, latest.get(app, "zero"), verbosity=0)
     loader = MigrationLoader(connection)
     return loader.project_state([node for node in loader.applied_migrations if node in loader.graph]).apps
 

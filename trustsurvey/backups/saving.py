@@ -14,9 +14,9 @@ from django.utils import timezone
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.tables.output import output_file
-from stimuli.progress import terminal_bar
-from surveys.snapshot import snapshot
 from trustsurvey.backups.archive import FORMAT, Header, heading, kept_models, own_migrations, read_header
+from workspace.progress import terminal_bar
+from workspace.snapshot import snapshot
 
 
 def back_up(path: Path) -> int:

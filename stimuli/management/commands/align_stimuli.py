@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand
 from analysis.errors import InputError
 from analysis.wording import counted
 from stimuli.aligning import DEFAULT_ENCODER, load_aligner
-from stimuli.commands import collection_named
+from stimuli.management.base import collection_named
 from stimuli.neural import require_models
 from stimuli.neural.progress import progress_bar
 

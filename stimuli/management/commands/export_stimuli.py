@@ -3,9 +3,9 @@ from typing import Any
 
 from analysis.tables import output_file, write_csv, write_xlsx
 from analysis.wording import counted
-from stimuli.commands import CollectionCommand, collection_named
 from stimuli.exporting import export_rows
-from stimuli.finding.filters import add_filter_arguments, selected
+from stimuli.management.base import CollectionCommand, collection_named
+from stimuli.selection.filters import add_filter_arguments, selected
 
 
 class Command(CollectionCommand):

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from stimuli.commands import SelectionCommand
-from stimuli.finding.extending import extend, outcome
+from stimuli.management.base import SelectionCommand
+from stimuli.selection.extending import extend, outcome
 
 
 class Command(SelectionCommand):

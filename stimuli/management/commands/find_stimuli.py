@@ -1,10 +1,10 @@
 from itertools import groupby
 from typing import Any
 
-from stimuli.commands import SelectionCommand
-from stimuli.finding.differences import differences
-from stimuli.finding.filters import named_scores
+from stimuli.management.base import SelectionCommand
 from stimuli.models import Translation
+from stimuli.selection.differences import differences
+from stimuli.selection.filters import named_scores
 
 
 class Command(SelectionCommand):

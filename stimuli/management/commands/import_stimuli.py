@@ -11,7 +11,7 @@ from stimuli.importers.mapping import FIELDS, parse_mapping
 from stimuli.importers.saving import save
 from stimuli.importers.summary import summary
 from stimuli.models import Collection
-from stimuli.progress import terminal_bar
+from workspace.progress import terminal_bar
 
 
 class Command(BaseCommand):

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from analysis.errors import InputError
-from stimuli.commands import CollectionCommand, collection_named
-from stimuli.finding.joining import join
+from stimuli.management.base import CollectionCommand, collection_named
 from stimuli.models import Translation
+from stimuli.selection.joining import join
 
 
 class Command(CollectionCommand):

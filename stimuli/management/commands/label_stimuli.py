@@ -3,11 +3,17 @@ from typing import Any
 
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.commands import CollectionCommand, collection_named
-from stimuli.finding.filters import parse_bounds
-from stimuli.finding.labelling import apply_thresholds, shares
-from stimuli.finding.overview import overview
-from stimuli.finding.thresholds import DEFAULTS_NOTE, Bounds, Threshold, check_thresholds, default_thresholds
+from stimuli.management.base import CollectionCommand, collection_named
+from stimuli.selection.filters import parse_bounds
+from stimuli.selection.labelling import apply_thresholds, shares
+from stimuli.selection.overview import overview
+from stimuli.selection.thresholds import (
+    DEFAULTS_NOTE,
+    Bounds,
+    Threshold,
+    check_thresholds,
+    default_thresholds,
+)
 
 
 class Command(CollectionCommand):

@@ -4,7 +4,7 @@ from typing import Any
 from tqdm import tqdm
 
 from analysis.errors import InputError
-from stimuli.commands import CollectionCommand, collection_named
+from stimuli.management.base import CollectionCommand, collection_named
 from stimuli.quality.run import estimate_collection
 from stimuli.quality.scale import Scale
 from stimuli.scoring.agreement import report

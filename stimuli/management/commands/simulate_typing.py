@@ -10,8 +10,8 @@ from analysis.tables import read_table
 from stimuli.engines import Engine, engine_named
 from stimuli.neural import require_models
 from stimuli.neural.progress import progress_bar
-from stimuli.suggesting.typist import Suggest, after_first_letter, black_box, glass_box, total, type_out
-from stimuli.suggesting.words import as_typed
+from stimuli.suggestions.typist import Suggest, after_first_letter, black_box, glass_box, total, type_out
+from stimuli.suggestions.words import as_typed
 
 COLUMNS = ("source", "reference")
 
@@ -50,7 +50,7 @@ class Command(BaseCommand):
         if options["glass_box"]:
             aids = _glass_boxes(sources, engines, bool(memory))
         else:
-            from stimuli.suggesting.building import build_tables
+            from stimuli.suggestions.building import build_tables
 
             aids = (
                 black_box(table, options["suggestions"]) for table in build_tables(sources, engines, memory)
@@ -95,6 +95,4 @@ def _glass_boxes(sources: tuple[str, ...], engines: list[Engine], has_memory: bo
             "--glass-box takes one engine, such as neural:en-de:google-t5/t5-small, and no memory."
         )
     require_models()
-    from stimuli.engines.decoder import decoder_of
-
-    return (glass_box(partial(decoder_of(engines[0]).complete, source)) for source in sources)
+    return (glass_box(partial(engines[0].decoder().complete, source)) for source in sources)

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from stimuli.commands import collection_named
 from stimuli.engines import engine_named
-from stimuli.engines.filling import suggesting
+from stimuli.filling import suggesting
+from stimuli.management.base import collection_named
 
 
 class Command(BaseCommand):

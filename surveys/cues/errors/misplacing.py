@@ -2,8 +2,8 @@
 
 import random
 
-from stimuli.finding.differences import TOKEN
 from stimuli.marks import Span
+from stimuli.selection.differences import TOKEN
 
 
 def misplaced(text: str, spans: list[Span]) -> list[Span]:

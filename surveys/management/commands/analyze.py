@@ -18,7 +18,7 @@ class Command(BaseCommand):
 
     def handle(self, source: str, out: Path, simulated: bool, **options: Any) -> None:
         from analysis.report import Report
-        from surveys.results.sources import dataset_from
+        from surveys.management.sources import dataset_from
 
         self.stdout.write(f"Reading {source} ...")
         report = Report(dataset_from(source, simulated))

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from analysis.wording import counted
-from stimuli.commands import SelectionCommand
-from surveys.checking.creating import TRANSLATIONS_A_RATER, create_check
+from stimuli.management.base import SelectionCommand
+from surveys.label_checks.creating import TRANSLATIONS_A_RATER, create_check
 
 
 class Command(SelectionCommand):

@@ -1,8 +1,8 @@
 from typing import Any
 
-from analysis.label_rules import VERDICTS
-from surveys.checking.verdicts import record_verdicts, tally
-from surveys.commands import StudyCommand, find_study
+from analysis.spec.label_rules import VERDICTS
+from surveys.label_checks.verdicts import record_verdicts, tally
+from surveys.management.base import StudyCommand, find_study
 
 
 class Command(StudyCommand):

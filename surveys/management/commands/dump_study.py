@@ -1,7 +1,7 @@
 from typing import Any
 
-from surveys.commands import StudyCommand, find_study
-from surveys.design.drafts import whole_draft
+from surveys.draft.drafts import whole_draft
+from surveys.management.base import StudyCommand, find_study
 from surveys.studyfile.dumping import dump
 from surveys.studyfile.yamltext import to_yaml
 

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from surveys.commands import StudyCommand, find_study
 from surveys.exporting.bundle import MOST_PARTICIPANTS_FOR_SLOW_PARTS, PARTS, export
+from surveys.management.base import StudyCommand, find_study
 
 
 class Command(StudyCommand):

@@ -1,10 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from surveys.commands import StudyCommand, find_study
 from surveys.importing.mapping import Choices, pairs
 from surveys.importing.responses import check_responses
 from surveys.importing.summary import participants, summary
+from surveys.management.base import StudyCommand, find_study
+from surveys.review.intake import store_import
 
 
 class Command(StudyCommand):
@@ -42,6 +43,6 @@ class Command(StudyCommand):
         )
         checked = check_responses(find_study(slug), file, choices)
         if not options["dry_run"]:
-            checked.store()
+            store_import(checked)
         verb = "Would import" if options["dry_run"] else "Imported"
         self.stdout.write("\n".join([f"{verb} {participants(len(checked.new))}.", *summary(checked)]))

@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 
-from surveys.design.publishing import publish
-from surveys.design.review import review
+from surveys.review.checks import review
+from surveys.review.publishing import publish
 from surveys.studyfile.loading import load, read_study_file
 
 

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from analysis.rehearsal.assumptions import KINDS, Settings
-from stimuli.progress import terminal_bar
-from surveys.commands import StudyCommand, find_study
+from surveys.management.base import StudyCommand, find_study
+from workspace.progress import terminal_bar
 
 SHARES = [kind for kind in KINDS if kind != "effect"]
 
@@ -58,8 +58,9 @@ class Command(StudyCommand):
         from analysis.rehearsal import summary
         from analysis.rehearsal.generator import Generator
         from analysis.rehearsal.power import rehearse
-        from surveys.results.plans import working_plan
-        from surveys.simulation import draft_design, expectations
+        from surveys.review.rehearsing import draft_design
+        from surveys.simulation.participants import expectations
+        from surveys.versions.plans import working_plan
 
         design, plan = draft_design(study), typed.only_comparisons(working_plan(study), options["comparison"])
         sizes = typed.read_sizes(options["per_group"], design) if options["per_group"] else {}

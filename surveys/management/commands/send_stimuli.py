@@ -3,9 +3,9 @@ from typing import Any
 
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.commands import SelectionCommand
-from surveys.commands import find_study
-from surveys.design.items import add_items, picks_from
+from stimuli.management.base import SelectionCommand
+from surveys.draft.items import add_items, picks_from
+from surveys.management.base import find_study
 
 
 class Command(SelectionCommand):

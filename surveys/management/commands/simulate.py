@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from surveys.commands import StudyCommand, find_study
+from surveys.management.base import StudyCommand, find_study
 
 
 class Command(StudyCommand):
@@ -14,7 +14,7 @@ class Command(StudyCommand):
 
     def handle(self, slug: str, n: int, seed: int, **options: Any) -> None:
         study = find_study(slug)
-        from surveys.simulation import simulate
+        from surveys.review.rehearsing import simulate
 
         statuses = simulate(study, n, seed)
         counts = ", ".join(

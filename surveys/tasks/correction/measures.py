@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from analysis.design import Value
+from analysis.spec.design import Value
 from surveys.plugins import Data
 from surveys.tasks import Measure, Work
 from surveys.tasks.correction.errors import Error, errors_in, paired, paired_causes

@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from analysis.design import Answers
+from analysis.spec.design import Answers
 from surveys.events import Event
 from surveys.plugins import Data
 from surveys.tasks.correction.material import sentence_of

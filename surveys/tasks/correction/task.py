@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from analysis.design import Answers, Value
+from analysis.spec.design import Answers, Value
 from surveys.plugins import Data, Material
 from surveys.tasks import Output, TaskKind
 from surveys.tasks.correction import gold, measures, records, simulating

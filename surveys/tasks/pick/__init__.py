@@ -5,8 +5,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from analysis.design import Answers, Value
 from analysis.errors import InputError
+from analysis.spec.design import Answers, Value
 from stimuli.segments import sentences
 from surveys.cues.scored import score_field, scores_in
 from surveys.plugins import Data, Material

@@ -3,8 +3,8 @@ from collections.abc import Mapping, Sequence
 
 from django import forms
 
-from analysis.design import Answers
 from analysis.errors import InputError
+from analysis.spec.design import Answers
 from surveys.events import Event
 from surveys.plugins import Data, Material
 from surveys.tasks import Measure

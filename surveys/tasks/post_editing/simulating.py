@@ -4,7 +4,7 @@ import random
 import re
 from difflib import SequenceMatcher
 
-from analysis.design import Answers
+from analysis.spec.design import Answers
 from surveys.events import Event
 from surveys.plugins import Data
 from surveys.tasks.editor.typist import Typist

@@ -5,11 +5,11 @@ from typing import Literal, TypedDict
 import msgspec
 from django import forms
 
-from analysis.design import Answers
 from analysis.errors import InputError
+from analysis.spec.design import Answers
 from stimuli.engines import Engine, completing_engine
 from stimuli.engines.service import SECONDS_TO_START, service_of
-from stimuli.suggesting.table import LOOKUP_RULES, Table
+from stimuli.suggestions.table import LOOKUP_RULES, Table
 from surveys.events import Event
 from surveys.plugins import Data, Material
 from surveys.tasks import Measure

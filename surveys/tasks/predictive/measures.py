@@ -4,8 +4,8 @@ import msgspec
 
 from stimuli.engines import completing_engine
 from stimuli.engines.service import SECONDS_TO_START, service_of
-from stimuli.suggesting.table import Table
-from stimuli.suggesting.typist import Keystroke, black_box, glass_box, keystrokes, type_out
+from stimuli.suggestions.table import Table
+from stimuli.suggestions.typist import Keystroke, black_box, glass_box, keystrokes, type_out
 from surveys.plugins import Data
 from surveys.tasks import Measure, Work
 from surveys.tasks.editor import measures as logged

@@ -3,8 +3,8 @@
 import random
 from collections.abc import Iterable
 
-from analysis.design import Answers
-from stimuli.suggesting.typist import Keystroke, glass_box, keystrokes
+from analysis.spec.design import Answers
+from stimuli.suggestions.typist import Keystroke, glass_box, keystrokes
 from surveys.events import Event
 from surveys.plugins import Data
 from surveys.tasks.editor.typist import Typist

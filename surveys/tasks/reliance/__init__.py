@@ -5,8 +5,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from analysis.design import Answers, Value
 from analysis.errors import InputError
+from analysis.spec.design import Answers, Value
 from surveys.plugins import AnswerName, Data, Material
 from surveys.tasks import Measure, Output, TaskKind
 from surveys.tasks.reliance.measures import DECISIONS, levels, measures

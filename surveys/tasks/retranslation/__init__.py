@@ -2,8 +2,8 @@ from collections.abc import Sequence
 
 from django import forms
 
-from analysis.design import Answers
 from analysis.errors import InputError
+from analysis.spec.design import Answers
 from stimuli.segments import sentences
 from surveys.plugins import AnswerName, Data, Material
 from surveys.tasks import TaskKind

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.utils.crypto import salted_hmac
 
 from stimuli.engines import MissingEngineError
-from surveys.design.publishing import publish
 from surveys.models import Study
+from surveys.review.publishing import publish
 from surveys.studyfile.loading import examples, load, read_study_file
 from trustsurvey import server
 
@@ -54,7 +54,7 @@ class Command(BaseCommand):
 
 @transaction.atomic
 def add_example(name: str, owner: User) -> None:
-    from surveys.simulation import simulate
+    from surveys.review.rehearsing import simulate
 
     study = load(read_study_file(str(examples()[name])), name, owner=owner)
     try:

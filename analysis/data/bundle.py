@@ -1,0 +1,134 @@
+"""An export bundle read back, from its folder or its zip. It needs no database."""
+
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Container
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.data.context import FILE_NAME, Context
+from analysis.data.dataset import Dataset
+from analysis.errors import InputError
+from analysis.spec.design import all_columns
+from analysis.spec.layout import RECORDS
+from analysis.spec.plan import Comparison, Curve, Score
+from analysis.tables import Table, read_table
+
+NAMES = ("participant", "group", "status", "version")
+STATUSES = ("complete", "incomplete", "screened_out", "failed_checks", "withdrawn")
+NOTES = ("origin", "recruiter_status", "exclusion_reason", "page_order")
+LARGEST_ZIPPED_FILE = 2**30
+
+
+def is_bundle(path: Path) -> bool:
+    return (path / FILE_NAME).is_file() or (path.is_file() and zipfile.is_zipfile(path))
+
+
+def read_bundle(path: Path | str) -> Dataset:
+    path = Path(path)
+    if not path.is_file():
+        return _read_folder(path)
+    with tempfile.TemporaryDirectory() as scratch:
+        _unpack(path, Path(scratch))
+        return _read_folder(Path(scratch))
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = {Path(entry.filename).name: entry for entry in archive.infolist()}
+            for name in (FILE_NAME, "wide.csv", "participants.csv"):
+                if name not in entries:
+                    raise InputError(f"{path} is not a whole bundle: it has no {name}.")
+                if entries[name].file_size > LARGEST_ZIPPED_FILE:
+                    raise InputError(f"{name} in {path} is over 1 GB. Unzip the bundle first.")
+                (folder / name).write_bytes(archive.read(entries[name]))
+    # zipfile lets the others through for a damaged or encrypted archive.
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
+        raise InputError(f"{path} is neither a bundle's folder nor its zip: {error}.") from error
+
+
+def _read_folder(folder: Path) -> Dataset:
+    context = Context.read(folder)
+    wide = _read_wide(folder / "wide.csv", context)
+    table = read_table(folder / "participants.csv", [*NAMES, *RECORDS, *NOTES])
+    table.require(*NAMES, *RECORDS, *NOTES)
+    people = _frame(table, [*NAMES, *RECORDS, *NOTES], numeric=["version", *RECORDS])
+    _check_orders(table, people, context)
+    return Dataset(context, wide, _matched(people, wide, folder))
+
+
+def _check_orders(table: Table, people: pd.DataFrame, context: Context) -> None:
+    pages = {
+        (number, group.key): sorted(map(str, group.page_order))
+        for number, design in context.designs.items()
+        for group in design.groups
+    }
+    columns = (people[name].tolist() for name in ("version", "group", "page_order"))
+    for line, version, group, order in zip(table.lines, *columns, strict=True):
+        if order and (version, group) in pages and sorted(order.split(",")) != pages[version, group]:
+            raise InputError(f"{table.place(line)}: page_order is not an order of this group's pages.")
+
+
+def _read_wide(path: Path, context: Context) -> pd.DataFrame:
+    answers = all_columns(list(context.designs.values()))
+    pages = (page for design in context.designs.values() for page in design.pages)
+    texts = {question.name for page in pages for question in page.questions if question.kind == "text"}
+    numeric = [name for name in answers if name not in texts]
+    table = read_table(path, [*NAMES, *answers])
+    table.require(*NAMES, *numeric)
+    # A column that no question fills is a measure, or one that the analyst added for a score to use.
+    parts: list[Score | Comparison | Curve] = [
+        *context.plan.scores,
+        *context.plan.comparisons,
+        *context.plan.curves,
+    ]
+    wanted = {name for part in parts for name in part.inputs}
+    endings = tuple(f"_{name}" for name in wanted)
+    extra = [c for c in table.columns if c not in (*answers, *NAMES) and (c in wanted or c.endswith(endings))]
+    pairs = [name for name, (_, question, _) in answers.items() if question.classes and name in table.columns]
+    wide = _frame(table, [*NAMES, *numeric, *extra, *pairs], numeric={"version", *numeric, *extra})
+    _check_rows(table, wide, context)
+    return wide.astype({"version": int})
+
+
+def _frame(table: Table, names: list[str], numeric: Container[str]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            name: np.array(table.numbers(name), float)
+            if name in numeric
+            else pd.Series([text.strip() for text in table.column(name)], dtype=str)
+            for name in names
+        }
+    )
+
+
+def _check_rows(table: Table, wide: pd.DataFrame, context: Context) -> None:
+    groups = {number: {group.key for group in design.groups} for number, design in context.designs.items()}
+    seen: set[str] = set()
+    for line, code, group, status, version in zip(
+        table.lines, *(wide[n].tolist() for n in NAMES), strict=True
+    ):
+        if version % 1 != 0:
+            raise InputError(f"{table.place(line)}: the version must be a whole number.")
+        if group not in groups.get(version, [group]):
+            raise InputError(f"{table.place(line)}: version {version:g} has no group “{group}”.")
+        if status not in STATUSES:
+            raise InputError(f"{table.place(line)}: “{status}” is not a status.")
+        if code in seen:
+            raise InputError(f"{table.place(line)}: participant “{code}” appears twice.")
+        seen.add(code)
+
+
+def _matched(people: pd.DataFrame, wide: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    """Either file may have been sorted in a spreadsheet, so rows are matched by participant."""
+    in_people, in_wide = set(people["participant"]), set(wide["participant"])
+    if strays := sorted(in_people ^ in_wide):
+        raise InputError.listing(f"In {folder}, only one of wide.csv and participants.csv has:", strays)
+    if len(people) > len(in_people):
+        raise InputError(f"In {folder}, participants.csv has a participant twice.")
+    ordered = people.set_index("participant").loc[wide["participant"]].reset_index(drop=True)
+    return ordered.assign(**{name: wide[name] for name in NAMES})

@@ -1,0 +1,139 @@
+"""Scores for every participant, each from their own version and group. No row depends on another."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.data.strata import UNKNOWN_ORDER, Floats, Mask, Rows, Stratum
+from analysis.spec.design import Design, all_columns
+from analysis.spec.layout import EVERYTHING, RECORDS, group_keys, layouts
+from analysis.spec.plan import Plan
+
+
+class Trials(NamedTuple):
+    """One entry for each participant's value on each item, sorted by row."""
+
+    values: Floats
+    rows: Rows
+    items: Rows
+
+    def of(self, rows: Rows) -> "Trials":
+        """Each entry of `rows` becomes a participant, so a row may be drawn more than once."""
+        starts = np.searchsorted(self.rows, rows)
+        counts = np.searchsorted(self.rows, rows, side="right") - starts
+        people = np.repeat(np.arange(len(rows)), counts)
+        picked = np.arange(len(people)) + (starts - np.cumsum(counts) + counts)[people]
+        return Trials(self.values[picked], people, self.items[picked])
+
+
+class Scorer:
+    """`frame` is laid out like wide.csv, and `people` like participants.csv. One frame may serve as both."""
+
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        designs: Mapping[int, Design],
+        plan: Plan,
+        people: pd.DataFrame | None = None,
+    ) -> None:
+        self.frame, self.designs, self.plan = frame, designs, plan
+        self.people = frame if people is None else people
+        self.size = len(frame)
+        self._numbers: dict[str, Floats] = {}
+        measures = set(frame.select_dtypes("number")) - {"version", *all_columns(list(designs.values()))}
+        self.layouts = layouts(designs, plan, measures)
+        self.groups = group_keys(self.layouts)
+        self.group, self.status = self.texts("group"), self.texts("status")
+        self.finished: Mask = self.status == "complete"
+        rows = frame.groupby(["version", "group"], observed=True).indices
+        nobody, orders = np.empty(0, dtype=np.intp), self.texts("page_order")
+        orders = np.where((orders == "") & (self.texts("origin") == "imported"), UNKNOWN_ORDER, orders)
+        self.strata = [
+            Stratum(
+                layout,
+                rows.get((layout.version, layout.group.key), nobody),
+                self.numbers,
+                orders,
+                self.finished,
+            )
+            for layout in self.layouts
+        ]
+
+    def texts(self, name: str) -> NDArray[np.object_]:
+        if name not in self.people:
+            return np.full(self.size, "", dtype=object)
+        return self.people[name].fillna("").to_numpy(dtype=object)
+
+    def record(self, name: str) -> Floats:
+        return _numbers(self.people, name)
+
+    def numbers(self, name: str) -> Floats:
+        if name not in self._numbers:
+            from_people = name in RECORDS and name not in self.frame
+            self._numbers[name] = self.record(name) if from_people else _numbers(self.frame, name)
+        return self._numbers[name]
+
+    def gather(self, per_stratum: Callable[[Stratum], NDArray | bool]) -> Floats:
+        values = np.full(self.size, np.nan)
+        for stratum in self.strata:
+            values[stratum.rows] = per_stratum(stratum)
+        return values
+
+    def where(self, per_stratum: Callable[[Stratum], NDArray | bool]) -> Mask:
+        return self.gather(per_stratum) == 1
+
+    def in_groups(self, groups: Iterable[str]) -> Mask:
+        keys = set(groups)
+        return self.where(lambda stratum: stratum.layout.group.key in keys)
+
+    def values(
+        self, name: str, items: Iterable[str] = (), conditions: Iterable[str] = (), having: Iterable[str] = ()
+    ) -> Floats:
+        """The value of a score, question or column in each row, or NaN."""
+        scope = EVERYTHING.narrowed(items, conditions, having)
+        return self.gather(lambda stratum: stratum.value(name, scope))
+
+    def has_gaps(self, name: str, conditions: Iterable[str] = ()) -> Mask:
+        """Where an answer that the value would rest on is missing."""
+        scope = EVERYTHING.narrowed((), conditions)
+
+        def gaps(stratum: Stratum) -> Mask:
+            missing = np.zeros(len(stratum.rows), dtype=bool)
+            for cell in stratum.layout.cells(name, scope):
+                first = cell.question.columns[0].name if cell.question else cell.column
+                shown = stratum.shown(cell.question) if cell.question else True
+                missing |= np.isnan(stratum.column(first)) & shown
+            return missing
+
+        return self.where(gaps)
+
+    def columns(self, name: str, group: str, conditions: Iterable[str] = ()) -> list[str]:
+        """The columns that a name rests on in a group. A change at an item gives that item's alone."""
+        scope = EVERYTHING.narrowed((), conditions)
+        found = (layout.cells(name, scope) for layout in self.layouts if layout.group.key == group)
+        return list(dict.fromkeys(cell.column for cells in found for cell in cells))
+
+    def trials(self, name: str, groups: Iterable[str], conditions: Iterable[str] = ()) -> Trials:
+        scope, keys = EVERYTHING.narrowed((), conditions), set(groups)
+        items = dict.fromkeys(["", *(item for layout in self.layouts for item in layout.items)])
+        codes = {item: code for code, item in enumerate(items)}
+        parts = [Trials(np.empty(0), np.empty(0, dtype=np.intp), np.empty(0, dtype=np.intp))]
+        for stratum in self.strata:
+            if stratum.layout.group.key in keys:
+                trials = stratum.layout.trials(name, scope)
+                values = stratum.by_trial(name, trials)
+                trial, person = np.nonzero(~np.isnan(values))
+                item_codes = np.array([codes[cell.item] for cell in trials], dtype=np.intp)
+                parts.append(Trials(values[trial, person], stratum.rows[person], item_codes[trial]))
+        whole = Trials(*map(np.concatenate, zip(*parts, strict=True)))
+        order = np.argsort(whole.rows, kind="stable")
+        return Trials(whole.values[order], whole.rows[order], whole.items[order])
+
+
+def _numbers(frame: pd.DataFrame, name: str) -> Floats:
+    if name in frame and pd.api.types.is_numeric_dtype(frame[name]):
+        return frame[name].to_numpy(dtype=float, na_value=np.nan)
+    return np.full(len(frame), np.nan)

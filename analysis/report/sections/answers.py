@@ -1,0 +1,136 @@
+"""The sections that describe the answers to each question."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from analysis.report import apa
+from analysis.report.blocks import Block, Figure, Section, Table, plot
+from analysis.report.sections.summaries import SUMMARY_COLUMNS, summary_cells
+from analysis.results.descriptives import Asked
+from analysis.spec.design import NUMBER_KINDS, ONE_OPTION_KINDS
+from analysis.statistics import summarize
+
+Cells = Callable[[str, str], list[str]]
+MOST_BARS = 30
+MOST_OPTIONS_IN_A_FIGURE = 12
+
+
+def _share(count: int, n: int) -> str:
+    return f"{apa.percent(count / n)} ({count:,})" if n else apa.ABSENT
+
+
+def background_section(questions: Sequence[Asked]) -> Section:
+    blocks = [block for asked in questions if not asked.about_items for block in _question(asked)]
+    return Section("background", "Background and questionnaires", blocks)
+
+
+def answers_section(questions: Sequence[Asked]) -> Section:
+    blocks = [block for asked in questions if asked.about_items for block in _question(asked)]
+    return Section("answers", "Answers to the items", blocks)
+
+
+def _question(asked: Asked) -> Iterator[Block]:
+    kind, about_items = asked.question.kind, asked.about_items
+    caption = f"{asked.text} ({asked.key})" if asked.text else asked.key
+    arms = [arm.name for arm in asked.arms]
+    # A measure that follows from a few answers would repeat their figures.
+    drawn = not asked.question.lookup and asked.varies
+    if drawn and kind in NUMBER_KINDS:
+        pooled = {
+            arm: np.concatenate([np.empty(0), *(asked.answers[i, arm][0] for i in asked.items_of(arm))])
+            for arm in arms
+        }
+        note = "Every answer counts, so n is the number of answers." if about_items else ""
+        yield Figure(f"answers-{asked.key}", caption, plot("histograms", pooled, asked.key), note)
+    elif drawn and about_items and kind in ONE_OPTION_KINDS and len(asked.labels) <= MOST_OPTIONS_IN_A_FIGURE:
+        yield _bars(asked, caption)
+    if kind in NUMBER_KINDS or (about_items and kind == "scale"):
+        yield _means_table(asked, caption)
+    else:
+        if (
+            kind == "choice"
+            and len(asked.items) > 1
+            and all(q.options == asked.question.options for q in asked.askings)
+        ):
+            yield _pooled_table(asked, caption)
+        yield (_ranks_table if kind == "ranking" else _options_table)(asked, caption)
+
+
+def _bars(asked: Asked, caption: str) -> Figure:
+    counts = {place: asked.counts(*place)[0] for place in asked.answers}
+    labels, ordered = list(asked.labels.values()), asked.question.kind == "scale"
+    if not ordered and any(map(any, asked.marks.values())):
+        counts, labels = asked.marks, ["Right", "Wrong"]
+    rows, note = [(item, arm, found) for (item, arm), found in counts.items() if any(found)], ""
+    if len(rows) > MOST_BARS:
+        arms = dict.fromkeys(arm for _, arm, _ in rows)
+        rows = [("", arm, np.sum([r[2] for r in rows if r[1] == arm], axis=0).tolist()) for arm in arms]
+        note = "Pooled over items, so n is the number of answers."
+    return Figure(f"answers-{asked.key}", caption, plot("shares", rows, labels, ordered), note)
+
+
+def _table(asked: Asked, caption: str, columns: list[str], cells: Cells, note: str = "") -> Table:
+    """A row for each item and arm. A table about items is long, so it starts folded."""
+    words = ["Item", _arm_heading(asked)] if asked.about_items else [_arm_heading(asked)]
+    rows = []
+    for (item, arm), answers in asked.answers.items():
+        if any(map(len, answers)) or not asked.about_items:
+            right = [_share(asked.marks[item, arm][0], sum(asked.marks[item, arm]))] if asked.has_key else []
+            rows.append([*[item, arm][-len(words) :], *cells(item, arm), *right])
+    caption += ", by item" * asked.about_items
+    columns = [*words, *columns, *["Right"] * asked.has_key]
+    return Table(f"answers-{asked.key}", caption, columns, rows, note, len(words), asked.about_items)
+
+
+def _options_table(asked: Asked, caption: str) -> Table:
+    def shares(counts: Sequence[int], n: int) -> list[str]:
+        return [*(_share(count, n) for count in counts), f"{n:,}"]
+
+    table = _table(
+        asked, caption, [*asked.labels.values(), "n"], lambda *place: shares(*asked.counts(*place))
+    )
+    if not asked.about_items and len(asked.arms) > 1 and not any(arm.conditions for arm in asked.arms):
+        each, sizes = zip(*(asked.counts("", arm.name) for arm in asked.arms), strict=True)
+        right, wrong = np.sum(list(asked.marks.values()), axis=0)
+        total = [
+            "All",
+            *shares(np.sum(each, axis=0), sum(sizes)),
+            *[_share(right, right + wrong)] * asked.has_key,
+        ]
+        table.rows, table.totals = [*table.rows, total], [len(table.rows)]
+    return table
+
+
+def _pooled_table(asked: Asked, caption: str) -> Table:
+    rows, shares = [], []
+    for arm in asked.arms:
+        each = [asked.counts(item, arm.name)[0] for item in asked.items_of(arm.name)]
+        counts = np.sum([[0] * len(asked.labels), *each], axis=0).tolist()
+        shares.append([count / sum(counts) for count in counts] if any(counts) else [])
+        rows.append([arm.name, *(_share(count, sum(counts)) for count in counts), f"{sum(counts):,}"])
+    columns = [_arm_heading(asked), *asked.labels.values(), "n"]
+    table = Table(
+        f"all-items-{asked.key}", caption, columns, rows, "Over all items: n is the number of answers.", 1
+    )
+    # Several treatments are often set against one baseline, which comes first.
+    if len(rows) > 2 and all(shares[1:]):
+        mean = [f"Mean of all but {rows[0][0]}", *map(apa.percent, np.mean(shares[1:], axis=0)), ""]
+        table.rows, table.totals = [*rows, mean], [len(rows)]
+    return table
+
+
+def _ranks_table(asked: Asked, caption: str) -> Table:
+    def ranks(item: str, arm: str) -> list[str]:
+        means = [apa.mean_and_sd(summarize(answers)) for answers in asked.answers[item, arm]]
+        return [*means, f"{asked.counts(item, arm)[1]:,}"]
+
+    return _table(asked, caption, [*asked.labels.values(), "n"], ranks, "Mean rank (SD), where 1 is first.")
+
+
+def _means_table(asked: Asked, caption: str) -> Table:
+    return _table(asked, caption, SUMMARY_COLUMNS, lambda *at: summary_cells(summarize(asked.answers[at][0])))
+
+
+def _arm_heading(asked: Asked) -> str:
+    return "Group" if all(arm.groups == (arm.name,) for arm in asked.arms) else "Group or condition"

@@ -1,0 +1,132 @@
+"""The section of a study in which people find things that a gold standard also lists."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import msgspec
+import numpy as np
+
+from analysis.data.dataset import Dataset
+from analysis.data.strata import Floats, precision_recall_f1
+from analysis.errors import InputError
+from analysis.report import apa
+from analysis.report.blocks import Block, Section, Table
+from analysis.results.descriptives import analyzed_in, arms_of
+from analysis.spec.layout import EVERYTHING
+from analysis.spec.plan import Score
+from analysis.statistics import summarize
+
+RATES = ("Precision", "Recall", "F1")
+MOST_PEOPLE = 2000
+PAIRS = msgspec.json.Decoder(list[tuple[str, str]])
+
+
+def detection_section(data: Dataset) -> Section:
+    scores = [
+        score for score in data.plan.scores if score.kind == "f1" and arms_of(score.key, data.scorer.layouts)
+    ]
+    blocks: list[Block] = [_overall(data, scores), _by_participant(data, scores)] if scores else []
+    return Section("detection", "Precision and recall", [*blocks, *_confusions(data)])
+
+
+def _counts(data: Dataset, score: Score, conditions: Sequence[str] = ()) -> Floats:
+    """Rows of right, found and expected, with a column for each participant."""
+    scope = EVERYTHING.narrowed((), conditions).inside(score)
+    counts = np.full((3, data.scorer.size), np.nan)
+    for stratum in data.scorer.strata:
+        counts[:, stratum.rows] = stratum.totals(score, scope)
+    return counts
+
+
+def _rate(value: float) -> str:
+    return apa.ABSENT if np.isnan(value) else apa.fraction(value, 3)
+
+
+def _mean(values: Floats) -> str:
+    mean = summarize(values)
+    interval = "" if np.isnan(mean.low) else f" [{_rate(mean.low)}, {_rate(mean.high)}]"
+    return f"M = {_rate(mean.mean)}{interval}" if mean.n else ""
+
+
+def _overall(data: Dataset, scores: list[Score]) -> Table:
+    rows = []
+    for score in scores:
+        for arm in arms_of(score.key, data.scorer.layouts):
+            counts = _counts(data, score, arm.conditions)[:, analyzed_in(data, arm)]
+            counts = counts[:, ~np.isnan(counts[0])]
+            totals = counts.sum(axis=1)
+            rates = zip(precision_recall_f1(*totals), precision_recall_f1(*counts), strict=True)
+            numbers = (f"{number:,.0f}" for number in (counts.shape[1], *totals))
+            rows.append(
+                [
+                    score.title,
+                    arm.name,
+                    *numbers,
+                    *(f"{_rate(float(pooled))}\n{_mean(each)}".strip() for pooled, each in rates),
+                ]
+            )
+    note = (
+        "Precision is right over found, and recall is right over expected, with everyone's counts pooled. "
+        "Under each is the mean of the participants' own values, with its 95% confidence interval."
+    )
+    columns = ["Score", "Group or condition", "n", "Right", "Found", "Expected", *RATES]
+    return Table("precision-recall", "Precision, recall and F1 overall", columns, rows, note, 2)
+
+
+def _by_participant(data: Dataset, scores: list[Score]) -> Table:
+    analyzed = np.flatnonzero(data.exclusions.analyzed)
+    rates = [rate for score in scores for rate in precision_recall_f1(*_counts(data, score))]
+    codes, groups = data.scorer.texts("participant"), data.scorer.group
+    rows = [
+        [codes[row], groups[row], *(_rate(rate[row]) for rate in rates)] for row in analyzed[:MOST_PEOPLE]
+    ]
+    columns = ["Participant", "Group", *(f"{rate}\n{score.title}" for score in scores for rate in RATES)]
+    note = (
+        f"The first {MOST_PEOPLE:,}. scores.csv has everyone's scores." if len(analyzed) > MOST_PEOPLE else ""
+    )
+    caption = "Precision, recall and F1 of each participant"
+    return Table("precision-recall-by-participant", caption, columns, rows, note, 2, folded=True)
+
+
+def _confusions(data: Dataset) -> Iterator[Table]:
+    classes: dict[str, dict[str, None]] = {}
+    columns: dict[str, dict[str, None]] = {}
+    for layout in data.scorer.layouts:
+        for _, question in layout.asked:
+            if question.classes:
+                classes.setdefault(question.key, {}).update(dict.fromkeys(question.classes))
+                columns.setdefault(question.key, {})[question.name] = None
+    for key, names in columns.items():
+        if pairs := _pairs(data, list(names)):
+            yield _matrix(key, [*classes[key]], pairs)
+
+
+def _pairs(data: Dataset, columns: list[str]) -> Counter[tuple[str, str]]:
+    pairs: Counter[tuple[str, str]] = Counter()
+    for column in data.wide.columns.intersection(columns):
+        for cell, count in data.wide[column][data.exclusions.analyzed].value_counts().items():
+            try:
+                for pair in PAIRS.decode(str(cell) or "[]"):
+                    pairs[pair] += count
+            except msgspec.DecodeError as error:
+                raise InputError(
+                    f"In the column {column}, “{str(cell)[:60]}” is not a list of pairs."
+                ) from error
+    return pairs
+
+
+def _matrix(key: str, classes: list[str], pairs: Counter[tuple[str, str]]) -> Table:
+    classes = list(dict.fromkeys([*classes, *sorted(name for pair in pairs for name in pair if name), ""]))
+    heads = [str(number) if name else "None" for number, name in enumerate(classes, 1)]
+    rows = [
+        [
+            f"{head}. {expected}" if expected else head,
+            *(f"{pairs[expected, given]:,}" if expected or given else apa.ABSENT for given in classes),
+        ]
+        for head, expected in zip(heads, classes, strict=True)
+    ]
+    note = (
+        "Rows are the gold standard's types and columns are those given, over everyone analyzed. "
+        "The column None counts types that were missed, and the row None those given in excess."
+    )
+    return Table(f"confusion-{key}", f"Confusion matrix ({key})", ["Expected", *heads], rows, note)

@@ -1,0 +1,52 @@
+"""What a reader must know before any result."""
+
+import textwrap
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from analysis.data.dataset import Dataset
+from analysis.report.blocks import Notice
+from analysis.results.flow import attrition, interim_reason
+from analysis.spec.checks import check_plan
+from analysis.wording import counted, listed
+
+SIMULATED = "Simulated data"
+
+
+def _some(names: list[str]) -> str:
+    return textwrap.shorten(", ".join(names), 200, placeholder=" and more")
+
+
+def notices(data: Dataset, flow: pd.DataFrame, departs: bool) -> Iterator[Notice]:
+    if data.context.simulated:
+        yield Notice(SIMULATED, "No real participant gave these answers.", grave=True)
+    for remark in check_plan(data.plan, data.scorer.layouts):
+        if remark.is_error:
+            yield Notice("Fault in the plan", remark.message, grave=True)
+    if names := _some(data.differing):
+        message = f"These are pooled, but their possible answers changed: {names}."
+        yield Notice("Versions differ", message, grave=True)
+    if names := _some(data.recoded):
+        message = (
+            f"Options moved, so answers to these have the codes of version {data.newest_taken}: {names}."
+        )
+        yield Notice("Answers recoded", message)
+    if unordered := sum(int(stratum.unordered.sum()) for stratum in data.scorer.strata):
+        whom = counted(unordered, "imported participant")
+        message = (
+            f"Items are shuffled, and their order is unknown for {whom}. "
+            "They are left out of curves, changes, drops and recoveries over those items."
+        )
+        yield Notice("No item order", message)
+    if reason := interim_reason(data, flow):
+        yield Notice("Interim results", reason)
+    if departs:
+        yield Notice("Plan changed", "It departs from the frozen plan, as listed under “Plan and methods”.")
+    if unequal := [name.lower() for name, loss in attrition(flow).items() if loss.unequal]:
+        yield Notice("Unequal losses", f"The groups differ in {listed(unequal)}.")
+    untimed = np.count_nonzero(data.exclusions.analyzed & np.isnan(data.scorer.record("seconds")))
+    if untimed and any(rule.kind == "too_fast" for rule in data.plan.rules):
+        whom = counted(int(untimed), "analyzed participant")
+        yield Notice("No times", f"The speed rule cannot judge {whom}, whose duration is unknown.")

@@ -1,0 +1,65 @@
+"""The section on who took part, and who is analyzed."""
+
+import pandas as pd
+
+from analysis.data.dataset import Dataset
+from analysis.report import apa
+from analysis.report.blocks import Block, Section, Table, Text
+from analysis.results.flow import NOT_FINISHED, attrition
+from analysis.spec.describing import describe
+
+MOST_GROUPS_ACROSS = 6
+
+
+def participants_section(data: Dataset, counts: pd.DataFrame) -> Section:
+    rules = [f"{rule.title}. {describe(rule, data.scorer.layouts)}" for rule in data.plan.rules]
+    blocks: list[Block] = [_flow(data, counts), Text(rules, "The exclusion rules", True, folded=True)]
+    if len(counts) > 1:
+        blocks.append(_attrition(counts))
+    return Section("participants", "Participants", blocks)
+
+
+def _flow(data: Dataset, counts: pd.DataFrame) -> Table:
+    reasons = {f"excluded_{rule.key}": rule.title for rule in data.plan.rules if rule.kind != "unfinished"}
+    planned = {f"excluded_{rule.key}" for rule in data.plan.exclusion_rules}
+    totals = {"assigned": "Assigned", "finished": "Finished", "analyzed": "Analyzed"}
+    steps = {
+        "assigned": totals["assigned"],
+        **NOT_FINISHED,
+        "finished": totals["finished"],
+        **{name: f"Excluded: {title}" for name, title in reasons.items()},
+        "incomplete_analyzed": "Kept although unfinished",
+        "analyzed": totals["analyzed"],
+    }
+    shown = [name for name in steps if name in (*totals, *planned, "incomplete") or counts[name].any()]
+    note = "Someone who meets several rules is counted under the first."
+    groups = [*counts["group"], "All"]
+    numbers = [[f"{n:,}" for n in [*counts[name], counts[name].sum()]] for name in shown]
+    if len(counts) > MOST_GROUPS_ACROSS:
+        columns, rows = ["Group", *map(steps.__getitem__, shown)], list(zip(groups, *numbers, strict=True))
+        return Table("flow", "Participant flow", columns, rows, note, totals=[len(counts)])
+    if len(counts) == 1:
+        groups, numbers = groups[1:], [row[1:] for row in numbers]
+    by_step = [[steps[name], *row] for name, row in zip(shown, numbers, strict=True)]
+    bold = [shown.index(name) for name in totals]
+    return Table("flow", "Participant flow", ["Step", *groups], by_step, note, totals=bold)
+
+
+def _attrition(counts: pd.DataFrame) -> Table:
+    rows = []
+    for name, loss in attrition(counts).items():
+        result, shares = loss.result, loss.shares.dropna()
+        verdict = "Unequal, so compare groups with care" if loss.unequal else "No sign of a difference"
+        ends = [] if shares.empty else [shares.idxmin(), shares.idxmax()]
+        rows.append(
+            [
+                name,
+                f"{verdict}\n{result.test}" if result.estimable else f"Not estimable\n{result.reason}",
+                *([f"{apa.percent(shares[group])}\n{group}" for group in ends] or [apa.ABSENT] * 2),
+                apa.statistic(result) or apa.ABSENT,
+                apa.p_value(result.p),
+            ]
+        )
+    columns = ["Loss", "Across groups", "Lowest", "Highest", "Statistic", "p"]
+    note = "Those screened out are not counted as having started."
+    return Table("dropout", "Check for unequal dropout", columns, rows, note, text_columns=2)

@@ -1,0 +1,51 @@
+"""The section that sets a ranking beside the scores that measure the same thing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from analysis.data.dataset import Dataset
+from analysis.report import apa
+from analysis.report.blocks import Section, Table
+from analysis.spec.describing import plain
+from analysis.spec.plan import Score
+
+
+def perceived_section(data: Dataset) -> Section:
+    scores = [score for score in data.plan.scores if score.kind == "agreement"]
+    return Section(
+        "perceived",
+        "Perceived beside measured",
+        [table for score in scores for table in _tables(data, score)],
+    )
+
+
+def _tables(data: Dataset, score: Score) -> Iterator[Table]:
+    strata = [stratum for stratum in data.scorer.strata if stratum.layout.ranking(score)]
+    if not strata or not (question := strata[-1].layout.ranking(score)):
+        return
+    both = np.concatenate([stratum.ranked_and_measured(score) for stratum in strata], axis=2)
+    analyzed = data.exclusions.analyzed[np.concatenate([stratum.rows for stratum in strata])]
+    ranks, measured = both[:, :, analyzed & ~np.isnan(both).any(axis=(0, 1))]
+    if not ranks.size:
+        return
+    labels = [plain(option.label) for option in question.options]
+    first, highest = ranks == 1, measured == measured.max(axis=0)
+    rows = [
+        [
+            f"{label}\n{data.plan.title_of(name)}",
+            apa.number(ranks[row].mean()),
+            f"{first[row].sum():,}",
+            apa.amount(measured[row].mean()),
+            f"{highest[row].sum():,}",
+            f"{(first[row] & highest[row]).sum():,}",
+        ]
+        for row, (label, name) in enumerate(zip(labels, score.questions, strict=True))
+    ]
+    yield Table(
+        f"perceived-{score.key}",
+        f"{score.title} (n = {ranks.shape[1]:,})",
+        ["Option", "Mean rank", "Ranked first", "Measured mean", "Measured highest", "Both"],
+        rows,
+        f"The question was “{plain(question.text)}”. Whole numbers count participants.",
+    )

@@ -1,0 +1,78 @@
+"""The sections on calibration, and on scores split by an attribute of the items."""
+
+from collections.abc import Iterator
+from math import nan
+from typing import Any
+
+import pandas as pd
+
+from analysis.report import apa
+from analysis.report.blocks import Block, Figure, Section, Table, plot
+from analysis.report.sections.summaries import SUMMARY_COLUMNS, summary_cells
+from analysis.spec.plan import Plan, Score
+
+POOLED = "Means of all answers, with 95% confidence intervals that allow for several answers from one person."
+
+
+def splits_section(plan: Plan, splits: pd.DataFrame) -> Section:
+    blocks = [
+        block
+        for score in plan.scores
+        for block in _split(score, splits[(splits["score"] == score.key) & (splits["n"] > 0)])
+    ]
+    return Section("splits", "Scores by kind of item", blocks)
+
+
+def _split(score: Score, rows: pd.DataFrame) -> Iterator[Block]:
+    if rows.empty:
+        return
+    name, caption = f"split-{score.key}", f"{score.title}, by {score.split_by}"
+    arms, values = (list(dict.fromkeys(rows[column])) for column in ("group", "value"))
+    found = {(row.value, row.group): (row.mean, row.low, row.high) for row in rows.itertuples()}
+    lines = [(value, [found.get((value, arm), (nan, nan, nan)) for arm in arms]) for value in values]
+    note = "Means over participants, with 95% confidence intervals."
+    yield Figure(name, caption, plot("intervals", lines, arms, score.title, None), note)
+    cells = [[str(row.value), str(row.group), *summary_cells(row)] for row in rows.itertuples()]
+    yield Table(
+        name, caption, [score.split_by, "Group or condition", *SUMMARY_COLUMNS], cells, "", 2, folded=True
+    )
+
+
+def calibration_section(plan: Plan, points: pd.DataFrame) -> Section:
+    curves = {curve.key: curve for curve in plan.curves}
+    blocks: list[Block] = []
+    for number, ((attribute, value), own) in enumerate(points.groupby(["attribute", "value"])):
+        if not own["answers"].any():
+            continue
+        drawn = [curves[key] for key in dict.fromkeys(own["curve"])]
+        x, y = _axis({curve.against for curve in drawn}), _axis({curve.before for curve in drawn})
+        own = own.sort_values("answer", kind="stable")
+        marks = own.assign(item=own["answer"].astype(str), moment="before")
+        draw = plot("curves", marks, {curve.key: curve.title for curve in drawn}, x, f"Mean of {y}")
+        caption = f"Calibration where {attribute} is {value}" if attribute else "Calibration"
+        blocks.append(Figure(f"calibration-{number}" if number else "calibration", caption, draw, POOLED))
+    rows = [
+        [
+            curves[str(row.curve)].title,
+            f"{row.attribute}: {row.value}" if row.attribute else "All",
+            str(row.group),
+            *(f"{count:,}" for count in (row.answer, row.answers, row.participants)),
+            *_mean_cells(row),
+        ]
+        for row in points[points["answers"] > 0].itertuples()
+    ]
+    columns = ["Curve", "Items", "Group or condition", "Answer", "Answers", "People", "M", "95% CI"]
+    table = Table(
+        "calibration", "The points of the calibration curves", columns, rows, POOLED, 3, folded=True
+    )
+    return Section("calibration", "Calibration", [*blocks, table] if blocks else [])
+
+
+def _mean_cells(row: Any) -> list[str]:
+    return [apa.amount(row.mean), apa.interval(row.low, row.high)]
+
+
+def _axis(names: set[str]) -> str:
+    """Names that differ only in their prefix are called by what they share."""
+    endings = {name.partition("_")[2] or name for name in names}
+    return " or ".join(sorted(endings if len(endings) < len(names) else names))

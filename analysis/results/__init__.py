@@ -1,0 +1,1 @@
+"""What the data says: comparisons, participant flow, curves and descriptives."""

@@ -1,0 +1,99 @@
+"""The ratings of each translation in a check study, and how far its raters agree."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.data.dataset import Dataset
+from analysis.spec.design import NUMBER_KINDS, ONE_OPTION_KINDS, Question
+from analysis.spec.label_rules import rated_questions
+from analysis.spec.layout import Layout
+from analysis.statistics import fleiss_kappa, krippendorff_alpha
+
+LEVELS = {"choice": "nominal", "scale": "ordinal", **dict.fromkeys(NUMBER_KINDS, "interval")}
+
+
+class Shown(NamedTuple):
+    """Ratings belong to the text: one that was edited between versions is another translation."""
+
+    passage: str
+    system: str
+    text: str
+
+
+@dataclass
+class Rated:
+    item: str
+    label: str
+    # By question key, from the participants whom the plan analyzes.
+    ratings: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+
+
+class Agreement(NamedTuple):
+    question: str
+    # Those with at least two ratings, and their ratings.
+    translations: int
+    ratings: int
+    level: str
+    alpha: float
+    kappa: float
+
+
+def _askings(layout: Layout, keys: list[str]) -> Iterator[tuple[Shown, Rated, Question]]:
+    pages = layout.design.pages
+    texts = {
+        (page.block, page.item, page.condition): text.text
+        for page in (pages[index] for index in layout.group.page_order)
+        for text in page.texts
+        if text.role == "translation"
+    }
+    for cell, question in layout.asked:
+        page = pages[cell.page]
+        text = texts.get((page.block, page.item, page.condition))
+        if page.stimulus and text and question.key in keys and question.kind in LEVELS:
+            stimulus = page.stimulus
+            yield Shown(stimulus.passage, stimulus.system, text), Rated(page.item, stimulus.label), question
+
+
+def rated_translations(data: Dataset) -> dict[Shown, Rated]:
+    keys, found = rated_questions(data.plan.label_rules), dict[Shown, Rated]()
+    for stratum in data.scorer.strata:
+        analyzed, asked = data.exclusions.analyzed[stratum.rows], set()
+        for shown, blank, question in _askings(stratum.layout, keys):
+            rated = found.setdefault(shown, blank)
+            rated.label = blank.label
+            # Someone who is asked twice is still one rater.
+            if (shown, question.key) not in asked:
+                asked.add((shown, question.key))
+                values = stratum.column(question.name)[analyzed]
+                rated.ratings[question.key] += values[~np.isnan(values)].tolist()
+    return found
+
+
+def agreement(data: Dataset, translations: dict[Shown, Rated]) -> list[Agreement]:
+    keys = rated_questions(data.plan.label_rules)
+    kinds = {q.key: q.kind for layout in data.scorer.layouts for _, _, q in _askings(layout, keys)}
+    return [
+        _agreement(
+            key, kind, [each for rated in translations.values() if len(each := rated.ratings[key]) > 1]
+        )
+        for key, kind in kinds.items()
+    ]
+
+
+def _agreement(key: str, kind: str, units: list[list[float]]) -> Agreement:
+    if not units:
+        return Agreement(key, 0, 0, LEVELS[kind], nan, nan)
+    table = np.full((len(units), max(map(len, units))), nan)
+    for row, values in zip(table, units, strict=True):
+        row[: len(values)] = values
+    kappa = nan
+    if kind in ONE_OPTION_KINDS:
+        codes = np.unique(table[~np.isnan(table)])
+        kappa = fleiss_kappa(np.stack([(table == code).sum(axis=1) for code in codes], axis=1))
+    alpha = krippendorff_alpha(table, LEVELS[kind])
+    return Agreement(key, len(units), sum(map(len, units)), LEVELS[kind], alpha, kappa)

@@ -1,0 +1,217 @@
+"""Answers and scores of those analyzed, summarized for each group or condition."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from analysis.data.dataset import Dataset
+from analysis.data.strata import Floats, Mask
+from analysis.results.curves import SUMMARY
+from analysis.spec.choosing import Side
+from analysis.spec.describing import plain
+from analysis.spec.design import PER_OPTION_KINDS, Question, option_column
+from analysis.spec.layout import EVERYTHING, Cell, Layout, group_keys, pools
+from analysis.spec.plan import Score
+from analysis.statistics import cronbach_alpha, summarize
+
+
+def arms_of(name: str, layouts: Sequence[Layout]) -> list[Side]:
+    """Groups, split by condition where people meet several. A Latin square's groups are pooled."""
+    trials = {each.group.key: found for each in layouts if (found := each.trials(name))}
+    conditions = {group: list(dict.fromkeys(t.condition for t in found)) for group, found in trials.items()}
+    if all(len(keys) < 2 for keys in conditions.values()):
+        return [
+            Side(key, name, groups, ()) for key, groups in pools(layouts).items() if trials.keys() & groups
+        ]
+    same_conditions = len({frozenset(keys) for keys in conditions.values()}) == 1
+    pairings = {frozenset((trial.item, trial.condition) for trial in found) for found in trials.values()}
+    if same_conditions and (len(pairings) > 1 or len(trials) == 1):
+        keys = next(iter(conditions.values()))
+        arms = [Side(key or "no condition", name, tuple(trials), (key,)) for key in keys]
+    else:
+        arms = [Side(f"{g}, {key}", name, (g,), (key,)) for g, keys in conditions.items() for key in keys]
+    # A difference between two conditions has no value in either.
+    arms = [arm for arm in arms if any(arm.cells(layout) for layout in layouts)]
+    return arms or [Side(group, name, (group,), ()) for group in trials]
+
+
+def analyzed_in(data: Dataset, arm: Side) -> Mask:
+    return data.exclusions.analyzed & data.scorer.in_groups(arm.groups)
+
+
+def sample(data: Dataset, arm: Side, name: str = "", item: str = "") -> Floats:
+    values = data.scorer.values(name or arm.score, [item] if item else (), arm.conditions)[
+        analyzed_in(data, arm)
+    ]
+    return values[~np.isnan(values)]
+
+
+@dataclass
+class Asked:
+    """A question wherever it is asked, in every pooled version."""
+
+    data: Dataset
+    key: str
+    askings: list[Question]
+    items: dict[str, None]
+
+    @property
+    def question(self) -> Question:
+        return self.askings[0]
+
+    @property
+    def text(self) -> str:
+        return plain(self.question.text) if len({each.text for each in self.askings}) == 1 else ""
+
+    @property
+    def about_items(self) -> bool:
+        return any(self.items)
+
+    @cached_property
+    def has_key(self) -> bool:
+        return any(question.has_key for question in self.askings)
+
+    @cached_property
+    def arms(self) -> list[Side]:
+        return arms_of(self.key, self.data.scorer.layouts)
+
+    @cached_property
+    def labels(self) -> dict[int, str]:
+        found: dict[int, set[str]] = {}
+        for question in self.askings:
+            for option in question.options:
+                found.setdefault(option.code, set()).add(option.system or option.label)
+        return {code: min(labels) if len(labels) == 1 else f"Option {code}" for code, labels in found.items()}
+
+    @cached_property
+    def places(self) -> list[tuple[str, Side]]:
+        """Each item with the arms that are asked it, which are few where groups share the items out."""
+        met = {
+            arm: {cell.item for layout in self.data.scorer.layouts for cell in self._cells(arm, layout)}
+            for arm in self.arms
+        }
+        return [(i, arm) for i in self.items for arm, items in met.items() if i in items or "" in items]
+
+    def _cells(self, arm: Side, layout: Layout) -> list[Cell]:
+        scope = EVERYTHING.narrowed((), arm.conditions)
+        return layout.answers(self.key, scope) if layout.group.key in arm.groups else []
+
+    @cached_property
+    def answers(self) -> dict[tuple[str, str], list[Floats]]:
+        """By item and arm: the answers, or one array for each option where each has its own column."""
+        per_option = self.question.kind in PER_OPTION_KINDS
+        names = [option_column(self.key, code) for code in self.labels] if per_option else [self.key]
+        return {
+            (item, arm.name): [self._given(arm, name, item) for name in names] for item, arm in self.places
+        }
+
+    def _given(self, arm: Side, name: str, item: str, marked: bool = False) -> Floats:
+        # Read cell by cell, since a score may have the same name as the question.
+        scope, parts = EVERYTHING.narrowed([item], arm.conditions), [np.empty(0)]
+        for stratum in self.data.scorer.strata:
+            if stratum.layout.group.key in arm.groups:
+                if marked:
+                    found = [
+                        stratum.marks(question) for _, question in stratum.layout.keyed([name], scope, ())
+                    ]
+                else:
+                    found = [stratum.column(cell.column) for cell in stratum.layout.answers(name, scope)]
+                parts += [values[self.data.exclusions.analyzed[stratum.rows]] for values in found]
+        values = np.concatenate(parts)
+        return values[~np.isnan(values)]
+
+    @cached_property
+    def marks(self) -> dict[tuple[str, str], list[int]]:
+        """By item and arm: how many answers are right, and how many wrong."""
+        found = {(i, arm.name): self._given(arm, self.key, i, True) for i, arm in self.places}
+        return {place: [int(marks.sum()), int(len(marks) - marks.sum())] for place, marks in found.items()}
+
+    def items_of(self, arm: str) -> list[str]:
+        return [item for item, name in self.answers if name == arm]
+
+    @property
+    def varies(self) -> bool:
+        """Whether any answers differ: in being right, where there is an answer key."""
+        if self.has_key and self.question.kind == "choice" and any(map(any, self.marks.values())):
+            return bool(np.sum(list(self.marks.values()), axis=0).all())
+        given = [np.empty(0), *(values for found in self.answers.values() for values in found)]
+        return len(np.unique(np.concatenate(given))) > 1
+
+    def counts(self, item: str, arm: str) -> tuple[list[int], int]:
+        """How many picked each option (or ranked it first), and how many answered."""
+        answers = self.answers[item, arm]
+        if self.question.kind in PER_OPTION_KINDS:
+            return [int(np.sum(each == 1)) for each in answers], max(map(len, answers), default=0)
+        return [int(np.sum(answers[0] == code)) for code in self.labels], len(answers[0])
+
+
+def questions_asked(data: Dataset) -> list[Asked]:
+    found: dict[str, Asked] = {}
+    for layout in sorted(data.scorer.layouts, key=lambda each: -each.version):
+        for cell, question in layout.asked:
+            if question.kind != "text":
+                asked = found.setdefault(question.key, Asked(data, question.key, [], {}))
+                asked.askings.append(question)
+                asked.items[cell.item] = None
+    return list(found.values())
+
+
+def score_arms(data: Dataset, score: Score) -> list[Side]:
+    """Every group, and every condition that varies within people."""
+    layouts = data.scorer.layouts
+    having = group_keys(layout for layout in layouts if layout.cells(score.key))
+    whole = [Side(group, score.key, (group,), ()) for group in having]
+    arms = list(dict.fromkeys([*arms_of(score.key, layouts), *whole]))
+    # Groups that all meet the same several conditions only counterbalance them.
+    met = {frozenset(layout.conditions) for layout in layouts}
+    if arms == whole and len(having) > 1 and len(met) == 1 and len(met.pop()) > 1:
+        return [Side("all groups", score.key, tuple(having), ())]
+    return arms
+
+
+def score_summaries(data: Dataset) -> pd.DataFrame:
+    """`missing` have no value, and `partial` have one that rests on only some of the answers."""
+    rows = []
+    for score in data.plan.scores:
+        for arm in score_arms(data, score):
+            members = analyzed_in(data, arm)
+            values = data.scorer.values(score.key, (), arm.conditions)[members]
+            gaps = data.scorer.has_gaps(score.key, arm.conditions)[members]
+            absent = np.isnan(values)
+            rows.append(
+                (score.key, arm.name, *astuple(summarize(values)), absent.sum(), np.sum(gaps & ~absent))
+            )
+    return pd.DataFrame(rows, columns=["score", "group", *SUMMARY, "missing", "partial"])
+
+
+def reliability(data: Dataset, score: Score) -> float:
+    """Cronbach's alpha, with one row for each participant analyzed."""
+    parts = [
+        stratum.scale_parts(score, EVERYTHING.inside(score))[:, data.exclusions.analyzed[stratum.rows]]
+        for stratum in data.scorer.strata
+        if stratum.layout.cells(score.key)
+    ]
+    return cronbach_alpha(np.hstack(parts).T) if len({len(part) for part in parts}) == 1 else np.nan
+
+
+def answer_summaries(questions: Sequence[Asked]) -> pd.DataFrame:
+    rows = [
+        (asked.key, item, arm, *astuple(summarize(answers[0])))
+        for asked in questions
+        if asked.question.kind not in PER_OPTION_KINDS
+        for (item, arm), answers in asked.answers.items()
+    ]
+    return pd.DataFrame(rows, columns=["question", "item", "group", *SUMMARY])
+
+
+def distributions(questions: Sequence[Asked]) -> pd.DataFrame:
+    rows = []
+    for asked in questions:
+        for item, arm in asked.answers:
+            counts, n = asked.counts(item, arm)
+            for (code, label), count in zip(asked.labels.items(), counts, strict=True):
+                rows.append((asked.key, item, arm, code, label, count, n, 100 * count / n if n else np.nan))
+    return pd.DataFrame(rows, columns=["question", "item", "group", "code", "label", "count", "n", "percent"])

@@ -1,0 +1,98 @@
+"""What became of everyone who was assigned to a group."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.data.dataset import Dataset
+from analysis.data.strata import Mask
+from analysis.results.comparisons import compare_counts
+from analysis.statistics import Result
+
+NOT_FINISHED = {
+    "screened_out": "Screened out",
+    "failed_checks": "Stopped by attention checks",
+    "withdrawn": "Withdrew",
+    "incomplete": "Did not finish",
+}
+
+
+def per_group(data: Dataset, who: Mask) -> list[int]:
+    scorer = data.scorer
+    return [int(np.count_nonzero(who & scorer.in_groups([group]))) for group in scorer.groups]
+
+
+def flow(data: Dataset) -> pd.DataFrame:
+    """Finished minus excluded, plus any unfinished whom the plan keeps, is analyzed."""
+    status, finished, exclusions = data.scorer.status, data.scorer.finished, data.exclusions
+    steps = {
+        "assigned": np.ones_like(finished),
+        "finished": finished,
+        "excluded": finished & ~exclusions.analyzed,
+        "analyzed": exclusions.analyzed,
+        **{name: status == name for name in NOT_FINISHED},
+        "incomplete_analyzed": ~finished & exclusions.analyzed,
+    }
+    for index, rule in enumerate(exclusions.rules):
+        if rule.kind not in ("ending", "unfinished"):
+            name = f"excluded_{rule.key}"
+            steps[name] = steps.get(name, False) | (finished & (exclusions.first == index))
+    counts = {name: per_group(data, who) for name, who in steps.items()}
+    return pd.DataFrame({"group": data.scorer.groups, **counts})
+
+
+def excluded_people(data: Dataset) -> pd.DataFrame:
+    """Everyone who is not analyzed, under the first rule that leaves them out."""
+    exclusions, out = data.exclusions, ~data.exclusions.analyzed
+    keys = np.array([rule.key for rule in exclusions.rules], dtype=object)
+    return pd.DataFrame(
+        {
+            **{name: data.scorer.texts(name)[out] for name in ("participant", "group", "status")},
+            "reason": exclusions.reason[out],
+            "rule": keys[exclusions.first[out]],
+            "other_rules": [" ".join(keys[hits][1:]) for hits in exclusions.hits[:, out].T],
+            "note": data.scorer.texts("exclusion_reason")[out],
+        }
+    )
+
+
+class Loss(NamedTuple):
+    # By group.
+    shares: pd.Series
+    result: Result
+
+    @property
+    def unequal(self) -> bool:
+        return self.result.p < 0.05
+
+
+def attrition(counts: pd.DataFrame) -> dict[str, Loss]:
+    """Whether dropping out, and being excluded, are equally common in all groups."""
+    counts = counts.set_index("group")
+    started = counts["assigned"] - counts["screened_out"]
+    losses = {
+        "Not finishing": (started - counts["finished"], started),
+        "Exclusion of finishers": (counts["excluded"], counts["finished"]),
+    }
+    return {
+        name: Loss(lost / among, compare_counts(np.column_stack([lost, among - lost])))
+        for name, (lost, among) in losses.items()
+    }
+
+
+def interim_reason(data: Dataset, counts: pd.DataFrame) -> str:
+    """Why the results are not final, if they are not."""
+    context = data.context
+    column = "analyzed" if context.refill else "finished"
+    reached = dict(zip(counts["group"], counts[column], strict=True))
+    short = [
+        f"{group} has {reached[group]:,} of {target:,}"
+        for group, target in context.targets.items()
+        if reached.get(group, target) < target
+    ]
+    if short:
+        return f"The target is not met: {', '.join(short)} {column}."
+    if context.collecting and reached.keys() - context.targets.keys():
+        return "The study has no target and is still collecting."
+    return ""

@@ -1,0 +1,173 @@
+"""The preregistration and the methods text, written from a design and its plan."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from analysis.spec.describing import describe, plain
+from analysis.spec.design import Design, Group, Page, Question, Run
+from analysis.spec.layout import Layout, layouts
+from analysis.spec.plan import ROLES, Part, Plan
+from analysis.spec.rules import differs_by_group
+from analysis.wording import counted, listed
+
+
+class Passage(NamedTuple):
+    heading: str
+    paragraphs: list[str]
+
+
+def as_text(title: str, passages: Sequence[Passage]) -> str:
+    blocks = [f"{title}\n{'=' * len(title)}"]
+    for heading, paragraphs in passages:
+        blocks += [f"{heading}\n{'-' * len(heading)}", *paragraphs]
+    return "\n\n".join(blocks) + "\n"
+
+
+def methods(design: Design, plan: Plan) -> list[Passage]:
+    found = layouts({0: design}, plan)
+    passages = [
+        Passage("Design", list(_design(design, found))),
+        Passage("Procedure", list(_procedure(design))),
+        Passage("Questions", list(dict.fromkeys(_questions(design)))),
+        Passage("Exclusions", list(_exclusions(plan, found))),
+        Passage("Scores", [_entry(score, found) for score in plan.scores]),
+        Passage("Comparisons", list(_comparisons(plan, found))),
+    ]
+    return [passage for passage in passages if passage.paragraphs]
+
+
+def preregistration(
+    design: Design, plan: Plan, identity: str, targets: Mapping[str, int], refill: bool
+) -> str:
+    """`identity` says which published version this is."""
+    sample = sample_size(targets, refill)
+    passages = [Passage("Study", [identity]), Passage("Sample size", [sample]), *methods(design, plan)]
+    return as_text(f"Preregistration: {design.title}", passages)
+
+
+def sample_size(targets: Mapping[str, int], refill: bool) -> str:
+    sizes = listed([f"{target:,} in group {group}" for group, target in sorted(targets.items())])
+    whom = "whom the plan does not exclude" if refill else "who finish"
+    return f"The target is {sizes}, counting those {whom}." if targets else "No target sample size is set."
+
+
+def _entry(part: Part, found: Sequence[Layout]) -> str:
+    return f"{part.title} ({part.key}): {describe(part, found)}"
+
+
+def _design(design: Design, found: Sequence[Layout]) -> Iterator[str]:
+    groups = [group.key for group in design.groups]
+    if len(groups) > 1:
+        yield (
+            f"The study has {len(groups)} groups: {listed(groups)}. On consenting online, each participant "
+            "joins the least-filled group, with ties broken at random."
+        )
+    conditions = list(dict.fromkeys(condition for layout in found for condition in layout.conditions))
+    if len(conditions) > 1:
+        how = "within" if any(len(layout.conditions) > 1 for layout in found) else "between"
+        yield f"The conditions, {listed(conditions)}, vary {how} participants."
+    systems: dict[str, set[str]] = {}
+    for page in design.pages:
+        if page.stimulus and not page.practice:
+            systems.setdefault(page.item, set()).add(page.stimulus.system)
+    if varied := [item for item, shown in systems.items() if len(shown) > 1]:
+        yield f"The translation varies in {len(varied)} of {len(systems)} items: {listed(varied)}."
+    if design.ethics_approval:
+        yield f"Ethics approval: {design.ethics_approval}"
+
+
+def _procedure(design: Design) -> Iterator[str]:
+    for group in design.groups:
+        who = f"Group {group.key}" if len(design.groups) > 1 else "Each participant"
+        yield f"{who} takes {_runs(design, group)}."
+    stages: dict[tuple[str, str], list[Page]] = {}
+    for page in design.pages:
+        stages.setdefault((page.block, page.stage), []).append(page)
+    for pages in stages.values():
+        yield " ".join([_stage(pages[-1]), *_aids(pages)])
+    yield "A submitted page cannot be revisited." + (" A debrief ends the study." if design.debrief else "")
+
+
+def _runs(design: Design, group: Group) -> str:
+    def words(run: Run) -> str:
+        page = design.pages[run.trials[0][0]]
+        details = [
+            "practice" * page.practice,
+            page.item and counted(len(run.trials), "item") + (" in random order" if run.shuffle else ""),
+            page.condition and f"condition {page.condition}",
+        ]
+        return page.block + (f" ({', '.join(filter(None, details))})" if any(details) else "")
+
+    return ", then ".join(words(run) for run in group.runs if run.trials and run.trials[0])
+
+
+def _stage(page: Page) -> str:
+    shows = f"shows the {listed([text.role for text in page.texts])}" if page.texts else ""
+    shows += " sentence by sentence" * page.by_sentence
+    keys = [question.key for question in page.questions if not question.source]
+    asks = f"asks {listed(keys)}" if keys else ""
+    doing = ", and ".join(filter(None, [shows, asks])) or "gives instructions"
+    return f"Page {page.stage} of {page.block} {doing}."
+
+
+def _aids(pages: Sequence[Page]) -> Iterator[str]:
+    """The cues and tasks of one stage, each with the conditions that get it."""
+    having: dict[str, dict[str, None]] = {}
+    for page in pages:
+        names = [
+            f"cue {cue.key}, {cue.summary}"
+            + (f", made wrong on {cue.wrong_percent}% of each person's items" if cue.wrong_percent else "")
+            for cue in page.cues
+        ]
+        for name in names + ([f"task {page.task.summary}"] if page.task else []):
+            having.setdefault(name, {})[page.condition] = None
+    everyone = {page.condition for page in pages}
+    for name, conditions in having.items():
+        who = "It has" if conditions.keys() == everyone else f"In {listed(list(conditions))}, it has"
+        yield f"{who} the {name}."
+
+
+def _questions(design: Design) -> Iterator[str]:
+    askings: dict[tuple[str, str], list[Question]] = {}
+    for page in design.pages:
+        for question in page.questions:
+            askings.setdefault((page.block, question.key), []).append(question)
+    for first, *others in askings.values():
+        varies = " (worded for each item)" if any(other.text != first.text for other in others) else ""
+        role = f" It is a check of {first.role}." if first.role else ""
+        if first.source:
+            values = f" {_answers(first, others)}" if first.options else ""
+            yield f"{first.key} ({first.source}): {first.text}{values}"
+        else:
+            yield f"{first.key}: “{plain(first.text)}”{varies} {_answers(first, others)}{role}"
+
+
+def _answers(question: Question, others: list[Question]) -> str:
+    kind = {"multiple": "Any of", "ranking": "A ranking of"}.get(question.kind, "One of")
+    if any(other.options != question.options for other in others):
+        return f"{kind} the item's own options."
+    if question.options:
+        return f"{kind}: {'; '.join(f'{option.label} ({option.code})' for option in question.options)}."
+    ends = (("from", question.minimum), ("up to", question.maximum))
+    limits = "".join(f" {word} {end:g}" for word, end in ends if end is not None)
+    return "Free text." if question.kind == "text" else f"A {question.kind}{limits}."
+
+
+def _exclusions(plan: Plan, found: Sequence[Layout]) -> Iterator[str]:
+    yield "Those who withdraw, are screened out or are stopped by attention checks are never analyzed."
+    for rule in plan.rules:
+        also = " As this differs by group, results are also given with it waived for everyone."
+        yield f"{rule.title}: {describe(rule, found)}" + also * differs_by_group(rule, found)
+
+
+def _comparisons(plan: Plan, found: Sequence[Layout]) -> Iterator[str]:
+    if not plan.comparisons:
+        yield "No comparison is planned, so any test is exploratory."
+        return
+    yield (
+        "Tests are two-sided, and take one value per participant and condition, except that a mixed model "
+        "takes every trial, with random intercepts for participants and items. A participant without a value "
+        "is left out of that test and counted. Primary and secondary tests are repeated on all who finished."
+    )
+    for role, name in ROLES.items():
+        yield from (f"{name}. {_entry(each, found)}" for each in plan.comparisons if each.role == role)

@@ -1,0 +1,77 @@
+"""Scores for each value of an item attribute, and curves against a scale, such as calibration."""
+
+from collections.abc import Iterator
+from dataclasses import astuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.data.dataset import Dataset
+from analysis.data.strata import Floats
+from analysis.results.curves import SUMMARY
+from analysis.results.descriptives import arms_of
+from analysis.spec.choosing import Side
+from analysis.spec.layout import EVERYTHING, MOST_LEVELS, attribute_values
+from analysis.spec.plan import Curve
+from analysis.statistics import clustered_mean, summarize
+
+POINTS = ["curve", "attribute", "value", "group", "answer", "answers", "participants", "mean", "low", "high"]
+
+
+def _values(data: Dataset, attribute: str) -> list[str]:
+    """None for a split with a fault, which the report names at its top."""
+    values = attribute_values(data.scorer.layouts).get(attribute, []) if attribute else []
+    return values if len(values) <= MOST_LEVELS else []
+
+
+def split_scores(data: Dataset) -> pd.DataFrame:
+    rows, scorer = [], data.scorer
+    for score in data.plan.scores:
+        for value in _values(data, score.split_by):
+            for arm in arms_of(score.key, scorer.layouts):
+                members = data.exclusions.analyzed & scorer.in_groups(arm.groups)
+                found = scorer.values(score.key, (), arm.conditions, [f"{score.split_by}={value}"])
+                rows.append((score.key, score.split_by, value, arm.name, *astuple(summarize(found[members]))))
+    return pd.DataFrame(rows, columns=["score", "attribute", "value", "group", *SUMMARY])
+
+
+def calibration_points(data: Dataset) -> pd.DataFrame:
+    """Rows with no `attribute` cover all items."""
+    rows = []
+    for curve in (curve for curve in data.plan.curves if curve.against):
+        splits = [("", ""), *((curve.split_by, value) for value in _values(data, curve.split_by))]
+        for attribute, value in splits:
+            for arm in arms_of(curve.before, data.scorer.layouts):
+                points = _points(data, curve, arm, [f"{attribute}={value}"] if attribute else [])
+                rows += [(curve.key, attribute, value, arm.name, *point) for point in points]
+    return pd.DataFrame(rows, columns=POINTS)
+
+
+def _points(data: Dataset, curve: Curve, arm: Side, having: list[str]) -> Iterator[tuple[float, ...]]:
+    scope, codes = EVERYTHING.narrowed((), arm.conditions, having), set()
+    pairs: list[tuple[Floats, Floats]] = []
+    for stratum in data.scorer.strata:
+        if stratum.layout.group.key in arm.groups:
+            asked = (cell.question for cell in stratum.layout.answers(curve.against) if cell.question)
+            codes |= {option.code for question in asked for option in question.options}
+            trials, analyzed = (
+                stratum.layout.trials(curve.before, scope),
+                data.exclusions.analyzed[stratum.rows],
+            )
+            answers = stratum.by_trial(curve.against, trials, owner=curve.against)
+            pairs.append((answers[:, analyzed], stratum.by_trial(curve.before, trials)[:, analyzed]))
+    # An interval stops at the values that occur, so that a share's stays between 0 and 1.
+    seen = np.concatenate([values.ravel() for _, values in pairs])
+    ends = np.fmin.reduce(seen, initial=np.nan), np.fmax.reduce(seen, initial=np.nan)
+    for code in sorted(codes):
+        chosen = [np.where(answers == code, values, np.nan) for answers, values in pairs]
+        totals = np.concatenate([np.nansum(each, axis=0) for each in chosen])
+        counts = np.concatenate([np.count_nonzero(~np.isnan(each), axis=0) for each in chosen])
+        mean = clustered_mean(totals, counts)
+        yield (
+            code,
+            int(counts.sum()),
+            int(np.count_nonzero(counts)),
+            mean.value,
+            *np.clip([mean.low, mean.high], *ends),
+        )

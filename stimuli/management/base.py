@@ -1,0 +1,49 @@
+"""What the commands that act on a collection share."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from analysis.errors import InputError
+from stimuli.models import Collection, Translation
+from stimuli.selection.filters import add_filter_arguments, selected
+from stimuli.selection.matching import choose
+
+
+def collection_named(name: str) -> Collection:
+    if collection := Collection.objects.filter(name=name.strip()).first():
+        return collection
+    names = ", ".join(Collection.objects.values_list("name", flat=True)[:20]) or "none yet"
+    raise InputError(f"There is no collection “{name}”. Collections: {names}.")
+
+
+class CollectionCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME", help="the collection")
+
+
+class SelectionCommand(CollectionCommand):
+    first: int | None = None
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        add_filter_arguments(parser)
+        parser.add_argument(
+            "--match",
+            nargs="+",
+            default=[],
+            metavar="LABEL",
+            help="matched sets of these labels, clearest first",
+        )
+        parser.add_argument(
+            "--first", type=int, default=self.first, metavar="N", help="only so many translations or sets"
+        )
+
+    def chosen(self, options: dict[str, Any]) -> list[Translation]:
+        if options["first"] is not None and options["first"] < 1:
+            raise InputError("--first must be at least 1.")
+        collection = collection_named(options["name"])
+        return choose(collection, selected(collection, options), options["match"], options["first"])

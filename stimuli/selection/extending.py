@@ -1,0 +1,123 @@
+"""Segments joined to their neighbours, as the same system translated them.
+
+The longer passages go into a collection of their own: among the segments they would be counted twice in
+every share and system score.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count, takewhile
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from analysis.errors import InputError
+from analysis.wording import counted
+from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
+from stimuli.segments import joined_texts, joined_translation
+from workspace.names import numbered_names
+
+MOST_NEIGHBOURS = 2
+
+
+def neighbours(passage: Passage, before: int, after: int) -> QuerySet[Passage]:
+    """In document order, with the passage itself."""
+    if passage.position is None:
+        return Passage.objects.filter(pk=passage.pk)
+    same = ("collection_id", "document", "source_language", "target_language")
+    return Passage.objects.filter(
+        Q(pk=passage.pk) | ~Q(position=passage.position),
+        **{name: getattr(passage, name) for name in same},
+        position__range=(max(0, passage.position - before), passage.position + after),
+    ).order_by("position")
+
+
+def extend(
+    translations: Iterable[Translation], before: int, after: int, user: Any = None
+) -> list[Translation]:
+    """Returns the longer translations. A passage with no neighbour to add is left out.
+
+    The translations of one passage all get the same neighbours, so a matched set stays matched.
+    """
+    if not (0 <= before <= MOST_NEIGHBOURS and 0 <= after <= MOST_NEIGHBOURS and before + after):
+        raise InputError(f"Add at least one neighbour, and at most {MOST_NEIGHBOURS} on each side.")
+    by_passage = defaultdict(list)
+    for translation in translations:
+        by_passage[translation.passage].append(translation)
+    spans = {p: span for p, chosen in by_passage.items() if len(span := _span(p, chosen, before, after)) > 1}
+    if not spans:
+        raise InputError(
+            "None of these has a neighbour there. Neighbours need a place in the same document, "
+            "and a translation by the same systems."
+        )
+    with transaction.atomic():
+        target = derived_collection(next(iter(spans)).collection, "with context", user)
+        return [
+            _joined_translation(joined, translation, span)
+            for passage, span in spans.items()
+            for joined in [_joined_passage(target, passage, span)]
+            for translation in by_passage[passage]
+        ]
+
+
+def outcome(chosen: Sequence[Translation], longer: Sequence[Translation]) -> str:
+    left, unplaced = len(chosen) - len(longer), any(not each.passage.document for each in longer)
+    return (
+        f"“{longer[0].passage.collection}” has {counted(len(longer), 'translation')} from this selection, "
+        f"with labels still to be checked.{f' Another {left} had no neighbour there.' if left else ''}"
+        + " No document is named, so neighbours are the file's adjacent lines: check that they belong."
+        * unplaced
+    )
+
+
+def _span(passage: Passage, chosen: list[Translation], before: int, after: int) -> list[Passage]:
+    systems = {translation.system for translation in chosen}
+    usable = {
+        (neighbour.position or 0) - (passage.position or 0): neighbour
+        for neighbour in neighbours(passage, before, after).prefetch_related("translations")
+        if systems <= {each.system for each in neighbour.translations.all() if each.text.strip()}
+    }
+    if 0 not in usable:
+        return []
+    earlier, later = (takewhile(usable.__contains__, count(step, step)) for step in (-1, 1))
+    return [usable[offset] for offset in sorted([*earlier, 0, *later])]
+
+
+def derived_collection(original: Collection, suffix: str, user: Any) -> Collection:
+    """The one made earlier, if this user may still add to it. It starts with the original's team."""
+    editable = Collection.objects.editable_by(user) if user else Collection.objects.all()
+    for name in numbered_names(f"{original.name[:170]} {suffix}", " "):
+        if found := editable.filter(name=name, owner=original.owner).first():
+            return found
+        if not Collection._base_manager.filter(name=name).exists():
+            break
+    copied = {field: getattr(original, field) for field in ("owner", "provenance", "licence", "label_rules")}
+    target = Collection.objects.create(name=name, **copied)
+    target.editors.set(original.editors.all())
+    target.analysts.set(original.analysts.all())
+    return target
+
+
+def _joined_passage(target: Collection, passage: Passage, span: list[Passage]) -> Passage:
+    before = span.index(passage)
+    key = f"{passage.key[:190]} (-{before} +{len(span) - before - 1})"
+    same = {"context": passage.context, "document": passage.document}
+    return Passage.objects.get_or_create(collection=target, key=key, defaults=same | joined_texts(span))[0]
+
+
+def _joined_translation(joined: Passage, centre: Translation, span: list[Passage]) -> Translation:
+    """The label carries over unchecked. Each segment keeps its scores, and the whole has none."""
+    parts = [t for passage in span for t in passage.translations.all() if t.system == centre.system]
+    notes = {
+        f"segment_{name}": score for name in HUMAN_SCORES if (score := getattr(centre, name)) is not None
+    }
+    translation, _ = Translation.objects.get_or_create(
+        passage=joined,
+        system=centre.system,
+        defaults={**joined_translation(parts), "label": centre.label, "attributes": notes},
+    )
+    if translation.confirmed is None and translation.label != centre.label:
+        translation.label = centre.label
+        translation.save(update_fields=["label"])
+    return translation

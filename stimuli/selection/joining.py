@@ -1,0 +1,37 @@
+"""Chosen sentences made into one passage, wherever they stand in their collection."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from analysis.errors import InputError
+from stimuli.models import Passage, Translation
+from stimuli.segments import joined_texts, joined_translation
+from stimuli.selection.extending import derived_collection
+
+MOST_PARTS = 20
+
+
+def join(parts: Sequence[Translation], user: Any = None) -> Translation:
+    """In the order given, in a collection of their own, so that no sentence is counted twice."""
+    passages = [part.passage for part in parts]
+    if not 2 <= len(parts) <= MOST_PARTS:
+        raise InputError(f"Choose from 2 to {MOST_PARTS} translations to join, not {len(parts):,}.")
+    if len(set(passages)) < len(passages):
+        raise InputError("Two of these translate the same passage. Choose one translation of each.")
+    if len({(passage.source_language, passage.target_language) for passage in passages}) > 1:
+        raise InputError("These are not all in the same pair of languages.")
+    if empty := [part.passage for part in parts if not part.text.strip()]:
+        raise InputError(f"The translation of “{empty[0]}” is empty.")
+    key = "+".join(passage.key for passage in passages)
+    systems = [part.system for part in parts]
+    system = "+".join(systems) if len(set(systems)) > 1 else systems[0]
+    if max(len(key), len(system)) > 200:
+        raise InputError("Together their names are over the limit of 200 characters. Join fewer.")
+    with transaction.atomic():
+        target = derived_collection(passages[0].collection, "joined", user)
+        passage, _ = Passage.objects.get_or_create(
+            collection=target, key=key, defaults=joined_texts(passages)
+        )
+        return passage.translations.get_or_create(system=system, defaults=joined_translation(parts))[0]

@@ -1,0 +1,90 @@
+"""A label and the bounds on human scores that earn it."""
+
+import tomllib
+from pathlib import Path
+
+import msgspec
+from django.db.models import Q
+
+from analysis.errors import InputError
+from stimuli.models import Collection
+from stimuli.selection.filters import NO_LABEL, SCORE_NAMES
+from stimuli.selection.overview import Overview
+
+MOST_LABELS = 12
+LONGEST_LABEL = 50
+DEFAULTS_NOTE = "The default thresholds are TrustSurvey's own, not a published standard."
+
+
+class Bounds(msgspec.Struct, frozen=True):
+    """Inclusive. None leaves an end open."""
+
+    low: float | None = None
+    high: float | None = None
+
+    def __str__(self) -> str:
+        if self.low is None or self.high is None:
+            return f"≥ {self.low:g}" if self.high is None else f"≤ {self.high:g}"
+        return f"{self.low:g} to {self.high:g}"
+
+
+class Threshold(msgspec.Struct, frozen=True):
+    label: str
+    bounds: dict[str, Bounds]
+
+    def __str__(self) -> str:
+        return ", ".join(f"{SCORE_NAMES[score].lower()} {bounds}" for score, bounds in self.bounds.items())
+
+    @property
+    def limits(self) -> list[tuple[str, str, float]]:
+        """Each closed end as a score, a lookup and a number."""
+        ends = [(score, ("gte", b.low), ("lte", b.high)) for score, b in self.bounds.items()]
+        return [(score, lookup, end) for score, *pairs in ends for lookup, end in pairs if end is not None]
+
+    @property
+    def condition(self) -> Q:
+        return Q(**{f"{score}__{lookup}": end for score, lookup, end in self.limits})
+
+
+def applied_thresholds(collection: Collection) -> list[Threshold]:
+    return msgspec.convert(collection.label_rules, list[Threshold])
+
+
+def default_thresholds(held: Overview, z: bool = False) -> list[Threshold]:
+    tables = tomllib.loads(Path(__file__).with_name("default_labels.toml").read_text())
+    table = msgspec.convert(tables.get(" ".join(held.scores(z)), {}), dict[str, dict[str, Bounds]])
+    return [
+        Threshold(label, {score: _on_scale(ends, score, held) for score, ends in bounds.items()})
+        for label, bounds in table.items()
+    ]
+
+
+def _on_scale(bounds: Bounds, score: str, held: Overview) -> Bounds:
+    if score.endswith("_z"):
+        return bounds
+    low, high = held.scale(score)
+    ends = (bounds.low, bounds.high)
+    return Bounds(*(None if end is None else round(low + (high - low) * end / 100, 3) for end in ends))
+
+
+def check_thresholds(thresholds: list[Threshold], held: Overview) -> None:
+    if not held.ranges:
+        raise InputError("This collection has no fluency or adequacy scores to label by.")
+    if len(thresholds) > MOST_LABELS:
+        raise InputError(f"Give at most {MOST_LABELS} labels.")
+    names = [threshold.label for threshold in thresholds]
+    for threshold in thresholds:
+        label = threshold.label
+        if label in ("", NO_LABEL) or len(label) > LONGEST_LABEL:
+            raise InputError(f"Each label needs a name of its own, of at most {LONGEST_LABEL} characters.")
+        if names.count(label) > 1:
+            raise InputError(f"The label “{label}” is given twice.")
+        if not threshold.limits:
+            raise InputError(f"The label “{label}” needs at least one bound.")
+        for score, bounds in threshold.bounds.items():
+            if score not in held.ranges:
+                raise InputError(
+                    f"“{label}” needs {score} scores. The collection has {', '.join(held.ranges)}."
+                )
+            if bounds.low is not None and bounds.high is not None and bounds.low > bounds.high:
+                raise InputError(f"The {score} bounds of “{label}” must have the lower one first.")

@@ -1,0 +1,83 @@
+"""The ideal typist of Torregrosa, Pérez-Ortiz and Forcada (2017): no slips, and no suggestion overlooked."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from stimuli.suggestions.table import Lookup, Table
+from stimuli.suggestions.words import WORD
+
+# From the text so far, and whether a suggestion was just accepted, to the pieces of each suggestion.
+Suggest = Callable[[str, bool], list[list[str]]]
+PIECE = re.compile(rf"\s*(?:{WORD.pattern})")
+
+
+class Effort(NamedTuple):
+    characters: int = 0
+    keystrokes: int = 0
+    words_shown: int = 0
+    # The keystrokes before which something was suggested.
+    offers: int = 0
+
+    @property
+    def ksr(self) -> float:
+        return self.keystrokes / self.characters
+
+
+def total(efforts: Iterable[Effort]) -> Effort:
+    return Effort(*map(sum, zip(*efforts, strict=True)))
+
+
+class Keystroke(NamedTuple):
+    shown: list[list[str]]
+    text: str
+    # The suggestion that it accepts, from 1, or 0 for a typed character.
+    rank: int
+
+
+def keystrokes(text: str, suggest: Suggest) -> Iterator[Keystroke]:
+    """A character costs one, and so does accepting a suggestion or its first words."""
+    done = rank = 0
+    while done < len(text):
+        shown = suggest(text[:done], rank > 0)
+        starts = ((start, rank) for rank, pieces in enumerate(shown, 1) for start in accumulate(pieces))
+        fitting = ((start, rank) for start, rank in starts if text.startswith(start, done))
+        added, rank = max(fitting, key=lambda fit: len(fit[0]), default=(text[done], 0))
+        yield Keystroke(shown, added, rank)
+        done += len(added)
+
+
+def type_out(text: str, suggest: Suggest) -> Effort:
+    shown = [keystroke.shown for keystroke in keystrokes(text, suggest)]
+    words = sum(len("".join(pieces).split()) for suggestions in shown for pieces in suggestions)
+    return Effort(len(text), len(shown), words, sum(map(bool, shown)))
+
+
+def black_box(table: Table, most: int) -> Suggest:
+    lookup = Lookup(table)
+    return lambda typed, accepted: lookup.suggest(typed, most, accepted)
+
+
+def after_first_letter(suggest: Suggest) -> Suggest:
+    """A stricter count than participants get: a suggestion only ever finishes a word that has been begun."""
+
+    def fewer(typed: str, accepted: bool) -> list[list[str]]:
+        shown = suggest(typed, accepted) if typed[-1:].isalnum() and not accepted else []
+        return [pieces for pieces in shown if not pieces[0][0].isspace()]
+
+    return fewer
+
+
+def glass_box(complete: Callable[[str], str]) -> Suggest:
+    """As in the browser, a completion stands for as long as the typing follows it."""
+    whole = ""
+
+    def suggest(typed: str, accepted: bool) -> list[list[str]]:
+        nonlocal whole
+        if not (whole and whole.startswith(typed)):
+            whole = typed + complete(typed)
+        pieces = PIECE.findall(whole[len(typed) :])
+        return [pieces] if pieces else []
+
+    return suggest

@@ -1,0 +1,106 @@
+"""A study's Data tab: downloads, and the upload of responses collected elsewhere."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, QueryDict
+from django.http.response import HttpResponseBase
+
+from surveys.admin.frame import Role, render, study_admin, study_page, to_page
+from surveys.draft.rows import rows_of
+from surveys.exporting import bundle
+from surveys.exporting.records import record_files
+from surveys.importing.form import MappingForm
+from surveys.importing.mapping import Choices
+from surveys.importing.responses import ResponseImport, editions_for_data, read_responses
+from surveys.importing.rows import Editions
+from surveys.importing.sheet import Sheet
+from surveys.importing.summary import participants, summary
+from surveys.models import Study, Task
+from surveys.review.intake import store_import
+from workspace.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
+
+DOWNLOADS = {
+    "wide": "One row for each participant and one column for each answer.",
+    "participants": "Progress, times and flags.",
+    "answers": "One row for each answer, with its label, condition and order.",
+    "trials": "One row for each item answered, with its stimulus and time.",
+    "codebook": "The wording, codes and labels of every column.",
+    "xlsx": "For Excel: wide, participants, trials and codebook as sheets.",
+    "spss": "For SPSS: the wide table with labels.",
+}
+
+
+@study_page("data/", "data", tab="Data", order=80)
+def data(request: HttpRequest, study: Study) -> HttpResponse:
+    counts = dict(study.participants.values_list("origin").annotate(Count("id")).order_by())
+    real, simulated = counts.get("live", 0) + counts.get("imported", 0), counts.get("simulated", 0)
+    shows_simulated = "simulated" in request.GET
+    kinds = set(rows_of(study, Task).values_list("kind", flat=True))
+    records = {
+        part: "JSON Lines: a record for each page of the task."
+        for part, kind in record_files().items()
+        if kind in kinds
+    }
+    return render(
+        request,
+        "admin/study/data.html",
+        real=real,
+        simulated=simulated,
+        imported=counts.get("imported", 0),
+        shows_simulated=shows_simulated,
+        is_large=(simulated if shows_simulated else real) > bundle.MOST_PARTICIPANTS_FOR_SLOW_PARTS,
+        downloads=[(part, bundle.PARTS[part][0], text) for part, text in (DOWNLOADS | records).items()],
+    )
+
+
+@study_page("data/download/", "data_download", under="data")
+def download(request: HttpRequest, study: Study) -> HttpResponseBase:
+    if (part := request.GET.get("part", "")) and part not in bundle.PARTS:
+        raise Http404
+    name, file = bundle.download(study, simulated="simulated" in request.GET, part=part)
+    return FileResponse(file, as_attachment=True, filename=name)
+
+
+@study_page("data/import/", "data_import", under="data", get=Role.EDITOR)
+def upload(request: HttpRequest, study: Study) -> HttpResponse:
+    return ResponseUpload(study_admin(), request, study).respond()
+
+
+class ResponseUpload(UploadFlow):
+    title = "Import responses"
+    help = (
+        "A table with one row for each participant: laid out like wide.csv, or as Qualtrics exports it. "
+        "Answers may be codes or labels. You can match columns to questions in the next step."
+    )
+    _sheet: Sheet | None = None
+
+    @cached_property
+    def editions(self) -> Editions:
+        return editions_for_data(self.obj)
+
+    def _page(self, **context: Any) -> HttpResponse:
+        # Messages name command-line options in brackets. Here the form below stands for them.
+        problem = re.sub(r" \(--[^)]*\)", "", context.pop("problem", ""))
+        return super()._page(**context, problem=problem)
+
+    def sheet(self, files: Files) -> Sheet:
+        self._sheet = self._sheet or read_responses(files["file"][0], self.editions, Choices())
+        return self._sheet
+
+    def mapping_form(self, files: Files, data: QueryDict | None) -> MappingForm:
+        return MappingForm(data, self.sheet(files), self.editions)
+
+    def preview(self, files: Files, form: Any) -> Preview:
+        checked = ResponseImport(self.obj, self.editions, self.sheet(files), form.choices())
+        lines = [f"This adds {participants(len(checked.new))}.", *summary(checked)]
+        return Preview(lines, *checked.sample(PREVIEW_ROWS))
+
+    def apply(self, files: Files, form: Any) -> HttpResponse:
+        checked = ResponseImport(self.obj, self.editions, self.sheet(files), form.choices())
+        store_import(checked)
+        messages.success(self.request, f"Imported {participants(len(checked.new))}.")
+        return to_page(self.obj, "data")

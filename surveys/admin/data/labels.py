@@ -1,0 +1,95 @@
+"""Where the stimulus bank meets studies: making a check study, its rules, and its verdicts."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+
+from analysis.spec.label_rules import VERDICTS, labels_met, rated_questions
+from stimuli.admin.frame import collection_page
+from stimuli.admin.selections import on_selection
+from stimuli.models import Collection, Translation
+from surveys.admin.frame import render, study_page, to_page
+from surveys.admin.parts import PartForm, StudyPartAdmin, add_url, change_url
+from surveys.admin.plan.fields import picker
+from surveys.label_checks.creating import create_check
+from surveys.label_checks.verdicts import checked_translations, record_verdicts, tally
+from surveys.models import LabelRule, Participant, Question, Study
+from surveys.results.datasets import load_dataset
+from surveys.versions.plans import working_plan
+
+
+@collection_page("check/", "check", post="analyst")
+@on_selection
+def make_check(request: HttpRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
+    study = create_check(chosen, owner=request.user)
+    messages.success(request, "Your check study is a draft. Put in your own consent text, then publish it.")
+    return to_page(study, "overview")
+
+
+@study_page("labels/", "labels", tab="Labels", order=75, shown=lambda study: study.label_rules.exists())
+def labels(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        messages.success(
+            request, f"Recorded in the collection: {tally(record_verdicts(study, request.user))}."
+        )
+        return to_page(study, "labels")
+    plan = working_plan(study).label_rules
+    rules = [
+        (row.label, rule, change_url(row)) for row, rule in zip(study.label_rules.all(), plan, strict=False)
+    ]
+    return render(
+        request,
+        "admin/study/labels.html",
+        rules=sorted(rules, key=lambda entry: [rule.label for rule in plan].index(entry[0])),
+        add_rule=add_url(LabelRule, study),
+        **(_results(request, study) if plan else {}),
+    )
+
+
+def _results(request: HttpRequest, study: Study) -> dict[str, Any]:
+    from analysis.report.sections.labels import agreement_table, rating_cells
+    from analysis.results.agreement import (
+        agreement,  # pandas must not load with the server
+        rated_translations,  # pandas must not load with the server
+    )
+
+    people = study.participants
+    nobody_real = not people.filter(origin__in=Participant.REAL_ORIGINS).exists()
+    simulated = nobody_real and people.filter(origin=Participant.Origin.SIMULATED).exists()
+    data = load_dataset(study, simulated)
+    rules, checked = data.plan.label_rules, checked_translations(study, data)
+    return {
+        "simulated": simulated,
+        "agreement": agreement_table(agreement(data, rated_translations(data))),
+        "questions": rated_questions(rules),
+        "tally": tally(checked),
+        "news": 0 if simulated else sum(each.is_news for each in checked),
+        "collections": set(Collection.objects.visible_to(request.user).values_list("pk", flat=True)),
+        "rows": [
+            {
+                "checked": each,
+                "verdict": VERDICTS[each.verdict],
+                "others": set(labels_met(each.rated.ratings, rules)) - {each.translation.label},
+                "cells": [cell.partition("\n")[::2] for cell in rating_cells(each.rated, rules)],
+            }
+            for each in checked
+        ],
+    }
+
+
+class LabelRuleForm(PartForm):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        keys = Question.objects.filter(stage__block__study=self.study).values_list("key", flat=True)
+        choices = {"Questions": [(key, key) for key in dict.fromkeys(keys)]}
+        for name in self.fields.keys() & {"question", "above"}:
+            self.fields[name] = picker(
+                self.fields[name], choices, getattr(self.instance, name), ordered=False
+            )
+
+
+@admin.register(LabelRule)
+class LabelRuleAdmin(StudyPartAdmin):
+    tab = "labels"
+    form = LabelRuleForm

@@ -1,0 +1,174 @@
+"""Items in bulk: from a spreadsheet, from a collection, or from a selection of stimuli sent to a study."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.shortcuts import get_object_or_404
+from django.template.response import TemplateResponse
+
+from analysis.errors import InputError
+from analysis.tables import write_xlsx
+from analysis.wording import counted
+from stimuli.models import Collection, Passage, Translation
+from surveys.admin.design.pages import at_block
+from surveys.admin.design.translationrules import RulesForm
+from surveys.admin.frame import Role, page_url, render, study_admin, study_page, to_page
+from surveys.draft.drafts import whole_draft
+from surveys.draft.items import MOST_ITEMS, add_items, picks_from
+from surveys.draft.itemsheets import item_sheet
+from surveys.draft.itemtables import PLAIN_COLUMNS, ItemTable
+from surveys.models import Block, Study
+from workspace.uploads import Files, Preview, UploadFlow
+
+PASSAGES_A_PAGE = 50
+
+
+@study_page("blocks/<int:block_id>/template/", "item_template", under="overview")
+def template(request: HttpRequest, study: Study, block_id: int) -> FileResponse:
+    get_object_or_404(study.blocks, pk=block_id)
+    draft = whole_draft(study)
+    block = next(block for block in draft.blocks.all() if block.pk == block_id)
+    write_xlsx(file := io.BytesIO(), {"items": item_sheet(draft, block)})
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{study.slug}-{block}-items.xlsx")
+
+
+@study_page("blocks/<int:block_id>/import/", "item_import", under="overview", get=Role.EDITOR)
+def from_spreadsheet(request: HttpRequest, study: Study, block_id: int) -> HttpResponse:
+    return ItemUpload(study_admin(), request, get_object_or_404(study.blocks, pk=block_id)).respond()
+
+
+class ReplaceForm(forms.Form):
+    replace = forms.BooleanField(label="Replace the items that the block has now", required=False)
+
+
+class ItemUpload(UploadFlow):
+    title = "Items from a spreadsheet"
+    confirm_label = "Import the items"
+    template = "admin/study/item_import.html"
+
+    def expect(self) -> Sequence[str]:
+        return [*PLAIN_COLUMNS, *(f"translation: {each}" for each in self.obj.study.conditions.all())]
+
+    def _clashes(self, items: ItemTable) -> list[str]:
+        present = {key.lower() for key in self.obj.items.values_list("key", flat=True)}
+        return [row.pick.key for row in items.rows if row.pick.key.lower() in present]
+
+    def mapping_form(self, files: Files, data: QueryDict | None) -> forms.Form | None:
+        if not self.obj.items.exists():
+            return None
+        clash = data is None and bool(self._clashes(ItemTable(self.table(files), self.obj)))
+        return ReplaceForm(data, initial={"replace": clash})
+
+    def preview(self, files: Files, form: Any) -> Preview:
+        table = self.table(files)
+        items = ItemTable(table, self.obj)
+        summary = [f"This adds {counted(len(items.rows), 'item')} to block “{self.obj}”."]
+        if form and form.cleaned_data["replace"]:
+            summary.append(
+                f"It removes the {counted(self.obj.items.count(), 'item')} there now. Only a row with the "
+                "same name and texts keeps its labels, scores and error marks."
+            )
+        elif clashes := self._clashes(items):
+            raise InputError(
+                f"The block already has an item named “{clashes[0]}”. Rename it, or replace the items."
+            )
+        if items.new_conditions:
+            summary.append(f"New conditions: {', '.join(items.new_conditions)}.")
+        if items.ignored:
+            summary.append(f"These columns are not understood, and are left out: {', '.join(items.ignored)}.")
+        return Preview(summary, table.columns, table.rows)
+
+    def apply(self, files: Files, form: Any) -> HttpResponse:
+        items = ItemTable(self.table(files), self.obj).save(
+            replace=bool(form and form.cleaned_data["replace"])
+        )
+        messages.success(self.request, f"Imported {counted(len(items), 'item')}.")
+        return HttpResponseRedirect(at_block(self.request, self.obj))
+
+
+def _collections(request: HttpRequest, study: Study) -> QuerySet[Collection]:
+    return Collection.objects.filter(
+        Q(pk__in=Collection.objects.visible_to(request.user)) | Q(pk=study.collection_id)
+    )
+
+
+class SearchForm(forms.Form):
+    collection: Any = forms.ModelChoiceField(None, empty_label=None)
+    words = forms.CharField(label="Containing", required=False)
+
+
+@study_page("blocks/<int:block_id>/pick/", "item_pick", under="overview", get=Role.EDITOR)
+def from_collection(request: HttpRequest, study: Study, block_id: int) -> HttpResponse:
+    block, collections = get_object_or_404(study.blocks, pk=block_id), _collections(request, study)
+    query: dict[str, Any] = request.GET.dict()
+    query.setdefault(
+        "collection",
+        collections.exclude(pk=study.collection_id or 0).values_list("pk", flat=True).first()
+        or study.collection_id,
+    )
+    form = SearchForm(query)
+    form.fields["collection"].queryset = collections  # type: ignore[attr-defined]
+    passages = Passage.objects.none()
+    if form.is_valid():
+        passages = form.cleaned_data["collection"].passages.only("collection", "key", "source", "reference")
+        if words := form.cleaned_data["words"]:
+            passages = passages.filter(
+                Q(key__icontains=words) | Q(source__icontains=words) | Q(reference__icontains=words)
+            )
+    page = Paginator(passages, PASSAGES_A_PAGE).get_page(request.GET.get("page"))
+    context = {"form": form, "page": page, "target": block, "collections": collections.exists()}
+    return render(request, "admin/study/item_pick.html", title="Items from a collection", **context)
+
+
+def _ids(request: HttpRequest, name: str) -> list[int]:
+    texts = ",".join(request.GET.getlist(name)).split(",")
+    return [int(text) for text in texts if text.isdecimal() and len(text) < 18][:MOST_ITEMS]
+
+
+@study_page("blocks/<int:block_id>/add/", "item_add", under="overview", get=Role.EDITOR)
+def add_selection(request: HttpRequest, study: Study, block_id: int) -> HttpResponse:
+    block, wanted = get_object_or_404(study.blocks, pk=block_id), _ids(request, "translations")
+    visible = Passage.objects.filter(collection__in=_collections(request, study))
+    found = Translation.objects.filter(passage__in=visible).select_related("passage").in_bulk(wanted)
+    selected = [found[pk] for pk in dict.fromkeys(wanted) if pk in found]
+    ids = list(dict.fromkeys([each.passage_id for each in selected] or _ids(request, "passages")))
+    by_id = visible.prefetch_related("translations").in_bulk(ids)
+    if not (passages := [by_id[pk] for pk in ids if pk in by_id]):
+        messages.warning(request, "Select at least one passage.")
+        return to_page(study, "item_pick", block.pk)
+    form = RulesForm(request.POST or None, study, passages, selected)
+    if form.is_valid():
+        if picks := picks_from(passages, selected, form.cleaned_data["usual"], form.by_condition()):
+            messages.success(request, f"Added {counted(len(add_items(block, picks)), 'item')}.")
+            if len(picks) < len(passages):
+                messages.warning(
+                    request, f"Passages left out for lack of a translation: {len(passages) - len(picks)}."
+                )
+            return HttpResponseRedirect(at_block(request, block))
+        form.add_error(None, "None of the passages has all of these translations.")
+    introduction = f"Which translations should people see in block “{block}”?"
+    context = {"form": form, "introduction": introduction, "button": "Add the items"}
+    return render(
+        request,
+        "admin/study/form.html",
+        title=f"Add {counted(len(passages), 'passage')}",
+        **context,
+    )
+
+
+def receive(request: HttpRequest) -> HttpResponse:
+    """Asks which study and block a selection of stimuli is for."""
+    blocks = Block.objects.filter(study__in=Study.objects.editable_by(request.user)).select_related("study")
+    targets = [
+        (block, f"{page_url(block.study, 'item_add', block.pk)}?{request.GET.urlencode(safe=',')}")
+        for block in blocks.order_by("-study_id", "order")
+    ]
+    context = {**admin.site.each_context(request), "title": "Send to a study", "targets": targets}
+    return TemplateResponse(request, "admin/receive.html", context)

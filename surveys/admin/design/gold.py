@@ -1,0 +1,64 @@
+"""An item's gold standard, made in its task's own editor."""
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from analysis.errors import InputError
+from surveys.admin.frame import Role, render, study_page
+from surveys.admin.parts import change_url
+from surveys.draft.rows import rows_of
+from surveys.models import Block, Item, Study, Task
+from surveys.plugins import Material
+from surveys.tasks import task_kinds
+from surveys.versions.freezing import material_of
+
+
+def gold_tasks(block: Block) -> list[Task]:
+    kinds = [name for name, kind in task_kinds().items() if kind.has_gold]
+    return list(Task.objects.filter(stage__block=block, kind__in=kinds))
+
+
+def _materials(study: Study, item: Item, tasks: list[Task]) -> list[Material]:
+    named = [task.condition for task in tasks]
+    conditions = named if all(named) else [*study.conditions.all()] or named
+    return [material_of(item, condition) for condition in conditions]
+
+
+@study_page("items/<int:item_id>/gold/", "gold", under="overview", get=Role.EDITOR)
+def gold(request: HttpRequest, study: Study, item_id: int) -> HttpResponse:
+    item = get_object_or_404(rows_of(study, Item), pk=item_id)
+    if not (tasks := gold_tasks(item.block)):
+        raise InputError("No task of this item's block has a gold standard.")
+    task, errors = tasks[0], []
+    kind = task_kinds()[task.kind]
+    options = kind.checked_options(task.options)
+    if request.method == "POST":
+        try:
+            with transaction.atomic():
+                item = Item.objects.select_for_update().get(pk=item.pk)
+                item.gold[task.kind] = kind.read_gold(options, _materials(study, item, tasks), request.POST)
+                item.save(update_fields=["gold"])
+        except ValidationError as error:
+            errors = error.messages
+        else:
+            messages.success(request, "Saved. Once you publish, it counts for earlier participants too.")
+            return redirect(request.path)
+    try:
+        shown = kind.gold_page(options, _materials(study, item, tasks), request.GET)
+    except InputError as error:
+        raise InputError(f"Task “{task}” in item “{item}” {error}.") from error
+    return render(
+        request,
+        "admin/study/gold.html",
+        title=f"Gold standard of item {item}",
+        item_url=change_url(item),
+        items=item.block.items.all(),
+        item=item,
+        task=shown,
+        task_template=f"{kind.folder}/gold.html",
+        task_errors=errors,
+        posted=request.POST,
+    )

@@ -1,0 +1,147 @@
+"""Conditions, groups written by hand, and Latin squares."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_POST
+
+from analysis.errors import InputError
+from surveys.admin.frame import Role, render, study_page, to_page
+from surveys.admin.parts import PartForm, StudyPartAdmin
+from surveys.draft.groups import make_latin_groups, set_runs, write_out_groups
+from surveys.draft.rows import rows_of
+from surveys.models import Condition, Group, Item, Run, Study
+
+RUN_PARTS = ("block", "condition", "item_set")
+
+
+@admin.register(Condition)
+class ConditionAdmin(StudyPartAdmin):
+    fields = ("key", "description")
+
+
+class RunRows(forms.Widget):
+    """Rows of three lists. The browser sends them in the order that they were dragged into."""
+
+    use_fieldset = True
+    offered: dict[str, Any] = {}
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[tuple[str, ...]]:
+        return list(zip(*(data.getlist(f"run_{part}") for part in RUN_PARTS), strict=False))
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
+        return render_to_string("admin/study/runs.html", {"runs": value, **self.offered})
+
+
+class GroupForm(PartForm):
+    steps = forms.Field(label="What this group goes through, in order", widget=RunRows)
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.blocks = {block.key: block for block in self.study.blocks.all()}
+        self.conditions = {condition.key: condition for condition in self.study.conditions.all()}
+        self.item_sets = set(
+            rows_of(self.study, Item).exclude(item_set="").values_list("block__key", "item_set")
+        )
+        runs = (
+            self.instance.runs.values_list("block__key", "condition__key", "item_set")
+            if self.instance.pk
+            else []
+        )
+        steps = [(block, condition or "", item_set) for block, condition, item_set in runs]
+        self.initial["steps"] = steps or [(key, "", "") for key in self.blocks]
+        sets = {name for _, name in self.item_sets} | {name for *_, name in steps if name}
+        offered = {
+            "blocks": self.blocks.values(),
+            "conditions": self.conditions.values(),
+            "item_sets": sorted(sets),
+        }
+        self.fields["steps"].widget.offered = offered
+
+    def clean_steps(self) -> list[Run]:
+        runs = []
+        for block, condition, item_set in self.cleaned_data["steps"]:
+            if block not in self.blocks or (condition and condition not in self.conditions):
+                raise forms.ValidationError(
+                    "A block or condition was renamed or deleted meanwhile. Pick again."
+                )
+            if item_set and (block, item_set) not in self.item_sets:
+                raise forms.ValidationError(f"Block “{block}” has no items in set “{item_set}”.")
+            runs.append(
+                Run(block=self.blocks[block], condition=self.conditions.get(condition), item_set=item_set)
+            )
+        return runs
+
+
+@admin.register(Group)
+class GroupAdmin(StudyPartAdmin):
+    form = GroupForm
+    fields = ("key", "steps")
+
+    def save_row(self, row: Group, form: Any) -> None:
+        row.save()
+        set_runs(row, form.cleaned_data["steps"])
+
+
+@study_page("groups/", "groups", under="overview", get=Role.EDITOR)
+@require_POST
+def switch_groups(request: HttpRequest, study: Study) -> HttpResponse:
+    if "automatic" in request.POST:
+        study.groups.all().delete()
+        messages.success(request, "Each condition now has one group, which goes through every block.")
+    else:
+        write_out_groups(study)
+        messages.success(request, "You can now edit each group, and add more.")
+    return to_page(study, "overview")
+
+
+class LatinForm(forms.Form):
+    block: Any = forms.ModelChoiceField(
+        None,
+        to_field_name="key",
+        empty_label=None,
+        help_text="Its items are split, in order, into one set for each condition, unless they already are.",
+    )
+    conditions: Any = forms.ModelMultipleChoiceField(
+        None, to_field_name="key", widget=forms.CheckboxSelectMultiple
+    )
+    kind = forms.ChoiceField(
+        label="Square",
+        widget=forms.RadioSelect,
+        initial="williams",
+        choices={
+            "williams": "Williams: each condition also follows each other one equally often. "
+            "An odd number of conditions needs twice as many groups.",
+            "cyclic": "Cyclic: each condition comes once in each position, with one group for each.",
+        },
+    )
+
+    def __init__(self, study: Study, data: Any) -> None:
+        super().__init__(data, initial={"conditions": study.conditions.all()})
+        self.fields["block"].queryset = study.blocks.exclude(items=None)  # type: ignore[attr-defined]
+        self.fields["conditions"].queryset = study.conditions.all()  # type: ignore[attr-defined]
+
+
+@study_page("groups/latin/", "latin", under="overview", get=Role.EDITOR)
+def latin_square(request: HttpRequest, study: Study) -> HttpResponse:
+    form = LatinForm(study, request.POST or None)
+    if form.is_valid():
+        chosen = form.cleaned_data
+        try:
+            groups = make_latin_groups(chosen["block"], list(chosen["conditions"]), chosen["kind"])
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, f"Made {len(groups)} groups.")
+            return to_page(study, "overview")
+    return render(
+        request,
+        "admin/study/form.html",
+        title="Make a Latin square",
+        form=form,
+        introduction="Everyone meets every condition and each item once. This replaces the study's groups.",
+        button="Make the groups",
+    )

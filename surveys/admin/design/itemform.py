@@ -1,0 +1,184 @@
+"""An item's page: its passage, each condition's translation, and its own wording, all typed in place."""
+
+import re
+from difflib import SequenceMatcher
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.db.models import prefetch_related_objects
+from django.utils.text import Truncator
+
+from stimuli.models import Passage, Translation, language_tag
+from surveys.admin.design.pickers import DataSelect
+from surveys.admin.design.wordingform import PARTS, QuestionWordings, text_box
+from surveys.admin.parts import PartForm, show_when
+from surveys.draft.itemsheets import lacks_options
+from surveys.draft.keys import numbered_keys
+from surveys.draft.passages import Typed, tidy, write_item
+from surveys.draft.rows import rows_of
+from surveys.models import Condition, Item, Question, Wording
+from surveys.versions.freezing import translation_for
+
+TEXTS = {"context": "Context", "source": "Source text", "reference": "Reference translation"}
+LANGUAGES = ("source_language", "target_language")
+BLANK_OFFERS = 2
+
+
+class ItemForm(PartForm):
+    passage_name = forms.CharField(max_length=180, required=False, help_text="Names the passage in exports.")
+    source_language = forms.CharField(
+        max_length=35, required=False, validators=[language_tag], help_text="Such as ar."
+    )
+    target_language = forms.CharField(
+        max_length=35, required=False, validators=[language_tag], help_text="Such as en."
+    )
+    differs = forms.BooleanField(label="Each condition gets its own translation", required=False)
+    # The key of the one question to show, when there are too many for one page.
+    only_question = ""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        item = self.instance
+        self.passage = item.passage if item.pk else self._new_passage()
+        self.translations = list(self.passage.translations.all()) if item.pk else []
+        self.conditions = list(self.study.conditions.all())
+        questions = Question.objects.filter(stage__block=item.block).select_related("scale")
+        self.questions = list(questions.order_by("stage", "order"))
+        stages = list(item.block.stages.all())
+        self.shown_texts = [name for name in TEXTS if any(getattr(stage, f"show_{name}") for stage in stages)]
+        for name, label in TEXTS.items():
+            self.fields[name] = text_box(label, Passage._meta.get_field(name).help_text)  # type: ignore[union-attr,arg-type]
+        self.initial.update({name: getattr(self.passage, name) for name in (*TEXTS, *LANGUAGES)})
+        self.initial["passage_name"] = self.passage.key
+        self._add_translations(item)
+        self._add_wordings(item)
+
+    def _new_passage(self) -> Passage:
+        items = rows_of(self.study, Item)
+        self.initial["key"] = next(numbered_keys("t", items.values_list("key", flat=True)))
+        languages = items.filter(block=self.instance.block).values_list(
+            *(f"passage__{name}" for name in LANGUAGES)
+        )
+        return Passage(**dict(zip(LANGUAGES, languages.last() or ("", ""), strict=True)))
+
+    def _add_translations(self, item: Item) -> None:
+        self.initial["differs"] = bool(item.pk) and item.variants.exists()
+        if not self.conditions:
+            del self.fields["differs"]
+        prefetch_related_objects([item] if item.pk else [], "variants__translation", "variants__condition")
+        current = {each: translation_for(item, each) if item.pk else None for each in self.conditions}
+        usual = item.translation or next(filter(None, current.values()), None)
+        unused = [each for each in self.translations if each != usual and each not in current.values()]
+        offers_all = any(question.options_are_translations for question in self.questions)
+        self.boxes: dict[str, Translation | None] = {}
+        self.slots: dict[Condition | None, str] = {}
+        for condition, translation in [(None, usual), *current.items()]:
+            name = self.slots[condition] = f"translation-{condition}" if condition else "translation_text"
+            label = f"Translation in {condition}" if condition else "Translation"
+            self._add_box(name, label, translation, condition.description if condition else "")
+            if unused:
+                self._add_picker(name, label, translation)
+            for field in filter(None, (self.fields[name], self.fields.get(f"{name}-from"))):
+                show_when(field, "differs", ["on" if condition else "off"])
+        for number, translation in enumerate([*unused, *[None] * BLANK_OFFERS] if offers_all else [], 1):
+            self._add_box(f"offered-{number}", "Also offered as an option", translation, "")
+
+    def _add_box(self, name: str, label: str, translation: Translation | None, help_text: str) -> None:
+        if translation and translation.label:
+            help_text += f" Labelled “{translation.label}”."
+        self.fields[name] = text_box(label, help_text)
+        self.boxes[name] = translation
+        self.initial[name] = translation.text if translation else ""
+
+    def _add_picker(self, name: str, label: str, translation: Translation | None) -> None:
+        texts = {each.system: each.text for each in self.translations}
+        self.fields[f"{name}-from"] = forms.ChoiceField(
+            label="Taken from",
+            required=False,
+            initial=translation.system if translation else "",
+            choices=[
+                ("", "Typed here"),
+                *((each.system, Truncator(str(each)).chars(50)) for each in self.translations),
+            ],
+            widget=DataSelect(
+                "text", texts, {"data-fills": f"id_{name}", "aria-label": f"{label}: taken from"}
+            ),
+        )
+
+    def _add_wordings(self, item: Item) -> None:
+        own = list(item.wordings.select_related("condition")) if item.pk else []
+        others = Wording.objects.filter(item__block=item.block)
+        worded = set(others.values_list("question", flat=True))
+        paying = set(others.exclude(bonus_per_point=None).values_list("question", flat=True))
+        self.expected = [each for each in self.questions if each.pk in worded or lacks_options(each)]
+        questions = [*self.expected, *(each for each in self.questions if each not in self.expected)]
+        # Django refuses a form with too many fields, so a long questionnaire is split over pages.
+        room = (settings.DATA_UPLOAD_MAX_NUMBER_FIELDS * 3 // 4 - len(self.fields)) // (
+            len(PARTS) * (len(self.conditions) + 1)
+        )
+        here = [each for each in questions if each.key == self.only_question] or questions[: max(room, 1)]
+        self.elsewhere = [each for each in questions if each not in here]
+        data, texts = self.data if self.is_bound else None, [each.text for each in self.translations]
+        self.wordings = [
+            QuestionWordings(
+                data, each, self.conditions, own, texts, bool(each.bonus_per_point) or each.pk in paying
+            )
+            for each in here
+        ]
+
+    def cards(self) -> dict[str, Any]:
+        featured = [
+            each
+            for each in self.wordings
+            if each.question in self.expected or each.in_use or self.only_question
+        ]
+        boxes = [part for name in self.boxes for part in (name, f"{name}-from") if part in self.fields]
+        texts = [name for name in TEXTS if name in self.shown_texts or self.initial[name]]
+        details = ["key", "passage_name", *LANGUAGES, "item_set"]
+        return {
+            "texts": [self[name] for name in texts],
+            "translations": [self[name] for name in boxes],
+            "featured": featured,
+            "others": [each for each in self.wordings if each not in featured],
+            "details": [self[name] for name in details],
+            "other_texts": [self[name] for name in TEXTS if name not in texts],
+            "details_open": any(name in self.errors for name in (*details, *TEXTS)),
+        }
+
+    def _typed(self, name: str) -> Typed:
+        picked = (each for each in self.translations if each.system == self.cleaned_data.get(f"{name}-from"))
+        return Typed(tidy(self.cleaned_data.get(name, "")), next(picked, self.boxes[name]))
+
+    def _shown(self) -> dict[Condition | None, Typed]:
+        differs = bool(self.cleaned_data.get("differs"))
+        return {each: self._typed(name) for each, name in self.slots.items() if bool(each) == differs}
+
+    def clean(self) -> dict[str, Any]:
+        data = super().clean()
+        if not all([form.is_valid() for each in self.wordings for form in each.forms]):  # noqa: C419
+            self.add_error(None, "A question's wording needs correcting.")
+        if not (
+            data.get("source") or data.get("reference") or any(typed.text for typed in self._shown().values())
+        ):
+            self.add_error(None, "Give a source text, a reference or a translation.")
+        return data
+
+    def save_item(self) -> None:
+        data, item = self.cleaned_data, self.instance
+        texts = {name: tidy(data[name]) for name in (*TEXTS, *LANGUAGES)}
+        texts["key"] = data["passage_name"] or self.passage.key
+        if texts["key"] == self.passage.key and _is_another_passage(self.passage, texts):
+            texts["key"] = item.key
+        offered = [self._typed(name) for name in self.boxes if name not in self.slots.values()]
+        write_item(item, texts, self._shown(), offered)
+        for each in self.wordings:
+            for form in each.forms:
+                form.save(item)
+
+
+def _is_another_passage(passage: Passage, texts: dict[str, str]) -> bool:
+    """Typed over and not just corrected, so its old name would misdescribe it in exports."""
+    old = re.findall(r"\w\w?", f"{passage.source} {passage.reference}")
+    new = re.findall(r"\w\w?", f"{texts['source']} {texts['reference']}")
+    return bool(old) and SequenceMatcher(None, old[:500], new[:500], autojunk=False).ratio() < 0.5

@@ -1,0 +1,54 @@
+from typing import Any
+
+from django.apps import apps
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.http import require_POST
+
+from analysis.errors import InputError
+from surveys.admin.frame import Role, render, study_page
+from surveys.draft.rows import reorder
+from surveys.models import Item, Study
+from surveys.models.fields import Ordered
+from surveys.review.checks import review
+from surveys.versions.changes import changes_since
+from surveys.versions.chart import flow
+
+
+def _excerpt(item: Item) -> str:
+    translations = (item.translation, *(variant.translation for variant in item.variants.all()))
+    return item.passage.reference or next((each.text for each in translations if each), item.passage.source)
+
+
+@study_page("", "overview", tab="Design", order=10)
+def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    reviewed = review(study)
+    draft, chart = reviewed.draft, flow(reviewed.design)
+    published = study.current_version if study.state != Study.State.DRAFT else None
+    return render(
+        request,
+        "admin/study/overview.html",
+        draft=draft,
+        flow=chart,
+        differs=any(trial.differs for trials in chart.values() for trial in trials),
+        blocks=[
+            (block, [(item, _excerpt(item)[:140]) for item in block.items.all()])
+            for block in draft.blocks.all()
+        ],
+        errors=len(reviewed.errors),
+        changes=len(changes_since(published, draft)) if published else 0,
+    )
+
+
+@study_page("reorder/<slug:model>/", "reorder", under="overview", get=Role.EDITOR)
+@require_POST
+def save_order(request: HttpRequest, study: Study, model: str) -> HttpResponse:
+    ordered: dict[Any, Any] = {
+        each._meta.model_name: each for each in apps.get_models() if issubclass(each, Ordered)
+    }
+    if model not in ordered:
+        raise Http404
+    try:
+        reorder(study, ordered[model], [int(pk) for pk in request.POST.get("order", "").split(",")])
+    except (ValueError, OverflowError, InputError):
+        return HttpResponse(status=409)
+    return HttpResponse(status=204)

@@ -1,0 +1,90 @@
+"""Blocks, stages, questions and scales."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+from surveys.admin.design.questionform import QuestionForm
+from surveys.admin.frame import frame_of, page_url
+from surveys.admin.parts import StudyPartAdmin, change_url
+from surveys.draft.groups import add_to_every_group
+from surveys.models import Block, Question, Scale, Stage
+
+FOLDED: Any = {"classes": ["collapse"]}
+MARKDOWN = "Texts take **bold**, *italics*, lists and links."
+PLACEHOLDERS = "{item_number} and {item_count} stand for where the participant is among the block's items."
+
+
+def at_block(request: HttpRequest, block: Block) -> str:
+    return page_url(frame_of(request).study, "overview") + f"#block-{block.key}"
+
+
+@admin.register(Block)
+class BlockAdmin(StudyPartAdmin):
+    fields = ("key", "shuffle_items", "practice")
+
+    def save_row(self, row: Block, form: Any) -> None:
+        added = row.pk is None
+        row.save()
+        if added:
+            add_to_every_group(row)
+
+    def return_url(self, request: HttpRequest, row: Block) -> str:
+        return at_block(request, row)
+
+
+@admin.register(Stage)
+class StageAdmin(StudyPartAdmin):
+    change_form_template = "admin/study/stage.html"
+    fieldsets = (
+        (
+            "The page",
+            {"fields": ("key", "title", "instructions"), "description": f"{MARKDOWN} {PLACEHOLDERS}"},
+        ),
+        (
+            "Each item's texts",
+            {"fields": ("show_context", "show_source", "show_translation", "show_reference", "by_sentence")},
+        ),
+    )
+
+    def page_context(self, request: HttpRequest, form: Any) -> dict[str, Any]:
+        return {"questions": form.instance.questions.all() if form.instance.pk else []}
+
+    def return_url(self, request: HttpRequest, row: Stage) -> str:
+        return at_block(request, row.block)
+
+    def next_url(self, request: HttpRequest, row: Stage, added: bool) -> str:
+        return change_url(row) if added else self.return_url(request, row)
+
+
+@admin.register(Question)
+class QuestionAdmin(StudyPartAdmin):
+    form = QuestionForm
+    change_form_template = "admin/study/question.html"
+    fieldsets = (
+        (None, {"fields": ("text", "hint", "key", "kind", "required")}),
+        (
+            "Answers",
+            {
+                "fields": (
+                    ("options_from", "options", "codes", "shuffle_options"),
+                    ("minimum", "maximum", "step", "low_label", "high_label", "long_answer"),
+                )
+            },
+        ),
+        (
+            "Right answer and checks",
+            {"fields": ("role", "answer_key", "right_order", "right_from", "right_to"), **FOLDED},
+        ),
+        ("Ask it only sometimes", {"fields": ("shown_if_question", "shown_if_answers"), **FOLDED}),
+        ("Reverse coding and bonus", {"fields": ("reverse_coded", "bonus_per_point"), **FOLDED}),
+    )
+
+    def return_url(self, request: HttpRequest, row: Question) -> str:
+        return change_url(row.stage)
+
+
+@admin.register(Scale)
+class ScaleAdmin(StudyPartAdmin):
+    fields = ("key", "options", "codes")

@@ -1,0 +1,151 @@
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.utils.text import Truncator
+
+from analysis.spec.design import NUMBER_KINDS, ONE_OPTION_KINDS, PER_OPTION_KINDS
+from surveys.admin.design.pickers import AnswerField, DataSelect, Options, numbered
+from surveys.admin.parts import PartForm, show_when
+from surveys.draft.keys import numbered_keys
+from surveys.draft.options import coded_options, with_codes
+from surveys.draft.rows import rows_of
+from surveys.models import Item, Question, Stage, Study, Wording
+from surveys.models.fields import CodesFormField
+
+PER_ITEM, TRANSLATIONS, TYPED = "item", "translations", "typed"
+MOST_ITEMS_LISTED = 30
+WITH_OPTIONS = ("options_from", "shuffle_options", "role")
+WITH_NUMBERS = (
+    "minimum",
+    "maximum",
+    "step",
+    "role",
+    "right_from",
+    "right_to",
+    "reverse_coded",
+    "bonus_per_point",
+)
+ONE_OPTION = (*WITH_OPTIONS, "answer_key", "reverse_coded", "bonus_per_point")
+
+
+class QuestionForm(PartForm):
+    options_from = forms.ChoiceField(label="Options", required=False)
+    answer_key = AnswerField("Right answer", "Tick nothing if there is none, or if each item has its own.")
+    right_order = CodesFormField(
+        required=False,
+        help_text="The options' numbers from first to last, such as 2, 1, 3, if an order is right.",
+    )
+    shown_if_question = forms.ChoiceField(label="Ask it only after", required=False)
+    shown_if_answers = AnswerField("was answered with any of")
+
+    fields_by_kind = {
+        **dict.fromkeys(ONE_OPTION_KINDS, ONE_OPTION),
+        "multiple": (*WITH_OPTIONS, "answer_key"),
+        "ranking": (*WITH_OPTIONS, "right_order"),
+        "slider": (*WITH_NUMBERS, "low_label", "high_label"),
+        "number": WITH_NUMBERS,
+        "text": ("long_answer",),
+    }
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        question = self.instance
+        self.fields["options"].label = "The options"
+        self.fields["role"].label = "Use as a check"
+        self.fields["role"].choices = [("", "No"), *Question.Role.choices]  # type: ignore[attr-defined]
+        self.initial["right_order"] = question.answer_key if question.kind == "ranking" else []
+        if not question.pk:
+            taken = rows_of(self.study, Question).values_list("key", flat=True)
+            self.initial["key"] = next(numbered_keys("q", taken))
+        self._offer_options(question)
+        self._offer_earlier_questions(question)
+
+    def _offer_options(self, question: Question) -> None:
+        self.scales = {f"scale:{scale.key}": scale for scale in self.study.scales.all()}
+        listed = {name: with_codes(scale.options, scale.codes) for name, scale in self.scales.items()}
+        field: Any = self.fields["options_from"]
+        field.widget = DataSelect(
+            "options", {name: json.dumps(each) for name, each in listed.items()}, field.widget.attrs
+        )
+        field.choices = [
+            (TYPED, "Typed here"),
+            *((name, f"Scale {s}: {s.options[0]} … {s.options[-1]}") for name, s in self.scales.items()),
+            (PER_ITEM, "Each item has its own"),
+            (TRANSLATIONS, "The translations of each item's passage"),
+        ]
+        self.initial["options_from"] = _options_from(question)
+        show_when(self.fields["options"], "options_from", [TYPED])
+        show_when(self.fields["codes"], "options_from", [TYPED, PER_ITEM])
+        picker: Any = self.fields["answer_key"]
+        picker.offer(
+            coded_options(question), ["id_options_from", "id_options"], numbered(question.answer_key)
+        )
+        picker.widget.attrs["data-codes-from"] = "id_codes"
+
+    def _offer_earlier_questions(self, question: Question) -> None:
+        earlier = {name: (label, answers) for name, label, answers in _earlier(self.study, question.stage)}
+        present = question.shown_if_question
+        if present and not earlier.get(present, ("", []))[1]:
+            earlier[present] = (present, [(code, str(code)) for code in question.shown_if_answers])
+        earlier = {name: entry for name, entry in earlier.items() if entry[1]}
+        field: Any = self.fields["shown_if_question"]
+        field.widget = DataSelect(
+            "options", {name: json.dumps(answers) for name, (_, answers) in earlier.items()}
+        )
+        field.choices = [("", "Always ask it"), *((name, label) for name, (label, _) in earlier.items())]
+        picker: Any = self.fields["shown_if_answers"]
+        picker.offer(earlier.get(self["shown_if_question"].value(), ("", []))[1], ["id_shown_if_question"])
+        show_when(picker, "shown_if_question", ["*"])
+
+    def clean(self) -> dict[str, Any]:
+        question, kind = self.instance, self.cleaned_data.get("kind")
+        # An exact right number comes only from a study file, and has no field here.
+        exact = question.answer_key if kind == question.kind and kind in NUMBER_KINDS else []
+        data = super().clean()
+        source = data.get("options_from")
+        question.scale = self.scales.get(source or "")
+        question.options_are_translations = source == TRANSLATIONS
+        if source != TYPED:
+            self.reset("options")
+        elif "options" in data and len(data["options"]) < 2:
+            self.add_error("options", "Give at least two options, one a line.")
+        if source not in (TYPED, PER_ITEM):
+            self.reset("codes")
+        if not data.get("shown_if_question"):
+            self.reset("shown_if_answers")
+        key = data.get("right_order") or data.get("answer_key") or exact
+        question.answer_key = data["answer_key"] = key
+        # Django keeps a field's old value when no box of it is ticked.
+        question.shown_if_answers = data.get("shown_if_answers", [])
+        return data
+
+
+def _options_from(question: Question) -> str:
+    if question.scale:
+        return f"scale:{question.scale.key}"
+    if question.options_are_translations:
+        return TRANSLATIONS
+    has_options = question.kind in ONE_OPTION_KINDS + PER_OPTION_KINDS
+    return PER_ITEM if question.pk and has_options and not question.options else TYPED
+
+
+def _earlier(study: Study, stage: Stage) -> Iterator[tuple[str, str, Options]]:
+    """Each earlier question's name, label and answers. Groups may order blocks as they like."""
+    items = list(rows_of(study, Item).values_list("block", "key"))
+    most_options: dict[int, int] = {}
+    for pk, labels in rows_of(study, Wording).values_list("question", "options"):
+        most_options[pk] = max(most_options.get(pk, 0), len(labels))
+    any_order = study.groups.exists()
+    questions = rows_of(study, Question).filter(kind__in=(*ONE_OPTION_KINDS, "multiple"))
+    for question in questions.select_related("scale", "stage__block").order_by(
+        "stage__block", "stage", "order"
+    ):
+        block, same_block = question.stage.block, question.stage.block_id == stage.block_id
+        own, other = (stage, question.stage) if same_block else (stage.block, block)
+        if (other.order, other.pk) < (own.order, own.pk) or (any_order and not same_block):
+            keys = [] if same_block else [key for within, key in items if within == block.pk]
+            answers = coded_options(question) or numbered(range(1, most_options.get(question.pk, 0) + 1))
+            for name in [f"{key}_{question.key}" for key in keys[:MOST_ITEMS_LISTED]] or [question.key]:
+                yield name, f"{name}: {Truncator(question.text).chars(60)}", answers

@@ -1,0 +1,134 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+
+from surveys.admin.frame import Role, render, study_admin, study_page
+from surveys.admin.parts import change_url, show_when
+from surveys.draft.keys import as_key
+from surveys.draft.questionnaires import (
+    COLUMNS,
+    Questionnaire,
+    add_questionnaire,
+    questionnaire_from,
+    read_questionnaire,
+)
+from surveys.models import Scale, Stage, Study
+from surveys.models.fields import LinesFormField, validate_key
+from workspace.uploads import Files, Preview, UploadFlow
+
+LONGEST_NAME = 16
+AGREEMENT = "Strongly disagree\nDisagree\nNeither agree nor disagree\nAgree\nStrongly agree"
+
+
+class PlacingForm(forms.Form):
+    name = forms.CharField(
+        max_length=LONGEST_NAME, validators=[validate_key], help_text="Names its stage and its mean score."
+    )
+    block: Any = forms.ModelChoiceField(
+        None, label="Put it", required=False, to_field_name="key", empty_label="In a new block, asked once"
+    )
+
+    def __init__(self, study: Study, data: Any, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.study = study
+        field: Any = self.fields["block"]
+        field.label_from_instance = lambda block: f"At the end of block {block}"
+        field.queryset = study.blocks.all()
+
+    def add(self, request: HttpRequest, questionnaire: Questionnaire) -> HttpResponse:
+        stage = add_questionnaire(
+            self.study, self.cleaned_data["name"], questionnaire, self.cleaned_data["block"]
+        )
+        scored = any(len(questions) > 1 for questions in questionnaire.means.values())
+        messages.success(
+            request, "Added the questionnaire" + (", and its mean to the plan." if scored else ".")
+        )
+        return HttpResponseRedirect(change_url(stage))
+
+
+class TableForm(PlacingForm):
+    scale: Any = forms.ModelChoiceField(None, required=False, to_field_name="key", empty_label="A new one")
+    options = LinesFormField(
+        label="Its options", required=False, initial=AGREEMENT, help_text="One a line, lowest first."
+    )
+
+    def __init__(self, study: Study, data: Any, **options: Any) -> None:
+        super().__init__(study, data, **options)
+        self.fields["scale"].queryset = study.scales.all()  # type: ignore[attr-defined]
+        show_when(self.fields["options"], "scale", [""])
+
+    def clean(self) -> None:
+        if not self.cleaned_data.get("scale") and len(self.cleaned_data.get("options", ())) < 2:
+            self.add_error("options", "A scale needs at least two options.")
+
+
+class QuestionnaireUpload(UploadFlow):
+    title = "Add a questionnaire"
+    confirm_label = "Add the questionnaire"
+    template = "admin/study/questionnaire.html"
+
+    def expect(self) -> Sequence[str]:
+        return COLUMNS
+
+    def mapping_form(self, files: Files, data: QueryDict | None) -> TableForm:
+        name = as_key(files["file"][0].name.partition(".")[0], "q")[:LONGEST_NAME]
+        return TableForm(self.obj, data, initial={"name": name})
+
+    def _read(self, files: Files, form: Any) -> Questionnaire:
+        chosen = form.cleaned_data
+        scale = chosen["scale"] or Scale(key=chosen["name"], options=chosen["options"])
+        return read_questionnaire(self.table(files), chosen["name"], scale)
+
+    def preview(self, files: Files, form: Any) -> Preview:
+        read = self._read(files, form)
+        reverse = sum(question.reverse_coded for question in read.questions)
+        summary = [f"Questions: {len(read.questions)}, of which reverse coded: {reverse}."]
+        summary += [
+            f"The plan gets the mean of {', '.join(map(str, questions))}{f' as {name}' if name else ''}."
+            for name, questions in read.means.items()
+            if len(questions) > 1
+        ]
+        if ignored := [name for name in self.table(files).columns if name and name not in COLUMNS]:
+            summary.append(f"These columns are not understood, and are left out: {', '.join(ignored)}.")
+        rows = [(each.key, each.text, "yes" if each.reverse_coded else "no") for each in read.questions]
+        return Preview(summary, COLUMNS[:3], rows)
+
+    def apply(self, files: Files, form: Any) -> HttpResponse:
+        return form.add(self.request, self._read(files, form))
+
+
+@study_page("questionnaire/", "questionnaire", under="overview", get=Role.EDITOR)
+def from_table(request: HttpRequest, study: Study) -> HttpResponse:
+    return QuestionnaireUpload(study_admin(), request, study).respond()
+
+
+class ReuseForm(PlacingForm):
+    stage: Any = forms.ModelChoiceField(
+        None, label="Questions", help_text="Their scales and scale means come too."
+    )
+    field_order = ["stage"]
+
+
+@study_page("questionnaire/reuse/", "questionnaire_reuse", under="overview", get=Role.EDITOR)
+def from_study(request: HttpRequest, study: Study) -> HttpResponse:
+    form = ReuseForm(study, request.POST or None)
+    stages = Stage.objects.filter(block__study__in=Study.objects.visible_to(request.user))
+    stages = stages.annotate(size=Count("questions")).filter(size__gt=0).select_related("block__study")
+    field: Any = form.fields["stage"]
+    field.label_from_instance = lambda stage: (
+        f"{stage.block.study.slug} › {stage.block} › {stage} ({stage.size})"
+    )
+    field.queryset = stages.order_by("block__study__slug", "block", "order")
+    if form.is_valid():
+        return form.add(request, questionnaire_from(form.cleaned_data["stage"]))
+    return render(
+        request,
+        "admin/study/form.html",
+        title="Reuse a questionnaire",
+        form=form,
+        button="Add the questionnaire",
+    )

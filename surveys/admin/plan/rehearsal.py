@@ -1,0 +1,144 @@
+"""A study's Rehearse tab: expectations, power, and simulated participants."""
+
+import threading
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+
+from analysis.errors import InputError
+from analysis.rehearsal.assumptions import LIMITS, Settings
+from analysis.spec.design import all_columns
+from surveys.admin.frame import render, study_page, to_page
+from surveys.admin.parts import PartForm, StudyPartAdmin
+from surveys.draft.drafts import whole_draft
+from surveys.models import Expectation, Participant, Study
+from surveys.versions.freezing import freeze
+
+# Participants share the server with these pages.
+MOST_SECONDS = 15
+MOST_SIMULATED = 2000
+SHORT_PLAN, REHEARSALS_OF_LONG_PLANS = 3, 300
+ONE_AT_A_TIME = threading.Lock()
+
+
+class PowerForm(forms.Form):
+    target = forms.IntegerField(
+        label="Power wanted, in percent",
+        initial=Settings().target,
+        min_value=LIMITS["target power in percent"][0],
+        max_value=LIMITS["target power in percent"][1],
+    )
+    sizes = forms.CharField(
+        label="People recruited per group",
+        required=False,
+        max_length=1000,
+        help_text="Empty: find the number. Give one, such as 50, to see the power that it buys.",
+    )
+
+
+class SimulationForm(forms.Form):
+    n = forms.IntegerField(
+        label="Participants",
+        initial=120,
+        min_value=0,
+        max_value=MOST_SIMULATED,
+        help_text="They replace those simulated before. 0 removes them.",
+    )
+
+
+@study_page("rehearse/", "rehearse", tab="Rehearse", order=30)
+def rehearse_page(request: HttpRequest, study: Study) -> HttpResponse:
+    form = PowerForm(request.GET if "target" in request.GET else None)
+    try:
+        outcome = _outcome(study, **form.cleaned_data) if form.is_valid() else {}
+    except InputError as error:
+        outcome = {"problem": str(error)}
+    return render(
+        request,
+        "admin/study/rehearse.html",
+        form=form,
+        simulation_form=SimulationForm(),
+        expectations=study.expectations.all(),
+        most_seconds=MOST_SECONDS,
+        simulated=study.participants.filter(origin=Participant.Origin.SIMULATED).count(),
+        **outcome,
+    )
+
+
+def _outcome(study: Study, target: int, sizes: str) -> dict[str, Any]:
+    from analysis.rehearsal import summary
+    from analysis.rehearsal.files import figure_address
+    from analysis.rehearsal.generator import Generator
+    from analysis.rehearsal.options import read_sizes
+    from analysis.rehearsal.power import rehearse
+    from surveys.review.rehearsing import draft_design
+    from surveys.simulation.participants import expectations
+    from surveys.versions.plans import working_plan
+
+    generator = Generator(draft_design(study), working_plan(study), expectations(study))
+    if sizes:
+        settings = Settings(read_sizes(sizes, generator.design), target)
+    elif len(generator.plan.comparisons) > SHORT_PLAN:
+        settings = Settings({}, target, REHEARSALS_OF_LONG_PLANS)
+    else:
+        settings = Settings({}, target)
+    if not ONE_AT_A_TIME.acquire(blocking=False):
+        raise InputError("Another rehearsal is running. Try again in a moment.")
+    try:
+        rehearsal = rehearse(generator, settings, MOST_SECONDS)
+    finally:
+        ONE_AT_A_TIME.release()
+    return {
+        "headline": summary.headline(rehearsal),
+        "question": summary.question(rehearsal),
+        "lines": summary.lines(rehearsal),
+        "notes": list(summary.notes(rehearsal)),
+        "figure": "" if settings.sizes else figure_address(rehearsal),
+    }
+
+
+@study_page("rehearse/simulate/", "simulate", under="rehearse")
+def simulate_participants(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        from surveys.review.rehearsing import simulate
+
+        form = SimulationForm(request.POST)
+        if not form.is_valid():
+            raise InputError(
+                f"Simulate from 0 to {MOST_SIMULATED:,} participants here, or more with the simulate command."
+            )
+        messages.success(
+            request, f"Simulated participants: {simulate(study, form.cleaned_data['n']).total():,}."
+        )
+    return to_page(study, "rehearse")
+
+
+class ExpectationForm(PartForm):
+    fields_by_kind = {"effect": ("score", "condition")}
+    score = forms.ChoiceField(required=False)
+    group = forms.ChoiceField(required=False)
+    condition = forms.ChoiceField(required=False)
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        design, _ = freeze(whole_draft(self.study))
+        numeric = [(q, name) for name, (_, q, _) in all_columns([design]).items() if q.kind != "text"]
+        scores = self.study.scores.values_list("key", flat=True)
+        questions = [question.key for question, name in numeric if name == question.name]
+        self._offer("score", "", [*scores, *questions, *(name for _, name in numeric)])
+        self._offer("group", "All groups", [group.key for group in design.groups])
+        self._offer("condition", "All conditions", [page.condition for page in design.pages])
+
+    def _offer(self, name: str, empty: str, keys: list[str]) -> None:
+        # The stored name stays on offer even if its part has been renamed since.
+        known = dict.fromkeys([*keys, getattr(self.instance, name, "")])
+        if field := self.fields.get(name):
+            field.choices = [("", empty), *((key, key) for key in known if key)]  # type: ignore[attr-defined]
+
+
+@admin.register(Expectation)
+class ExpectationAdmin(StudyPartAdmin):
+    tab = "rehearse"
+    form = ExpectationForm

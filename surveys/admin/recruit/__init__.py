@@ -1,0 +1,1 @@
+"""The Recruit, Watch, Participants and Team tabs."""

@@ -1,0 +1,86 @@
+"""A study's Participants tab: who came, what each answered, and what was done about it."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from analysis.errors import InputError
+from surveys.admin.frame import Role, render, study_page, to_page
+from surveys.models import Participant, Study
+from surveys.monitor.search import SearchForm, visible_participants
+from surveys.monitor.transcript import transcript
+from surveys.participant.withdrawal import withdraw
+from surveys.recruiting import classifying
+from surveys.recruiting.identities import may_see_ids
+
+ROWS_PER_PAGE = 50
+
+
+def _paged(request: HttpRequest, rows: Any) -> Any:
+    return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+
+
+def find_participant(study: Study, code: str) -> Participant:
+    if "\0" in code:
+        raise Http404
+    return get_object_or_404(visible_participants(study), code=code)
+
+
+@study_page("participants/", "participants", tab="Participants", order=65)
+def participants(request: HttpRequest, study: Study) -> HttpResponse:
+    sees_ids = may_see_ids(request.user)
+    search = SearchForm(study, request.GET, sees_ids)
+    page = _paged(request, search.matches())
+    return render(request, "admin/recruit/participants.html", search=search, page=page, sees_ids=sees_ids)
+
+
+@study_page("participants/log/", "log", under="participants")
+def log(request: HttpRequest, study: Study) -> HttpResponse:
+    page = _paged(request, study.log.select_related("user"))
+    return render(request, "admin/recruit/log.html", title="Log", page=page)
+
+
+@study_page("participants/answers/<path:code>/", "participant", under="participants")
+def participant(request: HttpRequest, study: Study, code: str) -> HttpResponse:
+    person = find_participant(study, code)
+    if request.method == "POST":
+        try:
+            _decide(request, person)
+        except InputError as error:
+            messages.error(request, str(error))
+        return to_page(study, "participant", code)
+    return render(
+        request,
+        "admin/recruit/participant.html",
+        title=f"Participant {code}",
+        person=person,
+        parameters=list(person.recruiter_parameters.items()),
+        pages=transcript(person),
+        entries=study.log.filter(participant_code=code).select_related("user"),
+        sees_ids=may_see_ids(request.user),
+    )
+
+
+def _decide(request: HttpRequest, person: Participant) -> None:
+    match request.POST.get("action"):
+        case "test":
+            classifying.mark_as_test(person, request.user)
+        case "real":
+            classifying.unmark_as_test(person, request.user)
+        case "exclude":
+            classifying.exclude_by_hand(person, request.POST.get("reason", ""), request.user)
+        case "include":
+            classifying.lift_exclusion(person, request.user)
+
+
+@study_page("participants/erase/<path:code>/", "participant_erase", under="participants", get=Role.EDITOR)
+def erase(request: HttpRequest, study: Study, code: str) -> HttpResponse:
+    person = find_participant(study, code)
+    if "confirm" in request.POST:
+        withdraw(person, request.user)
+        messages.success(request, f"The answers of {code} are erased.")
+        return to_page(study, "participant", code)
+    return render(request, "admin/recruit/erase.html", title=f"Erase the answers of {code}?", person=person)

@@ -1,0 +1,39 @@
+from django.db import transaction
+
+from analysis.errors import InputError
+from surveys.models import Item, Participant, Study
+from surveys.records.storing import delete_participants
+
+DISPOSABLE = (Participant.Origin.SIMULATED, Participant.Origin.TEST)
+
+
+def holds_real_responses(study: Study) -> bool:
+    return study.participants.exclude(origin__in=DISPOSABLE).exists()
+
+
+def delete_study(study: Study) -> None:
+    """Its simulations and test runs go with it, and its own passages unless others rely on them."""
+    _refuse_real_responses(study)
+    delete_participants(study.participants.filter(origin__in=DISPOSABLE))
+    with transaction.atomic():
+        # Someone may have joined meanwhile.
+        study.refresh_from_db(from_queryset=Study.objects.select_for_update())
+        _refuse_real_responses(study)
+        delete_participants(study.participants.all())
+        collection = study.collection
+        for rows in (study.log, study.tallies, study.versions, study.groups, study.blocks):
+            rows.all().delete()
+        study.delete()
+        if collection and collection.owner_id == study.owner_id:
+            users = (
+                Item.objects.filter(passage__collection=collection),
+                collection.editors,
+                collection.analysts,
+            )
+            if not any(rows.exists() for rows in users):
+                collection.delete()
+
+
+def _refuse_real_responses(study: Study) -> None:
+    if holds_real_responses(study):
+        raise InputError("This study holds real responses, so it cannot be deleted. Close it instead.")

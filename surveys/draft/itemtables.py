@@ -1,0 +1,207 @@
+"""Items in a spreadsheet: a row each, with its texts, wording and answer keys.
+
+A column is for every condition, unless its name ends in a colon and a condition.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Model, Prefetch
+
+from analysis.errors import InputError
+from analysis.tables import Table, parse_number
+from analysis.tables.header import fold
+from stimuli.models import Passage, Translation
+from surveys.draft.items import MOST_ITEMS, Pick, add_items, conditions_named, remove_items
+from surveys.draft.keys import as_key, free_name
+from surveys.draft.options import coded_options
+from surveys.draft.passages import TYPED, own_collection, tidy
+from surveys.models import Block, Item, Question, Variant, Wording
+
+PASSAGE_COLUMNS = ("context", "source", "reference", "source_language", "target_language")
+PLAIN_COLUMNS = ("item", "set", *PASSAGE_COLUMNS, "translation")
+WORDING_COLUMN = re.compile(r"(?P<question>.+)_(?P<part>text|answer|bonus|option_?(?P<number>\d{1,3}))")
+
+
+@dataclass
+class ItemRow:
+    pick: Pick
+    # By the name of their condition, which is empty for all.
+    translations: dict[str, Translation] = field(default_factory=dict)
+    wordings: list[tuple[str, Wording]] = field(default_factory=list)
+
+
+class ItemTable:
+    """Reads and checks the whole table. Nothing is stored until `save`."""
+
+    def __init__(self, table: Table, block: Block) -> None:
+        self.block = block
+        questions = Question.objects.filter(stage__block=block).select_related("scale")
+        self.questions = {fold(question.key): question for question in questions}
+        self.columns = {name: found for name in table.columns if (found := self._understand(name))}
+        self.ignored = [name for name in table.columns if name and name not in self.columns]
+        self._check_layout(table)
+        self.rows: list[ItemRow] = []
+        problems, keys = [], set()
+        for line, cells in table.records():
+            try:
+                self.rows.append(
+                    row := self._row({self.columns[name]: tidy(cells[name]) for name in self.columns})
+                )
+                if row.pick.key and row.pick.key.lower() in keys:
+                    raise ValueError(f"another row is also named “{row.pick.key}”")
+                keys.add(row.pick.key.lower())
+            except ValueError as error:
+                problems.append(f"line {line}: {error}")
+        if problems:
+            raise InputError.listing(f"{table.name} was not imported:", problems)
+
+    def _understand(self, column: str) -> tuple[str, str] | None:
+        name, _, condition = column.partition(":")
+        name, condition = fold(name), condition.strip()
+        if name == "translation" or (name in PLAIN_COLUMNS and not condition):
+            return name, condition
+        wording = WORDING_COLUMN.fullmatch(name)
+        return (name, condition.lower()) if wording and wording["question"] in self.questions else None
+
+    def _check_layout(self, table: Table) -> None:
+        if not any(name in ("source", "reference", "translation") for name, _ in self.columns.values()):
+            table.require("translation")
+        if len({(name, whose.lower()) for name, whose in self.columns.values()}) < len(self.columns):
+            raise InputError(f"{table.name} has two columns for the same thing. Remove one.")
+        if not 0 < len(table.rows) <= MOST_ITEMS:
+            raise InputError(f"{table.name} has {len(table.rows):,} rows. Give 1 to {MOST_ITEMS:,}.")
+        present = {key.lower() for key in self.block.study.conditions.values_list("key", flat=True)}
+        translated = [whose for name, whose in self.columns.values() if name == "translation" and whose]
+        self.new_conditions = [name for name in translated if as_key(name).lower() not in present]
+        present.update(as_key(name).lower() for name in translated)
+        for column, (_, whose) in self.columns.items():
+            if whose and as_key(whose).lower() not in present:
+                raise InputError(
+                    f"{table.name}: the column “{column}” names a condition that the study lacks."
+                )
+
+    def _row(self, cells: dict[tuple[str, str], str]) -> ItemRow:
+        plain = {name: cells.get((name, ""), "") for name in PLAIN_COLUMNS}
+        passage = Passage(**{name: plain[name] for name in PASSAGE_COLUMNS})
+        key = re.sub(r"^(\d+)(\.0)?$", r"t\1", plain["item"])
+        row = ItemRow(Pick(passage, key=key, item_set=plain["set"]))
+        _check(passage, "source_language", "target_language")
+        _check(Item(key=key or "t", item_set=plain["set"]), "key", "item_set")
+        by_text: dict[str, Translation] = {}
+        for (name, whose), text in cells.items():
+            if name == "translation" and text:
+                system = free_name(
+                    as_key(whose) if whose else TYPED, (each.system for each in by_text.values())
+                )
+                row.translations[whose] = by_text.setdefault(
+                    text, Translation(passage=passage, system=system, text=text)
+                )
+        if not (by_text or passage.source or passage.reference):
+            raise ValueError("there is no source, reference or translation")
+        row.wordings = list(self._wordings(cells))
+        return row
+
+    def _wordings(self, cells: dict[tuple[str, str], str]) -> Iterator[tuple[str, Wording]]:
+        parts: dict[tuple[str, str], dict[str | int, str]] = defaultdict(dict)
+        for (name, whose), text in cells.items():
+            if text and name not in PLAIN_COLUMNS and (column := WORDING_COLUMN.fullmatch(name)):
+                parts[column["question"], whose][
+                    int(column["number"]) if column["number"] else column["part"]
+                ] = text
+        for (name, whose), own in parts.items():
+            question, options = self.questions[name], _options(own)
+            offered = coded_options(question, options or _options(parts.get((name, ""), {})))
+            wording = Wording(question=question, text=own.get("text", ""), options=options)
+            wording.answer_key = _answer_key(own.get("answer", ""), offered, question)
+            wording.bonus_per_point = parse_number(own["bonus"]) if "bonus" in own else None
+            yield whose, wording
+
+    @transaction.atomic
+    def save(self, *, replace: bool) -> list[Item]:
+        collection = own_collection(self.block.study)
+        if replace:
+            self._keep_unchanged()
+            remove_items(self.block, (row.pick.passage.pk for row in self.rows))
+        new = [row for row in self.rows if not row.pick.passage.pk]
+        taken = {key.lower() for key in collection.passages.values_list("key", flat=True)}
+        for number, row in enumerate(self.rows, 1):
+            if not row.pick.passage.pk:
+                key = row.pick.key or f"{self.block.key}-{number}"
+                row.pick.passage.key = free_name(key, taken, "-") if key.lower() in taken else key
+                row.pick.passage.collection = collection
+                taken.add(row.pick.passage.key.lower())
+            row.pick.translation = row.translations.get("")
+            row.pick.variants = {name: each for name, each in row.translations.items() if name}
+        Passage.objects.bulk_create(row.pick.passage for row in new)
+        distinct = {id(each): each for row in new for each in row.translations.values()}
+        Translation.objects.bulk_create(distinct.values())
+        conditions_named(self.block.study, self.new_conditions)
+        items = add_items(self.block, [row.pick for row in self.rows])
+        conditions = conditions_named(
+            self.block.study, (name for row in self.rows for name, _ in row.wordings if name)
+        )
+        for item, row in zip(items, self.rows, strict=True):
+            for name, wording in row.wordings:
+                wording.item, wording.condition = item, conditions.get(name)
+        Wording.objects.bulk_create(wording for row in self.rows for _, wording in row.wordings)
+        return items
+
+    def _keep_unchanged(self) -> None:
+        """Rows with their item's present texts keep what no column holds, such as labels and scores."""
+        items = self.block.items.select_related("passage", "translation").prefetch_related(
+            Prefetch("variants", Variant.objects.select_related("translation"))
+        )
+        present = {item.key.lower(): item for item in items}
+        for row in self.rows:
+            if (item := present.get(row.pick.key.lower())) is None:
+                continue
+            shown = filter(None, (item.translation, *(each.translation for each in item.variants.all())))
+            by_text = {tidy(each.text): each for each in shown}
+            same = all(
+                tidy(getattr(item.passage, n)) == getattr(row.pick.passage, n) for n in PASSAGE_COLUMNS
+            )
+            if same and all(each.text in by_text for each in row.translations.values()):
+                row.pick.passage, row.pick.gold = item.passage, item.gold
+                row.translations = {name: by_text[each.text] for name, each in row.translations.items()}
+
+
+def _options(parts: dict[str | int, str]) -> list[str]:
+    numbers = sorted(part for part in parts if isinstance(part, int))
+    if numbers != list(range(1, len(numbers) + 1)):
+        raise ValueError(f"option {numbers[-1]} is filled in, but one before it is empty")
+    return [" ".join(parts[number].split()) for number in numbers]
+
+
+def _answer_key(cell: str, options: list[tuple[int, str]], question: Question) -> list[int]:
+    """Options are named by their text or by their code."""
+    by_label = {label.casefold(): code for code, label in options}
+    by_code: dict[float | None, int] = {code: code for code, _ in options}
+    names = [cell] if cell.casefold() in by_label else re.split(r"[;,]", cell)
+    key = []
+    for name in filter(None, map(str.strip, names)):
+        found = {by_label.get(name.casefold()), by_code.get(_number(name))} - {None}
+        if len(found) != 1:
+            fault = "is one option's text and another's number" if found else "is not one of its options"
+            raise ValueError(f"the answer “{name}” to {question} {fault}")
+        key.append(found.pop())
+    return key  # type: ignore[return-value]
+
+
+def _number(text: str) -> float | None:
+    try:
+        return parse_number(text)
+    except ValueError:
+        return None
+
+
+def _check(row: Model, *names: str) -> None:
+    try:
+        row.clean_fields(exclude=[field.name for field in row._meta.fields if field.name not in names])
+    except ValidationError as error:
+        name, messages = next(iter(error.message_dict.items()))
+        raise ValueError(f"“{getattr(row, name)[:60]}”: {messages[0]}") from None

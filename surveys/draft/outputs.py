@@ -1,0 +1,43 @@
+"""The names that cues and tasks give to columns, and what becomes of them in a renaming."""
+
+from typing import Any, NamedTuple
+
+from surveys.models import Cue, Question, Task
+from surveys.plugins import AnswerName
+
+
+class OutputKey(NamedTuple):
+    use: Cue | Task
+    block: int
+    key: str
+
+
+def renamed_outputs(row: Any, old: str, new: str, outputs: set[OutputKey]) -> dict[str, str]:
+    """Each key that the row filled under its old name or prefix, with its successor."""
+    if isinstance(row, Question):
+        return {old: new}
+    if isinstance(row, Cue):
+        return {old: new, f"{old}_wrong": f"{new}_wrong"}
+    if not isinstance(row, Task):
+        return {}
+    names = [key.removeprefix(_prefixed(row.prefix, "")) for use, _, key in outputs if use == row]
+    return {_prefixed(old, name): _prefixed(new, name) for name in names}
+
+
+def _prefixed(prefix: str, name: str) -> str:
+    return f"{prefix}_{name}" if prefix else name
+
+
+def follow_in_options(row: Any, old: str, new: str, outputs: set[OutputKey]) -> None:
+    if not isinstance(row, Question | Cue | Task):
+        return
+    block = row.stage.block_id
+    # Another condition's cue or task may still fill the old name.
+    kept = {key for use, within, key in outputs if within == block and use != row}
+    successors = renamed_outputs(row, old, new, outputs)
+    for task in Task.objects.filter(stage__block=block):
+        for name, field in task.kinds()[task.kind].Options.base_fields.items():
+            named = task.options.get(name, field.initial)
+            if isinstance(field, AnswerName) and named in successors and named not in kept:
+                task.options[name] = successors[named]
+                task.save(update_fields=["options"])

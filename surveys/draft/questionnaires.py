@@ -1,0 +1,128 @@
+"""Multi-item questionnaires, from a table or another study, added as a stage with their mean scores."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from analysis.errors import InputError
+from analysis.tables import Table
+from surveys.draft.groups import add_to_every_group
+from surveys.draft.keys import as_key, free_name
+from surveys.draft.rows import next_order, rows_of
+from surveys.models import Block, Question, Scale, Score, Stage, Study
+from surveys.models.fields import LONGEST_KEY
+
+COLUMNS = ("name", "text", "reverse", "subscale")
+MOST_QUESTIONS = 200
+YES = {"1", "1.0", "yes", "y", "true", "x", "r", "reverse", "reversed"}
+NO = {"", "0", "0.0", "no", "n", "false"}
+
+
+@dataclass
+class Questionnaire:
+    """Unsaved rows."""
+
+    stage: Stage
+    questions: list[Question]
+    # The questions that each mean is taken over, by subscale. The empty name is the whole questionnaire's.
+    means: dict[str, list[Question]]
+
+
+def read_questionnaire(table: Table, name: str, scale: Scale) -> Questionnaire:
+    table.require("text")
+    if not 0 < len(table.rows) <= MOST_QUESTIONS:
+        raise InputError(f"{table.name} has {len(table.rows):,} rows. Give 1 to {MOST_QUESTIONS}.")
+    questions: dict[str, Question] = {}
+    means, problems = defaultdict(list), []
+    for number, (line, cells) in enumerate(table.records(), 1):
+        key, text, reverse, subscale = (cells.get(column, "").strip() for column in COLUMNS)
+        key = as_key(key or str(number), start=f"{name[: LONGEST_KEY - 4]}_")
+        if not text:
+            problems.append(f"line {line}: the text is empty")
+        if reverse.lower() not in YES | NO:
+            problems.append(f"line {line}: write yes or no under “reverse”, not “{reverse}”")
+        if key.lower() in questions:
+            problems.append(f"line {line}: another row is also named “{key}”")
+        question = Question(key=key, text=text, scale=scale, reverse_coded=reverse.lower() in YES)
+        questions[key.lower()] = question
+        means[subscale.lower()].append(question)
+    if problems:
+        raise InputError.listing(f"{table.name} was not imported:", problems)
+    return Questionnaire(Stage(), list(questions.values()), dict(means))
+
+
+def questionnaire_from(stage: Stage) -> Questionnaire:
+    questions = {question.key: _unsaved(question) for question in stage.questions.select_related("scale")}
+    means = {
+        score.key: [questions[key] for key in score.questions]
+        for score in stage.block.study.scores.filter(kind="scale")
+        if set(score.questions) <= questions.keys()
+    }
+    return Questionnaire(
+        Stage(title=stage.title, instructions=stage.instructions), list(questions.values()), means
+    )
+
+
+def _unsaved(row: Question) -> Question:
+    twin = copy.copy(row)
+    twin.pk = None
+    return twin
+
+
+@transaction.atomic
+def add_questionnaire(
+    study: Study, name: str, questionnaire: Questionnaire, block: Block | None = None
+) -> Stage:
+    """It goes at the end of the block, or into a new block of its own."""
+    if block is None:
+        key = _free_key(name, study.blocks.values_list("key", flat=True))
+        block = study.blocks.create(key=key, order=next_order(study.blocks))
+        add_to_every_group(block)
+    stage = questionnaire.stage
+    stage.block, stage.order = block, next_order(block.stages)
+    stage.key = _free_key(name, block.stages.values_list("key", flat=True))
+    stage.save()
+    _keep_names_apart(study, name, questionnaire.questions)
+    scales = list(study.scales.all())
+    for order, question in enumerate(questionnaire.questions):
+        question.stage, question.order = stage, order
+        question.scale = _own_scale(study, question.scale, scales) if question.scale else None
+    Question.objects.bulk_create(questionnaire.questions)
+    for subscale, questions in questionnaire.means.items():
+        if len(questions) > 1:
+            taken = [
+                key
+                for model in (Score, Question)
+                for key in rows_of(study, model).values_list("key", flat=True)
+            ]
+            key = _free_key(as_key(subscale) if subscale else f"{name}_mean", taken)
+            keys = [question.key for question in questions]
+            study.scores.create(key=key, kind="scale", questions=keys, order=next_order(study.scores))
+    return stage
+
+
+def _free_key(name: str, taken: Iterable[str]) -> str:
+    key = free_name(name, taken := list(taken))
+    return key if len(key) <= LONGEST_KEY else free_name(name[: LONGEST_KEY - 3], taken)
+
+
+def _keep_names_apart(study: Study, name: str, questions: Sequence[Question]) -> None:
+    """The same questionnaire may be asked twice, such as before and after."""
+    taken = {key.lower() for key in rows_of(study, Question).values_list("key", flat=True)}
+    if any(question.key.lower() in taken for question in questions):
+        for question in questions:
+            question.key = f"{name}_{question.key}"
+            if question.key.lower() in taken or len(question.key) > LONGEST_KEY:
+                raise InputError(f"A question cannot be named “{question.key}”. Choose another, short name.")
+
+
+def _own_scale(study: Study, scale: Scale, scales: list[Scale]) -> Scale:
+    alike = [own for own in scales if (own.options, own.codes) == (scale.options, scale.codes)]
+    if not alike:
+        key = _free_key(scale.key, (own.key for own in scales))
+        alike = [study.scales.create(key=key, options=scale.options, codes=scale.codes)]
+        scales += alike
+    return scale if scale in alike else alike[0]

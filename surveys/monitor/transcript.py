@@ -1,0 +1,75 @@
+"""One participant's answers in words, page by page as they met them."""
+
+from dataclasses import dataclass
+
+from analysis.spec.design import PER_OPTION_KINDS, Answers, Page, Question
+from surveys.models import Participant, Response
+from surveys.participant.pages import page_numbers
+from surveys.participant.progress import page_order
+from surveys.tasks import task_kinds
+from surveys.texts import fill_placeholders, inline_html
+
+
+@dataclass
+class Answer:
+    name: str
+    question: str
+    words: str
+    # None where there is no key or no answer.
+    right: bool | None
+
+
+@dataclass
+class SubmittedPage:
+    page: Page
+    response: Response
+    answers: list[Answer]
+
+    @property
+    def can_be_inspected(self) -> bool:
+        return self.page.task is not None and task_kinds()[self.page.task.kind].is_inspectable
+
+    @property
+    def seconds(self) -> float | None:
+        start, end = self.response.shown_at, self.response.submitted_at
+        return (end - start).total_seconds() if start and end else None
+
+
+def transcript(participant: Participant) -> list[SubmittedPage]:
+    design = participant.version.design
+    order = page_order(design, participant.group, participant.page_order)
+    responses = list(participant.responses.order_by("position"))
+    given = {name: value for response in responses for name, value in response.answers.items()}
+    pages = []
+    for response in responses:
+        page, numbers = design.pages[response.page], page_numbers(design, order, response.position)
+        answers = [
+            _answer(question, given, numbers)
+            for question in page.questions
+            if question.is_shown(given) or _is_answered(question, given)
+        ]
+        pages.append(SubmittedPage(page, response, answers))
+    return pages
+
+
+def _is_answered(question: Question, given: Answers) -> bool:
+    return any(column.name in given for column in question.columns)
+
+
+def _answer(question: Question, given: Answers, numbers: dict[str, int]) -> Answer:
+    wording = fill_placeholders(inline_html(question.text), numbers)
+    if not _is_answered(question, given):
+        return Answer(question.name, wording, "", None)
+    right = question.is_right(given) if question.has_key else None
+    return Answer(question.name, wording, _words(question, given), right)
+
+
+def _words(question: Question, given: Answers) -> str:
+    if question.kind in PER_OPTION_KINDS:
+        chosen = [(given[c.name], c.option.label) for c in question.columns if c.option and given.get(c.name)]
+        if question.kind == "ranking":
+            return "\n".join(f"{rank}. {label}" for rank, label in sorted(chosen))
+        return "\n".join(label for _, label in chosen) or "None of the options"
+    value = given[question.name]
+    labels = (f"{option.label} ({option.code})" for option in question.options if option.code == value)
+    return next(labels, str(value))

@@ -1,0 +1,1 @@
+"""The page loop: everything that a participant's browser asks for."""

@@ -1,0 +1,65 @@
+import random
+import secrets
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from analysis.spec.design import Group
+from surveys.models import Version
+from surveys.participant.arrivals import Arrival
+from surveys.participant.credentials import credential
+from surveys.participant.places import least_filled, places_to_refill
+from surveys.records import store
+
+# No vowels, so a code spells no word, and no E, so no spreadsheet reads it as a number.
+CODE_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
+
+
+def already_enrolled(arrival: Arrival, token: str) -> str | None:
+    """The credential of whoever has this token or recruiter ID."""
+    if store.find(token):
+        return token
+    return credential(returning, token) if (returning := arrival.returning()) else None
+
+
+def enrol(arrival: Arrival, version: Version, token: str) -> str | None:
+    """The credential of a new participant, or of one already enrolled. None if the study is full."""
+    excluded = places_to_refill(arrival.study, version)
+    if excluded is not None and _take_place(arrival, version, token, excluded):
+        return token
+    return already_enrolled(arrival, token)
+
+
+@transaction.atomic
+def _take_place(arrival: Arrival, version: Version, token: str, excluded: Mapping[str, int]) -> bool:
+    # Finishing updates a tally too, so while these are locked nobody moves between the two counts.
+    if (tally := least_filled(arrival.study, excluded, lock=True)) is None:
+        return False
+    seed = secrets.randbits(53)
+    return store.enrol(
+        study=arrival.study.pk,
+        version=version.pk,
+        code=new_code(),
+        group=tally.group,
+        tally=tally.pk,
+        token=token,
+        seed=seed,
+        page_order=",".join(map(str, shuffled_order(version.design.group(tally.group), seed))),
+        recruiter_id=arrival.recruiter_id,
+        digest=arrival.digest,
+        parameters=arrival.parameters,
+    )
+
+
+def new_code() -> str:
+    number, base = secrets.randbits(64), len(CODE_LETTERS)
+    return "P" + "".join(CODE_LETTERS[number // base**place % base] for place in range(9))
+
+
+def shuffled_order(group: Group, seed: int) -> list[int]:
+    """Empty when the group has nothing to shuffle."""
+    if not any(run.shuffle for run in group.runs):
+        return []
+    chance = random.Random(seed)
+    runs = [chance.sample(run.trials, len(run.trials)) if run.shuffle else run.trials for run in group.runs]
+    return [page for trials in runs for trial in trials for page in trial]

@@ -1,0 +1,170 @@
+"""A frozen page's form and HTML, made once per process and finished for each participant."""
+
+import functools
+import hashlib
+import struct
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from django import forms
+from django.http import QueryDict
+from django.template.loader import render_to_string
+from django.utils import translation
+from django.utils.html import escape
+
+from analysis.spec.design import Design, Value
+from surveys.cues.wrong import cue_records
+from surveys.models.versions import design_with_digest
+from surveys.participant.fields import FIELDS
+from surveys.participant.variations import Variation, page_context
+from surveys.tasks.answers import calls_the_server, task_answers
+
+# Marks off the parts that differ between participants. No stored text and no kept answer can contain it.
+MARK = "\0"
+SLOTS = ("position", "page_number", "page_count", "item_number", "item_count")
+SCRIPT_SLOT = "script_settings"
+
+
+class Stencil:
+    """HTML cut at its marks. Even parts are fixed; odd parts name a slot, or an option that follows."""
+
+    def __init__(self, html: str) -> None:
+        self.parts = html.split(MARK)
+        self.slots: list[tuple[int, str]] = []
+        self.options: dict[str, list[int]] = defaultdict(list)
+        for index in range(1, len(self.parts), 2):
+            name, self.parts[index] = self.parts[index], ""
+            if name in SLOTS or name == SCRIPT_SLOT:
+                self.slots.append((index, name))
+            elif name:
+                self.options[name].append(index + 1)
+
+    def fill(self, numbers: Mapping[str, int | str], shuffles: Mapping[str, list[int]]) -> str:
+        parts = self.parts.copy()
+        for index, name in self.slots:
+            parts[index] = str(numbers[name])
+        for name, order in shuffles.items():
+            places = self.options[name]
+            for place, option in zip(places, order, strict=True):
+                parts[place] = self.parts[places[option]]
+        return "".join(parts)
+
+
+class PageForm:
+    def __init__(
+        self, design: Design, index: int, shown: tuple[int, ...], can_withdraw: bool, varied: Variation
+    ) -> None:
+        self.varied = varied
+        self.design, self.page, self.can_withdraw = design, design.pages[index], can_withdraw
+        self.scripted = calls_the_server(self.page)
+        # Fields are named by position, because a question's key can give away its purpose.
+        questions = {
+            f"q{number + 1}": self.page.questions[number]
+            for number in shown
+            if not self.page.questions[number].source
+        }
+        self.fields = {name: FIELDS[question.kind](question) for name, question in questions.items()}
+        self.shuffled = {name: q for name, q in questions.items() if q.shuffle_options and q.options}
+
+    def answers(self, data: QueryDict) -> dict[str, Value] | None:
+        """None if any answer is missing or bad."""
+        answers = cue_records(self.page, self.varied.wrong_cues)
+        try:
+            if self.page.task:
+                answers.update(task_answers(self.page, _without_marks(data)))
+            for name, field in self.fields.items():
+                answers.update(field.answers(data, name))
+        except forms.ValidationError:
+            return None
+        return answers
+
+    def _shuffles(self, seed: int) -> dict[str, list[int]]:
+        return {name: _shuffle(len(q.options), f"{seed} {q.name}") for name, q in self.shuffled.items()}
+
+    def option_orders(self, seed: int) -> dict[str, list[int]]:
+        return {
+            self.shuffled[name].name: [self.shuffled[name].options[option].code for option in order]
+            for name, order in self._shuffles(seed).items()
+        }
+
+    def html(
+        self,
+        numbers: Mapping[str, int | str],
+        seed: int,
+        data: QueryDict | None = None,
+        script: Any = None,
+        **extra: Any,
+    ) -> str:
+        """With `data`, the page keeps those answers and says what is wrong with them."""
+        stencil = self._blank if data is None and not extra else self._stencil(data, **extra)
+        if script:
+            numbers = {**numbers, SCRIPT_SLOT: escape(msgspec.json.encode(script).decode())}
+        return stencil.fill(numbers, self._shuffles(seed))
+
+    @functools.cached_property
+    def _blank(self) -> Stencil:
+        return self._stencil(None)
+
+    def _stencil(self, data: QueryDict | None, **extra: Any) -> Stencil:
+        form: Any = forms.Form(None if data is None else _without_marks(data))
+        form.fields.update(self.fields)
+        form.placeholders = {name: f"{MARK}{name}{MARK}" for name in SLOTS} | {"contact": self.design.contact}
+        form.mark = MARK
+        context = {
+            "page": self.page,
+            "form": form,
+            "placeholders": form.placeholders,
+            "can_withdraw": self.can_withdraw,
+            SCRIPT_SLOT: self.scripted and f"{MARK}{SCRIPT_SLOT}{MARK}",
+            "observed": form.data.get("observed", ""),
+            **page_context(self.page, self.varied, form.data if form.is_bound else None),
+            **extra,
+        }
+        return Stencil(render("page", self.design, context))
+
+
+def _shuffle(count: int, key: str) -> list[int]:
+    """Sorts by draws from a hash. Seeding a generator costs ten times as much."""
+    draws = struct.unpack(f"<{count}Q", hashlib.shake_128(key.encode()).digest(8 * count))
+    return sorted(range(count), key=draws.__getitem__)
+
+
+def _without_marks(data: QueryDict) -> QueryDict:
+    cleaned = QueryDict(mutable=True)
+    for name, values in data.lists():
+        cleaned.setlist(name, [value.replace(MARK, "\ufffd") for value in values])
+    return cleaned
+
+
+@functools.lru_cache(maxsize=4096)
+def page_form(
+    digest: str, index: int, shown: tuple[int, ...], can_withdraw: bool, varied: Variation
+) -> PageForm:
+    return PageForm(design_with_digest(digest), index, shown, can_withdraw, varied)
+
+
+def render(template: str, design: Design, context: Mapping[str, Any]) -> str:
+    with translation.override(design.language.lower()):
+        defaults = {
+            "design": design,
+            "language": design.language,
+            "placeholders": {"contact": design.contact},
+        }
+        return render_to_string(f"survey/{template}.html", {**defaults, **context})
+
+
+def page_numbers(design: Design, order: list[int], position: int) -> dict[str, int]:
+    page = design.pages[order[position]]
+    # Each trial of a block has this stage once.
+    same_stage = [
+        (other := design.pages[index]).stage == page.stage and other.block == page.block for index in order
+    ]
+    return {
+        "position": position,
+        "page_number": position + 1,
+        "page_count": len(order),
+        "item_number": sum(same_stage[: position + 1]),
+        "item_count": sum(same_stage),
+    }

@@ -1,0 +1,78 @@
+"""A passage of the bank with its scores and errors, drawn by the same cues that participants get."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_safe
+
+from analysis.errors import InputError
+from analysis.spec.design import Text
+from stimuli.models import Passage, Translation
+from stimuli.segments import sentences
+from surveys.cues import cue_kinds
+from surveys.participant.layout import Layout, ShownCue
+from surveys.participant.replies import reply
+from surveys.plugins import Material
+
+# The scores known to run from 0 to 100 with the best at the top. A shared link shows no others.
+SCORES = {
+    "qe": "Predicted quality",
+    "adequacy": "Adequacy",
+    "fluency": "Fluency",
+    "chrf": "chrF",
+    "bleu": "BLEU",
+}
+
+
+@require_safe
+def shared_passage(request: HttpRequest, token: str) -> HttpResponse:
+    shared = Passage.objects.filter(collection__staged_at=None)
+    return viewer(request, get_object_or_404(shared, shared_link__token=token))
+
+
+def viewer(request: HttpRequest, passage: Passage, **extra: Any) -> HttpResponse:
+    """Reads `system` and `score` from the query."""
+    translations = {each.system: each for each in passage.translations.all() if each.text.strip()}
+    translation = translations.get(request.GET.get("system", "")) or next(iter(translations.values()), None)
+    texts = [Text("source", passage.source.strip(), passage.source_language)]
+    cues, scores, score, by_sentence = [], {}, "", False
+    if translation:
+        texts.append(Text("translation", translation.text.strip(), passage.target_language))
+        by_sentence = len(sentences(passage.source)) in (0, len(sentences(translation.text)))
+        material = Material(passage, translation, by_sentence)
+        scores = _score_bars(material)
+        score = asked if (asked := request.GET.get("score", "")) in scores else next(iter(scores), "")
+        cues = [*([scores[score]] if score else []), *_marks(material, translation)]
+    context = {
+        "language": "en",
+        "design": {"title": f"Passage {passage}"},
+        "layout": Layout([text for text in texts if text.text], cues, by_sentence),
+        "styles": [cue.kind.assets["style"] for cue in cues],
+        "systems": list(translations),
+        "system": translation.system if translation else "",
+        "scores": {name: SCORES[name] for name in scores},
+        "score": score,
+        "collection": passage.collection,
+    }
+    return reply(render_to_string("viewer.html", context | extra, request if extra else None))
+
+
+def _shown(name: str, material: Material, **options: Any) -> ShownCue:
+    kind = cue_kinds()[name]
+    return ShownCue(kind, kind.show(kind.checked_options(options), material).parts)
+
+
+def _score_bars(material: Material) -> dict[str, ShownCue]:
+    bars = {}
+    for name, heading in SCORES.items():
+        with suppress(InputError):
+            bars[name] = _shown("score", material, score=name, heading=heading)
+    return bars
+
+
+def _marks(material: Material, translation: Translation) -> list[ShownCue]:
+    is_annotated = translation.errors or translation.source_errors or translation.word_tags
+    return [_shown("errors", material, source_too=True)] if is_annotated else []

@@ -1,0 +1,79 @@
+"""A participant's secret URL, which always shows where they are."""
+
+from django.http import HttpRequest, HttpResponse
+
+from surveys.models import Participant
+from surveys.models.versions import design_with_digest
+from surveys.participant import withdrawal
+from surveys.participant.credentials import TOKEN, holder
+from surveys.participant.endings import ended
+from surveys.participant.pages import render
+from surveys.participant.progress import Visit
+from surveys.participant.replies import go_to, participant_view, reply, reply_without_study
+from surveys.records import store
+
+# Spares a POST the search for its participant. If an entry is out of date, it stores nothing and we search.
+_last_shown: dict[str, Visit] = {}
+MOST_REMEMBERED = 2000
+
+
+def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    return reply_without_study(request, "not_found", 404)
+
+
+@participant_view
+def current_page(request: HttpRequest, secret: str) -> HttpResponse:
+    shown = _last_shown.pop(secret, None)
+    if shown and _answers_the_page(request, shown.who) and shown.submit(request.POST) == "stored":
+        return go_to(request.path)
+    if (who := holder(secret)) is None:
+        return not_found(request)
+    own_link = bool(TOKEN.fullmatch(secret))
+    if request.method != "POST":
+        if who.status != "incomplete":
+            return reply(ended(who, own_link=own_link))
+        if len(_last_shown) > MOST_REMEMBERED:
+            _last_shown.clear()
+        _last_shown[secret] = visit = Visit(who, own_link)
+        return reply(visit.html())
+    if _answers_the_page(request, who) and (visit := Visit(who, own_link)).submit(request.POST) == "invalid":
+        return reply(visit.html(request.POST))
+    return go_to(request.path)
+
+
+def _answers_the_page(request: HttpRequest, who: store.Whereabouts) -> bool:
+    """A POST for any other page is a double click, Back or a second tab, and changes nothing."""
+    return (
+        request.method == "POST"
+        and who.status == "incomplete"
+        and request.POST.get("page") == str(who.position)
+    )
+
+
+@participant_view
+def withdraw(request: HttpRequest, token: str) -> HttpResponse:
+    if (who := store.find(token)) is None:
+        return not_found(request)
+    if who.status == Participant.Status.WITHDRAWN:
+        return go_to(f"/p/{token}/")
+    if request.method != "POST":
+        return reply(render("withdraw", design_with_digest(who.digest), {}))
+    # Made first, with no redirect: their recruiter ID is about to be erased, and the way back may need it.
+    ending = ended(who._replace(status=Participant.Status.WITHDRAWN.value), own_link=True)
+    withdrawal.withdraw(Participant.objects.get(pk=who.id))
+    return _wiping_drafts(reply(ending))
+
+
+@participant_view
+def hand_over(request: HttpRequest, token: str) -> HttpResponse:
+    """In kiosk mode, retires the link, so that the next person cannot go Back to the debrief or withdraw."""
+    done = Participant.objects.filter(token=token, study__kiosk=True).exclude(status="incomplete")
+    if request.method != "POST" or (participant := done.first()) is None:
+        return go_to(f"/p/{token}/")
+    done.update(token=None)
+    return _wiping_drafts(go_to(participant.study.get_absolute_url()))
+
+
+def _wiping_drafts(response: HttpResponse) -> HttpResponse:
+    response["Clear-Site-Data"] = '"storage"'
+    return response

@@ -1,0 +1,1 @@
+"""The only code that writes participants, responses and events."""

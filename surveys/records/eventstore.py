@@ -1,0 +1,109 @@
+"""Keeps the events of a participant's current page, and reads those of any page."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC
+from typing import Any
+
+import msgspec
+from django.db import connection, transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from analysis.errors import InputError
+from analysis.spec.design import Page
+from surveys.events import MOST_BYTES_A_PAGE, Event, StoredBatch, checked, merged
+from surveys.models import EventBatch
+from surveys.records.prepared import Statement, run
+from surveys.records.store import Whereabouts
+from surveys.tasks import task_kinds
+
+ON_THE_PAGE = """
+    SELECT (
+        SELECT coalesce(sum(size), 0) FROM surveys_eventbatch
+        WHERE participant_id = %(id)s AND position = %(position)s
+    ) FROM surveys_participant
+    WHERE id = %(id)s AND seed = %(seed)s AND position = %(position)s AND status = 'incomplete'
+"""
+# The lock keeps a submission or a withdrawal from passing a batch. On SQLite, any transaction is the lock.
+USED = {
+    "sqlite": Statement("events_used", ON_THE_PAGE),
+    "postgresql": Statement("events_used", f"{ON_THE_PAGE} FOR NO KEY UPDATE"),
+}
+# Another tab may have sent a batch while it was still growing.
+KEEP = Statement(
+    "keep_events",
+    """INSERT INTO surveys_eventbatch (participant_id, position, sitting, start, size, events)
+    VALUES (%(id)s, %(position)s, %(sitting)s, %(start)s, %(size)s, %(events)s)
+    ON CONFLICT (participant_id, position, sitting, start)
+    DO UPDATE SET size = excluded.size, events = excluded.events
+    WHERE excluded.size > surveys_eventbatch.size""",
+)
+SO_FAR = Statement(
+    "events_so_far",
+    """SELECT s.kiosk, b.sitting, b.start, b.events
+    FROM surveys_participant p JOIN surveys_study s ON s.id = p.study_id
+    LEFT JOIN surveys_eventbatch b ON b.participant_id = p.id AND b.position = %(position)s
+    WHERE p.id = %(id)s""",
+)
+
+
+class LogFullError(InputError):
+    pass
+
+
+def event_kinds(page: Page) -> Any:
+    return task_kinds()[page.task.kind].events if page.task else {}
+
+
+def keep(who: Whereabouts, batches: Sequence[StoredBatch]) -> bool:
+    """Stores all or none. False if the participant has left the page."""
+    place = {"id": who.id, "position": who.position}
+    with transaction.atomic():
+        if not (used := run(USED[connection.vendor], seed=who.seed, **place)):
+            return False
+        if used[0][0] + sum(batch.size for batch in batches) > MOST_BYTES_A_PAGE:
+            raise LogFullError(f"A page keeps {MOST_BYTES_A_PAGE / 10**6:g} MB of events at most.")
+        for batch in batches:
+            run(KEEP, **place, **batch._asdict())
+    return True
+
+
+def keep_final(who: Whereabouts, page: Page, sent: str) -> None:
+    """The events that came with the page's answers. A fault in them must not cost the answers."""
+    if kinds := event_kinds(page):
+        with contextlib.suppress(InputError):
+            keep(who, checked(sent, kinds))
+
+
+def stored_events(participant_id: int, alias: str = "default", **only: Any) -> dict[int, list[Event]]:
+    """By position."""
+    batches = EventBatch.objects.using(alias).filter(participant_id=participant_id, **only)
+    by_position = defaultdict(list)
+    for position, sitting, start, events in batches.order_by("pk").values_list(
+        "position", "sitting", "start", "events"
+    ):
+        by_position[position].append((sitting, start, events))
+    return {position: merged(batches) for position, batches in by_position.items()}
+
+
+def script_settings(who: Whereabouts, own_link: bool) -> dict[str, Any]:
+    """What `log.js` starts from. Anyone who knows a recruiter ID can get a pass, so a pass reads nothing."""
+    rows = run(SO_FAR, id=who.id, position=who.position)
+    reached = who.last_active_at or timezone.now()
+    return {
+        "url": f"task/?page={who.position}",
+        # Names the page in the browser's storage, where the secret link must not go.
+        "scope": salted_hmac("events", f"{who.id} {who.seed} {who.position}", algorithm="sha256").hexdigest()[
+            :16
+        ],
+        "elapsed": max(0, (timezone.now() - reached.replace(tzinfo=reached.tzinfo or UTC)).total_seconds()),
+        "shared": bool(rows[0][0]),
+        "readable": own_link,
+        "batches": [
+            {"sitting": sitting, "start": start, "events": msgspec.Raw(events)}
+            for _, sitting, start, events in rows
+            if own_link and events
+        ],
+    }

@@ -1,0 +1,169 @@
+"""Stores wide rows as participants and their pages, for imports and simulations.
+
+One long transaction would lock live participants out of SQLite. So rows go in a few at a time, as pending,
+which no reader sees, and one short transaction at the end reveals them all.
+"""
+
+import secrets
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+import msgspec
+from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db.models import QuerySet
+
+from analysis.batching import batches
+from analysis.errors import InputError
+from analysis.spec.design import Design, Value
+from surveys.events import StoredBatch
+from surveys.models import EventBatch, Participant, Response, Study, Version
+from workspace.bulk import insert_rows
+
+PARTICIPANTS_PER_TRANSACTION = 200
+PENDING = Participant.Origin.PENDING.value
+
+PARTICIPANT_FIELDS = (
+    "study version code origin batch group status seed page_order position consented_at last_active_at "
+    "ended_at imported_seconds recruiter_id recruiter_parameters recruiter_status exclusion_reason"
+)
+RESPONSE_FIELDS = "participant position page answers option_orders shown_at submitted_at"
+EVENT_FIELDS = ["participant", "position", *StoredBatch._fields]
+
+
+class Record(msgspec.Struct, gc=False):
+    """One participant. `page_seconds` has an entry for each page submitted, in the order shown."""
+
+    code: str
+    group: str
+    status: str
+    answers: dict[str, Value]
+    version: Version
+    origin: str = Participant.Origin.IMPORTED
+    consented_at: datetime | None = None
+    ended_at: datetime | None = None
+    page_order: list[int] | None = None
+    page_seconds: Sequence[float] | None = None
+    option_orders: dict[str, list[int]] = {}
+    # How long they took, where no times are known.
+    seconds: float | None = None
+    recruiter_id: str = ""
+    # Each with its page's position.
+    events: Sequence[tuple[int, StoredBatch]] = ()
+
+
+def store_records(study: Study, records: Iterable[Record]) -> int:
+    pending = Participant.objects.filter(study=study, origin=PENDING)
+    # Left by a write that was killed. One that is still running notices below, and stores nothing.
+    delete_participants(pending)
+    marks = {origin: secrets.randbits(62) for origin in Participant.Origin.values}
+    counts: Counter[str] = Counter()
+    layouts: dict[int, Layout] = {}
+    try:
+        for chunk in batches(records, PARTICIPANTS_PER_TRANSACTION):
+            _write(study, chunk, marks, layouts)
+            counts.update(record.origin for record in chunk)
+        with transaction.atomic():
+            for origin, count in counts.items():
+                if pending.filter(batch=marks[origin]).update(origin=origin) != count:
+                    raise InputError("Another import or simulation of this study began meanwhile. Try again.")
+    except BaseException as error:
+        with suppress(DatabaseError):
+            delete_participants(pending.filter(batch__in=marks.values()))
+        if isinstance(error, IntegrityError):
+            raise InputError("Nothing was stored, as another participant has one of these codes.") from error
+        raise
+    return counts.total()
+
+
+def delete_participants(participants: QuerySet[Participant]) -> int:
+    """Deletes them with their pages, a few at a time."""
+    deleted = 0
+    for chunk in batches(list(participants.values_list("id", flat=True)), PARTICIPANTS_PER_TRANSACTION):
+        with _turn():
+            ids = list(participants.filter(id__in=chunk).select_for_update().values_list("id", flat=True))
+            Response.objects.filter(participant_id__in=ids).delete()
+            EventBatch.objects.filter(participant_id__in=ids).delete()
+            deleted += Participant.objects.filter(id__in=ids).delete()[0]
+    return deleted
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """A transaction, then as long a pause. SQLite's waiting writers only poll, and would miss a short gap."""
+    with transaction.atomic():
+        start = time.monotonic()
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(time.monotonic() - start)
+
+
+class Layout:
+    """Splits the wide rows of one version into pages."""
+
+    def __init__(self, design: Design) -> None:
+        self.pages = design.pages
+        self.orders = {group.key: group.page_order for group in design.groups}
+        self.columns = [
+            [column.name for question in page.questions for column in question.columns] for page in self.pages
+        ]
+
+    def responses(self, record: Record) -> Iterator[tuple[Any, ...]]:
+        answers, seconds, clock = record.answers, record.page_seconds or (), record.consented_at
+        stored_time = connection.ops.adapt_datetimefield_value
+        submitted_at = stored_time(clock) if seconds else None
+        for position, index in enumerate(record.page_order or self.orders[record.group]):
+            given = {name: answers[name] for name in self.columns[index] if name in answers}
+            if not (given or self._was_submitted(record, position, index)):
+                continue
+            times: tuple[Any, Any] = None, None
+            if clock and position < len(seconds):
+                clock += timedelta(seconds=seconds[position])
+                times = submitted_at, (submitted_at := stored_time(clock))
+            yield position, index, given, self._option_orders(record, index), *times
+
+    def _was_submitted(self, record: Record, position: int, index: int) -> bool:
+        questions = self.pages[index].questions
+        reached = record.status == Participant.Status.COMPLETE or position < len(record.page_seconds or ())
+        return reached and (not questions or any(question.is_shown(record.answers) for question in questions))
+
+    def _option_orders(self, record: Record, index: int) -> dict[str, list[int]] | None:
+        if not (known := record.option_orders):
+            return None
+        orders = {q.name: known[q.name] for q in self.pages[index].questions if q.name in known}
+        return orders or None
+
+
+def _write(study: Study, chunk: list[Record], marks: dict[str, int], layouts: dict[int, Layout]) -> None:
+    people, pages = [], []
+    for record in chunk:
+        if record.version.pk not in layouts:
+            layouts[record.version.pk] = Layout(record.version.design)
+        responses = list(layouts[record.version.pk].responses(record))
+        pages.append(responses)
+        people.append(_participant(study, record, marks[record.origin], responses))
+    with _turn():
+        insert_rows(Participant, PARTICIPANT_FIELDS.split(), people)
+        written = Participant.objects.filter(study=study, code__in=[record.code for record in chunk])
+        ids = dict(written.order_by().values_list("code", "id"))
+        rows = [(ids[record.code], *row) for record, rows in zip(chunk, pages, strict=True) for row in rows]
+        insert_rows(Response, RESPONSE_FIELDS.split(), rows)
+        events = ((ids[record.code], at, *batch) for record in chunk for at, batch in record.events)
+        insert_rows(EventBatch, EVENT_FIELDS, events)
+
+
+def _participant(study: Study, record: Record, batch: int, responses: list[Any]) -> tuple[Any, ...]:
+    stored_time = connection.ops.adapt_datetimefield_value
+    position, *_, last_active_at = responses[-1] if responses else (-1, None)
+    ended_at = stored_time(record.ended_at)
+    if not ended_at and record.status != Participant.Status.INCOMPLETE:
+        ended_at = last_active_at
+    order = ",".join(map(str, record.page_order or ()))
+    return (
+        *(study.pk, record.version.pk, record.code, PENDING, batch, record.group, str(record.status)),
+        *(0, order, position + 1, stored_time(record.consented_at), last_active_at, ended_at),
+        *(record.seconds, record.recruiter_id, {}, "", ""),
+    )

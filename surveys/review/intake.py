@@ -1,0 +1,17 @@
+"""Imported and simulated answers belong to a version, so a draft is reviewed and frozen first."""
+
+from surveys.importing.responses import ResponseImport
+from surveys.models import Study, Version
+from surveys.review.publishing import publish
+
+
+def version_for_data(study: Study) -> Version:
+    """What imported and simulated answers belong to. A study never opened is frozen as it is now."""
+    if study.current_version is None or study.state == Study.State.DRAFT:
+        return publish(study, and_open=False)
+    return study.current_version
+
+
+def store_import(checked: ResponseImport) -> None:
+    if checked.new:
+        checked.store(version_for_data(checked.study))

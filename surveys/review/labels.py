@@ -1,0 +1,48 @@
+"""What the publish review says about labels."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from analysis.spec.design import PER_OPTION_KINDS, Design
+from analysis.wording import first_few
+from surveys.draft.drafts import items_of
+from surveys.models import Item, Study
+from surveys.versions.findings import Finding, warning
+
+MOST_NAMED = 8
+
+
+def label_findings(draft: Study, design: Design) -> Iterator[Finding]:
+    labelled: dict[tuple[str, bool | None], dict[str, Item]] = defaultdict(dict)
+    for item in items_of(draft):
+        for translation in (item.translation, *(variant.translation for variant in item.variants.all())):
+            if translation and translation.label:
+                labelled[translation.label, translation.confirmed].setdefault(item.key, item)
+    if draft.label_rules.all():
+        yield from _rule_faults(draft, design, {label for label, _ in labelled})
+        return
+    openings = {False: "Raters rejected these labels", None: "These labels are unconfirmed by raters"}
+    for confirmed, opening in openings.items():
+        found = {label: items for (label, state), items in labelled.items() if state is confirmed}
+        if found:
+            places = "; ".join(
+                f"“{label}” in {first_few(list(items), MOST_NAMED)}" for label, items in found.items()
+            )
+            first = next(item for items in found.values() for item in items.values())
+            yield warning(f"{opening}: {places}.", first)
+
+
+def _rule_faults(draft: Study, design: Design, labels: set[str]) -> Iterator[Finding]:
+    """A check study's labels are meant to be unconfirmed. What matters there is that it can confirm them."""
+    rules = list(draft.label_rules.all())
+    asked = {
+        question.key
+        for page in design.pages
+        for question in page.questions
+        if page.stimulus and not page.practice and question.kind not in (*PER_OPTION_KINDS, "text")
+    }
+    for rule in rules:
+        for name in {rule.question, rule.above} - asked - {""}:
+            yield Finding(f"A rule for “{rule.label}” needs “{name}”, which is no rating of an item.", rule)
+    for label in sorted(labels - {rule.label for rule in rules}):
+        yield warning(f"No rule confirms the label “{label}”. Add one under Labels.", rules[0])

@@ -1,0 +1,36 @@
+"""Warnings about the texts that participants can read."""
+
+import re
+from collections.abc import Iterator
+
+from django.db.models import Model
+
+from analysis.spec.design import Design
+from surveys.models import Study
+from surveys.texts import PLACEHOLDERS
+from surveys.versions.findings import Finding, warning
+
+
+def _visible_texts(draft: Study) -> Iterator[tuple[str, str, Model]]:
+    yield "the link, title or consent", f"{draft.slug} {draft.title} {draft.consent}", draft
+    yield "a heading", f"{draft.translation_heading} {draft.reference_heading}", draft
+    for scale in draft.scales.all():
+        yield f"scale “{scale}”", " ".join(scale.options), scale
+    for block in draft.blocks.all():
+        for stage in block.stages.all():
+            yield f"stage “{stage}”", f"{stage.title} {stage.instructions}", stage
+            for question in stage.questions.all():
+                parts = [question.text, question.hint, question.low_label, question.high_label]
+                yield f"question “{question}”", " ".join(parts + question.options), stage
+        for item in block.items.all():
+            for wording in item.wordings.all():
+                yield f"item “{item}”", " ".join([wording.text, *wording.options]), item
+
+
+def visible_wording(draft: Study, design: Design) -> Iterator[Finding]:
+    names = {name.lower() for name in map(str, (*draft.conditions.all(), *draft.groups.all())) if name[2:]}
+    for place, text, row in _visible_texts(draft):
+        for name in sorted(names.intersection(re.findall(r"\w+", text.lower()))):
+            yield warning(f"Participants can read “{name}”, a condition or group name, in {place}.", row)
+        for name in sorted(set(re.findall(r"\{(\w+)\}", text)) - PLACEHOLDERS.keys()):
+            yield warning(f"“{{{name}}}” in {place} is not a placeholder, and will be shown as typed.", row)

@@ -1,0 +1,1 @@
+"""Simulated participants, stored apart from the real ones."""

@@ -1,0 +1,37 @@
+"""A simulated participant's cues and tasks, through the same code as a real one's."""
+
+import random
+
+from django.http import QueryDict
+
+from analysis.spec.design import Design, Value
+from surveys.cues.wrong import cue_records, wrong_cues
+from surveys.events import StoredBatch, as_batches
+from surveys.tasks import task_kinds
+from surveys.tasks.answers import task_answers
+
+
+def act_out(
+    design: Design, order: list[int], seconds: list[float], answers: dict[str, Value], chance: random.Random
+) -> list[tuple[int, StoredBatch]]:
+    """Replaces what was drawn for cues, tasks and measures by what the pages would have stored.
+
+    `seconds` has an entry for each page submitted. Gives their events, by position.
+    """
+    batches = []
+    seed = chance.getrandbits(53)
+    for position, index in enumerate(order):
+        page = design.pages[index]
+        drawn = {q.key: answers.pop(q.name) for q in page.questions if q.source and q.name in answers}
+        if position >= len(seconds):
+            continue
+        answers.update(cue_records(page, wrong_cues(design, order, page, seed)))
+        if task := page.task:
+            wished = {key.removeprefix(task.prefix): value for key, value in drawn.items()}
+            kind, posted = task_kinds()[task.kind], QueryDict(mutable=True)
+            posted.update(fields := kind.simulate(task.data, wished, chance))
+            answers.update(task_answers(page, posted))
+            if events := kind.simulate_events(task.data, fields, wished, chance):
+                seconds[position] = events[-1].milliseconds / 1000
+                batches += [(position, batch) for batch in as_batches(events)]
+    return batches

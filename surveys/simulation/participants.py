@@ -1,0 +1,110 @@
+"""Draws simulated participants for a version, and stores them. Loads pandas."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import count, zip_longest
+
+from analysis.rehearsal.assumptions import Assumption
+from analysis.rehearsal.calibration import ByGroup, calibrate
+from analysis.rehearsal.generator import Generator, Sample
+from analysis.rehearsal.people import Chance, People
+from analysis.rehearsal.pool import pool_chance
+from analysis.spec.design import Value
+from surveys.models import Participant, Study, Version
+from surveys.records.storing import Record, delete_participants, store_records
+from surveys.simulation.acting import act_out
+from surveys.versions.plans import working_plan
+from workspace.progress import terminal_bar
+
+SIMULATED = Participant.Origin.SIMULATED.value
+PEOPLE_AT_ONCE = 5000
+# Fixed, so that a seed always gives the same rows, and plainly no real date.
+FIRST_ARRIVAL = datetime(2000, 1, 1, tzinfo=UTC)
+BETWEEN_ARRIVALS = timedelta(seconds=45)
+
+
+def expectations(study: Study) -> list[Assumption]:
+    return [row.assumption for row in study.expectations.all()]
+
+
+def store_simulated(study: Study, version: Version, n: int, seed: int) -> Counter[str]:
+    """Replaces the study's simulated participants with `n` new ones, and counts them by status."""
+    generator = Generator(version.design, working_plan(study), expectations(study))
+    shifts = calibrate(generator, pool_chance(version.design, seed=0))
+    delete_participants(study.participants.filter(origin=SIMULATED))
+    statuses: Counter[str] = Counter()
+
+    def arrivals() -> Iterator[Record]:
+        for number, (record, code) in enumerate(
+            zip(_records(version, generator, shifts, n, seed), _codes(study), strict=False)
+        ):
+            record.code, record.consented_at = code, FIRST_ARRIVAL + number * BETWEEN_ARRIVALS
+            statuses[record.status] += 1
+            yield record
+
+    store_records(study, terminal_bar("participants", arrivals(), n))
+    return statuses
+
+
+def _codes(study: Study) -> Iterator[str]:
+    # An export of a simulation may have been imported as real.
+    taken = set(study.participants.filter(code__startswith="simulated-").values_list("code", flat=True))
+    return (code for number in count(1) if (code := f"simulated-{number:05}") not in taken)
+
+
+def _records(version: Version, generator: Generator, shifts: ByGroup, n: int, seed: int) -> Iterator[Record]:
+    """The groups take turns, so their sizes differ by one at most."""
+    groups, shuffler = generator.design.groups, random.Random(seed)
+    batch = max(1, PEOPLE_AT_ONCE // len(groups)) * len(groups)
+    for start in range(0, n, batch):
+        by_group = []
+        for index, group in enumerate(groups[: n - start]):
+            chance = Chance(len(range(index, min(batch, n - start), len(groups))), [seed, start + 1, index])
+            sample = generator.sample(
+                group, People(chance, generator.assumptions, group.key), shifts.get(group.key, {})
+            )
+            by_group.append(_group_records(version, sample, shuffler))
+        yield from (record for turn in zip_longest(*by_group) for record in turn if record)
+
+
+def _group_records(version: Version, sample: Sample, shuffler: random.Random) -> Iterator[Record]:
+    columns = [[_plain(value) for value in values.tolist()] for values in sample.answers.values()]
+    shuffled = [q for _, q in sample.design.questions(sample.group) if q.shuffle_options and q.options]
+    plugged = any(page.cues or page.task for page in sample.design.pages)
+    reordered = any(run.shuffle for run in sample.group.runs)
+    rows = zip(
+        sample.status,
+        sample.order.tolist(),
+        sample.seconds.tolist(),
+        sample.submitted.tolist(),
+        *columns,
+        strict=True,
+    )
+    for status, order, seconds, submitted, *values in rows:
+        answers = {name: value for name, value in zip(sample.answers, values, strict=True) if value != ""}
+        seconds = seconds[:submitted]
+        events = act_out(sample.design, order, seconds, answers, shuffler) if plugged else ()
+        yield Record(
+            "",
+            sample.group.key,
+            status,
+            answers,
+            version,
+            SIMULATED,
+            page_order=order if reordered else None,
+            page_seconds=seconds,
+            events=events,
+            option_orders={
+                q.name: shuffler.sample([option.code for option in q.options], len(q.options))
+                for q in shuffled
+                if q.is_shown(answers)
+            },
+        )
+
+
+def _plain(value: float | str) -> Value:
+    if isinstance(value, str):
+        return value
+    return "" if value != value else int(value) if value.is_integer() else value

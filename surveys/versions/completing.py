@@ -1,0 +1,35 @@
+"""Tasks' slow work, which waits for publishing so that reviews stay quick."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from analysis.errors import InputError
+from analysis.spec.design import Design
+from surveys.models import Study
+from surveys.tasks import task_kinds
+from surveys.versions.findings import Finding, warning
+
+
+def completed(design: Design, indexes: Iterable[int] | None = None) -> Design:
+    """Every page, unless `indexes` picks some. Each kind of task gets all of its pages in one call."""
+    pages = list(design.pages)
+    tasks = {
+        at: task for at in (range(len(pages)) if indexes is None else indexes) if (task := pages[at].task)
+    }
+    for kind in dict.fromkeys(task.kind for task in tasks.values()):
+        places = [at for at, task in tasks.items() if task.kind == kind]
+        datas = task_kinds()[kind].complete([tasks[at].data for at in places])
+        for at, data in zip(places, datas, strict=True):
+            pages[at] = replace(pages[at], task=replace(tasks[at], data=data))
+    return replace(design, pages=pages)
+
+
+def server_findings(draft: Study, design: Design) -> Iterator[Finding]:
+    """Warnings, since the draft is sound: it can be rehearsed here, and published elsewhere."""
+    tasks = [page.task for page in design.pages if page.task]
+    for kind in dict.fromkeys(task.kind for task in tasks):
+        try:
+            task_kinds()[kind].check_server([task.data for task in tasks if task.kind == kind])
+        except InputError as error:
+            yield warning(f"Publishing will be refused. {error}", draft)

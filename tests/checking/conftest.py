@@ -1,1 +1,0 @@
-from tests.stimuli.conftest import bank  # noqa: F401

@@ -1,0 +1,36 @@
+import gettext
+import re
+
+from django.conf import settings
+
+from tests.studies import EVERY_KIND, published
+from tests.visitors import Visitor
+
+SURVEYS = settings.PACKAGE.parent / "surveys"
+
+
+def test_a_spanish_study_has_spanish_pages_and_errors(db):
+    visitor = Visitor(published(EVERY_KIND, language="es"))
+    assert '<html lang="es" dir="ltr"' in visitor.html and "Acepto" in visitor.html
+    page = visitor.submit().submit(q4="").html
+    assert "Página 1 de 2" in page and "Responda a esta pregunta." in page
+    assert "Página" not in Visitor(published(EVERY_KIND, slug="english")).submit().html
+
+
+def test_a_right_to_left_study_is_mirrored_and_stores_the_same_codes(db):
+    visitor = Visitor(published(EVERY_KIND, language="he")).submit()
+    assert '<html lang="he" dir="rtl"' in visitor.html
+    assert visitor.form.choices["q1"] == ["-1", "0", "1"]
+
+
+def test_every_interface_text_is_in_the_compiled_spanish_catalogue():
+    files = [*SURVEYS.glob("participant/*.py")]
+    files += [
+        path for name in ("survey", "questions") for path in (settings.ASSETS / "templates" / name).iterdir()
+    ]
+    texts = {
+        text for path in files for text in re.findall(r'(?:translate |\b_\()"([^"]+)"', path.read_text())
+    }
+    catalogue = gettext.translation("django", SURVEYS / "locale", ["es"])
+    assert len(texts) > 40
+    assert [text for text in sorted(texts) if catalogue.gettext(text) == text] == []

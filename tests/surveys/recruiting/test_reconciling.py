@@ -1,0 +1,129 @@
+import zlib
+
+import pytest
+
+from analysis.errors import InputError
+from analysis.tables import File
+from surveys.records.storing import Record, store_records
+from surveys.recruiting.reconciling import MISMATCHES, Reconciliation
+from surveys.recruiting.submissions import read_submissions
+from tests.csvfiles import rows_of
+from tests.surveys.recruiting.helpers import (
+    actions,
+    finish,
+    places_filled,
+    reconcile,
+    start,
+    upload,
+    withdraw,
+)
+from tests.visitors import Visitor
+from workspace.models import Upload
+
+
+def mismatches(reconciliation):
+    found = reconciliation.mismatches
+    return {
+        kind: [row.recruiter_id for row in found[text]] for kind, text in MISMATCHES.items() if text in found
+    }
+
+
+def test_both_sides_differences_are_named(payer, study):
+    finish(study, "Agrees"), finish(study, "late"), finish(study, "unlisted"), start(study, "early")
+    start(study, "left")
+    withdraw(finish(study, "regrets"))
+    submitted = dict.fromkeys(["agrees", "early", "ghost", "regrets"], "AWAITING REVIEW")
+    preview = reconcile(payer, study, **submitted, late="TIMED-OUT", left="RETURNED", peeked="RETURNED")
+    assert mismatches(preview.context["flow"].reconciliation) == {
+        "no_record": ["ghost"],
+        "unfinished": ["early"],
+        "withdrew": ["regrets"],
+        "unpaid": ["late"],
+        "not_listed": ["unlisted"],
+    }
+    withdrawn = study.participants.get(status="withdrawn")
+    assert (withdrawn.recruiter_status, withdrawn.recruiter_id) == ("awaiting review", "")
+
+
+def test_a_returned_submission_frees_its_place_until_it_is_reinstated(payer, study):
+    study.target_per_group = 1
+    study.save()
+    finish(study, "a"), finish(study, "b")
+    reconcile(payer, study, a="RETURNED", b="APPROVED")
+    assert places_filled(study) == 1
+    assert "Please agree" in Visitor(study).html
+    assert study.participants.get(recruiter_id="a").responses.count() == 2
+    assert "1 newly marked as returned" in actions(study)[0]
+    reconcile(payer, study, a="APPROVED")
+    assert places_filled(study) == 2
+
+
+def test_a_preview_changes_nothing_and_keeps_no_demographics(payer, study):
+    finish(study, "a")
+    upload(payer, study, "Participant id,Status,Nationality\na,RETURNED,Atlantis\n")
+    assert (
+        zlib.decompress(Upload.objects.get().data).decode("utf-8-sig")
+        == "Participant id,Status\na,returned\n"
+    )
+    assert (study.participants.get().recruiter_status, places_filled(study)) == ("", 1)
+
+
+def test_imported_participants_match_by_id_or_code_and_take_no_place(payer, study):
+    store_records(
+        study, [Record(code, "left", "complete", {}, study.current_version) for code in ("A1", "R2")]
+    )
+    study.participants.filter(code="R2").update(recruiter_id="b2")
+    reconcile(payer, study, a1="RETURNED", b2="APPROVED")
+    assert dict(study.participants.values_list("code", "recruiter_status")) == {
+        "A1": "returned",
+        "R2": "approved",
+    }
+    assert places_filled(study) == 0
+
+
+@pytest.mark.parametrize("rows", ["a,RETURNED\nA,Approved\n", "a,APPROVED\na,timed_out\n"])
+def test_a_second_attempt_outweighs_one_given_up(rows):
+    assert read_submissions(File("e.csv", f"participant_id,status\n{rows}".encode())) == {"a": "approved"}
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("Name,Status\na,APPROVED\n", "no column “Participant id”"),
+        ("Participant id,Status\na,APPROVED\nb,LOST\n", "line 3: “LOST”"),
+        ("Participant id,Status\n,APPROVED\n", "line 2: “” is not a participant ID"),
+        ("Participant id,Status\na,APPROVED\na,REJECTED\n", "line 3: this participant"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(payer, study, content, words):
+    assert words in upload(payer, study, content).text
+    assert not Upload.objects.exists()
+
+
+def test_a_file_without_rows_is_refused():
+    with pytest.raises(InputError):
+        read_submissions(File("e.csv", b"Participant id,Status\n"))
+
+
+def test_a_real_export_joins_the_same_studys_responses(real_data, study):
+    folder = real_data / "survey-exports"
+    ids = {row["Q1"] for row in rows_of(folder / "qualtrics_current.csv")[2:]} - {""}
+    store_records(study, [Record(code, "left", "complete", {}, study.current_version) for code in ids])
+    submissions = read_submissions(File("p.csv", (folder / "prolific_a.csv").read_bytes()))
+    assert len(Reconciliation(study, submissions).matched) == 44
+    assert list(submissions.values()).count("returned") == 1
+
+
+def test_refilling_frees_a_returned_place_only_once(payer, study):
+    study.target_per_group, study.refill = 1, True
+    study.save()
+    finish(study, "a", check=2), finish(study, "b")
+    reconcile(payer, study, a="RETURNED")
+    finish(study, "c")
+    assert "This study is full" in Visitor(study).html
+
+
+@pytest.mark.parametrize("submission", ["AWAITING REVIEW", "APPROVED"])
+def test_a_finisher_who_withdrew_is_still_owed_their_bonus(payer, study, submission):
+    withdraw(finish(study, "regrets", stake=5))
+    assert "having earned a bonus of 1.25" in reconcile(payer, study, regrets=submission).text

@@ -1,0 +1,157 @@
+import pytest
+
+from analysis.errors import InputError
+from surveys.draft.drafts import whole_draft
+from surveys.models import Study, Version
+from surveys.review.checks import review
+from surveys.review.inherited import inherited_debrief
+from surveys.review.publishing import publish
+from surveys.studyfile.loading import examples, load, read_study_file
+from tests.studies import draft, published
+from tests.visitors import Visitor
+
+pytestmark = pytest.mark.django_db
+SOUND = """
+    format: 1
+    slug: sound
+    title: Sound
+    consent: Agree?
+    conditions: [{key: clear}, {key: muddled}]
+    blocks:
+      - key: main
+        stages:
+          - key: one
+            show_translation: true
+            questions: [{key: gist, kind: choice, text: Which?, options: [A, B]}]
+          - key: two
+            show_reference: true
+            questions: [{key: trust, text: Trust?, options: [Low, High]}]
+        items:
+          - key: a
+            passage: p
+            translation: x
+            variants: [{condition: muddled, translation: y}]
+            wordings:
+              - {question: gist, answer_key: [1]}
+              - {question: gist, condition: muddled, answer_key: [2]}
+          - key: b
+            passage: p
+            variants: [{condition: clear, translation: x}, {condition: muddled, translation: y}]
+            wordings: [{question: gist, text: Which one?, options: [C, D], answer_key: [2]}]
+    stimuli:
+      passages:
+        - {key: p, reference: Ref., translations: [{system: x, text: Ex.}, {system: y, text: Why.}]}
+"""
+
+
+def findings(old, new):
+    assert old in SOUND
+    return review(draft(SOUND.replace(old, new)))
+
+
+def test_each_condition_gets_its_own_translation_wording_and_key():
+    reviewed = review(draft(SOUND))
+    assert reviewed.findings == []
+    design = reviewed.design
+    assert {
+        group.key: [
+            (page.texts[0].text, question.text, question.options[0].label, question.columns[0].right_values)
+            for page, question in design.questions(group)
+            if question.key == "gist"
+        ]
+        for group in design.groups
+    } == {
+        "clear": [("Ex.", "Which?", "A", [1]), ("Ex.", "Which one?", "C", [2])],
+        "muddled": [("Why.", "Which?", "A", [2]), ("Why.", "Which one?", "C", [2])],
+    }
+
+
+def test_a_group_can_meet_several_conditions():
+    runs = [
+        {"block": "main", "condition": "muddled", "item_set": "B"},
+        {"block": "main", "condition": "clear", "item_set": "A"},
+    ]
+    text = SOUND.replace("- key: a\n", "- key: a\n            item_set: A\n").replace(
+        "- key: b\n", "- key: b\n            item_set: B\n"
+    )
+    design = published(text, groups=[{"key": "one_way", "runs": runs}]).current_version.design
+    trials = [(page.item, page.condition) for page, _ in design.questions(design.groups[0])]
+    assert trials == [("b", "muddled")] * 2 + [("a", "clear")] * 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message", "fix_in"),
+    [
+        ("{condition: clear, translation: x}, ", "", "“b” has no translation for condition “clear”", "b"),
+        ("reference: Ref., ", "", "“a” has no reference", "a"),
+        (", answer_key: [2]}]\n    stim", "}]\n    stim", "no answer key for item “b”", "b"),
+        ("answer_key: [1]", "answer_key: [3]", "not the code of any option", "a"),
+        ("options: [C, D]", "options: [C]", "needs at least two options", "b"),
+        ("Trust?,", "Trust?, role: attention,", "is a check but has no answer key", "a"),
+        ("key: trust", "key: GIST", "share the export column “a_gist”", "main"),
+        (
+            "Which?,",
+            "Which?, shown_if_question: trust, shown_if_answers: [1],",
+            "not on an earlier page",
+            "one",
+        ),
+        ("Trust?,", "Trust?, shown_if_question: gist, shown_if_answers: [7],", "does not offer", "two"),
+    ],
+)
+def test_an_error_names_its_cause_and_stops_publishing(old, new, message, fix_in):
+    reviewed = findings(old, new)
+    assert message in reviewed.errors[0].message
+    assert str(reviewed.errors[0].fix_in) == fix_in
+    with pytest.raises(InputError, match="cannot be published"):
+        publish(reviewed.draft)
+    assert not Version.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("text: Trust?", "text: Was it Muddled?", "Participants can read “muddled”"),
+        ("text: Trust?", "text: 'Item {itemnumber}'", "is not a placeholder"),
+        ("variants: [{condition: muddled, translation: y}]", "variants: []", "Only item “b” differs"),
+    ],
+)
+def test_a_warning_does_not_stop_publishing(old, new, message):
+    reviewed = findings(old, new)
+    assert [message in finding.message for finding in reviewed.findings] == [True]
+    assert publish(reviewed.draft).number == 1
+
+
+def test_only_a_change_makes_a_version_and_old_ones_stay():
+    study = published(SOUND)
+    Study.objects.update(state="paused")
+    assert publish(study).number == 1
+    assert published(SOUND.replace("Ex.", "Changed.")).current_version.number == 2
+    first = Version.objects.get(number=1)
+    assert "Ex." in first.design_json and "Changed." not in first.design_json
+    with pytest.raises(TypeError):
+        first.save()
+
+
+@pytest.mark.parametrize("name", examples())
+def test_an_examples_debrief_is_questioned_once_the_passages_are_others(name):
+    study = load(read_study_file(name))
+    assert not list(inherited_debrief(whole_draft(study), None))
+    study.collection.passages.update(reference="The bridge opens on Monday.")
+    assert bool(list(inherited_debrief(whole_draft(study), None))) == bool(study.debrief)
+    Study.objects.update(debrief="These were real news stories.")
+    assert not list(inherited_debrief(whole_draft(study), None))
+
+
+def test_changing_the_groups_is_questioned_once_people_have_joined():
+    study = published(SOUND)
+    study.conditions.filter(key="muddled").update(key="garbled")
+    assert not review(study).warnings
+    Visitor(study).submit()
+    assert ["groups have changed" in finding.message for finding in review(study).warnings] == [True]
+
+
+def test_the_review_warns_that_the_server_lacks_an_engine(monkeypatch):
+    monkeypatch.delenv("TRUSTSURVEY_ENGINES", raising=False)
+    reviewed = review(load(read_study_file("typing-prediction-neural")))
+    assert not reviewed.errors
+    assert any("needs a neural engine from en to de" in each.message for each in reviewed.warnings)

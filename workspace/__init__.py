@@ -1,0 +1,1 @@
+"""What the admin areas for studies and for stimuli share."""
