@@ -1,6 +1,7 @@
 """The web server: granian, with a few threads in each of a few processes."""
 
 import copy
+import gc
 import multiprocessing
 import os
 import socket
@@ -90,6 +91,8 @@ def _when_listening(address: str, port: int, action: Callable[[], None]) -> None
 
 def _start_worker() -> Any:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    # At Python's default, looking for garbage takes half the time of a page that loads a large draft.
+    gc.set_threshold(20_000, 5, 5)
     from trustsurvey.wsgi import application
 
     return application

@@ -1,6 +1,5 @@
 """Django's settings. Everything that differs between deployments comes from the environment."""
 
-import gc
 import os
 from pathlib import Path
 
@@ -9,8 +8,6 @@ import django_stubs_ext
 from trustsurvey.environment import data_folder, database, stored_secret, whole_number
 
 django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
-# At Python's default, looking for garbage takes half the time of a page that loads a large draft.
-gc.set_threshold(20_000, 5, 5)
 # NumPy's extra threads gain nothing on arrays of this size, and spin on cores that participants need.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -18,8 +15,12 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates, static files and examples inside this package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 SURVEYS = PACKAGE.parent / "surveys"
-# Each cue and task keeps its templates, static files and translations in its own folder.
-PLUGINS = sorted(path.parent for kind in ("cues", "tasks") for path in SURVEYS.glob(f"{kind}/*/__init__.py"))
+# Each kind of question, cue and task keeps its templates, static files and translations in its own folder.
+PLUGINS = sorted(
+    path.parent
+    for family in ("questions", "cues", "tasks")
+    for path in SURVEYS.glob(f"{family}/*/__init__.py")
+)
 EXAMPLES = ASSETS / "fixtures"
 FIRST_EXAMPLE = "trust-survey"
 DATA_FOLDER = data_folder()
