@@ -1,19 +1,23 @@
 """Who may see and edit a study or a collection."""
 
-from typing import Any, Self
+from typing import Self, TypeAlias
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
+
+# The type of `request.user`. Admin has signed the user in before any of our code sees one.
+RequestUser: TypeAlias = User | AnonymousUser
 
 
 class SharedQuerySet(models.QuerySet):
-    def visible_to(self, user: Any) -> Self:
+    def visible_to(self, user: RequestUser) -> Self:
         return self._shared_with(user, "editors", "analysts")
 
-    def editable_by(self, user: Any) -> Self:
+    def editable_by(self, user: RequestUser) -> Self:
         return self._shared_with(user, "editors")
 
-    def _shared_with(self, user: Any, *roles: str) -> Self:
+    def _shared_with(self, user: RequestUser, *roles: str) -> Self:
         if user.is_superuser:
             return self
         allowed = models.Q(owner=user)
