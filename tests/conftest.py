@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from stimuli.engines import VARIABLE, engine_named
 from tests.bank import Commands
+from trustsurvey.lanes import Application
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -34,6 +35,13 @@ def real_data():
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
     return {**browser_type_launch_args, "executable_path": program("chromium")}
+
+
+@pytest.fixture(scope="session")
+def live_server(live_server):
+    """Serves browsers with the application that the real server runs, with its lanes."""
+    live_server.thread.httpd.set_app(Application())
+    return live_server
 
 
 @pytest.fixture

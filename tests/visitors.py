@@ -1,14 +1,58 @@
-"""A participant without JavaScript, on Django's test client."""
+"""A participant without JavaScript, whose requests take the same way as real ones."""
 
+import copy
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from html.parser import HTMLParser
 from urllib.parse import urljoin
 
-from django.db import connections
+from django.core.handlers.wsgi import WSGIRequest
+from django.core.signals import request_finished, request_started
+from django.db import close_old_connections, connections
+from django.http import HttpResponse
 from django.test import Client
 
 from surveys.models import Participant
+from trustsurvey.lanes import Application
+
+
+class ApplicationClient(Client):
+    """Django's test client, sending to the application that the server runs, with its lanes."""
+
+    def __init__(self):
+        super().__init__()
+        self.application, self.handler = Application(), self._send
+
+    def _send(self, environ):
+        response = HttpResponse()
+        response.wsgi_request = WSGIRequest(environ.copy())  # A request rewrites its path.
+
+        def start_response(status, headers):
+            response.status_code = int(status.split()[0])
+            for name, value in headers:
+                if name == "Set-Cookie":
+                    response.cookies.load(value)
+                else:
+                    response[name] = value
+
+        with _keeping_the_connection():
+            # Assigning reads the body and closes it, as a server does.
+            response.content = self.application(environ, start_response)
+        return response
+
+
+@contextmanager
+def _keeping_the_connection():
+    """Django closes a connection that is in a transaction between requests, as a test's is."""
+    signals = (request_started, request_finished)
+    for signal in signals:
+        signal.disconnect(close_old_connections)
+    try:
+        yield
+    finally:
+        for signal in signals:
+            signal.connect(close_old_connections)
 
 
 class FirstForm(HTMLParser):
@@ -40,8 +84,14 @@ class FirstForm(HTMLParser):
 
 class Visitor:
     def __init__(self, study, query=""):
-        self.client = Client(enforce_csrf_checks=True)
+        self.client = ApplicationClient()
         self.open(f"/s/{study.slug}/{query}")
+
+    def twin(self):
+        """The same page as it stands, in another browser that has no cookies."""
+        other = copy.copy(self)
+        other.client = ApplicationClient()
+        return other
 
     def open(self, url):
         self.url = url

@@ -13,15 +13,16 @@ from surveys.records import store
 from tests.rig.crowd import fill_in
 from tests.rig.services import LINK
 from tests.studies import example
-from tests.visitors import Visitor
+from tests.visitors import ApplicationClient, Visitor
 from trustsurvey import addresses, lanes
 from trustsurvey.logs import WithoutSecrets
 from trustsurvey.middleware import content_policy
 
 
 @pytest.mark.parametrize("path", ["/s/trust-survey/", "/admin/login/", "/static/icon.svg", "/nowhere/"])
-def test_no_page_may_run_inline_or_foreign_script(db, client, path):
+def test_no_page_may_run_inline_or_foreign_script(db, path):
     example()
+    client = ApplicationClient()
     rules = dict(rule.split(" ", 1) for rule in client.get(path)["Content-Security-Policy"].split("; "))
     assert rules.get("script-src", rules["default-src"]) == "'self'"
     assert rules["object-src"] == rules["base-uri"] == "'none'"
@@ -52,8 +53,8 @@ def test_refusals_are_pages_that_say_what_to_do(db, researcher_client):
 
 
 @pytest.mark.parametrize("path", ["/s/any/", "/p/any/", "/admin/login/"])
-def test_a_strangers_large_body_is_refused_unread(db, client, path):
-    assert client.post(path, CONTENT_LENGTH="2500001").status_code == 413
+def test_a_strangers_large_body_is_refused_unread(db, path):
+    assert ApplicationClient().post(path, CONTENT_LENGTH="2500001").status_code == 413
 
 
 @pytest.mark.parametrize(

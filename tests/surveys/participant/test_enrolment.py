@@ -1,16 +1,14 @@
-import copy
 from collections import Counter
 from datetime import timedelta
 
 import pytest
-from django.test import Client
 from django.utils import timezone
 
 from surveys.models import Participant, Study, Tally
 from surveys.participant.places import release_places
 from surveys.review.publishing import publish
 from tests.studies import EVERY_KIND, example, published
-from tests.visitors import Visitor, at_once
+from tests.visitors import ApplicationClient, Visitor, at_once
 
 pytestmark = pytest.mark.django_db
 concurrent = pytest.mark.django_db(transaction=True)
@@ -21,14 +19,9 @@ def group_sizes():
     return Counter(Participant.objects.values_list("group", flat=True))
 
 
-def twin(visitor):
-    other = copy.copy(visitor)
-    other.client = Client()
-    return other
-
-
-def test_looking_at_the_link_creates_nothing(client):
+def test_looking_at_the_link_creates_nothing():
     example()
+    client = ApplicationClient()
     for url in ("/s/trust-survey/", "/s/trust-survey/?PROLIFIC_PID=abc", "/s/trust-survey/declined/"):
         assert client.get(url).status_code == client.head(url).status_code == 200
     assert not Participant.objects.exists()
@@ -66,7 +59,7 @@ def test_a_rush_never_overfills_a_target():
 @pytest.mark.parametrize("target", [None, 1])
 def test_a_double_click_on_consent_enrols_once(target):
     visitor = Visitor(published(EVERY_KIND, target_per_group=target))
-    visitors = at_once([twin(visitor).submit for _ in range(4)])
+    visitors = at_once([visitor.twin().submit for _ in range(4)])
     assert {visitor.url for visitor in visitors} == {f"/p/{Participant.objects.get().token}/"}
 
 
@@ -149,9 +142,9 @@ def test_a_stopped_study_takes_nobody_new_but_lets_people_finish(state):
 @pytest.mark.parametrize(
     "url", ["/s/nothing/", "/s/every-kind/", f"/p/{'0' * 32}/", "/p/1:forged/", "/s/a/b/c"]
 )
-def test_an_unknown_or_unopened_link_gets_a_friendly_page(client, url):
+def test_an_unknown_or_unopened_link_gets_a_friendly_page(url):
     published(EVERY_KIND)
     Study.objects.update(state="draft")
-    response = client.get(url)
+    response = ApplicationClient().get(url)
     assert response.status_code == 404
     assert b"There is nothing at this link" in response.content

@@ -1,9 +1,7 @@
-import copy
 import re
 
 import pytest
 from django.db import OperationalError
-from django.test import Client
 
 from surveys.models import Participant, Response, Tally
 from surveys.records import store
@@ -22,8 +20,7 @@ def visitor():
 
 def clicks(visitor, *answer_sets):
     def click(answers):
-        other = copy.copy(visitor)
-        other.client = Client()
+        other = visitor.twin()
         return lambda: other.submit(**answers)
 
     return at_once([click(answers) for answers in answer_sets])
@@ -92,6 +89,12 @@ def test_a_post_for_another_page_changes_and_reveals_nothing(page):
 def test_pages_are_never_cached_and_send_no_referrer(visitor):
     assert visitor.response["Cache-Control"] == "no-store"
     assert visitor.response["Referrer-Policy"] == "no-referrer"
+
+
+def test_participants_take_the_short_lane(visitor):
+    """Only the whole of Django's middleware adds this header."""
+    assert "X-Frame-Options" not in visitor.response
+    assert "X-Frame-Options" in visitor.client.get("/admin/login/")
 
 
 def test_people_under_way_stay_on_their_version(visitor):

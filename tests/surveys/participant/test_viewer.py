@@ -6,6 +6,7 @@ from django.test import Client
 from stimuli.admin.frame import page_url
 from stimuli.models import Collection, Passage
 from tests.studies import example
+from tests.visitors import ApplicationClient
 
 
 @pytest.fixture
@@ -32,13 +33,13 @@ def bars(page):
 def test_a_shared_link_shows_that_passage_until_it_is_revoked(admin_client, viewer):
     link = shared(admin_client, viewer)
     assert shared(admin_client, viewer) == link
-    response = Client().get(link)
+    response = ApplicationClient().get(link)
     assert bars(response.text) == ["84", "55", "68"] and ">ate a hot dog on</mark>" in response.text
     assert "Хозяйка" in response.text and not re.search("expert|fluent-but|admin|csrf", response.text)
     assert (response["Cache-Control"], response["Referrer-Policy"]) == ("no-store", "no-referrer")
-    assert bars(Client().get(link, {"score": "adequacy"}).text) == ["96", "12", "76"]
+    assert bars(ApplicationClient().get(link, {"score": "adequacy"}).text) == ["96", "12", "76"]
     admin_client.post(viewer, {"revoke": ""})
-    assert Client().get(link).status_code == 404
+    assert ApplicationClient().get(link).status_code == 404
     assert shared(admin_client, viewer) != link
 
 

@@ -3,7 +3,6 @@
 import threading
 
 import pytest
-from django.test import Client
 
 from analysis.errors import InputError
 from surveys.admin.frame import page_url
@@ -13,7 +12,7 @@ from surveys.review.publishing import publish
 from surveys.tasks import TaskKind, task_kinds
 from tests.studies import draft, published
 from tests.surveys.tasks.editor.helpers import STUDY, edited
-from tests.visitors import Visitor, at_once
+from tests.visitors import ApplicationClient, Visitor, at_once
 
 pytestmark = pytest.mark.django_db
 ECHOED = STUDY.replace("post_editing", "echo")
@@ -43,7 +42,7 @@ def echo(monkeypatch):
 
 
 def ask(address, question, client=None):
-    return (client or Client()).post(f"{address}&ask", question, content_type="application/json")
+    return (client or ApplicationClient()).post(f"{address}&ask", question, content_type="application/json")
 
 
 def test_slow_work_is_done_once_at_publishing_and_not_in_the_review(echo):
@@ -78,7 +77,10 @@ def test_slow_calls_take_only_their_share_of_threads(echo):
 
     def meanwhile():
         busy.wait()
-        statuses = ask(address, {"word": "late"}).status_code, Client().get(visitor.url).status_code
+        statuses = (
+            ask(address, {"word": "late"}).status_code,
+            ApplicationClient().get(visitor.url).status_code,
+        )
         done.set()
         return statuses
 
