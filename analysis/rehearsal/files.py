@@ -9,7 +9,7 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 from analysis.rehearsal.power import SIZES, Rehearsal
 from analysis.rehearsal.summary import POINT_COLUMNS, points
 from analysis.report import canvas
-from analysis.report.canvas import COLOURS, MARKERS, MUTED, WIDTH
+from analysis.report.canvas import COLOURS, MARKERS, MUTED, fitted
 from analysis.tables import output_folder, write_csv
 
 TICKS = (5, 10, 20, 50, 100, 200, 500, 1000, 2000)
@@ -18,28 +18,29 @@ TICKS = (5, 10, 20, 50, 100, 200, 500, 1000, 2000)
 def write_files(rehearsal: Rehearsal, folder: Path | str) -> None:
     with output_folder(folder, "power") as staging:
         write_csv(staging / "power.csv", POINT_COLUMNS, points(rehearsal))
-        for kind in () if rehearsal.settings.sizes else ("svg", "pdf", "png"):
-            (staging / f"power.{kind}").write_bytes(_saved(rehearsal, kind))
+        if not rehearsal.settings.sizes:
+            for kind, content in _rendered(rehearsal, "svg", "pdf", "png").items():
+                (staging / f"power.{kind}").write_bytes(content)
 
 
 def figure_address(rehearsal: Rehearsal) -> str:
-    return f"data:image/svg+xml;base64,{base64.b64encode(_saved(rehearsal, 'svg')).decode()}"
+    return f"data:image/svg+xml;base64,{base64.b64encode(_rendered(rehearsal, 'svg')['svg']).decode()}"
 
 
-def _saved(rehearsal: Rehearsal, kind: str) -> bytes:
-    return canvas.save(lambda: _draw(rehearsal), kind, "Simulated")
+def _rendered(rehearsal: Rehearsal, *kinds: str) -> dict[str, bytes]:
+    return canvas.render(lambda: _draw(rehearsal), kinds, "Simulated")
 
 
 def _draw(rehearsal: Rehearsal) -> Figure:
     curves = rehearsal.deciding[: len(COLOURS)]
-    top = 0.3 + 0.21 * len(curves)
-    figure = canvas.page(top + 3.4)
-    axes = canvas.panel(figure, 0.75, top, WIDTH - 1, 2.8)
+    figure = canvas.page(3.4)
+    axes = figure.add_subplot()
+    lines, labels = [], []
     for curve, colour, marker in zip(curves, COLOURS, MARKERS, strict=False):
         sizes, powers = zip(*((p.size, p.power) for p in curve.points), strict=True)
-        title = canvas.clipped(curve.truth.comparison.title, 60)
-        label = f"{title}: {canvas.clipped(curve.truth.contrast, 40)} ({canvas.clipped(curve.effect, 14)})"
-        axes.plot(sizes, powers, color=colour, marker=marker, ms=4, lw=1.4, label=label, clip_on=False)
+        title = fitted(curve.truth.comparison.title, 3.9)
+        labels.append(f"{title}: {fitted(curve.truth.contrast, 2.7)} ({fitted(curve.effect, 1.1)})")
+        lines += axes.plot(sizes, powers, color=colour, marker=marker, ms=4, lw=1.4, clip_on=False)
     axes.axhline(rehearsal.settings.target / 100, color=MUTED, ls="--", lw=1)
     largest = max(curve.sizes[-1] for curve in curves)
     axes.set(xscale="log", xlabel="People recruited per group", ylabel="Power")
@@ -48,5 +49,5 @@ def _draw(rehearsal: Rehearsal) -> Figure:
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid()
-    figure.legend(loc="upper left", bbox_to_anchor=(0.07, 1))
+    canvas.legend(figure, lines, labels)
     return figure

@@ -4,14 +4,21 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from analysis.report import latex
 from analysis.tables import csv_chunks
 
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+Draw = Callable[[], "matplotlib.figure.Figure"]
+
 
 @dataclass(eq=False)
 class Exhibit:
+    """A table or a figure: something with a caption, that can also be saved as a file."""
+
     FOLDER: ClassVar[str]
     FORMATS: ClassVar[dict[str, str]]
 
@@ -38,15 +45,25 @@ class Table(Exhibit):
     # How many columns hold words. The rest hold numbers.
     text_columns: int = 1
     folded: bool = False
+    # The numbers of the rows to show in bold, from 0.
     totals: Sequence[int] = ()
 
     def render(self, kind: str) -> bytes:
         if kind == "csv":
-            stamps = [self.stamp] if self.stamp else []
-            rows = ([*(cell.replace("\n", "; ") for cell in row), *stamps] for row in self.rows)
-            return b"".join(csv_chunks([*self.columns, *["Note"] * len(stamps)], rows))
+            return self._csv()
         note = f"{self.note} {self.stamp}"
         return latex.table(self.caption, note, self.columns, self.rows, self.text_columns).encode()
+
+    def render_all(self) -> dict[str, bytes]:
+        return {kind: self.render(kind) for kind in self.FORMATS}
+
+    def _csv(self) -> bytes:
+        columns = self.columns
+        rows = [[cell.replace("\n", "; ") for cell in row] for row in self.rows]
+        if self.stamp:
+            columns = [*columns, "Note"]
+            rows = [[*row, self.stamp] for row in rows]
+        return b"".join(csv_chunks(columns, rows))
 
 
 @dataclass(eq=False)
@@ -54,20 +71,27 @@ class Figure(Exhibit):
     FOLDER: ClassVar = "figures"
     FORMATS: ClassVar = {"svg": "SVG", "pdf": "PDF", "png": "PNG"}
 
-    draw: Callable[[], Any]
+    draw: Draw
     note: str = ""
     _rendered: dict[str, bytes] = field(default_factory=dict, repr=False)
 
     def render(self, kind: str) -> bytes:
-        from analysis.report.canvas import save  # Matplotlib is slow to import
+        return self._render([kind])[kind]
 
-        if kind not in self._rendered:
-            self._rendered[kind] = save(self.draw, kind, self.stamp)
-        return self._rendered[kind]
+    def render_all(self) -> dict[str, bytes]:
+        """Return the file in every format, which is quicker than asking for each."""
+        return self._render(list(self.FORMATS))
+
+    def _render(self, kinds: list[str]) -> dict[str, bytes]:
+        from analysis.report import canvas  # Matplotlib is slow to import
+
+        if missing := [kind for kind in kinds if kind not in self._rendered]:
+            self._rendered |= canvas.render(self.draw, missing, self.stamp)
+        return self._rendered
 
 
-def plot(kind: str, *arguments: Any) -> Callable[[], Any]:
-    """A call of the function of this name in `plots`, put off so that tables alone load no Matplotlib."""
+def plot(kind: Literal["bars", "curves", "histograms", "intervals", "shares"], *arguments: object) -> Draw:
+    """Put off a call of the function of this name in `plots`, so that tables alone load no Matplotlib."""
     return lambda: getattr(import_module("analysis.report.plots"), kind)(*arguments)
 
 

@@ -1,44 +1,57 @@
-"""Figures laid out by hand in inches, which is several times faster than Matplotlib's layout engines."""
+"""What all figures share: their style, their legend, fitting text, and saving. Sizes are in inches."""
 
+import bisect
+import functools
 import io
 import logging
-import textwrap
 import threading
 import warnings
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 import matplotlib as mpl
-from matplotlib.axes import Axes
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.textpath import text_to_path
 
 WIDTH = 9.0
+PADDING = 0.07
+POINTS_IN_AN_INCH = 72
+FONT_SIZE = 9
+# More than a line of any figure can hold, so the rest of a text need not be measured.
+MOST_CHARACTERS = 300
 INK, MUTED, LINE = "#1d2530", "#566170", "#dfe3e8"
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#f0e442")
 MARKERS = "osD^vPX*"
-STYLE: dict[Any, Any] = {
-    "font.size": 9,
-    "font.family": "sans-serif",
-    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
-    "text.color": INK,
-    "text.parse_math": False,
-    "text.hinting": "no_hinting",
-    "axes.edgecolor": MUTED,
-    "axes.labelcolor": MUTED,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "xtick.color": MUTED,
-    "ytick.color": MUTED,
-    "grid.color": LINE,
-    "legend.frameon": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "report",
-    "pdf.fonttype": 42,
-}
+STYLE = mpl.RcParams(
+    {
+        "font.size": FONT_SIZE,
+        "font.family": "sans-serif",
+        "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+        "text.color": INK,
+        "text.parse_math": False,
+        "text.hinting": "no_hinting",
+        "axes.edgecolor": MUTED,
+        "axes.labelcolor": MUTED,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "xtick.color": MUTED,
+        "ytick.color": MUTED,
+        "grid.color": LINE,
+        "legend.frameon": False,
+        "figure.autolayout": False,
+        "figure.constrained_layout.use": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "report",
+        "pdf.fonttype": 42,
+    }
+)
 # Without dates, the same data gives the same bytes.
-METADATA: dict[str, dict[str, Any]] = {
+METADATA: dict[str, dict[str, None]] = {
     "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
     "pdf": {"CreationDate": None},
     "png": {},
@@ -49,45 +62,78 @@ _drawing = threading.Lock()
 logging.getLogger("fontTools").setLevel(logging.ERROR)
 
 
-def save(draw: Callable[[], Figure], kind: str, stamp: str) -> bytes:
+def render(draw: Callable[[], Figure], kinds: Iterable[str], stamp: str) -> dict[str, bytes]:
+    """Draw a figure and lay it out once, then return its file in each format. `stamp` goes in its corner."""
     with _drawing, mpl.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        figure, stream = draw(), io.BytesIO()
-        figure.text(0.995, 0.005, stamp, ha="right", va="bottom", color=MUTED, size=8, style="italic")
-        figure.savefig(stream, format=kind, dpi=200, metadata=METADATA[kind])
-        return stream.getvalue()
+        figure = draw()
+        if stamp:
+            note = figure.supxlabel(stamp, x=0.995, ha="right", color=MUTED, size=8, style="italic")
+            _grow_to_hold(figure, note)
+        _lay_out(figure)
+        return {kind: _file(figure, kind) for kind in kinds}
+
+
+def _lay_out(figure: Figure) -> None:
+    for axes in figure.axes:
+        for spine in axes.spines.values():
+            spine.set_in_layout(False)  # It lies on the panel's edge, and is slow to measure.
+    # A browser may set an SVG's text in a slightly wider font, so the sides get twice the padding.
+    side = PADDING / WIDTH
+    engine = ConstrainedLayoutEngine(
+        w_pad=PADDING, h_pad=PADDING, wspace=0, hspace=0, rect=(side, 0, 1 - 2 * side, 1)
+    )
+    # A figure that kept the engine would be laid out again, and drawn twice, for every file.
+    engine.execute(figure)
+
+
+def _file(figure: Figure, kind: str) -> bytes:
+    stream = io.BytesIO()
+    figure.savefig(stream, format=kind, dpi=200, metadata=METADATA[kind])
+    return stream.getvalue()
 
 
 def page(height: float) -> Figure:
-    return Figure((WIDTH, height), facecolor="white")
+    """Return a figure with this much room for panels and their labels. A legend or a stamp adds its own."""
+    figure = Figure((WIDTH, height), dpi=POINTS_IN_AN_INCH, facecolor="white")
+    FigureCanvasAgg(figure)  # It keeps one renderer, which remembers the texts that it has measured.
+    return figure
 
 
-def panel(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
-    whole = figure.get_figheight()
-    return figure.add_axes((left / WIDTH, 1 - (top + height) / whole, width / WIDTH, height / whole))
+def legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
+    """Put a legend above the panels, in as many columns as fit."""
+    widest = WIDTH - 1
+    texts = [fitted(label, widest) for label in labels]
+    columns = len(texts)
+    while True:
+        box = figure.legend(handles, texts, loc="outside upper center", ncols=columns, handlelength=1.6)
+        share_that_fits = (WIDTH - 4 * PADDING) * figure.dpi / box.get_window_extent().width
+        if share_that_fits >= 1 or columns == 1:
+            break
+        box.remove()
+        columns = max(1, int(columns * share_that_fits))
+    _grow_to_hold(figure, box)
 
 
-def heading(axes: Axes, text: str) -> None:
-    """Unlike a title, plain text makes Matplotlib measure no ticks to place it."""
-    axes.set_title("", y=1)
-    axes.annotate(text, (0, 1), (0, 6), xycoords="axes fraction", textcoords="offset points", weight="bold")
+def _grow_to_hold(figure: Figure, artist: Artist) -> None:
+    height = artist.get_window_extent().height / figure.dpi
+    figure.set_figheight(figure.get_figheight() + height + 2 * PADDING)
 
 
-def clipped(text: str, width: int, lines: int = 1) -> str:
+@functools.lru_cache(maxsize=4096)
+def width_of(text: str, size: float = FONT_SIZE, bold: bool = False) -> float:
+    """Measure one line of text."""
+    font = FontProperties(size=size, weight="bold" if bold else "normal")
+    points, _, _ = text_to_path.get_text_width_height_descent(text, font, ismath=False)
+    return points / POINTS_IN_AN_INCH
+
+
+def fitted(text: str, width: float, size: float = FONT_SIZE, bold: bool = False) -> str:
+    """Return the text as one line, cut short with an ellipsis if it is wider than `width`."""
     # Control characters would make the SVG invalid.
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    if lines == 1:
-        return printable if len(printable) <= width else printable[: width - 1] + "…"
-    return "\n".join(textwrap.wrap(printable, width, max_lines=lines, placeholder="…"))
-
-
-def legend_shape(labels: Sequence[str]) -> tuple[int, float]:
-    """How many columns fit, and the height that they take."""
-    widths = [0.07 * len(clipped(label, 60)) + 0.55 for label in labels]
-    columns = len(labels) if sum(widths) <= WIDTH else max(1, int(WIDTH / max(widths)))
-    return columns, 0.21 * -(-len(labels) // columns) + 0.2
-
-
-def legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str]) -> None:
-    texts = [clipped(label, 60) for label in labels]
-    figure.legend(handles, texts, loc="upper center", ncols=legend_shape(labels)[0], handlelength=1.6)
+    line = "".join(character if character.isprintable() else " " for character in text[:MOST_CHARACTERS])
+    if width_of(line, size, bold) <= width:
+        return line
+    lengths = range(1, len(line))
+    kept = bisect.bisect(lengths, width, key=lambda length: width_of(line[:length] + "…", size, bold))
+    return line[:kept].rstrip() + "…"

@@ -202,7 +202,6 @@ class Report:
 
     def write(self, out: Path | str) -> None:
         with output_folder(out, "analyze") as folder:
-            (folder / "report.html").write_text(self.html(), "utf-8")
             (folder / "methods.txt").write_text(
                 as_text(f"Methods: {self.context.title}", self.methods), "utf-8"
             )
@@ -212,6 +211,9 @@ class Report:
                     folder / f"{name}.csv",
                     frame.assign(data_source=SIMULATED) if self.context.simulated else frame,
                 )
-            for path, (block, kind) in self.files.items():
-                (folder / path).parent.mkdir(exist_ok=True)
-                (folder / path).write_bytes(block.render(kind))
+            for block in dict.fromkeys(block for block, _ in self.files.values()):
+                (folder / block.FOLDER).mkdir(exist_ok=True)
+                for kind, content in block.render_all().items():
+                    (folder / block.path(kind)).write_bytes(content)
+            # Last, so that it finds the figures drawn.
+            (folder / "report.html").write_text(self.html(), "utf-8")
