@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib.staticfiles import finders
+from typing_extensions import TypeVar
 
 from analysis.errors import InputError
 from stimuli.models import Passage, Translation
 
-Data = dict[str, Any]
+# How the core sees a plug-in's options and data. The plug-in declares their keys in TypedDicts of its own.
+JsonObject = dict[str, object]
+OptionsT = TypeVar("OptionsT", bound=Mapping[str, object], default=JsonObject)
 
 
 class Material(NamedTuple):
@@ -22,8 +25,8 @@ class Material(NamedTuple):
     translation: Translation | None
     # Whether the page draws the translation line by line.
     by_sentence: bool = False
-    # The item's gold standards, by kind of task.
-    gold: Mapping[str, list[Data]] = {}
+    # The item's gold standards, by kind of task. They may come from a study file, so check their shape.
+    gold: Mapping[str, list[JsonObject]] = {}
 
     @property
     def translated(self) -> Translation:
@@ -33,18 +36,21 @@ class Material(NamedTuple):
 
     @property
     def attributes(self) -> dict[str, str]:
-        """The passage's and the translation's as text, with its label under “label”."""
+        """Return the passage's and translation's attributes as text, with the translation's “label”."""
         found = dict(self.passage.attributes)
-        if translation := self.translation:
-            found |= translation.attributes | ({"label": translation.label} if translation.label else {})
-        texts = {
-            name: str(value).lower() if isinstance(value, bool) else value for name, value in found.items()
-        }
-        return {
-            name: text.strip() if isinstance(text, str) else f"{text:.15g}"
-            for name, text in texts.items()
-            if text != ""
-        }
+        if self.translation:
+            found |= self.translation.attributes
+            if self.translation.label:
+                found["label"] = self.translation.label
+        return {name: _as_text(value) for name, value in found.items() if value != ""}
+
+
+def _as_text(value: str | float | bool) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return value.strip()
+    return f"{value:.15g}"
 
 
 class AnswerName(forms.CharField):
@@ -60,31 +66,31 @@ class Plugin:
 
     @property
     def folder(self) -> str:
-        """Such as `tasks/pick`: where its templates and static files are found."""
+        """Return the path of its templates and static files, such as `tasks/pick`."""
         return "/".join(type(self).__module__.split(".")[1:3])
 
     @functools.cached_property
     def assets(self) -> dict[str, str]:
-        """Its `static/style.css` and `static/script.js` are linked from the pages that use it."""
+        """Return the paths of its "style" and "script", where it has them, for its pages to link."""
         paths = {"style": f"{self.folder}/style.css", "script": f"{self.folder}/script.js"}
         return {kind: path for kind, path in paths.items() if finders.find(path)}
 
     @property
-    def defaults(self) -> Data:
+    def defaults(self) -> JsonObject:
         return {name: field.initial for name, field in self.Options.base_fields.items()}
 
-    def summary(self, changed: Mapping[str, Any]) -> str:
-        """Its title, with the options that are in force."""
-        options = (self.defaults | dict(changed)).items()
-        told = [
-            _told(name, value)
-            for name, value in options
+    def summary(self, changed: Mapping[str, object]) -> str:
+        """Return its title, with the options that are in force."""
+        options = self.defaults | dict(changed)
+        in_force = [
+            _option_in_words(name, value)
+            for name, value in options.items()
             if value is not False and value not in (None, "", [])
         ]
-        return f"{self.title} ({', '.join(told)})" if told else self.title
+        return f"{self.title} ({', '.join(in_force)})" if in_force else self.title
 
-    def checked_options(self, given: Mapping[str, Any]) -> Data:
-        """Every option's value, defaults included."""
+    def checked_options(self, given: Mapping[str, object]) -> JsonObject:
+        """Return every option's value, defaults included, or raise ValidationError."""
         fields = self.Options.base_fields
         for name, value in given.items():
             if name not in fields:
@@ -103,16 +109,24 @@ class Plugin:
         return form.cleaned_data
 
 
-def _told(name: str, value: Any) -> str:
+def _option_in_words(name: str, value: object) -> str:
     words = name.replace("_", " ")
-    return words if value is True else f"{words}: {value:{'g' if isinstance(value, float) else ''}}"
+    if value is True:
+        return words
+    if isinstance(value, float):
+        return f"{words}: {value:g}"
+    return f"{words}: {value}"
 
 
 @functools.cache
 def discover(package: str) -> dict[str, Any]:
-    folders = (
-        found.name for found in pkgutil.iter_modules(importlib.import_module(package).__path__) if found.ispkg
-    )
-    modules = {name: importlib.import_module(f"{package}.{name}") for name in folders}
-    # A folder without a plug-in holds what several of them share.
-    return {name: module.PLUGIN for name, module in modules.items() if hasattr(module, "PLUGIN")}
+    """Return the `PLUGIN` of each of the package's folders, by the folder's name."""
+    plugins = {}
+    for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
+        if not found.ispkg:
+            continue
+        module = importlib.import_module(f"{package}.{found.name}")
+        # A folder without a plug-in holds what several of them share.
+        if hasattr(module, "PLUGIN"):
+            plugins[found.name] = module.PLUGIN
+    return plugins

@@ -2,11 +2,17 @@
 
 import functools
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from django.utils.html import escape
 from django.utils.safestring import SafeString
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.renderer import RendererHTML
+    from markdown_it.token import Token
+    from markdown_it.utils import EnvType, OptionsDict
 
 PLACEHOLDERS = {
     "item_number": "how many of the block's items the participant has reached, this one included",
@@ -17,18 +23,20 @@ PLACEHOLDERS = {
 PLACEHOLDER = re.compile(r"\{(" + "|".join(PLACEHOLDERS) + r")\}")
 
 
+def _link_to_new_tab(
+    renderer: "RendererHTML", tokens: Sequence["Token"], index: int, options: "OptionsDict", env: "EnvType"
+) -> str:
+    tokens[index].attrs.update(target="_blank", rel="noopener noreferrer")
+    return renderer.renderToken(tokens, index, options, env)
+
+
 @functools.cache
-def _markdown() -> Any:
+def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # An image would be fetched from another host, which would learn the participant's address.
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")
-
-    def link_open(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
-        tokens[index].attrs.update(target="_blank", rel="noopener noreferrer")
-        return renderer.renderToken(tokens, index, options, env)
-
-    parser.add_render_rule("link_open", link_open)
+    parser.add_render_rule("link_open", _link_to_new_tab)
     return parser
 
 

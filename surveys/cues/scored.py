@@ -9,7 +9,7 @@ from analysis.errors import InputError
 from stimuli.segments import sentence_scores, whole_scores
 from surveys.plugins import Material
 
-Shown = TypeVar("Shown")
+ShownT = TypeVar("ShownT")
 
 
 def score_field(initial: str, purpose: str) -> forms.CharField:
@@ -25,20 +25,22 @@ def heading_field(default: str) -> forms.CharField:
 
 
 def scores_in(material: Material, name: str) -> list[float]:
-    """Each sentence's where the page shows sentences, and otherwise the one for the whole."""
-    own, whole = sentence_scores(material.translated), whole_scores(material.translated)
-    if name in own and (material.by_sentence or len(own[name]) == 1):
-        return own[name]
+    """Return each sentence's score where the page shows sentences, and otherwise the whole translation's."""
+    per_sentence = sentence_scores(material.translated)
+    whole = whole_scores(material.translated)
+    if name in per_sentence and (material.by_sentence or len(per_sentence[name]) == 1):
+        return per_sentence[name]
     if name in whole:
         return [whole[name]]
-    if name in own:
+    if name in per_sentence:
         raise InputError(f"has “{name}” only for each line: show the stage sentence by sentence")
-    stored = ", ".join(sorted(own | whole)) or "none"
+    stored = ", ".join(sorted(per_sentence | whole)) or "none"
     raise InputError(f"needs the score “{name}”, and the translation has: {stored}")
 
 
-def extremes_swapped(values: Sequence[Shown], quality: Sequence[float]) -> list[Shown]:
+def extremes_swapped(values: Sequence[ShownT], quality: Sequence[float]) -> list[ShownT]:
     """The best and the worst sentence trade places, so a wrong page has the values of a right one."""
-    swapped, worst, best = list(values), quality.index(min(quality)), quality.index(max(quality))
+    worst, best = quality.index(min(quality)), quality.index(max(quality))
+    swapped = list(values)
     swapped[worst], swapped[best] = values[best], values[worst]
     return swapped

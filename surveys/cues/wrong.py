@@ -7,15 +7,20 @@ from analysis.spec.design import Design, Page, Value
 
 
 def wrong_cues(design: Design, order: list[int], page: Page, seed: int) -> tuple[str, ...]:
-    """An exact share of the items. Every cue and stage takes them from one draw, so they agree."""
+    """Return the keys of the page's cues that this participant is shown wrongly.
+
+    Each cue is wrong on an exact share of the items. All cues and stages share one draw, so they agree.
+    """
     if not any(cue.wrong_percent for cue in page.cues):
         return ()
     items = items_beside(page, (design.pages[index] for index in order))
-    place = random.Random(f"{seed} {page.block} {page.condition}").sample(items, len(items)).index(page.item)
+    chance = random.Random(f"{seed} {page.block} {page.condition}")
+    place = chance.sample(items, len(items)).index(page.item)
     return tuple(cue.key for cue in page.cues if place < wrong_count(len(items), cue.wrong_percent))
 
 
 def items_beside(page: Page, seen: Iterable[Page]) -> list[str]:
+    """Return the items seen in the page's block and condition."""
     return sorted(
         {other.item for other in seen if (other.block, other.condition) == (page.block, page.condition)}
     )
@@ -26,9 +31,11 @@ def wrong_count(items: int, percent: int) -> int:
 
 
 def cue_records(page: Page, wrong: tuple[str, ...]) -> dict[str, Value]:
+    """Return, by column, what each cue showed and whether it was wrong."""
     records: dict[str, Value] = {}
     for cue in page.cues:
-        records[f"{page.item}_{cue.key}"] = cue.records[cue.key in wrong]
+        is_wrong = int(cue.key in wrong)
+        records[f"{page.item}_{cue.key}"] = cue.records[is_wrong]
         if cue.wrong_percent:
-            records[f"{page.item}_{cue.key}_wrong"] = int(cue.key in wrong)
+            records[f"{page.item}_{cue.key}_wrong"] = is_wrong
     return records

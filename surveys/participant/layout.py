@@ -1,24 +1,26 @@
 """Where a page's texts and cues go. The texts are laid out alike with cues and without."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from analysis.spec.design import Text
 from stimuli.segments import sentences
 from surveys.cues import CueKind
-from surveys.plugins import Data
+from surveys.plugins import JsonObject
 
 PAIRED_ROLES = ("source", "translation")
 
 
 class ShownCue(NamedTuple):
     kind: CueKind
-    parts: list[Data]
+    parts: list[JsonObject]
 
 
 class Drawn(NamedTuple):
+    """A template, and what it sees as `cue`."""
+
     template: str
-    cue: Any = None
+    cue: object = None
 
 
 class MarkedText(NamedTuple):
@@ -28,21 +30,20 @@ class MarkedText(NamedTuple):
     marks: Drawn | None
 
 
-class Row(NamedTuple):
+class SentenceRow(NamedTuple):
     texts: list[MarkedText]
     cues: list[Drawn]
 
 
 class Layout:
+    """A page draws the texts `above`, a row for each sentence, the texts `below`, then the other `cues`."""
+
     def __init__(self, texts: Sequence[Text], cues: Sequence[ShownCue], by_sentence: bool) -> None:
         shows_translation = any(text.role == "translation" for text in texts)
+        # Only one cue can put its marks in the page's own texts.
         self._marking = next((cue for cue in cues if cue.kind.marks and shows_translation), None)
         paired = [text for text in texts if by_sentence and text.role in PAIRED_ROLES]
-        lines = zip(*(sentences(text.text) for text in paired), strict=False)
-        self.rows = [
-            Row([self._marked(text, line, at) for text, line in zip(paired, row, strict=True)], [])
-            for at, row in enumerate(lines)
-        ]
+        self.rows = self._sentence_rows(paired)
         cards = [self._marked(text, text.text, 0) for text in texts if text not in paired]
         self.above = [card for card in cards if not self.rows or card.role == "context"]
         self.below = [card for card in cards if card not in self.above]
@@ -50,21 +51,34 @@ class Layout:
         for cue in cues:
             if cue is not self._marking:
                 self._place(cue)
-        self.cues += dict.fromkeys(Drawn(f"{cue.kind.folder}/legend.html") for cue in cues if cue.kind.marks)
+        legends = (Drawn(f"{cue.kind.folder}/legend.html") for cue in cues if cue.kind.marks)
+        self.cues += dict.fromkeys(legends)
+
+    def _sentence_rows(self, texts: list[Text]) -> list[SentenceRow]:
+        rows = []
+        for at, lines in enumerate(zip(*(sentences(text.text) for text in texts), strict=False)):
+            marked = [self._marked(text, line, at) for text, line in zip(texts, lines, strict=True)]
+            rows.append(SentenceRow(marked, cues=[]))
+        return rows
 
     def _marked(self, text: Text, words: str, at: int) -> MarkedText:
-        marks = None
-        if (cue := self._marking) and at < len(cue.parts) and text.role in cue.parts[at]:
+        cue, marks = self._marking, None
+        if cue and at < len(cue.parts) and text.role in cue.parts[at]:
             marks = _drawn(cue, cue.parts[at][text.role])
         return MarkedText(text.role, words, text.language, marks)
 
     def _place(self, cue: ShownCue) -> None:
+        """Put each part in its sentence's row, or after the texts unless there is a part for each row."""
         for at, part in enumerate(cue.parts):
-            drawn = _drawn(cue, part)
             if cue.kind.marks:  # It has no text on the page to mark, so it brings its own.
                 drawn = Drawn("survey/marked.html", _drawn(cue, part["translation"]))
-            (self.rows[at].cues if len(cue.parts) == len(self.rows) else self.cues).append(drawn)
+            else:
+                drawn = _drawn(cue, part)
+            if len(cue.parts) == len(self.rows):
+                self.rows[at].cues.append(drawn)
+            else:
+                self.cues.append(drawn)
 
 
-def _drawn(cue: ShownCue, part: Any) -> Drawn:
+def _drawn(cue: ShownCue, part: object) -> Drawn:
     return Drawn(f"{cue.kind.folder}/cue.html", part)

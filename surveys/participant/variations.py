@@ -1,14 +1,16 @@
 """Cues and tasks on a participant's page."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 from django import forms
+from django.http import QueryDict
 
 from analysis.spec.design import Answers, Design, Page, Task, Value
 from surveys.cues import cue_kinds
 from surveys.cues.wrong import wrong_cues
 from surveys.participant.layout import Layout, ShownCue
+from surveys.plugins import Plugin
 from surveys.tasks import task_kinds
 from surveys.tasks.answers import task_answers
 
@@ -16,36 +18,41 @@ from surveys.tasks.answers import task_answers
 class Variation(NamedTuple):
     """How one participant's copy of a page differs from another's. Copies that agree share their HTML."""
 
+    # The keys of the cues that are shown wrongly.
     wrong_cues: tuple[str, ...] = ()
+    # The item's earlier answers that the task's page depends on, with their keys.
     recalled: tuple[tuple[str, Value], ...] = ()
 
 
 def variation(
     design: Design, order: list[int], index: int, seed: int, earlier: Callable[[], Answers]
 ) -> Variation:
+    """Return how this participant's copy of the page varies. `earlier` is called only if a task recalls."""
     page = design.pages[index]
     keys = task_kinds()[page.task.kind].recalls(page.task.data) if page.task else ()
-    recalled = tuple(
-        (key, value) for key in keys if (value := earlier().get(f"{page.item}_{key}")) is not None
-    )
-    return Variation(wrong_cues(design, order, page, seed), recalled)
+    recalled = []
+    for key in keys:
+        value = earlier().get(f"{page.item}_{key}")
+        if value is not None:
+            recalled.append((key, value))
+    return Variation(wrong_cues(design, order, page, seed), tuple(recalled))
 
 
-def page_context(page: Page, varied: Variation, posted: Mapping[str, Any] | None) -> dict[str, Any]:
-    cues = [ShownCue(cue_kinds()[cue.kind], cue.parts[cue.key in varied.wrong_cues]) for cue in page.cues]
-    context: dict[str, Any] = {
-        "layout": Layout(page.texts, cues, page.by_sentence),
-        "plugins": list(dict.fromkeys(cue.kind for cue in cues)),
-    }
+def page_context(page: Page, varied: Variation, posted: QueryDict | None) -> dict[str, object]:
+    """Return what the page's template needs to draw its texts, cues and task."""
+    cues = []
+    for cue in page.cues:
+        parts = cue.parts[1] if cue.key in varied.wrong_cues else cue.parts[0]
+        cues.append(ShownCue(cue_kinds()[cue.kind], parts))
+    plugins: list[Plugin] = list(dict.fromkeys(cue.kind for cue in cues))
+    task_context = {}
     if page.task:
-        context |= _task_context(page, page.task, varied, posted)
-        context["plugins"].append(task_kinds()[page.task.kind])
-    return context
+        plugins.append(task_kinds()[page.task.kind])
+        task_context = _task_context(page, page.task, varied, posted)
+    return {"layout": Layout(page.texts, cues, page.by_sentence), "plugins": plugins, **task_context}
 
 
-def _task_context(
-    page: Page, task: Task, varied: Variation, posted: Mapping[str, Any] | None
-) -> dict[str, Any]:
+def _task_context(page: Page, task: Task, varied: Variation, posted: QueryDict | None) -> dict[str, object]:
     kind, errors = task_kinds()[task.kind], []
     if posted is not None:
         try:

@@ -1,7 +1,6 @@
 """A passage of the bank with its scores and errors, drawn by the same cues that participants get."""
 
 from contextlib import suppress
-from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -10,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from analysis.errors import InputError
 from analysis.spec.design import Text
-from stimuli.models import Passage, Translation
+from stimuli.models import Passage
 from stimuli.segments import sentences
 from surveys.cues import cue_kinds
 from surveys.participant.layout import Layout, ShownCue
@@ -33,19 +32,26 @@ def shared_passage(request: HttpRequest, token: str) -> HttpResponse:
     return viewer(request, get_object_or_404(shared, shared_link__token=token))
 
 
-def viewer(request: HttpRequest, passage: Passage, **extra: Any) -> HttpResponse:
-    """Reads `system` and `score` from the query."""
+def viewer(request: HttpRequest, passage: Passage, **extra: object) -> HttpResponse:
+    """Draw the passage with the translation and score that the query names as `system` and `score`."""
     translations = {each.system: each for each in passage.translations.all() if each.text.strip()}
     translation = translations.get(request.GET.get("system", "")) or next(iter(translations.values()), None)
     texts = [Text("source", passage.source.strip(), passage.source_language)]
-    cues, scores, score, by_sentence = [], {}, "", False
+    cues: list[ShownCue] = []
+    scores: dict[str, ShownCue] = {}
+    score, by_sentence = "", False
     if translation:
         texts.append(Text("translation", translation.text.strip(), passage.target_language))
         by_sentence = len(sentences(passage.source)) in (0, len(sentences(translation.text)))
         material = Material(passage, translation, by_sentence)
         scores = _score_bars(material)
-        score = asked if (asked := request.GET.get("score", "")) in scores else next(iter(scores), "")
-        cues = [*([scores[score]] if score else []), *_marks(material, translation)]
+        score = request.GET.get("score", "")
+        if score not in scores:
+            score = next(iter(scores), "")
+        if score:
+            cues.append(scores[score])
+        if translation.errors or translation.source_errors or translation.word_tags:
+            cues.append(_shown("errors", material, source_too=True))
     context = {
         "language": "en",
         "design": {"title": f"Passage {passage}"},
@@ -60,7 +66,7 @@ def viewer(request: HttpRequest, passage: Passage, **extra: Any) -> HttpResponse
     return reply(render_to_string("viewer.html", context | extra, request if extra else None))
 
 
-def _shown(name: str, material: Material, **options: Any) -> ShownCue:
+def _shown(name: str, material: Material, **options: object) -> ShownCue:
     kind = cue_kinds()[name]
     return ShownCue(kind, kind.show(kind.checked_options(options), material).parts)
 
@@ -71,8 +77,3 @@ def _score_bars(material: Material) -> dict[str, ShownCue]:
         with suppress(InputError):
             bars[name] = _shown("score", material, score=name, heading=heading)
     return bars
-
-
-def _marks(material: Material, translation: Translation) -> list[ShownCue]:
-    is_annotated = translation.errors or translation.source_errors or translation.word_tags
-    return [_shown("errors", material, source_too=True)] if is_annotated else []

@@ -3,19 +3,26 @@
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, cast
 
 from django.http import QueryDict
+from typing_extensions import TypeVar
 
 from analysis.spec.design import Answers, Task, Value
 from surveys.events import Event
-from surveys.plugins import Data, Material, Plugin, discover
+from surveys.plugins import JsonObject, Material, OptionsT, Plugin, discover
+
+# The TypedDict of what a task freezes for one item. A measure of less data also serves a task that has more.
+DataT = TypeVar("DataT", bound=Mapping[str, object], default=JsonObject)
+DataT_co = TypeVar("DataT_co", bound=Mapping[str, object], default=JsonObject, covariant=True)
+DataT_contra = TypeVar("DataT_contra", bound=Mapping[str, object], default=JsonObject, contravariant=True)
+YES_OR_NO = {0: "No", 1: "Yes"}
 
 
-class Work(NamedTuple):
+class Work(NamedTuple, Generic[DataT_co]):
     """One participant's finished page, as a measure sees it."""
 
-    data: Data
+    data: DataT_co
     # The task's own answers by their names, and the item's other answers by their keys.
     answers: Answers
     seconds: float | None
@@ -25,13 +32,15 @@ class Work(NamedTuple):
 
 
 def work_on(task: Task, answers: Answers, seconds: float | None, events: Sequence[Event]) -> Work:
-    """Takes the item's answers by their keys."""
-    own = {key.removeprefix(task.prefix): v for key, v in answers.items() if key.startswith(task.prefix)}
+    """Return the work on the task's page, given all the item's answers by their keys."""
+    prefix = task.prefix
+    own = {key.removeprefix(prefix): value for key, value in answers.items() if key.startswith(prefix)}
     named = {**answers, **own}
-    # An answer that is missing here must not be filled in by the same task's use without a prefix.
-    for output in task_kinds()[task.kind].outputs(task.data) if task.prefix else ():
-        if output.name not in own:
-            named.pop(output.name, None)
+    if prefix:
+        # An answer that is missing here must not be filled in by the same task's use without a prefix.
+        for output in task_kinds()[task.kind].outputs(task.data):
+            if output.name not in own:
+                named.pop(output.name, None)
     return Work(task.data, named, seconds or None, events)
 
 
@@ -54,83 +63,88 @@ class Output:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Measure(Output):
-    """Computed at export. The function gives None where there is no value."""
+class Measure(Output, Generic[DataT_contra]):
+    """A column that is computed at export. The function returns None where there is no value."""
 
-    function: Callable[[Work], Value | None]
+    function: Callable[[Work[DataT_contra]], Value | None]
     # Where a few coded answers alone decide it: their codes, by name. Rehearsals then work it out from
     # those answers, and an expected effect on it moves the first of them.
     decided_by: Mapping[str, Iterable[int]] = field(default_factory=dict)
 
 
-class TaskKind(Plugin):
+class TaskKind(Plugin, Generic[OptionsT, DataT]):
+    """A subclass may name the TypedDicts of its checked options and its frozen data, for mypy to check."""
+
     # The kinds of event that its script records, each with a TypedDict of the detail. Others are refused.
-    events: Mapping[str, Any] = {}
+    events: Mapping[str, type] = {}
     # Gives the export the file <export_name>.jsonl, of its `export_record`s.
     export_name = ""
 
-    def prepare(self, options: Data, material: Material) -> Data:
-        """All that the task needs for one item, as JSON data to freeze. InputError is a publishing error."""
-        return options
+    def prepare(self, options: OptionsT, material: Material) -> DataT:
+        """Return all that the task needs for one item, as JSON to freeze. An InputError stops publishing."""
+        return cast(DataT, options)  # Unless a task overrides this, its options are all its data.
 
-    def check_server(self, datas: list[Data]) -> None:
-        """A quick look for what `complete` needs of this server. The review shows its InputError."""
+    def check_server(self, datas: list[DataT]) -> None:
+        """Raise InputError, for the review to show, if this server lacks what `complete` needs. Be quick."""
 
-    def complete(self, datas: list[Data]) -> list[Data]:
-        """Slow work on all its pages' data, done at publishing, not in the review. InputError stops it."""
+    def complete(self, datas: list[DataT]) -> list[DataT]:
+        """Return all its pages' data after slow work, which publishing does and the review does not."""
         return datas
 
-    def outputs(self, data: Data) -> Sequence[Output]:
-        """The answers that `read` gives."""
+    def outputs(self, data: DataT) -> Sequence[Output]:
+        """Describe the answers that `read` returns."""
         return ()
 
-    def measures(self, data: Data) -> Sequence[Measure]:
+    def measures(self, data: DataT) -> Sequence[Measure[DataT]]:
+        """Describe the columns that are derived from a participant's work."""
         return ()
 
-    def recalls(self, data: Data) -> Sequence[str]:
-        """The keys of the item's earlier answers that its page depends on."""
+    def recalls(self, data: DataT) -> Sequence[str]:
+        """Return the keys of the item's earlier answers that its page depends on."""
         return ()
 
-    def page(self, data: Data, recalled: Answers) -> Data | None:
-        """All that its `page.html` may see, as `task`. None if it draws nothing."""
+    def page(self, data: DataT, recalled: Answers) -> JsonObject | None:
+        """Return all that its `page.html` may see, as `task`, or None to draw nothing."""
         return None
 
-    def read(self, data: Data, posted: QueryDict) -> dict[str, Value]:
-        """Raises ValidationError to show the page again, where the template has `posted`."""
+    def read(self, data: DataT, posted: QueryDict) -> dict[str, Value]:
+        """Return the answers. A ValidationError shows the page again, where the template has `posted`."""
         return {}
 
-    def simulate(self, data: Data, wished: Answers, chance: random.Random) -> dict[str, str]:
-        """What a participant might post. `wished` has values for its measures to come near."""
+    def simulate(self, data: DataT, wished: Answers, chance: random.Random) -> dict[str, str]:
+        """Return what a participant might post. `wished` has values for its measures to come near."""
         return {}
 
     def simulate_events(
-        self, data: Data, posted: Mapping[str, str], wished: Answers, chance: random.Random
+        self, data: DataT, posted: Mapping[str, str], wished: Answers, chance: random.Random
     ) -> list[Event]:
-        """How they came to post that. The page then takes as long as the events do."""
+        """Return the simulated events that produce `posted`. The page then takes as long as they do."""
         return []
 
-    def live(self, data: Data, question: Data) -> Data:
-        """Answers its script's `ask`. Anyone may send any question: InputError refuses it."""
+    def live(self, data: DataT, question: JsonObject) -> JsonObject:
+        """Answer its script's `ask`. Anyone may send any question, and an InputError refuses it."""
         raise NotImplementedError
 
-    def inspect(self, work: Work) -> Data | None:
-        """All that `inspect_template` may see in admin, as `task`. None if there is nothing to show."""
+    def inspect(self, work: Work[DataT]) -> JsonObject | None:
+        """Return all that `inspect_template` may see in admin, as `task`, or None to show nothing."""
         raise NotImplementedError
 
-    def export_record(self, work: Work) -> Data | None:
-        """A line of its own export file, or None for no line."""
+    def export_record(self, work: Work[DataT]) -> JsonObject | None:
+        """Return a line of its own export file, or None for no line."""
         raise NotImplementedError
 
-    def gold_page(self, options: Data, materials: Sequence[Material], query: QueryDict) -> Data:
-        """All that `gold.html` may see in admin, as `task`. There is a material for each condition."""
+    def gold_page(self, options: OptionsT, materials: Sequence[Material], query: QueryDict) -> JsonObject:
+        """Return all that `gold.html` may see in admin, as `task`. There is a material for each condition."""
         raise NotImplementedError
 
-    def read_gold(self, options: Data, materials: Sequence[Material], posted: QueryDict) -> list[Data]:
-        """The item's new gold standard, which `Material.gold` then has. ValidationError refuses it."""
+    def read_gold(
+        self, options: OptionsT, materials: Sequence[Material], posted: QueryDict
+    ) -> Sequence[Mapping[str, object]]:
+        """Return the item's new gold standard, for `Material.gold`. A ValidationError refuses it."""
         raise NotImplementedError
 
-    def with_gold_of(self, data: Data, newer: Sequence[Data]) -> Data:
-        """An earlier version's data, with the gold standard of the same item's pages in the newest."""
+    def with_gold_of(self, data: DataT, newer: Sequence[DataT]) -> DataT:
+        """Return an earlier version's data with the gold standard of the same item's pages in the newest."""
         return data
 
     @property

@@ -1,12 +1,13 @@
 """What the page loop asks of a page's task."""
 
-from typing import Any
+from django.http import QueryDict
 
 from analysis.spec.design import Page, Value
 from surveys.tasks import task_kinds
 
 
-def task_answers(page: Page, posted: Any) -> dict[str, Value]:
+def task_answers(page: Page, posted: QueryDict) -> dict[str, Value]:
+    """Return the task's answers by column, or raise ValidationError."""
     if (task := page.task) is None:
         return {}
     answers = task_kinds()[task.kind].read(task.data, posted)
@@ -14,5 +15,8 @@ def task_answers(page: Page, posted: Any) -> dict[str, Value]:
 
 
 def calls_the_server(page: Page) -> bool:
-    kind = task_kinds()[page.task.kind] if page.task else None
-    return kind is not None and (bool(kind.events) or kind.is_live)
+    """Return whether the page's script records events or makes live calls."""
+    if page.task is None:
+        return False
+    kind = task_kinds()[page.task.kind]
+    return bool(kind.events) or kind.is_live

@@ -1,13 +1,28 @@
+from typing import TypedDict
+
 from django import forms
 
 from analysis.errors import InputError
 from stimuli.segments import sentences
 from surveys.cues import CueKind, Showing
 from surveys.cues.scored import heading_field
-from surveys.plugins import Data, Material
+from surveys.plugins import Material
 
 
-class BackTranslation(CueKind):
+class BackTranslationOptions(TypedDict):
+    attribute: str
+    wrong_attribute: str
+    heading: str
+
+
+class BackTranslationPart(TypedDict):
+    # Empty for the usual heading, which the template has in the study's language.
+    heading: str
+    language: str
+    text: str
+
+
+class BackTranslation(CueKind[BackTranslationOptions, BackTranslationPart]):
     title = "Back-translation"
     description = "The translation turned back into the source's language."
 
@@ -22,24 +37,32 @@ class BackTranslation(CueKind):
         )
         heading = heading_field("Translated back")
 
-    def show(self, options: Data, material: Material) -> Showing:
+    def show(self, options: BackTranslationOptions, material: Material) -> Showing[BackTranslationPart]:
         return _showing(options, material, options["attribute"])
 
-    def show_wrongly(self, options: Data, material: Material) -> Showing:
-        right, wrong = self.show(options, material), _showing(options, material, options["wrong_attribute"])
+    def show_wrongly(
+        self, options: BackTranslationOptions, material: Material
+    ) -> Showing[BackTranslationPart]:
+        right = self.show(options, material)
+        wrong = _showing(options, material, options["wrong_attribute"])
         if len(wrong.parts) != len(right.parts):
             raise InputError("needs as many lines in its wrong text as in its right one")
         return wrong
 
 
-def _showing(options: Data, material: Material, attribute: str) -> Showing:
+def _showing(
+    options: BackTranslationOptions, material: Material, attribute: str
+) -> Showing[BackTranslationPart]:
     translation = material.translated
-    if not (lines := sentences(str(translation.attributes.get(attribute, "")))):
+    lines = sentences(str(translation.attributes.get(attribute, "")))
+    if not lines:
         raise InputError(f"needs a text in the translation's attribute “{attribute}”")
     whole = " ".join(lines)
-    paired = material.by_sentence and len(lines) == len(sentences(translation.text))
-    shared = {"heading": options["heading"], "language": material.passage.source_language}
-    return Showing([{**shared, "text": text} for text in (lines if paired else [whole])], whole)
+    is_line_by_line = material.by_sentence and len(lines) == len(sentences(translation.text))
+    texts = lines if is_line_by_line else [whole]
+    language = material.passage.source_language
+    parts = [BackTranslationPart(heading=options["heading"], language=language, text=text) for text in texts]
+    return Showing(parts, whole)
 
 
 PLUGIN = BackTranslation()

@@ -1,15 +1,33 @@
 from collections.abc import Callable
+from typing import NotRequired, TypedDict
 
 from django import forms
 
-from stimuli.marks import Span, bracketed, error_spans, pieces
+from stimuli.marks import Piece, Span, bracketed, error_spans, pieces
 from stimuli.segments import sentence_spans
 from surveys.cues import CueKind, Showing
 from surveys.cues.errors.misplacing import misplaced
-from surveys.plugins import Data, Material
+from surveys.plugins import Material
+
+# Takes a text's role, the text and its errors, and returns the spans to mark.
+Placing = Callable[[str, str, list[Span]], list[Span]]
 
 
-class Errors(CueKind):
+class ErrorsOptions(TypedDict):
+    severity: str
+    rater: str
+    source_too: bool
+
+
+class ErrorsPart(TypedDict):
+    """One line of each text, cut into pieces that are marked or not."""
+
+    translation: list[Piece]
+    # Only with `source_too`, and where the source has as many lines as the translation.
+    source: NotRequired[list[Piece]]
+
+
+class Errors(CueKind[ErrorsOptions, ErrorsPart]):
     title = "Word errors"
     description = "Wrong words are marked in the text, and so are gaps where something is missing."
     marks = True
@@ -25,38 +43,38 @@ class Errors(CueKind):
             initial=False, required=False, help_text="Also mark the source, where MQM puts omissions."
         )
 
-    def show(self, options: Data, material: Material) -> Showing:
+    def show(self, options: ErrorsOptions, material: Material) -> Showing[ErrorsPart]:
         return _showing(options, material, lambda role, text, spans: spans)
 
-    def show_wrongly(self, options: Data, material: Material) -> Showing:
+    def show_wrongly(self, options: ErrorsOptions, material: Material) -> Showing[ErrorsPart]:
         def move(role: str, text: str, spans: list[Span]) -> list[Span]:
             return misplaced(text, spans) if spans or role == "translation" else []
 
         return _showing(options, material, move)
 
-    def is_blank(self, parts: list[Data]) -> bool:
-        return not any(marked for part in parts for line in part.values() for _, marked in line)
+    def is_blank(self, parts: list[ErrorsPart]) -> bool:
+        lines = (part["translation"] + part.get("source", []) for part in parts)
+        return not any(is_marked for line in lines for _, is_marked in line)
 
 
-def _showing(
-    options: Data, material: Material, place: Callable[[str, str, list[Span]], list[Span]]
-) -> Showing:
-    translation = material.translated
-    texts = {"translation": translation.text}
-    if options["source_too"]:
-        texts["source"] = material.passage.source
-    only = {name: options[name] for name in ("severity", "rater") if options[name]}
-    marked, records = {}, list[str]()
-    for role, text in texts.items():
-        spans = place(role, text, error_spans(translation, role, only))
+def _showing(options: ErrorsOptions, material: Material, place: Placing) -> Showing[ErrorsPart]:
+    filters = {"severity": options["severity"], "rater": options["rater"]}
+    only = {name: value for name, value in filters.items() if value}
+
+    def marked_lines(role: str, text: str) -> list[list[Piece]]:
+        spans = place(role, text, error_spans(material.translated, role, only))
         lines = sentence_spans(text)
         if lines and not material.by_sentence:
             lines = [(lines[0][0], lines[-1][1])]
-        marked[role] = pieces(text, spans, lines)
-        records += map(bracketed, marked[role])
-    count = len(marked["translation"])
-    parts = [{role: each[at] for role, each in marked.items() if len(each) == count} for at in range(count)]
-    return Showing(parts, "\n".join(records))
+        return pieces(text, spans, lines)
+
+    translation = marked_lines("translation", material.translated.text)
+    source = marked_lines("source", material.passage.source) if options["source_too"] else []
+    parts = [ErrorsPart(translation=line) for line in translation]
+    if len(source) == len(translation):
+        for part, line in zip(parts, source, strict=True):
+            part["source"] = line
+    return Showing(parts, "\n".join(bracketed(line) for line in translation + source))
 
 
 PLUGIN = Errors()

@@ -7,28 +7,49 @@ from stimuli.selection.differences import TOKEN
 
 
 def misplaced(text: str, spans: list[Span]) -> list[Span]:
-    """A text without errors gets one false alarm. The same text always gets the same marks."""
-    chance, moved = random.Random(text), list[Span]()
-    words = [
-        (token.end() - len(word), token.end())
-        for token in TOKEN.finditer(text)
-        if (word := token[0].lstrip())[:1].isalnum()
-    ]
-    lengths = [
-        max(1, sum(start < last and first < end for first, last in words)) if start < end else 0
-        for start, end in spans
-    ]
-    for length in lengths or [1]:
-        for shorter in range(length, 0, -1) or [0]:
-            if free := [span for span in _runs(text, words, shorter) if _is_clear(span, spans + moved)]:
-                # Detectors seldom flag a lone "a" or "of".
-                moved.append(chance.choices(free, [1 + (end - start) ** 2 for start, end in free])[0])
-                break
+    """Return spans away from the real ones, and always the same. A text without errors gets a false alarm."""
+    chance = random.Random(text)
+    words = _words(text)
+    lengths = [_length_in_words(span, words) for span in spans] or [1]
+    moved: list[Span] = []
+    for length in lengths:
+        free = _free_runs(text, words, length, taken=spans + moved)
+        if free:
+            # Detectors seldom flag a lone "a" or "of".
+            weights = [1 + (end - start) ** 2 for start, end in free]
+            moved += chance.choices(free, weights)
     return sorted(moved)
 
 
+def _words(text: str) -> list[Span]:
+    words = []
+    for token in TOKEN.finditer(text):
+        word = token[0].lstrip()
+        if word[:1].isalnum():
+            words.append((token.end() - len(word), token.end()))
+    return words
+
+
+def _length_in_words(span: Span, words: list[Span]) -> int:
+    """Return 0 for a gap, and at least 1 for any other span."""
+    start, end = span
+    if start >= end:
+        return 0
+    return max(1, sum(start < last and first < end for first, last in words))
+
+
+def _free_runs(text: str, words: list[Span], length: int, taken: list[Span]) -> list[Span]:
+    """Return the runs of that length that touch nothing taken, or else the longest shorter ones."""
+    lengths = range(length, 0, -1) if length else [0]
+    for tried in lengths:
+        free = [run for run in _runs(text, words, tried) if _is_clear(run, taken)]
+        if free:
+            return free
+    return []
+
+
 def _runs(text: str, words: list[Span], length: int) -> list[Span]:
-    """Every run of that many words within a line. Runs of none are the gaps."""
+    """Return every run of that many words within a line. Runs of no words are the gaps."""
     if not length:
         return [(end, end) for _, end in words]
     runs = ((first[0], last[1]) for first, last in zip(words, words[length - 1 :], strict=False))

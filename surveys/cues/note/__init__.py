@@ -1,11 +1,24 @@
+from typing import TypedDict
+
 from django import forms
 
 from analysis.errors import InputError
 from surveys.cues import CueKind, Showing
-from surveys.plugins import Data, Material
+from surveys.plugins import Material
 
 
-class Note(CueKind):
+class NoteOptions(TypedDict):
+    text: str
+    attribute: str
+    wrong_text: str
+    wrong_attribute: str
+
+
+class NotePart(TypedDict):
+    text: str
+
+
+class Note(CueKind[NoteOptions, NotePart]):
     title = "Note"
     description = "Your own words under the translation."
 
@@ -23,18 +36,18 @@ class Note(CueKind):
             required=False, max_length=100, help_text="Or the attribute that holds each wrong note."
         )
 
-    def show(self, options: Data, material: Material) -> Showing:
+    def show(self, options: NoteOptions, material: Material) -> Showing[NotePart]:
         return _showing(material.attributes.get(options["attribute"], options["text"]), "has no note")
 
-    def show_wrongly(self, options: Data, material: Material) -> Showing:
+    def show_wrongly(self, options: NoteOptions, material: Material) -> Showing[NotePart]:
         text = material.attributes.get(options["wrong_attribute"], options["wrong_text"])
         return _showing(text, "is to be wrong at times, but has no wrong text")
 
 
-def _showing(text: str | None, fault: str) -> Showing:
+def _showing(text: str, fault: str) -> Showing[NotePart]:
     if not text:
         raise InputError(fault)
-    return Showing([{"text": text}], text)
+    return Showing([NotePart(text=text)], text)
 
 
 PLUGIN = Note()

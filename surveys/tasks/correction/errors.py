@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from surveys.tasks.correction.operations import Sentence
 
+# Stand for the neighbours of the first and the last word.
 START, END = -1, -2
 
 
 class Error(NamedTuple):
-    # wrong (a word to change), extra (to delete), missing or order.
-    kind: str
+    # A wrong word is one to change, and an extra word one to delete.
+    kind: Literal["wrong", "extra", "missing", "order"]
     # Two corrections found the same error if these overlap.
     marks: frozenset[tuple[str, int, int]]
     # Places in the translation as shown. A missing word has the one before it, if any.
@@ -20,7 +21,12 @@ class Error(NamedTuple):
     causes: tuple[str, ...] = ()
 
 
+# An error of the gold standard, and the one that was found there. Either may be missing.
+ErrorPair = tuple[Error | None, Error | None]
+
+
 def errors_in(sentence: Sentence) -> list[Error]:
+    """Return the errors of the original that the sentence's changes put right."""
     if sentence.words == list(sentence.original):
         return []
     original, count = sentence.original, len(sentence.original)
@@ -60,14 +66,14 @@ def _at(*words: int) -> frozenset[tuple[str, int, int]]:
 
 
 def _copies(word: int, texts: Sequence[str]) -> list[int]:
-    """Deleting either of a doubled word comes to the same."""
+    """Return the word and any neighbour that reads the same, since deleting either has the same effect."""
     return [
         other for other in range(max(0, word - 1), min(len(texts), word + 2)) if texts[other] == texts[word]
     ]
 
 
 def _with_retyped_words(sentence: Sentence) -> list[int]:
-    """A word that was deleted and added again, or typed over a changed neighbour, is that word."""
+    """Return the order of the words, taking one that was typed again nearby for the original word."""
     original, order, words = sentence.original, list(sentence.order), sentence.words
 
     def changed(place: int) -> bool:
@@ -76,7 +82,8 @@ def _with_retyped_words(sentence: Sentence) -> list[int]:
     runs = [list(run) for is_changed, run in groupby(range(len(order)), changed) if is_changed]
     for run in runs:
         for place in filter(changed, run):
-            word, others = order[place], {order[other]: other for other in run if changed(other)}
+            word = order[place]
+            others = {order[other]: other for other in run if changed(other)}
             for old in (old for old, text in enumerate(original) if text == words[place]):
                 if old in others:
                     order[place], order[others[old]] = old, word
@@ -88,8 +95,9 @@ def _with_retyped_words(sentence: Sentence) -> list[int]:
 
 
 def _with_replacements(order: list[int], count: int) -> list[int]:
-    """Words that were added where others were deleted are those words, one for one."""
-    kept, replaced = [word for word in order if word < count], dict[int, int]()
+    """Return the order, taking words that were added where others were deleted for those, one for one."""
+    replaced: dict[int, int] = {}
+    kept = [word for word in order if word < count]
     gone = [word for word in range(count) if word not in kept]
     for before, after, added in _insertions(order, count):
         there = (word for word in gone if _neighbours(word, kept) == (before, after))
@@ -98,7 +106,7 @@ def _with_replacements(order: list[int], count: int) -> list[int]:
 
 
 def _insertions(order: list[int], count: int) -> Iterator[tuple[int, int, list[int]]]:
-    """Each run of added words, with the words on either side."""
+    """Yield the word before, the word after and the added words, for each run of added words."""
     padded, place = [START, *order, END], 0
     for is_added, run in groupby(padded, lambda word: word >= count):
         words = list(run)
@@ -113,35 +121,42 @@ def _neighbours(word: int, kept: list[int]) -> tuple[int, int]:
 
 
 def _reorderings(kept: list[int], texts: Sequence[str]) -> Iterator[Error]:
-    """One for each shortest stretch whose words changed places, marked by the pairs that swapped."""
+    """Yield an error for each shortest stretch whose words changed places, marked by the swapped pairs."""
     ranks, start, highest = sorted(kept), 0, 0
     for place, word in enumerate(kept):
         highest = max(highest, word)
-        if highest == ranks[place]:
-            stretch, start = kept[start : place + 1], place + 1
-            swapped = {("order", b, a) for at, a in enumerate(stretch) for b in stretch[at:] if b < a}
-            if swapped and [texts[word] for word in stretch] != [texts[word] for word in sorted(stretch)]:
-                yield Error("order", frozenset(swapped), tuple(sorted(stretch)))
+        if highest != ranks[place]:  # A word so far belongs further on, so the stretch goes on.
+            continue
+        stretch, start = kept[start : place + 1], place + 1
+        swapped = {
+            ("order", later, earlier)
+            for at, earlier in enumerate(stretch)
+            for later in stretch[at:]
+            if later < earlier
+        }
+        if swapped and [texts[word] for word in stretch] != [texts[word] for word in sorted(stretch)]:
+            yield Error("order", frozenset(swapped), tuple(sorted(stretch)))
 
 
-def paired(found: Sequence[Error], expected: Sequence[Error]) -> list[tuple[Error | None, Error | None]]:
-    """Each expected error with the one found there, if any, then those found in excess."""
-    left, pairs = list(found), list[tuple[Error | None, Error | None]]()
+def paired(found: Sequence[Error], expected: Sequence[Error]) -> list[ErrorPair]:
+    """Pair each expected error with the one found there, if any. Those found in excess come last."""
+    left = list(found)
+    pairs: list[ErrorPair] = []
     for error in expected:
-        if match := next((other for other in left if other.marks & error.marks), None):
+        match = next((other for other in left if other.marks & error.marks), None)
+        if match:
             left.remove(match)
         pairs.append((error, match))
     return [*pairs, *((None, error) for error in left)]
 
 
-def paired_causes(pairs: Sequence[tuple[Error | None, Error | None]]) -> list[tuple[str, str]]:
-    """Expected and given. At one error, those that agree pair up first, and "" stands for none."""
+def paired_causes(pairs: Sequence[ErrorPair]) -> list[tuple[str, str]]:
+    """Pair expected with given causes. At one error, those that agree come first, and "" stands for none."""
     found: list[tuple[str, str]] = []
     for pair in pairs:
         expected, given = (error.causes if error else () for error in pair)
         found += [(cause, cause) for cause in expected if cause in given]
-        missed, wrong = (
-            [c for c in one if c not in other] for one, other in ((expected, given), (given, expected))
-        )
+        missed = [cause for cause in expected if cause not in given]
+        wrong = [cause for cause in given if cause not in expected]
         found += zip_longest(missed, wrong, fillvalue="")
     return found

@@ -11,6 +11,8 @@ BREAK_SECONDS = 300
 
 
 class Chose(TypedDict):
+    """The translations that are ticked as right, and the one being corrected, counted from 0."""
+
     ticked: list[Index]
     picked: Index | None
 
@@ -28,7 +30,7 @@ class Plain(TypedDict):
     pass
 
 
-EVENTS = {
+EVENTS: dict[str, type] = {
     "opened": Opened,
     "chose": Chose,
     "changed": Changed,
@@ -40,5 +42,7 @@ EVENTS = {
 
 def working_seconds(events: Sequence[Event]) -> float:
     """Time with the page closed does not count, and a stretch without any action counts up to a limit."""
-    gaps = (b.milliseconds - a.milliseconds for a, b in pairwise(events) if b.kind != "opened")
+    gaps = (
+        then.milliseconds - first.milliseconds for first, then in pairwise(events) if then.kind != "opened"
+    )
     return sum(min(gap, 1000 * BREAK_SECONDS) for gap in gaps) / 1000

@@ -1,44 +1,58 @@
 """The gold standard in admin: the researcher corrects each translation, or saves it unchanged as right."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
-from surveys.plugins import Data, Material
+from surveys.plugins import JsonObject, Material
+from surveys.tasks.correction.data import Candidate, CorrectionData, CorrectionOptions, GoldEntry
 from surveys.tasks.correction.errors import errors_in
 from surveys.tasks.correction.material import KIND, gold_of, offered, sentence_of, wording
 from surveys.tasks.correction.operations import Operation, joined
-from surveys.tasks.correction.options import entries
+from surveys.tasks.correction.options import cause_names, entries
 from surveys.tasks.correction.submission import replayed
 
 
-def _candidates(options: Data, materials: Sequence[Material]) -> list[Data]:
-    return list(
-        {wording(each): each for material in materials for each in offered(options, material)}.values()
-    )
+def _candidates(options: CorrectionOptions, materials: Sequence[Material]) -> dict[str, Candidate]:
+    """Return the translations that any condition is offered, by their wording."""
+    return {wording(each): each for material in materials for each in offered(options, material)}
 
 
-def _stored(candidate: Data, material: Material) -> list[Operation] | None:
+def _stored(candidate: Candidate, material: Material) -> list[Operation] | None:
+    """Return its gold standard's operations, or None if they are missing or do not fit it."""
     try:
-        sentence_of(candidate, (operations := gold_of(candidate, material)) or ())
+        operations = gold_of(candidate, material)
+        sentence_of(candidate, operations or ())
     except ValueError:
         return None
     return operations
 
 
-def gold_page(options: Data, materials: Sequence[Material], query: QueryDict) -> Data:
-    candidates, rows = _candidates(options, materials), []
+def _row(candidate: Candidate, operations: list[Operation] | None) -> JsonObject:
+    sentence = sentence_of(candidate, operations or ())
+    return {
+        **candidate,
+        "done": operations is not None,
+        "errors": len(errors_in(sentence)),
+        "fixed": joined(sentence.words),
+    }
+
+
+def _current(stored: list[list[Operation] | None], asked: str) -> int:
+    """Return the index of the translation to open: the one asked for, or the first that is still to do."""
+    for index in range(len(stored)):
+        if asked == str(index + 1):
+            return index
+    return stored.index(None) if None in stored else 0
+
+
+def gold_page(options: CorrectionOptions, materials: Sequence[Material], query: QueryDict) -> JsonObject:
+    candidates = list(_candidates(options, materials).values())
     stored = [_stored(each, materials[0]) for each in candidates]
-    for candidate, operations in zip(candidates, stored, strict=True):
-        sentence = sentence_of(candidate, operations or ())
-        errors = len(errors_in(sentence))
-        rows.append(
-            candidate | {"done": operations is not None, "errors": errors, "fixed": joined(sentence.words)}
-        )
-    asked = {str(index + 1): index for index in range(len(rows))}.get(query.get("translation", ""))
-    current = asked if asked is not None else stored.index(None) if None in stored else 0
+    rows = [_row(candidate, operations) for candidate, operations in zip(candidates, stored, strict=True)]
+    current = _current(stored, query.get("translation", ""))
     passage = materials[0].passage
     settings = {
         "translations": [candidates[current]],
@@ -56,29 +70,31 @@ def gold_page(options: Data, materials: Sequence[Material], query: QueryDict) ->
     }
 
 
-def read_gold(options: Data, materials: Sequence[Material], posted: QueryDict) -> list[Data]:
+def read_gold(
+    options: CorrectionOptions, materials: Sequence[Material], posted: QueryDict
+) -> list[Mapping[str, object]]:
     if "forget" in posted:
         return []
-    candidates = {wording(each): each for each in _candidates(options, materials)}
-    if (words := posted.get("wording", "")) not in candidates:
+    candidates = _candidates(options, materials)
+    words = posted.get("wording", "")
+    if words not in candidates:
         raise ValidationError("The translation has changed since this page was opened.")
-    causes = [name for name, _ in entries(options["causes"])]
+    causes = cause_names(entries(options["causes"]))
     sent, _ = replayed([candidates[words]], causes, posted.get("work", ""))
-    kept = {entry.get("words"): entry for entry in materials[0].gold.get(KIND, ())}
-    kept[words] = {"words": words, "operations": msgspec.json.decode(msgspec.json.encode(sent.operations))}
+    kept: dict[object, Mapping[str, object]] = {
+        entry.get("words"): entry for entry in materials[0].gold.get(KIND, ())
+    }
+    kept[words] = GoldEntry(words=words, operations=msgspec.json.decode(msgspec.json.encode(sent.operations)))
     return [kept[each] for each in candidates if each in kept]
 
 
-def with_gold_of(data: Data, newer: Sequence[Data]) -> Data:
-    """Only for the same words and causes: nobody can be judged on what they were not offered."""
-    asked = data["source"], dict(data["causes"]).keys()
-    golds = {
-        wording(each): each["gold"]
-        for page in newer
-        if (page["source"], dict(page["causes"]).keys()) == asked
-        for each in page["translations"]
-        if "gold" in each
-    }
+def with_gold_of(data: CorrectionData, newer: Sequence[CorrectionData]) -> CorrectionData:
+    """Take a newer gold standard only for the same words and causes, which are what people were offered."""
+    causes = set(cause_names(data["causes"]))
+    golds = {}
+    for page in newer:
+        if page["source"] == data["source"] and set(cause_names(page["causes"])) == causes:
+            golds.update({wording(each): each["gold"] for each in page["translations"] if "gold" in each})
     if any(wording(each) not in golds for each in data["translations"]):
         return data
-    return data | {"translations": [each | {"gold": golds[wording(each)]} for each in data["translations"]]}
+    return {**data, "translations": [{**each, "gold": golds[wording(each)]} for each in data["translations"]]}

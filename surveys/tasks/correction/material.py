@@ -8,34 +8,43 @@ from analysis.errors import InputError
 from stimuli.aligning import load_aligner
 from stimuli.aligning.run import Text
 from stimuli.models import Translation
-from surveys.plugins import Data, Material
+from surveys.plugins import Material
+from surveys.tasks.correction.data import Candidate, CorrectionData, CorrectionOptions
 from surveys.tasks.correction.operations import MOST_WORDS, Operation, Operations, Sentence
 
 KIND = "correction"
 MOST_TRANSLATIONS = 5
+# The words of a source and of its translation.
+WordLists = tuple[tuple[str, ...], tuple[str, ...]]
 
 
-def offered(options: Data, material: Material) -> list[Data]:
-    found = (
-        list(material.passage.translations.all()) if options["all_translations"] else [material.translated]
-    )
-    candidates: dict[str, Data] = {}
-    for candidate in (_candidate(material.passage.source, translation) for translation in found):
+def offered(options: CorrectionOptions, material: Material) -> list[Candidate]:
+    if options["all_translations"]:
+        translations = list(material.passage.translations.all())
+    else:
+        translations = [material.translated]
+    candidates: dict[str, Candidate] = {}
+    for translation in translations:
+        candidate = _candidate(material.passage.source, translation)
         candidates.setdefault(wording(candidate), candidate)  # nobody can choose between two copies
     if not 1 <= len(candidates) <= MOST_TRANSLATIONS:
         raise InputError(f"needs 1 to {MOST_TRANSLATIONS} translations, and has {len(candidates)}")
     return list(candidates.values())
 
 
-def _candidate(source: str, translation: Translation) -> Data:
+def _candidate(source: str, translation: Translation) -> Candidate:
     sources = _words(Text.of(source, translation.source_words))
     words = _words(Text.of(translation.text, translation.words))
     if not (0 < len(sources) <= MOST_WORDS and 0 < len(words) <= MOST_WORDS):
         raise InputError(
             f"needs a source and a translation “{translation.system}” of 1 to {MOST_WORDS} words"
         )
-    places = [{word: place for place, word in enumerate(side)} for side in (sources, words)]
-    links = [[places[0][i], places[1][j]] for i, j in translation.alignments if i in sources and j in words]
+    # Stored alignments also count empty words, which the editor leaves out.
+    source_places = {number: place for place, number in enumerate(sources)}
+    word_places = {number: place for place, number in enumerate(words)}
+    links = [
+        [source_places[i], word_places[j]] for i, j in translation.alignments if i in sources and j in words
+    ]
     return {
         "system": translation.system,
         "text": translation.text.strip(),
@@ -49,17 +58,17 @@ def _words(text: Text) -> dict[int, str]:
     return text.words(slice(0, len(text.text)))
 
 
-def wording(candidate: Data) -> str:
-    """What a gold standard is filed under, so that it never outlives a change of the words."""
+def wording(candidate: Candidate) -> str:
+    """Return the text that the translation's gold standard is filed under."""
     return " ".join(candidate["words"])
 
 
-def sentence_of(candidate: Data, operations: Iterable[Operation] = ()) -> Sentence:
+def sentence_of(candidate: Candidate, operations: Iterable[Operation] = ()) -> Sentence:
     return Sentence(len(candidate["source"]), candidate["words"], candidate["links"], operations)
 
 
-def gold_of(candidate: Data, material: Material) -> list[Operation] | None:
-    """No operations means that it is right. Raises ValueError if they are malformed."""
+def gold_of(candidate: Candidate, material: Material) -> list[Operation] | None:
+    """Return its gold standard's operations, or None if it has none. Malformed ones raise ValueError."""
     for entry in material.gold.get(KIND, ()):
         if entry.get("words") == wording(candidate):
             try:
@@ -69,10 +78,14 @@ def gold_of(candidate: Data, material: Material) -> list[Operation] | None:
     return None
 
 
-def with_gold(candidates: list[Data], material: Material, causes: Sequence[str]) -> list[Data]:
-    for candidate in candidates if material.gold.get(KIND) else ():
+def with_gold(candidates: list[Candidate], material: Material, causes: Sequence[str]) -> list[Candidate]:
+    """Give each candidate its "gold", if the item has a gold standard."""
+    if not material.gold.get(KIND):
+        return candidates
+    for candidate in candidates:
         try:
-            if (operations := gold_of(candidate, material)) is None:
+            operations = gold_of(candidate, material)
+            if operations is None:
                 raise InputError(
                     f"has a gold standard, but none for the present words of “{candidate['system']}”"
                 )
@@ -83,26 +96,35 @@ def with_gold(candidates: list[Data], material: Material, causes: Sequence[str])
     return candidates
 
 
-def with_alignments(datas: list[Data]) -> list[Data]:
-    """Proposes those that are missing, in one pass of the encoder."""
-
-    def sides(candidate: Data) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        return tuple(candidate["source"]), tuple(candidate["words"])
-
-    wanted = (each for data in datas if data["propose"] for each in data["translations"] if not each["links"])
-    if not (pairs := list(dict.fromkeys(map(sides, wanted)))):
+def with_alignments(datas: list[CorrectionData]) -> list[CorrectionData]:
+    """Return the data with proposals for the missing alignments, made in one pass of the encoder."""
+    candidates = (each for data in datas if data["propose"] for each in data["translations"])
+    unaligned = list(dict.fromkeys(_word_lists(each) for each in candidates if not each["links"]))
+    if not unaligned:
         return datas
+    proposed = _proposed_links(unaligned)
+
+    def aligned(candidate: Candidate) -> Candidate:
+        if candidate["links"]:
+            return candidate
+        return {**candidate, "links": proposed[_word_lists(candidate)]}
+
+    def completed(data: CorrectionData) -> CorrectionData:
+        if not data["propose"]:
+            return data
+        return {**data, "translations": [aligned(each) for each in data["translations"]]}
+
+    return [completed(data) for data in datas]
+
+
+def _word_lists(candidate: Candidate) -> WordLists:
+    return tuple(candidate["source"]), tuple(candidate["words"])
+
+
+def _proposed_links(pairs: list[WordLists]) -> dict[WordLists, list[list[int]]]:
     try:
         found = load_aligner().align([(list(source), list(words)) for source, words in pairs])
     except InputError as error:
         remedy = "Or import alignments, or turn off the task's “Propose alignments”."
         raise InputError(f"Some translations to correct have no word alignments. {error} {remedy}") from error
-    proposed = {pair: [list(link) for link in links or ()] for pair, links in zip(pairs, found, strict=True)}
-
-    def aligned(each: Data) -> Data:
-        return each if each["links"] else each | {"links": proposed[sides(each)]}
-
-    return [
-        data | {"translations": [*map(aligned, data["translations"])]} if data["propose"] else data
-        for data in datas
-    ]
+    return {pair: [list(link) for link in links or ()] for pair, links in zip(pairs, found, strict=True)}

@@ -19,36 +19,36 @@ OPENING = regex.compile(r"[\p{Ps}\p{Pi}¿¡]+")
 JOINED = regex.compile(rf"[{UNSPACED}]{{2}}")
 
 
-class Step(Struct, frozen=True, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
+class BaseOperation(Struct, frozen=True, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
     """A `word` is its place in the translation as shown, from 0. Added words get the next numbers."""
 
 
-class Edit(Step, frozen=True):
+class Edit(BaseOperation, frozen=True):
     word: Index
     text: Spelling
     causes: tuple[Annotated[str, Meta(max_length=100)], ...] = ()
 
 
-class Add(Step, frozen=True):
+class Add(BaseOperation, frozen=True):
     at: Index
     text: Spelling
 
 
-class Delete(Step, frozen=True):
+class Delete(BaseOperation, frozen=True):
     word: Index
 
 
-class Move(Step, frozen=True):
+class Move(BaseOperation, frozen=True):
     word: Index
     to: Index
 
 
-class Align(Step, frozen=True):
+class Align(BaseOperation, frozen=True):
     source: Index
     word: Index
 
 
-class Unalign(Step, frozen=True):
+class Unalign(BaseOperation, frozen=True):
     source: Index
     word: Index
 
@@ -68,8 +68,11 @@ class Sentence:
         links: Iterable[Sequence[int]],
         operations: Iterable[Operation] = (),
     ) -> None:
-        self.sources, self.original = sources, words
-        self.texts, self.order = list(words), list(range(len(words)))
+        self.sources = sources
+        self.original = words
+        # Every word's present spelling by its number, and the numbers of those in the sentence, in order.
+        self.texts = list(words)
+        self.order = list(range(len(words)))
         self.links = {(source, word) for source, word in links}
         self.causes: dict[int, tuple[str, ...]] = {}
         for operation in operations:
@@ -103,13 +106,13 @@ class Sentence:
 
     @property
     def alignment(self) -> list[Link]:
-        """By the words' present places."""
+        """Return the links, with each word at its present place."""
         places = {word: place for place, word in enumerate(self.order)}
         return sorted((source, places[word]) for source, word in self.links)
 
     @property
     def edited(self) -> list[int]:
-        """The words that were shown and now read otherwise."""
+        """Return the words that were shown and have another spelling."""
         return [
             word
             for word in self.order
@@ -126,7 +129,7 @@ class Sentence:
 
 
 def joined(words: Sequence[str]) -> str:
-    """With spaces, but none before a comma or after an opening bracket, for example."""
+    """Join the words with spaces, but none before a comma or after an opening bracket, for example."""
     text = words[0]
     for before, word in pairwise(words):
         close = CLOSING.fullmatch(word) or OPENING.fullmatch(before) or JOINED.match(before[-1] + word[0])

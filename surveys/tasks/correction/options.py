@@ -19,11 +19,16 @@ STEPS = ("tick", "pick", "edit", "add", "delete", "move", "align", "unalign", "u
 
 
 def entries(text: str) -> list[list[str]]:
-    """A name and a text for each line that reads “name: text”."""
-    return [[part.strip() for part in line.partition(":")[::2]] for line in text.splitlines() if line.strip()]
+    """Return a name and a text for each line that reads “name: text”."""
+    parted = (line.partition(":") for line in text.splitlines() if line.strip())
+    return [[name.strip(), rest.strip()] for name, _colon, rest in parted]
 
 
-class CorrectionOptions(forms.Form):
+def cause_names(causes: list[list[str]]) -> list[str]:
+    return [name for name, _explanation in causes]
+
+
+class CorrectionForm(forms.Form):
     causes = forms.CharField(
         widget=forms.Textarea({"rows": 9}),
         initial="\n".join(f"{name}: {hint}" for name, hint in NINE_CAUSES.items()),
@@ -49,7 +54,7 @@ class CorrectionOptions(forms.Form):
     )
 
     def clean_causes(self) -> str:
-        names = [name for name, _ in entries(self.cleaned_data["causes"])]
+        names = cause_names(entries(self.cleaned_data["causes"]))
         if len(set(names)) < len(names) or not all(0 < len(name) <= 100 for name in names):
             raise forms.ValidationError("Each cause needs a name of its own, of up to 100 characters.")
         if len(names) > MOST_CAUSES:

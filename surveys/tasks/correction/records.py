@@ -2,60 +2,83 @@
 
 import msgspec
 
-from surveys.plugins import Data
+from surveys.plugins import JsonObject
 from surveys.tasks import Work
+from surveys.tasks.correction.data import Candidate, CorrectionData
 from surveys.tasks.correction.errors import Error
 from surveys.tasks.correction.material import sentence_of
-from surveys.tasks.correction.measures import outcome_of
+from surveys.tasks.correction.measures import Marking, marking_of
 from surveys.tasks.correction.operations import decode_operations, joined
 
 
-def record(work: Work) -> Data | None:
-    if (outcome := outcome_of(work)) is None:
-        return None
-    data, candidate, sentence = work.data, outcome.candidate, outcome.sentence
-    translations = [
-        {"system": each["system"], "text": each["text"], "ticked": number in outcome.ticked}
-        for number, each in enumerate(data["translations"], 1)
-    ]
-    correction = None
-    if candidate and sentence:
-        correction = {
-            "system": candidate["system"],
-            "text": candidate["text"],
-            "corrected_text": joined(sentence.words),
-            "source_words": candidate["source"],
-            "words": candidate["words"],
-            "corrected_words": sentence.words,
-            "alignment": candidate["links"],
-            "corrected_alignment": sentence.alignment,
-            "operations": msgspec.json.decode(outcome.operations),
-            "errors": [
-                {"kind": e.kind, "words": e.words, "fix": e.fix, "causes": e.causes} for e in outcome.found
-            ],
-        }
-    passage = {name: data[name] for name in ("passage", "source_language", "target_language", "source")}
-    return passage | {"translations": translations, "correction": correction}
+def record(work: Work[CorrectionData]) -> JsonObject | None:
+    marking = marking_of(work)
+    return _record(work.data, marking) if marking else None
 
 
-def inspection(work: Work) -> Data | None:
-    if not (shown := record(work)) or not (outcome := outcome_of(work)):
+def _record(data: CorrectionData, marking: Marking) -> JsonObject:
+    return {
+        "passage": data["passage"],
+        "source_language": data["source_language"],
+        "target_language": data["target_language"],
+        "source": data["source"],
+        "translations": [
+            {"system": each["system"], "text": each["text"], "ticked": number in marking.ticked}
+            for number, each in enumerate(data["translations"], 1)
+        ],
+        "correction": _correction(marking),
+    }
+
+
+def _correction(marking: Marking) -> JsonObject | None:
+    candidate, sentence = marking.candidate, marking.sentence
+    if not candidate or not sentence:
         return None
-    if not (candidate := outcome.candidate):
+    return {
+        "system": candidate["system"],
+        "text": candidate["text"],
+        "corrected_text": joined(sentence.words),
+        "source_words": candidate["source"],
+        "words": candidate["words"],
+        "corrected_words": sentence.words,
+        "alignment": candidate["links"],
+        "corrected_alignment": sentence.alignment,
+        "operations": msgspec.json.decode(marking.operations),
+        "errors": [
+            {"kind": error.kind, "words": error.words, "fix": error.fix, "causes": error.causes}
+            for error in marking.found
+        ],
+    }
+
+
+def inspection(work: Work[CorrectionData]) -> JsonObject | None:
+    marking = marking_of(work)
+    if marking is None:
+        return None
+    shown, candidate = _record(work.data, marking), marking.candidate
+    if candidate is None:
         return shown
+    if "gold" in candidate:
+        shown["gold"] = joined(sentence_of(candidate, decode_operations(candidate["gold"])).words)
+    pairs = [(None, error) for error in marking.found] if marking.pairs is None else marking.pairs
+    shown["errors"] = [
+        (_in_words(found, candidate), _in_words(expected, candidate)) for expected, found in pairs
+    ]
+    return shown
 
-    def told(error: Error | None) -> str:
-        if error is None:
-            return ""
-        words = " ".join(candidate["words"][word] for word in error.words)
-        return {
-            "wrong": f"“{words}” becomes “{error.fix}”"
-            + (f" ({', '.join(error.causes)})" if error.causes else ""),
-            "extra": f"“{words}” is deleted",
-            "missing": f"“{error.fix}” is added " + (f"after “{words}”" if words else "at the start"),
-            "order": f"“{words}” is reordered",
-        }[error.kind]
 
-    pairs = [(None, error) for error in outcome.found] if outcome.pairs is None else outcome.pairs
-    gold = "gold" in candidate and joined(sentence_of(candidate, decode_operations(candidate["gold"])).words)
-    return shown | {"gold": gold, "errors": [(told(found), told(expected)) for expected, found in pairs]}
+def _in_words(error: Error | None, candidate: Candidate) -> str:
+    if error is None:
+        return ""
+    words = " ".join(candidate["words"][word] for word in error.words)
+    match error.kind:
+        case "wrong":
+            causes = f" ({', '.join(error.causes)})" if error.causes else ""
+            return f"“{words}” becomes “{error.fix}”{causes}"
+        case "extra":
+            return f"“{words}” is deleted"
+        case "missing":
+            where = f"after “{words}”" if words else "at the start"
+            return f"“{error.fix}” is added {where}"
+        case "order":
+            return f"“{words}” is reordered"

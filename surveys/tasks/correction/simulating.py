@@ -9,12 +9,25 @@ from msgspec.structs import replace
 
 from analysis.spec.design import Answers
 from surveys.events import Event
-from surveys.plugins import Data
+from surveys.tasks.correction.data import Candidate, CorrectionData
+from surveys.tasks.correction.events import Chose, Opened
 from surveys.tasks.correction.material import sentence_of
 from surveys.tasks.correction.measures import USUAL_MOST, errors_of, right_ones
-from surveys.tasks.correction.operations import Add, Align, Edit, Operation, Unalign, decode_operations
-from surveys.tasks.correction.submission import Submission
+from surveys.tasks.correction.operations import (
+    Add,
+    Align,
+    Edit,
+    Operation,
+    Sentence,
+    Unalign,
+    decode_operations,
+)
+from surveys.tasks.correction.options import cause_names
+from surveys.tasks.correction.submission import PostedCorrection
 
+# The usual probability of each.
+FINDS_AN_ERROR = 0.88
+NAMES_ITS_CAUSE = 0.78
 NEEDLESS_CHANGE = 0.15
 
 
@@ -23,14 +36,29 @@ def _odds(wished: Answers, measure: str, usual: float) -> float:
     return usual + (1 - usual) * (2 * float(wished.get(measure, USUAL_MOST / 2)) / USUAL_MOST - 1)
 
 
-def simulate(data: Data, wished: Answers, chance: random.Random) -> dict[str, str]:
-    candidates, causes = data["translations"], [name for name, _ in data["causes"]]
-    finds, names = _odds(wished, "errors_correct", 0.88), _odds(wished, "types_correct", 0.78)
-    if "gold" in candidates[0] and (right := right_ones(data)) and chance.random() < finds:
+def simulate(data: CorrectionData, wished: Answers, chance: random.Random) -> dict[str, str]:
+    candidates = data["translations"]
+    right = right_ones(data) if "gold" in candidates[0] else []
+    if right and chance.random() < _odds(wished, "errors_correct", FINDS_AN_ERROR):
         return {"ticked": str(chance.choice(right))}
+    # The fewer errors a translation has, the likelier it is to be picked.
     weights = [6.0 ** -len(errors_of(each, each.get("gold", "[]"))) for each in candidates]
     index = chance.choices(range(len(candidates)), weights)[0]
-    sentence, done = sentence_of(candidates[index]), list[Operation]()
+    sentence, done = _corrected(candidates[index], cause_names(data["causes"]), wished, chance)
+    if sentence.words == candidates[index]["words"]:
+        return {"ticked": str(index + 1)}
+    posted = PostedCorrection(index, done, sentence.words, sentence.alignment)
+    return {"work": msgspec.json.encode(posted).decode()}
+
+
+def _corrected(
+    candidate: Candidate, causes: list[str], wished: Answers, chance: random.Random
+) -> tuple[Sentence, list[Operation]]:
+    """Make most of the gold standard's operations, and return the sentence and those that were made."""
+    finds = _odds(wished, "errors_correct", FINDS_AN_ERROR)
+    names = _odds(wished, "types_correct", NAMES_ITS_CAUSE)
+    sentence = sentence_of(candidate)
+    done: list[Operation] = []
 
     def attempt(operation: Operation) -> None:
         with suppress(ValueError):  # it may concern a word that they never added
@@ -41,7 +69,7 @@ def simulate(data: Data, wished: Answers, chance: random.Random) -> dict[str, st
         at = causes.index(cause) + chance.choice((-1, 1, 1, chance.randrange(len(causes))))
         return causes[at % len(causes)]
 
-    for operation in decode_operations(candidates[index].get("gold", "[]")):
+    for operation in decode_operations(candidate.get("gold", "[]")):
         if isinstance(operation, Edit):
             given = (cause if chance.random() < names else mistaken(cause) for cause in operation.causes)
             operation = replace(operation, causes=tuple(dict.fromkeys(given)) or (causes[0],))
@@ -49,29 +77,27 @@ def simulate(data: Data, wished: Answers, chance: random.Random) -> dict[str, st
             attempt(operation)
     if chance.random() < NEEDLESS_CHANGE:
         word = chance.choice(sentence.order)
-        attempt(
-            Edit(word, "(simulated)", (chance.choice(causes),))
-            if chance.random() < 0.6
-            else Add(0, "(simulated)")
-        )
-    if sentence.words == candidates[index]["words"]:
-        return {"ticked": str(index + 1)}
-    return {"work": msgspec.json.encode(Submission(index, done, sentence.words, sentence.alignment)).decode()}
+        if chance.random() < 0.6:
+            attempt(Edit(word, "(simulated)", (chance.choice(causes),)))
+        else:
+            attempt(Add(0, "(simulated)"))
+    return sentence, done
 
 
 def simulate_events(
-    data: Data, posted: Mapping[str, str], wished: Answers, chance: random.Random
+    data: CorrectionData, posted: Mapping[str, str], wished: Answers, chance: random.Random
 ) -> list[Event]:
-    blank: Data = {"ticked": [], "picked": None}
-    steps: list[tuple[str, Data]] = [("opened", blank | {"operations": [[] for _ in data["translations"]]})]
+    opened = Opened(ticked=[], picked=None, operations=[[] for _ in data["translations"]])
+    steps: list[tuple[str, Mapping[str, object]]] = [("opened", opened)]
     if "work" in posted:
         work = msgspec.json.decode(posted["work"])
-        steps.append(("chose", blank | {"picked": work["translation"]}))
+        steps.append(("chose", Chose(ticked=[], picked=work["translation"])))
         steps += [("changed", {"operation": operation}) for operation in work["operations"]]
     else:
-        steps.append(("chose", blank | {"ticked": [int(posted["ticked"]) - 1]}))
+        steps.append(("chose", Chose(ticked=[int(posted["ticked"]) - 1], picked=None)))
+    steps.append(("sent", {}))
     events, time = [], 0
-    for kind, detail in [*steps, ("sent", {})]:
+    for kind, detail in steps:
         events.append(Event(time, kind, detail))
         time += round(150 * float(wished.get("working_seconds", 160)) * chance.lognormvariate(0, 0.4))
     return events

@@ -7,21 +7,26 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from surveys.plugins import Data
+from surveys.tasks.correction.data import Candidate
 from surveys.tasks.correction.material import sentence_of
 from surveys.tasks.correction.operations import Index, Link, Operations, Sentence
 
 
-class Submission(msgspec.Struct):
+class PostedCorrection(msgspec.Struct):
+    # Which one was corrected, from 0.
     translation: Index
     operations: Operations
+    # What the browser made of the operations.
     words: list[str]
     alignment: list[Link]
 
 
-def replayed(candidates: Sequence[Data], causes: Sequence[str], work: str) -> tuple[Submission, Sentence]:
+def replayed(
+    candidates: Sequence[Candidate], causes: Sequence[str], work: str
+) -> tuple[PostedCorrection, Sentence]:
+    """Return what was posted and the sentence that it leads to, or raise ValidationError."""
     try:
-        sent = msgspec.json.decode(work, type=Submission)
+        sent = msgspec.json.decode(work, type=PostedCorrection)
         sentence = sentence_of(candidates[sent.translation], sent.operations)
         sentence.check_causes(causes)
         if (sentence.words, sentence.alignment) != (sent.words, sorted(sent.alignment)):

@@ -1,5 +1,4 @@
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import msgspec
 from django.core.exceptions import ValidationError
@@ -7,20 +6,21 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 
 from analysis.spec.design import Answers, Value
-from surveys.plugins import Data, Material
+from surveys.plugins import JsonObject, Material
 from surveys.tasks import Output, TaskKind
 from surveys.tasks.correction import gold, measures, records, simulating
+from surveys.tasks.correction.data import CorrectionData, CorrectionOptions
 from surveys.tasks.correction.events import EVENTS
 from surveys.tasks.correction.material import offered, with_alignments, with_gold
 from surveys.tasks.correction.operations import joined
-from surveys.tasks.correction.options import CorrectionOptions, entries
+from surveys.tasks.correction.options import CorrectionForm, cause_names, entries
 from surveys.tasks.correction.submission import replayed, ticked_in
 
 
-class Correction(TaskKind):
+class Correction(TaskKind[CorrectionOptions, CorrectionData]):
     title = "Correct a translation"
     description = "The right translations are ticked, or the best one is corrected word by word."
-    Options = CorrectionOptions
+    Options = CorrectionForm
     events = EVENTS
     export_name = "corrections"
 
@@ -34,12 +34,13 @@ class Correction(TaskKind):
     read_gold = staticmethod(gold.read_gold)
     with_gold_of = staticmethod(gold.with_gold_of)
 
-    def summary(self, changed: Mapping[str, Any]) -> str:
+    def summary(self, changed: Mapping[str, object]) -> str:
         options = self.defaults | dict(changed)
-        causes = ", ".join(name for name, _hint in entries(options["causes"]))
-        return f"{self.title} ({'guided; ' if options['guide'] else ''}causes: {causes})"
+        causes = ", ".join(cause_names(entries(str(options["causes"]))))
+        guided = "guided; " if options["guide"] else ""
+        return f"{self.title} ({guided}causes: {causes})"
 
-    def prepare(self, options: Data, material: Material) -> Data:
+    def prepare(self, options: CorrectionOptions, material: Material) -> CorrectionData:
         passage, causes = material.passage, entries(options["causes"])
         candidates = offered(options, material)
         return {
@@ -47,13 +48,13 @@ class Correction(TaskKind):
             "source": passage.source.strip(),
             "source_language": passage.source_language,
             "target_language": passage.target_language,
-            "translations": with_gold(candidates, material, [name for name, _hint in causes]),
+            "translations": with_gold(candidates, material, cause_names(causes)),
             "causes": causes,
             "guide": entries(options["guide"]),
             "propose": options["propose_alignments"],
         }
 
-    def outputs(self, data: Data) -> Sequence[Output]:
+    def outputs(self, data: CorrectionData) -> Sequence[Output]:
         numbers = {number: f"Translation {number}" for number in range(1, len(data["translations"]) + 1)}
         return [
             Output(
@@ -68,8 +69,11 @@ class Correction(TaskKind):
             Output("operations", "The operations that led to it, as JSON.", "text"),
         ]
 
-    def page(self, data: Data, recalled: Answers) -> Data:
-        shown = [{name: each[name] for name in ("source", "words", "links")} for each in data["translations"]]
+    def page(self, data: CorrectionData, recalled: Answers) -> JsonObject:
+        shown = [
+            {"source": each["source"], "words": each["words"], "links": each["links"]}
+            for each in data["translations"]
+        ]
         return {
             "source": {"text": data["source"], "language": data["source_language"]},
             "source_language": data["source_language"],
@@ -80,14 +84,14 @@ class Correction(TaskKind):
             "settings": msgspec.json.encode({"translations": shown}).decode(),
         }
 
-    def read(self, data: Data, posted: QueryDict) -> dict[str, Value]:
+    def read(self, data: CorrectionData, posted: QueryDict) -> dict[str, Value]:
         candidates, work = data["translations"], posted.get("work", "")
         ticked = ticked_in(posted, len(candidates))
         if bool(ticked) == bool(work):
             raise ValidationError(_("Either tick the translations that are right, or correct one."))
         if ticked:
             return {"picked": 0, "ticked": " ".join(map(str, ticked))}
-        sent, sentence = replayed(candidates, [name for name, _hint in data["causes"]], work)
+        sent, sentence = replayed(candidates, cause_names(data["causes"]), work)
         if sentence.words == candidates[sent.translation]["words"]:
             raise ValidationError(
                 _("No word has been changed. Correct the translation, or tick it if it is right.")

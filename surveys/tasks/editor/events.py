@@ -11,7 +11,9 @@ class Opening(TypedDict):
     text: str
 
 
-class Edit(TypedDict):
+class TextEdit(TypedDict):
+    """At the offset `at`, `removed` gives way to `text`."""
+
     at: int
     removed: str
     text: str
@@ -35,26 +37,28 @@ class Composition(TypedDict):
     text: str
 
 
-class Shown(TypedDict):
+class SuggestionsShown(TypedDict):
     texts: list[str]
 
 
-class Accepted(TypedDict):
+class SuggestionAccepted(TypedDict):
     text: str
+    # Its line in the list, from 1.
     rank: int
+    # What accepted it, such as key, mouse or touch.
     by: str
 
 
-KINDS = {
+KINDS: dict[str, type] = {
     "open": Opening,
-    "edit": Edit,
+    "edit": TextEdit,
     "key": Key,
     "paste": Paste,
     "composition": Composition,
     "focus": Nothing,
     "blur": Nothing,
-    "shown": Shown,
-    "accepted": Accepted,
+    "shown": SuggestionsShown,
+    "accepted": SuggestionAccepted,
     "submit": Nothing,
     "close": Nothing,
 }

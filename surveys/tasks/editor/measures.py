@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from surveys.events import Event
-from surveys.tasks import Measure, Work
+from surveys.tasks import YES_OR_NO, Measure, Work
+from surveys.tasks.editor.data import EditorData
 from surveys.tasks.editor.replay import as_submitted, replay
 
 ACTIONS = ("open", "key", "submit", "close")
@@ -14,17 +15,18 @@ ACTIONS = ("open", "key", "submit", "close")
 LONGEST_BEFORE_CLOSING = 300_000
 
 
-class Effort(NamedTuple):
+class LoggedEffort(NamedTuple):
+    # How many events there are of each kind.
     counts: Counter[str]
     # Milliseconds with the page open before each keystroke, and before submitting.
     gaps: list[int]
 
 
-# Each of a page's measures asks in turn.
-_latest: list[tuple[Work, Effort | None]] = []
+# Each of a page's measures asks for its effort in turn, so the last one worked out is kept.
+_latest: list[tuple[Work[EditorData], LoggedEffort | None]] = []
 
 
-def effort(work: Work) -> Effort | None:
+def effort(work: Work[EditorData]) -> LoggedEffort | None:
     for known, found in _latest[:]:
         if known is work:
             return found
@@ -33,10 +35,11 @@ def effort(work: Work) -> Effort | None:
     return found
 
 
-def _effort(work: Work) -> Effort | None:
-    if (text := replay(work.events)) is None or as_submitted(text) != work.answers.get("text"):
+def _effort(work: Work[EditorData]) -> LoggedEffort | None:
+    text = replay(work.events)
+    if text is None or as_submitted(text) != work.answers.get("text"):
         return None
-    return Effort(Counter(event.kind for event in work.events), list(_gaps(work.events)))
+    return LoggedEffort(Counter(event.kind for event in work.events), list(_gaps(work.events)))
 
 
 def _gaps(events: Sequence[Event]) -> Iterator[int]:
@@ -44,38 +47,46 @@ def _gaps(events: Sequence[Event]) -> Iterator[int]:
     for first, then in pairwise(event for event in events if event.kind in ACTIONS):
         gap = then.milliseconds - first.milliseconds
         if then.kind == "close":
-            waited += gap if gap <= LONGEST_BEFORE_CLOSING else 0
+            if gap <= LONGEST_BEFORE_CLOSING:
+                waited += gap
         elif then.kind != "open":  # Before an opening the page was closed, perhaps for a night.
             yield waited + gap
             waited = 0
 
 
-def count(work: Work, kind: str) -> int | None:
-    return found.counts[kind] if (found := effort(work)) else None
+def count(work: Work[EditorData], kind: str) -> int | None:
+    found = effort(work)
+    return found.counts[kind] if found else None
 
 
-def keystrokes(work: Work) -> int | None:
+def keystrokes(work: Work[EditorData]) -> int | None:
     return count(work, "key")
 
 
-def typing_seconds(work: Work) -> float | None:
-    return sum(found.gaps) / 1000 if (found := effort(work)) else None
+def typing_seconds(work: Work[EditorData]) -> float | None:
+    found = effort(work)
+    return sum(found.gaps) / 1000 if found else None
 
 
-def _pauses(work: Work) -> list[int] | None:
+def _pauses(work: Work[EditorData]) -> list[int] | None:
+    found = effort(work)
+    if found is None:
+        return None
     shortest = work.data["pause_from"] * 1000
-    return [gap for gap in found.gaps if gap >= shortest] if (found := effort(work)) else None
+    return [gap for gap in found.gaps if gap >= shortest]
 
 
-def pauses(work: Work) -> int | None:
-    return None if (gaps := _pauses(work)) is None else len(gaps)
+def pauses(work: Work[EditorData]) -> int | None:
+    gaps = _pauses(work)
+    return None if gaps is None else len(gaps)
 
 
-def pause_seconds(work: Work) -> float | None:
-    return None if (gaps := _pauses(work)) is None else sum(gaps) / 1000
+def pause_seconds(work: Work[EditorData]) -> float | None:
+    gaps = _pauses(work)
+    return None if gaps is None else sum(gaps) / 1000
 
 
-def replayed(work: Work) -> int | None:
+def replayed(work: Work[EditorData]) -> int | None:
     return int(effort(work) is not None) if work.events else None
 
 
@@ -88,7 +99,7 @@ MEASURES = (
         "replayed",
         "Whether replaying the events gives the submitted text. Empty if there are none.",
         "choice",
-        {0: "No", 1: "Yes"},
+        YES_OR_NO,
         function=replayed,
     ),
 )

@@ -1,22 +1,34 @@
 from collections.abc import Sequence
+from typing import cast
 
 import msgspec
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext
+from typing_extensions import TypeVar
 
 from analysis.errors import InputError
 from analysis.spec.design import Answers, Value
-from surveys.plugins import Data, Material
+from surveys.plugins import JsonObject, Material
 from surveys.tasks import Measure, Output, TaskKind, Work
+from surveys.tasks.editor.data import EditorData, EditorOptions, EditorTexts
 from surveys.tasks.editor.events import KINDS
 from surveys.tasks.editor.measures import MEASURES
 from surveys.tasks.editor.replay import as_submitted
 
 MOST_CHARACTERS = 20_000
+EditorOptionsT = TypeVar("EditorOptionsT", bound=EditorOptions, default=EditorOptions)
+EditorDataT = TypeVar("EditorDataT", bound=EditorData, default=EditorData)
 
 
-class EditorTask(TaskKind):
+def editor_texts(material: Material, start: str = "") -> EditorTexts:
+    passage = material.passage
+    if not passage.source.strip():
+        raise InputError("needs a source text")
+    return {"source": passage.source, "start": start, "language": passage.target_language}
+
+
+class EditorTask(TaskKind[EditorOptionsT, EditorDataT]):
     events = KINDS
     inspect_template = "tasks/editor/playback.html"
 
@@ -28,22 +40,25 @@ class EditorTask(TaskKind):
             initial=1, min_value=0.05, help_text="A wait of this many seconds, or more, counts as a pause."
         )
 
-    def prepare(self, options: Data, material: Material) -> Data:
-        passage = material.passage
-        if not passage.source.strip():
-            raise InputError("needs a source text")
-        return {**options, "source": passage.source, "start": "", "language": passage.target_language}
+    def prepare(self, options: EditorOptionsT, material: Material) -> EditorDataT:
+        # A task whose data holds more than its options and these texts overrides this.
+        return cast(EditorDataT, {**options, **editor_texts(material)})
 
-    def outputs(self, data: Data) -> Sequence[Output]:
+    def outputs(self, data: EditorDataT) -> Sequence[Output]:
         return [Output("text", "The text submitted.", "text")]
 
-    def measures(self, data: Data) -> Sequence[Measure]:
+    def measures(self, data: EditorDataT) -> Sequence[Measure[EditorDataT]]:
         return MEASURES
 
-    def page(self, data: Data, recalled: Answers) -> Data:
-        return {name: data[name] for name in ("start", "language", "spellcheck")} | {"most": MOST_CHARACTERS}
+    def page(self, data: EditorDataT, recalled: Answers) -> JsonObject:
+        return {
+            "start": data["start"],
+            "language": data["language"],
+            "spellcheck": data["spellcheck"],
+            "most": MOST_CHARACTERS,
+        }
 
-    def read(self, data: Data, posted: QueryDict) -> dict[str, Value]:
+    def read(self, data: EditorDataT, posted: QueryDict) -> dict[str, Value]:
         text = as_submitted(posted.get("text", ""))
         if not text.strip():
             raise forms.ValidationError(gettext("Write your translation."))
@@ -53,7 +68,7 @@ class EditorTask(TaskKind):
             )
         return {"text": text}
 
-    def inspect(self, work: Work) -> Data | None:
+    def inspect(self, work: Work[EditorDataT]) -> JsonObject | None:
         if not work.events:
             return None
         events = msgspec.json.encode([event._asdict() for event in work.events]).decode()

@@ -1,7 +1,6 @@
 """A simulated person at the editor, who leaves the events that its script would."""
 
 import random
-from typing import Any
 
 from surveys.events import Event
 from surveys.tasks.editor.replay import UNITS
@@ -12,8 +11,13 @@ def _units(text: str) -> int:
 
 
 def _kind_of(character: str) -> str:
-    kinds = {"letter": character.isalpha(), "digit": character.isdigit(), "space": character.isspace()}
-    return next((kind for kind, fits in kinds.items() if fits), "symbol")
+    if character.isalpha():
+        return "letter"
+    if character.isdigit():
+        return "digit"
+    if character.isspace():
+        return "space"
+    return "symbol"
 
 
 class Typist:
@@ -23,12 +27,12 @@ class Typist:
         self.text, self.caret, self.chance = start, len(start), chance
         self.keystrokes = 0
         self._clock = 0.0
-        self._events: list[tuple[float, str, dict[str, Any]]] = []
+        self._events: list[tuple[float, str, dict[str, object]]] = []
         self.record("open", text=start)
         self.wait(20)
         self.record("focus")
 
-    def record(self, kind: str, /, **detail: Any) -> None:
+    def record(self, kind: str, /, **detail: object) -> None:
         self._events.append((self._clock, kind, detail))
 
     def wait(self, beats: float = 1) -> None:
@@ -57,6 +61,7 @@ class Typist:
             self.replace(self.caret - 1, self.caret, "", "deleteContentBackward")
 
     def finish(self, seconds: float) -> list[Event]:
+        """Submit, and return all the events, timed so that the last comes after `seconds`."""
         self.wait(10)
         self.record("submit")
         scale = seconds * 1000 / self._clock

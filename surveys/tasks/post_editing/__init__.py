@@ -6,14 +6,15 @@ from django import forms
 from analysis.errors import InputError
 from analysis.spec.design import Answers
 from surveys.events import Event
-from surveys.plugins import Data, Material
+from surveys.plugins import Material
 from surveys.tasks import Measure
-from surveys.tasks.editor.task import MOST_CHARACTERS, EditorTask
+from surveys.tasks.editor.task import MOST_CHARACTERS, EditorTask, editor_texts
 from surveys.tasks.post_editing import simulating
+from surveys.tasks.post_editing.data import PostEditingData, PostEditingOptions
 from surveys.tasks.post_editing.measures import FUZZY_MATCH, HTER, OF_EFFORT, count_words
 
 
-class PostEditing(EditorTask):
+class PostEditing(EditorTask[PostEditingOptions, PostEditingData]):
     title = "Post-edit or translate"
     description = "A logged editor, which starts with the machine translation or empty."
 
@@ -22,29 +23,29 @@ class PostEditing(EditorTask):
             initial=False, required=False, help_text="The editor starts empty, not with the translation."
         )
 
-    def prepare(self, options: Data, material: Material) -> Data:
+    def prepare(self, options: PostEditingOptions, material: Material) -> PostEditingData:
         passage, scratch = material.passage, options["from_scratch"]
         machine = "" if scratch and material.translation is None else material.translated.text
         if len(machine) > MOST_CHARACTERS // 2:
             raise InputError(f"needs a translation of at most {MOST_CHARACTERS // 2:,} characters")
         return {
-            **super().prepare(options, material),
-            "start": "" if scratch else machine,
+            **options,
+            **editor_texts(material, start="" if scratch else machine),
             "machine": machine,
             "reference": passage.reference,
             "words": count_words(passage.source, passage.source_language),
         }
 
-    def measures(self, data: Data) -> Sequence[Measure]:
+    def measures(self, data: PostEditingData) -> Sequence[Measure[PostEditingData]]:
         # Someone who never saw the machine translation made no edits to it.
         edits = [HTER] if data["start"] else []
         return [*OF_EFFORT, *edits, FUZZY_MATCH, *super().measures(data)]
 
-    def simulate(self, data: Data, wished: Answers, chance: random.Random) -> dict[str, str]:
+    def simulate(self, data: PostEditingData, wished: Answers, chance: random.Random) -> dict[str, str]:
         return {"text": simulating.final_text(data, wished, chance)}
 
     def simulate_events(
-        self, data: Data, posted: Mapping[str, str], wished: Answers, chance: random.Random
+        self, data: PostEditingData, posted: Mapping[str, str], wished: Answers, chance: random.Random
     ) -> list[Event]:
         return simulating.events(data, posted["text"], wished, chance)
 

@@ -1,10 +1,12 @@
 """Effort for each source word, and how far the submitted text is from the machine translation."""
 
 import re
+from collections.abc import Callable
 
 from stimuli.scoring.metrics import UNSPACED
 from surveys.tasks import Measure, Work
 from surveys.tasks.editor.measures import keystrokes, typing_seconds
+from surveys.tasks.post_editing.data import PostEditingData
 
 # Splits as the Moses tokeniser does, on whose tokens published HTER is counted.
 TOKEN = re.compile(
@@ -20,7 +22,7 @@ def _is_unspaced(language: str) -> bool:
 
 
 def count_words(text: str, language: str) -> int:
-    """Characters, in a language that is written without spaces."""
+    """Count the words, or the characters in a language that is written without spaces."""
     return len("".join(text.split()) if _is_unspaced(language) else text.split())
 
 
@@ -42,18 +44,24 @@ def fuzzy_match(machine: str, edited: str, language: str) -> float:
     return 100 * (1 - levenshtein(before, after) / max(len(before), len(after)))
 
 
-def _texts(work: Work) -> tuple[str, str, str] | None:
+def _compared(work: Work[PostEditingData], metric: Callable[[str, str, str], float]) -> float | None:
+    """Return the metric of the machine translation and the submitted text, where there are both."""
     machine, edited = work.data["machine"], str(work.answers.get("text", ""))
-    return (machine, edited, work.data["language"]) if machine and edited.strip() else None
+    if not machine or not edited.strip():
+        return None
+    return metric(machine, edited, work.data["language"])
 
 
-def _seconds_per_word(work: Work) -> float | None:
-    seconds = work.seconds if (logged := typing_seconds(work)) is None else logged
+def _seconds_per_word(work: Work[PostEditingData]) -> float | None:
+    seconds = typing_seconds(work)
+    if seconds is None:
+        seconds = work.seconds
     return None if seconds is None else seconds / work.data["words"]
 
 
-def _keystrokes_per_word(work: Work) -> float | None:
-    return None if (pressed := keystrokes(work)) is None else pressed / work.data["words"]
+def _keystrokes_per_word(work: Work[PostEditingData]) -> float | None:
+    pressed = keystrokes(work)
+    return None if pressed is None else pressed / work.data["words"]
 
 
 OF_EFFORT = (
@@ -72,17 +80,17 @@ OF_EFFORT = (
         maximum=10,
     ),
 )
-HTER = Measure(
+HTER: Measure[PostEditingData] = Measure(
     "hter",
     "Edits to the machine translation, for each word of the submitted text. 1 at most.",
-    function=lambda work: hter(*texts) if (texts := _texts(work)) else None,
+    function=lambda work: _compared(work, hter),
     minimum=0,
     maximum=1,
 )
-FUZZY_MATCH = Measure(
+FUZZY_MATCH: Measure[PostEditingData] = Measure(
     "fuzzy_match",
     "How alike the machine translation and the submitted text are, from 0 to 100.",
-    function=lambda work: fuzzy_match(*texts) if (texts := _texts(work)) else None,
+    function=lambda work: _compared(work, fuzzy_match),
     minimum=0,
     maximum=100,
 )

@@ -11,9 +11,10 @@ from stimuli.engines import Engine, completing_engine
 from stimuli.engines.service import SECONDS_TO_START, service_of
 from stimuli.suggestions.table import LOOKUP_RULES, Table
 from surveys.events import Event
-from surveys.plugins import Data, Material
+from surveys.plugins import JsonObject, Material
 from surveys.tasks import Measure
-from surveys.tasks.editor.task import EditorTask
+from surveys.tasks.editor.task import EditorTask, editor_texts
+from surveys.tasks.predictive.data import PredictiveData, PredictiveOptions
 from surveys.tasks.predictive.measures import MEASURES
 from surveys.tasks.predictive.simulating import act
 
@@ -25,7 +26,7 @@ class Unanswered(TypedDict):
     cause: Literal["slow", "failed"]
 
 
-class Predictive(EditorTask):
+class Predictive(EditorTask[PredictiveOptions, PredictiveData]):
     title = "Type with suggestions"
     description = "The source is translated from scratch, with or without suggestions for what to type next."
     events = EditorTask.events | {"unanswered": Unanswered}
@@ -49,22 +50,23 @@ class Predictive(EditorTask):
             help_text="A trial is flagged when a completion takes more than this many seconds.",
         )
 
-    def prepare(self, options: Data, material: Material) -> Data:
+    def prepare(self, options: PredictiveOptions, material: Material) -> PredictiveData:
         passage = material.passage
-        data = super().prepare(options, material)
+        texts = editor_texts(material)
         if options["completion"] and not (passage.source_language and passage.target_language):
             raise InputError("needs the passage's two languages, to choose an engine")
-        return data | {
+        return {
+            **options,
+            **texts,
             "source_language": passage.source_language,
             "table": _table(material) if options["suggestions"] else "",
-            # Only simulated participants read it.
             "sample": (passage.reference or passage.source).strip(),
         }
 
-    def check_server(self, datas: list[Data]) -> None:
+    def check_server(self, datas: list[PredictiveData]) -> None:
         _engines(datas)
 
-    def complete(self, datas: list[Data]) -> list[Data]:
+    def complete(self, datas: list[PredictiveData]) -> list[PredictiveData]:
         for engine in _engines(datas):
             try:
                 service_of(engine).complete("1", "", SECONDS_TO_START)
@@ -72,22 +74,23 @@ class Predictive(EditorTask):
                 raise InputError(f"The engine {engine} is still starting. Try again in a while.") from error
         return datas
 
-    def measures(self, data: Data) -> Sequence[Measure]:
+    def measures(self, data: PredictiveData) -> Sequence[Measure[PredictiveData]]:
         return [*super().measures(data), *MEASURES]
 
-    def page(self, data: Data, recalled: Answers) -> Data:
+    def page(self, data: PredictiveData, recalled: Answers) -> JsonObject:
         settings = {
             "most": data["suggestions"],
             "completion": data["completion"],
             "patience": data["patience"],
+            "rules": LOOKUP_RULES,
         }
         return super().page(data, recalled) | {
-            "rows": data["suggestions"] + data["completion"],
-            "settings": msgspec.json.encode(settings | {"rules": LOOKUP_RULES}).decode(),
+            "rows": data["suggestions"] + int(data["completion"]),
+            "settings": msgspec.json.encode(settings).decode(),
             "table": data["table"],
         }
 
-    def live(self, data: Data, question: Data) -> Data:
+    def live(self, data: PredictiveData, question: JsonObject) -> JsonObject:
         typed = question.get("typed")
         if not data["completion"] or not isinstance(typed, str):
             raise InputError("This page completes no such thing.")
@@ -100,25 +103,26 @@ class Predictive(EditorTask):
         except InputError:
             return {"cause": "failed"}  # What went wrong is the deployment's business.
 
-    def simulate(self, data: Data, wished: Answers, chance: random.Random) -> dict[str, str]:
+    def simulate(self, data: PredictiveData, wished: Answers, chance: random.Random) -> dict[str, str]:
         return {"text": data["sample"]}
 
     def simulate_events(
-        self, data: Data, posted: Mapping[str, str], wished: Answers, chance: random.Random
+        self, data: PredictiveData, posted: Mapping[str, str], wished: Answers, chance: random.Random
     ) -> list[Event]:
         return act(data, posted["text"], wished, chance)
 
 
-def _engines(datas: list[Data]) -> list[Engine]:
+def _engines(datas: list[PredictiveData]) -> list[Engine]:
     by_languages = {(data["source_language"], data["language"]): data for data in datas if data["completion"]}
     return [_engine(data) for data in by_languages.values()]
 
 
-def _engine(data: Data) -> Engine:
+def _engine(data: PredictiveData) -> Engine:
     return completing_engine(data["source_language"], data["language"])
 
 
 def _table(material: Material) -> str:
+    """Return the passage's stored suggestions, which must have been made for its present source."""
     passage = material.passage
     try:
         source = msgspec.json.decode(passage.suggestions, type=Table).source

@@ -6,9 +6,9 @@ from stimuli.engines import completing_engine
 from stimuli.engines.service import SECONDS_TO_START, service_of
 from stimuli.suggestions.table import Table
 from stimuli.suggestions.typist import Keystroke, black_box, glass_box, keystrokes, type_out
-from surveys.plugins import Data
-from surveys.tasks import Measure, Work
+from surveys.tasks import YES_OR_NO, Measure, Work
 from surveys.tasks.editor import measures as logged
+from surveys.tasks.predictive.data import PredictiveData
 
 LONGEST_EMULATED = 3000
 
@@ -18,30 +18,33 @@ def ideal_keystrokes(table: str, most: int, text: str) -> list[Keystroke]:
     return list(keystrokes(text, black_box(msgspec.json.decode(table, type=Table), most)))
 
 
-def characters(work: Work) -> int | None:
+def characters(work: Work[PredictiveData]) -> int | None:
     return len(str(work.answers.get("text", ""))) or None
 
 
-def ksr(work: Work) -> float | None:
+def ksr(work: Work[PredictiveData]) -> float | None:
     pressed, length = logged.keystrokes(work), characters(work)
     return pressed / length if pressed is not None and length else None
 
 
-def characters_per_second(work: Work) -> float | None:
+def characters_per_second(work: Work[PredictiveData]) -> float | None:
     seconds, length = logged.typing_seconds(work), characters(work)
     return length / seconds if seconds and length else None
 
 
-def esr(work: Work) -> float | None:
+def esr(work: Work[PredictiveData]) -> float | None:
     data, text = work.data, str(work.answers.get("text", ""))
     if not 0 < len(text) <= LONGEST_EMULATED:
         return None
     if data["completion"]:
         return _with_completions(data, text) / len(text) if work.can_wait else None
-    return len(ideal_keystrokes(data["table"], data["suggestions"], text)) / len(text) if data["table"] else 1
+    if not data["table"]:
+        return 1
+    return len(ideal_keystrokes(data["table"], data["suggestions"], text)) / len(text)
 
 
-def _with_completions(data: Data, text: str) -> int:
+def _with_completions(data: PredictiveData, text: str) -> int:
+    """Count an ideal typist's keystrokes with the engine's completions, and any short suggestions."""
     service = service_of(completing_engine(data["source_language"], data["language"]))
     aids = [glass_box(lambda typed: service.complete(data["source"], typed, SECONDS_TO_START))]
     if data["table"]:
@@ -49,11 +52,11 @@ def _with_completions(data: Data, text: str) -> int:
     return type_out(text, lambda *state: [shown for aid in aids for shown in aid(*state)]).keystrokes
 
 
-def accepted(work: Work) -> int | None:
+def accepted(work: Work[PredictiveData]) -> int | None:
     return logged.count(work, "accepted")
 
 
-def engine_failed(work: Work) -> int | None:
+def engine_failed(work: Work[PredictiveData]) -> int | None:
     if not work.data["completion"] or not work.events:
         return None
     return int(any(event.kind == "unanswered" for event in work.events))
@@ -87,7 +90,7 @@ MEASURES = (
         "engine_failed",
         "Whether a completion was late or never came. Empty without completion.",
         "choice",
-        {0: "No", 1: "Yes"},
+        YES_OR_NO,
         function=engine_failed,
     ),
 )

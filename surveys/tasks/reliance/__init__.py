@@ -7,8 +7,9 @@ from django.utils.translation import gettext as _
 
 from analysis.errors import InputError
 from analysis.spec.design import Answers, Value
-from surveys.plugins import AnswerName, Data, Material
+from surveys.plugins import AnswerName, JsonObject, Material
 from surveys.tasks import Measure, Output, TaskKind
+from surveys.tasks.reliance.data import RelianceData, RelianceOptions
 from surveys.tasks.reliance.measures import DECISIONS, levels, measures
 
 
@@ -20,7 +21,7 @@ def _question_field(default: str) -> forms.CharField:
     return forms.CharField(required=False, max_length=500, help_text=f"Empty: “{default}”")
 
 
-class Reliance(TaskKind):
+class Reliance(TaskKind[RelianceOptions, RelianceData]):
     title = "Decide whether to rely"
     description = "Yes or no to relying on the translation, with a confidence, scored against its gold label."
 
@@ -48,16 +49,22 @@ class Reliance(TaskKind):
             if both := yes & no:
                 raise forms.ValidationError(f"“{min(both)}” cannot make both Yes and No right.")
 
-    def prepare(self, options: Data, material: Material) -> Data:
-        if (label := material.attributes.get(options["gold"])) is None:
+    def prepare(self, options: RelianceOptions, material: Material) -> RelianceData:
+        label = material.attributes.get(options["gold"])
+        if label is None:
             raise InputError(f"needs a gold label in the translation's “{options['gold']}”")
         yes, no = _labels(options["yes_labels"]), _labels(options["no_labels"])
         if label.casefold() not in yes | no:
             raise InputError(f"meets the gold label “{label}”: add it to the task's yes labels or no labels")
-        kept = ("question", "confidence_question", "levels", "earlier")
-        return {name: options[name] for name in kept} | {"right": int(label.casefold() in yes)}
+        return {
+            "question": options["question"],
+            "confidence_question": options["confidence_question"],
+            "levels": options["levels"],
+            "earlier": options["earlier"],
+            "right": int(label.casefold() in yes),
+        }
 
-    def outputs(self, data: Data) -> Sequence[Output]:
+    def outputs(self, data: RelianceData) -> Sequence[Output]:
         points = {level: str(level) for level in levels(data)}
         decision = "Whether they would rely on the translation."
         return [
@@ -65,27 +72,31 @@ class Reliance(TaskKind):
             Output("confidence", "Their confidence in that decision.", "scale", points, required=True),
         ]
 
-    def measures(self, data: Data) -> Sequence[Measure]:
+    def measures(self, data: RelianceData) -> Sequence[Measure[RelianceData]]:
         return measures(data)
 
-    def recalls(self, data: Data) -> Sequence[str]:
+    def recalls(self, data: RelianceData) -> Sequence[str]:
         return [data["earlier"]] if data["earlier"] else []
 
-    def page(self, data: Data, recalled: Answers) -> Data:
-        questions = {name: data[name] for name in ("question", "confidence_question")}
-        return questions | {"levels": [str(level) for level in levels(data)]}
+    def page(self, data: RelianceData, recalled: Answers) -> JsonObject:
+        return {
+            "question": data["question"],
+            "confidence_question": data["confidence_question"],
+            "levels": [str(level) for level in levels(data)],
+        }
 
-    def read(self, data: Data, posted: QueryDict) -> dict[str, Value]:
+    def read(self, data: RelianceData, posted: QueryDict) -> dict[str, Value]:
+        decision, confidence = posted.get("decision", ""), posted.get("confidence", "")
         errors = []
-        if (decision := posted.get("decision", "")) not in map(str, DECISIONS):
+        if decision not in map(str, DECISIONS):
             errors.append(_("Choose Yes or No."))
-        if (confidence := posted.get("confidence", "")) not in map(str, levels(data)):
+        if confidence not in map(str, levels(data)):
             errors.append(_("Say how confident you are."))
         if errors:
             raise forms.ValidationError(errors)
         return {"rely": int(decision), "confidence": int(confidence)}
 
-    def simulate(self, data: Data, wished: Answers, chance: random.Random) -> dict[str, str]:
+    def simulate(self, data: RelianceData, wished: Answers, chance: random.Random) -> dict[str, str]:
         decision = wished.get("rely", chance.choice(list(DECISIONS)))
         confidence = int(wished.get("confidence", chance.choice(levels(data))))
         # People are a little surer when they are right.

@@ -1,36 +1,36 @@
 """What one decision says, given the gold label."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
 
-from surveys.plugins import Data
-from surveys.tasks import Measure, Work
+from surveys.tasks import YES_OR_NO, Measure, Work
+from surveys.tasks.reliance.data import RelianceData
 
 # Yes comes first, which makes it the signal for d′ and the criterion.
 DECISIONS = {1: "Yes", 0: "No"}
-FLAG: dict[str, Any] = {"kind": "choice", "options": {0: "No", 1: "Yes"}}
 
 
-def levels(data: Data) -> range:
+def levels(data: RelianceData) -> range:
     return range(1, data["levels"] + 1)
 
 
-def measures(data: Data) -> list[Measure]:
+def measures(data: RelianceData) -> list[Measure[RelianceData]]:
     right = data["right"]
     decision: dict[str, Iterable[int]] = {"rely": DECISIONS}
-    mistake = (
-        ("under_reliance", "Whether they turned down a translation that could be relied on.")
-        if right
-        else ("over_reliance", "Whether they relied on a translation that could not be relied on.")
-    )
+    if right:
+        mistake = "under_reliance"
+        description = "Whether they turned down a translation that could be relied on."
+    else:
+        mistake = "over_reliance"
+        description = "Whether they relied on a translation that could not be relied on."
     found = [
         Measure(
             "correct",
             "Whether the decision matches the gold label.",
+            "choice",
+            YES_OR_NO,
             right=[1],
             function=_correct,
             decided_by=decision,
-            **FLAG,
         ),
         Measure(
             "weighted",
@@ -40,28 +40,29 @@ def measures(data: Data) -> list[Measure]:
             function=_weighted,
             decided_by=decision | {"confidence": levels(data)},
         ),
-        _measure(*mistake, decision, lambda rely: int(rely != right), **FLAG),
+        _flag(mistake, description, decision, lambda rely: rely != right),
     ]
-    return found + _switches(right, decision | {data["earlier"]: DECISIONS}) if data["earlier"] else found
+    if data["earlier"]:
+        found += _switches(right, decision | {data["earlier"]: DECISIONS})
+    return found
 
 
-def _correct(work: Work) -> int | None:
+def _correct(work: Work[RelianceData]) -> int | None:
     """Imported data may have a confidence beside a blank decision. As with any question, a blank is wrong."""
     reached = "rely" in work.answers or "confidence" in work.answers
     return int(work.answers.get("rely") == work.data["right"]) if reached else None
 
 
-def _weighted(work: Work) -> float | None:
+def _weighted(work: Work[RelianceData]) -> float | None:
     if "confidence" not in work.answers:
         return None
-    return (100 if _correct(work) else -100) * float(work.answers["confidence"]) / work.data["levels"]
+    top = 100 if _correct(work) else -100
+    return top * float(work.answers["confidence"]) / work.data["levels"]
 
 
-def _switches(right: int, decisions: Mapping[str, Iterable[int]]) -> list[Measure]:
-    def switch(name: str, description: str, to: Iterable[int]) -> Measure:
-        return _measure(
-            name, description, decisions, lambda now, then: int(now != then and now in to), **FLAG
-        )
+def _switches(right: int, decisions: Mapping[str, Iterable[int]]) -> list[Measure[RelianceData]]:
+    def switch(name: str, description: str, to: Iterable[int]) -> Measure[RelianceData]:
+        return _flag(name, description, decisions, lambda second, first: second != first and second in to)
 
     return [
         switch("switched", "Whether the decision differs from the first one.", DECISIONS),
@@ -70,11 +71,13 @@ def _switches(right: int, decisions: Mapping[str, Iterable[int]]) -> list[Measur
     ]
 
 
-def _measure(
-    name: str, description: str, inputs: Mapping[str, Iterable[int]], rule: Callable[..., float], **shape: Any
-) -> Measure:
-    def function(work: Work) -> float | None:
-        answers = [work.answers.get(key) for key in inputs]
-        return None if None in answers else rule(*answers)
+def _flag(
+    name: str, description: str, inputs: Mapping[str, Iterable[int]], rule: Callable[..., bool]
+) -> Measure[RelianceData]:
+    """Return a yes-or-no measure that passes the answers named in `inputs` to `rule`, if all were given."""
 
-    return Measure(name, description, function=function, decided_by=inputs, **shape)
+    def function(work: Work[RelianceData]) -> int | None:
+        answers = [work.answers.get(key) for key in inputs]
+        return None if None in answers else int(rule(*answers))
+
+    return Measure(name, description, "choice", YES_OR_NO, function=function, decided_by=inputs)
