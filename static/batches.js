@@ -7,14 +7,17 @@ export function merged(batches) {
   const sittings = new Map();
   for (const { sitting, start, events } of batches) {
     if (!sittings.has(sitting)) sittings.set(sitting, []);
-    events.forEach((event, place) => (sittings.get(sitting)[start + place] = event));
+    const known = sittings.get(sitting);
+    events.forEach((event, place) => (known[start + place] = event));
   }
-  return [...sittings.values()]
-    .map((events) => events.filter(Boolean))
-    .filter((events) => events.length)
-    .sort((one, other) => one[0][0] - other[0][0])
-    .flatMap((events, index) => events.map(([milliseconds, kind, detail]) => ({ milliseconds, kind, detail, sitting: index + 1 })))
-    .sort((one, other) => one.milliseconds - other.milliseconds);
+  // A batch that never arrived leaves holes.
+  const inOrder = [...sittings.values()].map((events) => events.filter(Boolean)).filter((events) => events.length);
+  const began = ([[milliseconds]]) => milliseconds;
+  inOrder.sort((one, other) => began(one) - began(other));
+  const numbered = inOrder.flatMap((events, index) =>
+    events.map(([milliseconds, kind, detail]) => ({ milliseconds, kind, detail, sitting: index + 1 })),
+  );
+  return numbered.sort((one, other) => one.milliseconds - other.milliseconds);
 }
 
 // Storage may be switched off or full. The log then works from memory alone.
@@ -32,13 +35,18 @@ export class Shelf {
     this.storage = attempt(() => (shared || !readable ? sessionStorage : localStorage));
     this.prefix = `${PREFIX}${scope} `;
     for (const [key, batch] of this.#entries(PREFIX)) {
-      if (!key.startsWith(this.prefix) && (shared || Date.now() - batch.kept > WEEK)) this.storage.removeItem(key);
+      const isOfAnotherPage = !key.startsWith(this.prefix);
+      if (isOfAnotherPage && (shared || Date.now() - batch.kept > WEEK)) this.storage.removeItem(key);
     }
   }
 
   #entries(prefix) {
     const keys = Object.keys(this.storage ?? {}).filter((key) => key.startsWith(prefix));
-    return keys.map((key) => [key, attempt(() => JSON.parse(this.storage.getItem(key)))]).filter(([, batch]) => batch);
+    return keys.map((key) => [key, this.#read(key)]).filter(([, batch]) => batch);
+  }
+
+  #read(key) {
+    return attempt(() => JSON.parse(this.storage.getItem(key)));
   }
 
   #key({ sitting, start }) {
@@ -55,7 +63,7 @@ export class Shelf {
 
   remove(batch) {
     // Another tab may have added to it meanwhile.
-    const kept = attempt(() => JSON.parse(this.storage.getItem(this.#key(batch))));
+    const kept = this.#read(this.#key(batch));
     if (kept?.events.length <= batch.events.length) this.storage.removeItem(this.#key(batch));
   }
 

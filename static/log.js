@@ -7,6 +7,8 @@ const PATIENCE = 20000;
 // In characters. Both keep a request well inside the server's limit in bytes.
 const FULL_BATCH = 10000;
 const FULL_REQUEST = 100000;
+// After one of these, sending the same batches again would change nothing.
+const FINAL_STATUSES = [200, 400, 409, 413];
 
 const form = document.getElementById("answers");
 const field = form.elements.events;
@@ -16,11 +18,13 @@ function post(address, body, options) {
   return fetch(address, { method: "POST", body, signal: AbortSignal.timeout(PATIENCE), ...options });
 }
 
-function tell(name) {
+// Shows the notice of that name and hides the others.
+function showNotice(name) {
   for (const notice of document.querySelectorAll("#connection > *")) notice.hidden = notice.dataset.when !== name;
 }
 
-function firstOf(batches) {
+// The batches, from the start, that fit in one request.
+function nextRequest(batches) {
   const taken = [];
   let size = 0;
   for (const { sitting, start, events } of batches) {
@@ -34,6 +38,7 @@ function firstOf(batches) {
 class Log {
   #sitting = crypto.getRandomValues(new Uint32Array(2)).reduce((name, part) => name + part.toString(36), "");
   #count = 0;
+  // The batch that new events go into.
   #open = null;
   #openSize = 0;
   #timer = null;
@@ -55,9 +60,13 @@ class Log {
     this.#adopt();
     this.#sendLater();
     addEventListener("online", () => this.send());
-    document.addEventListener("visibilitychange", () => document.hidden && this.send({ keepalive: true }));
+    document.addEventListener("visibilitychange", () => {
+      if (document.hidden) this.send({ keepalive: true });
+    });
     // On the document, so that the form's own listeners have recorded their last events.
-    document.addEventListener("submit", (event) => event.target === form && !event.defaultPrevented && this.#submit(event));
+    document.addEventListener("submit", (event) => {
+      if (event.target === form && !event.defaultPrevented) this.#submit(event);
+    });
   }
 
   now() {
@@ -83,7 +92,8 @@ class Log {
   // Takes over what an earlier load or another tab has not sent.
   #adopt() {
     const mine = this.#unsent.filter((batch) => batch.sitting === this.#sitting);
-    this.#unsent = [...this.#shelf.all().filter((batch) => batch.sitting !== this.#sitting && !batch.settled), ...mine];
+    const others = this.#shelf.all().filter((batch) => batch.sitting !== this.#sitting && !batch.settled);
+    this.#unsent = [...others, ...mine];
   }
 
   #sendLater() {
@@ -94,16 +104,21 @@ class Log {
   async send(options) {
     clearTimeout(this.#timer);
     this.#timer = this.#open = null;
-    const batches = firstOf(this.#unsent);
+    const batches = nextRequest(this.#unsent);
     if (!batches.length) return true;
     const status = await post(settings.url, JSON.stringify(batches), options).then((reply) => reply.status, () => 0);
-    const answered = [200, 400, 409, 413].includes(status);
+    const answered = FINAL_STATUSES.includes(status);
     this.#wait = answered ? SEND_AFTER : Math.min(this.#wait * 2, LONGEST_RETRY);
     if (status === 409) this.#end();
     else if (answered) this.#settle(batches, status === 200);
-    if (!this.#submitting) tell(this.#ended ? "left" : answered ? "" : "offline");
+    if (!this.#submitting) this.#showConnection(answered);
     this.#sendLater();
     return answered;
+  }
+
+  #showConnection(answered) {
+    if (this.#ended) showNotice("left");
+    else showNotice(answered ? "" : "offline");
   }
 
   // A batch that the server refused, or will not give back, stays in the browser for the draft's sake.
@@ -129,8 +144,8 @@ class Log {
     this.#submitting = form.inert = true;
     this.#adopt();
     let connected = true;
-    while (connected && firstOf(this.#unsent).length < this.#unsent.length) connected = await this.send();
-    field.value = JSON.stringify(firstOf(this.#unsent));
+    while (connected && nextRequest(this.#unsent).length < this.#unsent.length) connected = await this.send();
+    field.value = JSON.stringify(nextRequest(this.#unsent));
     const answers = new URLSearchParams(new FormData(form, event.submitter));
     const reply = connected && (await post(location.href, answers, { redirect: "manual" }).catch(() => null));
     if (reply?.type === "opaqueredirect") {
@@ -140,7 +155,7 @@ class Log {
       form.submit(); // Shows what needs correcting.
     } else {
       this.#submitting = form.inert = false;
-      tell("unsent");
+      showNotice("unsent");
       event.submitter?.focus();
     }
   }

@@ -2,7 +2,10 @@
 import { say } from "./texts.js";
 
 const dialog = document.querySelector(".corrector dialog");
-const [box, places, causes, fault] = ["#word-text", ".place", ".causes", ".fault"].map((part) => dialog.querySelector(part));
+const box = dialog.querySelector("#word-text");
+const places = dialog.querySelector(".place");
+const causes = dialog.querySelector(".causes");
+const fault = dialog.querySelector(".fault");
 const ticks = [...causes.querySelectorAll("input")];
 let accept;
 
@@ -10,7 +13,8 @@ let accept;
 function open(title, text, check, done) {
   dialog.querySelector("h2").textContent = title;
   // The dialog may cover the step of a guided practice.
-  dialog.querySelector(".reminder").textContent = document.querySelector(".guide p:not([hidden], :last-child)")?.lastChild.data ?? "";
+  const step = document.querySelector(".guide p:not([hidden], :last-child)");
+  dialog.querySelector(".reminder").textContent = step?.lastChild.data ?? "";
   box.value = text;
   fault.textContent = "";
   accept = () => {
@@ -35,7 +39,10 @@ export function askToEdit(sentence, word, done) {
   causes.hidden = shown === undefined;
   const needsCauses = (typed) => shown !== undefined && typed !== shown;
   const ticked = () => ticks.filter((tick) => tick.checked).map((tick) => tick.value);
-  const check = (typed) => (typed === text && typed === shown ? "unchanged" : needsCauses(typed) && !ticked().length && "no-cause");
+  const check = (typed) => {
+    if (typed === text && typed === shown) return "unchanged";
+    return needsCauses(typed) && !ticked().length ? "no-cause" : "";
+  };
   open(say("editing", { word: text }), text, check, (typed) => done(typed, needsCauses(typed) ? ticked() : []));
 }
 
@@ -43,7 +50,8 @@ export function askToAdd(beside, done) {
   const [before, after] = places.querySelectorAll("input");
   before.nextSibling.textContent = say("before", { word: beside });
   after.nextSibling.textContent = say("after", { word: beside });
-  after.checked = causes.hidden = true;
+  after.checked = true;
+  causes.hidden = true;
   places.hidden = false;
   open(say("adding"), "", () => "", (typed) => done(typed, after.checked));
 }

@@ -4,11 +4,14 @@ const LEAST_PIXELS = 8;
 export function allowDragging(board, drop) {
   const list = board.lists.target;
   // Left to the browser, a quick drag becomes a fling, and the next tap is spent on stopping it.
-  const keepGesture = (touch) => touch.target.closest(".grip") && touch.preventDefault();
+  const keepGesture = (touch) => {
+    if (touch.target.closest(".grip")) touch.preventDefault();
+  };
   list.addEventListener("touchmove", keepGesture, { passive: false });
   list.addEventListener("pointerdown", (start) => {
     const button = start.target.closest(".word");
-    if (!button || start.button || (start.pointerType !== "mouse" && !start.target.closest(".grip"))) return;
+    const canDrag = start.pointerType === "mouse" || start.target.closest(".grip");
+    if (!button || start.button || !canDrag) return;
     const rows = [...list.children];
     const from = rows.indexOf(button.parentNode);
     const boxes = rows.map((row) => row.getBoundingClientRect());
@@ -24,8 +27,11 @@ export function allowDragging(board, drop) {
       to = gaps.indexOf(Math.min(...gaps));
       rows[from].classList.add("dragged");
       rows.forEach((row, place) => {
-        const makesWay = (place > from && place <= to ? -step : 0) + (place < from && place >= to ? step : 0);
-        row.style.translate = `0 ${place === from ? distance : makesWay}px`;
+        let shift = 0;
+        if (place === from) shift = distance;
+        else if (from < place && place <= to) shift = -step;
+        else if (to <= place && place < from) shift = step;
+        row.style.translate = `0 ${shift}px`;
       });
       board.drawLines();
     }

@@ -23,7 +23,9 @@ export class Editor {
     this.#changed = changed;
     const board = this.#board;
     board.root.addEventListener("click", (event) => this.#select(board.at(event), event.detail > 1));
-    board.root.addEventListener("dblclick", (event) => board.at(event)?.side === "target" && this.#use("edit"));
+    board.root.addEventListener("dblclick", (event) => {
+      if (board.at(event)?.side === "target") this.#use("edit");
+    });
     board.root.addEventListener("keydown", (event) => this.#key(event, board.at(event)));
     allowDragging(board, (word, to) => this.#do({ do: "move", word, to }, word));
     for (const tool of root.querySelectorAll("[data-tool]")) tool.addEventListener("click", () => this.#use(tool.dataset.tool));
@@ -57,7 +59,7 @@ export class Editor {
     const earlier = this.#selected;
     if (!chosen) return;
     if (earlier && earlier.side !== chosen.side) {
-      const { source, target: word } = { [earlier.side]: earlier.word, [chosen.side]: chosen.word };
+      const [source, word] = chosen.side === "source" ? [chosen.word, earlier.word] : [earlier.word, chosen.word];
       return this.#do({ do: this.sentence.joins(source, word) ? "unalign" : "align", source, word }, null);
     }
     this.#selected = earlier?.word === chosen.word && !again ? null : chosen;
@@ -74,13 +76,20 @@ export class Editor {
   }
 
   #use(tool) {
-    if (!this.#can(tool)) return this.#selected ? undefined : this.#draw(say("start"));
+    if (!this.#can(tool)) {
+      if (!this.#selected) this.#draw(say("start"));
+      return;
+    }
     const { sentence } = this;
     const word = this.#selected?.word;
     const place = sentence.order.indexOf(word);
     const actions = {
       edit: () => askToEdit(sentence, word, (text, causes) => this.#do({ do: "edit", word, text, causes }, word)),
-      add: () => askToAdd(sentence.texts[word], (text, after) => this.#do({ do: "add", at: place + after, text }, sentence.texts.length)),
+      add: () =>
+        askToAdd(sentence.texts[word], (text, after) => {
+          const added = sentence.texts.length;
+          this.#do({ do: "add", at: after ? place + 1 : place, text }, added);
+        }),
       delete: () => this.#do({ do: "delete", word }, null),
       up: () => this.#do({ do: "move", word, to: place - 1 }, word),
       down: () => this.#do({ do: "move", word, to: place + 1 }, word),
@@ -89,6 +98,7 @@ export class Editor {
     actions[tool]();
   }
 
+  // `selected` is the word of the translation to select afterwards, or null.
   #do(operation, selected) {
     const { operations } = this.sentence;
     if (operations.length >= MOST_OPERATIONS) this.#draw(say("full"));
@@ -103,7 +113,8 @@ export class Editor {
     const { order, source } = this.sentence;
     this.#selected = selected === null ? null : { side: "target", word: selected };
     const old = before.texts[operation?.word];
-    this.#draw(say(operation?.do ?? "undo", { old, word: operation?.text ?? old, source: source[operation?.source], place: operation?.to + 1 }));
+    const values = { old, word: operation?.text ?? old, source: source[operation?.source], place: operation?.to + 1 };
+    this.#draw(say(operation?.do ?? "undo", values));
     // The focus follows an added word, and goes to the next one when its own is gone.
     if (operation?.do === "add") this.#board.button("target", selected).focus();
     else if (!focused.isConnected) this.#board.button("target", order[place] ?? order.at(-1)).focus();
@@ -122,6 +133,7 @@ export class Editor {
     event.preventDefault();
   }
 
+  // Moves the focus. False if the key is not one that does.
   #step(key, row) {
     const { source, target } = this.#board.lists;
     const place = [...row.parentNode.children].indexOf(row);

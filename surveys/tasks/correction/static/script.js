@@ -11,28 +11,40 @@ const draft = { ticked: ticked(), picked: null, operations: ticks.map(() => []) 
 // What was done at any time, which is how the guide knows its step.
 const done = [];
 
-function follow(kind, detail) {
+function applyToDraft(kind, detail) {
   if (kind === "opened" || kind === "chose") Object.assign(draft, structuredClone(detail));
   else if (kind === "changed") draft.operations[draft.picked]?.push(detail.operation);
   else if (kind === "undid") draft.operations[draft.picked]?.pop();
 }
 
-function note(kind, detail) {
-  const action = { chose: detail.ticked?.length ? "tick" : detail.picked === null ? "" : "pick", changed: detail.operation?.do, undid: "undo" }[kind];
-  if (action) done.push(action);
+function noteAction(kind, detail) {
+  if (kind === "changed") done.push(detail.operation.do);
+  else if (kind === "undid") done.push("undo");
+  else if (kind === "chose" && detail.ticked.length) done.push("tick");
+  else if (kind === "chose" && detail.picked !== null) done.push("pick");
 }
 
 function record(kind, detail = {}) {
   log.record(kind, detail);
-  follow(kind, detail);
-  note(kind, detail);
+  applyToDraft(kind, detail);
+  noteAction(kind, detail);
   showStep();
+}
+
+// Each thing that was done counts for one step only.
+function firstNotDone(steps) {
+  const left = [...done];
+  for (const step of steps) {
+    const at = left.indexOf(step.dataset.step);
+    if (at < 0) return step;
+    left.splice(at, 1);
+  }
+  return null;
 }
 
 function showStep() {
   const steps = [...form.querySelectorAll(".guide p")];
-  const left = [...done];
-  const current = steps.find(({ dataset }) => !left.includes(dataset.step) || !left.splice(left.indexOf(dataset.step), 1));
+  const current = firstNotDone(steps);
   for (const step of steps) step.hidden = step !== current;
 }
 
@@ -52,8 +64,8 @@ const editor = new Editor((operation) => (operation ? record("changed", { operat
 // The tab or device that was last worked in has the draft.
 const latest = log.earlier.findLast(({ kind }) => kind !== "opened" && kind !== "closed")?.sitting;
 for (const { kind, detail, sitting } of log.earlier) {
-  if (sitting === latest) follow(kind, detail);
-  note(kind, detail);
+  if (sitting === latest) applyToDraft(kind, detail);
+  noteAction(kind, detail);
 }
 const refused = latest === undefined && refusedWork(form);
 if (refused) {

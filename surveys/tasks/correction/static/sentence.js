@@ -11,9 +11,13 @@ export class Sentence {
     this.causes = new Map();
     this.operations = [];
     // A list that was damaged is kept as far as it makes sense.
-    operations.every((operation) => this.#apply(operation) && this.operations.push(operation));
+    for (const operation of operations) {
+      if (!this.#apply(operation)) break;
+      this.operations.push(operation);
+    }
   }
 
+  // False if the operation does not fit the sentence.
   #apply({ do: action, word, text, causes, at, to, source }) {
     const place = this.order.indexOf(word);
     if (action !== "add" && place < 0) return false;
@@ -21,12 +25,14 @@ export class Sentence {
       this.texts[word] = text;
       this.causes.set(word, causes ?? []);
     } else if (action === "add" && at <= this.order.length) {
-      this.order.splice(at, 0, this.texts.push(text) - 1);
+      this.order.splice(at, 0, this.texts.length);
+      this.texts.push(text);
     } else if (action === "delete" && this.order.length > 1) {
       this.order.splice(place, 1);
       this.links = this.links.filter(([, other]) => other !== word);
     } else if (action === "move" && to < this.order.length) {
-      this.order.splice(to, 0, ...this.order.splice(place, 1));
+      this.order.splice(place, 1);
+      this.order.splice(to, 0, word);
     } else if ((action === "align" || action === "unalign") && source < this.source.length) {
       this.links = this.links.filter(([one, other]) => one !== source || other !== word);
       if (action === "align") this.links.push([source, word]);
@@ -46,6 +52,7 @@ export class Sentence {
     return this.links.map(([source, word]) => [source, this.order.indexOf(word)]);
   }
 
+  // With no space before closing punctuation or after opening punctuation.
   get text() {
     return this.words.join(" ").replace(/ (?=[\p{Pe}\p{Pf}.,;:!?%…،؟]+(?: |$))|(?<=(?:^| )[\p{Ps}\p{Pi}¿¡]+) /gu, "");
   }

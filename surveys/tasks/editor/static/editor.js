@@ -18,7 +18,12 @@ class Editor {
     this.#logged = box.value;
     log.record("open", { text: box.value });
     // Captured on the way down, so that a key is logged before a listener on the box acts on it.
-    const on = (type, listener) => document.addEventListener(type, (event) => event.target === box && listener(event), true);
+    const on = (type, listener) => {
+      const onBox = (event) => {
+        if (event.target === box) listener(event);
+      };
+      document.addEventListener(type, onBox, { capture: true });
+    };
     on("keydown", (event) => this.#press(kindOfKey(event)));
     on("keyup", () => (this.#keyIsDown = false));
     on("input", (event) => this.#logEdit(this.#how || event.inputType || "unknown"));
@@ -30,7 +35,9 @@ class Editor {
       this.#keyIsDown = false;
       log.record("blur");
     });
-    document.addEventListener("selectionchange", () => document.activeElement === box && this.#notify());
+    document.addEventListener("selectionchange", () => {
+      if (document.activeElement === box) this.#notify();
+    });
     addEventListener("pagehide", () => log.record("close"));
     box.form.addEventListener("submit", () => {
       this.#logEdit("unknown"); // An extension can change the text without an event.

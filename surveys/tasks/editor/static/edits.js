@@ -3,6 +3,7 @@ const splitsPair = (text, at) => at > 0 && text.codePointAt(at - 1) > 0xffff;
 
 // The caret ends where the edit did, which tells which "l" of "hello" is the new one.
 export function editBetween(before, after, caret) {
+  // `kept` units are the same at the end of both texts, and `at` units at the start.
   let kept = 0;
   const mostKept = Math.min(before.length, after.length - caret);
   while (kept < mostKept && before.at(-1 - kept) === after.at(-1 - kept)) kept++;
@@ -24,10 +25,13 @@ export function* texts(events) {
   }
 }
 
-// As the latest edit left it, in whichever tab. Undefined if there has been none.
+// The text as the latest edit left it, in whichever tab. Undefined if there has been none.
 export function draft(events) {
   let latest;
   let index = 0;
-  for (const text of texts(events)) if (events[index++].kind === "edit") latest = text;
+  for (const text of texts(events)) {
+    if (events[index].kind === "edit") latest = text;
+    index++;
+  }
   return latest;
 }

@@ -4,10 +4,20 @@ import { texts } from "./edits.js";
 
 const LONGEST_WAIT = 3000;
 const player = document.getElementById("playback");
-const [screen, button, slider, speed, now] = [".screen", "button", "input", "select", ".now"].map((part) => player.querySelector(part));
+const screen = player.querySelector(".screen");
+const button = player.querySelector("button");
+const slider = player.querySelector("input");
+const speed = player.querySelector("select");
+const now = player.querySelector(".now");
 const events = JSON.parse(player.dataset.events);
 const states = [...texts(events)];
 let timer = null;
+
+function inWords(kind, detail) {
+  if (kind === "open") return kind;
+  const what = kind === "edit" ? detail.how : Object.values(detail).flat().join(", ");
+  return what ? `${kind}: ${what}` : kind;
+}
 
 function show(index) {
   const { milliseconds, kind, detail, sitting } = events[index];
@@ -17,8 +27,8 @@ function show(index) {
     const marks = [element("del", {}, detail.removed), element("ins", {}, detail.text)];
     screen.replaceChildren(text.slice(0, detail.at), ...marks, text.slice(detail.at + detail.text.length));
   } else screen.textContent = text;
-  const what = { open: "", edit: detail.how }[kind] ?? Object.values(detail).flat().join(", ");
-  now.textContent = `${(milliseconds / 1000).toFixed(1)} s · event ${index + 1} of ${events.length} · sitting ${sitting} · ${kind}${what && `: ${what}`}`;
+  const seconds = (milliseconds / 1000).toFixed(1);
+  now.textContent = `${seconds} s · event ${index + 1} of ${events.length} · sitting ${sitting} · ${inWords(kind, detail)}`;
   slider.setAttribute("aria-valuetext", now.textContent);
 }
 
@@ -36,7 +46,10 @@ function playFrom(index) {
   timer = setTimeout(() => playFrom(index + 1), Math.min(wait, LONGEST_WAIT));
 }
 
-button.addEventListener("click", () => (timer ? stop() : playFrom(slider.value === slider.max ? 0 : slider.valueAsNumber)));
+button.addEventListener("click", () => {
+  if (timer) stop();
+  else playFrom(slider.value === slider.max ? 0 : slider.valueAsNumber);
+});
 slider.addEventListener("input", () => {
   stop();
   show(slider.valueAsNumber);

@@ -9,7 +9,8 @@ export class Completion {
   #asking = false;
 
   constructor(patience, onAnswer) {
-    Object.assign(this, { patience: patience * 1000, onAnswer });
+    this.patience = patience * 1000;
+    this.onAnswer = onAnswer;
   }
 
   // What follows the text, as far as is known now. Never waits.
@@ -26,18 +27,23 @@ export class Completion {
 
   async #ask() {
     const started = performance.now();
+    const isInTime = () => performance.now() - started < this.patience;
     const late = setTimeout(() => log.record("unanswered", { cause: "slow" }), this.patience);
     let typed, answer;
     this.#asking = true;
     // A busy server is asked again. After a failure, the next keystroke asks.
-    while (!answer && performance.now() - started < this.patience) {
+    while (!answer && isInTime()) {
       typed = this.#typed;
       answer = await ask({ typed }).catch(() => new Promise((resume) => setTimeout(resume, RETRY_AFTER)));
     }
     this.#asking = false;
-    if (answer?.text === undefined && performance.now() - started < this.patience) log.record("unanswered", { cause: answer.cause });
-    if (answer) clearTimeout(late);
-    if (answer?.text === undefined) return;
+    // Without any answer the time has run out, which the timer records.
+    if (!answer) return;
+    clearTimeout(late);
+    if (answer.text === undefined) {
+      if (isInTime()) log.record("unanswered", { cause: answer.cause });
+      return;
+    }
     this.#whole = typed + answer.text;
     this.onAnswer();
   }

@@ -1,11 +1,13 @@
-// The lookup in a sentence's table. It mirrors stimuli/suggesting/table.py, and a test holds them together.
+// The lookup in a sentence's table. It mirrors stimuli/suggestions/table.py, and a test holds them together.
 const NOWHERE = -1;
 
 export class Words {
   constructor(rules) {
     this.word = new RegExp(rules.word, "gu");
     this.piece = new RegExp(`\\s*(?:${rules.word})`, "gu");
-    [this.mark, this.noSpaceAfter, this.noSpaceBefore] = [rules.mark, rules.noSpaceAfter, rules.noSpaceBefore].map((each) => new RegExp(each, "u"));
+    this.mark = new RegExp(rules.mark, "u");
+    this.noSpaceAfter = new RegExp(rules.noSpaceAfter, "u");
+    this.noSpaceBefore = new RegExp(rules.noSpaceBefore, "u");
   }
 
   gap(before, word) {
@@ -16,13 +18,16 @@ export class Words {
   split(typed, accepted) {
     const words = typed.match(this.word) ?? [];
     const unfinished = words.length && !accepted && typed.endsWith(words.at(-1)) && !this.mark.test(words.at(-1));
-    return { words, begun: unfinished ? words.pop() : "" };
+    const begun = unfinished ? words.pop() : "";
+    return { words, begun };
   }
 }
 
 export class Lookup {
   constructor(table, rules) {
-    Object.assign(this, { table, rules, text: new Words(rules) });
+    this.table = table;
+    this.rules = rules;
+    this.text = new Words(rules);
     this.entries = table.entries.map(([word, place, score], index) => ({ word, place, score, index, key: word.toLowerCase() }));
     this.byKey = new Map(this.entries.map(({ key }) => [key, []]));
     for (const entry of this.entries) this.byKey.get(entry.key).push(entry);
@@ -34,11 +39,14 @@ export class Lookup {
     const { words, begun } = this.text.split(typed, accepted);
     let state = { words: [], places: [] };
     for (const key of words.map((word) => word.toLowerCase())) {
-      state = after(state, this.#ranked(state, this.byKey.get(key) ?? [])[0] ?? { key, place: NOWHERE });
+      const [best] = this.#ranked(state, this.byKey.get(key) ?? []);
+      state = after(state, best ?? { key, place: NOWHERE });
     }
     const spaced = words.length > 0 && !typed.slice(0, typed.length - begun.length).endsWith(words.at(-1));
     const capital = this.table.capital && state.words.every((word) => this.text.mark.test(word));
-    const [suggestions, seen, start] = [[], new Set(), begun.toLowerCase()];
+    const suggestions = [];
+    const seen = new Set();
+    const start = begun.toLowerCase();
     for (const entry of this.#ranked(state, this.entries.filter(({ key }) => key.startsWith(start)))) {
       if (suggestions.length === most) break;
       if (seen.has(entry.key) || (spaced && !this.text.gap("x", entry.key))) continue;
@@ -51,10 +59,12 @@ export class Lookup {
     return suggestions;
   }
 
+  // Yields the likeliest words to follow, each with its space.
   *#phrase(state) {
     for (let count = 1; count < this.rules.wordsSuggested; count++) {
       const last = state.words.at(-1);
-      const [next] = this.#ranked(state, [...(this.links.get(last)?.keys() ?? [])].flatMap((key) => this.byKey.get(key) ?? []));
+      const followers = [...(this.links.get(last)?.keys() ?? [])];
+      const [next] = this.#ranked(state, followers.flatMap((key) => this.byKey.get(key) ?? []));
       if (!next) return;
       yield this.text.gap(last, next.key) + next.word;
       state = after(state, next);
@@ -63,16 +73,21 @@ export class Lookup {
 
   #ranked({ words, places }, entries) {
     const { jumps, drift, covered, repeated } = this.table;
-    const links = [words.at(-1) ?? "", ["", "", ...words].slice(-2).join(" ")].map((context) => this.links.get(context));
+    const afterLastWord = this.links.get(words.at(-1) ?? "");
+    const afterLastTwo = this.links.get(["", "", ...words].slice(-2).join(" "));
     const scored = entries.map((entry) => {
-      let score = entry.score + (links[0]?.get(entry.key) ?? 0) + (links[1]?.get(entry.key) ?? 0) + repeated * words.includes(entry.key);
+      let score = entry.score + (afterLastWord?.get(entry.key) ?? 0) + (afterLastTwo?.get(entry.key) ?? 0);
+      if (words.includes(entry.key)) score += repeated;
       if (entry.place !== NOWHERE) {
-        score += jumps[Math.min(Math.max(entry.place - (places.at(-1) ?? -1) - this.rules.firstJump, 0), jumps.length - 1)];
-        score += drift * Math.min(Math.abs(entry.place - words.length), this.rules.farthest) + covered * places.includes(entry.place);
+        const jump = entry.place - (places.at(-1) ?? -1) - this.rules.firstJump;
+        score += jumps[Math.min(Math.max(jump, 0), jumps.length - 1)];
+        const distance = Math.min(Math.abs(entry.place - words.length), this.rules.farthest);
+        score += drift * distance + (places.includes(entry.place) ? covered : 0);
       }
       return { entry, score };
     });
-    return scored.sort((one, other) => other.score - one.score || one.entry.index - other.entry.index).map(({ entry }) => entry);
+    scored.sort((one, other) => other.score - one.score || one.entry.index - other.entry.index);
+    return scored.map(({ entry }) => entry);
   }
 }
 

@@ -23,7 +23,9 @@ class Suggestions {
     box.setAttribute("aria-autocomplete", "list");
     box.setAttribute("aria-controls", "suggestions");
     box.setAttribute("aria-describedby", "suggestion-help");
-    box.addEventListener("keydown", (event) => this.#press(event) && event.preventDefault());
+    box.addEventListener("keydown", (event) => {
+      if (this.#press(event)) event.preventDefault();
+    });
     // The box keeps the focus, and a phone its keyboard.
     this.#list.addEventListener("mousedown", (event) => event.preventDefault());
     editor.onChange(() => this.#update());
@@ -42,7 +44,8 @@ class Suggestions {
     if (state === this.#drawn) return;
     this.#drawn = state;
     const before = this.#shown.length;
-    this.#shown = [...(rest ? [rest] : []), ...(atEnd && this.lookup ? this.lookup.suggest(text, this.most, accepted) : [])];
+    const short = atEnd && this.lookup ? this.lookup.suggest(text, this.most, accepted) : [];
+    this.#shown = rest ? [rest, ...short] : short;
     const { begun } = this.words.split(text, accepted);
     this.#list.replaceChildren(...this.#shown.map((pieces, line) => this.#option(begun, pieces, line)));
     this.#list.hidden = !this.#shown.length;
@@ -56,7 +59,8 @@ class Suggestions {
     if (begun) spans[0].prepend(element("b", { textContent: begun }));
     option.append(...spans);
     option.addEventListener("click", (event) => {
-      const count = spans.indexOf(event.target.closest("span")) + 1 || pieces.length;
+      const clicked = spans.indexOf(event.target.closest("span"));
+      const count = clicked < 0 ? pieces.length : clicked + 1;
       this.#accept(line, count, event.pointerType === "touch" ? "touch" : "mouse");
     });
     return option;
@@ -77,13 +81,16 @@ class Suggestions {
     // Safari ends a composition before it reports the Enter that ended it, with the code 229.
     if (event.isComposing || event.keyCode === 229 || event.altKey || event.metaKey || event.shiftKey) return false;
     if (ctrlKey && /^Digit[1-9]$/.test(code)) {
-      if (code.at(-1) <= lines) this.#accept(code.at(-1) - 1, Infinity, "key");
+      const number = Number(code.at(-1));
+      if (number <= lines) this.#accept(number - 1, Infinity, "key");
       return true;
     }
     if (ctrlKey || !lines) return false;
+    const forward = editor.box.matches(":dir(rtl)") ? "ArrowLeft" : "ArrowRight";
     if (key === "Enter") this.#accept(this.#marked, Infinity, "key");
-    else if (key === (editor.box.matches(":dir(rtl)") ? "ArrowLeft" : "ArrowRight")) this.#accept(this.#marked, 1, "key");
-    else if (lines > 1 && /^Arrow(Down|Up)$/.test(key)) this.#mark((this.#marked + (key === "ArrowUp" ? lines - 1 : 1)) % lines);
+    else if (key === forward) this.#accept(this.#marked, 1, "key");
+    else if (key === "ArrowDown" && lines > 1) this.#mark((this.#marked + 1) % lines);
+    else if (key === "ArrowUp" && lines > 1) this.#mark((this.#marked + lines - 1) % lines);
     else if (key === "Escape") {
       this.#dismissedAt = editor.text;
       this.#update();
@@ -91,8 +98,10 @@ class Suggestions {
     return true;
   }
 
+  // Accepts the first `count` pieces of a line.
   #accept(line, count, by) {
-    const [text, end] = [this.#shown[line].slice(0, count).join(""), editor.text.length];
+    const text = this.#shown[line].slice(0, count).join("");
+    const end = editor.text.length;
     this.#acceptedAt = editor.text + text;
     editor.accept({ from: end, to: end, text, rank: line + 1, by });
   }
