@@ -3,10 +3,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from django.db.backends.signals import connection_created
 from hypothesis import settings
 
 from stimuli.engines import VARIABLE, engine_named
 from tests.bank import Commands
+from tests.rig import writers
 from trustsurvey.lanes import Application
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -14,6 +16,8 @@ settings.load_profile("seeded")
 
 # Playwright keeps an event loop in the test's thread, which Django would mistake for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+
+connection_created.connect(writers.watch)
 
 
 def unavailable(reason):

@@ -28,15 +28,16 @@ class Arrival:
     def by_link(cls, study: Study, query: QueryDict) -> "Arrival":
         given = {name.lower(): str(value).strip() for name, value in query.items()}
         names = (*PROFILES[study.recruiter].extra_parameters, *study.extra_parameters)
-        parameters = {
-            name: value[:LONGEST_PARAMETER]
-            for name in names
-            if (value := given.get(name.lower(), "")) and value.isprintable()
-        }
+        parameters = {}
+        for name in names:
+            value = given.get(name.lower(), "")
+            if value and value.isprintable():
+                parameters[name] = value[:LONGEST_PARAMETER]
         return cls(study, given.get(id_parameter(study).lower(), ""), parameters)
 
     @property
     def fault(self) -> str:
+        """The kind of ending that a missing or implausible recruiter ID leads to. Empty if all is well."""
         if not self.recruiter_id:
             return "no_id" if self.study.require_id else ""
         is_name = self.recruiter_id.lower() == id_parameter(self.study).lower()
@@ -47,4 +48,6 @@ class Arrival:
         return recruiter_digest(self.study, self.recruiter_id) if self.recruiter_id else None
 
     def returning(self) -> Participant | None:
-        return store.returning(self.study, digest) if (digest := self.digest) else None
+        """Returns the participant who already has this recruiter ID."""
+        digest = self.digest
+        return store.returning(self.study, digest) if digest else None

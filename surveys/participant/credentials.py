@@ -14,30 +14,37 @@ PASS = re.compile(r"([0-9]{1,18}):[\w-]+")
 
 
 def new_nonce(study: Study) -> str:
-    return signing.Signer(salt=f"consent {study.pk}").sign(
-        f"{study.current_version_id}.{secrets.token_hex(16)}"
-    )
+    return _nonce_signer(study).sign(f"{study.current_version_id}.{secrets.token_hex(16)}")
 
 
 def read_nonce(study: Study, nonce: str) -> tuple[int, str] | None:
-    """The version whose consent was shown, and the token. One nonce always gives the same token."""
+    """Returns the ID of the version whose consent was shown, and the token that this nonce always gives."""
     try:
-        value = signing.Signer(salt=f"consent {study.pk}").unsign(nonce)
+        value = _nonce_signer(study).unsign(nonce)
     except signing.BadSignature:
         return None
-    return int(value.partition(".")[0]), salted_hmac("token", value, algorithm="sha256").hexdigest()[:32]
+    version_id = int(value.partition(".")[0])
+    token = salted_hmac("token", value, algorithm="sha256").hexdigest()[:32]
+    return version_id, token
+
+
+def _nonce_signer(study: Study) -> signing.Signer:
+    return signing.Signer(salt=f"consent {study.pk}")
 
 
 def credential(participant: Participant, token: str | None) -> str:
-    """Their own token if the visitor has it. Otherwise a pass that can continue but not withdraw."""
+    """Returns their token if the visitor has it, or else a pass that can continue but not withdraw."""
     return token if token and token == participant.token else _pass(participant.pk, participant.seed)
 
 
 def holder(secret: str) -> store.Whereabouts | None:
-    """Whoever has this token or pass."""
+    """Returns the participant whose token or pass this is."""
     if TOKEN.fullmatch(secret):
         return store.find(secret)
-    who = store.find(int(match[1])) if (match := PASS.fullmatch(secret)) else None
+    match = PASS.fullmatch(secret)
+    if match is None:
+        return None
+    who = store.find(int(match[1]))
     return who if who and constant_time_compare(secret, _pass(who.id, who.seed)) else None
 
 

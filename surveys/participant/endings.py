@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Mapping
-from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
@@ -47,35 +46,38 @@ MESSAGES = {
 }
 
 
-def ending_html(design: Design, kind: str, **context: Any) -> str:
+def ending_html(design: Design, kind: str, **context: object) -> str:
     heading, message = MESSAGES[kind]
     return render("ending", design, {"kind": kind, "heading": heading, "message": message, **context})
 
 
 @functools.lru_cache(maxsize=256)
-def _published_ending(digest: str, kind: str, consented: bool, bonus: str = "", **context: Any) -> str:
-    """Before consent there is no debrief, since they might yet take part."""
+def _published_ending(digest: str, kind: str, consented: bool, bonus: str = "", **context: object) -> str:
+    """Renders an ending. Before consent it has no debrief, since they might yet take part."""
     design = design_with_digest(digest)
     placeholders = {"contact": design.contact, "bonus": bonus}
-    return ending_html(
-        design, kind, debrief=consented and design.debrief, placeholders=placeholders, **context
-    )
+    debrief = design.debrief if consented else ""
+    return ending_html(design, kind, debrief=debrief, placeholders=placeholders, **context)
 
 
 def turned_away(arrival: Arrival, digest: str, kind: str) -> str:
+    """Returns the last page of someone who has not been enrolled."""
     ending = arrival.study.endings.filter(kind=kind).first()
     way_back = _way_back(arrival.study, ending, {**arrival.parameters, "id": arrival.recruiter_id})
-    return _published_ending(digest, kind, consented=False, text=ending and ending.text, **way_back)
+    text = ending.text if ending else ""
+    return _published_ending(digest, kind, consented=False, text=text, **way_back)
 
 
 def ended(who: store.Whereabouts, *, own_link: bool) -> str:
+    """Returns the last page of a participant, however their visit ended."""
     participant, study, endings = store.farewell(who)
     design, kind = design_with_digest(who.digest), who.status
     ending = way_back = endings.get(kind)
     withdrawn = kind == Participant.Status.WITHDRAWN
     if withdrawn and who.position == len(page_order(design, who.group, who.page_order)):
         way_back = endings.get("complete")  # Withdrawing after finishing must not cost them their pay.
-    text, earned = ending.text if ending else "", 0.0
+    text = ending.text if ending else ""
+    earned = 0.0
     if kind == "complete" and ("{bonus}" in design.debrief or "{bonus}" in text):
         earned = design.bonus(design.group(who.group), stored_answers(who.id))
     return _published_ending(
@@ -91,7 +93,10 @@ def ended(who: store.Whereabouts, *, own_link: bool) -> str:
 
 
 def _way_back(study: Study, ending: Ending | None, values: Mapping[str, str]) -> dict[str, str]:
+    """Returns the ending's completion code and its link to the recruiter, filled in with `values`."""
     if ending is None:
         return {}
-    url = ending.url or (PROFILES[study.recruiter].code_url if ending.code and not study.kiosk else "")
+    url = ending.url
+    if not url and ending.code and not study.kiosk:
+        url = PROFILES[study.recruiter].code_url
     return {"code": ending.code, "return_url": fill_url(url, {**values, "code": ending.code})}

@@ -1,3 +1,5 @@
+"""Gives someone who has consented a group, a page order and a code."""
+
 import random
 import secrets
 from collections.abc import Mapping
@@ -16,14 +18,18 @@ CODE_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
 
 
 def already_enrolled(arrival: Arrival, token: str) -> str | None:
-    """The credential of whoever has this token or recruiter ID."""
+    """Returns the credential of whoever has this token or recruiter ID, if anyone has."""
     if store.find(token):
         return token
-    return credential(returning, token) if (returning := arrival.returning()) else None
+    returning = arrival.returning()
+    return credential(returning, token) if returning else None
 
 
 def enrol(arrival: Arrival, version: Version, token: str) -> str | None:
-    """The credential of a new participant, or of one already enrolled. None if the study is full."""
+    """Returns the credential of a new or already enrolled participant, or None if the study is full."""
+    if _take_place(arrival, version, token, excluded={}):
+        return token
+    # The groups are full, or this person is already enrolled.
     excluded = places_to_refill(arrival.study, version)
     if excluded is not None and _take_place(arrival, version, token, excluded):
         return token
@@ -36,7 +42,8 @@ def _take_place(arrival: Arrival, version: Version, token: str, excluded: Mappin
     if (tally := least_filled(arrival.study, excluded, lock=True)) is None:
         return False
     seed = secrets.randbits(53)
-    return store.enrol(
+    order = shuffled_order(version.design.group(tally.group), seed)
+    newcomer = store.Newcomer(
         study=arrival.study.pk,
         version=version.pk,
         code=new_code(),
@@ -44,22 +51,28 @@ def _take_place(arrival: Arrival, version: Version, token: str, excluded: Mappin
         tally=tally.pk,
         token=token,
         seed=seed,
-        page_order=",".join(map(str, shuffled_order(version.design.group(tally.group), seed))),
+        page_order=",".join(map(str, order)),
         recruiter_id=arrival.recruiter_id,
         digest=arrival.digest,
         parameters=arrival.parameters,
     )
+    return store.enrol(newcomer)
 
 
 def new_code() -> str:
+    """Returns P and nine random letters, which are the digits of one draw."""
     number, base = secrets.randbits(64), len(CODE_LETTERS)
     return "P" + "".join(CODE_LETTERS[number // base**place % base] for place in range(9))
 
 
 def shuffled_order(group: Group, seed: int) -> list[int]:
-    """Empty when the group has nothing to shuffle."""
+    """Returns the page order that this seed gives, or an empty list if the group shuffles nothing."""
     if not any(run.shuffle for run in group.runs):
         return []
     chance = random.Random(seed)
-    runs = [chance.sample(run.trials, len(run.trials)) if run.shuffle else run.trials for run in group.runs]
-    return [page for trials in runs for trial in trials for page in trial]
+    order = []
+    for run in group.runs:
+        trials = chance.sample(run.trials, len(run.trials)) if run.shuffle else run.trials
+        for trial in trials:
+            order.extend(trial)
+    return order

@@ -39,16 +39,16 @@ def study_link(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _invite(request: HttpRequest, arrival: Arrival, version: Version) -> HttpResponse:
+    """Shows the consent form, or says why the study takes nobody."""
     study = arrival.study
     token = request.COOKIES.get(RESUME_COOKIE, "")
     remembered = None
     if TOKEN.fullmatch(token) and not study.kiosk and not arrival.recruiter_id:
         remembered = study.participants.filter(token=token).first()
-    refusal = study.state if study.state != Study.State.OPEN else ""
-    if not refusal and places_to_refill(study, version) is None:
-        refusal = "full"
-    if refusal:
-        return go_to(f"/p/{token}/") if remembered else reply(turned_away(arrival, version.digest, refusal))
+    if refusal := _refusal(study, version):
+        if remembered:
+            return go_to(f"/p/{token}/")
+        return reply(turned_away(arrival, version.digest, refusal))
     query = request.GET.urlencode()
     html = _consent_page(version.digest, bool(query), token if remembered else "")
     response = reply(html.replace(NONCE, new_nonce(study)).replace(QUERY, escape(query)))
@@ -57,9 +57,16 @@ def _invite(request: HttpRequest, arrival: Arrival, version: Version) -> HttpRes
     return response
 
 
+def _refusal(study: Study, version: Version) -> str:
+    """Returns the kind of ending that newcomers get, or an empty string if they may join."""
+    if study.state != Study.State.OPEN:
+        return study.state
+    return "full" if places_to_refill(study, version) is None else ""
+
+
 @functools.lru_cache(maxsize=256)
 def _consent_page(digest: str, has_query: bool, remembered_token: str) -> str:
-    remembered = remembered_token and {"token": remembered_token}
+    remembered = {"token": remembered_token} if remembered_token else None
     context = {"nonce": NONCE, "query": QUERY if has_query else "", "remembered": remembered}
     return render("consent", design_with_digest(digest), context)
 
@@ -67,14 +74,18 @@ def _consent_page(digest: str, has_query: bool, remembered_token: str) -> str:
 def _agree(
     request: HttpRequest, arrival: Arrival, version: Version, shown_id: int, token: str
 ) -> HttpResponse:
+    """Enrols someone who has agreed to the consent of the version with the ID `shown_id`."""
     study = arrival.study
     shown = version if shown_id == version.pk else study.versions.filter(pk=shown_id).first()
     consent_changed = shown is None or shown.design.consent != version.design.consent
     if study.state != Study.State.OPEN or consent_changed:
-        if (secret := already_enrolled(arrival, token)) is None:
+        secret = already_enrolled(arrival, token)
+        if secret is None:
             return _invite(request, arrival, version)
-    elif (secret := enrol(arrival, version, token)) is None:
-        return reply(turned_away(arrival, version.digest, "full"))
+    else:
+        secret = enrol(arrival, version, token)
+        if secret is None:
+            return reply(turned_away(arrival, version.digest, "full"))
     response = go_to(f"/p/{secret}/")
     if secret == token and not study.kiosk:
         response.set_cookie(

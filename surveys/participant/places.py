@@ -5,9 +5,8 @@ import secrets
 import threading
 import time
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -30,11 +29,16 @@ def target_of(tally: Tally, study: Study) -> int | None:
 
 
 def _places(study: Study, *, lock: bool = False) -> dict[Tally, int]:
+    """Returns each current group's tally, with how many in it are under way and recently active."""
     if (version := study.current_version) is None:
         return {}
-    since, groups = timezone.now() - timedelta(minutes=study.place_minutes), _groups(version)
-    places = store.places(study, version, since, lock=lock)
+    groups = _groups(version)
+    places = store.places(study, version, _active_since(study), lock=lock)
     return {tally: active for tally, active in places.items() if tally.group in groups}
+
+
+def _active_since(study: Study) -> datetime:
+    return timezone.now() - timedelta(minutes=study.place_minutes)
 
 
 def _groups(version: Version) -> list[str]:
@@ -42,23 +46,30 @@ def _groups(version: Version) -> list[str]:
 
 
 def least_filled(study: Study, excluded: Mapping[str, int], *, lock: bool = False) -> Tally | None:
-    """None when every group has reached its target. Ties are broken at random."""
+    """Returns the tally of the group to join, breaking ties at random, or None if every group is full.
+
+    `excluded` says, by group, how many finishers not to count.
+    """
     places = _places(study, lock=lock)
     # Unequal targets fill at the same pace, so that no group is recruited later than the others.
     all_have_targets = all(target_of(tally, study) is not None for tally in places)
     fills = {}
     for tally, active in places.items():
-        taken, target = tally.finished + active - excluded.get(tally.group, 0), target_of(tally, study)
+        taken = tally.finished + active - excluded.get(tally.group, 0)
+        target = target_of(tally, study)
         if target is None or taken < target:
             fills[tally] = taken / target if target and all_have_targets else taken
-    lowest = min(fills.values(), default=None)
-    return secrets.choice([tally for tally, fill in fills.items() if fill == lowest]) if fills else None
+    if not fills:
+        return None
+    lowest = min(fills.values())
+    return secrets.choice([tally for tally, fill in fills.items() if fill == lowest])
 
 
 def places_to_refill(study: Study, version: Version) -> Mapping[str, int] | None:
-    """Places held by excluded finishers, by group, once a study that refills them has no others left.
+    """Returns how many excluded finishers to replace in each group, or None if the study is full.
 
-    None if the study is full. It may run the plan's exclusions, so call it before taking the lock.
+    Nobody is replaced while other places are left. This may run the plan's exclusions, which is slow, so
+    call it before taking the lock.
     """
     tallies = [tally for tally in store.tallies(study, version) if tally.group in _groups(version)]
     if any(target_of(tally, study) is None for tally in tallies) or least_filled(study, {}):
@@ -66,35 +77,22 @@ def places_to_refill(study: Study, version: Version) -> Mapping[str, int] | None
     if not study.refill:
         return None
     period = int(time.time() // RECHECK_EXCLUSIONS_SECONDS)
+    finished = sum(tally.finished for tally in tallies)
     with _excluding:
-        excluded = _excluded_counts(study, version.pk, sum(t.finished for t in tallies), period)
+        excluded = _excluded_counts(study, version.pk, finished, period)
     return excluded if least_filled(study, excluded) else None
 
 
 @functools.lru_cache(maxsize=16)
 def _excluded_counts(study: Study, *freshness: int | None) -> Mapping[str, int]:
+    """Runs the plan's exclusions again whenever any value in `freshness` has changed."""
     from surveys.results.summaries import excluded_counts
 
     return excluded_counts(study, holding_places=True)
 
 
-def release_places(participants: QuerySet[Participant]) -> None:
-    """These people stop counting toward balance and targets."""
-    with transaction.atomic():
-        held = list(participants.filter(tally__isnull=False).select_for_update().values_list("pk", "tally"))
-        Participant.objects.filter(pk__in=[pk for pk, _ in held]).update(tally=None)
-        recount(Tally.objects.filter(pk__in={tally for _, tally in held}))
-
-
-def recount(tallies: QuerySet[Tally]) -> None:
-    with transaction.atomic():
-        for tally in tallies.select_for_update(no_key=True):
-            tally.finished = tally.participants.filter(study=tally.study_id, status="complete").count()
-            tally.save(update_fields=["finished"])
-
-
 def is_active(study: Study) -> Q:
-    since = timezone.now() - timedelta(minutes=study.place_minutes)
+    since = _active_since(study)
     taking_part = [Participant.Origin.LIVE, Participant.Origin.TEST]
     return Q(status=Participant.Status.INCOMPLETE, origin__in=taking_part, last_active_at__gt=since)
 

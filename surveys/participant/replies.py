@@ -3,7 +3,6 @@
 import functools
 import logging
 from collections.abc import Callable
-from typing import Any
 
 from django.db import DatabaseError, InterfaceError, connections
 from django.http import HttpRequest, HttpResponse
@@ -14,24 +13,26 @@ from django.views.decorators.http import require_http_methods
 
 logger = logging.getLogger(__name__)
 HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
+HTML = "text/html; charset=utf-8"
 
 
 def reply(html: str, status: int = 200) -> HttpResponse:
-    return HttpResponse(html, status=status, headers=HEADERS)
+    return HttpResponse(html.encode(), HTML, status, headers=HEADERS)
 
 
 def go_to(location: str) -> HttpResponse:
-    return HttpResponse(status=303, headers={**HEADERS, "Location": location})
+    return HttpResponse(content_type=HTML, status=303, headers={**HEADERS, "Location": location})
 
 
-def reply_without_study(request: HttpRequest, template: str, status: int, **context: Any) -> HttpResponse:
-    """In the browser's language, since the study's is not known."""
-    with translation.override(language := translation.get_language_from_request(request)):
+def reply_without_study(request: HttpRequest, template: str, status: int, **context: object) -> HttpResponse:
+    """Renders a page in the browser's language, since the study's is not known."""
+    language = translation.get_language_from_request(request)
+    with translation.override(language):
         return reply(render_to_string(f"survey/{template}.html", {"language": language, **context}), status)
 
 
 def try_again(request: HttpRequest, status: int) -> HttpResponse:
-    """A page that holds what was sent, with a button to send it again."""
+    """Returns a page that holds what was sent, with a button to send it again."""
     kept = [(name, value) for name, values in request.POST.lists() for value in values]
     return reply_without_study(request, "retry", status, kept=kept, was_post=request.method == "POST")
 

@@ -11,10 +11,7 @@ from surveys.participant.pages import render
 from surveys.participant.progress import Visit
 from surveys.participant.replies import go_to, participant_view, reply, reply_without_study
 from surveys.records import store
-
-# Spares a POST the search for its participant. If an entry is out of date, it stores nothing and we search.
-_last_shown: dict[str, Visit] = {}
-MOST_REMEMBERED = 2000
+from surveys.records.participants import retire_token
 
 
 def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
@@ -23,31 +20,20 @@ def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpR
 
 @participant_view
 def current_page(request: HttpRequest, secret: str) -> HttpResponse:
-    shown = _last_shown.pop(secret, None)
-    if shown and _answers_the_page(request, shown.who) and shown.submit(request.POST) == "stored":
-        return go_to(request.path)
-    if (who := holder(secret)) is None:
+    who = holder(secret)
+    if who is None:
         return not_found(request)
     own_link = bool(TOKEN.fullmatch(secret))
     if request.method != "POST":
         if who.status != "incomplete":
             return reply(ended(who, own_link=own_link))
-        if len(_last_shown) > MOST_REMEMBERED:
-            _last_shown.clear()
-        _last_shown[secret] = visit = Visit(who, own_link)
-        return reply(visit.html())
-    if _answers_the_page(request, who) and (visit := Visit(who, own_link)).submit(request.POST) == "invalid":
-        return reply(visit.html(request.POST))
+        return reply(Visit(who, own_link).html())
+    # A POST for any other page is a double click, Back or a second tab, and changes nothing.
+    if who.status == "incomplete" and request.POST.get("page") == str(who.position):
+        visit = Visit(who, own_link)
+        if not visit.submit(request.POST):
+            return reply(visit.html(request.POST))
     return go_to(request.path)
-
-
-def _answers_the_page(request: HttpRequest, who: store.Whereabouts) -> bool:
-    """A POST for any other page is a double click, Back or a second tab, and changes nothing."""
-    return (
-        request.method == "POST"
-        and who.status == "incomplete"
-        and request.POST.get("page") == str(who.position)
-    )
 
 
 @participant_view
@@ -68,12 +54,14 @@ def withdraw(request: HttpRequest, token: str) -> HttpResponse:
 def hand_over(request: HttpRequest, token: str) -> HttpResponse:
     """In kiosk mode, retires the link, so that the next person cannot go Back to the debrief or withdraw."""
     done = Participant.objects.filter(token=token, study__kiosk=True).exclude(status="incomplete")
-    if request.method != "POST" or (participant := done.first()) is None:
+    participant = done.first()
+    if request.method != "POST" or participant is None:
         return go_to(f"/p/{token}/")
-    done.update(token=None)
+    retire_token(participant)
     return _wiping_drafts(go_to(participant.study.get_absolute_url()))
 
 
 def _wiping_drafts(response: HttpResponse) -> HttpResponse:
+    """Tells the browser to forget the unsent work that a task's script keeps there."""
     response["Clear-Site-Data"] = '"storage"'
     return response

@@ -1,39 +1,25 @@
-from typing import Any
+"""Withdrawal, by the participant or by a researcher on their behalf."""
 
 from django.db import transaction
 
-from surveys.models import EventBatch, LogEntry, Participant, Response
-from surveys.participant.places import release_places
+from surveys.models import LogEntry, Participant
 from surveys.participant.progress import stored_answers
+from surveys.records.participants import erase
+from workspace.access import RequestUser
 
 
 @transaction.atomic
-def withdraw(participant: Participant, user: Any = None) -> None:
+def withdraw(participant: Participant, user: RequestUser | None = None) -> None:
     """Erases their answers, times and recruiter ID. What is left counts one withdrawal in their group."""
-    row = Participant.objects.filter(pk=participant.pk)
-    finished = row.select_for_update().filter(status=Participant.Status.COMPLETE).first()
-    erased = row.exclude(status=Participant.Status.WITHDRAWN).update(
-        status=Participant.Status.WITHDRAWN,
-        consented_at=None,
-        last_active_at=None,
-        ended_at=None,
-        imported_seconds=None,
-        recruiter_id="",
-        recruiter_parameters={},
-        exclusion_reason="",
-        bonus_when_erased=_bonus(finished) if finished else None,
-    )
-    if not erased:
-        return
-    Response.objects.filter(participant=participant).delete()
-    EventBatch.objects.filter(participant=participant).delete()
-    release_places(row)
-    LogEntry.objects.create(
-        study_id=participant.study_id,
-        user=user,
-        action="Answers erased by a researcher" if user else "Withdrew; answers erased",
-        participant_code=participant.code,
-    )
+    complete = Participant.objects.filter(pk=participant.pk, status=Participant.Status.COMPLETE)
+    finisher = complete.select_for_update().first()
+    if erase(participant, bonus_owed=_bonus(finisher) if finisher else None):
+        LogEntry.objects.create(
+            study_id=participant.study_id,
+            user_id=user.pk if user else None,
+            action="Answers erased by a researcher" if user else "Withdrew; answers erased",
+            participant_code=participant.code,
+        )
 
 
 def _bonus(participant: Participant) -> float | None:

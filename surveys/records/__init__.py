@@ -1,1 +1,1 @@
-"""The only code that writes participants, responses and events."""
+"""The only code that writes participants, responses, events and the tallies' counts."""

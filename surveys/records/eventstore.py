@@ -2,9 +2,8 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC
-from typing import Any
 
 import msgspec
 from django.db import connection, transaction
@@ -15,7 +14,7 @@ from analysis.errors import InputError
 from analysis.spec.design import Page
 from surveys.events import MOST_BYTES_A_PAGE, Event, StoredBatch, checked, merged
 from surveys.models import EventBatch
-from surveys.records.prepared import Statement, run
+from surveys.records.prepared import Statement, fetch, write
 from surveys.records.store import Whereabouts
 from surveys.tasks import task_kinds
 
@@ -53,57 +52,62 @@ class LogFullError(InputError):
     pass
 
 
-def event_kinds(page: Page) -> Any:
+def event_kinds(page: Page) -> Mapping[str, type]:
+    """Returns the shape of each kind of event that the page's task records."""
     return task_kinds()[page.task.kind].events if page.task else {}
 
 
 def keep(who: Whereabouts, batches: Sequence[StoredBatch]) -> bool:
-    """Stores all or none. False if the participant has left the page."""
+    """Stores all of the batches or none. Returns False if the participant has left the page."""
     place = {"id": who.id, "position": who.position}
     with transaction.atomic():
-        if not (used := run(USED[connection.vendor], seed=who.seed, **place)):
+        rows = fetch(USED[connection.vendor], seed=who.seed, **place)
+        if not rows:
             return False
-        if used[0][0] + sum(batch.size for batch in batches) > MOST_BYTES_A_PAGE:
+        [(bytes_used,)] = rows
+        if bytes_used + sum(batch.size for batch in batches) > MOST_BYTES_A_PAGE:
             raise LogFullError(f"A page keeps {MOST_BYTES_A_PAGE / 10**6:g} MB of events at most.")
         for batch in batches:
-            run(KEEP, **place, **batch._asdict())
+            write(KEEP, **place, **batch._asdict())
     return True
 
 
 def keep_final(who: Whereabouts, page: Page, sent: str) -> None:
-    """The events that came with the page's answers. A fault in them must not cost the answers."""
+    """Stores the events that came with the page's answers. A fault in them must not cost the answers."""
     if kinds := event_kinds(page):
         with contextlib.suppress(InputError):
             keep(who, checked(sent, kinds))
 
 
-def stored_events(participant_id: int, alias: str = "default", **only: Any) -> dict[int, list[Event]]:
-    """By position."""
+def stored_events(participant_id: int, alias: str = "default", **only: object) -> dict[int, list[Event]]:
+    """Returns the participant's events by the position of their page. `only` filters the batches."""
     batches = EventBatch.objects.using(alias).filter(participant_id=participant_id, **only)
+    rows = batches.order_by("pk").values_list("position", "sitting", "start", "events")
     by_position = defaultdict(list)
-    for position, sitting, start, events in batches.order_by("pk").values_list(
-        "position", "sitting", "start", "events"
-    ):
+    for position, sitting, start, events in rows:
         by_position[position].append((sitting, start, events))
     return {position: merged(batches) for position, batches in by_position.items()}
 
 
-def script_settings(who: Whereabouts, own_link: bool) -> dict[str, Any]:
-    """What `log.js` starts from. Anyone who knows a recruiter ID can get a pass, so a pass reads nothing."""
-    rows = run(SO_FAR, id=who.id, position=who.position)
+def script_settings(who: Whereabouts, own_link: bool) -> dict[str, object]:
+    """Returns what `log.js` starts from, with the events that the page has so far."""
+    rows = fetch(SO_FAR, id=who.id, position=who.position)
+    is_kiosk = bool(rows[0][0])
+    batches = []
+    if own_link:  # Anyone who knows a recruiter ID can get a pass, so a pass reads nothing.
+        for _, sitting, start, events in rows:
+            if events:
+                batches.append({"sitting": sitting, "start": start, "events": msgspec.Raw(events)})
     reached = who.last_active_at or timezone.now()
+    if reached.tzinfo is None:  # As SQLite returns it.
+        reached = reached.replace(tzinfo=UTC)
+    # Names the page in the browser's storage, where the secret link must not go.
+    scope = salted_hmac("events", f"{who.id} {who.seed} {who.position}", algorithm="sha256")
     return {
         "url": f"task/?page={who.position}",
-        # Names the page in the browser's storage, where the secret link must not go.
-        "scope": salted_hmac("events", f"{who.id} {who.seed} {who.position}", algorithm="sha256").hexdigest()[
-            :16
-        ],
-        "elapsed": max(0, (timezone.now() - reached.replace(tzinfo=reached.tzinfo or UTC)).total_seconds()),
-        "shared": bool(rows[0][0]),
+        "scope": scope.hexdigest()[:16],
+        "elapsed": max(0, (timezone.now() - reached).total_seconds()),
+        "shared": is_kiosk,
         "readable": own_link,
-        "batches": [
-            {"sitting": sitting, "start": start, "events": msgspec.Raw(events)}
-            for _, sitting, start, events in rows
-            if own_link and events
-        ],
+        "batches": batches,
     }

@@ -1,64 +1,84 @@
 """SQL that each connection plans once. On PostgreSQL, planning cost the page loop more than running did."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 import msgspec
 from django.db import connections, models, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 
 PARAMETER = re.compile(r"%\((\w+)\)s")
+ModelT = TypeVar("ModelT", bound=models.Model)
 
 
 class Statement:
+    """SQL with named parameters, as it is sent to SQLite and as PostgreSQL prepares and calls it."""
+
     def __init__(self, name: str, sql: str) -> None:
         self.sql = sql
         names = list(dict.fromkeys(PARAMETER.findall(sql)))
         numbered = PARAMETER.sub(lambda match: f"${names.index(match[1]) + 1}", sql)
+        arguments = ", ".join(f"%({parameter})s" for parameter in names)
         self.preparation = f"PREPARE {name} AS {numbered}"
-        self.call = f"EXECUTE {name}({', '.join(f'%({parameter})s' for parameter in names)})"
+        self.call = f"EXECUTE {name}({arguments})"
 
 
-def run(*statements: Statement, **values: Any) -> Any:
-    """Runs them all or none. Returns the last one's rows, or how many rows it changed."""
-    connection: Any = connections["default"]
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            _prepare(connection, cursor, statements)
-            # Statements sent together run as one transaction, in one round trip.
-            return _result(cursor, ";".join([statement.call for statement in statements]), values)
+# By the driver's connection, so that a new connection starts with none.
+_prepared: WeakKeyDictionary[object, set[Statement]] = WeakKeyDictionary()
+
+
+def fetch(*statements: Statement, **values: object) -> list[tuple[Any, ...]]:
+    """Runs the statements in one transaction, and returns the last one's rows as the driver gives them."""
+    connection = connections["default"]
     with connection.cursor() as cursor:
-        if len(statements) == 1:  # SQLite keeps its plans without being asked.
-            return _result(cursor, statements[0].sql, values)
+        _execute(connection, cursor, statements, values)
+        return cursor.fetchall()
+
+
+def write(*statements: Statement, **values: object) -> int:
+    """Runs the statements in one transaction, and returns how many rows the last one changed."""
+    connection = connections["default"]
+    with connection.cursor() as cursor:
+        _execute(connection, cursor, statements, values)
+        return cursor.rowcount
+
+
+def _execute(
+    connection: BaseDatabaseWrapper,
+    cursor: CursorWrapper,
+    statements: Sequence[Statement],
+    values: Mapping[str, Any],
+) -> None:
+    if connection.vendor == "postgresql":
+        prepared = _prepared.setdefault(connection.connection, set())
+        for statement in statements:
+            if statement not in prepared:
+                cursor.execute(statement.preparation)
+                prepared.add(statement)
+        # Statements sent together run as one transaction, in one round trip.
+        cursor.execute(";".join([statement.call for statement in statements]), values)
+    elif len(statements) == 1:  # SQLite keeps its plans without being asked.
+        cursor.execute(statements[0].sql, values)
+    else:
         with transaction.atomic(savepoint=False):
-            return [_result(cursor, statement.sql, values) for statement in statements][-1]
+            for statement in statements:
+                cursor.execute(statement.sql, values)
 
 
-def _prepare(connection: Any, cursor: Any, statements: Sequence[Statement]) -> None:
-    if getattr(connection, "prepared_on", None) is not connection.connection:
-        connection.prepared_on, connection.prepared = connection.connection, set()
-    for statement in statements:
-        if statement not in connection.prepared:
-            cursor.execute(statement.preparation)
-            connection.prepared.add(statement)
-
-
-def _result(cursor: Any, sql: str, values: Mapping[str, Any]) -> Any:
-    cursor.execute(sql, values)
-    return cursor.fetchall() if cursor.cursor.description else cursor.cursor.rowcount
-
-
-class Columns:
+class Columns(Generic[ModelT]):
     """Some of a model's columns. In the instances made from them, any other field loads when first used."""
 
-    def __init__(self, model: Any, alias: str, names: str) -> None:
+    def __init__(self, model: type[ModelT], alias: str, names: str) -> None:
         self.model = model
         self.fields = [field for field in model._meta.concrete_fields if field.name in names.split()]
         self.names = [field.attname for field in self.fields]
         self.sql = ", ".join(f'{alias}."{field.column}"' for field in self.fields)
 
-    def take(self, values: Any) -> Any:
-        """Reads its share of an iterator over one row."""
+    def take(self, values: Iterable[Any]) -> ModelT:
+        """Makes an instance from the first values of a row. Given an iterator, it leaves the rest unread."""
         converted = [
             msgspec.json.decode(value) if isinstance(field, models.JSONField) else value
             for field, value in zip(self.fields, values, strict=False)

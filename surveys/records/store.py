@@ -1,14 +1,15 @@
-"""All the hand-written SQL of a participant's visit. It is the same for both databases."""
+"""All the hand-written SQL of a participant's visit. Both databases run it."""
 
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from django.db import connection, connections, transaction
 from django.utils import timezone
 
+from analysis.spec.design import Value
 from surveys.models import Ending, Participant, Study, Tally, Version
-from surveys.records.prepared import Columns, Statement, run
+from surveys.records.prepared import Columns, Statement, fetch, write
 
 STUDY = Columns(Study, "s", " ".join(["id slug state current_version", *Study.LIVE_FIELDS]))
 VERSION = Columns(Version, "v", "id cohort digest")
@@ -55,21 +56,19 @@ FIND = """
 FIND_BY_TOKEN, FIND_BY_ID = (Statement(f"find_by_{key}", FIND.format(key)) for key in ("token", "id"))
 # The update goes first. It locks the row, so of two submissions, or a submission and a withdrawal, one wins.
 # The seed tells this participant from another who has the same ID in a database restored meanwhile.
-ADVANCE = Statement(
-    "advance",
-    """UPDATE surveys_participant
+ADVANCE = """UPDATE surveys_participant
     SET position = %(next_position)s, status = %(status)s, last_active_at = %(now)s, ended_at = %(ended_at)s
-    WHERE id = %(id)s AND seed = %(seed)s AND position = %(position)s AND status = 'incomplete'""",
-)
-RECORD = Statement(
-    "record_page",
-    """INSERT INTO surveys_response (participant_id, position, page, answers, option_orders,
+    WHERE id = %(id)s AND seed = %(seed)s AND position = %(position)s AND status = 'incomplete'"""
+RECORD = """INSERT INTO surveys_response (participant_id, position, page, answers, option_orders,
         shown_at, submitted_at, pastes, focus_losses, text_altered)
     SELECT id, %(position)s, %(page)s, %(answers)s, %(option_orders)s,
-        %(shown_at)s, %(now)s, %(pastes)s, %(focus_losses)s, %(text_altered)s
-    FROM surveys_participant WHERE id = %(id)s AND last_active_at = %(now)s
-    ON CONFLICT DO NOTHING""",
-)
+        %(shown_at)s, %(now)s, %(pastes)s, %(focus_losses)s, %(text_altered)s"""
+# The page is recorded only if the update moved the participant. PostgreSQL does both in one statement.
+IF_MOVED = "FROM surveys_participant WHERE id = %(id)s AND last_active_at = %(now)s ON CONFLICT DO NOTHING"
+SAVE = {
+    "sqlite": (Statement("advance", ADVANCE), Statement("record_page", f"{RECORD} {IF_MOVED}")),
+    "postgresql": (Statement("save_page", f"WITH moved AS ({ADVANCE} RETURNING id) {RECORD} FROM moved"),),
+}
 COUNT_FINISHER = Statement(
     "count_finisher",
     """UPDATE surveys_tally SET finished = finished + 1
@@ -84,6 +83,8 @@ FAREWELL = Statement(
 
 
 class Whereabouts(NamedTuple):
+    """As much of a participant as it takes to show their page and to save it."""
+
     id: int
     status: str
     position: int
@@ -91,60 +92,88 @@ class Whereabouts(NamedTuple):
     seed: int
     page_order: str
     last_active_at: datetime | None
+    # Of their version.
     digest: str
+
+
+class Newcomer(NamedTuple):
+    """A participant to enrol. The study, version and tally are primary keys."""
+
+    study: int
+    version: int
+    tally: int
+    group: str
+    code: str
+    token: str
+    seed: int
+    page_order: str
+    recruiter_id: str
+    digest: str | None
+    parameters: dict[str, str]
 
 
 class Submission(NamedTuple):
     page: int
-    answers: dict[str, Any]
+    answers: dict[str, Value]
     option_orders: dict[str, list[int]]
-    pastes: int | None
-    focus_losses: int | None
-    text_altered: bool | None
+    # Reported by the page's script, so unknown without JavaScript.
+    pastes: int | None = None
+    focus_losses: int | None = None
+    text_altered: bool | None = None
 
 
 class Farewell(NamedTuple):
+    """What the last page is made from. The endings are by kind."""
+
     participant: Participant
     study: Study
     endings: dict[str, Ending]
 
 
 def published(slug: str) -> tuple[Study, Version] | None:
-    for row in map(iter, run(PUBLISHED, slug=slug)):
-        study = STUDY.take(row)
-        study.current_version = version = VERSION.take(row)
-        return study, version
-    return None
+    """Returns the study and its current version, or None if it is unknown or still a draft."""
+    rows = fetch(PUBLISHED, slug=slug)
+    if not rows:
+        return None
+    values = iter(rows[0])
+    study, version = STUDY.take(values), VERSION.take(values)
+    study.current_version = version
+    return study, version
 
 
 def tallies(study: Study, version: Version) -> list[Tally]:
-    return [TALLY.take(row) for row in run(TALLIES, study=study.pk, cohort=version.cohort)]
+    return [TALLY.take(row) for row in fetch(TALLIES, study=study.pk, cohort=version.cohort)]
 
 
 def places(study: Study, version: Version, since: datetime, *, lock: bool) -> dict[Tally, int]:
-    """Each tally, with how many are under way in its group. On SQLite, any transaction is the lock."""
-    # The count is a statement of its own, so that it sees those who held the lock before.
-    statements = (LOCK_TALLIES, PLACES) if lock and connection.vendor == "postgresql" else (PLACES,)
-    rows = run(*statements, study=study.pk, cohort=version.cohort, since=_time(since))
+    """Returns each tally, with how many in its group are under way and were active after `since`."""
+    statements = [PLACES]
+    if lock and connection.vendor == "postgresql":  # On SQLite, any transaction is the lock.
+        # The count is a statement of its own, so that it sees those who held the lock before.
+        statements = [LOCK_TALLIES, PLACES]
+    rows = fetch(*statements, study=study.pk, cohort=version.cohort, since=_time(since))
     return {TALLY.take(row): row[-1] for row in rows}
 
 
 def returning(study: Study, digest: str) -> Participant | None:
-    return next(map(ENDED.take, run(RETURNING, study=study.pk, digest=digest)), None)
+    """Returns the participant whose recruiter ID has this digest."""
+    rows = fetch(RETURNING, study=study.pk, digest=digest)
+    return ENDED.take(rows[0]) if rows else None
 
 
-def enrol(parameters: dict[str, str], **values: Any) -> bool:
-    """False if someone already has the token or the recruiter ID."""
-    return run(ENROL, parameters=_json(parameters), now=_time(timezone.now()), **values) == 1
+def enrol(newcomer: Newcomer) -> bool:
+    """Returns False, and stores nothing, if someone already has the token or the recruiter ID."""
+    values = {**newcomer._asdict(), "parameters": _json(newcomer.parameters), "now": _time(timezone.now())}
+    return write(ENROL, **values) == 1
 
 
 def find(token_or_id: str | int) -> Whereabouts | None:
-    rows = run(FIND_BY_ID if isinstance(token_or_id, int) else FIND_BY_TOKEN, key=token_or_id)
+    rows = fetch(FIND_BY_ID if isinstance(token_or_id, int) else FIND_BY_TOKEN, key=token_or_id)
     return Whereabouts(*rows[0]) if rows else None
 
 
 def save(who: Whereabouts, submission: Submission, next_position: int, status: str) -> bool:
-    """Stores the page and moves on, both or neither: neither if the participant had already left it."""
+    """Stores the page and moves on. Does neither, and returns False, if the participant has left the page."""
     now = _time(timezone.now())
     values = {
         **submission._asdict(),
@@ -160,23 +189,26 @@ def save(who: Whereabouts, submission: Submission, next_position: int, status: s
         "ended_at": None if status == "incomplete" else now,
     }
     if status != "complete":
-        return bool(run(ADVANCE, RECORD, **values))
+        return write(*SAVE[connection.vendor], **values) == 1
     with transaction.atomic():
-        if stored := bool(run(ADVANCE, RECORD, **values)):
-            run(COUNT_FINISHER, id=who.id)
+        stored = write(*SAVE[connection.vendor], **values) == 1
+        if stored:
+            write(COUNT_FINISHER, id=who.id)
     return stored
 
 
 def farewell(who: Whereabouts) -> Farewell:
-    rows = run(FAREWELL, id=who.id)
-    first = iter(rows[0])
+    # There is a row for each ending, or one whose ending is all nulls.
+    rows = fetch(FAREWELL, id=who.id)
+    values = iter(rows[0])
+    participant, study = ENDED.take(values), STUDY.take(values)
     endings = [ENDING.take(row[-len(ENDING.fields) :]) for row in rows]
-    return Farewell(ENDED.take(first), STUDY.take(first), {e.kind: e for e in endings if e.pk})
+    return Farewell(participant, study, {ending.kind: ending for ending in endings if ending.pk})
 
 
-def _time(moment: datetime | None) -> Any:
+def _time(moment: datetime | None) -> object:
     return connections["default"].ops.adapt_datetimefield_value(moment)
 
 
-def _json(value: Any) -> str:
+def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from typing import Any
+from typing import NamedTuple
 
 import msgspec
 from django.db import DatabaseError, IntegrityError, connection, transaction
@@ -25,13 +25,6 @@ from workspace.bulk import insert_rows
 
 PARTICIPANTS_PER_TRANSACTION = 200
 PENDING = Participant.Origin.PENDING.value
-
-PARTICIPANT_FIELDS = (
-    "study version code origin batch group status seed page_order position consented_at last_active_at "
-    "ended_at imported_seconds recruiter_id recruiter_parameters recruiter_status exclusion_reason"
-)
-RESPONSE_FIELDS = "participant position page answers option_orders shown_at submitted_at"
-EVENT_FIELDS = ["participant", "position", *StoredBatch._fields]
 
 
 class Record(msgspec.Struct, gc=False):
@@ -55,16 +48,52 @@ class Record(msgspec.Struct, gc=False):
     events: Sequence[tuple[int, StoredBatch]] = ()
 
 
+class ParticipantRow(NamedTuple):
+    """A participant as inserted, with times in the database's own form."""
+
+    study: int
+    version: int
+    code: str
+    batch: int
+    group: str
+    status: str
+    page_order: str
+    position: int
+    consented_at: object
+    last_active_at: object
+    ended_at: object
+    imported_seconds: float | None
+    recruiter_id: str
+    origin: str = PENDING
+    seed: int = 0
+    recruiter_parameters: dict[str, str] = {}
+    recruiter_status: str = ""
+    exclusion_reason: str = ""
+
+
+class ResponseRow(NamedTuple):
+    """A page as inserted, but for its participant, with times in the database's own form."""
+
+    position: int
+    page: int
+    answers: dict[str, Value]
+    option_orders: dict[str, list[int]] | None
+    shown_at: object
+    submitted_at: object
+
+
 def store_records(study: Study, records: Iterable[Record]) -> int:
+    """Stores all of the records or none, and returns how many."""
     pending = Participant.objects.filter(study=study, origin=PENDING)
     # Left by a write that was killed. One that is still running notices below, and stores nothing.
     delete_participants(pending)
+    # Each origin gets a batch number, by which its pending rows are found at the end.
     marks = {origin: secrets.randbits(62) for origin in Participant.Origin.values}
     counts: Counter[str] = Counter()
-    layouts: dict[int, Layout] = {}
+    splitters: dict[int, PageSplitter] = {}
     try:
         for chunk in batches(records, PARTICIPANTS_PER_TRANSACTION):
-            _write(study, chunk, marks, layouts)
+            _write(study, chunk, marks, splitters)
             counts.update(record.origin for record in chunk)
         with transaction.atomic():
             for origin, count in counts.items():
@@ -80,7 +109,7 @@ def store_records(study: Study, records: Iterable[Record]) -> int:
 
 
 def delete_participants(participants: QuerySet[Participant]) -> int:
-    """Deletes them with their pages, a few at a time."""
+    """Deletes them with their pages and events, a few at a time, and returns how many."""
     deleted = 0
     for chunk in batches(list(participants.values_list("id", flat=True)), PARTICIPANTS_PER_TRANSACTION):
         with _turn():
@@ -101,7 +130,7 @@ def _turn() -> Iterator[None]:
         time.sleep(time.monotonic() - start)
 
 
-class Layout:
+class PageSplitter:
     """Splits the wide rows of one version into pages."""
 
     def __init__(self, design: Design) -> None:
@@ -111,21 +140,25 @@ class Layout:
             [column.name for question in page.questions for column in question.columns] for page in self.pages
         ]
 
-    def responses(self, record: Record) -> Iterator[tuple[Any, ...]]:
+    def responses(self, record: Record) -> Iterator[ResponseRow]:
         answers, seconds, clock = record.answers, record.page_seconds or (), record.consented_at
         stored_time = connection.ops.adapt_datetimefield_value
-        submitted_at = stored_time(clock) if seconds else None
+        last_saved_at = stored_time(clock) if seconds else None
         for position, index in enumerate(record.page_order or self.orders[record.group]):
             given = {name: answers[name] for name in self.columns[index] if name in answers}
             if not (given or self._was_submitted(record, position, index)):
                 continue
-            times: tuple[Any, Any] = None, None
+            shown_at = submitted_at = None
             if clock and position < len(seconds):
                 clock += timedelta(seconds=seconds[position])
-                times = submitted_at, (submitted_at := stored_time(clock))
-            yield position, index, given, self._option_orders(record, index), *times
+                shown_at, submitted_at = last_saved_at, stored_time(clock)
+                last_saved_at = submitted_at
+            yield ResponseRow(
+                position, index, given, self._option_orders(record, index), shown_at, submitted_at
+            )
 
     def _was_submitted(self, record: Record, position: int, index: int) -> bool:
+        """Whether they must have passed this page, although it holds no answer of theirs."""
         questions = self.pages[index].questions
         reached = record.status == Participant.Status.COMPLETE or position < len(record.page_seconds or ())
         return reached and (not questions or any(question.is_shown(record.answers) for question in questions))
@@ -137,33 +170,49 @@ class Layout:
         return orders or None
 
 
-def _write(study: Study, chunk: list[Record], marks: dict[str, int], layouts: dict[int, Layout]) -> None:
+def _write(
+    study: Study, chunk: list[Record], marks: dict[str, int], splitters: dict[int, PageSplitter]
+) -> None:
     people, pages = [], []
     for record in chunk:
-        if record.version.pk not in layouts:
-            layouts[record.version.pk] = Layout(record.version.design)
-        responses = list(layouts[record.version.pk].responses(record))
+        if record.version.pk not in splitters:
+            splitters[record.version.pk] = PageSplitter(record.version.design)
+        responses = list(splitters[record.version.pk].responses(record))
         pages.append(responses)
-        people.append(_participant(study, record, marks[record.origin], responses))
+        people.append(_participant_row(study, record, marks[record.origin], responses))
     with _turn():
-        insert_rows(Participant, PARTICIPANT_FIELDS.split(), people)
+        insert_rows(Participant, ParticipantRow._fields, people)
         written = Participant.objects.filter(study=study, code__in=[record.code for record in chunk])
         ids = dict(written.order_by().values_list("code", "id"))
-        rows = [(ids[record.code], *row) for record, rows in zip(chunk, pages, strict=True) for row in rows]
-        insert_rows(Response, RESPONSE_FIELDS.split(), rows)
-        events = ((ids[record.code], at, *batch) for record in chunk for at, batch in record.events)
-        insert_rows(EventBatch, EVENT_FIELDS, events)
+        response_rows, event_rows = [], []
+        for record, responses in zip(chunk, pages, strict=True):
+            participant_id = ids[record.code]
+            response_rows += [(participant_id, *response) for response in responses]
+            event_rows += [(participant_id, position, *batch) for position, batch in record.events]
+        insert_rows(Response, ["participant", *ResponseRow._fields], response_rows)
+        insert_rows(EventBatch, ["participant", "position", *StoredBatch._fields], event_rows)
 
 
-def _participant(study: Study, record: Record, batch: int, responses: list[Any]) -> tuple[Any, ...]:
+def _participant_row(
+    study: Study, record: Record, batch: int, responses: list[ResponseRow]
+) -> ParticipantRow:
     stored_time = connection.ops.adapt_datetimefield_value
-    position, *_, last_active_at = responses[-1] if responses else (-1, None)
-    ended_at = stored_time(record.ended_at)
+    last_active_at = responses[-1].submitted_at if responses else None
+    ended_at: object = stored_time(record.ended_at)
     if not ended_at and record.status != Participant.Status.INCOMPLETE:
         ended_at = last_active_at
-    order = ",".join(map(str, record.page_order or ()))
-    return (
-        *(study.pk, record.version.pk, record.code, PENDING, batch, record.group, str(record.status)),
-        *(0, order, position + 1, stored_time(record.consented_at), last_active_at, ended_at),
-        *(record.seconds, record.recruiter_id, {}, "", ""),
+    return ParticipantRow(
+        study=study.pk,
+        version=record.version.pk,
+        code=record.code,
+        batch=batch,
+        group=record.group,
+        status=str(record.status),
+        page_order=",".join(map(str, record.page_order or ())),
+        position=responses[-1].position + 1 if responses else 0,
+        consented_at=stored_time(record.consented_at),
+        last_active_at=last_active_at,
+        ended_at=ended_at,
+        imported_seconds=record.seconds,
+        recruiter_id=record.recruiter_id,
     )

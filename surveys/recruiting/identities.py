@@ -1,7 +1,5 @@
 """Recruiter IDs: the one link between answers and a person."""
 
-from typing import Any
-
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
@@ -10,14 +8,16 @@ from analysis.wording import counted
 from surveys.models import Participant, Study
 from surveys.participant.enrolment import new_code
 from surveys.participant.places import is_active
+from surveys.records.participants import IS_PURGED, change_codes, purge_recruiter_ids
 from surveys.recruiting.log import log
+from workspace.access import RequestUser
 from workspace.models import Upload
 
 PROLIFIC_ID = r"^[0-9a-fA-F]{24}$"
 
 
-def may_see_ids(user: Any) -> bool:
-    """In a study that they already have access to."""
+def may_see_ids(user: RequestUser) -> bool:
+    """Whether the user may see recruiter IDs, in the studies that they already have access to."""
     return user.has_perm("surveys.view_recruiter_ids")
 
 
@@ -26,6 +26,7 @@ def identified(study: Study) -> QuerySet[Participant]:
 
 
 def id_table(study: Study) -> tuple[list[str], list[list[str]]]:
+    """Returns the columns and rows of the table that links codes to recruiter IDs and link parameters."""
     columns = ["participant", "recruiter_id", "status", "recruiter_status"]
     people = list(identified(study).values_list("code", *columns[1:], "recruiter_parameters"))
     names = list(dict.fromkeys(name for *_, parameters in people for name in parameters))
@@ -34,44 +35,42 @@ def id_table(study: Study) -> tuple[list[str], list[list[str]]]:
 
 
 def upload_name(study: Study) -> str:
-    """What a recruiter's export is called while it waits to be confirmed."""
+    """Returns the name that a recruiter's export has while it waits to be confirmed."""
     return f"{study.slug}-submissions.csv"
 
 
 @transaction.atomic
-def purge_ids(study: Study, user: Any) -> int:
-    """The digests go too: with one of those, anyone who holds an ID could find its answers."""
+def purge_ids(study: Study, user: RequestUser) -> int:
+    """Erases the study's recruiter IDs, and returns how many participants had one.
+
+    The digests go too: with one of those, anyone who holds an ID could find its answers.
+    """
     if study.state in (Study.State.OPEN, Study.State.PAUSED):
         raise InputError("Close the study first: without the IDs, people could take part twice.")
     if under_way := study.participants.filter(is_active(study), origin=Participant.Origin.LIVE).count():
         raise InputError(
             f"Wait for the {counted(under_way, 'participant')} under way, who may need their ID to be paid."
         )
-    blank: dict[str, Any] = {
-        "recruiter_id": "",
-        "recruiter_digest": None,
-        "recruiter_parameters": {},
-        "bonus_when_erased": None,
-    }
-    count = study.participants.filter(~Q(**blank) | _named_by_id()).count()
-    _rename(study, list(study.participants.filter(_named_by_id())))
-    study.participants.exclude(**blank).update(**blank)
+    count = study.participants.filter(~IS_PURGED | _named_by_id()).count()
+    _give_new_codes(study, study.participants.filter(_named_by_id()))
+    purge_recruiter_ids(study)
     Upload.objects.filter(name=upload_name(study)).delete()
     log(study, user, f"Purged the recruiter IDs of {counted(count, 'participant')}")
     return count
 
 
 def _named_by_id() -> Q:
-    """Imported with their recruiter ID as their code."""
+    """Matches those who were imported with their recruiter ID as their code."""
     reconciled_by_code = Q(recruiter_id="") & ~Q(recruiter_status="")
     is_id = Q(code__iexact=F("recruiter_id")) | Q(code__regex=PROLIFIC_ID) | reconciled_by_code
     return Q(origin=Participant.Origin.IMPORTED) & is_id
 
 
-def _rename(study: Study, people: list[Participant]) -> None:
+def _give_new_codes(study: Study, people: QuerySet[Participant]) -> None:
     logged = set(study.log.values_list("participant_code", flat=True))
-    for person in people:
-        old, person.code = person.code, new_code()
-        if old in logged:
-            study.log.filter(participant_code=old).update(participant_code=person.code)
-    Participant.objects.bulk_update(people, ["code"], batch_size=300)
+    new_codes = {}
+    for pk, old_code in people.values_list("pk", "code"):
+        new_codes[pk] = new_code()
+        if old_code in logged:
+            study.log.filter(participant_code=old_code).update(participant_code=new_codes[pk])
+    change_codes(new_codes)

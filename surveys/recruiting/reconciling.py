@@ -2,24 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
 
-from analysis.batching import batches
 from analysis.wording import counted
 from surveys.models import Participant, Study
 from surveys.models.versions import design_with_digest
 from surveys.participant.arrivals import recruiter_digest
-from surveys.participant.places import release_places
 from surveys.participant.progress import page_order
+from surveys.records.participants import set_recruiter_status
+from surveys.records.tallies import release_places
 from surveys.recruiting.classifying import RETURNED, restore_places
 from surveys.recruiting.log import log
 from surveys.recruiting.submissions import APPROVED, AWAITING_REVIEW, REJECTED
+from workspace.access import RequestUser
 
-IDS_PER_STATEMENT = 900
 SUBMITTED = (AWAITING_REVIEW, APPROVED)
-FIELDS = "pk code origin status group position page_order recruiter_id recruiter_digest recruiter_status"
 MISMATCHES = {
     "no_record": "Submitted on Prolific, with no record here",
     "unfinished": "Submitted on Prolific, but did not finish here",
@@ -27,6 +26,23 @@ MISMATCHES = {
     "unpaid": "Finished here, but returned, rejected, timed out or still open on Prolific",
     "not_listed": "Took part here, but not in this file",
 }
+
+
+class Enrolled(NamedTuple):
+    """The fields of a participant that reconciling reads."""
+
+    pk: int
+    code: str
+    origin: str
+    status: str
+    group: str
+    position: int
+    page_order: str
+    recruiter_id: str
+    recruiter_digest: str | None
+    recruiter_status: str
+    bonus_when_erased: float | None
+    version__digest: str
 
 
 class Mismatch(NamedTuple):
@@ -38,11 +54,11 @@ class Mismatch(NamedTuple):
 
     @property
     def progress(self) -> str:
-        return self.status and Participant.Status(self.status).label
+        return Participant.Status(self.status).label if self.status else ""
 
 
 class Reconciliation:
-    """Making one changes nothing."""
+    """Compares the study with each recruiter ID's submission status. Only `apply` changes anything."""
 
     def __init__(self, study: Study, submissions: Mapping[str, str]) -> None:
         self.study, self.submissions = study, submissions
@@ -51,16 +67,14 @@ class Reconciliation:
         self._mismatches: dict[str, list[Mismatch]] = {kind: [] for kind in MISMATCHES}
         by_digest = {recruiter_digest(study, person): person for person in submissions}
         real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
-        for row in real.values_list(*FIELDS.split(), "bonus_when_erased", "version__digest", named=True):
-            self._match(row, by_digest)
+        for values in real.values_list(*Enrolled._fields):
+            self._match(Enrolled(*values), by_digest)
         for person, submission in submissions.items():
             if person not in self.matched and submission in SUBMITTED:
                 self._mismatches["no_record"].append(Mismatch(person, submission))
 
-    def _match(self, row: Any, by_digest: Mapping[str, str]) -> None:
-        # A file of responses may have used recruiter IDs as its participants' codes.
-        own_id = row.recruiter_id or (row.code if row.origin == Participant.Origin.IMPORTED else "")
-        person = by_digest.get(row.recruiter_digest, own_id.strip().lower())
+    def _match(self, row: Enrolled, by_digest: Mapping[str, str]) -> None:
+        person = by_digest.get(row.recruiter_digest or "", _own_id(row))
         if (submission := self.submissions.get(person)) is None:
             if row.status == Participant.Status.COMPLETE or row.recruiter_id:
                 self._mismatches["not_listed"].append(Mismatch(row.recruiter_id, "", row.code, row.status))
@@ -80,12 +94,12 @@ class Reconciliation:
     @property
     def summary(self) -> list[str]:
         counts = Counter(self.submissions.values()).most_common()
+        statuses = ", ".join(f"{count:,} {status}" for status, count in counts)
+        changed = sum(len(ids) for ids in self.changes.values())
         returned = len(self.changes.get(RETURNED, ()))
         lines = [
-            f"{counted(len(self.submissions), 'submission')}: "
-            + ", ".join(f"{count:,} {status}" for status, count in counts)
-            + ".",
-            f"Found here: {len(self.matched):,}. New statuses: {sum(map(len, self.changes.values())):,}.",
+            f"{counted(len(self.submissions), 'submission')}: {statuses}.",
+            f"Found here: {len(self.matched):,}. New statuses: {changed:,}.",
         ]
         if returned:
             lines.append(
@@ -96,10 +110,10 @@ class Reconciliation:
         return lines
 
     @transaction.atomic
-    def apply(self, user: Any) -> str:
+    def apply(self, user: RequestUser) -> str:
+        """Stores the new statuses, frees and restores places, and returns what it logged."""
         for submission, ids in self.changes.items():
-            for chunk in batches(ids, IDS_PER_STATEMENT):
-                Participant.objects.filter(pk__in=chunk).update(recruiter_status=submission)
+            set_recruiter_status(ids, submission)
         release_places(self.study.participants.filter(recruiter_status=RETURNED))
         restore_places(self.study, self.study.participants.exclude(recruiter_status=""))
         action = (
@@ -109,7 +123,15 @@ class Reconciliation:
         return log(self.study, user, action).action
 
 
-def _mismatch(row: Any, submission: str) -> str:
+def _own_id(row: Enrolled) -> str:
+    recruiter_id = row.recruiter_id
+    if not recruiter_id and row.origin == Participant.Origin.IMPORTED:
+        recruiter_id = row.code  # A file of responses may have used recruiter IDs as its codes.
+    return recruiter_id.strip().lower()
+
+
+def _mismatch(row: Enrolled, submission: str) -> str:
+    """Returns the key in MISMATCHES of what is amiss, or an empty string."""
     if row.status == Participant.Status.COMPLETE:
         return "" if submission in SUBMITTED else "unpaid"
     if row.status == Participant.Status.WITHDRAWN:

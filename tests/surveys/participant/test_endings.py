@@ -1,8 +1,10 @@
 import pytest
 from django.db.models import ProtectedError
+from django.http import QueryDict
 
 from surveys.models import LogEntry, Participant, Response, Tally
-from surveys.participant import views
+from surveys.participant.progress import Visit
+from surveys.records import store
 from tests.studies import published
 from tests.visitors import Visitor, at_once
 
@@ -130,16 +132,19 @@ def test_a_kiosk_remembers_nobody_and_retires_the_last_link():
     assert Response.objects.count() == 3
 
 
-def test_a_worker_that_remembers_the_last_holder_of_a_kiosk_link_stores_the_next_ones_answers():
+def test_the_next_holder_of_a_kiosk_link_gets_their_own_answers_stored():
     visitor = Visitor(published(STUDY, kiosk=True))
     consent_url, consent = visitor.url, visitor.form.hidden
-    visitor.submit()
-    another_worker = dict(views._last_shown)
+    first = visitor.submit().participant
+    in_another_worker = Visit(store.find(first.token), own_link=True)
     visitor.submit(q1="18").finish().submit()
     # The next person goes Back to the same consent form, and so gets the same link.
     visitor.open(visitor.client.post(consent_url, consent)["Location"])
-    views._last_shown.update(another_worker)
+    assert visitor.participant.token == first.token and visitor.participant != first
+
+    in_another_worker.submit(QueryDict("page=0&q1=99"))
     assert visitor.submit(q1="40").answers == {"age": 40}
+    assert first.responses.get(position=0).answers == {"age": 18}
 
 
 def test_no_delete_cascades_into_answers():

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from surveys.models import Participant, Study, Tally
-from surveys.participant.places import release_places
+from surveys.records.tallies import release_places
 from surveys.review.publishing import publish
 from tests.studies import EVERY_KIND, example, published
 from tests.visitors import ApplicationClient, Visitor, at_once

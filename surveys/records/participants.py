@@ -1,0 +1,86 @@
+"""Changes to participants who are already stored. The caller decides whom to change, and logs it."""
+
+from collections.abc import Iterable, Mapping
+
+from django.db import transaction
+from django.db.models import Q
+
+from analysis.batching import batches
+from surveys.models import EventBatch, Participant, Response, Study
+from surveys.records.tallies import release_places
+
+Origin, Status = Participant.Origin, Participant.Status
+IDS_PER_STATEMENT = 900
+# What is left of the fields that tie a participant to their recruiter, once they are purged.
+PURGED: dict[str, object] = {
+    "recruiter_id": "",
+    "recruiter_digest": None,
+    "recruiter_parameters": {},
+    "bonus_when_erased": None,
+}
+IS_PURGED = Q(**PURGED)
+
+
+@transaction.atomic
+def erase(participant: Participant, bonus_owed: float | None) -> bool:
+    """Erases their answers, events, times and recruiter ID, and frees their place. False if already done."""
+    row = Participant.objects.filter(pk=participant.pk)
+    erased = row.exclude(status=Status.WITHDRAWN).update(
+        status=Status.WITHDRAWN,
+        consented_at=None,
+        last_active_at=None,
+        ended_at=None,
+        imported_seconds=None,
+        recruiter_id="",
+        recruiter_parameters={},
+        exclusion_reason="",
+        bonus_when_erased=bonus_owed,
+    )
+    if not erased:
+        return False
+    Response.objects.filter(participant=participant).delete()
+    EventBatch.objects.filter(participant=participant).delete()
+    release_places(row)
+    return True
+
+
+def retire_token(participant: Participant) -> None:
+    """Makes their secret URL lead nowhere."""
+    Participant.objects.filter(pk=participant.pk).update(token=None)
+
+
+def change_origin(participant: Participant, old: str, new: str) -> bool:
+    """Returns False, and changes nothing, unless their origin is `old`."""
+    return bool(Participant.objects.filter(pk=participant.pk, origin=old).update(origin=new))
+
+
+def set_recruiter_digest(participant: Participant, digest: str | None) -> None:
+    """Does nothing if they have no recruiter ID. Raises IntegrityError if someone else has this digest."""
+    Participant.objects.filter(pk=participant.pk).exclude(recruiter_id="").update(recruiter_digest=digest)
+
+
+def set_exclusion_reason(participant: Participant, reason: str) -> bool:
+    """Returns False, and changes nothing, if they have withdrawn."""
+    row = Participant.objects.filter(pk=participant.pk).exclude(status=Status.WITHDRAWN)
+    return bool(row.update(exclusion_reason=reason))
+
+
+def clear_exclusion_reason(participant: Participant) -> bool:
+    """Returns False if they had none."""
+    row = Participant.objects.filter(pk=participant.pk).exclude(exclusion_reason="")
+    return bool(row.update(exclusion_reason=""))
+
+
+def set_recruiter_status(participant_ids: Iterable[int], status: str) -> None:
+    for chunk in batches(participant_ids, IDS_PER_STATEMENT):
+        Participant.objects.filter(pk__in=chunk).update(recruiter_status=status)
+
+
+def purge_recruiter_ids(study: Study) -> None:
+    study.participants.exclude(IS_PURGED).update(**PURGED)
+
+
+def change_codes(new_codes: Mapping[int, str]) -> None:
+    """Takes the new code of each participant, by primary key."""
+    renamed = [Participant(pk=pk, code=code) for pk, code in new_codes.items()]
+    Participant.objects.bulk_update(renamed, ["code"], batch_size=300)

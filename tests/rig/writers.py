@@ -1,0 +1,41 @@
+"""Fails any test in which code outside `surveys/records/` writes collected data."""
+
+import re
+import traceback
+from pathlib import Path
+
+from tests.rig import ROOT
+
+WRITE = re.compile(
+    r"""\s*(INSERT.*?INTO|UPDATE|DELETE\ FROM)\ "?surveys_(participant|response|eventbatch)\b
+    |\s*UPDATE\ "?surveys_tally"?\ SET\ .*\bfinished"?\ =""",
+    re.VERBOSE,
+)
+# Migrations and restoring move whole tables, and tests set up what they need.
+ALLOWED = ("surveys/records", "surveys/migrations", "trustsurvey/backups", "tests")
+# `workspace` is left out, because its helpers write on behalf of whoever calls them.
+CALLERS = ("surveys", "stimuli", "trustsurvey", "tests")
+
+
+def watch(connection, **signal):
+    if _check not in connection.execute_wrappers:
+        connection.execute_wrappers.insert(0, _check)
+
+
+def _check(execute, sql, *arguments):
+    if WRITE.match(sql) and (caller := _caller()) and not _is_under(caller, ALLOWED):
+        raise AssertionError(f"{caller} writes collected data, which only surveys/records may: {sql[:80]}")
+    return execute(sql, *arguments)
+
+
+def _caller():
+    """Returns the innermost of the project's files that led to the statement."""
+    for frame, _ in traceback.walk_stack(None):
+        file = frame.f_code.co_filename
+        if file != __file__ and _is_under(file, CALLERS):
+            return file
+    return None
+
+
+def _is_under(file, folders):
+    return any(Path(file).is_relative_to(ROOT / folder) for folder in folders)
