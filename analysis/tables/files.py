@@ -19,6 +19,8 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 
 @dataclass(frozen=True)
 class File:
+    """The bytes of an upload or of a file on disk, with the name that messages call it by."""
+
     name: str
     data: bytes = field(repr=False)
 
@@ -26,15 +28,17 @@ class File:
     def of(cls, source: "Source") -> "File":
         if isinstance(source, File):
             return source
+        path = Path(source)
         try:
-            with Path(source).open("rb") as stream:
-                check_size(Path(source).name, Path(source).stat().st_size, MOST_BYTES)
-                return cls(Path(source).name, stream.read(MOST_BYTES + 1))
+            with path.open("rb") as stream:
+                check_size(path.name, path.stat().st_size, MOST_BYTES)
+                return cls(path.name, stream.read(MOST_BYTES + 1))
         except OSError as error:
             raise InputError(f"{source}: {error.strerror}.") from error
 
     @property
     def plain_name(self) -> str:
+        """The name without any .gz."""
         return re.sub(r"(?i)\.gz\Z", "", self.name)
 
     @property
@@ -42,6 +46,7 @@ class File:
         return Path(self.plain_name).suffix.lower()
 
     def unpacked(self) -> "File":
+        """Return the contents of a gzip file, and any other file as it is."""
         check_size(self.name, len(self.data), MOST_BYTES)
         if not self.data.startswith(b"\x1f\x8b"):
             return self
@@ -67,11 +72,15 @@ def check_shape(name: str, rows: int, columns: int) -> None:
 
 
 def decode(file: File) -> str:
+    """Return the file's text, in whichever encoding it was saved."""
     import chardet
 
+    # Its one accented letter may come at the end, so the whole file is looked at.
     encoding = chardet.detect(file.data, max_bytes=len(file.data) or 1, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise InputError(f"{file.name} is not a text file, or holds control characters. Save it as UTF-8.")
     try:
-        text = file.data.decode(encoding or "utf-8").removeprefix("\ufeff")
+        text = file.data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
         raise InputError(f"{file.name} cannot be read as text. Save it as UTF-8.") from error
     if (position := text.find("\0")) >= 0:

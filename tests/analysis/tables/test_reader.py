@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from analysis.errors import InputError
-from analysis.tables import File, delimited, files, parse_number, read_lines, read_table
+from analysis.tables import File, delimited, files, parse_number, read_lines, read_table, read_text
 
 ROWS = [("007", "None", "¿Qué pasó, señor?"), ("2", "NA", "Él llegó después")]
 CLEAN = 'id,answer,text\n007,None,"¿Qué pasó, señor?"\n2,NA,Él llegó después\n'
@@ -99,7 +99,8 @@ def test_a_nameless_column_with_values_is_kept():
         ("a,b,a\n1,2,3\n", "line 1: more than one column is named “a”"),
         ("Id,ID\n1,2\n", "more than one column is named “id”"),
         ('a,b\n1,"x\n2,y\n', "line 2: a quotation mark"),
-        ("a,b\n1,x\0\n", "line 2: there is a NUL"),
+        ("a,b\n1,x\0\n" + "2,y\n" * 100, "line 2: there is a NUL"),
+        ("a,b\n1,x\0\n", "t.csv is not a text file, or holds control characters"),
         ('{"a": 1}\n{"a": \n', "line 2: expected one JSON object"),
         ('{"a": 1, "a": 2}\n', "a key is repeated"),
         ('{"a": "\\ud800"}\n', "surrogate"),
@@ -114,6 +115,35 @@ def test_a_nameless_column_with_values_is_kept():
 def test_a_bad_file_is_refused_with_the_cause(content, message):
     with pytest.raises(InputError, match=message):
         read(content, ["id"])
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("", "ascii"),
+        ("", "utf-8-sig"),
+        ("a", "ascii"),
+        ("a,b\n1,2\n", "ascii"),
+        ("é", "utf-8"),
+        ("中文\n", "utf-8"),
+        ("a", "utf-16"),
+        ("id,año\n", "utf-16"),
+        ("id,text\n1,señor\n", "utf-16-le"),
+        ("id,text\n1,¿Qué pasó?\n", "cp1252"),
+        ("id,text\n1,It’s “fine”\n", "cp1252"),
+    ],
+)
+def test_a_short_text_is_read_exactly(text, encoding):
+    assert read_text(File("t.txt", text.encode(encoding))) == text
+
+
+@pytest.mark.parametrize("reader", [read_text, read_lines, read_table])
+@pytest.mark.parametrize(
+    "content", [b"%PDF-1.4\n1 0 obj\n", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", bytes(range(1, 128))], ids=len
+)
+def test_a_file_that_is_no_text_is_refused_by_name(reader, content):
+    with pytest.raises(InputError, match=r"^answers\.csv is not a text file"):
+        reader(File("answers.csv", content))
 
 
 def test_repeated_names_can_be_allowed():
