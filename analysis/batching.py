@@ -1,10 +1,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 
-def batches(items: Iterable[Any], size: int = 500) -> Iterator[list[Any]]:
-    """The default size suits one SQL statement."""
+def batches(items: Iterable[Item], size: int = 500) -> Iterator[list[Item]]:
+    """Yield the items in lists of up to `size`. The default suits one SQL statement."""
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch

@@ -8,6 +8,7 @@ class InputError(Exception):
 
     @classmethod
     def listing(cls, heading: str, problems: Sequence[str]) -> "InputError":
+        """Return one error that lists the first few problems under a heading."""
         lines = [heading, *(f"  {problem}" for problem in problems[:MOST_PROBLEMS_SHOWN])]
         if len(problems) > MOST_PROBLEMS_SHOWN:
             lines.append(f"  ... and {len(problems) - MOST_PROBLEMS_SHOWN} more")

@@ -19,13 +19,14 @@ PAGE_PARTICIPANTS = 1000
 PAGE_LOADS = 5
 
 
-def study_with(folder: Path, slug: str, size: int) -> str:
+def imported_study(folder: Path, slug: str, size: int) -> str:
+    """Make a study with this many imported participants, and return its slug."""
     manage("import_responses", slug, study_with_file(folder, slug, size))
     return slug
 
 
 def measure(folder: Path, size: int) -> dict[str, Figures]:
-    slug = study_with(folder, f"size-{size}", size)
+    slug = imported_study(folder, f"size-{size}", size)
     manage("export", slug, "--out", folder / "bundle")
     sources = {"analyze SLUG": slug, "analyze BUNDLE": folder / "bundle"}
     return {name: manage("analyze", source, "--out", folder / "results") for name, source in sources.items()}
@@ -57,7 +58,7 @@ def main() -> None:
     size = parser.parse_args().size
     with scratch_site() as folder:
         small, large = (measure(folder, each) for each in (size, 10 * size))
-        first, *later = results_page(study_with(folder, "page", PAGE_PARTICIPANTS))
+        first, *later = results_page(imported_study(folder, "page", PAGE_PARTICIPANTS))
     print(f"Results page at {PAGE_PARTICIPANTS:,}: {statistics.median(later):.2f} CPU s (first: {first:.2f})")
     compare(f"{10 * size:,} participants, against {size:,}", large, small)
 

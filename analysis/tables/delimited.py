@@ -3,31 +3,55 @@
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from analysis.errors import InputError
 from analysis.tables.files import MEGABYTE, MOST_ROWS, File, check_shape
 from analysis.tables.formulas import may_be_guarded, unguard
 from analysis.tables.header import ROWS_SEARCHED, Row, find_header, is_blank
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 QUOTED_TSV = re.compile(r'(?:(?:"(?:[^"]++|"")*+"|[^"\t\r\n]*+)(?:[\t\r\n]|\Z))*+')
 csv.field_size_limit(16 * MEGABYTE)
+
+
+class Dialect(NamedTuple):
+    separator: str
+    # Whether spaces after a separator are left out of the cell.
+    padded: bool
+    quoted: bool = True
+    strict: bool = True
+
+
+class Fit(NamedTuple):
+    """How well a separator suits a file. Fits are compared field by field, and the greatest is best."""
+
+    expected_names: int
+    regularity: float
+    columns: int
 
 
 def delimited_rows(file: File, text: str, expect: Collection[str]) -> Iterator[Row]:
     sample = text[:MEGABYTE]
     declared = re.match(r"(?i)sep=(.)[\r\n]", sample)
-    separators = declared[1] if declared else "\t,;| " if file.suffix in (".tsv", ".tab") else ",\t;| "
+    # Of two that fit equally well, the earlier is taken.
+    if declared:
+        separators = declared[1]
+    elif file.suffix in (".tsv", ".tab"):
+        separators = "\t,;| "
+    else:
+        separators = ",\t;| "
     separator = max(separators, key=lambda candidate: _fit(sample, candidate, expect))
-    dialect: dict[str, Any] = {"delimiter": separator, "strict": True}
-    if separator == "\t" and '"' in text and not _quotes_fields(text):
-        dialect["quoting"] = csv.QUOTE_NONE
-    if separator == " " or _pads_separators(sample, separator, expect):
-        dialect["skipinitialspace"] = True
+    dialect = Dialect(
+        separator,
+        padded=separator == " " or _pads_separators(sample, separator, expect),
+        quoted=separator != "\t" or '"' not in text or _quotes_fields(text),
+    )
     _refuse_far_too_many(file.name, text, dialect)
     rows = islice(_rows(file.name, text, dialect), 1 if declared else 0, None)
     if may_be_guarded(text):
@@ -35,16 +59,23 @@ def delimited_rows(file: File, text: str, expect: Collection[str]) -> Iterator[R
     return rows
 
 
-def _unguarded(cells: Any) -> Any:
+def _unguarded(cells: Sequence[str]) -> Sequence[str]:
     return list(map(unguard, cells)) if "'" in "".join(cells) else cells
 
 
-def _reader(text: str, dialect: dict[str, Any]) -> Any:
+def _reader(text: str, dialect: Dialect) -> "Reader":
     # A StringIO would hold four bytes for every character.
-    return csv.reader(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""), **dialect)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    return csv.reader(
+        lines,
+        delimiter=dialect.separator,
+        skipinitialspace=dialect.padded,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        strict=dialect.strict,
+    )
 
 
-def _refuse_far_too_many(name: str, text: str, dialect: dict[str, Any]) -> None:
+def _refuse_far_too_many(name: str, text: str, dialect: Dialect) -> None:
     """Counting rows is several times quicker than keeping them until the limit is met."""
     most = MOST_ROWS + ROWS_SEARCHED + 1  # with any title, the header and a line that names the separator
     if text.count("\n") > most:
@@ -54,7 +85,7 @@ def _refuse_far_too_many(name: str, text: str, dialect: dict[str, Any]) -> None:
                 check_shape(name, most, 1)
 
 
-def _rows(name: str, text: str, dialect: dict[str, Any]) -> Iterator[Row]:
+def _rows(name: str, text: str, dialect: Dialect) -> Iterator[Row]:
     reader, line = _reader(text, dialect), 1
     try:
         for cells in reader:
@@ -70,37 +101,41 @@ def _rows(name: str, text: str, dialect: dict[str, Any]) -> Iterator[Row]:
 
 def _first_rows(sample: str, separator: str) -> list[Row]:
     rows: list[Row] = []
-    dialect = {"delimiter": separator, "skipinitialspace": separator == " "}
+    dialect = Dialect(separator, padded=separator == " ", strict=False)
     with suppress(InputError):
         rows.extend(islice(_rows("", sample, dialect), ROWS_SEARCHED))
     return rows
 
 
-def _fit(sample: str, separator: str, expect: Collection[str]) -> tuple[int, float, int]:
+def _fit(sample: str, separator: str, expect: Collection[str]) -> Fit:
     """The right separator reveals the expected names, then gives rows of one width, then splits the most."""
-    if not (rows := _first_rows(sample, separator)):
-        return -1, 0, 0
-    index, found = find_header(rows, expect)
-    width = len(rows[index][1])
+    rows = _first_rows(sample, separator)
+    if not rows:
+        return Fit(-1, 0, 0)
+    header = find_header(rows, expect)
+    width = len(rows[header.position][1])
+    regularity = sum(len(cells) == width for _, cells in rows) / len(rows)
     if separator == " ":
-        widths = Counter(len(cells) for _, cells in rows)
-        return (found if found > 1 and 2 * widths[width] > len(rows) else -1, -1, 0)
-    regular = sum(len(cells) == width for _, cells in rows) / len(rows)
-    if width == 1:
+        # Any sentence has spaces, so they win only by revealing more names than the other separators.
+        convincing = header.expected_names > 1 and regularity > 0.5
+        return Fit(header.expected_names if convincing else -1, -1, 0)
+    if width > 1:
+        return Fit(header.expected_names, regularity, width)
+    if separator == ",":
         # A lone column is better than a header found among values that happen to hold a separator.
-        return (found, 0.5 * regular, 1) if separator == "," else (found, 0, 0)
-    return found, regular, width
+        return Fit(header.expected_names, 0.5 * regularity, 1)
+    return Fit(header.expected_names, 0, 0)
 
 
 def _pads_separators(sample: str, separator: str, expect: Collection[str]) -> bool:
     if not (rows := _first_rows(sample, separator)):
         return False
-    header = rows[find_header(rows, expect)[0]][1]
+    _, header = rows[find_header(rows, expect).position]
     return len(header) > 1 and all(name.startswith(" ") for name in header[1:])
 
 
 def _quotes_fields(text: str) -> bool:
-    """Much MT data is tab-separated with no quoting, so that a quotation mark there is part of the text."""
+    """Whether a tab-separated text quotes its cells. In much MT data, quotation marks are just text."""
     lines = [line for line in text.split("\n") if line.strip()]
     regular = len({line.count("\t") for line in lines}) == 1 and "\t" in lines[0]
     if regular and any(line.count('"') % 2 for line in lines):

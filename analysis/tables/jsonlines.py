@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from analysis.errors import InputError
 from analysis.tables.files import LINE_END, check_shape
@@ -12,8 +11,9 @@ from analysis.tables.header import Row
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(record := dict(pairs)) < len(pairs):
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
         raise ValueError("a key is repeated")
     return record
 
@@ -38,7 +38,7 @@ def json_rows(name: str, text: str) -> Iterator[Row]:
         yield from ((line, cells + [""] * (len(columns) - len(cells))) for line, cells in rows if any(cells))
 
 
-def _record(source: str, place: str) -> dict[str, Any]:
+def _record(source: str, place: str) -> dict[str, object]:
     try:
         record = _decode(source)
     except (ValueError, RecursionError) as error:
@@ -51,7 +51,7 @@ def _record(source: str, place: str) -> dict[str, Any]:
     return record
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     if type(value) in (str, int, float):
         return str(value)
     return "" if value is None else _encode(value)

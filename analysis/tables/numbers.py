@@ -6,7 +6,8 @@ import unicodedata
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 NUMBER = re.compile(r"[+-]?(?:\d++[.,]?\d*+|[.,]\d++)(?:[eE][+-]?\d++)?")
-GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+# One mark before three digits, as in 1,234, may be a decimal mark or a thousands separator.
+AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # Thousands separators that can be nothing else: 1,234,567 and 1.500,5 and 1 500.
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*+(?:(?!\1)[.,]\d+)?")
 MINUS_SIGNS = str.maketrans("−–‐‑", "----")
@@ -25,17 +26,27 @@ def _plain(text: str) -> str:
 
 
 def shows_decimal_comma(text: str) -> bool:
-    return "," in text and bool(NUMBER.fullmatch(plain := _plain(text))) and not GROUPED.fullmatch(plain)
+    """Whether this is a number whose comma can only be a decimal mark."""
+    if "," not in text:
+        return False
+    plain = _plain(text)
+    return bool(NUMBER.fullmatch(plain)) and not AMBIGUOUS.fullmatch(plain)
 
 
 def parse_number(text: str, *, decimal_comma: bool = False) -> float:
-    """`decimal_comma` says that neighbouring values use one, which settles 1,234 and unsettles 1.234."""
+    """Raise ValueError unless the text is one finite number.
+
+    `decimal_comma` says that neighbouring values use one. Then 1,234 is accepted and 1.234 is ambiguous.
+    """
     plain = _plain(text)
-    if (groups := THOUSANDS.fullmatch(plain)) and not GROUPED.fullmatch(plain):
-        plain = plain.replace(groups[1], "")
-    if not NUMBER.fullmatch(plain) or math.isinf(value := float(plain.replace(",", "."))):
+    thousands = THOUSANDS.fullmatch(plain)
+    if thousands and not AMBIGUOUS.fullmatch(plain):
+        plain = plain.replace(thousands[1], "")
+    value = float(plain.replace(",", ".")) if NUMBER.fullmatch(plain) else math.nan
+    if not math.isfinite(value):
         raise ValueError(f"“{text[:40]}” is not a number")
-    if ("." if decimal_comma else ",") in plain and GROUPED.fullmatch(plain):
+    other_mark = "." if decimal_comma else ","
+    if other_mark in plain and AMBIGUOUS.fullmatch(plain):
         whole = re.sub("[.,]", "", plain)
         raise ValueError(f"“{plain}” could mean {value:g} or {whole}; write {value:.4f} or {whole}")
     return value

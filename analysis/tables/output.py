@@ -26,6 +26,7 @@ def _staging(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def output_file(path: Path | str) -> Iterator[Path]:
+    """Yield a path to write to, whose file takes the place of `path` if the block ends without an error."""
     path = Path(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give a file name.")
@@ -40,7 +41,11 @@ def output_file(path: Path | str) -> Iterator[Path]:
 
 @contextmanager
 def output_folder(folder: Path | str, writer: str, *, keep: bool = False) -> Iterator[Path]:
-    """Files written to the yielded folder replace all of this writer's or, with `keep`, their namesakes."""
+    """Yield a folder to write to, whose files move into `folder` if the block ends without an error.
+
+    Files that the same `writer` left there earlier are replaced or deleted; with `keep`, none is deleted.
+    Overwriting any other file is an InputError.
+    """
     folder = Path(folder)
     manifest = folder / f".trustsurvey-{writer}.json"
     with _staging(folder) as staging:

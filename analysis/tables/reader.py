@@ -1,3 +1,5 @@
+"""From a file in any of the formats to a `Table`."""
+
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 
@@ -22,9 +24,10 @@ def read_table(source: Source, expect: Iterable[str] = (), *, repeated_names: bo
     file = File.of(source).unpacked()
     expected = dict.fromkeys(expect)
     rows, header_first = _rows(file, expected)
-    if not (first := list(islice(rows, ROWS_SEARCHED))):
+    first = list(islice(rows, ROWS_SEARCHED))
+    if not first:
         raise InputError(f"{file.name} is empty.")
-    index = 0 if header_first else find_header(first, expected)[0]
+    index = 0 if header_first else find_header(first, expected).position
     (line, header), below = first[index], first[index + 1 :]
     if below and all(len(cells) == len(header) + 1 and not cells[-1].strip() for _, cells in below):
         header = [*header, ""]  # every row but the header ends in a separator
@@ -36,6 +39,7 @@ def read_table(source: Source, expect: Iterable[str] = (), *, repeated_names: bo
 
 
 def _rows(file: File, expect: Collection[str]) -> tuple[Iterator[Row], bool]:
+    """Return the rows that are not blank, and whether the first is known to be the header."""
     if file.data.startswith(b"PK\x03\x04"):
         return workbook_rows(file, expect), False
     if file.data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -49,7 +53,8 @@ def _rows(file: File, expect: Collection[str]) -> tuple[Iterator[Row], bool]:
 def _fill(table: Table, rows: Iterator[Row], header_line: int) -> None:
     width = len(table.columns)
     for batch in batches(rows, ROWS_AT_ONCE):
-        shared = {}.setdefault  # type: ignore[var-annotated]  # equal cells share one string, to save memory
+        seen: dict[str, str] = {}
+        shared = seen.setdefault  # Equal cells share one string, to save memory.
         for line, cells in batch:
             if len(cells) != width:
                 raise InputError(

@@ -24,6 +24,7 @@ class Table:
         return f"{self.name}, line {line}"
 
     def find(self, name: str) -> str | None:
+        """Return the column of this name as the file spells it, if there is one."""
         if name in self.columns:
             return name
         return next((column for column in self.columns if fold(column) == fold(name)), None)
@@ -39,10 +40,12 @@ class Table:
         return list(map(itemgetter(self.columns.index(self.find(name) or name)), self.rows))
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
+        """Yield each row's line, and its cells by column."""
         for line, row in zip(self.lines, self.rows, strict=True):
             yield line, dict(zip(self.columns, row, strict=True))
 
     def numbers(self, name: str) -> list[float | None]:
+        """Return a column as numbers, with None where one is missing. Other text is an InputError."""
         cells = self.column(name)
         distinct = set(cells)
         decimal_comma = any(map(shows_decimal_comma, distinct))

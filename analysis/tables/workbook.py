@@ -7,17 +7,20 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING
 
 from analysis.errors import InputError
 from analysis.tables.files import MOST_UNPACKED_BYTES, File, check_shape, check_size
 from analysis.tables.header import ROWS_SEARCHED, Row, find_header, is_blank
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
 def workbook_rows(file: File, expect: Collection[str]) -> Iterator[Row]:
-    """The first of the visible sheets whose header holds the most expected names."""
+    """Return the rows of the visible sheet whose header holds the most expected names, or of the first."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     best, most = None, -1
@@ -28,7 +31,8 @@ def workbook_rows(file: File, expect: Collection[str]) -> Iterator[Row]:
             if about.visible == SheetVisibleEnum.Visible:
                 sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                 first = list(islice(_rows(file.name, sheet), ROWS_SEARCHED))
-                if first and (found := find_header(first, expect)[1]) > most:
+                found = find_header(first, expect).expected_names if first else -1
+                if found > most:
                     best, most = sheet, found
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(f"{file.name} cannot be read as an Excel workbook ({error}).") from error
@@ -41,12 +45,19 @@ def _check_limits(file: File) -> None:
         check_size(f"{file.name}, unpacked,", sum(part.file_size for part in parts), MOST_UNPACKED_BYTES)
         # The library holds a sheet as a full grid, so one stray cell far away would take all memory.
         for part in parts:
-            if "worksheets/" in part.filename and (last := LAST_CELL.search(archive.open(part).read(4096))):
-                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last[1])))
-                check_shape(file.name, int(last[2]), columns)
+            if "worksheets/" not in part.filename:
+                continue
+            if last_cell := LAST_CELL.search(archive.open(part).read(4096)):
+                letters, row = last_cell.groups()
+                check_shape(file.name, int(row), _column_number(letters))
 
 
-def _rows(name: str, sheet: Any) -> Iterator[Row]:
+def _column_number(letters: bytes) -> int:
+    """A is 1, Z is 26 and AA is 27."""
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _rows(name: str, sheet: "CalamineSheet") -> Iterator[Row]:
     if sheet.start is None:
         return
     for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
@@ -57,7 +68,7 @@ def _rows(name: str, sheet: Any) -> Iterator[Row]:
             yield line, cells
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     if isinstance(value, datetime.date | datetime.time):

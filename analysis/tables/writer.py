@@ -6,19 +6,26 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from itertools import chain
-from numbers import Real
+from numbers import Integral, Real
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING
 
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.tables.formulas import guard
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from xlsxwriter.format import Format
+    from xlsxwriter.worksheet import Worksheet
+
 # Without the mark, Excel reads UTF-8 as a Windows code page.
 BOM = b"\xef\xbb\xbf"
 ROWS_AT_ONCE = 1000
+# Spreadsheets keep fifteen digits of a number.
+EXACT_BELOW = 1e15
 Target = Path | IO[bytes]
-Rows = Iterable[Sequence[Any]]
+Rows = Iterable[Sequence[object]]
 
 # Semicolons and tabs are quoted too, as some spreadsheets split there.
 _needs_quotes = re.compile(r'[",;|\t\r\n]').search
@@ -30,27 +37,43 @@ def csv_cell(text: str) -> str:
 
 
 class _Cells(dict[str, str]):
+    """Remembers each text's CSV form, since most texts repeat."""
+
     def __missing__(self, text: str) -> str:
         cell = self[text] = csv_cell(text)
         return cell
 
 
-def _plain(value: Any) -> str | int | float:
+def _plain(value: object) -> str | int | float:
+    """Return a value as text or a built-in number. A missing value is empty, and True is 1."""
     if value is None:
         return ""
-    if type(value).__module__ == "numpy" and value.dtype.kind in "biuf":
-        value = value.item()
     if isinstance(value, int):
         return int(value)
+    if isinstance(value, float):
+        return _plain_float(float(value))
+    if isinstance(value, Integral):
+        return int(value)
     if isinstance(value, Real):
-        number = float(value)
-        return "" if math.isnan(number) else int(number) if abs(number) < 1e15 and number % 1 == 0 else number
-    if type(value).__name__ in ("NAType", "NaTType"):
+        return _plain_float(float(value))
+    # The types of NumPy and pandas are known by name, so that neither has to be loaded.
+    type_name = type(value).__name__
+    if type_name in ("bool", "bool_"):
+        return 1 if value else 0
+    if type_name in ("NAType", "NaTType"):
         return ""
     return value.isoformat() if isinstance(value, datetime.date) else str(value)
 
 
-def _other_cell(value: Any) -> str:
+def _plain_float(number: float) -> str | int | float:
+    if math.isnan(number):
+        return ""
+    if abs(number) < EXACT_BELOW and number % 1 == 0:
+        return int(number)
+    return number
+
+
+def _other_cell(value: object) -> str:
     plain = _plain(value)
     return csv_cell(plain) if isinstance(plain, str) else repr(plain)
 
@@ -59,13 +82,20 @@ def csv_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
     yield BOM
     for batch in batches(chain([columns], rows), ROWS_AT_ONCE):
         cells = _Cells()
-        lines = (
-            ",".join(
-                [cells[v] if type(v) is str else str(v) if type(v) is int else _other_cell(v) for v in row]
-            )
-            for row in batch
-        )
-        yield "".join((line or '""') + "\n" for line in lines).encode()
+        lines = []
+        for row in batch:
+            texts = []
+            # Nearly every value is a str or an int, which are worth handling without a call.
+            for value in row:
+                if type(value) is str:
+                    texts.append(cells[value])
+                elif type(value) is int:
+                    texts.append(str(value))
+                else:
+                    texts.append(_other_cell(value))
+            # A reader would skip an empty line.
+            lines.append(",".join(texts) or '""')
+        yield ("\n".join(lines) + "\n").encode()
 
 
 def write_csv(target: Target, columns: Sequence[str], rows: Rows) -> None:
@@ -73,22 +103,22 @@ def write_csv(target: Target, columns: Sequence[str], rows: Rows) -> None:
         stream.writelines(csv_chunks(columns, rows))
 
 
-def _parts(frame: Any) -> tuple[list[str], Rows]:
+def _columns_and_rows(frame: "pd.DataFrame") -> tuple[list[str], Rows]:
     return [str(column) for column in frame.columns], frame.itertuples(index=False, name=None)
 
 
-def write_frame(target: Target, frame: Any) -> None:
-    write_csv(target, *_parts(frame))
+def write_frame(target: Target, frame: "pd.DataFrame") -> None:
+    write_csv(target, *_columns_and_rows(frame))
 
 
-def write_xlsx(target: Target, sheets: Mapping[str, Any]) -> None:
+def write_xlsx(target: Target, sheets: Mapping[str, "pd.DataFrame | tuple[Sequence[str], Rows]"]) -> None:
     """Each sheet is a DataFrame or a pair of columns and rows."""
     import xlsxwriter
 
     with xlsxwriter.Workbook(target, {"constant_memory": True}) as workbook:
         bold, regular = workbook.add_format({"bold": True}), workbook.add_format()
         for name, content in sheets.items():
-            columns, rows = content if isinstance(content, tuple) else _parts(content)
+            columns, rows = content if isinstance(content, tuple) else _columns_and_rows(content)
             sheet = workbook.add_worksheet(name)
             sheet.freeze_panes(1, 0)
             sheet.set_row(0, None, bold)
@@ -101,9 +131,10 @@ def write_xlsx(target: Target, sheets: Mapping[str, Any]) -> None:
                         )
 
 
-def _write_cell(sheet: Any, line: int, column: int, value: str | float, regular: Any) -> int:
-    """XlsxWriter's status: anything but 0 means that the value was cut or left out."""
-    if not isinstance(value, str) and abs(value) < (1e15 if isinstance(value, int) else math.inf):
+def _write_cell(sheet: "Worksheet", line: int, column: int, value: str | float, regular: "Format") -> int:
+    """Return XlsxWriter's status: anything but 0 means that the value was cut or left out."""
+    limit = EXACT_BELOW if isinstance(value, int) else math.inf
+    if not isinstance(value, str) and abs(value) < limit:
         return sheet.write_number(line, column, value)
     text = str(value)
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own markup
