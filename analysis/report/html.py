@@ -7,6 +7,7 @@ from collections.abc import Callable
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from analysis.report.blocks import Figure, Table
+from analysis.report.contents import Contents
 
 MEDIA_TYPES = {
     "csv": "text/csv",
@@ -27,13 +28,14 @@ def _templates() -> Environment:
 
 
 def embedded(block: Table | Figure, kind: str) -> str:
+    """Return an address that holds the file itself."""
     return f"data:{MEDIA_TYPES[kind]};base64,{base64.b64encode(block.render(kind)).decode()}"
 
 
-def body(report: object, link: Link) -> str:
-    """It has no script and no inline style. `link` gives the address of each download."""
+def body(report: Contents, link: Link) -> str:
+    """Return HTML with no script and no inline style. `link` gives the address of each download."""
     return _templates().get_template("body.html").render(report=report, link=link, embedded=embedded)
 
 
-def page(report: object) -> str:
+def page(report: Contents) -> str:
     return _templates().get_template("page.html").render(report=report, body=body(report, embedded))

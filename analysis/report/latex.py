@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 Row = Sequence[str]
+# Each cell as its lines of LaTeX.
+EscapedRow = list[list[str]]
 
 PREAMBLE = r"\usepackage[T1]{fontenc}\usepackage{booktabs,graphicx}"
 LINES_ON_A_PAGE, NUMBER_COLUMNS_ON_A_PAGE, LONGEST_LINE = 40, 10, 60
@@ -37,22 +39,22 @@ GUARD = (
 
 
 def table(caption: str, note: str, columns: Row, rows: Sequence[Row], text_columns: int) -> str:
-    """One that is too long or too wide for a page continues on further pages."""
-    parts = [
-        _float(caption, note, _escaped(columns, chosen), page, min(text_columns, len(chosen)))
-        for chosen in _column_sets(len(columns), text_columns)
-        for page in _pages([_escaped(row, chosen) for row in rows])
-    ]
+    """Return a table as LaTeX. One that is too long or too wide for a page continues on further pages."""
+    parts = []
+    for chosen in _column_sets(len(columns), text_columns):
+        head = _escaped(columns, chosen)
+        for page in _pages([_escaped(row, chosen) for row in rows]):
+            parts.append(_float(caption, note, head, page, min(text_columns, len(chosen))))
     return f"% Needs {PREAMBLE}\n" + "\n\\clearpage\\addtocounter{table}{-1}\n".join(parts) + "\n"
 
 
-def _column_sets(count: int, words: int) -> Iterator[list[int]]:
-    for start in range(words, max(count, words + 1), NUMBER_COLUMNS_ON_A_PAGE):
-        yield [*range(words), *range(start, min(count, start + NUMBER_COLUMNS_ON_A_PAGE))]
+def _column_sets(count: int, text_columns: int) -> Iterator[list[int]]:
+    """Yield the columns for each page: all those of text, and as many of the others as fit."""
+    for start in range(text_columns, max(count, text_columns + 1), NUMBER_COLUMNS_ON_A_PAGE):
+        yield [*range(text_columns), *range(start, min(count, start + NUMBER_COLUMNS_ON_A_PAGE))]
 
 
-def _escaped(row: Row, chosen: list[int]) -> list[list[str]]:
-    """Each cell as its lines."""
+def _escaped(row: Row, chosen: list[int]) -> EscapedRow:
     return [[_text(part) for line in row[index].split("\n") for part in _wrapped(line)] for index in chosen]
 
 
@@ -60,7 +62,7 @@ def _wrapped(line: str) -> list[str]:
     return textwrap.wrap(line, LONGEST_LINE) if len(line) > LONGEST_LINE else [line]
 
 
-def _pages(rows: list[list[list[str]]]) -> Iterator[list[list[list[str]]]]:
+def _pages(rows: list[EscapedRow]) -> Iterator[list[EscapedRow]]:
     start, used = 0, 0
     for index, row in enumerate(rows):
         height = max(map(len, row))
@@ -71,8 +73,8 @@ def _pages(rows: list[list[list[str]]]) -> Iterator[list[list[list[str]]]]:
     yield rows[start:]
 
 
-def _float(caption: str, note: str, head: list[list[str]], rows: list[list[list[str]]], words: int) -> str:
-    aligns = "l" * words + "r" * (len(head) - words)
+def _float(caption: str, note: str, head: EscapedRow, rows: list[EscapedRow], text_columns: int) -> str:
+    aligns = "l" * text_columns + "r" * (len(head) - text_columns)
     first, *others = (" & ".join(map(_cell, row, aligns)) + r" \\" for row in (head, *rows))
     # The list of tables is read before the guard is defined.
     short = _text(FOREIGN.sub("?", textwrap.shorten(caption, 100, placeholder="...")))
@@ -82,20 +84,25 @@ def _float(caption: str, note: str, head: list[list[str]], rows: list[list[list[
         rf"\begin{{tabular}}{{{aligns}}}",
         *(r"\toprule", first, r"\midrule", *others, r"\bottomrule"),
         r"\end{tabular}}",
-        *([rf"\par\smallskip\footnotesize {_text(note)}"] if note.strip() else []),
     ]
-    guard = GUARD * any(r"\orcode" in line for line in lines)
+    if note.strip():
+        lines.append(rf"\par\smallskip\footnotesize {_text(note)}")
+    guard = GUARD if any(r"\orcode" in line for line in lines) else ""
     return "\n".join([r"\begin{table}[htbp]\centering\small" + guard, *lines, r"\end{table}"])
 
 
 def _cell(lines: list[str], align: str) -> str:
     stacked = r" \\ ".join(lines)
-    return rf"\begin{{tabular}}[t]{{@{{}}{align}@{{}}}}{stacked}\end{{tabular}}" if lines[1:] else stacked
+    return (
+        rf"\begin{{tabular}}[t]{{@{{}}{align}@{{}}}}{stacked}\end{{tabular}}" if len(lines) > 1 else stacked
+    )
 
 
 def _text(text: str) -> str:
     words = " ".join(unicodedata.normalize("NFC", text).split())
     escaped = "".join(filter(str.isprintable, words)).translate(ESCAPES)
+    # A hyphen that starts a number is a minus sign.
+    escaped = re.sub(r"(?<![\w$-])-(?=\.?\d)", "$-$", escaped)
     # TeX would join these pairs into other signs.
-    escaped = re.sub(r"([-,'])(?=\1)", r"\1{}", re.sub(r"(?<![\w$-])-(?=\.?\d)", "$-$", escaped))
+    escaped = re.sub(r"([-,'])(?=\1)", r"\1{}", escaped)
     return FOREIGN.sub(lambda found: rf"\orcode{{{found[0]}}}{{{ord(found[0]):04X}}}", escaped)

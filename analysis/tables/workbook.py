@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -60,7 +60,8 @@ def _column_number(letters: bytes) -> int:
 def _rows(name: str, sheet: "CalamineSheet") -> Iterator[Row]:
     if sheet.start is None:
         return
-    for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, values in enumerate(rows, 1):
         cells = [value if type(value) is str else _text(value) for value in values]
         if "\0" in "".join(cells):
             raise InputError(f"{name}, line {line}: there is a NUL character, which no text may hold.")

@@ -1,6 +1,6 @@
 """The section of a study in which people find things that a gold standard also lists."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -30,7 +30,7 @@ def detection_section(data: Dataset) -> Section:
 
 
 def _counts(data: Dataset, score: Score, conditions: Sequence[str] = ()) -> Floats:
-    """Rows of right, found and expected, with a column for each participant."""
+    """Return three rows (right, found and expected), with a column for each participant."""
     scope = EVERYTHING.narrowed((), conditions).inside(score)
     counts = np.full((3, data.scorer.size), np.nan)
     for stratum in data.scorer.strata:
@@ -55,22 +55,16 @@ def _overall(data: Dataset, scores: list[Score]) -> Table:
             counts = _counts(data, score, arm.conditions)[:, analyzed_in(data, arm)]
             counts = counts[:, ~np.isnan(counts[0])]
             totals = counts.sum(axis=1)
-            rates = zip(precision_recall_f1(*totals), precision_recall_f1(*counts), strict=True)
-            numbers = (f"{number:,.0f}" for number in (counts.shape[1], *totals))
-            rows.append(
-                [
-                    score.title,
-                    arm.name,
-                    *numbers,
-                    *(f"{_rate(float(pooled))}\n{_mean(each)}".strip() for pooled, each in rates),
-                ]
-            )
+            row = [score.title, arm.name, *(f"{number:,.0f}" for number in (counts.shape[1], *totals))]
+            for pooled, each in zip(precision_recall_f1(*totals), precision_recall_f1(*counts), strict=True):
+                row.append(f"{_rate(float(pooled))}\n{_mean(each)}".strip())
+            rows.append(row)
     note = (
         "Precision is right over found, and recall is right over expected, with everyone's counts pooled. "
         "Under each is the mean of the participants' own values, with its 95% confidence interval."
     )
     columns = ["Score", "Group or condition", "n", "Right", "Found", "Expected", *RATES]
-    return Table("precision-recall", "Precision, recall and F1 overall", columns, rows, note, 2)
+    return Table("precision-recall", "Precision, recall and F1 overall", columns, rows, note, text_columns=2)
 
 
 def _by_participant(data: Dataset, scores: list[Score]) -> Table:
@@ -81,27 +75,29 @@ def _by_participant(data: Dataset, scores: list[Score]) -> Table:
         [codes[row], groups[row], *(_rate(rate[row]) for rate in rates)] for row in analyzed[:MOST_PEOPLE]
     ]
     columns = ["Participant", "Group", *(f"{rate}\n{score.title}" for score in scores for rate in RATES)]
-    note = (
-        f"The first {MOST_PEOPLE:,}. scores.csv has everyone's scores." if len(analyzed) > MOST_PEOPLE else ""
-    )
+    note = ""
+    if len(analyzed) > MOST_PEOPLE:
+        note = f"The first {MOST_PEOPLE:,}. scores.csv has everyone's scores."
     caption = "Precision, recall and F1 of each participant"
-    return Table("precision-recall-by-participant", caption, columns, rows, note, 2, folded=True)
+    return Table("precision-recall-by-participant", caption, columns, rows, note, text_columns=2, folded=True)
 
 
 def _confusions(data: Dataset) -> Iterator[Table]:
-    classes: dict[str, dict[str, None]] = {}
-    columns: dict[str, dict[str, None]] = {}
+    """Yield a confusion matrix for each question whose answers are pairs of classes."""
+    classes: defaultdict[str, list[str]] = defaultdict(list)
+    columns: defaultdict[str, list[str]] = defaultdict(list)
     for layout in data.scorer.layouts:
         for _, question in layout.asked:
             if question.classes:
-                classes.setdefault(question.key, {}).update(dict.fromkeys(question.classes))
-                columns.setdefault(question.key, {})[question.name] = None
+                classes[question.key] += question.classes
+                columns[question.key].append(question.name)
     for key, names in columns.items():
-        if pairs := _pairs(data, list(names)):
-            yield _matrix(key, [*classes[key]], pairs)
+        if pairs := _pairs(data, names):
+            yield _matrix(key, classes[key], pairs)
 
 
 def _pairs(data: Dataset, columns: list[str]) -> Counter[tuple[str, str]]:
+    """Count each pair of an expected and a given class, over everyone analyzed."""
     pairs: Counter[tuple[str, str]] = Counter()
     for column in data.wide.columns.intersection(columns):
         for cell, count in data.wide[column][data.exclusions.analyzed].value_counts().items():
@@ -116,15 +112,14 @@ def _pairs(data: Dataset, columns: list[str]) -> Counter[tuple[str, str]]:
 
 
 def _matrix(key: str, classes: list[str], pairs: Counter[tuple[str, str]]) -> Table:
-    classes = list(dict.fromkeys([*classes, *sorted(name for pair in pairs for name in pair if name), ""]))
+    met = sorted(name for pair in pairs for name in pair if name)
+    # The empty class stands for a type that was missed, or given in excess.
+    classes = list(dict.fromkeys([*classes, *met, ""]))
     heads = [str(number) if name else "None" for number, name in enumerate(classes, 1)]
-    rows = [
-        [
-            f"{head}. {expected}" if expected else head,
-            *(f"{pairs[expected, given]:,}" if expected or given else apa.ABSENT for given in classes),
-        ]
-        for head, expected in zip(heads, classes, strict=True)
-    ]
+    rows = []
+    for head, expected in zip(heads, classes, strict=True):
+        counts = [f"{pairs[expected, given]:,}" if expected or given else apa.ABSENT for given in classes]
+        rows.append([f"{head}. {expected}" if expected else head, *counts])
     note = (
         "Rows are the gold standard's types and columns are those given, over everyone analyzed. "
         "The column None counts types that were missed, and the row None those given in excess."

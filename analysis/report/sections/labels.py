@@ -1,5 +1,6 @@
 """The section of a study whose plan has label rules: agreement, and each label's verdict."""
 
+from math import isnan
 from statistics import fmean
 
 from analysis.data.dataset import Dataset
@@ -10,7 +11,8 @@ from analysis.spec.label_rules import VERDICTS, LabelRule, labels_met, rated_que
 
 
 def labels_section(data: Dataset) -> Section:
-    rules, blocks = data.plan.label_rules, list[Block]()
+    rules = data.plan.label_rules
+    blocks: list[Block] = []
     if rules:
         translations = rated_translations(data)
         blocks = [
@@ -26,24 +28,19 @@ def labels_section(data: Dataset) -> Section:
 
 
 def _coefficient(value: float) -> str:
-    return "not estimable" if value != value else apa.fraction(value)
+    return "not estimable" if isnan(value) else apa.fraction(value)
 
 
 def agreement_table(agreements: list[Agreement]) -> Table:
+    rows = []
+    for each in agreements:
+        counts = [f"{each.translations:,}", f"{each.ratings:,}"]
+        rows.append([each.question, each.level, *counts, _coefficient(each.alpha), _coefficient(each.kappa)])
     return Table(
         "agreement",
         "Agreement between raters",
         ["Question", "Level", "Translations", "Ratings", "Krippendorff's α", "Fleiss' kappa"],
-        [
-            [
-                a.question,
-                a.level,
-                f"{a.translations:,}",
-                f"{a.ratings:,}",
-                *map(_coefficient, (a.alpha, a.kappa)),
-            ]
-            for a in agreements
-        ],
+        rows,
         "1 is perfect agreement and 0 is chance. Alpha uses the question's level of measurement; "
         "kappa counts only identical answers, so it needs options to choose from.",
         text_columns=2,
@@ -56,7 +53,7 @@ def _spread(ratings: list[float]) -> str:
 
 
 def rating_cells(rated: Rated, rules: list[LabelRule]) -> list[str]:
-    """The number of raters, then each question's mean over its range."""
+    """Return the number of raters, then a cell for each question with its mean above its range."""
     ratings = [rated.ratings[key] for key in rated_questions(rules)]
     means = [f"{fmean(each):.2f}\n{_spread(each)}" if each else apa.ABSENT for each in ratings]
     return [f"{min(map(len, ratings)):,}", *means]

@@ -15,7 +15,7 @@ from analysis.wording import counted, listed
 SIMULATED = "Simulated data"
 
 
-def _some(names: list[str]) -> str:
+def _first_names(names: list[str]) -> str:
     return textwrap.shorten(", ".join(names), 200, placeholder=" and more")
 
 
@@ -25,10 +25,10 @@ def notices(data: Dataset, flow: pd.DataFrame, departs: bool) -> Iterator[Notice
     for remark in check_plan(data.plan, data.scorer.layouts):
         if remark.is_error:
             yield Notice("Fault in the plan", remark.message, grave=True)
-    if names := _some(data.differing):
+    if names := _first_names(data.differing):
         message = f"These are pooled, but their possible answers changed: {names}."
         yield Notice("Versions differ", message, grave=True)
-    if names := _some(data.recoded):
+    if names := _first_names(data.recoded):
         message = (
             f"Options moved, so answers to these have the codes of version {data.newest_taken}: {names}."
         )

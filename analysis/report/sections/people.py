@@ -13,7 +13,7 @@ MOST_GROUPS_ACROSS = 6
 
 def participants_section(data: Dataset, counts: pd.DataFrame) -> Section:
     rules = [f"{rule.title}. {describe(rule, data.scorer.layouts)}" for rule in data.plan.rules]
-    blocks: list[Block] = [_flow(data, counts), Text(rules, "The exclusion rules", True, folded=True)]
+    blocks: list[Block] = [_flow(data, counts), Text(rules, "The exclusion rules", bullets=True, folded=True)]
     if len(counts) > 1:
         blocks.append(_attrition(counts))
     return Section("participants", "Participants", blocks)
@@ -31,14 +31,16 @@ def _flow(data: Dataset, counts: pd.DataFrame) -> Table:
         "incomplete_analyzed": "Kept although unfinished",
         "analyzed": totals["analyzed"],
     }
-    shown = [name for name in steps if name in (*totals, *planned, "incomplete") or counts[name].any()]
+    always_shown = {*totals, *planned, "incomplete"}
+    shown = [name for name in steps if name in always_shown or counts[name].any()]
     note = "Someone who meets several rules is counted under the first."
     groups = [*counts["group"], "All"]
     numbers = [[f"{n:,}" for n in [*counts[name], counts[name].sum()]] for name in shown]
     if len(counts) > MOST_GROUPS_ACROSS:
-        columns, rows = ["Group", *map(steps.__getitem__, shown)], list(zip(groups, *numbers, strict=True))
+        columns = ["Group", *(steps[name] for name in shown)]
+        rows = list(zip(groups, *numbers, strict=True))
         return Table("flow", "Participant flow", columns, rows, note, totals=[len(counts)])
-    if len(counts) == 1:
+    if len(counts) == 1:  # The only group would repeat “All”.
         groups, numbers = groups[1:], [row[1:] for row in numbers]
     by_step = [[steps[name], *row] for name, row in zip(shown, numbers, strict=True)]
     bold = [shown.index(name) for name in totals]
@@ -49,17 +51,17 @@ def _attrition(counts: pd.DataFrame) -> Table:
     rows = []
     for name, loss in attrition(counts).items():
         result, shares = loss.result, loss.shares.dropna()
-        verdict = "Unequal, so compare groups with care" if loss.unequal else "No sign of a difference"
-        ends = [] if shares.empty else [shares.idxmin(), shares.idxmax()]
-        rows.append(
-            [
-                name,
-                f"{verdict}\n{result.test}" if result.estimable else f"Not estimable\n{result.reason}",
-                *([f"{apa.percent(shares[group])}\n{group}" for group in ends] or [apa.ABSENT] * 2),
-                apa.statistic(result) or apa.ABSENT,
-                apa.p_value(result.p),
-            ]
-        )
+        if not result.estimable:
+            verdict = f"Not estimable\n{result.reason}"
+        elif loss.unequal:
+            verdict = f"Unequal, so compare groups with care\n{result.test}"
+        else:
+            verdict = f"No sign of a difference\n{result.test}"
+        if shares.empty:
+            ends = [apa.ABSENT, apa.ABSENT]
+        else:
+            ends = [f"{apa.percent(shares[group])}\n{group}" for group in (shares.idxmin(), shares.idxmax())]
+        rows.append([name, verdict, *ends, apa.statistic(result) or apa.ABSENT, apa.p_value(result.p)])
     columns = ["Loss", "Across groups", "Lowest", "Highest", "Statistic", "p"]
     note = "Those screened out are not counted as having started."
     return Table("dropout", "Check for unequal dropout", columns, rows, note, text_columns=2)

@@ -22,8 +22,10 @@ def perceived_section(data: Dataset) -> Section:
 
 def _tables(data: Dataset, score: Score) -> Iterator[Table]:
     strata = [stratum for stratum in data.scorer.strata if stratum.layout.ranking(score)]
-    if not strata or not (question := strata[-1].layout.ranking(score)):
+    question = strata[-1].layout.ranking(score) if strata else None
+    if not question:
         return
+    # Two layers, of ranks and of measured scores, with a row for each option and a column for each person.
     both = np.concatenate([stratum.ranked_and_measured(score) for stratum in strata], axis=2)
     analyzed = data.exclusions.analyzed[np.concatenate([stratum.rows for stratum in strata])]
     ranks, measured = both[:, :, analyzed & ~np.isnan(both).any(axis=(0, 1))]

@@ -22,7 +22,7 @@ def _overall(found: list[Ranking], metrics: list[str], participants: int) -> Tab
     for metric in metrics:
         pairs = pairs_agreeing(found, metric, participants)
         scored = [ranking for ranking in found if metric in ranking.metrics and len(ranking.rows)]
-        same_best = sum(np.array_equal(_best(r.people_ranks), _best(r.metric_ranks(metric))) for r in scored)
+        same_best = sum(_has_same_best(ranking, metric) for ranking in scored)
         interval = apa.ABSENT if np.isnan(pairs.low) else f"[{pairs.low:.1f}, {pairs.high:.1f}]"
         share = f"{pairs.mean:.1f}" if pairs.n else "not estimable"
         rows.append([metric_name(metric), f"{pairs.n:,}", share, interval, f"{same_best} of {len(scored)}"])
@@ -35,8 +35,9 @@ def _overall(found: list[Ranking], metrics: list[str], participants: int) -> Tab
     )
 
 
-def _best(ranks: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(ranks == ranks.min())
+def _has_same_best(ranking: Ranking, metric: str) -> bool:
+    by_people, by_metric = ranking.people_ranks, ranking.metric_ranks(metric)
+    return np.array_equal(by_people == by_people.min(), by_metric == by_metric.min())
 
 
 def _place(rank: float) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from math import nan
-from typing import Any
 
 import pandas as pd
 
@@ -15,11 +14,9 @@ POOLED = "Means of all answers, with 95% confidence intervals that allow for sev
 
 
 def splits_section(plan: Plan, splits: pd.DataFrame) -> Section:
-    blocks = [
-        block
-        for score in plan.scores
-        for block in _split(score, splits[(splits["score"] == score.key) & (splits["n"] > 0)])
-    ]
+    blocks: list[Block] = []
+    for score in plan.scores:
+        blocks += _split(score, splits[(splits["score"] == score.key) & (splits["n"] > 0)])
     return Section("splits", "Scores by kind of item", blocks)
 
 
@@ -27,15 +24,14 @@ def _split(score: Score, rows: pd.DataFrame) -> Iterator[Block]:
     if rows.empty:
         return
     name, caption = f"split-{score.key}", f"{score.title}, by {score.split_by}"
-    arms, values = (list(dict.fromkeys(rows[column])) for column in ("group", "value"))
+    arms, values = list(rows["group"].unique()), list(rows["value"].unique())
     found = {(row.value, row.group): (row.mean, row.low, row.high) for row in rows.itertuples()}
     lines = [(value, [found.get((value, arm), (nan, nan, nan)) for arm in arms]) for value in values]
     note = "Means over participants, with 95% confidence intervals."
     yield Figure(name, caption, plot("intervals", lines, arms, score.title, None), note)
     cells = [[str(row.value), str(row.group), *summary_cells(row)] for row in rows.itertuples()]
-    yield Table(
-        name, caption, [score.split_by, "Group or condition", *SUMMARY_COLUMNS], cells, "", 2, folded=True
-    )
+    columns = [score.split_by, "Group or condition", *SUMMARY_COLUMNS]
+    yield Table(name, caption, columns, cells, text_columns=2, folded=True)
 
 
 def calibration_section(plan: Plan, points: pd.DataFrame) -> Section:
@@ -45,7 +41,8 @@ def calibration_section(plan: Plan, points: pd.DataFrame) -> Section:
         if not own["answers"].any():
             continue
         drawn = [curves[key] for key in dict.fromkeys(own["curve"])]
-        x, y = _axis({curve.against for curve in drawn}), _axis({curve.before for curve in drawn})
+        x = _axis_name({curve.against for curve in drawn})
+        y = _axis_name({curve.before for curve in drawn})
         own = own.sort_values("answer", kind="stable")
         marks = own.assign(item=own["answer"].astype(str), moment="before")
         draw = plot("curves", marks, {curve.key: curve.title for curve in drawn}, x, f"Mean of {y}")
@@ -57,22 +54,25 @@ def calibration_section(plan: Plan, points: pd.DataFrame) -> Section:
             f"{row.attribute}: {row.value}" if row.attribute else "All",
             str(row.group),
             *(f"{count:,}" for count in (row.answer, row.answers, row.participants)),
-            *_mean_cells(row),
+            apa.amount(row.mean),
+            apa.interval(row.low, row.high),
         ]
         for row in points[points["answers"] > 0].itertuples()
     ]
     columns = ["Curve", "Items", "Group or condition", "Answer", "Answers", "People", "M", "95% CI"]
     table = Table(
-        "calibration", "The points of the calibration curves", columns, rows, POOLED, 3, folded=True
+        "calibration",
+        "The points of the calibration curves",
+        columns,
+        rows,
+        POOLED,
+        text_columns=3,
+        folded=True,
     )
     return Section("calibration", "Calibration", [*blocks, table] if blocks else [])
 
 
-def _mean_cells(row: Any) -> list[str]:
-    return [apa.amount(row.mean), apa.interval(row.low, row.high)]
-
-
-def _axis(names: set[str]) -> str:
-    """Names that differ only in their prefix are called by what they share."""
+def _axis_name(names: set[str]) -> str:
+    """Name an axis after its questions: aided_confidence and unaided_confidence give “confidence”."""
     endings = {name.partition("_")[2] or name for name in names}
     return " or ".join(sorted(endings if len(endings) < len(names) else names))

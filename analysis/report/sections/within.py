@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.data.dataset import Dataset
 from analysis.report.blocks import Figure, plot
+from analysis.spec.plan import Comparison, Score
 from analysis.statistics import summarize
 
 NOTE = (
@@ -16,21 +17,29 @@ MOST_LINES = 60
 
 
 def within_figures(data: Dataset) -> Iterator[Figure]:
-    compared = {each.score: each for each in reversed(data.plan.comparisons) if each.kind == "conditions"}
-    for score in (score for score in data.plan.scores if score.key in compared):
-        comparison = compared[score.key]
-        met = (trial.condition for layout in data.scorer.layouts for trial in layout.trials(score.key))
-        conditions = comparison.conditions or list(dict.fromkeys(filter(None, met)))
-        if len(conditions) < 2:
-            continue
-        values = np.column_stack([data.scorer.values(score.key, (), (key,)) for key in conditions])
-        members = data.scorer.in_groups(comparison.groups) if comparison.groups else True
-        values = values[data.exclusions.analyzed & members & ~np.isnan(values).any(axis=1)]
-        if len(values):
-            means = [(each.mean, each.low, each.high) for each in map(summarize, values.T)]
-            order = list(dict.fromkeys([*data.scorer.layouts[0].conditions, *conditions]))
-            draw = plot(
-                "bars", dict(zip(conditions, means, strict=True)), values[:MOST_LINES], score.title, order
-            )
-            note = NOTE.format(f", of the first {MOST_LINES}" if len(values) > MOST_LINES else "")
-            yield Figure(f"conditions-{score.key}", f"{score.title} (n = {len(values):,})", draw, note)
+    """Yield a figure for each score, of its first comparison between conditions."""
+    comparisons = [each for each in data.plan.comparisons if each.kind == "conditions"]
+    for score in data.plan.scores:
+        comparison = next((each for each in comparisons if each.score == score.key), None)
+        if comparison:
+            yield from _figure(data, score, comparison)
+
+
+def _figure(data: Dataset, score: Score, comparison: Comparison) -> Iterator[Figure]:
+    met = (trial.condition for layout in data.scorer.layouts for trial in layout.trials(score.key))
+    conditions = comparison.conditions or list(dict.fromkeys(filter(None, met)))
+    if len(conditions) < 2:
+        return
+    values = np.column_stack([data.scorer.values(score.key, (), (key,)) for key in conditions])
+    included = data.exclusions.analyzed & ~np.isnan(values).any(axis=1)
+    if comparison.groups:
+        included &= data.scorer.in_groups(comparison.groups)
+    values = values[included]
+    if not len(values):
+        return
+    summaries = zip(conditions, map(summarize, values.T), strict=True)
+    means = {condition: (summary.mean, summary.low, summary.high) for condition, summary in summaries}
+    order = list(dict.fromkeys([*data.scorer.layouts[0].conditions, *conditions]))
+    draw = plot("bars", means, values[:MOST_LINES], score.title, order)
+    note = NOTE.format(f", of the first {MOST_LINES}" if len(values) > MOST_LINES else "")
+    yield Figure(f"conditions-{score.key}", f"{score.title} (n = {len(values):,})", draw, note)

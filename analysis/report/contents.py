@@ -1,0 +1,166 @@
+"""What a report holds: its data frames, notices and sections."""
+
+from functools import cached_property
+
+import pandas as pd
+
+from analysis.data.dataset import Dataset
+from analysis.report.blocks import Figure, Notice, Section, Table, Text
+from analysis.report.sections import answers, comparisons, summaries
+from analysis.report.sections.detection import detection_section
+from analysis.report.sections.labels import labels_section
+from analysis.report.sections.notices import SIMULATED, notices
+from analysis.report.sections.people import participants_section
+from analysis.report.sections.perceived import perceived_section
+from analysis.report.sections.plan import plan_section
+from analysis.report.sections.rankings import rankings_section
+from analysis.report.sections.splits import calibration_section, splits_section
+from analysis.report.tests_csv import tests_frame
+from analysis.results import descriptives, flow
+from analysis.results.curves import curve_points
+from analysis.results.departures import departures
+from analysis.results.descriptives import Asked
+from analysis.results.methods import Passage, methods, sample_size
+from analysis.results.samples import Sample, run_samples
+from analysis.results.splits import calibration_points, split_scores
+from analysis.wording import counted, listed
+
+# Sections that would be pages of empty tables.
+LEFT_OUT_WITH_NOBODY = ("robustness", "scores", "background", "answers")
+
+
+class Contents:
+    """Each part is worked out when it is first read."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.data, self.context = data, data.context
+
+    @cached_property
+    def flow(self) -> pd.DataFrame:
+        return flow.flow(self.data)
+
+    @property
+    def exclusions(self) -> pd.DataFrame:
+        return flow.excluded_people(self.data)
+
+    @property
+    def tests(self) -> pd.DataFrame:
+        return tests_frame(self.samples, self.context)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        return self.data.scores
+
+    @property
+    def descriptives(self) -> pd.DataFrame:
+        return descriptives.answer_summaries(self._questions)
+
+    @property
+    def distributions(self) -> pd.DataFrame:
+        return descriptives.distributions(self._questions)
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        return curve_points(self.data)
+
+    @cached_property
+    def splits(self) -> pd.DataFrame:
+        return split_scores(self.data)
+
+    @cached_property
+    def calibration(self) -> pd.DataFrame:
+        return calibration_points(self.data)
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        return run_samples(self.data)
+
+    @cached_property
+    def _questions(self) -> list[Asked]:
+        return descriptives.questions_asked(self.data)
+
+    @cached_property
+    def curves_figure(self) -> Figure | None:
+        return summaries.curves_figure(self.data, self.curves)
+
+    @cached_property
+    def departures(self) -> list[str]:
+        context = self.context
+        if context.frozen_plan is None:
+            return []
+        found = departures(context.frozen_plan, self.data.plan, self.data.scorer.layouts)
+        old = sample_size(context.frozen_targets, context.frozen_refill)
+        new = sample_size(context.targets, context.refill)
+        if context.frozen_targets and old != new:
+            found.append(f"The sample size was changed. Frozen: {old} Now: {new}")
+        return found
+
+    @property
+    def _imported(self) -> int:
+        return int((self.data.scorer.texts("origin") == "imported").sum())
+
+    @cached_property
+    def methods(self) -> list[Passage]:
+        newest = self.context.designs[max(self.context.designs)]
+        people = [self.summary]
+        if self._imported:
+            people.append("Check that the assignment and procedure below also describe those imported.")
+        return [Passage("Participants", people), *methods(newest, self.data.plan)]
+
+    @property
+    def summary(self) -> str:
+        assigned, finished, analyzed = self.flow[["assigned", "finished", "analyzed"]].sum()
+        who = counted(assigned, "simulated participant" if self.context.simulated else "participant")
+        sentences = [f"{who} assigned, {finished:,} finished, {analyzed:,} analyzed."]
+        for heading, counts in (
+            ("Included", self.data.pooled_versions),
+            ("Left out, as the study started afresh", self.data.left_out_versions),
+        ):
+            if counts:
+                versions = [f"version {number} (n = {n:,})" for number, n in counts.items()]
+                sentences.append(f"{heading}: {listed(versions)}.")
+        if self._imported:
+            sentences.append(f"Imported from a file: {self._imported:,}.")
+        return " ".join(sentences)
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return list(notices(self.data, self.flow, bool(self.departures)))
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        sections = [
+            participants_section(self.data, self.flow),
+            labels_section(self.data),
+            rankings_section(self.data),
+            detection_section(self.data),
+            perceived_section(self.data),
+            summaries.curves_section(self.data, self.curves, self.curves_figure),
+            comparisons.comparisons_section(self.samples[0], self.context),
+            comparisons.robustness_section(self.samples, self.context),
+            summaries.scores_section(self.data, descriptives.score_summaries(self.data)),
+            splits_section(self.data.plan, self.splits),
+            calibration_section(self.data.plan, self.calibration),
+            answers.background_section(self._questions),
+            answers.answers_section(self._questions),
+            plan_section(self.context, self.departures, self.methods, has_imported=self._imported > 0),
+        ]
+        if not self.flow["assigned"].any():
+            sections = [each for each in sections if each.name not in LEFT_OUT_WITH_NOBODY]
+        if self.context.simulated:
+            for exhibit in _exhibits(sections):
+                exhibit.stamp = SIMULATED
+        return [section for section in sections if section.blocks]
+
+    @property
+    def exhibits(self) -> list[Table | Figure]:
+        return _exhibits(self.sections)
+
+    @cached_property
+    def files(self) -> dict[str, tuple[Table | Figure, str]]:
+        """By path: each table and figure, in each of its formats."""
+        return {exhibit.path(kind): (exhibit, kind) for exhibit in self.exhibits for kind in exhibit.FORMATS}
+
+
+def _exhibits(sections: list[Section]) -> list[Table | Figure]:
+    return [block for section in sections for block in section.blocks if not isinstance(block, Text)]

@@ -1,0 +1,153 @@
+"""A comparison's finding in words: its title, descriptives and caveats, and its sentence in APA style."""
+
+from analysis.data.context import Context
+from analysis.report import apa
+from analysis.results.comparisons import count_table
+from analysis.results.departures import is_as_frozen
+from analysis.results.findings import Finding
+from analysis.results.samples import Sample
+from analysis.spec.choosing import COUNT_TESTS
+from analysis.spec.describing import within
+from analysis.spec.plan import CORRECTIONS, Comparison, Plan
+from analysis.statistics import Summary
+from analysis.wording import counted, listed
+
+RANK_SYMBOLS = ("U", "V", "H", "z")
+
+
+def is_significant(finding: Finding) -> bool:
+    return finding.p_adjusted < finding.comparison.alpha
+
+
+def title(finding: Finding, sample: Sample) -> str:
+    """Return the comparison's title, with the pair's names if the comparison tests several pairs."""
+    text = finding.comparison.title
+    siblings = sum(other.prepared is finding.prepared for other in sample.findings)
+    if siblings > 1 and len(finding.sides) == 2:
+        text += f": {finding.contrast}"
+    if finding.comparison.role == "as_published":
+        text += " (as published)"
+    return text
+
+
+def caveats(finding: Finding, sample: Sample, context: Context) -> list[str]:
+    found = []
+    if finding.result.reason:
+        found.append(f"not estimable: {finding.result.reason}")
+    if finding.prepared.ignores_pairing(finding.sides):
+        found.append("treats repeated measures as independent")
+    if missing := sample.missing(finding):
+        found.append(f"{counted(missing, 'participant')} left out for a missing value")
+    if context.frozen_plan and not is_as_frozen(finding.comparison, context.frozen_plan, context.plan):
+        found.append("departs from the frozen plan")
+    if finding.result.note:
+        found.append(finding.result.note)
+    return found
+
+
+def descriptives(finding: Finding, sample: Sample, context: Context) -> list[str]:
+    """Return a line for each side: its mean and SD or, for a test of counts, how often each code occurs."""
+    sides = _side_titles(finding, context.plan)
+    if _compares_counts(finding) and finding.result.estimable:
+        used = sample.members & finding.prepared.used(finding.sides)
+        codes, table = count_table([finding.prepared.values[side][used] for side in finding.sides])
+        lines = []
+        for side, counts in zip(sides, table, strict=True):
+            each = [f"{count:,} × code {code:g}" for code, count in zip(codes, counts, strict=True)]
+            lines.append(f"{side}: {', '.join(each)}")
+        return lines
+    summaries = zip(sides, finding.result.groups, strict=False)
+    return [f"{side}: {apa.mean_and_sd(summary)}, n = {summary.n:,}" for side, summary in summaries]
+
+
+def sentence(finding: Finding, plan: Plan) -> str:
+    comparison, result = finding.comparison, finding.result
+    if not result.estimable:
+        return f"{comparison.title}: not estimable, because {result.reason}."
+    test = result.test
+    if finding.prepared.ignores_pairing(finding.sides):
+        test += " treating repeated measures as independent"
+    figures = [apa.statistic(result), apa.p_statement(result.p)]
+    if finding.family_size > 1:
+        figures.append(f"{CORRECTIONS[comparison.correction]}-adjusted {apa.p_statement(finding.p_adjusted)}")
+    figures += [apa.estimate_statement(each) for each in (result.difference, result.effect) if each]
+    return f"{_opening(comparison, plan)}{_claim(finding, plan)}; {test}, {', '.join(filter(None, figures))}."
+
+
+def _opening(comparison: Comparison, plan: Plan) -> str:
+    """Return what a comparison is limited to, such as “In group a, under condition b: ”, if anything."""
+    limits = []
+    if comparison.kind != "groups":
+        limits.append(within("in", "group", comparison.groups))
+    if comparison.kind != "conditions":
+        limits.append(within("under", "condition", comparison.conditions))
+    if comparison.baseline:
+        limits.append(f" adjusting for “{plan.title_of(comparison.baseline)}”")
+    text = ",".join(filter(None, limits)).strip()
+    return f"{text[0].upper()}{text[1:]}: " if text else ""
+
+
+def _claim(finding: Finding, plan: Plan) -> str:
+    """Return the part of the sentence that says what was found."""
+    comparison, kind = finding.comparison, finding.comparison.kind
+    sides = _described_sides(finding, plan)
+    together, score = listed(sides), plan.title_of(comparison.score)
+    significant = is_significant(finding)
+    negation = "" if significant else "not "
+
+    if kind == "correlation":
+        return f"{together} were {negation}significantly correlated"
+    if finding.prepared.setup.test == "equivalence":
+        if kind == "scores":
+            return f"{together} were {negation}shown to be equivalent"
+        return f"{score} was {negation}shown to be equivalent in {kind} {together}"
+
+    direction = _direction(finding)
+    if significant and direction:
+        if kind == "value":
+            return f"{together} was significantly {direction} than {comparison.value:g}"
+        if kind == "scores":
+            return f"{sides[0]} was significantly {direction} than {sides[-1]}"
+        noun = kind.removesuffix("s")
+        return f"{score} was significantly {direction} in {noun} {sides[0]} than in {noun} {sides[-1]}"
+
+    differed = "differed significantly" if significant else "did not differ significantly"
+    if kind == "value":
+        return f"{together} {differed} from {comparison.value:g}"
+    if kind == "scores":
+        return f"{together} {differed}"
+    return f"{score} {differed} between {kind} {together}"
+
+
+def _compares_counts(finding: Finding) -> bool:
+    return finding.prepared.setup.test in COUNT_TESTS
+
+
+def _direction(finding: Finding) -> str:
+    """Return “higher” or “lower” for the first side, or nothing where the test shows no direction."""
+    difference = finding.result.difference
+    if difference is None or not abs(difference.value) > 0 or _compares_counts(finding):
+        return ""
+    return "higher" if difference.value > 0 else "lower"
+
+
+def _side_titles(finding: Finding, plan: Plan) -> list[str]:
+    if finding.comparison.kind in ("groups", "conditions"):
+        return finding.names
+    return [plan.title_of(name) for name in finding.names]
+
+
+def _described_sides(finding: Finding, plan: Plan) -> list[str]:
+    sides = _side_titles(finding, plan)
+    if _compares_counts(finding):
+        return sides
+    ranked = finding.result.symbol in RANK_SYMBOLS or finding.prepared.setup.test == "friedman"
+    # A rank test against a fixed value has that value as a second sample.
+    summaries = zip(sides, finding.result.groups, strict=False)
+    return [f"{side} ({_centre(summary, ranked)}, n = {summary.n:,})" for side, summary in summaries]
+
+
+def _centre(summary: Summary, ranked: bool) -> str:
+    if ranked:
+        return f"Mdn = {apa.amount(summary.median)}"
+    return f"M = {apa.amount(summary.mean)}, SD = {apa.amount(summary.sd)}"

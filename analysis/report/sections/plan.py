@@ -1,0 +1,26 @@
+"""The section on the plan: whether the analysis follows the frozen one, and the text of the methods."""
+
+from collections.abc import Sequence
+
+from analysis.data.context import Context
+from analysis.report.blocks import Block, Section, Text
+from analysis.results.methods import Passage
+
+
+def plan_section(
+    context: Context, departures: Sequence[str], methods: Sequence[Passage], *, has_imported: bool
+) -> Section:
+    blocks: list[Block] = []
+    frozen = f"The plan was frozen with version {context.frozen_version} on {context.frozen_on}."
+    if context.frozen_plan is None:
+        blocks.append(Text(["No plan has been frozen, as the study has not been published."]))
+    elif departures:
+        blocks.append(Text([f"{frozen} This analysis departs from it:"], "Departures from the frozen plan"))
+        blocks.append(Text(departures, bullets=True))
+    else:
+        blocks.append(Text([f"{frozen} This analysis follows it."]))
+    if context.frozen_plan and has_imported:
+        warning = "Imported answers may have been collected, and seen, before the plan was frozen."
+        blocks.append(Text([warning]))
+    blocks += [Text(paragraphs, heading, folded=True) for heading, paragraphs in methods]
+    return Section("plan", "Plan and methods", blocks)
