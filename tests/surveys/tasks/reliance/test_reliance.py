@@ -50,7 +50,7 @@ def answered(study, *people, group="light_by_item"):
 
 
 def test_the_docs_steps_give_the_physicians_figures(real_data, tmp_path, monkeypatch):
-    steps = (ROOT / "docs/reliance.md").read_text().partition("## Reanalyzing")[2]
+    steps = (ROOT / "docs/how-to/reanalyze-a-published-study.md").read_text()
     study_file, commands = re.findall(r"(?s)```\w+\n(.*?)```", steps)
     monkeypatch.chdir(tmp_path)
     Path("physicians.yaml").write_text(study_file)
