@@ -4,6 +4,7 @@ Outside a transaction each batch commits alone, so SQLite's write lock is held f
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -12,16 +13,21 @@ from django.db.models.functions import Cast
 
 from analysis.batching import batches
 
-Rows = Iterable[Sequence[Any]]
+Rows = Iterable[Sequence[object]]
 
 
-def _field(model: Any, path: str) -> Any:
+def _field(model: type[models.Model], path: str) -> models.Field:
+    """The field at the end of a path such as `passage__key`."""
     name, _, rest = path.partition("__")
     field = model._meta.get_field(name)
-    return _field(field.related_model, rest) if rest else field
+    if not isinstance(field, models.Field):
+        raise TypeError(f"{model._meta.label}.{name} is not a column.")
+    if rest and isinstance(field, models.ForeignKey):
+        return _field(field.target_field.model, rest)
+    return field
 
 
-def _json_places(model: Any, fields: Sequence[str]) -> list[int]:
+def _json_places(model: type[models.Model], fields: Sequence[str]) -> list[int]:
     return [i for i, name in enumerate(fields) if isinstance(_field(model, name), models.JSONField)]
 
 
@@ -36,27 +42,38 @@ def read_rows(queryset: models.QuerySet, fields: Sequence[str]) -> Iterator[list
         yield row
 
 
-def _values(model: Any, fields: Sequence[str], batch: Sequence[Sequence[Any]]) -> tuple[str, list[Any]]:
-    parameters = [value for row in batch for value in row]
-    for place in _json_places(model, fields):
-        column = slice(place, None, len(fields))
+def _values(batch: Sequence[Sequence[object]], width: int, json_places: list[int]) -> tuple[str, list[Any]]:
+    """The placeholders of a VALUES clause, and its parameters, with those at `json_places` encoded."""
+    parameters = list(chain.from_iterable(batch))
+    for place in json_places:
+        column = slice(place, None, width)
         parameters[column] = [msgspec.json.encode(value).decode() for value in parameters[column]]
-    return ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(batch)), parameters
+    one_row = f"({', '.join(['%s'] * width)})"
+    return ", ".join([one_row] * len(batch)), parameters
 
 
-def column_of(model: Any, field: str) -> str:
-    return connection.ops.quote_name(_field(model, field).column)
+def column_of(model: type[models.Model], field: str) -> str:
+    """The field's column name, quoted for SQL."""
+    return connection.ops.quote_name(str(_field(model, field).column))
 
 
-def insert_rows(model: Any, fields: Sequence[str], rows: Rows) -> None:
+def insert_rows(
+    model: type[models.Model], fields: Sequence[str], rows: Rows, *, json_as_text: bool = False
+) -> None:
+    """Each row holds a value for each of `fields`, in the form that the database takes.
+
+    A JSON field's value is encoded here, so None becomes JSON's null. With `json_as_text` the value is
+    JSON text already, and None becomes SQL's NULL.
+    """
     columns = ", ".join(column_of(model, name) for name in fields)
+    json_places = [] if json_as_text else _json_places(model, fields)
     with connection.cursor() as cursor:
         for batch in batches(rows):
-            values, parameters = _values(model, fields, batch)
+            values, parameters = _values(batch, len(fields), json_places)
             cursor.execute(f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {values}", parameters)
 
 
-def update_rows(model: Any, fields: Sequence[str], rows: Rows) -> None:
+def update_rows(model: type[models.Model], fields: Sequence[str], rows: Rows) -> None:
     """Each row holds the fields' new values, then the primary key."""
     table = model._meta.db_table
     assignments = ", ".join(
@@ -64,8 +81,9 @@ def update_rows(model: Any, fields: Sequence[str], rows: Rows) -> None:
         for number, name in enumerate(fields, 1)
     )
     match = f"{table}.id = v.column{len(fields) + 1}"
+    json_places = _json_places(model, fields)
     with connection.cursor() as cursor:
         for batch in batches(rows):
-            values, parameters = _values(model, [*fields, "id"], batch)
+            values, parameters = _values(batch, len(fields) + 1, json_places)
             sql = f"UPDATE {table} SET {assignments} FROM (VALUES {values}) AS v WHERE {match}"
             cursor.execute(sql, parameters)

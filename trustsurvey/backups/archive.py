@@ -5,11 +5,12 @@ import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from django.apps import apps
+from django.apps.registry import Apps
 from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
 
 from analysis.errors import InputError
 
@@ -20,6 +21,7 @@ FIRST_APPS = {"stimuli", "surveys"}
 LONGEST_LINE = 128 * 2**20
 # Logins, lockouts and uploads that wait for confirmation mean nothing in another place or time.
 PASSING = ("sessions.", "axes.", "workspace.Upload", "stimuli.Upload")
+UNREADABLE = (gzip.BadGzipFile, EOFError, zlib.error, ValueError, msgspec.DecodeError, RecursionError)
 
 
 class Header(msgspec.Struct):
@@ -31,21 +33,27 @@ class Header(msgspec.Struct):
     secret_key: str = ""
 
 
-class Table(msgspec.Struct):
+class TableHeading(msgspec.Struct):
     model: str
     fields: list[str]
 
 
-Line = Table | list[Any] | int
+# JSON columns are held as text, so a row's values are never nested.
+Row = list[object]
+Line = TableHeading | Row | int
 
 
-def kept_models(registry: Any = apps) -> dict[str, Any]:
-    models = {model._meta.label: model for model in registry.get_models(include_auto_created=True)}
-    return {name: m for name, m in models.items() if not (name.startswith(PASSING) or m._meta.proxy)}
+def kept_models(registry: Apps = apps) -> dict[str, type[Model]]:
+    """The models whose rows a backup holds, by label."""
+    return {
+        model._meta.label: model
+        for model in registry.get_models(include_auto_created=True)
+        if not (model._meta.label.startswith(PASSING) or model._meta.proxy)
+    }
 
 
-def heading(model: Any) -> Table:
-    return Table(model._meta.label, sorted(field.attname for field in model._meta.concrete_fields))
+def heading(model: type[Model]) -> TableHeading:
+    return TableHeading(model._meta.label, sorted(field.attname for field in model._meta.concrete_fields))
 
 
 def own_migrations() -> list[str]:
@@ -58,19 +66,21 @@ def read_header(path: Path) -> Header | None:
     try:
         with gzip.open(path) as file:
             return msgspec.json.decode(file.readline(2**20), type=Header)
-    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, msgspec.DecodeError, RecursionError):
+    except UNREADABLE:
         return None
 
 
 def read_lines(path: Path) -> Iterator[Line]:
+    """The lines after the header."""
     decode = msgspec.json.Decoder(Line).decode
     try:
         with gzip.open(path) as file:
             file.readline()
             yield from map(decode, iter(lambda: file.readline(LONGEST_LINE), b""))
-    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, msgspec.DecodeError, RecursionError) as error:
+    except UNREADABLE as error:
         raise damaged(path, error) from error
 
 
 def damaged(path: Path, cause: object) -> InputError:
-    return InputError(f"{path} is damaged, so nothing was restored: {str(cause).partition(chr(10))[0]}")
+    first_line = str(cause).partition("\n")[0]
+    return InputError(f"{path} is damaged, so nothing was restored: {first_line}")

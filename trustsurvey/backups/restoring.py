@@ -1,20 +1,21 @@
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
-from typing import Any
 
 from django.apps import apps
+from django.apps.registry import Apps
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, connections, transaction
 from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
 
 from analysis.batching import batches
 from analysis.errors import InputError
 from trustsurvey import database
 from trustsurvey.backups import archive
-from workspace.bulk import column_of
+from workspace.bulk import insert_rows
 from workspace.progress import terminal_bar
 
 # `migrate` fills these, so their rows are nobody's data.
@@ -28,8 +29,7 @@ def restore(path: Path, *, replace: bool) -> tuple[archive.Header, int]:
     header = _usable_header(path)
     is_older = header.migrations != archive.own_migrations()
     call_command("migrate", verbosity=0)
-    holds_data = any(m._base_manager.exists() for n, m in archive.kept_models().items() if n not in GENERATED)
-    if holds_data and (is_older or not replace):
+    if (is_older or not replace) and _holds_data():
         # Taking the tables back to an earlier version could not be undone if the file proved damaged.
         remedy = (
             "A backup from an earlier version needs an empty one."
@@ -45,6 +45,11 @@ def restore(path: Path, *, replace: bool) -> tuple[archive.Header, int]:
         call_command("migrate", verbosity=0)
 
 
+def _holds_data() -> bool:
+    models = archive.kept_models()
+    return any(model._base_manager.exists() for label, model in models.items() if label not in GENERATED)
+
+
 def _usable_header(path: Path) -> archive.Header:
     if (header := archive.read_header(path)) is None:
         raise InputError(f"{path} is not a TrustSurvey backup.")
@@ -58,7 +63,7 @@ def _usable_header(path: Path) -> archive.Header:
     return header
 
 
-def _tables_as_of(migrations: list[str]) -> Any:
+def _tables_as_of(migrations: list[str]) -> Apps:
     """Takes an empty database back to those migrations, and returns the models as they were then."""
     latest = dict(migration.split(".") for migration in sorted(migrations))
     for app in archive.OWN_APPS:
@@ -67,7 +72,8 @@ def _tables_as_of(migrations: list[str]) -> Any:
     return loader.project_state([node for node in loader.applied_migrations if node in loader.graph]).apps
 
 
-def _fill(path: Path, registry: Any) -> int:
+def _fill(path: Path, registry: Apps) -> int:
+    """Replaces every table's rows with the backup's in one transaction, and returns their number."""
     models = archive.kept_models(registry)
     try:
         with transaction.atomic():
@@ -86,38 +92,40 @@ def _execute(statements: Iterable[str]) -> None:
             cursor.execute(statement)
 
 
-def _load(path: Path, models: dict[str, Any]) -> int:
-    waiting, model, count, promised = dict(models), None, 0, None
-    lines: Any = terminal_bar("rows", archive.read_lines(path))
-    for kind, run in groupby(lines, type):
+def _load(path: Path, models: dict[str, type[Model]]) -> int:
+    waiting = dict(models)
+    model = None
+    count, promised = 0, None
+    for kind, lines in groupby(terminal_bar("rows", archive.read_lines(path)), type):
         if kind is list:
             if model is None:
                 raise archive.damaged(path, "it has rows outside any table")
-            count += sum(_insert(model, batch) for batch in batches(run))
+            for rows in batches(lines):
+                _insert(model, rows)
+                count += len(rows)
         elif kind is int:
-            promised = next(run)
+            promised = next(lines)
         else:
-            for table in run:
-                if (model := waiting.pop(table.model, None)) is None or table != archive.heading(model):
-                    raise archive.damaged(path, f"its table {table.model} is not as this version has it")
+            for heading in lines:
+                model = waiting.pop(heading.model, None)
+                if model is None or heading != archive.heading(model):
+                    raise archive.damaged(path, f"its table {heading.model} is not as this version has it")
     if waiting or count != promised:
         raise archive.damaged(path, "part of it is missing")
     return count
 
 
-def _insert(model: Any, rows: list[list[Any]]) -> int:
-    names, target = archive.heading(model).fields, connections["default"]
-    if any(len(row) != len(names) for row in rows):
+def _insert(model: type[Model], rows: list[archive.Row]) -> None:
+    """Checks the rows, converts their values to this database's form, and stores them."""
+    names = archive.heading(model).fields
+    if set(map(len, rows)) != {len(names)}:
         raise ValueError(f"a row of {model._meta.label} has the wrong length")
-    values = [value for row in rows for value in row]
-    if not {list, dict}.isdisjoint(map(type, values)):
+    if not {list, dict}.isdisjoint(map(type, chain.from_iterable(rows))):
         raise ValueError(f"a row of {model._meta.label} has a nested value")
-    for place, field in enumerate(map(model._meta.get_field, names)):
+    target = connections["default"]  # `connection` is a proxy, which is slow to read for every value
+    for field in model._meta.concrete_fields:
         if field.get_internal_type() in CONVERTED:
-            column = slice(place, None, len(names))
-            values[column] = [field.get_db_prep_save(field.to_python(v), target) for v in values[column]]
-    columns = ", ".join(column_of(model, name) for name in names)
-    placeholders = ", ".join([f"({', '.join(['%s'] * len(names))})"] * len(rows))
-    with target.cursor() as cursor:
-        cursor.execute(f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {placeholders}", values)
-    return len(rows)
+            place = names.index(field.attname)
+            for row in rows:
+                row[place] = field.get_db_prep_save(field.to_python(row[place]), target)
+    insert_rows(model, names, rows, json_as_text=True)

@@ -3,7 +3,6 @@ import os
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from django.conf import settings
@@ -52,7 +51,7 @@ def _write(archive: gzip.GzipFile, header: Header, alias: str) -> int:
     return count
 
 
-def _rows(model: Any, alias: str) -> Iterator[tuple[Any, ...]]:
+def _rows(model: type[models.Model], alias: str) -> Iterator[tuple[object, ...]]:
     """JSON travels as its text, which is quicker and keeps an empty column apart from JSON's null."""
     columns = [
         Cast(name, models.TextField()) if isinstance(model._meta.get_field(name), models.JSONField) else name
