@@ -11,7 +11,8 @@ import random
 import sys
 import time
 from pathlib import Path
-from typing import Any
+
+from django.test import Client
 
 from benchmarks.stimuli import WORDS, garbled, sentence
 from tests.rig import print_table
@@ -46,7 +47,7 @@ def generate(path: Path, size: int, systems: int) -> None:
                 writer.writerow([passage, passage // 20, *texts, *raw, *((each - 50) / 29 for each in raw)])
 
 
-def seconds(client: Any, url: str) -> float:
+def seconds(client: Client, url: str) -> float:
     start = time.perf_counter()
     if (status := client.get(url, HTTP_HOST="localhost").status_code) != 200:
         sys.exit(f"{url} answered {status}.")
@@ -57,7 +58,6 @@ def measure(folder: Path, size: int, systems: int) -> dict[str, float]:
     from django.contrib.auth.models import User
     from django.core.management import call_command
     from django.db import connection
-    from django.test import Client
 
     from stimuli.models import Collection
 

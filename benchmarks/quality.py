@@ -40,9 +40,8 @@ def quality(dev: Path, model: Path, scratch: Path) -> None:
     for human in ("adequacy_z", "adequacy"):
         pearson = correlation(*([float(row[name]) for row in rows] for name in ("qe", human)))
         print(f"Pearson with {human} on {len(rows):,} rows: {pearson:.3f}")
-    good = [row for row in rows if float(row["adequacy"]) >= 85 and row["translation"].count(" ") > 3][
-        :RUINED
-    ]
+    good = [row for row in rows if float(row["adequacy"]) >= 85 and row["translation"].count(" ") > 3]
+    del good[RUINED:]
     draw = random.Random(0)
     ruined = {
         "word salad": [shuffled(row["translation"], draw) for row in good],

@@ -12,11 +12,10 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
@@ -43,7 +42,7 @@ def pairs_in(file: Path) -> list[tuple[str, str]]:
 
 
 @contextmanager
-def editor_for(passage: dict[str, str], options: dict[str, Any], **settings: str) -> Iterator[Page]:
+def editor_for(passage: dict[str, str], options: dict[str, object], **settings: str) -> Iterator[Page]:
     stage = {"key": "write", "show_source": True, "tasks": [{"kind": "predictive", "options": options}]}
     block = {"key": "only", "stages": [stage], "items": [{"key": "one", "passage": passage["key"]}]}
     study = {
@@ -122,7 +121,7 @@ def glass_box(engine: str) -> Iterator[list[str]]:
             if timed(ask, questions[0]):
                 break
 
-        def answered(times: Any) -> list[str]:
+        def answered(times: Iterable[float | None]) -> list[str]:
             return spread([each for each in times if each is not None])
 
         yield ["A completion", *answered(timed(ask, question) for question in questions)]
@@ -137,8 +136,11 @@ def glass_box(engine: str) -> Iterator[list[str]]:
         with ThreadPoolExecutor(12) as pool:
             for _ in range(12):
                 pool.submit(keep_asking)
+            times = []
             try:
-                times = [time.sleep(0.03) or timed(url) for _ in range(100)]  # type: ignore[func-returns-value]
+                for _ in range(100):
+                    time.sleep(0.03)
+                    times.append(timed(url))
             finally:
                 asking = False
         yield ["A page, with 12 people asking for completions", *answered(times)]

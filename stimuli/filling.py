@@ -6,15 +6,16 @@ from itertools import islice
 from typing import NamedTuple
 
 import msgspec
+from django.db.models import QuerySet
 
 from analysis.batching import batches
 from analysis.errors import InputError
 from stimuli.engines import Engine
 from stimuli.models import BACK_TRANSLATION, Collection, Passage, Translation
-from stimuli.neural.progress import progress_bar
 from stimuli.segments import sentences
 from stimuli.suggestions.words import as_typed
 from workspace.bulk import update_rows
+from workspace.progress import terminal_bar
 
 MOST_PASSAGES_WITH_SUGGESTIONS = 1000
 
@@ -25,29 +26,44 @@ class Job(NamedTuple):
     outcome: str
 
     def run(self) -> str:
-        with progress_bar("Working", self.total, "texts") as bar:
+        with terminal_bar("texts", total=self.total, logged_as="Working") as bar:
             for count in self.steps:
                 bar.update(count)
         return self.outcome
+
+
+class _Original(NamedTuple):
+    """A text for an engine, with its row's ID and the languages to translate it from and into."""
+
+    id: int
+    text: str
+    language: str
+    into: str
+
+
+def _sources(passages: QuerySet[Passage]) -> list[_Original]:
+    rows = passages.values_list("id", "source", "source_language", "target_language")
+    return [_Original(*row) for row in rows]
+
+
+def _languages(originals: Sequence[_Original]) -> set[tuple[str, str]]:
+    return {(each.language, each.into) for each in originals}
 
 
 def translating(collection: Collection, engine: Engine) -> Job:
     """Adds the engine as a system. Passages that it has translated are left as they are."""
     system = str(engine)[:200]
     passages = collection.passages.exclude(source="").exclude(translations__system=system)
-    rows = list(passages.values_list("id", "source", "source_language", "target_language"))
-    engine.check_languages({row[2:] for row in rows})
+    rows = _sources(passages)
+    engine.check_languages(_languages(rows))
 
     def steps() -> Iterator[int]:
         for batch in batches(rows, engine.texts_a_step):
-            texts = _by_line(engine, [row[1] for row in batch])
-            Translation.objects.bulk_create(
-                [
-                    Translation(passage_id=row[0], system=system, text=text)
-                    for row, text in zip(batch, texts, strict=True)
-                ],
-                ignore_conflicts=True,
-            )
+            translations = [
+                Translation(passage_id=pk, system=system, text=text)
+                for pk, text in _translated(engine, batch).items()
+            ]
+            Translation.objects.bulk_create(translations, ignore_conflicts=True)
             yield len(batch)
 
     return Job(len(rows), steps(), f"Translations added as the system “{system}”: {len(rows):,}.")
@@ -57,16 +73,15 @@ def back_translating(collection: Collection, engine: Engine) -> Job:
     """Translations that have a back-translation keep it."""
     translations = Translation.objects.filter(passage__collection=collection).exclude(text="")
     lacking = translations.exclude(attributes__has_key=BACK_TRANSLATION)
-    rows = list(lacking.values_list("id", "text", "passage__target_language", "passage__source_language"))
-    engine.check_languages({row[2:] for row in rows})
+    stored = lacking.values_list("id", "text", "passage__target_language", "passage__source_language")
+    rows = [_Original(*row) for row in stored]
+    engine.check_languages(_languages(rows))
 
     def steps() -> Iterator[int]:
         for batch in batches(rows, engine.texts_a_step):
-            texts = dict(
-                zip((row[0] for row in batch), _by_line(engine, [row[1] for row in batch]), strict=True)
-            )
-            stored = translations.filter(id__in=texts).values_list("id", "attributes")
-            filled = [({BACK_TRANSLATION: texts[id_]} | attributes, id_) for id_, attributes in stored]
+            texts = _translated(engine, batch)
+            current = translations.filter(id__in=texts).values_list("id", "attributes")
+            filled = [({BACK_TRANSLATION: texts[pk]} | attributes, pk) for pk, attributes in current]
             update_rows(Translation, ["attributes"], filled)
             yield len(batch)
 
@@ -83,11 +98,11 @@ def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequ
             f"Suggestions are for a collection of {MOST_PASSAGES_WITH_SUGGESTIONS:,} passages at most. "
             "Import those that people will type as a collection of their own."
         )
-    rows = list(passages.values_list("id", "source", "source_language", "target_language"))
+    rows = _sources(passages)
     for engine in engines:
-        engine.check_languages({row[2:] for row in rows})
+        engine.check_languages(_languages(rows))
     # A passage's human translation must not reach whoever types it, even by way of a memory.
-    own = {_wording(text) for row in rows for text in (row[1], *sentences(row[1]))}
+    own = {_wording(text) for row in rows for text in (row.text, *sentences(row.text))}
     remembered = Passage.objects.filter(collection__in=memories)
     pairs = [
         pair
@@ -99,11 +114,11 @@ def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequ
         raise InputError(
             "The memory has no passage with both a source and a reference, apart from those to be typed."
         )
-    tables = build_tables([row[1] for row in rows], engines, pairs)
+    tables = build_tables([row.text for row in rows], engines, pairs)
 
     def steps() -> Iterator[int]:
         for row, table in zip(rows, tables, strict=True):
-            Passage.objects.filter(id=row[0]).update(suggestions=msgspec.json.encode(table).decode())
+            Passage.objects.filter(id=row.id).update(suggestions=msgspec.json.encode(table).decode())
             yield 1
 
     return Job(
@@ -112,6 +127,7 @@ def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequ
 
 
 def _pairs(source: str, reference: str) -> list[tuple[str, str]]:
+    """Sentence with sentence where both texts have as many, and otherwise the two texts whole."""
     source, reference = as_typed(source), as_typed(reference)
     sources, references = sentences(source), sentences(reference)
     if len(sources) == len(references):
@@ -120,11 +136,12 @@ def _pairs(source: str, reference: str) -> list[tuple[str, str]]:
 
 
 def _wording(text: str) -> str:
-    """The same for copies that differ in case, spacing or punctuation."""
+    """The text's letters and digits, so that copies differing in case, spacing or punctuation match."""
     return "".join(sign for sign in as_typed(text).casefold() if unicodedata.category(sign)[0] in "LMN")
 
 
-def _by_line(engine: Engine, texts: Sequence[str]) -> list[str]:
-    lines = [sentences(text) for text in texts]
-    translated = engine.translate([line for each in lines for line in each])
-    return ["\n".join(islice(translated, len(each))) for each in lines]
+def _translated(engine: Engine, originals: Sequence[_Original]) -> dict[int, str]:
+    """Each text translated line by line, by its ID."""
+    lines = {each.id: sentences(each.text) for each in originals}
+    translated = engine.translate([line for own in lines.values() for line in own])
+    return {pk: "\n".join(islice(translated, len(own))) for pk, own in lines.items()}

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 
-from stimuli.models import Translation
+from stimuli.models import ErrorSpan, Translation
 
 Span = tuple[int, int]
 # A text and whether it is marked. A marked piece without text is a gap.
@@ -11,7 +11,10 @@ Piece = tuple[str, bool]
 
 
 def error_spans(translation: Translation, role: str, only: Mapping[str, str] = {}) -> list[Span]:
-    """In order, with those that overlap or touch made one. `only` picks by fields such as severity."""
+    """The error spans of the source or the translation, in order, with those that overlap or touch merged.
+
+    `only` picks spans by fields such as severity.
+    """
     text, errors = translation.passage.source, translation.source_errors
     if role == "translation":
         text, errors = translation.text, translation.errors
@@ -32,7 +35,7 @@ def error_spans(translation: Translation, role: str, only: Mapping[str, str] = {
 
 
 def _joins(text: str, earlier: Span, later: Span) -> bool:
-    """A gap stays apart from the words next to it."""
+    """Whether two spans make one mark. A gap stays apart from the words next to it."""
     if later[0] < earlier[1]:
         return True
     return earlier[0] < earlier[1] and later[0] < later[1] and text[earlier[1] : later[0]] in ("", " ")
@@ -46,7 +49,8 @@ def pieces(text: str, spans: list[Span], lines: list[Span]) -> list[list[Piece]]
         line, at = list[Piece](), first
         for start, end in spans:
             low, high = (min(max(edge, first), last) for edge in (start, end))
-            if low < high or (start == end and max(bisect_right(starts, start) - 1, 0) == number):
+            is_gap_here = start == end and max(bisect_right(starts, start) - 1, 0) == number
+            if low < high or is_gap_here:
                 line += [(text[at:low], False), (text[low:high], True)]
                 at = high
         line.append((text[at:last], False))
@@ -66,7 +70,8 @@ def read_brackets(typed: str, text: str) -> list[Span]:
     """The spans that were put in brackets. Brackets of the text's own stay text."""
     spans, opened, at = [], None, 0
     for letter in typed:
-        at += letter == "\n" and text.startswith("\r\n", at)
+        if letter == "\n" and text.startswith("\r\n", at):
+            at += 1
         if text.startswith(letter, at):
             at += 1
         elif letter == "[" and opened is None:
@@ -83,11 +88,16 @@ def read_brackets(typed: str, text: str) -> list[Span]:
     return spans
 
 
-def tagged_errors(tags: list[str], words: Sequence[Sequence[int]]) -> list[dict[str, int]]:
+def tagged_errors(tags: list[str], words: Sequence[Sequence[int]]) -> list[ErrorSpan]:
+    """A span for each BAD tag. The tags run gap, word, gap, and `words` has each word's start and end."""
     spans = []
     for index, tag in enumerate(tags):
-        if tag == "BAD":
-            gap = words[index // 2 - 1][1] if index else 0
-            start, end = words[index // 2] if index % 2 else (gap, gap)
-            spans.append({"start": start, "end": end})
+        if tag != "BAD":
+            continue
+        word, is_word = divmod(index, 2)
+        if is_word:
+            start, end = words[word]
+        else:
+            start = end = words[word - 1][1] if word else 0
+        spans.append(ErrorSpan(start=start, end=end))
     return spans

@@ -27,6 +27,17 @@ class ErrorSpan(TypedDict):
     rater: NotRequired[str]
 
 
+class SystemScores(TypedDict):
+    """One entry of a collection's `system_scores`. Scores and their settings are by metric."""
+
+    system: str
+    languages: str
+    # The number of translations when it was scored, which shows whether any have come or gone since.
+    collection_size: int
+    scores: dict[str, float]
+    settings: dict[str, str]
+
+
 class FinishedCollections(models.Manager.from_queryset(SharedQuerySet)):  # type: ignore[misc]
     def get_queryset(self) -> SharedQuerySet:
         return super().get_queryset().filter(staged_at=None)

@@ -2,12 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
-from typing import Any
+from typing import TypedDict
 
 from stimuli.models import HUMAN_SCORES, ErrorSpan, Passage, Translation
 
 SENTENCE = re.compile(r"\S(?:[^\n]*\S)?")
+
+
+class JoinedTexts(TypedDict):
+    source_language: str
+    target_language: str
+    source: str
+    reference: str
+    extra_references: list[str]
+
+
+class JoinedTranslation(TypedDict):
+    text: str
+    errors: list[ErrorSpan]
+    source_errors: list[ErrorSpan]
+    segment_scores: dict[str, list[float]]
+    score_settings: dict[str, str]
 
 
 def sentences(text: str) -> list[str]:
@@ -34,7 +49,7 @@ def sentence_scores(translation: Translation) -> dict[str, list[float]]:
     return {name: each for name, each in scores.items() if len(each) == count}
 
 
-def joined_texts(parts: Sequence[Passage]) -> dict[str, Any]:
+def joined_texts(parts: Sequence[Passage]) -> JoinedTexts:
     """The fields of a passage that has these, one after the other."""
     references = zip(*(each.extra_references for each in parts), strict=False)
     return {
@@ -46,9 +61,10 @@ def joined_texts(parts: Sequence[Passage]) -> dict[str, Any]:
     }
 
 
-def joined_translation(parts: Sequence[Translation]) -> dict[str, Any]:
-    """The same for translations. A score is kept where every part has it."""
-    scores, sources = [sentence_scores(part) for part in parts], [part.passage.source for part in parts]
+def joined_translation(parts: Sequence[Translation]) -> JoinedTranslation:
+    """The fields of a translation that has these, one after the other, with the scores that all have."""
+    scores = [sentence_scores(part) for part in parts]
+    sources = [part.passage.source for part in parts]
     names = [name for name in scores[0] if all(name in each for each in scores)]
     texts = [part.text for part in parts]
     return {
@@ -61,14 +77,18 @@ def joined_translation(parts: Sequence[Translation]) -> dict[str, Any]:
 
 
 def _lines(texts: Sequence[str]) -> str:
-    """Empty unless every segment has one, since a text with a hole in it would pass for whole."""
+    """The texts, one a line. Empty if any is blank, since a text with a hole in it would pass for whole."""
     return "\n".join(texts) if all(text.strip() for text in texts) else ""
 
 
 def _moved(errors: Sequence[list[ErrorSpan]], texts: Sequence[str]) -> list[ErrorSpan]:
-    offsets = accumulate((len(text) + 1 for text in texts), initial=0)
-    return [
-        {**error, "start": error["start"] + offset, "end": error["end"] + offset}
-        for own, offset in zip(errors if _lines(texts) else (), offsets, strict=False)
-        for error in own
-    ]
+    """Each text's error spans, moved to where the text lies once the texts are joined."""
+    if not _lines(texts):
+        return []
+    moved: list[ErrorSpan] = []
+    offset = 0
+    for spans, text in zip(errors, texts, strict=True):
+        for span in spans:
+            moved.append({**span, "start": span["start"] + offset, "end": span["end"] + offset})
+        offset += len(text) + 1
+    return moved

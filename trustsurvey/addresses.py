@@ -10,9 +10,12 @@ from django.http import HttpRequest
 
 
 def client_address(request: HttpRequest) -> str:
-    """Each proxy appends the address that it heard from. Whatever comes before ours, the client made up."""
-    chain = [*request.META.get("HTTP_X_FORWARDED_FOR", "").split(","), request.META.get("REMOTE_ADDR", "")]
-    return [address.strip() for address in chain][-settings.PROXIES - 1 :][0] or chain[-1]
+    """The address that the outermost of our proxies heard from, or the peer's if there is no proxy."""
+    peer = request.META.get("REMOTE_ADDR", "")
+    chain = [*request.META.get("HTTP_X_FORWARDED_FOR", "").split(","), peer]
+    # Each proxy appends the address that it heard from. Whatever comes before ours, the client made up.
+    trusted = chain[-settings.PROXIES - 1 :]
+    return trusted[0].strip() or peer
 
 
 def minute_now() -> int:
@@ -26,6 +29,7 @@ class PerMinute:
         self.minute, self.counts = 0, Counter[str]()
 
     def count(self, address: str) -> int:
+        """Counts one more visit from the address, and returns its number of visits this minute."""
         if (minute := minute_now()) != self.minute:
             self.minute, self.counts = minute, Counter()
         if ":" in address and "." not in address:

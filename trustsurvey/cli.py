@@ -32,9 +32,8 @@ def main() -> None:
 
         sys.exit(explain(error))
     except BrokenPipeError:
-        os._exit(
-            141
-        )  # The reader, such as `head`, has seen enough. A normal exit would flush and fail again.
+        # The reader, such as `head`, has seen enough. A normal exit would flush and fail again.
+        os._exit(141)
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:

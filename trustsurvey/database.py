@@ -7,7 +7,7 @@ from analysis.errors import InputError
 
 
 def description() -> str:
-    """Without the password."""
+    """Names the database for a message, without its password."""
     config = connection.settings_dict
     if connection.vendor == "sqlite":
         return str(config["NAME"])
@@ -24,6 +24,7 @@ def require_migrated() -> None:
 
 
 def explain(error: Error) -> str:
+    """A message for a database error, which advises migrating if that is the cause."""
     cause = str(error).strip().partition("\n")[0]
     try:
         connection.close()

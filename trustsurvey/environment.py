@@ -5,7 +5,6 @@ import os
 import secrets
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import dj_database_url
 import platformdirs
@@ -33,6 +32,7 @@ def data_folder() -> Path:
 
 
 def stored_secret(path: Path) -> str:
+    """The secret in the file, which is generated if there is none."""
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
             draft.write(secrets.token_urlsafe(50))
@@ -44,30 +44,31 @@ def stored_secret(path: Path) -> str:
     return path.read_text().strip()
 
 
-def database(folder: Path, *, snapshot: bool) -> dict[str, Any]:
-    """The snapshot alias serves long reads: it sees one moment and holds nobody up."""
-    if url := os.environ.get("DATABASE_URL", "").strip():
-        config = _postgresql(url)
-        if snapshot:
-            config["OPTIONS"]["isolation_level"] = 2  # repeatable read
-    else:
-        config = {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": folder / "trustsurvey.sqlite3",
-            "OPTIONS": {
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-                # A deferred transaction that later writes fails at once when another writer got in first.
-                "transaction_mode": "DEFERRED" if snapshot else "IMMEDIATE",
-                "timeout": 30,
-            },
-        }
+def database(folder: Path, *, snapshot: bool) -> dict[str, object]:
+    """One entry of DATABASES. The snapshot alias is for long reads: it sees one moment and blocks nobody."""
+    url = os.environ.get("DATABASE_URL", "").strip()
+    config = _postgresql(url, snapshot) if url else _sqlite(folder, snapshot)
     return {**config, "CONN_MAX_AGE": 0 if snapshot else None}
 
 
-def _postgresql(url: str) -> dict[str, Any]:
-    config: dict[str, Any] = {}
-    with contextlib.suppress(ValueError):
-        config.update(dj_database_url.parse(url))
+def _sqlite(folder: Path, snapshot: bool) -> dict[str, object]:
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": folder / "trustsurvey.sqlite3",
+        "OPTIONS": {
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            # A deferred transaction that later writes fails at once when another writer got in first.
+            "transaction_mode": "DEFERRED" if snapshot else "IMMEDIATE",
+            "timeout": 30,
+        },
+    }
+
+
+def _postgresql(url: str, snapshot: bool) -> dict[str, object]:
+    try:
+        config = dj_database_url.parse(url)
+    except ValueError:
+        config = {}
     if config.get("ENGINE") != "django.db.backends.postgresql" or not config["NAME"]:
         # The URL is not repeated, since it may hold a password.
         raise InputError(
@@ -76,4 +77,7 @@ def _postgresql(url: str) -> dict[str, Any]:
         )
     # Without these, a database machine that vanishes would hold each thread for a quarter of an hour.
     timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
-    return {**config, "OPTIONS": {**timeouts, **config.get("OPTIONS", {})}}
+    options = {**timeouts, **config.get("OPTIONS", {})}
+    if snapshot:
+        options["isolation_level"] = 2  # repeatable read
+    return {**config, "OPTIONS": options}

@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
 from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
@@ -27,17 +27,19 @@ class Application:
         for name in reversed(settings.PARTICIPANT_MIDDLEWARE):
             self.short_way = convert_exception_to_response(import_string(name)(self.short_way))
 
-    def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path = environ["PATH_INFO"]
         if (path.startswith(PARTICIPANT_PATHS) and path.endswith("/")) or path == "/health/":
-            return _send(self.short_way(WSGIRequest(environ)), start_response)
+            response = self.short_way(WSGIRequest(environ))
+            assert isinstance(response, HttpResponse)  # These views neither stream nor await.
+            return _send(response, start_response)
         if not path.startswith("/admin/"):
             return self.whole_site(environ, start_response)
         if not self.admin_threads.acquire(blocking=False):
             advice = "Other exports or analyses are running. Nothing was changed. Reload in a moment."
             return _send(problem(503, "The server is busy", advice), start_response)
         try:
-            return Holding(self.whole_site(environ, start_response), self.admin_threads)
+            return ResponseHoldingThread(self.whole_site(environ, start_response), self.admin_threads)
         except BaseException:
             self.admin_threads.release()
             raise
@@ -49,10 +51,10 @@ class Application:
         return match.func(request, **match.kwargs)
 
 
-class Holding:
+class ResponseHoldingThread:
     """A download keeps its thread until it has been sent."""
 
-    def __init__(self, response: Any, threads: threading.Semaphore) -> None:
+    def __init__(self, response: HttpResponseBase, threads: threading.Semaphore) -> None:
         self.response, self.threads = response, threads
 
     def __iter__(self) -> Iterator[bytes]:
@@ -63,8 +65,8 @@ class Holding:
         self.response.close()
 
 
-def _send(response: Any, start_response: Any) -> list[bytes]:
-    """As a list, which the server sends in one piece and with its length."""
+def _send(response: HttpResponse, start_response: StartResponse) -> list[bytes]:
+    """Starts the response and returns its body as a list, which the server sends whole, with its length."""
     cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
     start_response(f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies])
     return [response.content]

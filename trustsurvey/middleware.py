@@ -58,13 +58,13 @@ def _announced_size(request: HttpRequest) -> int:
 
 
 def _cut_short(request: HttpRequest) -> bool:
-    """When a connection drops, Django takes what came for the whole form, even half an answer."""
+    """Whether less arrived than was announced. Django would take even half an answer for the whole form."""
     size = _announced_size(request)
     return 0 < size <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE and len(request.body) < size
 
 
 def _exceeded_size(request: HttpRequest) -> int | None:
-    """Django limits forms but not files, so a stranger could fill the disk with one."""
+    """The limit that the request exceeds, if any. Django sets none on files, so one could fill the disk."""
     size, limit = _announced_size(request), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if size <= limit:
         return None
@@ -75,7 +75,7 @@ def _exceeded_size(request: HttpRequest) -> int | None:
 
 
 def live_connection(get_response: View) -> View:
-    """A kept connection dies when the database restarts. Participant views retry, which costs less."""
+    """Drops a kept connection that died in a database restart. Participant views retry, which costs less."""
 
     def respond(request: HttpRequest) -> HttpResponse:
         if connection.connection and not connection.in_atomic_block and not connection.is_usable():

@@ -9,7 +9,7 @@ import sys
 import threading
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
-from typing import Any
+from wsgiref.types import WSGIApplication
 
 from django.conf import settings
 from django.db import connections
@@ -39,7 +39,10 @@ def add_port_option(parser: ArgumentParser) -> None:
 
 
 def free_address(host: str, port: int) -> str:
-    """Granian would share its port with a second server, which would silently take half the visits."""
+    """The host's IP address, once the port is known to be free there.
+
+    Granian would share its port with a second server, which would silently take half the visits.
+    """
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         socket.create_server(address, family=family).close()
@@ -89,7 +92,7 @@ def _when_listening(address: str, port: int, action: Callable[[], None]) -> None
             return
 
 
-def _start_worker() -> Any:
+def _start_worker() -> WSGIApplication:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     # At Python's default, looking for garbage takes half the time of a page that loads a large draft.
     gc.set_threshold(20_000, 5, 5)
@@ -99,7 +102,7 @@ def _start_worker() -> Any:
 
 
 def _end_with_parent() -> None:
-    """A parent that is killed cannot stop its workers, and they would keep the port."""
+    """Ends this worker when its parent ends. A killed parent cannot, and the worker would keep the port."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

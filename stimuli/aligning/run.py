@@ -31,7 +31,14 @@ class Text(NamedTuple):
         return cls(text, spans or word_spans(text))
 
     def words(self, part: slice) -> dict[int, str]:
+        """The words within that part of the text, by their place among all its words."""
         return {i: self.text[a:b] for i, (a, b) in enumerate(self.spans) if part.start <= a < b <= part.stop}
+
+
+class Proposal(NamedTuple):
+    source: Text
+    target: Text
+    links: Pairs
 
 
 def propose(aligner: "Aligner", pairs: Sequence[tuple[Text, Text]]) -> list[Pairs | None]:
@@ -59,12 +66,12 @@ def alignable(collection: Collection, *, aligned: bool) -> QuerySet[Translation]
     return found.exclude(alignments=[]) if aligned else found.filter(alignments=[])
 
 
-def _proposals(aligner: "Aligner", ids: list[int]) -> dict[int, tuple[Text, Text, Pairs]]:
+def _proposals(aligner: "Aligner", ids: list[int]) -> dict[int, Proposal]:
     fields = ["id", "passage__source", "source_words", "text", "words"]
     rows = read_rows(Translation.objects.filter(pk__in=ids), fields)
     pairs = {pk: (Text.of(source, known), Text.of(text, words)) for pk, source, known, text, words in rows}
     found = zip(pairs.items(), propose(aligner, list(pairs.values())), strict=True)
-    return {pk: (*pair, links) for (pk, pair), links in found if links is not None}
+    return {pk: Proposal(*pair, links) for (pk, pair), links in found if links is not None}
 
 
 def store_alignments(aligner: "Aligner", ids: list[int]) -> Iterator[tuple[int, int]]:
@@ -86,8 +93,8 @@ def store_alignments(aligner: "Aligner", ids: list[int]) -> Iterator[tuple[int, 
 
 
 @dataclass
-class Agreement:
-    """Links, counted over all translations."""
+class LinkAgreement:
+    """How many proposed links are among the stored ones, counted over all translations."""
 
     translations: int = 0
     proposed: int = 0
@@ -95,10 +102,11 @@ class Agreement:
     shared: int = 0
 
     def measure(self, aligner: "Aligner", ids: list[int]) -> Iterator[int]:
+        """Adds these translations' links, and yields the size of each batch as it is done."""
         for batch in batches(ids, AT_ONCE):
             proposed = _proposals(aligner, batch)
             for pk, stored in read_rows(Translation.objects.filter(pk__in=proposed), ["id", "alignments"]):
-                self.add(set(proposed[pk][2]), set(map(tuple, stored)))
+                self.add(set(proposed[pk].links), set(map(tuple, stored)))
             yield len(batch)
 
     def add(self, proposed: set[tuple[int, int]], stored: set[tuple[int, int]]) -> None:

@@ -31,12 +31,14 @@ class Engine(NamedTuple):
 
     @property
     def texts_a_step(self) -> int:
-        """A few seconds' work."""
+        """How many texts make a few seconds' work."""
         return 500 if self.kind == "apertium" else 16
 
     def check_languages(self, pairs: Iterable[tuple[str, str]]) -> None:
-        """Texts that do not say their language are taken on trust."""
-        own = [apertium.language_tag(code) if self.kind == "apertium" else code for code in self[1:3]]
+        """Refuses language pairs that the engine does not translate. An empty tag is taken on trust."""
+        own = [self.source, self.target]
+        if self.kind == "apertium":
+            own = [apertium.language_tag(code) for code in own]
         for pair in pairs:
             if any(tag and code and _primary(tag) != code for tag, code in zip(pair, own, strict=True)):
                 source, target = (tag or "any language" for tag in pair)
@@ -68,16 +70,15 @@ def engine_named(name: str) -> Engine:
 def deployed_engines() -> list[Engine]:
     """Those in the environment, then the installed pairs of Apertium."""
     names = [name for name in os.environ.get(VARIABLE, "").split(",") if name.strip()]
-    return list(
-        dict.fromkeys(map(engine_named, [*names, *(f"apertium:{pair}" for pair in apertium.pairs())]))
-    )
+    names += [f"apertium:{pair}" for pair in apertium.pairs()]
+    return list(dict.fromkeys(map(engine_named, names)))
 
 
 def completing_engine(source_language: str, target_language: str) -> Engine:
     """The deployment's decoder for two language tags."""
     source, target = _primary(source_language), _primary(target_language)
     for engine in deployed_engines():
-        if engine[:3] == ("neural", source, target) and models_installed():
+        if (engine.kind, engine.source, engine.target) == ("neural", source, target) and models_installed():
             return engine
     raise MissingEngineError(
         f"Completing sentences needs a neural engine from {source} to {target}, and this server has none. "

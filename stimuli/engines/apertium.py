@@ -24,7 +24,7 @@ TAGS = {
 
 
 def language_tag(code: str) -> str:
-    """Empty for a three-letter code that is not listed."""
+    """The two-letter tag for one of Apertium's codes, or an empty one if it is not in TAGS."""
     language = code.partition("_")[0]
     return language if len(language) == 2 else TAGS.get(language, "")
 

@@ -3,7 +3,6 @@
 import bisect
 import functools
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import torch
 import transformers
@@ -31,7 +30,7 @@ class Decoder:
             raise InputError(f"“{name}” needs a SentencePiece vocabulary, as T5 and Marian have.")
 
     def _most_new(self, source_tokens: int) -> int:
-        """A decoder that repeats itself stops here."""
+        """The most tokens to generate, which stops a decoder that repeats itself."""
         return 2 * max(source_tokens - len(self.tokenizer.tokenize(self.instruction)), 0) + 6
 
     def translate(self, lines: Sequence[str]) -> Iterator[str]:
@@ -61,9 +60,11 @@ class Decoder:
         whole, _, last = typed.replace("\n", " ").rpartition(" ")
         forced = self.tokenizer(text_target=whole, add_special_tokens=False)["input_ids"]
         # The unfinished word is left to the model to split, since its pieces depend on how it ends.
-        owed, step = f" {last}", [self.model.generation_config.decoder_start_token_id, *forced]
+        owed = f" {last}"  # the characters that the next pieces must spell out
+        step = [self.model.generation_config.decoder_start_token_id, *forced]
         text, cache = "", None
-        for _ in range(min(self._most_new(inputs["input_ids"].shape[1]) + len(last), self.limit) - len(step)):
+        longest = min(self._most_new(inputs["input_ids"].shape[1]) + len(last), self.limit)
+        for _ in range(longest - len(step)):
             output = self.model(
                 encoder_outputs=encoded, decoder_input_ids=torch.tensor([step]), cache=cache, use_cache=True
             )
@@ -75,7 +76,8 @@ class Decoder:
                 text += self.pieces.get(chosen, "")
             elif allowed := self._fitting(owed):
                 chosen = allowed[int(scores[allowed].argmax())]
-                text, owed = self.pieces[chosen][len(owed) :], owed[len(self.pieces[chosen]) :]
+                piece = self.pieces[chosen]
+                text, owed = piece[len(owed) :], owed[len(piece) :]
             else:
                 chosen, owed = self.tokenizer.unk_token_id, owed[1:]
             step = [chosen]
@@ -88,8 +90,14 @@ class Decoder:
         return [self.ids[piece] for piece in (*self.sorted_pieces[first:end], *shorter)]
 
 
-def _instruction(name: str, source: str, target: str, tokenizer: Any, config: Any) -> str:
-    """T5 is told its languages in words, which its configuration lists. Marian knows only one pair."""
+def _instruction(
+    name: str,
+    source: str,
+    target: str,
+    tokenizer: transformers.PreTrainedTokenizerBase,
+    config: transformers.PretrainedConfig,
+) -> str:
+    """The words to put before each source. T5's configuration lists them, and Marian needs none."""
     tasks = getattr(config, "task_specific_params", None) or {}
     task = tasks.get(f"translation_{source}_to_{target}", {})
     if (tasks and not task) or hasattr(tokenizer, "src_lang"):

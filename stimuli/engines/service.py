@@ -50,10 +50,8 @@ class Service:
             reply = {"error": "Its process ended."}
         if "error" in reply:
             self.stop()
-            self._failure, self._failed_at = (
-                f"The engine {self.engine} failed. {reply['error']}",
-                time.monotonic(),
-            )
+            self._failure = f"The engine {self.engine} failed. {reply['error']}"
+            self._failed_at = time.monotonic()
             logger.error(self._failure)
             raise InputError(self._failure)
         return reply["text"]

@@ -1,7 +1,6 @@
 """What the commands that act on a collection share."""
 
 from argparse import ArgumentParser
-from typing import Any
 
 from django.core.management.base import BaseCommand
 
@@ -26,7 +25,7 @@ class CollectionCommand(BaseCommand):
 
 
 class SelectionCommand(CollectionCommand):
-    first: int | None = None
+    default_first: int | None = None
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -39,11 +38,19 @@ class SelectionCommand(CollectionCommand):
             help="matched sets of these labels, clearest first",
         )
         parser.add_argument(
-            "--first", type=int, default=self.first, metavar="N", help="only so many translations or sets"
+            "--first",
+            type=int,
+            default=self.default_first,
+            metavar="N",
+            help="only so many translations or sets",
         )
 
-    def chosen(self, options: dict[str, Any]) -> list[Translation]:
-        if options["first"] is not None and options["first"] < 1:
-            raise InputError("--first must be at least 1.")
-        collection = collection_named(options["name"])
-        return choose(collection, selected(collection, options), options["match"], options["first"])
+
+def chosen_translations(
+    name: str, match: list[str], first: int | None, filters: dict[str, str]
+) -> list[Translation]:
+    """The translations that the options of a SelectionCommand pick."""
+    if first is not None and first < 1:
+        raise InputError("--first must be at least 1.")
+    collection = collection_named(name)
+    return choose(collection, selected(collection, filters), match, first)

@@ -74,7 +74,9 @@ def _cause(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
 
-def load(found: Pretrained, kind: Any, *, depth: float = 1, **options: Any) -> tuple[Any, Any]:
+def load(
+    found: Pretrained, kind: Any, *, depth: float = 1, dtype: torch.dtype = torch.float32
+) -> tuple[transformers.PreTrainedTokenizerBase, Any]:
     """The tokenizer and the model, as a class such as AutoModel, keeping the lowest `depth` of its layers."""
     safely = {"trust_remote_code": False}
     try:
@@ -82,9 +84,8 @@ def load(found: Pretrained, kind: Any, *, depth: float = 1, **options: Any) -> t
         if depth < 1:
             config.num_hidden_layers = max(1, round(depth * config.num_hidden_layers))
         tokenizer = transformers.AutoTokenizer.from_pretrained(found.folder, **safely)
-        options = {"dtype": torch.float32, **options, **safely}
         model, loaded = kind.from_pretrained(
-            found.folder, config=config, use_safetensors=True, output_loading_info=True, **options
+            found.folder, config=config, use_safetensors=True, output_loading_info=True, dtype=dtype, **safely
         )
     except Exception as error:  # each library that reads one of the files has errors of its own
         raise InputError(f"“{found.name}” could not be loaded: {_cause(error)}") from error

@@ -10,7 +10,7 @@ from stimuli.importers.draft import tidy
 from stimuli.importers.guessing import complete_mapping, known_names
 from stimuli.importers.mapping import Mapping, parse_mapping
 from stimuli.importers.ratings import Ratings
-from stimuli.quality.scale import Scale
+from stimuli.quality.scale import ScoreScale
 
 FEWEST_ROWS = 20
 MOST_ROWS = 100_000
@@ -24,7 +24,7 @@ class Examples:
     pairs: list[tuple[str, str]]
     targets: list[float]  # from 0 to 100, where 100 is best
     columns: dict[str, str]
-    scale: Scale
+    scale: ScoreScale
     skipped: int
 
     def __str__(self) -> str:
@@ -37,7 +37,7 @@ class Examples:
 
 
 def read_examples(
-    path: Path | str, options: list[str], target: str = "", scale: Scale | None = None
+    path: Path | str, options: list[str], target: str = "", scale: ScoreScale | None = None
 ) -> Examples:
     chosen = parse_mapping(options)
     if target:
@@ -61,7 +61,9 @@ def read_examples(
     name = ", ".join(scored)
     if min(values) == max(values):
         raise InputError(f"{table.name}: “{name}” is the same in every row, so there is nothing to learn.")
-    scale = scale or Scale.of([0, 100] if in_percent else values, lower_is_better=fold(name) in ERROR_RATES)
+    scale = scale or ScoreScale.of(
+        [0, 100] if in_percent else values, lower_is_better=fold(name) in ERROR_RATES
+    )
     columns = {"source": source, "translation": translation, "target": name}
     return Examples(
         table.name, pairs, list(map(scale.percent, values)), columns, scale, len(table.rows) - len(usable)

@@ -36,9 +36,8 @@ class Encoder:
         most = most_tokens(self.tokenizer, self.model)
         for places, inputs in padded_batches(self.tokenizer, each_text(encoded), most):
             hidden = self.model(**inputs, output_hidden_states=True).hidden_states
-            for place, states in zip(
-                places, torch.stack([hidden[i] for i in self.layers], 1).float(), strict=True
-            ):
+            layers = torch.stack([hidden[i] for i in self.layers], 1).float()
+            for place, states in zip(places, layers, strict=True):
                 sides = encoded.sequence_ids(place)
                 # A text of which the tokenizer keeps nothing is stood in for by the opening mark.
                 source, target = ([i for i, side in enumerate(sides) if side == n] or [0] for n in (0, 1))

@@ -5,10 +5,10 @@ from pathlib import Path
 from analysis.errors import InputError
 from stimuli.neural import require_models
 from stimuli.quality import CARD, Estimator
-from stimuli.quality.scale import Scale
+from stimuli.quality.scale import ScoreScale
 
 
-def load_estimator(name: str, scale: Scale | None = None) -> Estimator:
+def load_estimator(name: str, scale: ScoreScale | None = None) -> Estimator:
     """A folder from `train_qe`, or a published regression model, whose outputs lie on `scale`."""
     require_models()
     if (Path(name) / CARD).is_file():

@@ -9,7 +9,7 @@ from analysis.errors import InputError
 from stimuli.neural.batching import each_text, most_tokens, padded_batches
 from stimuli.neural.loading import fetch, load
 from stimuli.quality import Pair, Progress
-from stimuli.quality.scale import Scale
+from stimuli.quality.scale import ScoreScale
 
 # From right to ruined, to see what range a model answers in. Model-written.
 PROBES = [
@@ -23,7 +23,7 @@ SLACK = 0.15  # a regression overshoots its scale a little
 
 
 class PublishedModel:
-    def __init__(self, name: str, scale: Scale | None) -> None:
+    def __init__(self, name: str, scale: ScoreScale | None) -> None:
         found = fetch(name)
         self.tokenizer, self.model = load(found, AutoModelForSequenceClassification)
         if (outputs := self.model.config.num_labels) != 1:
@@ -32,9 +32,13 @@ class PublishedModel:
         self.identity = f"{found.identity}|scale:{self.scale or 'logistic'}"
 
     def score(self, pairs: Sequence[Pair], progress: Progress = int) -> list[float | None]:
-        convert = self.scale.percent if self.scale else lambda x: 100 * torch.tensor(x).sigmoid().item()
         outputs = self._outputs(pairs, progress)
-        return [convert(outputs[place]) if place in outputs else None for place in range(len(pairs))]
+        return [self._percent(outputs[place]) if place in outputs else None for place in range(len(pairs))]
+
+    def _percent(self, output: float) -> float:
+        if self.scale:
+            return self.scale.percent(output)
+        return 100 * torch.tensor(output).sigmoid().item()
 
     def _outputs(self, pairs: Sequence[Pair], progress: Progress) -> dict[int, float]:
         outputs: dict[int, float] = {}
@@ -46,8 +50,8 @@ class PublishedModel:
         return outputs
 
 
-def scale_of(outputs: list[float]) -> Scale | None:
-    """A model does not say what its outputs mean. None stands for an open scale: z-scores or logits."""
+def scale_of(outputs: list[float]) -> ScoreScale | None:
+    """The scale that a model's outputs seem to lie on, or None for an open one such as z-scores."""
     if min(outputs) >= -SLACK and max(outputs) <= 1 + SLACK:
-        return Scale(0, 1)
-    return Scale(0, 100) if min(outputs) >= -100 * SLACK and max(outputs) > 100 * SLACK else None
+        return ScoreScale(0, 1)
+    return ScoreScale(0, 100) if min(outputs) >= -100 * SLACK and max(outputs) > 100 * SLACK else None

@@ -5,14 +5,14 @@ from typing import NamedTuple
 from analysis.errors import InputError
 
 
-class Scale(NamedTuple):
+class ScoreScale(NamedTuple):
     """The values that count as 0 and as 100."""
 
     worst: float
     best: float
 
     @classmethod
-    def parse(cls, text: str) -> "Scale":
+    def parse(cls, text: str) -> "ScoreScale":
         try:
             worst, best = map(float, text.split(":"))
         except ValueError:
@@ -22,7 +22,7 @@ class Scale(NamedTuple):
         return cls(worst, best)
 
     @classmethod
-    def of(cls, values: Sequence[float], *, lower_is_better: bool = False) -> "Scale":
+    def of(cls, values: Sequence[float], *, lower_is_better: bool = False) -> "ScoreScale":
         """Shares and percentages keep their meaning. Any other scale is stretched over 0 to 100."""
         low, high = min(values), max(values)
         if low >= 0 and (high <= 1 or (lower_is_better and high <= 10)):  # an error rate can pass 1

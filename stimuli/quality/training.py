@@ -7,12 +7,12 @@ import torch
 
 from analysis.errors import InputError
 from stimuli.neural.loading import Pretrained
-from stimuli.neural.progress import progress_bar
 from stimuli.quality.damage import damaged
 from stimuli.quality.examples import FEWEST_ROWS, Examples
 from stimuli.quality.features import Encoder
 from stimuli.quality.regression import Regression
 from stimuli.quality.trained import FORMAT, Card, TrainedModel
+from workspace.progress import terminal_bar
 
 HELD_OUT_SHARE = 0.15
 ROWS_FOR_SCALING = 60
@@ -20,17 +20,18 @@ DAMAGED_SCORE = 10.0
 
 
 def held_out_sources(sources: list[str], draw: random.Random) -> set[str]:
-    """By source, since another translation of a sentence that was learned is no fair test."""
+    """The sources to test on. Another translation of a source that was learned would be no fair test."""
     distinct = sorted(set(sources))
     return set(draw.sample(distinct, round(HELD_OUT_SHARE * len(distinct))))
 
 
 def train(examples: Examples, found: Pretrained, *, damage: bool = True) -> TrainedModel:
     """The model that is kept learns from every row, the held-out ones included."""
-    encoder, draw, real = Encoder(found), random.Random(0), len(examples.pairs)
+    encoder, draw = Encoder(found), random.Random(0)
+    real = len(examples.pairs)  # the damaged rows come after these
     held = held_out_sources([source for source, _ in examples.pairs], draw)
     pairs = examples.pairs + (damaged(examples.pairs, draw) if damage else [])
-    with progress_bar("Encoding", len(pairs)) as bar:
+    with terminal_bar("sentences", total=len(pairs), logged_as="Encoding") as bar:
         usual = encoder.usual_states(draw.sample(examples.pairs, min(real, ROWS_FOR_SCALING)))
         encoded = encoder.features(pairs, usual, bar.update)
     rows = sorted(encoded)

@@ -5,20 +5,24 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import product
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING
 
 from analysis.results.metrics import metric_name
-from stimuli.models import HUMAN_SCORES, Collection, Translation
+from stimuli.models import HUMAN_SCORES, Collection, SystemScores, Translation
 from stimuli.scoring.metrics import METRICS
 from workspace.bulk import read_rows
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike
+
 HUMAN = (*HUMAN_SCORES, "mqm")
 System = tuple[str, str]  # a language pair and a name
-Columns = dict[str, Any]
+Columns = dict[str, "np.ndarray"]
 
 
 @dataclass
-class Report:
+class MetricReport:
     """Tables of text, each starting with its header, so that the command and the admin page show the same."""
 
     systems: list[list[str]]
@@ -54,42 +58,48 @@ def _read(collection: Collection) -> tuple[dict[System, list[int]], Columns, Col
     return members, metrics, {name: values for name, values in columns if not np.isnan(values).all()}
 
 
-def report(collection: Collection) -> Report:
+def report(collection: Collection) -> MetricReport:
     members, metrics, human = _read(collection)
-    corpus = {(each["languages"], each["system"]): each for each in collection.system_scores}
+    stored: list[SystemScores] = collection.system_scores
+    corpus = {(each["languages"], each["system"]): each for each in stored}
     names = [*metrics, *human]
-    systems, table = {}, [["Languages", "System", "Segments", *map(_title, names)]]
+    table = [["Languages", "System", "Segments", *map(_title, names)]]
+    systems = {}
     for key, rows in sorted(members.items()):
+        scores = {name: _mean(values[rows]) for name, values in (metrics | human).items()}
         # A system's BLEU, chrF and TER are not means of its segments'.
-        means = {name: _mean(values[rows]) for name, values in (metrics | human).items()}
-        scores = systems[key] = (
-            means | dict.fromkeys(METRICS, math.nan) | corpus.get(key, {}).get("scores", {})
-        )
-        table.append([*key, f"{len(rows):,}", *(_number(scores[n], 2 if n in METRICS else 3) for n in names)])
+        scores |= dict.fromkeys(METRICS, math.nan)
+        if key in corpus:
+            scores |= corpus[key]["scores"]
+        systems[key] = scores
+        cells = [_number(scores[name], 2 if name in METRICS else 3) for name in names]
+        table.append([*key, f"{len(rows):,}", *cells])
     settings = {
         f"{_title(name)}: {how}" for each in corpus.values() for name, how in each["settings"].items()
     }
     size = sum(map(len, members.values()))
     outdated = any(each["collection_size"] != size for each in corpus.values())
-    return Report(table, _correlations(metrics, human, systems), sorted(settings), outdated)
+    return MetricReport(table, _correlations(metrics, human, systems), sorted(settings), outdated)
 
 
 def _title(name: str) -> str:
-    return (
-        "MQM"
-        if name == "mqm"
-        else name.replace("_", " ").capitalize()
-        if name in HUMAN
-        else metric_name(name)
-    )
+    if name == "mqm":
+        return "MQM"
+    if name in HUMAN:
+        return name.replace("_", " ").capitalize()
+    return metric_name(name)
 
 
-def _mean(values: Any) -> float:
-    known = values[values == values]
+def _is_known(values: "np.ndarray") -> "np.ndarray":
+    return values == values  # only NaN differs from itself
+
+
+def _mean(values: "np.ndarray") -> float:
+    known = values[_is_known(values)]
     return float(known.mean()) if len(known) else math.nan
 
 
-def _coefficient(x: Any, y: Any, method: str = "pearson") -> str:
+def _coefficient(x: "ArrayLike", y: "ArrayLike", method: str = "pearson") -> str:
     from analysis.statistics import correlation
 
     result = correlation(x, y, method=method)
@@ -103,7 +113,8 @@ def _correlations(
     over_systems = len(systems) > 3 and len({languages for languages, _ in systems}) == 1
     rows = []
     for (metric, x), (scale, y) in product(metrics.items(), human.items()):
-        row = [_title(metric), _title(scale), f"{int(((x == x) & (y == y)).sum()):,}"]
+        segments = int((_is_known(x) & _is_known(y)).sum())
+        row = [_title(metric), _title(scale), f"{segments:,}"]
         row += [_coefficient(x, y), _coefficient(x, y, "spearman")]
         if over_systems:
             row.append(

@@ -7,9 +7,12 @@ significance tests reuse the counts through the same methods as here, and tests 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from analysis.errors import InputError
+
+if TYPE_CHECKING:
+    from sacrebleu.metrics.base import Metric
 
 METRICS = ("bleu", "chrf", "ter")
 TOKENIZERS = ("13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none")
@@ -19,12 +22,12 @@ Counts = list[float]
 
 
 @dataclass(frozen=True)
-class Settings:
+class MetricSettings:
     tokenize: str
     asian: bool
 
     @classmethod
-    def for_language(cls, language: str, tokenize: str = "") -> "Settings":
+    def for_language(cls, language: str, tokenize: str = "") -> "MetricSettings":
         if tokenize and tokenize not in TOKENIZERS:
             raise InputError(f"“{tokenize}” is not a tokeniser. Choose from {', '.join(TOKENIZERS)}.")
         code = language.partition("-")[0].lower()
@@ -32,7 +35,8 @@ class Settings:
 
 
 @cache
-def scorers(settings: Settings, *, segment: bool) -> list[Any]:
+def scorers(settings: MetricSettings, *, segment: bool) -> list["Metric"]:
+    """A scorer for each of METRICS, set up for single segments or for whole systems."""
     from sacrebleu.metrics import BLEU, CHRF
 
     from stimuli.scoring.ter import QuickTER
@@ -46,8 +50,8 @@ def scorers(settings: Settings, *, segment: bool) -> list[Any]:
 
 
 @cache
-def signatures(settings: Settings, references: int, *, segment: bool) -> dict[str, str]:
-    """`references` is -1 where their number varies."""
+def signatures(settings: MetricSettings, references: int, *, segment: bool) -> dict[str, str]:
+    """sacreBLEU's signature for each metric. `references` is their number, or -1 where it varies."""
     found = {}
     for name, scorer in zip(METRICS, scorers(settings, segment=segment), strict=True):
         scorer.num_refs = references
@@ -55,7 +59,9 @@ def signatures(settings: Settings, references: int, *, segment: bool) -> dict[st
     return found
 
 
-def count_passage(settings: Settings, references: Sequence[str], texts: Sequence[str]) -> list[list[Counts]]:
+def count_passage(
+    settings: MetricSettings, references: Sequence[str], texts: Sequence[str]
+) -> list[list[Counts]]:
     """For each text, each metric's counts. References are prepared once, and equal texts counted once."""
     counts: dict[str, list[Counts]] = {text: [] for text in texts}
     for scorer in scorers(settings, segment=True):
@@ -65,14 +71,16 @@ def count_passage(settings: Settings, references: Sequence[str], texts: Sequence
     return [counts[text] for text in texts]
 
 
-def count_passages(passages: Sequence[tuple[Settings, list[str], list[str]]]) -> list[list[list[Counts]]]:
+def count_passages(
+    passages: Sequence[tuple[MetricSettings, list[str], list[str]]],
+) -> list[list[list[Counts]]]:
     return [count_passage(*passage) for passage in passages]
 
 
-def _prepared(scorer: Any, text: str) -> str:
+def _prepared(scorer: "Metric", text: str) -> str:
     return scorer._preprocess_segment(text.replace("\n", " "))
 
 
-def scores_from(settings: Settings, counts: Sequence[Counts], *, segment: bool) -> dict[str, float]:
+def scores_from(settings: MetricSettings, counts: Sequence[Counts], *, segment: bool) -> dict[str, float]:
     pairs = zip(METRICS, scorers(settings, segment=segment), counts, strict=True)
     return {name: float(scorer._compute_score_from_stats(each).score) for name, scorer, each in pairs}

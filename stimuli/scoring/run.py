@@ -7,18 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 from django.db import transaction
 
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.models import Collection, Translation
+from stimuli.models import Collection, SystemScores, Translation
 from stimuli.scoring.metrics import (
     METRICS,
     Counts,
-    Settings,
+    MetricSettings,
     count_passages,
     scorers,
     scores_from,
@@ -35,19 +35,27 @@ MOST_WORDS = 1000
 Scores = dict[str, float]
 
 
+class _Output(NamedTuple):
+    """One system's translation of a passage."""
+
+    id: int
+    system: str
+    text: str
+
+
 @dataclass
 class _Passage:
     languages: str
-    settings: Settings
+    settings: MetricSettings
     references: list[str]
-    translations: list[tuple[int, str, str]] = field(default_factory=list)  # ID, system, text
+    translations: list[_Output] = field(default_factory=list)
     # Set on one line of a longer passage, which is scored but counts toward no system.
     is_line: bool = False
 
 
 @dataclass
 class _System:
-    settings: Settings
+    settings: MetricSettings
     counts: list[list[Counts]] = field(default_factory=list)
     references: set[int] = field(default_factory=set)
 
@@ -62,7 +70,7 @@ class Scoring:
         fields = ["passage", "passage__key", "id", "system", "text"]
         translations = list(read_rows(Translation.objects.filter(passage__collection=collection), fields))
         self.size = len(translations)
-        if unknown := set(against).difference(row[3] for row in translations):
+        if unknown := set(against).difference(system for _, _, _, system, _ in translations):
             raise InputError(f"“{collection}” has no system “{min(unknown)}”.")
         passages = _passages(collection, tokenize, own_references=not against)
         for passage, _, _, system, text in translations:
@@ -70,7 +78,7 @@ class Scoring:
                 passages[passage].references.append(text)
         for passage, key, pk, system, text in translations:
             if system not in against:
-                self._add(passages[passage], key, (pk, system, text))
+                self._add(passages[passage], key, _Output(pk, system, text))
         self.passages = [passage for passage in passages.values() if passage.translations]
         if not self.passages:
             raise InputError(f"“{collection}” has no translation with a reference to score it against.")
@@ -78,23 +86,24 @@ class Scoring:
         for settings in {passage.settings for passage in self.passages}:
             scorers(settings, segment=True)
 
-    def _add(self, passage: _Passage, key: str, translation: tuple[int, str, str]) -> None:
+    def _add(self, passage: _Passage, key: str, translation: _Output) -> None:
         if not passage.references:
             self.unreferenced += 1
             return
-        for text in (translation[2], *passage.references):
+        for text in (translation.text, *passage.references):
             if len(text if passage.settings.asian else text.split()) > MOST_WORDS:
                 raise InputError(f"Passage “{key}” is over the limit of {MOST_WORDS:,} words for scoring.")
         passage.translations.append(translation)
         self.total += 1
 
-    def _signed(self, settings: Settings, references: int, *, segment: bool) -> dict[str, str]:
+    def _signed(self, settings: MetricSettings, references: int, *, segment: bool) -> dict[str, str]:
         found = signatures(settings, references, segment=segment)
         return {name: how + self.against for name, how in found.items()} if self.against else found
 
     def run(self) -> Iterator[int]:
         systems: dict[tuple[str, str], _System] = {}
-        results, lines = {}, defaultdict[int, list[Scores]](list)
+        results = {}
+        lines: dict[int, list[Scores]] = defaultdict(list)
         for passage, found in zip(self.passages, chain.from_iterable(self._counts()), strict=True):
             settings = self._signed(passage.settings, len(passage.references), segment=True)
             for (pk, name, _), counts in zip(passage.translations, found, strict=True):
@@ -115,8 +124,9 @@ class Scoring:
         skipped = f" Left out, with no reference: {self.unreferenced:,}." if self.unreferenced else ""
         return f"Scored {counted(self.total, 'translation')}.{skipped}"
 
-    def _counts(self) -> Iterator[Any]:
-        jobs = [(p.settings, p.references, [text for *_, text in p.translations]) for p in self.passages]
+    def _counts(self) -> Iterator[list[list[list[Counts]]]]:
+        """Batch by batch: for each passage, for each of its translations, each metric's counts."""
+        jobs = [(p.settings, p.references, [each.text for each in p.translations]) for p in self.passages]
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         processes = min(cores, MOST_PROCESSES, self.total // TRANSLATIONS_WORTH_A_PROCESS)
         if processes < 2 or multiprocessing.current_process().daemon:
@@ -132,19 +142,21 @@ class Scoring:
     def _store(
         self, results: dict[int, tuple[Scores, dict[str, str]]], lines: Mapping[int, list[Scores]]
     ) -> None:
-        """In short transactions that keep other scores. Each score is saved together with its settings."""
+        """Saves each score together with its settings, in short transactions. Other scores are kept."""
         fields = ["scores", "score_settings", "segment_scores"]
         for ids in batches(results):
             with transaction.atomic():
                 stored = read_rows(Translation.objects.filter(pk__in=ids), [*fields, "id"])
-                rows = [
-                    (old | results[pk][0], how | results[pk][1], _with_lines(by_line, lines.get(pk, [])), pk)
-                    for old, how, by_line, pk in stored
-                ]
+                rows = []
+                for old_scores, old_settings, by_line, pk in stored:
+                    scores, settings = results[pk]
+                    by_line = _with_lines(by_line, lines.get(pk, []))
+                    rows.append((old_scores | scores, old_settings | settings, by_line, pk))
                 update_rows(Translation, fields, rows)
 
-    def _system(self, languages: str, name: str, system: _System) -> dict[str, Any]:
-        totals: Any = [list(map(sum, zip(*each, strict=True))) for each in zip(*system.counts, strict=True)]
+    def _system(self, languages: str, name: str, system: _System) -> SystemScores:
+        by_metric = zip(*system.counts, strict=True)
+        totals = [[sum(column) for column in zip(*segments, strict=True)] for segments in by_metric]
         references = min(system.references) if len(system.references) == 1 else -1
         return {
             "system": name,
@@ -161,7 +173,7 @@ def _passages(collection: Collection, tokenize: str, *, own_references: bool) ->
     for pk, source, target, reference, others in read_rows(collection.passages.all(), fields):
         references = [each for each in (reference, *others) if own_references and each.strip()]
         passages[pk] = _Passage(
-            f"{source}-{target}".strip("-"), Settings.for_language(target, tokenize), references
+            f"{source}-{target}".strip("-"), MetricSettings.for_language(target, tokenize), references
         )
     return passages
 
@@ -169,14 +181,18 @@ def _passages(collection: Collection, tokenize: str, *, own_references: bool) ->
 def _lines(passage: _Passage) -> Iterator[_Passage]:
     """Each line as a passage, with the translations that have as many lines as the references."""
     references = [sentences(reference) for reference in passage.references]
-    if (count := len(references[0])) < 2 or any(len(lines) != count for lines in references):
+    count = len(references[0])
+    if count < 2 or any(len(lines) != count for lines in references):
         return
     split = [(pk, system, sentences(text)) for pk, system, text in passage.translations]
     for at in range(count):
-        own = [(pk, system, lines[at]) for pk, system, lines in split if len(lines) == count]
-        yield _Passage(passage.languages, passage.settings, [each[at] for each in references], own, True)
+        own = [_Output(pk, system, lines[at]) for pk, system, lines in split if len(lines) == count]
+        yield _Passage(
+            passage.languages, passage.settings, [each[at] for each in references], own, is_line=True
+        )
 
 
 def _with_lines(stored: dict[str, list[float]], lines: list[Scores]) -> dict[str, list[float]]:
+    """The stored scores for each line, with those of METRICS replaced by the new ones."""
     others = {name: scores for name, scores in stored.items() if name not in METRICS}
     return others | {name: [line[name] for line in lines] for name in METRICS if lines}

@@ -5,7 +5,6 @@ only the distance. Here that distance comes from a bit-parallel count (Myers 199
 """
 
 from collections import defaultdict
-from typing import Any
 
 from sacrebleu.metrics import TER, lib_ter
 
@@ -39,11 +38,12 @@ class _Distance:
 
 
 def levenshtein(words: list[str], reference: list[str]) -> int:
-    """Without shifts."""
+    """The fewest insertions, deletions and substitutions that turn the words into the reference."""
     return _Distance(reference, words)._levenshtein(words)
 
 
 def edits(words: list[str], reference: list[str]) -> int:
+    """TER's number of edits, where moving a run of words counts as one."""
     if not reference:
         return len(words)
     distance, shifts, tried = _Distance(reference, words), 0, 0
@@ -55,7 +55,9 @@ def edits(words: list[str], reference: list[str]) -> int:
 
 
 class QuickTER(TER):
-    def _compute_segment_statistics(self, hypothesis: str, ref_kwargs: dict[str, Any]) -> list[float]:
+    def _compute_segment_statistics(
+        self, hypothesis: str, ref_kwargs: dict[str, list[list[str]]]
+    ) -> list[float]:
         references = ref_kwargs["ref_words"]
         fewest = min(edits(hypothesis.split(), reference) for reference in references)
         return [fewest, sum(map(len, references)) / len(references)]

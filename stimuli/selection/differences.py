@@ -13,16 +13,16 @@ TOKEN = re.compile(rf"\s*+(?:{LETTERS}(?:['’]{LETTERS})*+|\S)|\s+")
 MOST_TOKENS = 600
 
 
-class Piece(NamedTuple):
+class ComparedPiece(NamedTuple):
     text: str
     differs: bool
 
 
-def differences(translation: str, reference: str) -> tuple[list[Piece], list[Piece]]:
+def differences(translation: str, reference: str) -> tuple[list[ComparedPiece], list[ComparedPiece]]:
     """Both texts in pieces, marking the words that the other lacks there. Letter case is ignored."""
     ours, theirs = TOKEN.findall(translation), TOKEN.findall(reference)
     if not theirs or max(len(ours), len(theirs)) > MOST_TOKENS:
-        return [Piece(translation, False)], [Piece(reference, False)]
+        return [ComparedPiece(translation, False)], [ComparedPiece(reference, False)]
     folded = [[token.strip().casefold().replace("’", "'") for token in tokens] for tokens in (ours, theirs)]
     steps = SequenceMatcher(None, folded[0], folded[1], autojunk=False).get_opcodes()
     return (
@@ -31,7 +31,11 @@ def differences(translation: str, reference: str) -> tuple[list[Piece], list[Pie
     )
 
 
-def _pieces(tokens: list[str], differs: bool) -> list[Piece]:
+def _pieces(tokens: list[str], differs: bool) -> list[ComparedPiece]:
     text = "".join(tokens)
     words = text.lstrip()
-    return [piece for piece in (Piece(text.removesuffix(words), False), Piece(words, differs)) if piece.text]
+    return [
+        piece
+        for piece in (ComparedPiece(text.removesuffix(words), False), ComparedPiece(words, differs))
+        if piece.text
+    ]

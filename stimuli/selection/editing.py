@@ -2,15 +2,17 @@
 
 import uuid
 from collections.abc import Collection as Names
-from typing import Any
+from collections.abc import Iterable
+from operator import attrgetter
 
 from django.db import transaction
-from django.db.models import RestrictedError
+from django.db.models import Model, RestrictedError
 from django.utils import timezone
 
 from analysis.batching import batches
 from analysis.errors import InputError
 from stimuli.models import BACK_TRANSLATION, Collection, Passage, Translation
+from workspace.access import RequestUser
 
 METRICS = ("scores", "score_settings")
 # By the field that was changed: the fields of a translation that no longer hold.
@@ -22,7 +24,7 @@ OUTDATED = {
 }
 
 
-def outdated_by(changed: Names[str], translation: Translation) -> dict[str, Any]:
+def outdated_by(changed: Names[str], translation: Translation) -> dict[str, object]:
     """The fields of a translation to reset, with their new values. Scores that people gave are kept."""
     blank = Translation()
     fields = {name: getattr(blank, name) for field in changed for name in OUTDATED.get(field, ())}
@@ -38,7 +40,8 @@ def outdated_by(changed: Names[str], translation: Translation) -> dict[str, Any]
 def save_edit(row: Passage | Translation, changed: Names[str]) -> None:
     with transaction.atomic():
         row.save()
-        for each in row.translations.all() if isinstance(row, Passage) else [row]:
+        affected = list(row.translations.all()) if isinstance(row, Passage) else [row]
+        for each in affected:
             Translation.objects.filter(pk=each.pk).update(**outdated_by(changed, each))
         if "system" in changed or "scores" in outdated_by(changed, Translation()):
             forget_system_scores(row)
@@ -49,7 +52,8 @@ def forget_system_scores(row: Passage | Translation) -> None:
     Collection.objects.filter(pk=passage.collection_id).update(system_scores=[])
 
 
-def delete_unused(row: Collection | Passage | Translation, user: Any) -> None:
+def delete_unused(row: Collection | Passage | Translation, user: RequestUser) -> None:
+    """Deletes the row, or raises an InputError that names the studies that use it."""
     try:
         if isinstance(row, Collection):
             _delete_collection(row)
@@ -72,10 +76,13 @@ def _delete_collection(collection: Collection) -> None:
     stored.delete()
 
 
-def _in_use(row: Any, users: set[Any], user: Any) -> str:
-    """The rows in the way are studies' items or variants. Those hidden from the user are counted."""
-    studies = {getattr(each, "item", each).block.study for each in users}
-    visible = type(next(iter(studies))).objects.visible_to(user).filter(pk__in=[each.pk for each in studies])
+def _in_use(row: Model, in_the_way: Iterable[Model], user: RequestUser) -> str:
+    """A message that names the studies that use the row. Those hidden from the user are only counted."""
+    # Each is a study's item, or a variant of one. This app cannot import their models.
+    items = [getattr(each, "item", each) for each in in_the_way]
+    studies = set(map(attrgetter("block.study"), items))
+    study_model = type(next(iter(studies)))
+    visible = study_model.objects.visible_to(user).filter(pk__in=[each.pk for each in studies])
     names = [f"“{study}” ({study.slug})" for study in visible]
     if hidden := len(studies) - len(names):
         names.append(f"{hidden} {'study' if hidden == 1 else 'studies'} not shared with you")

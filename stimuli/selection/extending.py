@@ -7,7 +7,6 @@ every share and system score.
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count, takewhile
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -16,13 +15,14 @@ from analysis.errors import InputError
 from analysis.wording import counted
 from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
 from stimuli.segments import joined_texts, joined_translation
+from workspace.access import RequestUser
 from workspace.names import numbered_names
 
 MOST_NEIGHBOURS = 2
 
 
 def neighbours(passage: Passage, before: int, after: int) -> QuerySet[Passage]:
-    """In document order, with the passage itself."""
+    """The passage and those around it, in document order."""
     if passage.position is None:
         return Passage.objects.filter(pk=passage.pk)
     same = ("collection_id", "document", "source_language", "target_language")
@@ -34,7 +34,7 @@ def neighbours(passage: Passage, before: int, after: int) -> QuerySet[Passage]:
 
 
 def extend(
-    translations: Iterable[Translation], before: int, after: int, user: Any = None
+    translations: Iterable[Translation], before: int, after: int, user: RequestUser | None = None
 ) -> list[Translation]:
     """Returns the longer translations. A passage with no neighbour to add is left out.
 
@@ -45,7 +45,11 @@ def extend(
     by_passage = defaultdict(list)
     for translation in translations:
         by_passage[translation.passage].append(translation)
-    spans = {p: span for p, chosen in by_passage.items() if len(span := _span(p, chosen, before, after)) > 1}
+    spans = {}
+    for passage, chosen in by_passage.items():
+        span = _span(passage, chosen, before, after)
+        if len(span) > 1:
+            spans[passage] = span
     if not spans:
         raise InputError(
             "None of these has a neighbour there. Neighbours need a place in the same document, "
@@ -53,25 +57,30 @@ def extend(
         )
     with transaction.atomic():
         target = derived_collection(next(iter(spans)).collection, "with context", user)
-        return [
-            _joined_translation(joined, translation, span)
-            for passage, span in spans.items()
-            for joined in [_joined_passage(target, passage, span)]
-            for translation in by_passage[passage]
-        ]
+        longer = []
+        for passage, span in spans.items():
+            joined = _joined_passage(target, passage, span)
+            longer += [_joined_translation(joined, centre, span) for centre in by_passage[passage]]
+    return longer
 
 
 def outcome(chosen: Sequence[Translation], longer: Sequence[Translation]) -> str:
-    left, unplaced = len(chosen) - len(longer), any(not each.passage.document for each in longer)
-    return (
+    """Tells the user what `extend` made of the chosen translations."""
+    message = (
         f"“{longer[0].passage.collection}” has {counted(len(longer), 'translation')} from this selection, "
-        f"with labels still to be checked.{f' Another {left} had no neighbour there.' if left else ''}"
-        + " No document is named, so neighbours are the file's adjacent lines: check that they belong."
-        * unplaced
+        "with labels still to be checked."
     )
+    if left := len(chosen) - len(longer):
+        message += f" Another {left} had no neighbour there."
+    if any(not each.passage.document for each in longer):
+        message += (
+            " No document is named, so neighbours are the file's adjacent lines: check that they belong."
+        )
+    return message
 
 
 def _span(passage: Passage, chosen: list[Translation], before: int, after: int) -> list[Passage]:
+    """The unbroken run of passages around this one that all the chosen systems have translated."""
     systems = {translation.system for translation in chosen}
     usable = {
         (neighbour.position or 0) - (passage.position or 0): neighbour
@@ -84,8 +93,11 @@ def _span(passage: Passage, chosen: list[Translation], before: int, after: int) 
     return [usable[offset] for offset in sorted([*earlier, 0, *later])]
 
 
-def derived_collection(original: Collection, suffix: str, user: Any) -> Collection:
-    """The one made earlier, if this user may still add to it. It starts with the original's team."""
+def derived_collection(original: Collection, suffix: str, user: RequestUser | None) -> Collection:
+    """The collection named after the original with this suffix.
+
+    One made earlier is used if the user may still add to it. A new one starts with the original's team.
+    """
     editable = Collection.objects.editable_by(user) if user else Collection.objects.all()
     for name in numbered_names(f"{original.name[:170]} {suffix}", " "):
         if found := editable.filter(name=name, owner=original.owner).first():
@@ -102,8 +114,8 @@ def derived_collection(original: Collection, suffix: str, user: Any) -> Collecti
 def _joined_passage(target: Collection, passage: Passage, span: list[Passage]) -> Passage:
     before = span.index(passage)
     key = f"{passage.key[:190]} (-{before} +{len(span) - before - 1})"
-    same = {"context": passage.context, "document": passage.document}
-    return Passage.objects.get_or_create(collection=target, key=key, defaults=same | joined_texts(span))[0]
+    fields = {"context": passage.context, "document": passage.document, **joined_texts(span)}
+    return Passage.objects.get_or_create(collection=target, key=key, defaults=fields)[0]
 
 
 def _joined_translation(joined: Passage, centre: Translation, span: list[Passage]) -> Translation:

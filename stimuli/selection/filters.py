@@ -3,7 +3,6 @@
 import re
 from argparse import ArgumentParser
 from collections.abc import Mapping
-from typing import Any
 
 from django.db import connection
 from django.db.models import Q, QuerySet
@@ -41,16 +40,22 @@ def add_filter_arguments(parser: ArgumentParser) -> None:
         group.add_argument(f"--{name}", help=meaning)
 
 
-def selected(collection: Collection, options: Mapping[str, Any]) -> QuerySet[Translation]:
-    """`options` holds text by filter name, as a command line or a query string gives it."""
+def filters_among(options: Mapping[str, object]) -> dict[str, str]:
+    """The filters that were given among a command's options."""
+    return {name: str(options[name]) for name in (*HUMAN_SCORES, *TEXT_FILTERS) if options.get(name)}
+
+
+def selected(collection: Collection, filters: Mapping[str, str]) -> QuerySet[Translation]:
+    """The translations that pass `filters`, which holds text by filter name, as a query string does."""
     translations = Translation.objects.filter(passage__collection=collection)
     for score in HUMAN_SCORES:
-        if text := options.get(score):
+        if text := filters.get(score):
             low, high = parse_bounds(score, text)
             limits = {f"{score}__gte": low, f"{score}__lte": high, f"{score}__isnull": False}
             translations = translations.filter(**{key: end for key, end in limits.items() if end is not None})
     for name in TEXT_FILTERS:
-        if value := (options.get(name) or "").replace("\0", "").strip():
+        value = (filters.get(name) or "").replace("\0", "").strip()
+        if value:
             translations = translations.alias(length=Length("text")).filter(_condition(name, value))
     return translations
 
@@ -67,6 +72,7 @@ def parse_bounds(score: str, text: str) -> tuple[float | None, float | None]:
 
 
 def named_scores(translation: Translation) -> list[tuple[str, str]]:
+    """The name and rounded value of each score that it has, human scores first."""
     human = {name: getattr(translation, score) for score, name in SCORE_NAMES.items()}
     metrics = {metric_name(key): value for key, value in sorted(translation.scores.items())}
     return [(name, f"{round(value, 2):g}") for name, value in (human | metrics).items() if value is not None]

@@ -1,7 +1,6 @@
 """Chosen sentences made into one passage, wherever they stand in their collection."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from django.db import transaction
 
@@ -9,12 +8,13 @@ from analysis.errors import InputError
 from stimuli.models import Passage, Translation
 from stimuli.segments import joined_texts, joined_translation
 from stimuli.selection.extending import derived_collection
+from workspace.access import RequestUser
 
 MOST_PARTS = 20
 
 
-def join(parts: Sequence[Translation], user: Any = None) -> Translation:
-    """In the order given, in a collection of their own, so that no sentence is counted twice."""
+def join(parts: Sequence[Translation], user: RequestUser | None = None) -> Translation:
+    """Joins the parts in the order given, in another collection so that no sentence is counted twice."""
     passages = [part.passage for part in parts]
     if not 2 <= len(parts) <= MOST_PARTS:
         raise InputError(f"Choose from 2 to {MOST_PARTS} translations to join, not {len(parts):,}.")

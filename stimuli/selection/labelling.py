@@ -32,14 +32,17 @@ class Shares(NamedTuple):
 
     @property
     def summary(self) -> str:
-        sentences = {
-            f"Shares are of the {self.scored:,} translations with these scores.": True,
-            f"Another {self.unscored:,} have none.": self.unscored,
-            f"Applying changes {counted(self.changed, 'label')}.": self.changed,
-            f"{counted(self.kept, 'label')} that these thresholds did not give "
-            "(imported, typed or checked by raters) will stay unless replaced.": self.kept,
-        }
-        return " ".join(sentence for sentence, holds in sentences.items() if holds)
+        sentences = [f"Shares are of the {self.scored:,} translations with these scores."]
+        if self.unscored:
+            sentences.append(f"Another {self.unscored:,} have none.")
+        if self.changed:
+            sentences.append(f"Applying changes {counted(self.changed, 'label')}.")
+        if self.kept:
+            sentences.append(
+                f"{counted(self.kept, 'label')} that these thresholds did not give "
+                "(imported, typed or checked by raters) will stay unless replaced."
+            )
+        return " ".join(sentences)
 
 
 def _label_by(thresholds: list[Threshold]) -> Expression:
@@ -52,6 +55,7 @@ def _scored(thresholds: list[Threshold]) -> Q:
 
 
 def _changeable(collection: Collection, replace: bool) -> Q:
+    """Without `replace`, a label may change only if it is empty, or came from thresholds and is unchecked."""
     if replace:
         return Q(pk__isnull=False)
     return Q(label="") | Q(label=_label_by(applied_thresholds(collection)), confirmed=None)
@@ -77,8 +81,10 @@ def shares(collection: Collection, thresholds: list[Threshold], replace: bool = 
             meeting[new] += count
         else:
             unscored += count
-        changed += count * (label != new and free)
-        kept += count * (label != new and not free)
+        if label != new and free:
+            changed += count
+        elif label != new:
+            kept += count
     total = meeting.total()
     rules = {**{threshold.label: str(threshold) for threshold in thresholds}, "": ""}
     rows = [

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from django.db.models import Case, Count, Expression, F, FloatField, QuerySet, Value, When
 from django.db.models.functions import Coalesce, Least, Trim
@@ -14,6 +13,8 @@ from stimuli.selection.thresholds import MOST_LABELS, Threshold, applied_thresho
 LARGEST_SELECTION = 600
 # Whether it is confirmed, its margin, its negated key and its text. The greatest is the best.
 Candidate = tuple[bool, float, int, str]
+# A translation's passage, label, key, text, whether it is confirmed, and its margin.
+_Row = tuple[int, str, int, str, bool | None, float]
 
 
 def matched_sets(
@@ -43,10 +44,12 @@ def matched_sets(
     return [[-key for key in keys] for *_, keys in sorted(sets, reverse=True)]
 
 
-def _best_by_passage(rows: list[Any]) -> Iterable[dict[str, Candidate]]:
+def _best_by_passage(rows: list[_Row]) -> Iterable[dict[str, Candidate]]:
     """The best translation for each label. An unconfirmed text with two labels is an example of neither."""
-    one_label = {(row[0], row[3]): row[1] for row in rows}
-    ambiguous = {(row[0], row[3]) for row in rows if one_label[row[0], row[3]] != row[1]}
+    one_label = {(passage, text): label for passage, label, _, text, _, _ in rows}
+    ambiguous = {
+        (passage, text) for passage, label, _, text, _, _ in rows if one_label[passage, text] != label
+    }
     passages: dict[int, dict[str, Candidate]] = defaultdict(dict)
     for passage, label, pk, text, confirmed, margin in rows:
         if confirmed or (passage, text) not in ambiguous:
@@ -60,7 +63,7 @@ def _margin(thresholds: list[Threshold]) -> Expression:
     """How far inside its label's nearest bound a translation lies."""
     cases = []
     for threshold in thresholds:
-        gaps: list[Any] = [
+        gaps = [
             F(score) - end if lookup == "gte" else end - F(score) for score, lookup, end in threshold.limits
         ]
         cases.append(When(label=threshold.label, then=Least(*gaps) if len(gaps) > 1 else gaps[0]))

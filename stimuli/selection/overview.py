@@ -1,7 +1,7 @@
 """What a collection holds, from one pass over its translations."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Count, Max, Min, QuerySet
 
@@ -39,17 +39,18 @@ def translations_in(collection: Collection) -> QuerySet[Translation]:
 
 
 def overview(collection: Collection) -> Overview:
-    extremes = {f"{end.__name__}_{score}": end(score) for score in HUMAN_SCORES for end in (Min, Max)}
-    groups: Any = (
-        translations_in(collection).order_by().values("system", "label").annotate(n=Count("*"), **extremes)
+    extremes = [end(score) for score in HUMAN_SCORES for end in (Min, Max)]
+    groups = (
+        translations_in(collection).order_by().values_list("system", "label").annotate(Count("pk"), *extremes)
     )
+    systems = set()
     labels: Counter[str] = Counter()
-    for group in groups:
-        labels[group["label"]] += group["n"]
-    ranges = {}
-    for score in HUMAN_SCORES:
-        if ends := [
-            g[f"{end}_{score}"] for g in groups for end in ("Min", "Max") if g[f"Min_{score}"] is not None
-        ]:
-            ranges[score] = (min(ends), max(ends))
-    return Overview(sorted({group["system"] for group in groups}), labels, ranges)
+    seen: dict[str, list[float]] = {score: [] for score in HUMAN_SCORES}
+    for system, label, count, *ends in groups:
+        systems.add(system)
+        labels[label] += count
+        for score, low, high in zip(HUMAN_SCORES, ends[::2], ends[1::2], strict=True):
+            if low is not None:
+                seen[score] += [low, high]
+    ranges = {score: (min(values), max(values)) for score, values in seen.items() if values}
+    return Overview(sorted(systems), labels, ranges)

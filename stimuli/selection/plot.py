@@ -6,13 +6,15 @@ Translations are gathered into cells, so the plot's size does not grow with the 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stimuli.selection.filters import SCORE_NAMES
 from stimuli.selection.overview import Overview
 
 CELLS = 20
 LEFT, TOP, WIDTH, HEIGHT = 50, 10, 300, 240
+# A translation's key, its label and a value for each score.
+Point = tuple[int, str, *tuple[float | None, ...]]
 
 
 class Axis(NamedTuple):
@@ -59,24 +61,13 @@ class Plot(NamedTuple):
         return self.y.ticks(TOP + HEIGHT, -HEIGHT)
 
 
-def plot(held: Overview, scores: Sequence[str], points: Iterable[Sequence[Any]]) -> Plot | None:
-    """Each point is a key, a label and a value for each score. Fluency comes first and runs upward."""
+def plot(held: Overview, scores: Sequence[str], points: Iterable[Point]) -> Plot | None:
+    """None if there is nothing to draw. Of two scores, the first is fluency and runs upward."""
     if not scores:
         return None
-    axes = [
-        Axis(score, low, high if high > low else low + 1)
-        for score in scores
-        for low, high in [held.scale(score)]
-    ]
-    y, x = axes[0], axes[-1]
-    x_factor, y_factor = (CELLS / (axis.high - axis.low) for axis in (x, y))
-    cells = defaultdict(list)
-    for point in points:
-        if point[2] is not None and point[-1] is not None:
-            cells[int((point[-1] - x.low) * x_factor), int((point[2] - y.low) * y_factor)].append(point)
-    # The highest score belongs to the last cell.
-    for column, row in [cell for cell in cells if CELLS in cell]:
-        cells[min(column, CELLS - 1), min(row, CELLS - 1)] += cells.pop((column, row))
+    y, x = _axis(held, scores[0]), _axis(held, scores[-1])
+    is_histogram = len(scores) == 1
+    cells = _cells(points, x, y)
     if not cells:
         return None
     tallest = max(map(len, cells.values()))
@@ -87,11 +78,34 @@ def plot(held: Overview, scores: Sequence[str], points: Iterable[Sequence[Any]])
         # Each label's mark is drawn over the larger ones, and as large as it and the smaller ones together.
         remaining = len(members)
         for label, size in Counter(labels).most_common():
-            place = _bar(column, remaining / tallest) if x is y else _circle(column, row, remaining / tallest)
+            share = remaining / tallest
+            place = _bar(column, share) if is_histogram else _circle(column, row, share)
             across, down, extent = (round(number, 1) for number in place)
             marks.append(Mark(across, down, extent, label, size, bounds))
             remaining -= size
-    return Plot(x, Axis("Translations", 0, max(tallest, 1)) if x is y else y, marks, x is y)
+    if is_histogram:
+        y = Axis("Translations", 0, tallest)
+    return Plot(x, y, marks, is_histogram)
+
+
+def _axis(held: Overview, score: str) -> Axis:
+    low, high = held.scale(score)
+    return Axis(score, low, high if high > low else low + 1)
+
+
+def _cells(points: Iterable[Point], x: Axis, y: Axis) -> dict[tuple[int, int], list[Point]]:
+    """The points that have both scores, by the column and row of their cell."""
+    x_factor, y_factor = (CELLS / (axis.high - axis.low) for axis in (x, y))
+    cells = defaultdict(list)
+    for point in points:
+        values = point[2:]
+        upward, across = values[0], values[-1]
+        if upward is not None and across is not None:
+            cells[int((across - x.low) * x_factor), int((upward - y.low) * y_factor)].append(point)
+    # The highest score belongs to the last cell.
+    for column, row in [cell for cell in cells if CELLS in cell]:
+        cells[min(column, CELLS - 1), min(row, CELLS - 1)] += cells.pop((column, row))
+    return cells
 
 
 def _bar(column: int, share: float) -> tuple[float, float, float]:

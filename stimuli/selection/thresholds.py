@@ -38,8 +38,13 @@ class Threshold(msgspec.Struct, frozen=True):
     @property
     def limits(self) -> list[tuple[str, str, float]]:
         """Each closed end as a score, a lookup and a number."""
-        ends = [(score, ("gte", b.low), ("lte", b.high)) for score, b in self.bounds.items()]
-        return [(score, lookup, end) for score, *pairs in ends for lookup, end in pairs if end is not None]
+        limits = []
+        for score, bounds in self.bounds.items():
+            if bounds.low is not None:
+                limits.append((score, "gte", bounds.low))
+            if bounds.high is not None:
+                limits.append((score, "lte", bounds.high))
+        return limits
 
     @property
     def condition(self) -> Q:
@@ -60,6 +65,7 @@ def default_thresholds(held: Overview, z: bool = False) -> list[Threshold]:
 
 
 def _on_scale(bounds: Bounds, score: str, held: Overview) -> Bounds:
+    """Moves bounds that were given for 0 to 100 onto the collection's own scale."""
     if score.endswith("_z"):
         return bounds
     low, high = held.scale(score)

@@ -29,9 +29,8 @@ def _tables(sources: Sequence[str], engines: Sequence[Engine], pairs: Sequence[P
     ]
     sentences = sorted({source for source, _ in pairs if len(split(source)) > LONGEST_SPAN})
     held_out = set(random.Random(0).sample(sentences, min(len(sentences) // 8, MOST_EXAMPLES)))
-    texts = sorted(
-        {text for source in (*sources, *held_out) for text in source_spans(source).values()}, key=_shortest
-    )
+    spans = {text for source in (*sources, *held_out) for text in source_spans(source).values()}
+    texts = sorted(spans, key=_shortest)
     translated = [dict(zip(texts, engine.translate(texts), strict=True)) for engine in engines]
     weights = HEURISTIC
     if held_out:

@@ -89,8 +89,9 @@ class Evidence:
             covering.update(range(start, end))
             for word in dict.fromkeys(words):
                 votes[word].update(range(start, end))
-                alone.update([(word, start)] * (end - start == 1))
-            runs.update(runs_of([""] * (start == 0) + words))
+                if end - start == 1:
+                    alone.add((word, start))
+            runs.update(runs_of(["", *words] if start == 0 else words))
         for word, counts in votes.items():
             shares = {place: count / covering[place] for place, count in counts.items()}
             for place, share in shares.items():
@@ -100,14 +101,16 @@ class Evidence:
                         engine=1, engine_share=share, engine_alone=(word, place) in alone
                     )
         for (context, word), count in runs.items():
-            features = (
-                {"engine_triple": 1} if " " in context else {"engine_pair": 1, "engine_pairs": log(count)}
-            )
-            self.links[context, word].update(features)
+            if " " in context:
+                self.links[context, word].update(engine_triple=1)
+            else:
+                self.links[context, word].update(engine_pair=1, engine_pairs=log(count))
 
     def _copy_source(self) -> None:
         for place, (word, written) in enumerate(zip(self.words, self.written, strict=True)):
-            is_name = not written.isalpha() or not written[int(place == 0) :].islower()
+            # A capital that starts the sentence does not make a name.
+            letters = written[1:] if place == 0 else written
+            is_name = not written.isalpha() or not letters.islower()
             unknown = word not in self.memory.lexicon.chances
             if is_name or self.memory.pairs:
                 self.entries[word, place].update(copy=1, copy_name=is_name, copy_unknown=unknown)
@@ -134,9 +137,8 @@ class Evidence:
                         features["long_phrase" if end - start > 1 else "phrase"] += share
                         features["glossary"] = max(features["glossary"], rendering.is_term)
                 for context, word in runs_of(rendering.run):
-                    self.links[context, word]["phrase_triple" if " " in context else "phrase_pair"] += (
-                        share * (end - start)
-                    )
+                    name = "phrase_triple" if " " in context else "phrase_pair"
+                    self.links[context, word][name] += share * (end - start)
 
     def _add_like_words(self) -> None:
         """Other forms of an engine's word, and words spelt like the source's."""
@@ -145,10 +147,8 @@ class Evidence:
             for (word, place), features in self.entries.items()
             if features["engine"]
         ]
-        for model, place, name in (
-            *models,
-            *((word, place, "source_stem") for place, word in enumerate(self.words)),
-        ):
+        models += [(word, place, "source_stem") for place, word in enumerate(self.words)]
+        for model, place, name in models:
             known = self.memory.by_stem.get(plain(model)[:STEM], []) if len(model) >= STEM else []
             alike = {word: _likeness(word, model) for word in known}
             for word in sorted(alike, key=alike.__getitem__, reverse=True)[:FORMS_A_STEM]:
@@ -170,6 +170,7 @@ class Evidence:
             )
 
     def _settle_links(self) -> None:
+        """Drops links between words that have no entry, and puts the phrase counts on a log scale."""
         known = {"", *(word for word, _ in self.entries)}
         for (context, word), features in list(self.links.items()):
             if not known.issuperset([word, *context.split()]):
@@ -178,7 +179,10 @@ class Evidence:
                 features[name] = log1p(5 * features[name])
 
     def _add_followers(self) -> None:
-        """Two words that translate nothing in this sentence are not linked, which keeps the table small."""
+        """Links the words that follow each other in the memory.
+
+        Two words that translate nothing in this sentence are not linked, which keeps the table small.
+        """
         memory, known = self.memory, {word for word, _ in self.entries}
         placed = {"", *(word for word, place in self.entries if place != NOWHERE)}
         for last in sorted(known | placed):
@@ -192,6 +196,7 @@ class Evidence:
 
 
 def _likeness(one: str, other: str) -> float:
+    """The share of the longer word that both begin with, accents aside."""
     shared = takewhile(lambda letters: letters[0] == letters[1], zip(plain(one), plain(other), strict=False))
     return len(list(shared)) / max(len(one), len(other))
 

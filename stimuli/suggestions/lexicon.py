@@ -21,11 +21,11 @@ class Lexicon:
             self._learn(pairs)
 
     def _learn(self, pairs: Sequence[tuple[Words, Words]]) -> None:
-        (source_words, sources), (target_words, targets) = (
-            _numbered([pair[i] for pair in pairs]) for i in (0, 1)
-        )
+        source_words, sources = _numbered([source for source, _ in pairs])
+        target_words, targets = _numbered([target for _, target in pairs])
         # One cell for each source word and target word of each pair.
-        rows, columns, priors, row, column = [], [], [], 0, 0
+        rows, columns, priors = [], [], []
+        row = column = 0
         for source, target in pairs:
             i, j = np.indices((len(source), len(target)), dtype=np.int32).reshape(2, -1)
             rows.append(row + i)
@@ -50,15 +50,19 @@ class Lexicon:
             self.chances[source_words[source_of[code]]][target_words[target_of[code]]] = chances
         start = 0
         for source, target in pairs:
-            own = links[start : (start := start + len(source) * len(target))].reshape(len(source), -1)
+            end = start + len(source) * len(target)
+            own = links[start:end].reshape(len(source), -1)
+            start = end
             self.alignments.append(np.where(own.max(axis=0) > 0.3, own.argmax(axis=0), -1).tolist())
 
 
 def _numbered(sentences: list[Words]) -> tuple[Words, np.ndarray]:
+    """The distinct words, and all the sentences run together as indexes into those."""
     numbers: dict[str, int] = {}
     numbered = np.array([numbers.setdefault(word, len(numbers)) for words in sentences for word in words])
     return list(numbers), numbered
 
 
 def _shares(values: np.ndarray, groups: np.ndarray, doubt: float = 1e-9) -> np.ndarray:
+    """Each value over its group's sum. `doubt` is added to the sums, which shrinks a rare group's shares."""
     return values / (np.bincount(groups, values) + doubt)[groups]

@@ -40,6 +40,7 @@ def runs_of(words: Words) -> list[tuple[str, str]]:
 
 @lru_cache(maxsize=100_000)
 def plain(word: str) -> str:
+    """The word without its accents."""
     return "".join(
         letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter)
     )
@@ -53,7 +54,9 @@ class Memory:
         self.counts = Counter(word for _, target in self.pairs for word in target)
         self.total = self.counts.total()
         # A sentence's first word says nothing of how it is usually written.
-        forms = Counter(word for _, target in written for word in target[len(target) > LONGEST_SPAN :])
+        forms: Counter[str] = Counter()
+        for _, target in written:
+            forms.update(target[1:] if len(target) > LONGEST_SPAN else target)
         self.forms = {word.lower(): word for word, _ in reversed(forms.most_common())}
         self.commonest = [word for word, _ in self.counts.most_common()]
         self.by_stem: dict[str, Words] = defaultdict(list)
@@ -86,12 +89,16 @@ class Memory:
         for number, start in self.occurrences.get(tuple(span), ()):
             (source, target), places = self.pairs[number], self.lexicon.alignments[number]
             linked = [index for index, place in enumerate(places) if start <= place < start + len(span)]
-            if is_term := len(source) == len(span):
+            is_term = len(source) == len(span)
+            if is_term:
                 linked = [0, len(target) - 1]
             elif not linked or linked[-1] - linked[0] > len(span) + 3:
                 continue
             words, place = [], 0
             for index in range(linked[0], linked[-1] + 1):
-                place = places[index] - start if index in linked and places[index] >= 0 else place
+                if index in linked and places[index] >= 0:
+                    place = places[index] - start
                 words.append((target[index], place))
-            yield Rendering(words, ["", *target][linked[0] : linked[-1] + 3][is_term:], is_term)
+            # With one more word on each side. A term says nothing of how sentences start.
+            run = ["", *target][linked[0] : linked[-1] + 3]
+            yield Rendering(words, run[1:] if is_term else run, is_term)

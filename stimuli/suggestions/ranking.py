@@ -45,7 +45,7 @@ def table_of(evidence: Evidence, weights: np.ndarray) -> Table:
 
 
 def learn(examples: Sequence[tuple[Evidence, list[str]]]) -> np.ndarray:
-    """Each example is a sentence that its evidence has never seen, with the words of its translation."""
+    """The weights that rank best, from the evidence for unseen sentences and their translations' words."""
     from scipy.optimize import minimize
 
     chance = np.random.default_rng(0)

@@ -36,6 +36,8 @@ class Table(Struct):
 
 
 class State(NamedTuple):
+    """The words typed so far, and the places in the source that they translate."""
+
     words: tuple[str, ...] = ()
     places: tuple[int, ...] = ()
 
@@ -92,13 +94,13 @@ class Lookup:
                 yield pieces
 
     def _phrase(self, start: State, first: int) -> list[str]:
+        """The likeliest words to follow the entry `first`, each with the space before it."""
         if (start, first) not in self._phrases:
             state, pieces = self._after(start, first), []
             for _ in range(WORDS_SUGGESTED - 1):
                 linked = self.table.links.get(state.last, ())
-                if not (
-                    ranked := self._ranked(state, (index for key in linked for index in self.by_key[key]))
-                ):
+                ranked = self._ranked(state, (index for key in linked for index in self.by_key[key]))
+                if not ranked:
                     break
                 pieces.append(gap(state.last, self.keys[ranked[0]]) + self.table.entries[ranked[0]][0])
                 state = self._after(state, ranked[0])
@@ -114,14 +116,17 @@ class Lookup:
         return self._states[words]
 
     def reading(self, state: State, word: str) -> State:
+        """The state after a typed word, which is taken for its best entry if it has any."""
         ranked = self._ranked(state, self.by_key.get(word, ()))
         return self._after(state, ranked[0]) if ranked else State((*state.words, word), state.places)
 
     def _after(self, state: State, index: int) -> State:
         place = self.table.entries[index][1]
-        return State((*state.words, self.keys[index]), state.places + (place,) * (place != NOWHERE))
+        places = state.places if place == NOWHERE else (*state.places, place)
+        return State((*state.words, self.keys[index]), places)
 
     def _ranked(self, state: State, indexes: Iterable[int]) -> list[int]:
+        """These entries, best first."""
         table, keys, here, count = self.table, self.keys, state.place, len(state.words)
         after_one, after_two = (table.links.get(context, {}) for context in state.contexts)
         by_place, typed = {NOWHERE: 0}, set(state.words)

@@ -13,7 +13,7 @@ Suggest = Callable[[str, bool], list[list[str]]]
 PIECE = re.compile(rf"\s*(?:{WORD.pattern})")
 
 
-class Effort(NamedTuple):
+class TypingEffort(NamedTuple):
     characters: int = 0
     keystrokes: int = 0
     words_shown: int = 0
@@ -25,8 +25,8 @@ class Effort(NamedTuple):
         return self.keystrokes / self.characters
 
 
-def total(efforts: Iterable[Effort]) -> Effort:
-    return Effort(*map(sum, zip(*efforts, strict=True)))
+def total(efforts: Iterable[TypingEffort]) -> TypingEffort:
+    return TypingEffort(*map(sum, zip(*efforts, strict=True)))
 
 
 class Keystroke(NamedTuple):
@@ -37,7 +37,7 @@ class Keystroke(NamedTuple):
 
 
 def keystrokes(text: str, suggest: Suggest) -> Iterator[Keystroke]:
-    """A character costs one, and so does accepting a suggestion or its first words."""
+    """The keystrokes that type the text: one for a character, or for a suggestion or its first words."""
     done = rank = 0
     while done < len(text):
         shown = suggest(text[:done], rank > 0)
@@ -48,10 +48,10 @@ def keystrokes(text: str, suggest: Suggest) -> Iterator[Keystroke]:
         done += len(added)
 
 
-def type_out(text: str, suggest: Suggest) -> Effort:
+def type_out(text: str, suggest: Suggest) -> TypingEffort:
     shown = [keystroke.shown for keystroke in keystrokes(text, suggest)]
     words = sum(len("".join(pieces).split()) for suggestions in shown for pieces in suggestions)
-    return Effort(len(text), len(shown), words, sum(map(bool, shown)))
+    return TypingEffort(len(text), len(shown), words, sum(map(bool, shown)))
 
 
 def black_box(table: Table, most: int) -> Suggest:

@@ -18,7 +18,7 @@ PATTERNS = {
 
 
 def as_typed(text: str) -> str:
-    """Some programs save an accent apart from its letter, and keyboards do not."""
+    """The text with each accent joined to its letter, as keyboards write it and some programs do not."""
     return unicodedata.normalize("NFC", text.strip())
 
 

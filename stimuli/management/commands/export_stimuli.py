@@ -1,11 +1,10 @@
 from argparse import ArgumentParser
-from typing import Any
 
 from analysis.tables import output_file, write_csv, write_xlsx
 from analysis.wording import counted
 from stimuli.exporting import export_rows
 from stimuli.management.base import CollectionCommand, collection_named
-from stimuli.selection.filters import add_filter_arguments, selected
+from stimuli.selection.filters import add_filter_arguments, filters_among, selected
 
 
 class Command(CollectionCommand):
@@ -16,11 +15,11 @@ class Command(CollectionCommand):
         parser.add_argument("--out", required=True, metavar="FILE", help="CSV, or Excel if it ends in .xlsx")
         add_filter_arguments(parser)
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        translations = selected(collection_named(options["name"]), options)
-        with output_file(options["out"]) as path:
+    def handle(self, name: str, out: str, **options: object) -> None:
+        translations = selected(collection_named(name), filters_among(options))
+        with output_file(out) as path:
             if path.suffix.lower() == ".xlsx":
                 write_xlsx(path, {"translations": export_rows(translations)})
             else:
                 write_csv(path, *export_rows(translations))
-        self.stdout.write(f"Wrote {counted(translations.count(), 'translation')} to {options['out']}.")
+        self.stdout.write(f"Wrote {counted(translations.count(), 'translation')} to {out}.")

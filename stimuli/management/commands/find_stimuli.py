@@ -1,20 +1,23 @@
 from itertools import groupby
-from typing import Any
 
-from stimuli.management.base import SelectionCommand
+from stimuli.management.base import SelectionCommand, chosen_translations
 from stimuli.models import Translation
 from stimuli.selection.differences import differences
-from stimuli.selection.filters import named_scores
+from stimuli.selection.filters import filters_among, named_scores
 
 
 class Command(SelectionCommand):
     help = "List translations or matched sets, with the words that differ from the reference in [brackets]."
-    first = 20
+    default_first = 20
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        for passage, translations in groupby(self.chosen(options), lambda each: each.passage):
-            lines = [f"Passage {passage}", *(f"  reference: {passage.reference}",) * bool(passage.reference)]
-            self.stdout.write("\n".join([*lines, *map(_described, translations)]) + "\n\n")
+    def handle(self, name: str, match: list[str], first: int | None, **options: object) -> None:
+        chosen = chosen_translations(name, match, first, filters_among(options))
+        for passage, translations in groupby(chosen, lambda each: each.passage):
+            lines = [f"Passage {passage}"]
+            if passage.reference:
+                lines.append(f"  reference: {passage.reference}")
+            lines.extend(map(_described, translations))
+            self.stdout.write("\n".join(lines) + "\n\n")
 
 
 def _described(translation: Translation) -> str:
@@ -22,6 +25,5 @@ def _described(translation: Translation) -> str:
     text = "".join(f"[{piece.text}]" if piece.differs else piece.text for piece in pieces)
     scores = (f"{name} {value}" for name, value in named_scores(translation))
     verdict = {True: "confirmed", False: "rejected", None: ""}[translation.confirmed]
-    return (
-        f"  {', '.join(filter(None, [translation.system, translation.label, verdict, *scores]))}\n    {text}"
-    )
+    facts = ", ".join(filter(None, [translation.system, translation.label, verdict, *scores]))
+    return f"  {facts}\n    {text}"

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
 
 from django.core.management.base import BaseCommand
 
@@ -10,6 +9,7 @@ from stimuli.importers.inputs import Input, describe_collection, guess_role, pre
 from stimuli.importers.mapping import FIELDS, parse_mapping
 from stimuli.importers.saving import save
 from stimuli.importers.summary import summary
+from stimuli.management.options import add_map_option
 from stimuli.models import Collection
 from workspace.progress import terminal_bar
 
@@ -24,13 +24,8 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("files", nargs="*", metavar="FILE", help="a table, an SGML file or a system's output")
         add("--collection", required=True, metavar="NAME", help="created, or extended if it exists")
-        add(
-            "--map",
-            action="extend",
-            nargs="+",
-            default=[],
-            metavar="FIELD=COLUMN",
-            help=f"other fields are guessed; FIELD= leaves one out. Fields: {', '.join(FIELDS)}",
+        add_map_option(
+            parser, f"other fields are guessed; FIELD= leaves one out. Fields: {', '.join(FIELDS)}"
         )
         add("--source", action="append", default=[], metavar="FILE", help="one source segment a line")
         add("--reference", action="append", default=[], metavar="FILE", help="likewise; may be repeated")
@@ -41,32 +36,49 @@ class Command(BaseCommand):
         add("--licence", "--license", default="", metavar="TEXT")
         add("--preview", action="store_true", help="check the files and report, but save nothing")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        inputs = _inputs(options)
-        name = options["collection"].strip()
-        collection = Collection.objects.filter(name=name).first() or Collection(name=name)
-        describe_collection(collection, inputs, options["provenance"], options["licence"])
-        draft = prepare(collection, inputs, options["languages"])
+    def handle(
+        self,
+        files: list[str],
+        collection: str,
+        mapped: list[str],
+        source: list[str],
+        reference: list[str],
+        translation: list[str],
+        system: str,
+        languages: str,
+        provenance: str,
+        licence: str,
+        preview: bool,
+        **options: object,
+    ) -> None:
+        # --map takes several values, so it also swallows a file named after them.
+        stray = [each for each in mapped if "=" not in each and Path(each).is_file()]
+        mapping = parse_mapping(each for each in mapped if each not in stray)
+        inputs = [Input(File.of(path), "source") for path in source]
+        inputs += [Input(File.of(path), "reference") for path in reference]
+        inputs += [_translation_input(option, system) for option in translation]
+        paths = [*files, *stray]
+        alone = not inputs and len(paths) == 1
+        for file in map(File.of, paths):
+            inputs.append(Input(file, guess_role(file, alone=alone), system, mapping))
+        if not inputs:
+            raise InputError("Name at least one file to import.")
+
+        name = collection.strip()
+        target = Collection.objects.filter(name=name).first() or Collection(name=name)
+        describe_collection(target, inputs, provenance, licence)
+        draft = prepare(target, inputs, languages)
         first, *rest = summary(draft)
-        if not options["preview"]:
+        if not preview:
             with terminal_bar("passages", total=len(draft.passages)) as bar:
                 save(draft, bar.update)
-        verb = "Would import" if options["preview"] else "Imported"
+        verb = "Would import" if preview else "Imported"
         self.stdout.write("\n".join([f"{verb} into “{name}”: {first}", *rest]))
 
 
-def _inputs(options: dict[str, Any]) -> list[Input]:
-    # --map takes several values, so it also swallows a file named after them.
-    stray = [each for each in options["map"] if "=" not in each and Path(each).is_file()]
-    mapping, system = parse_mapping(each for each in options["map"] if each not in stray), options["system"]
-    paths = [*options["files"], *stray]
-    inputs = [Input(File.of(path), role) for role in ("source", "reference") for path in options[role]]
-    for option in options["translation"]:
-        name, _, path = ("", "", option) if Path(option).exists() else option.rpartition("=")
-        inputs.append(Input(File.of(path), "translation", name or system))
-    alone = not inputs and len(paths) == 1
-    for file in map(File.of, paths):
-        inputs.append(Input(file, guess_role(file, alone=alone), system, mapping))
-    if not inputs:
-        raise InputError("Name at least one file to import.")
-    return inputs
+def _translation_input(option: str, default_system: str) -> Input:
+    """Reads [SYSTEM=]FILE. The name of a file that exists may itself hold an equals sign."""
+    if Path(option).exists():
+        return Input(File.of(option), "translation", default_system)
+    system, _, path = option.rpartition("=")
+    return Input(File.of(path), "translation", system or default_system)

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from typing import Any
 
 from analysis.errors import InputError
 from stimuli.management.base import CollectionCommand, collection_named
@@ -15,7 +14,7 @@ class Command(CollectionCommand):
         parser.add_argument("passages", nargs="+", metavar="PASSAGE", help="their names, in order")
         parser.add_argument("--system", help="whose translations, where a passage has several")
 
-    def handle(self, *args: Any, name: str, passages: list[str], system: str | None, **options: Any) -> None:
+    def handle(self, name: str, passages: list[str], system: str | None, **options: object) -> None:
         offered = Translation.objects.filter(passage__collection=collection_named(name))
         if system:
             offered = offered.filter(system=system)
@@ -23,9 +22,8 @@ class Command(CollectionCommand):
         for key in passages:
             found = list(offered.filter(passage__key=key))
             if not found:
-                raise InputError(
-                    f"“{name}” has no translation of “{key}”{f' by “{system}”' if system else ''}."
-                )
+                by_system = f" by “{system}”" if system else ""
+                raise InputError(f"“{name}” has no translation of “{key}”{by_system}.")
             if len(found) > 1:
                 raise InputError(f"“{key}” has {len(found)} translations. Choose one with --system.")
             parts += found

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from typing import Any
 
 from analysis.errors import InputError
 from analysis.wording import counted
@@ -34,24 +33,35 @@ class Command(CollectionCommand):
         )
         parser.add_argument("--dry-run", action="store_true", help="report the shares and change nothing")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        collection = collection_named(options["name"])
-        held, given = overview(collection), [_threshold(*words) for words in options["label"] or ()]
-        if options["z"] and (given or not any(score.endswith("_z") for score in held.ranges)):
+    def handle(
+        self,
+        name: str,
+        label: list[list[str]] | None,
+        z: bool,
+        replace: bool,
+        dry_run: bool,
+        **options: object,
+    ) -> None:
+        collection = collection_named(name)
+        held = overview(collection)
+        given = [_threshold(*words) for words in label or ()]
+        if z and (given or not any(score.endswith("_z") for score in held.ranges)):
             raise InputError("--z picks the default thresholds, so it needs z scores and no --label.")
-        thresholds = given or default_thresholds(held, options["z"])
+        thresholds = given or default_thresholds(held, z)
         check_thresholds(thresholds, held)
-        found = shares(collection, thresholds, options["replace"])
+        found = shares(collection, thresholds, replace)
         width = max(len(row.label or "no label") for row in found.rows)
         for row in found.rows:
             line = f"{row.label or 'no label':{width}} {row.translations:9,} {row.percent:6.2f}%  {row.rule}"
             self.stdout.write(line.rstrip())
         self.stdout.write(found.summary if given else f"{found.summary} {DEFAULTS_NOTE}")
-        changed = 0 if options["dry_run"] else apply_thresholds(collection, thresholds, options["replace"])
+        changed = 0 if dry_run else apply_thresholds(collection, thresholds, replace)
         self.stdout.write(f"Changed {counted(changed, 'label')}.")
 
 
 def _threshold(label: str, *conditions: str) -> Threshold:
-    pairs = (condition.partition("=")[::2] for condition in conditions)
-    bounds = {score.replace("-", "_"): Bounds(*parse_bounds(score, text)) for score, text in pairs}
+    bounds = {}
+    for condition in conditions:
+        score, _, text = condition.partition("=")
+        bounds[score.replace("-", "_")] = Bounds(*parse_bounds(score, text))
     return Threshold(label.strip(), bounds)

@@ -1,15 +1,13 @@
 from argparse import ArgumentParser
-from typing import Any
-
-from tqdm import tqdm
 
 from analysis.errors import InputError
 from stimuli.management.base import CollectionCommand, collection_named
 from stimuli.quality.run import estimate_collection
-from stimuli.quality.scale import Scale
+from stimuli.quality.scale import ScoreScale
 from stimuli.scoring.agreement import report
 from stimuli.scoring.metrics import TOKENIZERS
 from stimuli.scoring.run import Scoring
+from workspace.progress import terminal_bar
 
 
 class Command(CollectionCommand):
@@ -39,31 +37,46 @@ class Command(CollectionCommand):
             "--qe-scale", metavar="WORST:BEST", help="a published model's outputs that count as 0 and 100"
         )
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        collection = collection_named(options["name"])
+    def handle(
+        self,
+        name: str,
+        tokenize: str,
+        against: list[str],
+        qe: str | None,
+        qe_scale: str | None,
+        **options: object,
+    ) -> None:
+        collection = collection_named(name)
         scoring, outcomes = None, []
         referenced = collection.passages.exclude(reference="", extra_references=[])
-        if not options["qe"] or options["against"] or referenced.exists():
-            scoring = Scoring(collection, options["tokenize"], options["against"])
-        if options["qe"]:
-            scale = Scale.parse(options["qe_scale"]) if options["qe_scale"] else None
-            outcomes.append(estimate_collection(collection, options["qe"], scale))
-        elif options["qe_scale"]:
+        if not qe or against or referenced.exists():
+            scoring = Scoring(collection, tokenize, against)
+        if qe:
+            scale = ScoreScale.parse(qe_scale) if qe_scale else None
+            outcomes.append(estimate_collection(collection, qe, scale))
+        elif qe_scale:
             raise InputError("--qe-scale needs --qe.")
         if scoring:
-            with tqdm(total=scoring.total, unit=" translations", delay=2, leave=False, mininterval=1) as bar:
+            with terminal_bar("translations", total=scoring.total, logged_as="Scoring") as bar:
                 for done in scoring.run():
                     bar.update(done)
             outcomes.append(scoring.outcome())
         results = report(collection)
-        parts = [*outcomes, _aligned(results.systems), "\n".join(results.settings)]
-        self.stdout.write("\n\n".join(filter(None, [*parts, _aligned(results.correlations)])))
+        parts = [
+            *outcomes,
+            _as_text(results.systems),
+            "\n".join(results.settings),
+            _as_text(results.correlations),
+        ]
+        self.stdout.write("\n\n".join(filter(None, parts)))
 
 
-def _aligned(rows: list[list[str]]) -> str:
+def _as_text(rows: list[list[str]]) -> str:
+    """A table whose first two columns, the names, are aligned left, and whose numbers are aligned right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    aligners = [str.ljust, str.ljust, *[str.rjust] * len(widths)]
-    return "\n".join(
-        "  ".join(align(cell, width) for align, cell, width in zip(aligners, row, widths, strict=False))
-        for row in rows
-    )
+    lines = []
+    for row in rows:
+        names = map(str.ljust, row[:2], widths[:2])
+        numbers = map(str.rjust, row[2:], widths[2:])
+        lines.append("  ".join([*names, *numbers]))
+    return "\n".join(lines)

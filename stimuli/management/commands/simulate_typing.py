@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from django.core.management.base import BaseCommand
 
@@ -9,9 +8,9 @@ from analysis.errors import InputError
 from analysis.tables import read_table
 from stimuli.engines import Engine, engine_named
 from stimuli.neural import require_models
-from stimuli.neural.progress import progress_bar
-from stimuli.suggestions.typist import Suggest, after_first_letter, black_box, glass_box, total, type_out
+from stimuli.suggestions import typist
 from stimuli.suggestions.words import as_typed
+from workspace.progress import terminal_bar
 
 COLUMNS = ("source", "reference")
 
@@ -39,30 +38,38 @@ class Command(BaseCommand):
             help="type the space and a word's first letter before each suggestion",
         )
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        if options["suggestions"] < 0:
+    def handle(
+        self,
+        file: str,
+        engine: list[str],
+        memory: list[str],
+        suggestions: int,
+        glass_box: bool,
+        after_first_letter: bool,
+        **options: object,
+    ) -> None:
+        if suggestions < 0:
             raise InputError("--suggestions cannot be negative.")
-        engines = [engine_named(name) for name in options["engine"]]
-        sources, references = zip(*self._pairs(options["file"]), strict=True)
-        memory = [pair for path in options["memory"] for pair in self._pairs(path)]
-        if known := len(set(sources) & {source for source, _ in memory}):
+        engines = [engine_named(name) for name in engine]
+        sources, references = zip(*self._pairs(file), strict=True)
+        remembered = [pair for path in memory for pair in self._pairs(path)]
+        if known := len(set(sources) & {source for source, _ in remembered}):
             self.stderr.write(f"The memory has {known:,} of these sentences, which lowers the KSR.")
-        if options["glass_box"]:
-            aids = _glass_boxes(sources, engines, bool(memory))
+        if glass_box:
+            aids = _glass_boxes(sources, engines, bool(remembered))
         else:
             from stimuli.suggestions.building import build_tables
 
-            aids = (
-                black_box(table, options["suggestions"]) for table in build_tables(sources, engines, memory)
-            )
-        if options["after_first_letter"]:
-            aids = map(after_first_letter, aids)
+            tables = build_tables(sources, engines, remembered)
+            aids = (typist.black_box(table, suggestions) for table in tables)
+        if after_first_letter:
+            aids = map(typist.after_first_letter, aids)
         efforts = []
-        with progress_bar("Typing", len(sources)) as bar:
+        with terminal_bar("sentences", total=len(sources), logged_as="Typing") as bar:
             for reference, suggest in zip(references, aids, strict=True):
-                efforts.append(type_out(reference, suggest))
+                efforts.append(typist.type_out(reference, suggest))
                 bar.update()
-        effort = total(efforts)
+        effort = typist.total(efforts)
         self.stdout.write(
             f"Sentences {len(sources):,}, characters {effort.characters:,}, "
             f"keystrokes {effort.keystrokes:,}\n"
@@ -89,10 +96,12 @@ class Command(BaseCommand):
         return pairs
 
 
-def _glass_boxes(sources: tuple[str, ...], engines: list[Engine], has_memory: bool) -> Iterator[Suggest]:
+def _glass_boxes(
+    sources: tuple[str, ...], engines: list[Engine], has_memory: bool
+) -> Iterator[typist.Suggest]:
     if [engine.kind for engine in engines] != ["neural"] or has_memory:
         raise InputError(
             "--glass-box takes one engine, such as neural:en-de:google-t5/t5-small, and no memory."
         )
     require_models()
-    return (glass_box(partial(engines[0].decoder().complete, source)) for source in sources)
+    return (typist.glass_box(partial(engines[0].decoder().complete, source)) for source in sources)

@@ -1,26 +1,20 @@
 from argparse import ArgumentParser
-from typing import Any
-
-from django.core.management.base import BaseCommand
 
 from stimuli.engines import engine_named
 from stimuli.filling import suggesting
-from stimuli.management.base import collection_named
+from stimuli.management.base import CollectionCommand, collection_named
 
 
-class Command(BaseCommand):
+class Command(CollectionCommand):
     help = "Work out the suggestions that people get as they type translations of a collection's passages."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
         add = parser.add_argument
-        add("name", metavar="NAME", help="the collection")
         add("--engine", action="append", default=[], help="such as apertium:eng-spa; may be repeated")
         add("--memory", action="append", default=[], metavar="NAME", help="a collection with references")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        engines, memories = (
-            list(map(engine_named, options["engine"])),
-            list(map(collection_named, options["memory"])),
-        )
-        self.stdout.write(suggesting(collection_named(options["name"]), engines, memories).run())
+    def handle(self, name: str, engine: list[str], memory: list[str], **options: object) -> None:
+        engines = [engine_named(each) for each in engine]
+        memories = [collection_named(each) for each in memory]
+        self.stdout.write(suggesting(collection_named(name), engines, memories).run())

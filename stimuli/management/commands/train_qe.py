@@ -1,15 +1,19 @@
 import time
 from argparse import ArgumentParser
-from typing import Any
+from typing import TYPE_CHECKING
 
 from django.core.management.base import BaseCommand
 
 from analysis.errors import InputError
 from analysis.tables import output_folder
+from stimuli.management.options import add_map_option
 from stimuli.neural import require_models
 from stimuli.quality import DEFAULT_ENCODER, SMALLER_ENCODER
 from stimuli.quality.examples import read_examples
-from stimuli.quality.scale import Scale
+from stimuli.quality.scale import ScoreScale
+
+if TYPE_CHECKING:
+    from stimuli.neural.loading import Pretrained
 
 
 class Command(BaseCommand):
@@ -20,29 +24,31 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("file", metavar="FILE", help="a table with a source, a translation and a score in each row")
         add("--out", required=True, metavar="DIR", help="the folder for the model")
-        add(
-            "--map",
-            action="extend",
-            nargs="+",
-            default=[],
-            metavar="FIELD=COLUMN",
-            help="the source or translation, where the guess is wrong",
-        )
+        add_map_option(parser, "the source or translation, where the guess is wrong")
         add("--target", default="", metavar="COLUMN", help="the score to learn (default: the human score)")
         add("--scale", metavar="WORST:BEST", help="the target's values that count as 0 and 100, such as 1:5")
         add("--encoder", help=f"a folder or Hugging Face name (default: {DEFAULT_ENCODER})")
         add("--no-damage", action="store_true", help="add no ruined translations to learn from")
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(
+        self,
+        file: str,
+        out: str,
+        mapped: list[str],
+        target: str,
+        scale: str | None,
+        encoder: str | None,
+        no_damage: bool,
+        **options: object,
+    ) -> None:
         require_models()
         start = time.monotonic()
-        scale = Scale.parse(options["scale"]) if options["scale"] else None
-        examples = read_examples(options["file"], options["map"], options["target"], scale)
+        examples = read_examples(file, mapped, target, ScoreScale.parse(scale) if scale else None)
         self._say(str(examples))
-        with output_folder(options["out"], "train_qe") as folder:
+        with output_folder(out, "train_qe") as folder:
             from stimuli.quality.training import train
 
-            model = train(examples, self._encoder(options["encoder"]), damage=not options["no_damage"])
+            model = train(examples, self._encoder(encoder), damage=not no_damage)
             model.save(folder)
         card = model.card
         if too_long := len(examples.pairs) - card.rows:
@@ -50,11 +56,10 @@ class Command(BaseCommand):
         pearson = "not estimable" if card.held_out_pearson is None else f"{card.held_out_pearson:.3f}"
         self._say(f"Pearson on {card.held_out_rows:,} held-out rows: {pearson}")
         minutes = (time.monotonic() - start) / 60
-        self._say(
-            f"Saved in {options['out']}, fitted to all {card.rows:,} rows, after {minutes:.1f} minutes."
-        )
+        self._say(f"Saved in {out}, fitted to all {card.rows:,} rows, after {minutes:.1f} minutes.")
 
-    def _encoder(self, name: str | None) -> Any:
+    def _encoder(self, name: str | None) -> "Pretrained":
+        """Fetches the encoder. Only the default one falls back to a smaller one."""
         from stimuli.neural.loading import fetch
 
         try:

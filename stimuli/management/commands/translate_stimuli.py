@@ -1,23 +1,19 @@
 from argparse import ArgumentParser
-from typing import Any
-
-from django.core.management.base import BaseCommand
 
 from stimuli.engines import engine_named
 from stimuli.filling import back_translating, translating
-from stimuli.management.base import collection_named
+from stimuli.management.base import CollectionCommand, collection_named
 
 
-class Command(BaseCommand):
+class Command(CollectionCommand):
     help = "Fill a collection with an engine's translations, or with back-translations of its translations."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
         add = parser.add_argument
-        add("name", metavar="NAME", help="the collection")
         add("--engine", required=True, help="such as apertium:eng-spa or neural:en-de:google-t5/t5-small")
         add("--back", action="store_true", help="back-translate; the engine goes from the target language")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        start = back_translating if options["back"] else translating
-        self.stdout.write(start(collection_named(options["name"]), engine_named(options["engine"])).run())
+    def handle(self, name: str, engine: str, back: bool, **options: object) -> None:
+        start = back_translating if back else translating
+        self.stdout.write(start(collection_named(name), engine_named(engine)).run())

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
 
 from django.core.management.base import BaseCommand
 
@@ -16,7 +15,7 @@ class Command(BaseCommand):
         parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="The folder to write to.")
         parser.add_argument("--simulated", action="store_true", help="Simulated participants, not real ones.")
 
-    def handle(self, source: str, out: Path, simulated: bool, **options: Any) -> None:
+    def handle(self, source: str, out: Path, simulated: bool, **options: object) -> None:
         from analysis.report import Report
         from surveys.management.sources import dataset_from
 

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
-from typing import Any
 
 from analysis.wording import counted
-from stimuli.management.base import SelectionCommand
+from stimuli.management.base import SelectionCommand, chosen_translations
+from stimuli.selection.filters import filters_among
 from surveys.label_checks.creating import TRANSLATIONS_A_RATER, create_check
 
 
@@ -20,10 +20,12 @@ class Command(SelectionCommand):
             help="the most translations that one rater gets (default: %(default)s)",
         )
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        chosen = self.chosen(options)
+    def handle(
+        self, name: str, match: list[str], first: int | None, slug: str, per_rater: int, **options: object
+    ) -> None:
+        chosen = chosen_translations(name, match, first, filters_among(options))
         owner = chosen[0].passage.collection.owner
-        study = create_check(chosen, slug=options["slug"], owner=owner, per_rater=options["per_rater"])
+        study = create_check(chosen, slug=slug, owner=owner, per_rater=per_rater)
         groups = counted(study.groups.count() or 1, "group")
         self.stdout.write(
             f"Made the draft {study.slug}: {counted(len(chosen), 'translation')}, for {groups} of raters. "

@@ -1,5 +1,3 @@
-from typing import Any
-
 from analysis.spec.label_rules import VERDICTS
 from surveys.label_checks.verdicts import record_verdicts, tally
 from surveys.management.base import StudyCommand, find_study
@@ -8,7 +6,7 @@ from surveys.management.base import StudyCommand, find_study
 class Command(StudyCommand):
     help = "Record a check study's verdicts on its translations. Simulated ratings never count."
 
-    def handle(self, slug: str, **options: Any) -> None:
+    def handle(self, slug: str, **options: object) -> None:
         checked = record_verdicts(find_study(slug))
         for translation, _, verdict in checked:
             self.stdout.write(f"{VERDICTS[verdict]:12} {translation.passage}, {translation}")

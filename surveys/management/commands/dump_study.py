@@ -1,5 +1,3 @@
-from typing import Any
-
 from surveys.draft.drafts import whole_draft
 from surveys.management.base import StudyCommand, find_study
 from surveys.studyfile.dumping import dump
@@ -9,5 +7,5 @@ from surveys.studyfile.yamltext import to_yaml
 class Command(StudyCommand):
     help = "Write a study's draft, with its stimuli and plan, to standard output as a study file."
 
-    def handle(self, slug: str, **options: Any) -> None:
+    def handle(self, slug: str, **options: object) -> None:
         self.stdout.write(to_yaml(dump(whole_draft(find_study(slug)))), ending="")

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
 
+from analysis.wording import counted
 from surveys.exporting.bundle import MOST_PARTICIPANTS_FOR_SLOW_PARTS, PARTS, export
 from surveys.management.base import StudyCommand, find_study
 
@@ -25,15 +25,24 @@ class Command(StudyCommand):
             "--slow-measures", action="store_true", help="Also compute measures that take seconds a trial."
         )
 
-    def handle(self, slug: str, out: Path, simulated: bool, **options: Any) -> None:
+    def handle(
+        self,
+        slug: str,
+        out: Path,
+        simulated: bool,
+        only: list[str],
+        all_formats: bool,
+        slow_measures: bool,
+        **options: object,
+    ) -> None:
         count = export(
             find_study(slug),
             out,
             simulated=simulated,
-            only=options["only"],
-            all_formats=options["all_formats"],
-            slow_measures=options["slow_measures"],
+            only=only,
+            all_formats=all_formats,
+            slow_measures=slow_measures,
             report=lambda line: self.stdout.write(f"  {line}"),
         )
         kind = "simulated participant" if simulated else "participant"
-        self.stdout.write(f"Exported {count:,} {kind}{'s' * (count != 1)} to {out}.")
+        self.stdout.write(f"Exported {counted(count, kind)} to {out}.")

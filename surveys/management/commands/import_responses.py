@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
-from typing import Any
 
+from stimuli.management.options import add_map_option
 from surveys.importing.mapping import Choices, pairs
 from surveys.importing.responses import check_responses
 from surveys.importing.summary import participants, summary
@@ -16,15 +16,16 @@ class Command(StudyCommand):
         parser.add_argument(
             "file", help="CSV, TSV or XLSX, laid out like wide.csv or as Qualtrics exports it."
         )
-        several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
-        parser.add_argument(
-            "--map",
-            metavar="FIELD=COLUMN",
-            help="Read one of the study's fields from this column. A * in both stands for the same text.",
-            **several,
+        add_map_option(
+            parser, "Read one of the study's fields from this column. A * in both stands for the same text."
         )
         parser.add_argument(
-            "--map-group", metavar="GROUP=VALUE", help="What the file calls one of the groups.", **several
+            "--map-group",
+            action="extend",
+            nargs="+",
+            default=[],
+            metavar="GROUP=VALUE",
+            help="What the file calls one of the groups.",
         )
         parser.add_argument("--group", default="", help="The group of rows that name none.")
         parser.add_argument("--values", choices=["codes", "labels"], help="What to take a number for.")
@@ -33,16 +34,27 @@ class Command(StudyCommand):
         )
         parser.add_argument("--dry-run", action="store_true", help="Check the file, and store nothing.")
 
-    def handle(self, slug: str, file: str, **options: Any) -> None:
+    def handle(
+        self,
+        slug: str,
+        file: str,
+        mapped: list[str],
+        map_group: list[str],
+        group: str,
+        values: str | None,
+        ignore_others: bool,
+        dry_run: bool,
+        **options: object,
+    ) -> None:
         choices = Choices(
-            columns=dict(pairs(options["map"], "FIELD=COLUMN")),
-            groups={value: group for group, value in pairs(options["map_group"], "GROUP=VALUE")},
-            group=options["group"],
-            values=options["values"] or "",
-            ignore_others=options["ignore_others"],
+            columns=dict(pairs(mapped, "FIELD=COLUMN")),
+            groups={value: key for key, value in pairs(map_group, "GROUP=VALUE")},
+            group=group,
+            values=values or "",
+            ignore_others=ignore_others,
         )
         checked = check_responses(find_study(slug), file, choices)
-        if not options["dry_run"]:
+        if not dry_run:
             store_import(checked)
-        verb = "Would import" if options["dry_run"] else "Imported"
+        verb = "Would import" if dry_run else "Imported"
         self.stdout.write("\n".join([f"{verb} {participants(len(checked.new))}.", *summary(checked)]))

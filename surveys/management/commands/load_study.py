@@ -1,11 +1,10 @@
 from argparse import ArgumentParser
-from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 
+from surveys.review import publishing
 from surveys.review.checks import review
-from surveys.review.publishing import publish
 from surveys.studyfile.loading import load, read_study_file
 
 
@@ -19,16 +18,17 @@ class Command(BaseCommand):
             "--afresh", action="store_true", help="With --publish: start the counts from zero."
         )
 
-    def handle(self, source: str, afresh: bool, **options: Any) -> None:
-        if afresh and not options["publish"]:
+    def handle(self, source: str, publish: bool, afresh: bool, **options: object) -> None:
+        if afresh and not publish:
             raise CommandError("--afresh needs --publish.")
         document = read_study_file(source)
         with transaction.atomic():
             study = load(document, source, replace=True)
             findings = review(study).findings
-            version = publish(study, afresh=afresh) if options["publish"] else None
+            version = publishing.publish(study, afresh=afresh) if publish else None
         for finding in findings:
-            self.stdout.write(f"{'Fix before publishing' if finding.is_error else 'Note'}: {finding.message}")
+            heading = "Fix before publishing" if finding.is_error else "Note"
+            self.stdout.write(f"{heading}: {finding.message}")
         if version:
             self.stdout.write(f"Published {study.slug} as {version}. It is open at /s/{study.slug}/")
         else:

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from typing import Any
 
 from analysis.rehearsal.assumptions import KINDS, Settings
 from surveys.management.base import StudyCommand, find_study
@@ -51,7 +50,19 @@ class Command(StudyCommand):
         parser.add_argument("--seed", type=int, default=usual.seed)
         parser.add_argument("--out", metavar="DIR", help="Write power.csv and the curve's figure there.")
 
-    def handle(self, slug: str, **options: Any) -> None:
+    def handle(
+        self,
+        slug: str,
+        effect: list[str],
+        per_group: str | None,
+        comparison: list[str],
+        target: float,
+        rehearsals: int,
+        seed: int,
+        out: str | None,
+        **shares: list[str],
+    ) -> None:
+        """`shares` has the values of one option for each of SHARES."""
         study = find_study(slug)
 
         from analysis.rehearsal import options as typed
@@ -62,18 +73,19 @@ class Command(StudyCommand):
         from surveys.simulation.participants import expectations
         from surveys.versions.plans import working_plan
 
-        design, plan = draft_design(study), typed.only_comparisons(working_plan(study), options["comparison"])
-        sizes = typed.read_sizes(options["per_group"], design) if options["per_group"] else {}
-        settings = Settings(sizes, options["target"], options["rehearsals"], options["seed"])
-        given = [typed.read_effect(text, design, plan) for text in options["effect"]]
-        given += [typed.read_share(kind, text) for kind in SHARES for text in options[kind]]
+        design = draft_design(study)
+        plan = typed.only_comparisons(working_plan(study), comparison)
+        sizes = typed.read_sizes(per_group, design) if per_group else {}
+        settings = Settings(sizes, target, rehearsals, seed)
+        given = [typed.read_effect(text, design, plan) for text in effect]
+        given += [typed.read_share(kind, text) for kind in SHARES for text in shares[kind]]
         generator = Generator(design, plan, typed.overridden(expectations(study), given))
         rounds = settings.rehearsals * (1 if sizes else 2)
         with terminal_bar("rounds", total=rounds) as progress:
             rehearsal = rehearse(generator, settings, tick=progress.update)
         self.stdout.write(summary.as_text(rehearsal, generator.assumptions))
-        if options["out"]:
+        if out:
             from analysis.rehearsal.files import write_files
 
-            write_files(rehearsal, options["out"])
-            self.stdout.write(f"Wrote the results to {options['out']}")
+            write_files(rehearsal, out)
+            self.stdout.write(f"Wrote the results to {out}")

@@ -1,11 +1,12 @@
 from argparse import ArgumentParser
-from typing import Any
 
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.management.base import SelectionCommand
+from stimuli.management.base import SelectionCommand, chosen_translations
+from stimuli.selection.filters import filters_among
 from surveys.draft.items import add_items, picks_from
 from surveys.management.base import find_study
+from surveys.models import Block
 
 
 class Command(SelectionCommand):
@@ -25,17 +26,39 @@ class Command(SelectionCommand):
             help="with --match: a condition's label (default: a condition named after each label)",
         )
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        study = find_study(options["study"])
-        if not (block := study.blocks.filter(key=options["block"]).first()):
-            keys = ", ".join(study.blocks.values_list("key", flat=True)) or "none"
-            raise InputError(f"“{study.slug}” has no block “{options['block']}”. Its blocks: {keys}.")
-        labels = dict(text.partition("=")[::2] for text in options["condition"])
-        if unknown := set(labels.values()) - set(options["match"]):
-            raise InputError(f"--condition names the label “{min(unknown)}”, which is not given to --match.")
-        labels |= {label: label for label in options["match"] if label not in {*labels, *labels.values()}}
-        chosen = self.chosen(options)
+    def handle(
+        self,
+        name: str,
+        match: list[str],
+        first: int | None,
+        study: str,
+        block: str,
+        condition: list[str],
+        **options: object,
+    ) -> None:
+        target = _find_block(study, block)
+        rules = {key: f"label:{label}" for key, label in _labels_by_condition(condition, match).items()}
+        chosen = chosen_translations(name, match, first, filters_among(options))
         passages = list(dict.fromkeys(each.passage for each in chosen))
-        rules = {condition: f"label:{label}" for condition, label in labels.items()}
-        items = add_items(block, picks_from(passages, chosen, "" if rules else "selected", rules))
-        self.stdout.write(f"Added {counted(len(items), 'item')} to block {block} of {study.slug}.")
+        items = add_items(target, picks_from(passages, chosen, "" if rules else "selected", rules))
+        self.stdout.write(f"Added {counted(len(items), 'item')} to block {target} of {study}.")
+
+
+def _find_block(slug: str, key: str) -> Block:
+    blocks = find_study(slug).blocks
+    if block := blocks.filter(key=key).first():
+        return block
+    keys = ", ".join(blocks.values_list("key", flat=True)) or "none"
+    raise InputError(f"“{slug}” has no block “{key}”. Its blocks: {keys}.")
+
+
+def _labels_by_condition(given: list[str], matched: list[str]) -> dict[str, str]:
+    """Each CONDITION=LABEL that was given. Any other matched label gets a condition named after it."""
+    labels = {}
+    for text in given:
+        condition, _, label = text.partition("=")
+        labels[condition] = label
+    if unknown := set(labels.values()) - set(matched):
+        raise InputError(f"--condition names the label “{min(unknown)}”, which is not given to --match.")
+    named = {*labels, *labels.values()}
+    return labels | {label: label for label in matched if label not in named}

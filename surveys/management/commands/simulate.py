@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from typing import Any
 
 from surveys.management.base import StudyCommand, find_study
 
@@ -12,7 +11,7 @@ class Command(StudyCommand):
         parser.add_argument("-n", type=int, required=True, help="How many, over all groups. 0 removes them.")
         parser.add_argument("--seed", type=int, default=1, help="The same seed gives the same rows.")
 
-    def handle(self, slug: str, n: int, seed: int, **options: Any) -> None:
+    def handle(self, slug: str, n: int, seed: int, **options: object) -> None:
         study = find_study(slug)
         from surveys.review.rehearsing import simulate
 

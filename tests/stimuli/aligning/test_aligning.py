@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stimuli.aligning.run import Agreement
+from stimuli.aligning.run import LinkAgreement
 from stimuli.aligning.words import word_spans
 from stimuli.models import Translation
 
@@ -31,7 +31,7 @@ def test_words_cover_all_but_the_spaces(text):
 
 
 def test_agreement_counts_links_over_all_translations():
-    agreement = Agreement()
+    agreement = LinkAgreement()
     agreement.add({(0, 0), (1, 1), (2, 2)}, {(0, 0), (1, 2)})
     agreement.add({(0, 0), (1, 0)}, {(0, 0), (1, 0)})
     assert str(agreement) == "precision 0.600, recall 0.750, F1 0.667"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from analysis.errors import InputError
 from stimuli.quality.damage import damaged
 from stimuli.quality.examples import read_examples
-from stimuli.quality.scale import Scale
+from stimuli.quality.scale import ScoreScale
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def table(tmp_path):
         ("source,target,fuzzy_match", ([0.5, 0.75],), {}, [50, 75]),
         ("Source,Target,Match", (["86%", "70 %", "101%"],), {}, [86, 70, 100]),
         ("src,mt,mean,stars", ([40, 90], [1, 2, 5]), {"target": "Stars"}, [0, 25, 100]),
-        ("src,mt,edits", ([2, 5],), {"target": "edits", "scale": Scale(10, 0)}, [80, 50]),
+        ("src,mt,edits", ([2, 5],), {"target": "edits", "scale": ScoreScale(10, 0)}, [80, 50]),
     ],
 )
 def test_the_target_is_found_and_put_on_0_to_100(table, header, cycles, options, expected):
@@ -74,7 +74,7 @@ def test_a_table_that_cannot_be_learned_is_refused(table, header, values, rows, 
 
 @given(st.lists(st.floats(-1e6, 1e6), min_size=2, unique=True))
 def test_a_scale_keeps_the_order_and_stays_within_0_to_100(values):
-    percents = list(map(Scale.of(values).percent, sorted(values)))
+    percents = list(map(ScoreScale.of(values).percent, sorted(values)))
     assert percents == sorted(percents)
     assert 0 <= percents[0] <= percents[-1] <= 100
 
@@ -82,7 +82,7 @@ def test_a_scale_keeps_the_order_and_stays_within_0_to_100(values):
 @pytest.mark.parametrize("text", ["5", "1:1", "a:b", "0:inf", "1:2:3"])
 def test_a_scale_needs_two_different_numbers(text):
     with pytest.raises(InputError, match="WORST:BEST"):
-        Scale.parse(text)
+        ScoreScale.parse(text)
 
 
 def test_a_ruined_translation_is_never_a_real_one():

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
 
 from django.core.management.base import BaseCommand
 
@@ -15,7 +14,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
 
-    def handle(self, file: Path, **options: Any) -> None:
+    def handle(self, file: Path, **options: object) -> None:
         database.require_migrated()
         count = back_up(file)
         # Not to standard output, which may be the file.

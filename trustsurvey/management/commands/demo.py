@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -26,7 +25,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         server.add_port_option(parser)
 
-    def handle(self, port: int, **options: Any) -> None:
+    def handle(self, port: int, **options: object) -> None:
         address = server.free_address("127.0.0.1", port)
         call_command("migrate", verbosity=0)
         # As random as the secret key, and the same on each run without being stored.

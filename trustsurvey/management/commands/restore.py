@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand
@@ -18,7 +17,7 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path)
         parser.add_argument("--replace", action="store_true", help="Erase whatever the database holds.")
 
-    def handle(self, file: Path, replace: bool, **options: Any) -> None:
+    def handle(self, file: Path, replace: bool, **options: object) -> None:
         header, count = restore(file, replace=replace)
         self.stdout.write(f"Restored {count:,} rows to {database.description()}.")
         if header.secret_key and settings.SECRET_KEY_FILE:

@@ -1,6 +1,5 @@
 import os
 from argparse import ArgumentParser
-from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand
@@ -21,7 +20,7 @@ class Command(BaseCommand):
             help=f"Processes, each with up to {server.THREADS} database connections. Default: %(default)s.",
         )
 
-    def handle(self, host: str, port: int, workers: int, **options: Any) -> None:
+    def handle(self, host: str, port: int, workers: int, **options: object) -> None:
         address = server.free_address(host, port)
         database.require_migrated()
         name = f"[{host}]" if ":" in host else host
