@@ -1,4 +1,4 @@
-"""Times rehearsals of the trust survey, and the statistics behind them against the libraries' own calls.
+"""Times rehearsals of the trust survey, and the statistical tests behind them.
 
 python -m benchmarks.rehearsal
 
@@ -9,13 +9,30 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from scipy import stats
 
 from analysis import statistics as st
+from analysis.statistics.anova import anova_batch, repeated_anova_batch, welch_anova_batch
+from analysis.statistics.means import paired_t_batch, welch_t_batch
+from analysis.statistics.rank_groups import friedman_batch, kruskal_wallis_batch
+from analysis.statistics.rank_pairs import mann_whitney_batch, wilcoxon_batch
 from tests.rig.scratch import scratch_site
 
+STUDIES = 1000
+# Each test, and how many samples it is given.
+BATCHED = {
+    "Welch t": (welch_t_batch, 2),
+    "Paired t": (paired_t_batch, 2),
+    "Mann-Whitney": (mann_whitney_batch, 2),
+    "Wilcoxon": (wilcoxon_batch, 2),
+    "ANOVA": (anova_batch, 3),
+    "Welch ANOVA": (welch_anova_batch, 3),
+    "Repeated ANOVA": (repeated_anova_batch, 3),
+    "Kruskal-Wallis": (kruskal_wallis_batch, 3),
+    "Friedman": (friedman_batch, 3),
+}
 LMER = """d <- read.table(file("stdin"), col.names = c("y", "c", "p", "i"))
 suppressMessages(library(lmerTest))
 cat(system.time(summary(lmer(y ~ c + (1 | p) + (1 | i), d)))[["user.self"]])"""
@@ -47,11 +64,22 @@ def rehearsals() -> None:
 
 
 def tests() -> None:
+    """Three samples of 50 ratings: alone, in a batch, and in a batch where a tenth are missing."""
     random = np.random.default_rng(0)
-    a, b = random.integers(1, 6, (2, 50)).astype(float)
-    ours = seconds(lambda: st.welch_t(a, b).p, 5000)
-    theirs = seconds(lambda: stats.ttest_ind(a, b, equal_var=False).pvalue, 1000)
-    print(f"Welch t-test: {ours * 1e6:.0f} µs, {theirs / ours:.0f} times as fast as SciPy's")
+    full = random.integers(1, 6, (3, STUDIES, 50)).astype(float)
+    gappy = np.where(random.random(full.shape) < 0.1, np.nan, full)
+    print(f"{'µs a test':16}{'alone':>8}{'batch':>8}{'gaps':>8}")
+    for name, (test, count) in BATCHED.items():
+        one, whole, with_gaps = (
+            partial(test, list(samples[:count]), 0.05) for samples in (full[:, :1], full, gappy)
+        )
+        one()
+        times = seconds(one, 100), seconds(whole, 3) / STUDIES, seconds(with_gaps, 3) / STUDIES
+        print(f"{name:16}" + "".join(f"{each * 1e6:8.1f}" for each in times))
+
+
+def mixed_models() -> None:
+    random = np.random.default_rng(0)
     for people in (1_000, 10_000):
         person, item = np.divmod(np.arange(people * 28), 28)
         y = random.normal(size=people)[person] + random.normal(size=28)[item] + random.normal(size=len(item))
@@ -73,3 +101,4 @@ if __name__ == "__main__":
     with scratch_site(load_django=True):
         rehearsals()
     tests()
+    mixed_models()

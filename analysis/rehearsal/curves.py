@@ -56,10 +56,14 @@ class Tally:
         return sorted(self.points.values())
 
     def needed(self, target: float) -> Needed | None:
-        """Where a line through nearby points crosses the target: probit power is nearly linear in √n."""
+        """Return the size that has the target power, or None if no size that was tried reaches it.
+
+        Probit power is nearly linear in √n, so this is where a line through nearby points crosses the target.
+        """
         points, goal = self.ordered, float(special.ndtri(target))
         # The split that best parts the points short of the target from the rest, whatever a lucky one says.
-        first = int(np.argmin(np.cumsum([0, *(point.hits - target * point.rehearsals for point in points)])))
+        surpluses = [point.hits - target * point.rehearsals for point in points]
+        first = int(np.argmin(np.cumsum([0, *surpluses])))
         if first == len(points):
             return None
         if first == 0:
@@ -71,11 +75,11 @@ class Tally:
         ]
         roots, probits = np.array([(sqrt(point.size), point.probit) for point in near]).T
         precision = 1.96 * np.exp(-(probits**2) / 2) / sqrt(2 * np.pi) / [point.margin for point in near]
-        line, covariance = np.polyfit(roots, probits, 1, w=precision, cov="unscaled")
-        root = (goal - line[1]) / line[0] if line[0] > 0 else np.nan
+        (slope, intercept), covariance = np.polyfit(roots, probits, 1, w=precision, cov="unscaled")
+        root = (goal - intercept) / slope if slope > 0 else np.nan
         if not roots[0] <= root <= roots[-1]:
             return Needed(points[first].size, points[first].size - points[first - 1].size)
-        error = sqrt([root, 1] @ covariance @ [root, 1]) / line[0]
+        error = sqrt([root, 1] @ covariance @ [root, 1]) / slope
         return Needed(ceil(root**2), ceil(1.96 * 2 * root * error))
 
 
@@ -106,8 +110,10 @@ class Curve:
         result = self.truth.result
         if result.effect is None:
             return f"not estimable: {result.reason}"
+        # Adding zero turns -0.0 into 0.0.
         return f"{result.effect.symbol} = {round(result.effect.value, 2) + 0:.2f}"
 
-    def add(self, size: int, finding: Finding) -> None:
-        self.planned.add(size, finding.p_adjusted < finding.comparison.alpha)
-        self.uncorrected.add(size, finding.result.p < finding.comparison.alpha)
+    def add(self, size: int, planned: bool, uncorrected: bool) -> None:
+        """Count one rehearsal, by whether it was significant with the plan's correction and without."""
+        self.planned.add(size, planned)
+        self.uncorrected.add(size, uncorrected)

@@ -18,12 +18,14 @@ TICKS = (5, 10, 20, 50, 100, 200, 500, 1000, 2000)
 def write_files(rehearsal: Rehearsal, folder: Path | str) -> None:
     with output_folder(folder, "power") as staging:
         write_csv(staging / "power.csv", POINT_COLUMNS, points(rehearsal))
+        # At given sizes there is one point, and no curve to draw.
         if not rehearsal.settings.sizes:
             for kind, content in _rendered(rehearsal, "svg", "pdf", "png").items():
                 (staging / f"power.{kind}").write_bytes(content)
 
 
 def figure_address(rehearsal: Rehearsal) -> str:
+    """Return the figure as a data URL, for an image on a page."""
     return f"data:image/svg+xml;base64,{base64.b64encode(_rendered(rehearsal, 'svg')['svg']).decode()}"
 
 
@@ -37,7 +39,8 @@ def _draw(rehearsal: Rehearsal) -> Figure:
     axes = figure.add_subplot()
     lines, labels = [], []
     for curve, colour, marker in zip(curves, COLOURS, MARKERS, strict=False):
-        sizes, powers = zip(*((p.size, p.power) for p in curve.points), strict=True)
+        sizes = [point.size for point in curve.points]
+        powers = [point.power for point in curve.points]
         title = fitted(curve.truth.comparison.title, 3.9)
         labels.append(f"{title}: {fitted(curve.truth.contrast, 2.7)} ({fitted(curve.effect, 1.1)})")
         lines += axes.plot(sizes, powers, color=colour, marker=marker, ms=4, lw=1.4, clip_on=False)

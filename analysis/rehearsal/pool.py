@@ -1,6 +1,6 @@
 """Many simulated people, scored and excluded once by the plan. Each rehearsal draws its participants here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,14 @@ from analysis.data.strata import Rows
 from analysis.rehearsal.calibration import calibrate
 from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.people import Chance, People
-from analysis.results.comparisons import prepare
+from analysis.results.comparisons import Studies, prepare
 from analysis.spec.design import Design
 
 MOST_ANSWERS = 3_000_000
 PEOPLE_PER_GROUP = (2_000, 10_000)
-ROWS_AT_ONCE = 100_000
+# Studies are drawn in blocks of about this many people. Changing it changes the figures that a seed gives.
+ROWS_IN_A_BLOCK = 100_000
+MOST_ROWS_AT_ONCE = 250_000
 
 
 def pool_chance(design: Design, seed: int) -> Chance:
@@ -37,31 +39,48 @@ class Pool:
             for group in design.groups
         ]
         scorer = Scorer(pd.concat(frames, ignore_index=True), {1: design}, generator.plan)
-        self.groups, self.count, self.seed = [group.key for group in design.groups], chance.count, seed
+        self.groups = [group.key for group in design.groups]
+        # The number of people in each group. The groups' rows follow one another.
+        self.count = chance.count
+        self.seed = seed
         self.analyzed = exclude(scorer).analyzed
         self.comparisons = [prepare(scorer, comparison) for comparison in generator.plan.comparisons]
 
     @property
     def kept(self) -> dict[str, float]:
         """By group, the share of those recruited who are analyzed."""
-        return dict(
-            zip(self.groups, self.analyzed.reshape(-1, self.count).mean(axis=1).tolist(), strict=True)
-        )
+        shares = self.analyzed.reshape(-1, self.count).mean(axis=1)
+        return dict(zip(self.groups, shares.tolist(), strict=True))
 
-    def studies(self, sizes: Mapping[str, int], batch: int) -> Iterator[Rows]:
-        """Endless studies that recruit `sizes`, each as the rows of those analyzed."""
-        counts = [sizes.get(group, 0) for group in self.groups]
-        random = np.random.default_rng([self.seed, *counts])
-        batch = max(50, min(batch, ROWS_AT_ONCE // sum(counts)))
-        while True:
-            drawn = [
-                self._draw(random, batch * n).reshape(batch, n) + i * self.count for i, n in enumerate(counts)
-            ]
-            for rows in np.hstack(drawn):
-                yield rows[self.analyzed[rows]]
 
-    def _draw(self, random: np.random.Generator, count: int) -> Rows:
+class Recruiter:
+    """Draws studies from a pool. They come in the same order however many are asked for at a time."""
+
+    def __init__(self, pool: Pool, sizes: Mapping[str, int], rehearsals: int) -> None:
+        self.pool = pool
+        self.counts = [sizes.get(group, 0) for group in pool.groups]
+        self._random = np.random.default_rng([pool.seed, *self.counts])
+        self._block_size = max(50, min(rehearsals, ROWS_IN_A_BLOCK // sum(self.counts)))
+        self._waiting: Rows = np.empty((0, sum(self.counts)), dtype=np.intp)
+
+    def studies(self, most: int) -> Studies:
+        """Return the next studies: `most` of them, or fewer if so many would take too much memory."""
+        count = min(most, max(1, MOST_ROWS_AT_ONCE // sum(self.counts)))
+        while len(self._waiting) < count:
+            self._waiting = np.vstack([self._waiting, self._block()])
+        rows, self._waiting = self._waiting[:count], self._waiting[count:].copy()
+        return Studies(rows, self.pool.analyzed)
+
+    def _block(self) -> Rows:
+        groups = []
+        for index, count in enumerate(self.counts):
+            people = self._draw(self._block_size * count).reshape(self._block_size, count)
+            groups.append(people + index * self.pool.count)
+        return np.hstack(groups)
+
+    def _draw(self, count: int) -> Rows:
         """Everyone is drawn equally often, which leaves less chance in the average than free draws would."""
-        rounds, rest = divmod(count, self.count)
-        everyone = np.tile(np.arange(self.count), rounds)
-        return random.permutation(np.concatenate([everyone, random.choice(self.count, rest, replace=False)]))
+        rounds, rest = divmod(count, self.pool.count)
+        everyone = np.tile(np.arange(self.pool.count), rounds)
+        some = self._random.choice(self.pool.count, rest, replace=False)
+        return self._random.permutation(np.concatenate([everyone, some]))

@@ -1,22 +1,22 @@
 """Power by rehearsal: how often the plan's own tests are significant in simulated studies."""
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from math import inf
+from math import ceil, inf
 
 import numpy as np
 
-from analysis.data.strata import Rows
+from analysis.data.strata import Mask
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import LARGEST_GROUP, Settings
 from analysis.rehearsal.curves import Curve, Needed
 from analysis.rehearsal.generator import Generator
-from analysis.rehearsal.pool import Pool
+from analysis.rehearsal.pool import Pool, Recruiter
 from analysis.results.comparisons import Prepared
-from analysis.results.findings import run_comparisons
+from analysis.results.findings import adjust, run_comparisons
 
 SIZES = (5, 10, 15, 20, 30, 45, 60, 80, 110, 150, 200, 300, 450, 700, 1000, 1400, LARGEST_GROUP)
 SHORTEST_CURVE = 60
@@ -27,6 +27,10 @@ OVERSHOOT = 0.5
 EXTRA_AT_ANSWER = 4
 # The share of a time limit that goes to the curves.
 CURVE_DONE = 0.75
+# Testing many studies at once is faster, but holds up a round. A round should take at most this many
+# seconds, and this share of a time limit.
+LONGEST_WAIT = 2
+WAIT_SHARE = 0.1
 
 
 @dataclass
@@ -55,28 +59,50 @@ class Family:
     ) -> None:
         self.pool, self.comparisons, self.curves, self.settings = pool, comparisons, curves, settings
         self.done: Counter[int] = Counter()
-        self._studies: dict[int, Iterator[Rows]] = {}
+        self._recruiters: dict[int, Recruiter] = {}
+        # By size, studies that are tested but not yet counted. Each has a pair of verdicts for each curve.
+        self._tested: defaultdict[int, deque[Mask]] = defaultdict(deque)
         self.sizes: list[int] = []
         self._follow([max(settings.sizes.values())] if settings.sizes else list(SIZES))
 
-    def rehearse(self, size: int) -> None:
-        if size not in self._studies:
-            sizes = self.settings.sizes or dict.fromkeys(self.pool.groups, size)
-            self._studies[size] = self.pool.studies(sizes, self.settings.rehearsals)
-        findings = run_comparisons(self.comparisons, next(self._studies[size]))
-        for curve, finding in zip(self.curves, findings, strict=True):
-            curve.add(size, finding)
+    def rehearse(self, size: int, ahead: int) -> None:
+        """Count one more study of this size. If none is waiting, test up to `ahead` of them at once."""
+        tested = self._tested[size]
+        if not tested:
+            tested.extend(self._test(size, min(ahead, self._likely_wanted(size))))
+        for curve, (planned, uncorrected) in zip(self.curves, tested.popleft().tolist(), strict=True):
+            curve.add(size, planned, uncorrected)
         self.done[size] += 1
 
+    def _likely_wanted(self, size: int) -> int:
+        """Return how many more studies of this size are likely to be counted."""
+        done, rehearsals = self.done[size], self.settings.rehearsals
+        if not self.settings.sizes and done < SCOUTS:
+            return SCOUTS - done
+        return rehearsals - done % rehearsals
+
+    def _test(self, size: int, most: int) -> Mask:
+        """Return, by study and then by curve, whether the test is significant as planned and uncorrected."""
+        if size not in self._recruiters:
+            sizes = self.settings.sizes or dict.fromkeys(self.pool.groups, size)
+            self._recruiters[size] = Recruiter(self.pool, sizes, self.settings.rehearsals)
+        studies = self._recruiters[size].studies(most)
+        ps = np.column_stack(
+            [batch.p for prepared in self.comparisons for batch in prepared.run_studies(studies).values()]
+        )
+        adjusted, _ = adjust([curve.truth for curve in self.curves], ps)
+        alphas = np.array([curve.truth.comparison.alpha for curve in self.curves])
+        return np.stack([adjusted < alphas, ps < alphas], axis=-1)
+
     def review_sizes(self) -> None:
-        """Follows the curve only as far as a test that comes near the target needs."""
+        """Follow the curve only as far as a test that comes near the target needs."""
         target = self.settings.target / 100
-        ends = [
-            (curve.planned.needed(target + OVERSHOOT * (1 - target)) or Needed(LARGEST_GROUP, 0)).size
-            for curve in self.curves
-            if curve.planned.needed(target * target)
-        ]
-        last = max([SHORTEST_CURVE, *ends])
+        near_target, past_target = target * target, target + OVERSHOOT * (1 - target)
+        last = SHORTEST_CURVE
+        for curve in self.curves:
+            if curve.planned.needed(near_target):
+                end = curve.planned.needed(past_target)
+                last = max(last, end.size if end else LARGEST_GROUP)
         self._follow([size for before, size in pairwise((0, *SIZES)) if before < last])
 
     def answers(self) -> list[int]:
@@ -91,56 +117,80 @@ class Family:
             curve.sizes = sizes
 
 
-def rehearse(
-    generator: Generator, settings: Settings, seconds: float = inf, tick: Callable[[], object] = lambda: None
-) -> Rehearsal:
-    """At the sizes in the settings or, with none, over a range of them. `tick` is called once a round."""
-    start = time.monotonic()
-    if not generator.plan.comparisons:
-        raise InputError("The analysis plan has no comparison to rehearse. Add one on the study's Plan tab.")
-    pool = Pool(generator, settings.seed)
-    families, curves = _families(pool, settings)
+class Clock:
+    """Shares out a time limit, and judges how many rounds to work ahead without overrunning it."""
 
-    def rounds(share: float, fewest: int = 0) -> Iterator[int]:
-        for number in range(1, settings.rehearsals + 1):
+    def __init__(self, seconds: float, tick: Callable[[], object]) -> None:
+        self.seconds, self.tick = seconds, tick
+        self.start = time.monotonic()
+        self.ahead = 1
+
+    def rounds(self, most: int, share: float = 1, fewest: int = 0) -> Iterator[int]:
+        """Count from 1 to `most`, or until `share` of the time is spent and `fewest` rounds are done."""
+        began = time.monotonic()
+        wait = min(LONGEST_WAIT, WAIT_SHARE * self.seconds)
+        for number in range(1, most + 1):
             yield number
-            tick()
-            spent = (time.monotonic() - start) / seconds
+            self.tick()
+            now = time.monotonic()
+            spent = (now - self.start) / self.seconds
             if spent > share and number >= fewest:
                 return
             if spent > 1:
                 raise InputError(
-                    f"This plan is too slow to rehearse in {seconds:g} seconds. Give one number of people "
-                    "per group, or use the power command, which has no time limit."
+                    f"This plan is too slow to rehearse in {self.seconds:g} seconds. Give one number of "
+                    "people per group, or use the power command, which has no time limit."
                 )
+            # A coarse clock can show that no time has passed.
+            self.ahead = ceil(wait * number / max(now - began, 0.001))
 
-    for number in rounds(1 if settings.sizes else CURVE_DONE, SCOUTS):
+
+def rehearse(
+    generator: Generator, settings: Settings, seconds: float = inf, tick: Callable[[], object] = lambda: None
+) -> Rehearsal:
+    """Rehearse at the sizes in the settings or, with none, over a range. `tick` is called once a round."""
+    clock = Clock(seconds, tick)
+    if not generator.plan.comparisons:
+        raise InputError("The analysis plan has no comparison to rehearse. Add one on the study's Plan tab.")
+    pool = Pool(generator, settings.seed)
+    curves = [Curve(truth) for truth in run_comparisons(pool.comparisons, np.flatnonzero(pool.analyzed))]
+    families = _families(pool, curves, settings)
+    _trace_curves(families, settings, clock)
+    done = min(family.done[size] for family in families for size in family.sizes)
+    if not settings.sizes:
+        _sharpen_answers(families, settings, clock)
+    return Rehearsal(settings, curves, pool.kept, done)
+
+
+def _families(pool: Pool, curves: list[Curve], settings: Settings) -> list[Family]:
+    comparisons = defaultdict(list)
+    curves_by_family: dict[str, list[Curve]] = defaultdict(list)
+    for prepared in pool.comparisons:
+        own = [curve for curve in curves if curve.truth.prepared is prepared]
+        # Pairs that follow up an overall test are rehearsed with it.
+        name = own[0].truth.family
+        comparisons[name].append(prepared)
+        curves_by_family[name] += own
+    return [Family(pool, comparisons[name], curves_by_family[name], settings) for name in comparisons]
+
+
+def _trace_curves(families: list[Family], settings: Settings, clock: Clock) -> None:
+    share = 1 if settings.sizes else CURVE_DONE
+    for number in clock.rounds(settings.rehearsals, share, fewest=SCOUTS):
         for family in families:
             for size in family.sizes:
                 # A size that has become useful again catches up.
                 while family.done[size] < number:
-                    family.rehearse(size)
+                    family.rehearse(size, clock.ahead)
             if not settings.sizes and number % SCOUTS == 0 and number <= settings.rehearsals / 2:
                 family.review_sizes()
-    done = min(family.done[size] for family in families for size in family.sizes)
-    if (
-        answers := []
-        if settings.sizes
-        else [(family, size) for family in families for size in family.answers()]
-    ):
-        for _ in rounds(1):
-            for family, size in answers:
-                family.rehearse(size)
-    return Rehearsal(settings, curves, pool.kept, done)
 
 
-def _families(pool: Pool, settings: Settings) -> tuple[list[Family], list[Curve]]:
-    curves = [Curve(truth) for truth in run_comparisons(pool.comparisons, np.flatnonzero(pool.analyzed))]
-    members = defaultdict(list)
-    for prepared in pool.comparisons:
-        members[next(c.truth.family for c in curves if c.truth.prepared is prepared)].append(prepared)
-    families = [
-        Family(pool, each, [curve for curve in curves if curve.truth.prepared in each], settings)
-        for each in members.values()
-    ]
-    return families, curves
+def _sharpen_answers(families: list[Family], settings: Settings, clock: Clock) -> None:
+    """Rehearse some more at the sizes that meet the target, to narrow their margins."""
+    answers = [(family, size) for family in families for size in family.answers()]
+    if not answers:
+        return
+    for _ in clock.rounds(settings.rehearsals):
+        for family, size in answers:
+            family.rehearse(size, clock.ahead)

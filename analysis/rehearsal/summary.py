@@ -52,21 +52,24 @@ def headline(rehearsal: Rehearsal) -> str:
     settings, deciding = rehearsal.settings, rehearsal.deciding
     if settings.sizes:
         return f"Power with {', '.join(f'{size:,} in {group}' for group, size in settings.sizes.items())}."
-    sizes = [needed.size for curve in deciding if (needed := rehearsal.needed(curve))]
+    answers = [rehearsal.needed(curve) for curve in deciding]
+    sizes = [needed.size for needed in answers if needed]
     power = f"{settings.target:g}% power"
-    role = "primary " if deciding[0].truth.comparison.role == "primary" else ""
+    test = "primary test" if deciding[0].truth.comparison.role == "primary" else "test"
     if not sizes:
-        return f"No {role}test reaches {power} with {LARGEST_GROUP:,} per group. Check the expected effects."
+        return f"No {test} reaches {power} with {LARGEST_GROUP:,} per group. Check the expected effects."
     recruit = f"Recruit {max(sizes):,} per group, {max(sizes) * len(rehearsal.kept):,} in all, for {power}"
-    if missed := len(deciding) - len(sizes):
+    missed = len(deciding) - len(sizes)
+    if missed:
         others = "The other does" if missed == 1 else f"The other {missed} do"
         rest = f"{others} not reach it with {LARGEST_GROUP:,} per group."
-        return f"{recruit} on {len(sizes)} of the {len(deciding)} {role}tests. {rest}"
-    return f"{recruit} on {'the' if len(sizes) == 1 else 'each'} {role}test."
+        return f"{recruit} on {len(sizes)} of the {len(deciding)} {test}s. {rest}"
+    return f"{recruit} on {'the' if len(sizes) == 1 else 'each'} {test}."
 
 
 def notes(rehearsal: Rehearsal) -> Iterator[str]:
-    kept = ", ".join(f"{rehearsal.kept[g]:.0%} in {g}" for g in rehearsal.settings.sizes or rehearsal.kept)
+    groups = rehearsal.settings.sizes or rehearsal.kept
+    kept = ", ".join(f"{rehearsal.kept[group]:.0%} in {group}" for group in groups)
     yield f"Of those recruited, the analysis keeps {kept}."
     yield "Where a test of a difference has no effect to find, its power is its rate of false positives."
     yield f"Simulated: {rehearsal.rehearsals:,} rehearsals a size. ± is the 95% margin of the simulation."
@@ -75,6 +78,7 @@ def notes(rehearsal: Rehearsal) -> Iterator[str]:
 
 
 def points(rehearsal: Rehearsal) -> Iterator[tuple[object, ...]]:
+    """Yield the rows of power.csv, under POINT_COLUMNS."""
     for curve in rehearsal.curves:
         for point in curve.points:
             alone = curve.uncorrected.points[point.size]

@@ -1,8 +1,9 @@
 """A comparison's values as arrays, and its tests on any rows of them. Testing needs no pandas."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,35 +11,38 @@ from analysis import statistics as st
 from analysis.data.scores import Scorer, Trials
 from analysis.data.strata import Floats, Mask, Rows
 from analysis.spec.checks import fault_of
-from analysis.spec.choosing import INDEPENDENT_TESTS, TABLE_TESTS, Setup, Side
+from analysis.spec.choosing import INDEPENDENT_TESTS, Setup, Side
 from analysis.spec.plan import TESTS, Comparison
+from analysis.statistics.anova import ancova_batch, anova_batch, repeated_anova_batch, welch_anova_batch
+from analysis.statistics.association import correlation_batch
+from analysis.statistics.batch import Batch, batch_of
+from analysis.statistics.counts import chi_square_of_each
+from analysis.statistics.means import (
+    equivalence_batch,
+    one_sample_t_batch,
+    paired_t_batch,
+    student_t_batch,
+    welch_t_batch,
+)
+from analysis.statistics.paired_counts import cochran_q_batch, mcnemar_batch
+from analysis.statistics.rank_groups import dunn_batches, friedman_batch, kruskal_wallis_batch
+from analysis.statistics.rank_pairs import mann_whitney_batch, wilcoxon_batch
 
 MOST_CATEGORIES = 30
 Sides = tuple[int, ...]
 
-OF_TWO: dict[str, Callable[..., st.Result]] = {
-    "welch": st.welch_t,
-    "student": st.student_t,
-    "paired": st.paired_t,
-    "mann_whitney": st.mann_whitney,
-    "wilcoxon": st.wilcoxon,
-    "mcnemar": st.mcnemar,
-}
-OF_MANY: dict[str, Callable[..., st.Result]] = {
-    "welch_anova": st.welch_anova,
-    "anova": st.anova,
-    "repeated_anova": st.repeated_anova,
-    "friedman": st.friedman,
-    "cochran": st.cochran_q,
-    "kruskal_wallis": st.kruskal_wallis,
-}
-FOLLOW_UPS = {
-    "welch_anova": "welch",
-    "anova": "student",
-    "repeated_anova": "paired",
-    "friedman": "wilcoxon",
-    "cochran": "mcnemar",
-}
+
+class Studies(NamedTuple):
+    """Many studies of one size."""
+
+    # For each study, the rows of those who were recruited.
+    rows: Rows
+    # For every row that there is, whether it is analyzed.
+    analyzed: Mask
+
+    def pick(self, values: Floats) -> Floats:
+        """Return each participant's entry of `values`, or NaN if they are not analyzed."""
+        return np.where(self.analyzed, values, np.nan).take(self.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,60 +65,26 @@ class Prepared:
         return [side.name for side in self.setup.sides]
 
     def run(self, rows: Rows) -> dict[Sides, st.Result]:
-        """The test of all the sides together, where there is one, and then of each pair."""
+        """Return the results for one study, whose participants are `rows`."""
+        study = Studies(
+            rows[np.newaxis], analyzed=np.ones(len(self.values[0]) if self.values else 0, dtype=bool)
+        )
+        return {sides: batch.result(0) for sides, batch in self.run_studies(study).items()}
+
+    def run_studies(self, studies: Studies) -> dict[Sides, Batch]:
+        """Return the test of all the sides together, where there is one, and then that of each pair."""
         test, every = self.setup.test, tuple(range(len(self.values)))
         if self.fault:
-            return {every: st.not_estimable(TESTS[test], f"the comparison {self.fault}")}
-        samples = [values[rows] for values in self.values]
+            result = st.not_estimable(TESTS[test], f"the comparison {self.fault}")
+            return {every: batch_of([result] * len(studies.rows))}
+        case = Case(self, studies, every, [studies.pick(values) for values in self.values])
+        runner = RUNNERS[test]
         if len(every) <= 2:
-            return {every: self._test(test, every, samples, rows)}
-        if self.comparison.pairs_only or test in OF_TWO or test == "equivalence":
-            return self._pairs(samples, rows)
-        return {every: self._test(test, every, samples, rows), **self._pairs(samples, rows)}
-
-    def _pairs(self, samples: list[Floats], rows: Rows) -> dict[Sides, st.Result]:
-        test, alpha = self.setup.test, self.comparison.alpha
-        if test == "kruskal_wallis":
-            return dict(st.dunn(samples, alpha=alpha).items())
-        if test == "mixed":
-            return dict(st.mixed_contrasts(*self._trials(rows), alpha=alpha).items())
-        pairs = combinations(range(len(samples)), 2)
-        return {pair: self._test(FOLLOW_UPS.get(test, test), pair, samples, rows) for pair in pairs}
-
-    def _test(self, test: str, sides: Sides, all_samples: list[Floats], rows: Rows) -> st.Result:
-        comparison, alpha = self.comparison, self.comparison.alpha
-        samples = [all_samples[side] for side in sides]
-        if comparison.kind == "value" and test == "wilcoxon":
-            return st.wilcoxon(samples[0], np.full(len(rows), comparison.value), alpha=alpha)
-        if test in OF_TWO:
-            return OF_TWO[test](*samples, alpha=alpha)
-        if test in OF_MANY:
-            return OF_MANY[test](samples, alpha=alpha)
-        if test in TABLE_TESTS:
-            return self._count_test(samples)
-        if test == "one_sample":
-            return st.one_sample_t(samples[0], comparison.value, alpha=alpha)
-        if test == "equivalence":
-            return st.equivalence(
-                samples[0], samples[1], comparison.bound or 0, self.paired(sides), alpha=alpha
-            )
-        if test == "mixed":
-            return st.mixed_model(*self._trials(rows), alpha=alpha)
-        if self.baseline is not None:
-            return st.ancova(samples, [self.baseline[rows]] * len(samples), alpha=alpha)
-        return st.correlation(samples[0], samples[1], test, alpha=alpha)
-
-    def _count_test(self, samples: list[Floats]) -> st.Result:
-        categories, table = count_table(samples)
-        if len(categories) > MOST_CATEGORIES:
-            return st.not_estimable(TESTS[self.setup.test], f"the score takes over {MOST_CATEGORIES} values")
-        return compare_counts(table, self.comparison.test, self.comparison.alpha)
-
-    def _trials(self, rows: Rows) -> tuple[Floats, Rows, Rows, Rows, Sequence[int]]:
-        parts = [trials.of(rows) for trials in self.trials]
-        values, people, items = map(np.concatenate, zip(*parts, strict=True))
-        side = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
-        return values, side, people, items, range(len(parts))
+            return {every: runner.run(case)}
+        pairs = runner.pairs(case) if runner.pairs else _each_pair(test)(case)
+        if self.comparison.pairs_only or runner.two_sides_only:
+            return pairs
+        return {every: runner.run(case), **pairs}
 
     def paired(self, sides: Sides) -> bool:
         """Whether the test takes only those who have a value on every one of these sides."""
@@ -126,9 +96,132 @@ class Prepared:
         return self.setup.test in INDEPENDENT_TESTS and self.setup.overlap(sides) != "independent"
 
     def used(self, sides: Sides) -> Mask:
+        """Return, for each row, whether the test of these sides takes it."""
         present = ~np.isnan([self.values[side] for side in sides])
         used = present.sum(axis=0) >= (len(sides) if self.paired(sides) else 1)
         return used if self.baseline is None else used & ~np.isnan(self.baseline)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """What a test runs on: some sides of a comparison, with a sample for each, in a batch of studies."""
+
+    prepared: Prepared
+    studies: Studies
+    sides: Sides
+    samples: list[Floats]
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.prepared.comparison
+
+    @property
+    def alpha(self) -> float:
+        return self.comparison.alpha
+
+
+class Runner(NamedTuple):
+    run: Callable[[Case], Batch]
+    # How the pairs among three or more sides are tested, if not by `run` on each.
+    pairs: Callable[[Case], dict[Sides, Batch]] | None = None
+    two_sides_only: bool = False
+
+
+def _on_samples(test: Callable[[Sequence[Floats], float], Batch]) -> Callable[[Case], Batch]:
+    return lambda case: test(case.samples, case.alpha)
+
+
+def _each_pair(test: str) -> Callable[[Case], dict[Sides, Batch]]:
+    def run(case: Case) -> dict[Sides, Batch]:
+        return {
+            (i, j): RUNNERS[test].run(replace(case, sides=(i, j), samples=[case.samples[i], case.samples[j]]))
+            for i, j in combinations(case.sides, 2)
+        }
+
+    return run
+
+
+def _one_sample(case: Case) -> Batch:
+    return one_sample_t_batch(case.samples, case.comparison.value, case.alpha)
+
+
+def _wilcoxon(case: Case) -> Batch:
+    if case.comparison.kind != "value":
+        return wilcoxon_batch(case.samples, case.alpha)
+    (sample,) = case.samples
+    return wilcoxon_batch([sample, np.full_like(sample, case.comparison.value)], case.alpha)
+
+
+def _equivalence(case: Case) -> Batch:
+    bound, paired = case.comparison.bound or 0, case.prepared.paired(case.sides)
+    return equivalence_batch(case.samples, bound, paired, case.alpha)
+
+
+def _ancova(case: Case) -> Batch:
+    assert case.prepared.baseline is not None, "a plan without one has a fault"
+    baseline = case.studies.pick(case.prepared.baseline)
+    return ancova_batch(case.samples, [baseline] * len(case.samples), case.alpha)
+
+
+def _correlation(case: Case) -> Batch:
+    return correlation_batch(case.samples, case.prepared.setup.test, case.alpha)
+
+
+def _dunn(case: Case) -> dict[Sides, Batch]:
+    return dict(dunn_batches(case.samples, case.alpha).items())
+
+
+def _counts(case: Case) -> Batch:
+    tables = [count_table(samples)[1] for samples in zip(*case.samples, strict=True)]
+    usable = {study: table for study, table in enumerate(tables) if table.shape[1] <= MOST_CATEGORIES}
+    results = _compare_tables(list(usable.values()), case.comparison.test, case.alpha)
+    by_study = dict(zip(usable, results, strict=True))
+    title = TESTS[case.prepared.setup.test]
+    too_many = st.not_estimable(title, f"the score takes over {MOST_CATEGORIES} values")
+    return batch_of([by_study.get(study, too_many) for study in range(len(tables))])
+
+
+def _mixed(case: Case) -> Batch:
+    return batch_of([st.mixed_model(*trials, alpha=case.alpha) for trials in _trials(case)])
+
+
+def _mixed_pairs(case: Case) -> dict[Sides, Batch]:
+    fits = [st.mixed_contrasts(*trials, alpha=case.alpha) for trials in _trials(case)]
+    return {pair: batch_of([fit[pair] for fit in fits]) for pair in fits[0]}
+
+
+def _trials(case: Case) -> Iterator[tuple[Floats, Rows, Rows, Rows, Sides]]:
+    """Yield a mixed model's arguments for each study: values, sides, people, items and the sides' order."""
+    for recruited in case.studies.rows:
+        rows = recruited[case.studies.analyzed[recruited]]
+        parts = [trials.of(rows) for trials in case.prepared.trials]
+        values, people, items = map(np.concatenate, zip(*parts, strict=True))
+        side = np.repeat(case.sides, [len(part.values) for part in parts])
+        yield values, side, people, items, case.sides
+
+
+RUNNERS = {
+    "welch": Runner(_on_samples(welch_t_batch), two_sides_only=True),
+    "student": Runner(_on_samples(student_t_batch), two_sides_only=True),
+    "paired": Runner(_on_samples(paired_t_batch), two_sides_only=True),
+    "one_sample": Runner(_one_sample),
+    "ancova": Runner(_ancova),
+    "welch_anova": Runner(_on_samples(welch_anova_batch), _each_pair("welch")),
+    "anova": Runner(_on_samples(anova_batch), _each_pair("student")),
+    "repeated_anova": Runner(_on_samples(repeated_anova_batch), _each_pair("paired")),
+    "mann_whitney": Runner(_on_samples(mann_whitney_batch), two_sides_only=True),
+    "wilcoxon": Runner(_wilcoxon, two_sides_only=True),
+    "kruskal_wallis": Runner(_on_samples(kruskal_wallis_batch), _dunn),
+    "friedman": Runner(_on_samples(friedman_batch), _each_pair("wilcoxon")),
+    "chi_square": Runner(_counts),
+    "fisher": Runner(_counts),
+    "mcnemar": Runner(_on_samples(mcnemar_batch), two_sides_only=True),
+    "cochran": Runner(_on_samples(cochran_q_batch), _each_pair("mcnemar")),
+    "pearson": Runner(_correlation),
+    "spearman": Runner(_correlation),
+    "equivalence": Runner(_equivalence, two_sides_only=True),
+    "mixed": Runner(_mixed, _mixed_pairs),
+}
 
 
 def prepare(scorer: Scorer, comparison: Comparison) -> Prepared:
@@ -161,7 +254,16 @@ def count_table(samples: Sequence[Floats]) -> tuple[Floats, Rows]:
 
 def compare_counts(table: Rows, test: str = "", alpha: float = 0.05) -> st.Result:
     """With no test named: chi-square, or Fisher's test where an expected count is too small for it."""
+    return _compare_tables([table], test, alpha)[0]
+
+
+def _compare_tables(tables: Sequence[Rows], test: str, alpha: float) -> list[st.Result]:
     if test == "fisher":
-        return st.fisher(table, alpha=alpha)
-    result = st.chi_square(table, alpha=alpha)
-    return st.fisher(table, alpha=alpha) if result.note and not test else result
+        return [st.fisher(table, alpha=alpha) for table in tables]
+    results = chi_square_of_each(tables, alpha)
+    if test:
+        return results
+    return [
+        st.fisher(table, alpha=alpha) if result.note else result
+        for table, result in zip(tables, results, strict=True)
+    ]

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import nan
 
+import numpy as np
+
 from analysis import statistics as st
 from analysis.data.strata import Rows
 from analysis.results.comparisons import Prepared, Sides
 from analysis.spec.plan import Comparison
+from analysis.statistics.samples import Floats, Integers, sizes
 
 ADJUSTERS = {"holm": st.holm, "bonferroni": st.bonferroni}
 
@@ -35,7 +38,8 @@ class Finding:
     def contrast(self) -> str:
         if self.comparison.kind == "value":
             return f"{self.names[0]} vs {self.comparison.value:g}"
-        return (" with " if self.comparison.kind == "correlation" else " vs ").join(self.names)
+        joiner = " with " if self.comparison.kind == "correlation" else " vs "
+        return joiner.join(self.names)
 
     @property
     def family(self) -> str:
@@ -49,18 +53,27 @@ def run_comparisons(comparisons: Sequence[Prepared], rows: Rows) -> list[Finding
         results = prepared.run(rows)
         has_overall = any(len(sides) > 2 for sides in results)
         for sides, result in results.items():
-            findings.append(Finding(prepared, sides, result, has_overall and len(sides) == 2, result.p))
-    families = defaultdict(list)
-    for finding in findings:
-        if finding.comparison.correction in ADJUSTERS:
-            families[finding.family].append(finding)
-    for family in families.values():
-        _adjust(family)
+            findings.append(Finding(prepared, sides, result, follows_up=has_overall and len(sides) == 2))
+    adjusted, family_sizes = adjust(findings, np.array([finding.result.p for finding in findings]))
+    for finding, p, size in zip(findings, adjusted.tolist(), family_sizes.tolist(), strict=True):
+        finding.p_adjusted, finding.family_size = p, size
     return findings
 
 
-def _adjust(family: list[Finding]) -> None:
-    ps, size = [finding.result.p for finding in family], sum(f.result.estimable for f in family)
-    adjusted = {name: ADJUSTERS[name](ps) for name in {f.comparison.correction for f in family}}
-    for index, finding in enumerate(family):
-        finding.p_adjusted, finding.family_size = float(adjusted[finding.comparison.correction][index]), size
+def adjust(findings: Sequence[Finding], ps: Floats) -> tuple[Floats, Integers]:
+    """Return the corrected p-values, and how many estimable tests are in each one's family.
+
+    `ps` has an entry for each finding, or a row of such entries for each of many studies.
+    """
+    families = defaultdict(list)
+    for index, finding in enumerate(findings):
+        if finding.comparison.correction in ADJUSTERS:
+            families[finding.family].append(index)
+    adjusted, family_sizes = ps.copy(), np.ones(ps.shape, dtype=np.intp)
+    for members in families.values():
+        family = ps[..., members]
+        by_correction = {name: adjuster(family) for name, adjuster in ADJUSTERS.items()}
+        for position, index in enumerate(members):
+            adjusted[..., index] = by_correction[findings[index].comparison.correction][..., position]
+            family_sizes[..., index] = sizes(family)
+    return adjusted, family_sizes

@@ -28,7 +28,7 @@ class Sample:
 
     @property
     def own_findings(self) -> list[Finding]:
-        """Those that do not repeat a published analysis, which would be no repeat on other people."""
+        """The findings without those that repeat a published analysis, which holds for one sample only."""
         return [finding for finding in self.findings if finding.comparison.role != "as_published"]
 
     @property
@@ -45,7 +45,7 @@ class Sample:
 
 
 def run_samples(data: Dataset) -> list[Sample]:
-    """The main sample comes first."""
+    """Return each sample with its findings, the main one first. Samples of the same people share them."""
     prepared = [prepare(data.scorer, comparison) for comparison in data.plan.comparisons]
     samples: list[Sample] = []
     for name, description, members in _memberships(data):
@@ -56,12 +56,16 @@ def run_samples(data: Dataset) -> list[Sample]:
 
 
 def _memberships(data: Dataset) -> Iterator[tuple[str, str, Mask]]:
+    """Yield each sample's name, description and members."""
     exclusions = data.exclusions
     yield MAIN, "With the planned exclusions", exclusions.analyzed
-    if uneven := [rule for rule in data.plan.rules if differs_by_group(rule, data.scorer.layouts)]:
+    uneven = [rule for rule in data.plan.rules if differs_by_group(rule, data.scorer.layouts)]
+    if uneven:
         titles = listed([f"“{rule.title}”" for rule in uneven])
         yield "waived for everyone", f"With {titles} waived for everyone", exclusions.without(uneven)
-    everyone = exclusions.without([r for r in exclusions.rules if r.kind not in ("ending", "unfinished")])
-    kept = (everyone & ~data.scorer.finished).any()
-    whom = "all who finished" + (", and the unfinished whom the plan keeps" if kept else "")
-    yield "without exclusions", f"Without exclusions: {whom}", everyone
+    waivable = [rule for rule in exclusions.rules if rule.kind not in ("ending", "unfinished")]
+    everyone = exclusions.without(waivable)
+    description = "Without exclusions: all who finished"
+    if (everyone & ~data.scorer.finished).any():
+        description += ", and the unfinished whom the plan keeps"
+    yield "without exclusions", description, everyone

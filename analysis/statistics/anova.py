@@ -1,132 +1,183 @@
-"""Tests of several means."""
+"""Tests of several means. SciPy has the one-way tests, but neither ANCOVA nor repeated measures."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import sqrt
+from functools import partial
+from math import nan, sqrt
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 from scipy import special
 
+from analysis.statistics.batch import Batch, by_size, first_reason, guarded, nothing_to_compare, zero_restored
 from analysis.statistics.intervals import explained, t_interval
-from analysis.statistics.result import Result, not_estimable
+from analysis.statistics.result import Result
 from analysis.statistics.samples import (
     NO_VARIATION_WITHIN,
-    ONE_GROUP,
+    TOO_FEW,
     TOO_FEW_PAIRS,
     Floats,
-    complete,
+    centred,
+    dot,
+    independent,
+    matched,
+    moments,
     noise,
-    present,
-    sum_of_squares,
+    one_study,
+    sizes,
     too_few,
-    variance,
+    total_size,
 )
 
 ETA = ("Eta squared", "η²")
 PARTIAL_ETA = ("Partial eta squared", "ηp²")
+# SciPy finds the variation within groups by subtraction, which loses an SD below this share of the means' SD.
+SMALLEST_SHARE_WITHIN = 1e-7
 
 
 def anova(groups: Sequence[ArrayLike], *, alpha: float = 0.05) -> Result:
-    test, samples = "One-way ANOVA", [present(group) for group in groups]
-    if reason := too_few(samples):
-        return not_estimable(test, reason, samples, alpha=alpha)
-    df, df2 = len(samples) - 1, sum(map(len, samples)) - len(samples)
-    within = sum(map(sum_of_squares, samples))
-    if sqrt(within / df2) <= noise(*samples):
-        return not_estimable(test, NO_VARIATION_WITHIN, samples, alpha=alpha)
-    between = max(0.0, sum_of_squares(np.concatenate(samples)) - within)
-    return f_result(test, samples, (between / df) / (within / df2), df, df2, ETA, alpha)
+    return anova_batch(one_study(groups), alpha).result(0)
 
 
 def welch_anova(groups: Sequence[ArrayLike], *, alpha: float = 0.05) -> Result:
-    test, samples = "Welch ANOVA", [present(group) for group in groups]
-    if reason := too_few(samples):
-        return not_estimable(test, reason, samples, alpha=alpha)
-    n, means, variances = np.array([(len(s), s.mean(), variance(s)) for s in samples]).T
-    if sqrt(variances.min()) <= noise(*samples):
-        return not_estimable(test, "the values of a group do not vary", samples, alpha=alpha)
-    k, weights = len(samples), n / variances
-    shares = weights / weights.sum()
-    unevenness = float(((1 - shares) ** 2 / (n - 1)).sum()) / (k * k - 1)
-    f = float(weights @ (means - shares @ means) ** 2) / (k - 1) / (1 + 2 * (k - 2) * unevenness)
-    return f_result(test, samples, f, k - 1, 1 / (3 * unevenness), ETA, alpha)
+    return welch_anova_batch(one_study(groups), alpha).result(0)
 
 
 def ancova(outcomes: Sequence[ArrayLike], baselines: Sequence[ArrayLike], *, alpha: float = 0.05) -> Result:
     """Groups compared at an equal baseline, with one slope. Two groups give t and the adjusted difference."""
-    test = "ANCOVA (baseline as covariate)"
-    pairs = [complete(pair) for pair in zip(outcomes, baselines, strict=True)]
-    samples = [pair[0] for pair in pairs]
-    if reason := too_few(samples):
-        return not_estimable(test, reason, samples, alpha=alpha)
-    df, df2 = len(pairs) - 1, sum(map(len, samples)) - len(pairs) - 1
-    within = np.hstack([_centred(pair) for pair in pairs])
-    baseline_squares = float(within[1] @ within[1])
-    if sqrt(baseline_squares / df2) <= noise(*pairs):
-        return not_estimable(test, "the baseline does not vary within groups", samples, alpha=alpha)
-    slope, unexplained = _regress(within)
-    if sqrt(unexplained / df2) <= noise(*pairs):
-        return not_estimable(test, "the values do not vary once the baseline is known", samples, alpha=alpha)
-    between = max(0.0, _regress(_centred(np.hstack(pairs)))[1] - unexplained)
-    result = f_result(test, samples, (between / df) / (unexplained / df2), df, df2, PARTIAL_ETA, alpha)
-    if df > 1:
-        return result
-    gap, baseline_gap = map(float, pairs[0].mean(axis=1) - pairs[1].mean(axis=1))
-    difference = gap - slope * baseline_gap
-    se = sqrt(unexplained / df2 * (sum(1 / len(s) for s in samples) + baseline_gap**2 / baseline_squares))
-    return replace(
-        result,
-        symbol="t",
-        statistic=difference / se,
-        df=float(df2),
-        df2=np.nan,
-        find_difference=lambda: t_interval("Adjusted mean difference", difference, se, df2, alpha),
-    )
+    return ancova_batch(one_study(outcomes), one_study(baselines), alpha).result(0)
 
 
 def repeated_anova(columns: Sequence[ArrayLike], *, alpha: float = 0.05) -> Result:
     """Always with the Greenhouse-Geisser correction, so sphericity is not assumed."""
-    test, rows = "Repeated-measures ANOVA", complete(columns)
-    k, n = rows.shape
-    if k < 2 or n < 2:
-        return not_estimable(test, ONE_GROUP if k < 2 else TOO_FEW_PAIRS, list(rows), n, alpha)
-    residuals = _centred(rows - rows.mean(axis=0))
-    products = residuals @ residuals.T
-    error = float(np.trace(products)) / ((k - 1) * (n - 1))
-    if sqrt(error) <= noise(rows):
-        return not_estimable(test, "every participant has the same differences", list(rows), n, alpha)
-    f = n * variance(rows.mean(axis=1)) / error
-    df = float(np.trace(products) ** 2 / (products**2).sum())
-    return replace(
-        f_result(test, list(rows), f, df, df * (n - 1), PARTIAL_ETA, alpha), n=n, note="Greenhouse-Geisser df"
+    return repeated_anova_batch(one_study(columns), alpha).result(0)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def anova_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+    test, groups, k = "One-way ANOVA", independent(samples), len(samples)
+    if k < 2:
+        return nothing_to_compare(test, groups, alpha)
+    n, means, variances = _moments_by_group(groups)
+    df2 = n.sum(axis=0) - k
+    sd_within = np.sqrt(((n - 1) * variances).sum(axis=0) / df2)
+    least_sd = np.maximum(noise(*groups), SMALLEST_SHARE_WITHIN * means.std(axis=0))
+    reasons = first_reason((too_few(groups), TOO_FEW), (sd_within <= least_sd, NO_VARIATION_WITHIN))
+    f, p = zero_restored(*by_size(scipy.stats.f_oneway, groups, reasons == ""))
+
+    def describe(study: int, result: Result) -> Result:
+        return with_f(result, f[study], k - 1, df2[study], ETA)
+
+    return guarded(test, groups, total_size(groups), reasons, p, alpha, describe)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def welch_anova_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+    test, groups, k = "Welch ANOVA", independent(samples), len(samples)
+    if k < 2:
+        return nothing_to_compare(test, groups, alpha)
+    n, _, variances = _moments_by_group(groups)
+    reasons = first_reason(
+        (too_few(groups), TOO_FEW),
+        (np.sqrt(variances.min(axis=0)) <= noise(*groups), "the values of a group do not vary"),
     )
+    f, p = by_size(partial(scipy.stats.f_oneway, equal_var=False), groups, reasons == "")
+    # SciPy does not return the degrees of freedom.
+    weights = n / variances
+    df2 = (k * k - 1) / (3 * ((1 - weights / weights.sum(axis=0)) ** 2 / (n - 1)).sum(axis=0))
+
+    def describe(study: int, result: Result) -> Result:
+        return with_f(result, f[study], k - 1, df2[study], ETA)
+
+    return guarded(test, groups, total_size(groups), reasons, p, alpha, describe)
 
 
-def f_result(
-    test: str, samples: list[Floats], f: float, df: float, df2: float, effect: tuple[str, str], alpha: float
-) -> Result:
-    return Result(
-        test,
-        sum(map(len, samples)),
-        "F",
-        f,
-        float(df),
-        float(df2),
-        float(special.fdtrc(df, df2, f)),
-        alpha=alpha,
-        samples=samples,
-        find_effect=lambda: explained(*effect, f, df, df2, alpha),
+@np.errstate(divide="ignore", invalid="ignore")
+def ancova_batch(samples: Sequence[Floats], covariates: Sequence[Floats], alpha: float) -> Batch:
+    test, k = "ANCOVA (baseline as covariate)", len(samples)
+    pairs = [matched(pair) for pair in zip(samples, covariates, strict=True)]
+    outcomes, baselines = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    if k < 2:
+        return nothing_to_compare(test, outcomes, alpha)
+    n = total_size(outcomes)
+    df, df2 = k - 1, n - k - 1
+    outcome_within = np.hstack([centred(outcome) for outcome in outcomes])
+    baseline_within = np.hstack([centred(baseline) for baseline in baselines])
+    baseline_squares = dot(baseline_within, baseline_within)
+    slope, unexplained = _regress(outcome_within, baseline_within)
+    error, tolerance = unexplained / df2, noise(*outcomes, *baselines)
+    reasons = first_reason(
+        (too_few(outcomes), TOO_FEW),
+        (np.sqrt(baseline_squares / df2) <= tolerance, "the baseline does not vary within groups"),
+        (np.sqrt(error) <= tolerance, "the values do not vary once the baseline is known"),
     )
+    _, unexplained_without_groups = _regress(centred(np.hstack(outcomes)), centred(np.hstack(baselines)))
+    f = np.maximum(0, unexplained_without_groups - unexplained) / df / error
+
+    def describe(study: int, result: Result) -> Result:
+        result = with_f(result, f[study], df, df2[study], PARTIAL_ETA)
+        if k > 2:
+            return result
+        first, second = result.samples
+        baseline_gap = np.nanmean(baselines[0][study]) - np.nanmean(baselines[1][study])
+        difference = float(first.mean() - second.mean() - slope[study] * baseline_gap)
+        se = sqrt(
+            error[study] * (1 / len(first) + 1 / len(second) + baseline_gap**2 / baseline_squares[study])
+        )
+        return replace(
+            result,
+            symbol="t",
+            statistic=difference / se,
+            df=result.df2,
+            df2=nan,
+            find_difference=partial(
+                t_interval, "Adjusted mean difference", difference, se, result.df2, alpha
+            ),
+        )
+
+    return guarded(test, outcomes, n, reasons, special.fdtrc(df, df2, f), alpha, describe)
 
 
-def _centred(rows: Floats) -> Floats:
-    return rows - rows.mean(axis=1, keepdims=True)
+@np.errstate(divide="ignore", invalid="ignore")
+def repeated_anova_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+    test, columns, k = "Repeated-measures ANOVA", matched(samples), len(samples)
+    if k < 2:
+        return nothing_to_compare(test, columns, alpha)
+    n, values = sizes(columns[0]), np.array(columns)
+    residuals = centred(values - values.mean(axis=0))
+    products = np.einsum("isp,jsp->ijs", residuals, residuals)
+    squares = np.trace(products)
+    error = squares / ((k - 1) * (n - 1))
+    reasons = first_reason(
+        (n < 2, TOO_FEW_PAIRS),
+        (np.sqrt(error) <= noise(*columns), "every participant has the same differences"),
+    )
+    f = n * moments(values).mean.var(axis=0, ddof=1) / error
+    df = squares**2 / (products**2).sum(axis=(0, 1))
+    df2 = df * (n - 1)
+
+    def describe(study: int, result: Result) -> Result:
+        result = with_f(result, f[study], df[study], df2[study], PARTIAL_ETA)
+        return replace(result, note="Greenhouse-Geisser df")
+
+    return guarded(test, columns, n, reasons, special.fdtrc(df, df2, f), alpha, describe)
 
 
-def _regress(centred: Floats) -> tuple[float, float]:
-    """The slope of the first row on the second, and the residual sum of squares."""
-    y, x = centred
-    slope = float(x @ y / (x @ x))
-    residuals = y - slope * x
-    return slope, float(residuals @ residuals)
+def with_f(result: Result, f: float, df: float, df2: float, effect: tuple[str, str]) -> Result:
+    """Add F and the share of variance that it implies. `effect` is that share's name and symbol."""
+    f, df, df2 = float(f), float(df), float(df2)
+    find_effect = partial(explained, *effect, f, df, df2, result.alpha)
+    return replace(result, symbol="F", statistic=f, df=df, df2=df2, find_effect=find_effect)
+
+
+def _moments_by_group(groups: Sequence[Floats]) -> Floats:
+    """Return the sizes, means and variances, each with a row for each group and a column for each study."""
+    return np.stack([moments(group) for group in groups], axis=1)
+
+
+def _regress(y: Floats, x: Floats) -> tuple[Floats, Floats]:
+    """Return each study's slope of centred y on centred x, and its residual sum of squares."""
+    slope = dot(x, y) / dot(x, x)
+    residuals = y - slope[:, np.newaxis] * x
+    return slope, dot(residuals, residuals)

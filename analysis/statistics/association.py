@@ -1,13 +1,19 @@
-from functools import cache
+"""Pearson's correlation, and Spearman's, which is Pearson's on the ranks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
 from itertools import permutations
 from math import nan, sqrt
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
 
-from analysis.statistics.intervals import correlation_interval, two_sided_p
-from analysis.statistics.result import Result, not_estimable
-from analysis.statistics.samples import Floats, complete, midranks, noise, variance
+from analysis.statistics.batch import Batch, by_size, first_reason, guarded
+from analysis.statistics.intervals import PERFECT, correlation_interval
+from analysis.statistics.result import Result
+from analysis.statistics.samples import Floats, matched, midranks, moments, noise, one_study, present, sizes
 
 # The name, the symbol, and n - 3 times the variance of Fisher's z (for ranks, from Fieller and others, 1957).
 METHODS = {"pearson": ("Pearson correlation", "r", 1.0), "spearman": ("Spearman correlation", "ρ", 1.06)}
@@ -15,39 +21,48 @@ MOST_FOR_EXACT = 8
 
 
 def correlation(x: ArrayLike, y: ArrayLike, method: str = "pearson", *, alpha: float = 0.05) -> Result:
+    return correlation_batch(one_study([x, y]), method, alpha).result(0)
+
+
+def correlation_batch(samples: Sequence[Floats], method: str, alpha: float) -> Batch:
     test, symbol, z_variance = METHODS[method]
-    samples = list(complete([x, y]))
-    n = len(samples[0])
-    if n < 4:
-        return not_estimable(test, "fewer than four participants have both values", samples, n, alpha)
-    if any(sqrt(variance(sample)) <= noise(sample) for sample in samples):
-        return not_estimable(test, "one of the two values does not vary", samples, n, alpha)
-    first, second = (_unit(midranks(sample)[0] if method == "spearman" else sample) for sample in samples)
-    r = float(np.clip(first @ second, -1, 1))
-    t = r * sqrt((n - 2) / (1 - r * r)) if abs(r) < 1 - 1e-12 else nan
-    if method == "spearman" and n <= MOST_FOR_EXACT:
-        p, note = float((np.abs(second[_orders(n)] @ first) >= abs(r) - 1e-12).mean()), "exact"
-    elif np.isnan(t):
-        return not_estimable(test, "one value determines the other exactly", samples, n, alpha)
-    else:
-        p, note = two_sided_p(t, n - 2), ""
-    return Result(
-        test,
-        n,
-        "t",
-        t,
-        n - 2.0,
-        p=p,
-        note=note,
-        alpha=alpha,
-        samples=samples,
-        find_effect=lambda: correlation_interval(test, symbol, r, sqrt(z_variance / (n - 3)), alpha),
+    pair = matched(samples)
+    n = sizes(pair[0])
+    too_few = n < 4
+    constant = np.any([moments(sample).sd <= noise(sample) for sample in pair], axis=0)
+    testable = ~too_few & ~constant
+    x, y = [midranks(sample).ranks for sample in pair] if method == "spearman" else pair
+    r, p = by_size(scipy.stats.pearsonr, [x, y], testable)
+    exact = testable & (n <= MOST_FOR_EXACT) & (method == "spearman")
+    for study in np.flatnonzero(exact):
+        p[study] = _permutation_p(present(x[study]), present(y[study]))
+    perfect = np.abs(r) > PERFECT
+    reasons = first_reason(
+        (too_few, "fewer than four participants have both values"),
+        (constant, "one of the two values does not vary"),
+        (perfect & ~exact, "one value determines the other exactly"),
     )
 
+    def describe(study: int, result: Result) -> Result:
+        value, df = float(r[study]), result.n - 2.0
+        z_error = sqrt(z_variance / (result.n - 3))
+        return replace(
+            result,
+            symbol="t",
+            statistic=nan if perfect[study] else value * sqrt(df / (1 - value**2)),
+            df=df,
+            note="exact" if exact[study] else "",
+            find_effect=partial(correlation_interval, test, symbol, value, z_error, alpha),
+        )
 
-def _unit(values: Floats) -> Floats:
-    centred = values - values.mean()
-    return centred / np.linalg.norm(centred)
+    return guarded(test, pair, n, reasons, p, alpha, describe)
+
+
+def _permutation_p(x: Floats, y: Floats) -> float:
+    """Return the share of all orders of the ranks `y` that go with the ranks `x` at least as closely."""
+    # Centred ranks are multiples of a half, so these sums are exact.
+    x = x - (len(x) + 1) / 2
+    return float((np.abs(y[_orders(len(y))] @ x) >= abs(y @ x)).mean())
 
 
 @cache

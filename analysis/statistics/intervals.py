@@ -1,15 +1,14 @@
 """Confidence intervals that several tests share."""
 
 from collections.abc import Callable
-from math import atanh, nan, sqrt, tanh
+from math import atanh, isnan, nan, sqrt, tanh
 
 from scipy import special
 
 from analysis.statistics.result import Estimate
 
-
-def two_sided_p(t: float, df: float) -> float:
-    return float(2 * special.stdtr(df, -abs(t)))
+# A correlation or a share of variance above this is 1 but for rounding.
+PERFECT = 1 - 1e-12
 
 
 def normal_quantile(alpha: float) -> float:
@@ -22,8 +21,8 @@ def t_interval(name: str, value: float, se: float, df: float, alpha: float, symb
 
 
 def correlation_interval(name: str, symbol: str, r: float, se: float, alpha: float) -> Estimate:
-    """Through Fisher's z, whose standard error is `se`."""
-    if abs(r) > 1 - 1e-12:
+    """Return a correlation with its interval from Fisher's z, whose standard error is `se`."""
+    if abs(r) > PERFECT:
         return Estimate(name, r, nan, nan, 1 - alpha, symbol)
     margin = normal_quantile(alpha) * se
     return Estimate(name, r, tanh(atanh(r) - margin), tanh(atanh(r) + margin), 1 - alpha, symbol)
@@ -58,7 +57,7 @@ def _noncentralities(
         # SciPy gives NaN far out in a tail, where the side of the guess tells which tail it is.
         def above(nc: float) -> bool:
             share = cdf(nc)
-            return share > tail if share == share else nc < guess
+            return nc < guess if isnan(share) else share > tail
 
         low, high = float(floor), guess + 1
         if not above(low):

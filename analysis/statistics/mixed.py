@@ -1,21 +1,29 @@
 """Conditions compared over single trials: y ~ condition + (1 | participant) + (1 | item)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
-from math import sqrt
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
-from analysis.statistics.anova import PARTIAL_ETA, f_result
-from analysis.statistics.intervals import t_interval, two_sided_p
+from analysis.statistics.anova import PARTIAL_ETA, with_f
+from analysis.statistics.intervals import t_interval
 from analysis.statistics.result import Result, not_estimable
-from analysis.statistics.samples import NO_VARIATION_WITHIN, Floats, noise, too_few, variance
+from analysis.statistics.samples import (
+    NO_VARIATION_WITHIN,
+    ONE_GROUP,
+    TOO_FEW,
+    Floats,
+    Integers,
+    noise,
+    too_few,
+)
 
 if TYPE_CHECKING:
-    from analysis.statistics.reml import Codes, Fit
+    from analysis.statistics.reml import Fit
 
 TEST = "Linear mixed model"
 MOST_ITEMS = 1000
@@ -38,7 +46,7 @@ def mixed_model(
     condition: ArrayLike,
     participant: ArrayLike,
     item: ArrayLike,
-    levels: Sequence | None = None,
+    levels: Sequence[object] | None = None,
     *,
     alpha: float = 0.05,
 ) -> Result:
@@ -55,8 +63,9 @@ def mixed_model(
     # The F whose mean equals that of the independent squared t statistics (Fai and Cornelius, 1996).
     df2 = 2 + (k - 1) / float((1 / (dfs - 2)).sum()) if dfs.min() > 2 else min(2.0, float(dfs.mean()))
     f = float(((estimates / errors) ** 2).mean())
-    result = f_result(TEST, model.samples, f, k - 1, df2, PARTIAL_ETA, alpha)
-    return replace(result, n=model.participants, note=_note(model.fit, model.trials))
+    p, note = float(special.fdtrc(k - 1, df2, f)), _note(model.fit, model.trials)
+    result = Result(TEST, model.participants, p=p, note=note, alpha=alpha, samples=model.samples)
+    return with_f(result, f, k - 1, df2, PARTIAL_ETA)
 
 
 def mixed_contrasts(
@@ -64,7 +73,7 @@ def mixed_contrasts(
     condition: ArrayLike,
     participant: ArrayLike,
     item: ArrayLike,
-    levels: Sequence | None = None,
+    levels: Sequence[object] | None = None,
     *,
     alpha: float = 0.05,
 ) -> dict[tuple[int, int], Result]:
@@ -85,7 +94,7 @@ def _contrast(model: _Model, i: int, j: int, alpha: float) -> Result:
         "t",
         difference / se,
         df,
-        p=two_sided_p(difference / se, df),
+        p=float(2 * special.stdtr(df, -abs(difference / se))),
         note=_note(model.fit, model.trials),
         alpha=alpha,
         samples=samples,
@@ -95,14 +104,18 @@ def _contrast(model: _Model, i: int, j: int, alpha: float) -> Result:
 
 
 def _note(fit: "Fit", trials: int) -> str:
-    singular = (
-        "; singular fit: a random intercept has no variance" if fit.theta.min() < SINGULAR_THETA else ""
-    )
-    return f"{trials:,} trials, REML, Satterthwaite df{singular}"
+    note = f"{trials:,} trials, REML, Satterthwaite df"
+    if fit.theta.min() < SINGULAR_THETA:
+        return f"{note}; singular fit: a random intercept has no variance"
+    return note
 
 
 def _model(
-    y: ArrayLike, condition: ArrayLike, participant: ArrayLike, item: ArrayLike, levels: Sequence | None
+    y: ArrayLike,
+    condition: ArrayLike,
+    participant: ArrayLike,
+    item: ArrayLike,
+    levels: Sequence[object] | None,
 ) -> _Model:
     from analysis.statistics import reml  # SciPy's optimizers are slow to import
 
@@ -113,21 +126,30 @@ def _model(
         level[labels == name] = code
     used = np.isfinite(values) & (level >= 0)
     values, level = values[used], level[used]
-    person, passage = (np.unique(np.asarray(x)[used], return_inverse=True)[1] for x in (participant, item))
+    _, person = np.unique(np.asarray(participant)[used], return_inverse=True)
+    _, passage = np.unique(np.asarray(item)[used], return_inverse=True)
     samples = [_means(values[level == code], person[level == code]) for code in range(len(names))]
-    reason = too_few(samples) or _obstacle(values, level, person, passage)
+    reason = _obstacle(samples, values, level, person, passage)
     fit = None if reason else reml.fit(values, level, person, passage)
     if fit is None and not reason:
         reason = "participants, items and conditions explain the values exactly"
     return _Model(samples, int(person.max(initial=-1)) + 1, len(values), fit, reason)
 
 
-def _means(values: Floats, person: "Codes") -> Floats:
+def _means(values: Floats, person: Integers) -> Floats:
+    """Return the mean of each person who has a value."""
     trials = np.bincount(person)
     return np.bincount(person, values)[trials > 0] / trials[trials > 0]
 
 
-def _obstacle(values: Floats, level: "Codes", person: "Codes", item: "Codes") -> str:
+def _obstacle(
+    samples: list[Floats], values: Floats, level: Integers, person: Integers, item: Integers
+) -> str:
+    """Return why the model cannot be fitted, or "" if it can be tried."""
+    if len(samples) < 2:
+        return ONE_GROUP
+    if too_few(samples):
+        return TOO_FEW
     k, people, items = (int(codes.max()) + 1 for codes in (level, person, item))
     if people == len(values):
         return "no participant has more than one trial"
@@ -137,6 +159,6 @@ def _obstacle(values: Floats, level: "Codes", person: "Codes", item: "Codes") ->
         return "each condition has only one item"
     if min(people, items) > MOST_ITEMS:
         return f"there are more than {MOST_ITEMS:,} participants and more than {MOST_ITEMS:,} items"
-    if all(sqrt(variance(values[level == code])) <= noise(values) for code in range(k)):
+    if all(values[level == code].std(ddof=1) <= noise(values) for code in range(k)):
         return NO_VARIATION_WITHIN
     return ""

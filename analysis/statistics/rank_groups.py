@@ -1,118 +1,152 @@
-"""Rank tests of several samples."""
+"""Rank tests of several samples. SciPy is given ranks, since in raw values noise would break the ties."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import combinations
-from math import nan, sqrt
+from math import nan
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 from scipy import special
 
-from analysis.statistics.intervals import explained, normal_quantile
+from analysis.statistics.batch import (
+    Batch,
+    Reasons,
+    by_size,
+    first_reason,
+    guarded,
+    nothing_to_compare,
+    zero_restored,
+)
+from analysis.statistics.intervals import PERFECT, explained, normal_quantile
 from analysis.statistics.rank_pairs import rank_biserial
-from analysis.statistics.result import Estimate, Result, not_estimable
+from analysis.statistics.result import Estimate, Result
 from analysis.statistics.samples import (
+    NO_DIFFERENCE,
     NO_VARIATION,
-    ONE_GROUP,
+    TOO_FEW,
     TOO_FEW_PAIRS,
     Floats,
-    complete,
+    independent,
+    matched,
     midranks,
+    moments,
     noise,
-    present,
+    one_study,
+    sizes,
     too_few,
-    variance,
+    total_size,
 )
 
 
 def kruskal_wallis(groups: Sequence[ArrayLike], *, alpha: float = 0.05) -> Result:
-    test, samples = "Kruskal-Wallis test", [present(group) for group in groups]
-    if reason := _obstacle(samples):
-        return not_estimable(test, reason, samples, alpha=alpha)
-    means, spread = _mean_ranks(samples)
-    n, df = sum(map(len, samples)), len(samples) - 1
-    h = sum(len(s) * (mean - (n + 1) / 2) ** 2 for s, mean in zip(samples, means, strict=True)) / spread
-    return Result(
-        test,
-        n,
-        "H",
-        h,
-        float(df),
-        p=float(special.chdtrc(df, h)),
-        alpha=alpha,
-        samples=samples,
-        find_effect=lambda: _rank_share("Epsilon squared", "ε²", h / (n - 1), df, n - df - 1, alpha),
-    )
+    return kruskal_wallis_batch(one_study(groups), alpha).result(0)
 
 
 def dunn(groups: Sequence[ArrayLike], *, alpha: float = 0.05) -> dict[tuple[int, int], Result]:
     """Every pair of groups, on the ranks of them all. The p-values are not adjusted."""
-    test, samples = "Dunn's test", [present(group) for group in groups]
-    pairs = list(combinations(range(len(samples)), 2))
-    if reason := _obstacle(samples):
-        return {(i, j): not_estimable(test, reason, [samples[i], samples[j]], alpha=alpha) for i, j in pairs}
-    means, spread = _mean_ranks(samples)
-
-    def compare(a: Floats, b: Floats, gap: float) -> Result:
-        se = sqrt(spread * (1 / len(a) + 1 / len(b)))
-        margin = normal_quantile(alpha) * se
-        return Result(
-            test,
-            len(a) + len(b),
-            "z",
-            gap / se,
-            p=float(2 * special.ndtr(-abs(gap) / se)),
-            alpha=alpha,
-            samples=[a, b],
-            find_difference=lambda: Estimate(
-                "Mean rank difference", gap, gap - margin, gap + margin, 1 - alpha
-            ),
-            find_effect=lambda: rank_biserial(a, b, alpha),
-        )
-
-    return {(i, j): compare(samples[i], samples[j], means[i] - means[j]) for i, j in pairs}
+    return {pair: batch.result(0) for pair, batch in dunn_batches(one_study(groups), alpha).items()}
 
 
 def friedman(columns: Sequence[ArrayLike], *, alpha: float = 0.05) -> Result:
-    test, rows = "Friedman test", complete(columns)
-    k, n = rows.shape
-    if k < 2 or n < 2:
-        return not_estimable(test, ONE_GROUP if k < 2 else TOO_FEW_PAIRS, list(rows), n, alpha)
-    tolerance = noise(rows)
-    # A participant's centred rank is half of (their values below this one) minus (those above).
-    ranks = np.array(
-        [((row - rows > tolerance).sum(0) - (rows - row > tolerance).sum(0)) / 2 for row in rows]
-    )
-    if not ranks.any():
-        return not_estimable(test, "no participant has a difference", list(rows), n, alpha)
-    df = k - 1
-    chi2 = df * float((ranks.sum(axis=1) ** 2).sum() / (ranks**2).sum())
-    return Result(
-        test,
-        n,
-        "χ²",
-        chi2,
-        float(df),
-        p=float(special.chdtrc(df, chi2)),
-        alpha=alpha,
-        samples=list(rows),
-        find_effect=lambda: _rank_share("Kendall's W", "W", chi2 / (n * df), df, df * (n - 1), alpha),
-    )
+    return friedman_batch(one_study(columns), alpha).result(0)
 
 
-def _obstacle(samples: list[Floats]) -> str:
-    return too_few(samples) or (NO_VARIATION if np.ptp(midranks(np.concatenate(samples))[0]) == 0 else "")
+def kruskal_wallis_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+    test, groups, df = "Kruskal-Wallis test", independent(samples), len(samples) - 1
+    if df < 1:
+        return nothing_to_compare(test, groups, alpha)
+    ranks, _, reasons = _ranked_together(groups)
+    h, p = zero_restored(*by_size(scipy.stats.kruskal, ranks, reasons == ""))
+
+    def describe(study: int, result: Result) -> Result:
+        statistic, n = float(h[study]), result.n
+        effect = partial(_rank_share, "Epsilon squared", "ε²", statistic / (n - 1), df, n - df - 1, alpha)
+        return replace(result, symbol="H", statistic=statistic, df=float(df), find_effect=effect)
+
+    return guarded(test, groups, total_size(groups), reasons, p, alpha, describe)
 
 
-def _mean_ranks(samples: list[Floats]) -> tuple[list[float], float]:
-    """Each sample's mean rank, and the variance of all ranks, which allows for ties."""
-    ranks, _ = midranks(np.concatenate(samples))
-    parts = np.split(ranks, np.cumsum([len(sample) for sample in samples])[:-1])
-    return [float(part.mean()) for part in parts], variance(ranks)
+def dunn_batches(samples: Sequence[Floats], alpha: float) -> dict[tuple[int, int], Batch]:
+    if len(samples) < 2:
+        return {}
+    groups = independent(samples)
+    ranks, rank_variance, reasons = _ranked_together(groups)
+    by_group = [moments(each) for each in ranks]
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def compare(i: int, j: int) -> Batch:
+        first, second = by_group[i], by_group[j]
+        gaps = first.mean - second.mean
+        errors = np.sqrt(rank_variance * (1 / first.n + 1 / second.n))
+
+        def describe(study: int, result: Result) -> Result:
+            gap, se = float(gaps[study]), float(errors[study])
+            margin = normal_quantile(alpha) * se
+            difference = Estimate("Mean rank difference", gap, gap - margin, gap + margin, 1 - alpha)
+            a, b = result.samples
+            return replace(
+                result,
+                symbol="z",
+                statistic=gap / se,
+                find_difference=lambda: difference,
+                find_effect=partial(rank_biserial, a, b, alpha),
+            )
+
+        p = 2 * special.ndtr(-np.abs(gaps) / errors)
+        return guarded("Dunn's test", [groups[i], groups[j]], first.n + second.n, reasons, p, alpha, describe)
+
+    return {pair: compare(*pair) for pair in combinations(range(len(groups)), 2)}
+
+
+def friedman_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+    test, columns, df = "Friedman test", matched(samples), len(samples) - 1
+    if df < 1:
+        return nothing_to_compare(test, columns, alpha)
+    n, tolerance = sizes(columns[0]), noise(*columns)[:, np.newaxis]
+    # How many of a participant's other values each one exceeds, which puts them in the order of their ranks.
+    # Someone who is missing has all zeros. The correction for ties makes such a person count for nothing,
+    # so one call serves every study.
+    wins = np.zeros((len(columns), *columns[0].shape))
+    for i, j in combinations(range(len(columns)), 2):
+        gaps = columns[i] - columns[j]
+        wins[i] += gaps > tolerance
+        wins[j] += gaps < -tolerance
+    reasons = first_reason((n < 2, TOO_FEW_PAIRS), (~np.any(wins, axis=(0, 2)), NO_DIFFERENCE))
+    estimable = reasons == ""
+    chi2, p = np.full((2, len(n)), np.nan)
+    if estimable.any():
+        chi2[estimable], p[estimable] = zero_restored(*_friedman_chi_square(wins[:, estimable]))
+
+    def describe(study: int, result: Result) -> Result:
+        statistic, people = float(chi2[study]), result.n
+        w = statistic / (people * df)
+        effect = partial(_rank_share, "Kendall's W", "W", w, df, df * (people - 1), alpha)
+        return replace(result, symbol="χ²", statistic=statistic, df=float(df), find_effect=effect)
+
+    return guarded(test, columns, n, reasons, p, alpha, describe)
+
+
+def _friedman_chi_square(wins: Floats) -> tuple[Floats, Floats]:
+    if len(wins) > 2:
+        return scipy.stats.friedmanchisquare(*wins, axis=-1)
+    # SciPy refuses two samples, for which the test asks whether each is the higher equally often.
+    return scipy.stats.chisquare(wins.sum(axis=2), axis=0)
+
+
+def _ranked_together(groups: Sequence[Floats]) -> tuple[list[Floats], Floats, Reasons]:
+    """Return each group's ranks among all the values, the variance of all ranks, and the guards' verdict."""
+    ranks = midranks(np.hstack(groups)).ranks
+    variance = moments(ranks).variance
+    reasons = first_reason((too_few(groups), TOO_FEW), (variance == 0, NO_VARIATION))
+    ends = np.cumsum([group.shape[1] for group in groups])
+    return np.hsplit(ranks, ends[:-1]), variance, reasons
 
 
 def _rank_share(name: str, symbol: str, share: float, df: int, df2: int, alpha: float) -> Estimate:
     """Both effect sizes are the eta squared of an ANOVA on the ranks, and take its interval."""
-    if share > 1 - 1e-12:
+    if share > PERFECT:
         return Estimate(name, 1.0, nan, nan, 1 - alpha, symbol)
     return explained(name, symbol, share / (1 - share) * df2 / df, df, df2, alpha)

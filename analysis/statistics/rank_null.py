@@ -23,6 +23,7 @@ def signed_rank_null(ranks: Floats) -> Floats:
 
 
 def exact_p(null: Floats, rank_sum: float) -> float:
+    """Return twice the smaller tail of `null` at this sum."""
     observed = round(2 * rank_sum)
     return min(1.0, 2 * float(min(null[: observed + 1].sum(), null[observed:].sum())))
 
@@ -33,6 +34,7 @@ def _doubled(ranks: Floats) -> tuple[int, ...]:
 
 @lru_cache(maxsize=256)
 def _subset_sums(ranks: tuple[int, ...], chosen: int) -> Floats:
+    # ways[count, total] is the number of ways to reach that total with that many of the ranks seen so far.
     ways = np.zeros((chosen + 1, sum(ranks[-chosen:]) + 1))
     ways[0, 0] = 1
     for seen, rank in enumerate(ranks):

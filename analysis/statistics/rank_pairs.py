@@ -1,23 +1,37 @@
-"""Rank tests of two samples."""
+"""Rank tests of two samples.
 
+SciPy's versions have no exact test for tied values, and let noise break ties. Given our ranks they would
+rank them again, which makes a rehearsal several times slower, so the normal approximation is here too.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from math import sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from analysis.statistics.batch import Batch, first_reason, guarded
 from analysis.statistics.intervals import correlation_interval
 from analysis.statistics.rank_null import exact_p, rank_sum_null, signed_rank_null
-from analysis.statistics.result import Estimate, Result, not_estimable
+from analysis.statistics.result import Estimate, Result
 from analysis.statistics.samples import (
+    NO_DIFFERENCE,
     NO_VARIATION,
     TOO_FEW,
     TOO_FEW_PAIRS,
     Floats,
-    complete,
+    dot,
+    independent,
+    matched,
     midranks,
+    moments,
     noise,
+    one_study,
     present,
+    sizes,
 )
 from analysis.statistics.shifts import EXACT_BELOW, median_difference, pseudomedian
 
@@ -30,71 +44,87 @@ RANK_BISERIAL = ("Rank-biserial correlation", "r")
 
 def mann_whitney(a: ArrayLike, b: ArrayLike, *, alpha: float = 0.05) -> Result:
     """U counts the pairs in which the first sample is higher."""
-    test, first, second = "Mann-Whitney U test", present(a), present(b)
-    n1, n2 = len(first), len(second)
-    n, smaller = n1 + n2, min(n1, n2)
-    if smaller < 2:
-        return not_estimable(test, TOO_FEW, [first, second], alpha=alpha)
-    ranks, ties = midranks(np.concatenate([first, second]))
-    if np.ptp(ranks) == 0:
-        return not_estimable(test, NO_VARIATION, [first, second], alpha=alpha)
-    u = float(ranks[:n1].sum()) - n1 * (n1 + 1) / 2
-    if (smaller < EXACT_WITH_TIES_BELOW and n <= MOST_FOR_EXACT) or (not ties and max(n1, n2) < EXACT_BELOW):
-        rank_sum = ranks[:n1].sum() if n1 == smaller else ranks[n1:].sum()
-        p, note = exact_p(rank_sum_null(ranks, smaller), rank_sum), "exact"
-    else:
-        p, note = _normal_p(u - n1 * n2 / 2, n1 * n2 / 12 * (n + 1 - ties / (n * (n - 1)))), APPROXIMATE
-    return Result(
-        test,
-        n,
-        "U",
-        u,
-        p=p,
-        note=note,
-        alpha=alpha,
-        samples=[first, second],
-        find_difference=lambda: median_difference(first, second, alpha),
-        find_effect=lambda: rank_biserial(first, second, alpha),
-    )
+    return mann_whitney_batch(one_study([a, b]), alpha).result(0)
 
 
 def wilcoxon(a: ArrayLike, b: ArrayLike, *, alpha: float = 0.05) -> Result:
     """V sums the ranks of the positive differences; zero differences are left out."""
-    test, samples = "Wilcoxon signed-rank test", list(complete([a, b]))
-    changes = samples[0] - samples[1]
-    pairs, changes = len(changes), changes[np.abs(changes) > noise(*samples)]
-    n = len(changes)
-    if pairs < 2 or n == 0:
-        reason = TOO_FEW_PAIRS if pairs < 2 else "no participant has a difference"
-        return not_estimable(test, reason, samples, pairs, alpha)
-    ranks, ties = midranks(np.abs(changes))
-    v, total = float(ranks[changes > 0].sum()), n * (n + 1) / 2
-    untied_variance = total * (2 * n + 1) / 12
-    if n < EXACT_WITH_TIES_BELOW or (not ties and n == pairs < EXACT_BELOW):
-        p, note = exact_p(signed_rank_null(ranks), v), "exact"
-    else:
-        p, note = _normal_p(v - total / 2, untied_variance - ties / 48), APPROXIMATE
-    se = 2 * sqrt(untied_variance) / total
-    return Result(
-        test,
-        pairs,
-        "V",
-        v,
-        p=p,
-        note=note,
-        alpha=alpha,
-        samples=samples,
-        find_difference=lambda: pseudomedian(changes, alpha),
-        find_effect=lambda: correlation_interval(*RANK_BISERIAL, 2 * v / total - 1, se, alpha),
-    )
+    return wilcoxon_batch(one_study([a, b]), alpha).result(0)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def mann_whitney_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+    groups = independent(samples)
+    n1, n2 = map(sizes, groups)
+    n, smaller, larger = n1 + n2, np.minimum(n1, n2), np.maximum(n1, n2)
+    ranks, has_ties = midranks(np.hstack(groups))
+    rank_variance = moments(ranks).variance
+    reasons = first_reason((smaller < 2, TOO_FEW), (rank_variance == 0, NO_VARIATION))
+    estimable = reasons == ""
+    small = (smaller < EXACT_WITH_TIES_BELOW) & (n <= MOST_FOR_EXACT)
+    exact = small | (~has_ties & (larger < EXACT_BELOW))
+    first_sum = np.nansum(ranks[:, : groups[0].shape[1]], axis=1)
+    p = _normal_p(first_sum - n1 * (n + 1) / 2, rank_variance * n1 * n2 / n)
+    smaller_sum = np.where(n1 <= n2, first_sum, n * (n + 1) / 2 - first_sum)
+    for study in np.flatnonzero(estimable & exact):
+        p[study] = exact_p(rank_sum_null(present(ranks[study]), int(smaller[study])), smaller_sum[study])
+
+    def describe(study: int, result: Result) -> Result:
+        a, b = result.samples
+        return replace(
+            result,
+            symbol="U",
+            statistic=float(first_sum[study]) - len(a) * (len(a) + 1) / 2,
+            note="exact" if exact[study] else APPROXIMATE,
+            find_difference=partial(median_difference, a, b, alpha),
+            find_effect=partial(rank_biserial, a, b, alpha),
+        )
+
+    return guarded("Mann-Whitney U test", groups, n, reasons, p, alpha, describe)
+
+
+def wilcoxon_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+    first, second = matched(samples)
+    changes = first - second
+    changes[np.abs(changes) <= noise(first, second)[:, np.newaxis]] = np.nan
+    pairs, changed = sizes(first), sizes(changes)
+    reasons = first_reason((pairs < 2, TOO_FEW_PAIRS), (changed == 0, NO_DIFFERENCE))
+    estimable = reasons == ""
+    ranks, has_ties = midranks(np.abs(changes))
+    ranks_or_zero = np.fmax(ranks, 0)
+    v = (ranks_or_zero * (changes > 0)).sum(axis=1)
+    exact = (changed < EXACT_WITH_TIES_BELOW) | (~has_ties & (changed == pairs) & (pairs < EXACT_BELOW))
+    p = _normal_p(v - changed * (changed + 1) / 4, dot(ranks_or_zero, ranks_or_zero) / 4)
+    for study in np.flatnonzero(estimable & exact):
+        p[study] = exact_p(signed_rank_null(present(ranks[study])), v[study])
+
+    def describe(study: int, result: Result) -> Result:
+        return replace(
+            result,
+            symbol="V",
+            statistic=float(v[study]),
+            note="exact" if exact[study] else APPROXIMATE,
+            find_difference=partial(pseudomedian, present(changes[study]), alpha),
+            find_effect=partial(_paired_rank_biserial, float(v[study]), int(changed[study]), alpha),
+        )
+
+    return guarded("Wilcoxon signed-rank test", [first, second], pairs, reasons, p, alpha, describe)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def _normal_p(deviation: Floats, variance: Floats) -> Floats:
+    """Return the two-sided p of a rank sum this far from its mean, with the continuity correction."""
+    return 2 * special.ndtr(-np.maximum(0, np.abs(deviation) - 0.5) / np.sqrt(variance))
 
 
 def rank_biserial(a: Floats, b: Floats, alpha: float) -> Estimate:
     n1, n2 = len(a), len(b)
-    ranks, _ = midranks(np.concatenate([a, b]))
+    ranks = midranks(np.concatenate([a, b])).ranks
     r = 2 * float(ranks[:n1].mean() - ranks[n1:].mean()) / (n1 + n2)
     return correlation_interval(*RANK_BISERIAL, r, sqrt((n1 + n2 + 1) / (3 * n1 * n2)), alpha)
 
 
-def _normal_p(deviation: float, variance: float) -> float:
-    return float(2 * special.ndtr(-max(0.0, abs(deviation) - 0.5) / sqrt(variance)))
+def _paired_rank_biserial(v: float, n: int, alpha: float) -> Estimate:
+    total = n * (n + 1) / 2
+    se = 2 * sqrt(total * (2 * n + 1) / 12) / total
+    return correlation_interval(*RANK_BISERIAL, 2 * v / total - 1, se, alpha)

@@ -5,16 +5,20 @@ from math import nan, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.statistics.samples import complete, midranks, noise, sum_of_squares, variance
+from analysis.statistics.samples import midranks, noise
 
 
 def cronbach_alpha(answers: ArrayLike) -> float:
     """From a table of participants by items, using those who answered every item."""
-    items = complete(np.array(answers, dtype=float, ndmin=2).T)
+    table = np.array(answers, dtype=float, ndmin=2)
+    items = table[np.isfinite(table).all(axis=1)].T
     k, n = items.shape
-    if k < 2 or n < 2 or sqrt(total := variance(items.sum(axis=0))) <= noise(items):
+    if k < 2 or n < 2:
         return nan
-    return k / (k - 1) * (1 - sum(map(variance, items)) / total)
+    variance_of_totals = items.sum(axis=0).var(ddof=1)
+    if sqrt(variance_of_totals) <= noise(*items):
+        return nan
+    return float(k / (k - 1) * (1 - items.var(axis=1, ddof=1).sum() / variance_of_totals))
 
 
 def krippendorff_alpha(ratings: ArrayLike, level: str = "nominal") -> float:
@@ -35,9 +39,10 @@ def krippendorff_alpha(ratings: ArrayLike, level: str = "nominal") -> float:
         overall = float(n**2 - totals @ totals)
     else:
         # The ordinal distance is the interval distance between midranks.
-        values = midranks(values)[0] if level == "ordinal" else values
-        within = sizes * np.bincount(unit, (values - (np.bincount(unit, values) / sizes)[unit]) ** 2)
-        overall = n * sum_of_squares(values)
+        values = midranks(values).ranks if level == "ordinal" else values
+        unit_means = np.bincount(unit, values) / sizes
+        within = sizes * np.bincount(unit, (values - unit_means[unit]) ** 2)
+        overall = n * n * float(values.var())
     return 1 - (n - 1) * float((within / (sizes - 1)).sum()) / overall
 
 

@@ -10,13 +10,10 @@ from itertools import combinations
 from math import log, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import optimize, sparse
 from scipy.linalg import lapack
 
-from analysis.statistics.samples import Floats
-
-Codes = NDArray[np.intp]
+from analysis.statistics.samples import Floats, Integers
 
 # Beyond this the residual is nothing beside an intercept, and the criterion has no minimum.
 LARGEST_THETA = 1e4
@@ -44,9 +41,11 @@ class Fit:
 
 
 class Criterion:
-    def __init__(self, y: Floats, level: Codes, many: Codes, few: Codes) -> None:
-        self.q, self.k = int(few.max()) + 1, int(level.max()) + 1
-        self.df = len(y) - self.k
+    """The REML criterion. `many` and `few` code the factors with more and with fewer levels."""
+
+    def __init__(self, y: Floats, level: Integers, many: Integers, few: Integers) -> None:
+        self.few_levels = int(few.max()) + 1
+        self.df = len(y) - (int(level.max()) + 1)
         columns = sparse.hstack([_indicators(few), _indicators(level), y[:, np.newaxis]], format="csr")
         self.products = (columns.T @ columns).toarray()
         sums, trials = (_indicators(many).T @ columns).tocsr(), np.bincount(many)
@@ -56,7 +55,7 @@ class Criterion:
 
     def factor(self, theta: Floats) -> tuple[float, Floats]:
         """The log-determinant, and the Cholesky block of the fixed effects and the outcome."""
-        q, growth = self.q, 1 + theta[0] ** 2 * self.sizes
+        q, growth = self.few_levels, 1 + theta[0] ** 2 * self.sizes
         matrix = self.products - ((theta[0] ** 2 / growth) @ self.sum_products).reshape(self.products.shape)
         matrix[:q] *= theta[1]
         matrix[:, :q] *= theta[1]
@@ -64,11 +63,11 @@ class Criterion:
         lower, failed = lapack.dpotrf(matrix, lower=True)
         if failed:
             raise np.linalg.LinAlgError
-        return float(self.frequencies @ np.log(growth) + 2 * np.log(lower.diagonal()[:-1]).sum()), lower[
-            q:, q:
-        ]
+        determinant = self.frequencies @ np.log(growth) + 2 * np.log(lower.diagonal()[:-1]).sum()
+        return float(determinant), lower[q:, q:]
 
     def profiled(self, theta: Floats) -> float:
+        """Return the deviance at the best sigma for these thetas, less a constant."""
         if np.abs(theta).max() > LARGEST_THETA:
             raise np.linalg.LinAlgError
         determinant, lower = self.factor(theta)
@@ -82,7 +81,7 @@ class Criterion:
         return deviance, sigma**2 * np.linalg.inv(fixed @ fixed.T)
 
 
-def fit(y: Floats, level: Codes, first: Codes, second: Codes) -> Fit | None:
+def fit(y: Floats, level: Integers, first: Integers, second: Integers) -> Fit | None:
     """The mean of each level, or None if no residual is left. Codes count from 0 without gaps."""
     many, few = (first, second) if first.max() >= second.max() else (second, first)
     criterion = Criterion(y - y.mean(), level, many, few)
@@ -99,7 +98,10 @@ def fit(y: Floats, level: Codes, first: Codes, second: Codes) -> Fit | None:
 
 
 def _uncertainty(criterion: Criterion, best: Floats) -> tuple[Floats, Floats, Floats]:
-    """By central differences, with each parameter measured in steps of its own."""
+    """Return the means' covariance, its slope along each parameter, and the parameters' covariance.
+
+    The derivatives are central differences, with each parameter measured in steps of its own.
+    """
     steps = np.diag(2e-3 * np.maximum(best, [0.02, 0.02, 0]))
     centre, covariance = criterion.at(best)
     sides = [(criterion.at(best + step), criterion.at(best - step)) for step in steps]
@@ -113,5 +115,5 @@ def _uncertainty(criterion: Criterion, best: Floats) -> tuple[Floats, Floats, Fl
     return covariance, slopes, 2 * (vectors[:, curved] / values[curved]) @ vectors[:, curved].T
 
 
-def _indicators(codes: Codes) -> sparse.csr_array:
+def _indicators(codes: Integers) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))

@@ -1,3 +1,5 @@
+"""What a test returns."""
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from analysis.statistics.samples import Floats, present, variance
+from analysis.statistics.samples import Floats, present
 
 
 @dataclass(frozen=True)
@@ -42,15 +44,14 @@ def summarize(values: ArrayLike, alpha: float = 0.05) -> Summary:
     mean = float(sample.mean())
     if n == 1:
         return Summary(1, mean, median=mean)
-    sd = sqrt(variance(sample))
+    sd = float(sample.std(ddof=1))
     margin = float(special.stdtrit(n - 1, 1 - alpha / 2)) * sd / sqrt(n)
     return Summary(n, mean, sd, float(np.median(sample)), mean - margin, mean + margin)
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """The outcome of any test. Descriptives and intervals are worked out when first read, because a
-    rehearsal runs a test thousands of times for its p alone."""
+    """The outcome of any test. Descriptives and intervals are slow, so each is found when first read."""
 
     test: str
     n: int = 0

@@ -49,6 +49,7 @@ def pseudomedian(changes: Floats, alpha: float) -> Estimate:
 
 
 def _exact_tail(null: Floats, alpha: float) -> int:
+    """Return the position, among the sorted pairs, of the interval's lower end."""
     return int((np.cumsum(null) < alpha / 2).sum())
 
 
@@ -64,11 +65,20 @@ def _median(
     outside: int,
     alpha: float,
 ) -> Estimate:
+    """Return the median of the pairs, with an interval from the `outside`th lowest to the same highest.
+
+    `at_most(x)` counts the pairs that are at most x, and `span` holds the lowest and the highest.
+    """
+
     def kth(k: int) -> float:
         low, high = span
         for _ in range(60):
             middle = (low + high) / 2
-            low, high = (low, middle) if at_most(middle) >= k else (middle, high)
+            if at_most(middle) >= k:
+                high = middle
+            else:
+                low = middle
+        # Adding zero turns -0.0 into 0.0.
         return round(float(high), 10) + 0.0
 
     value = (kth((pairs + 1) // 2) + kth(pairs // 2 + 1)) / 2

@@ -8,7 +8,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import InputError
-from analysis.rehearsal.assumptions import Settings
+from analysis.rehearsal.assumptions import Assumption, Settings
 from analysis.rehearsal.curves import Point, Tally
 from analysis.rehearsal.power import rehearse
 from analysis.rehearsal.summary import notes
@@ -83,6 +83,17 @@ def test_conditions_within_participants_are_rehearsed_by_paired_and_mixed_tests(
     paired, mixed = percents(power("--effect trust:aided=0.4 -n 10 --rehearsals 150", LATIN_SQUARE))
     assert 40 < paired < 75
     assert mixed == pytest.approx(paired, abs=10)
+
+
+def test_the_figures_do_not_depend_on_how_many_studies_are_tested_at_once(monkeypatch):
+    plan = [{"key": "main", "score": "trust"}, {"key": "ranks", "score": "gain", "test": "kruskal_wallis"}]
+    study = generator(TWO_GROUPS, Assumption("dropout", 30), comparisons=plan)
+    settings = Settings({"plain": 8, "aided": 9}, rehearsals=120)
+    together = rehearse(study, settings)
+    monkeypatch.setattr("analysis.rehearsal.pool.MOST_ROWS_AT_ONCE", 1)
+    for one, other in zip(rehearse(study, settings).curves, together.curves, strict=True):
+        assert (one.planned, one.uncorrected) == (other.planned, other.uncorrected)
+        assert one.uncorrected.points[9].hits > 0
 
 
 @pytest.fixture

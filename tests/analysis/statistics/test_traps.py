@@ -68,6 +68,23 @@ def test_rounding_breaks_no_tie():
     assert st.friedman([a / 3 - c / 3, b / 3, c / 3]).p == st.friedman([a - c, b, c]).p
 
 
+@pytest.mark.parametrize("test", [st.anova, st.kruskal_wallis, st.friedman])
+def test_equal_groups_have_p_1_where_scipy_rounds_below_zero(test):
+    for n in range(2, 25):
+        values = np.arange(3 * n) % 3 / 3 + 7
+        result = test([np.roll(values, shift) for shift in range(3)])
+        assert (result.statistic, result.p) == (0, 1)
+
+
+def test_an_anova_is_not_estimable_where_scipy_loses_the_variation_within_groups():
+    assert_not_estimable(st.anova([[0, 1e-8, 2e-8], [100, 100 + 1e-8, 100 + 2e-8]]))
+
+
+def test_friedmans_test_of_two_samples_is_the_sign_test_that_scipy_refuses():
+    result = st.friedman([[2] * 7 + [0, 0, 1], [1] * 10])
+    assert (result.statistic, result.n) == (pytest.approx((7 - 2) ** 2 / 9), 10)
+
+
 def test_small_tied_samples_get_the_permutation_p():
     a, b = [5, 5, 4, 4, 3], [3, 3, 3, 2, 3]
     exact = stats.mannwhitneyu(a, b, method=stats.PermutationMethod()).pvalue
