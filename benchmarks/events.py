@@ -53,8 +53,10 @@ class Typist:
         self.request(f"{self.address}task/?page=1", json.dumps([batch]))
 
 
-def load(name: str, server: Service, typists: list[Typist], times: int, act: Callable[..., None]) -> float:
-    """Gives the server's CPU seconds for each request."""
+def load(
+    name: str, server: Service, typists: list[Typist], times: int, act: Callable[[Typist, int], None]
+) -> float:
+    """Has every typist act `times` times, and returns the server's CPU seconds for each request."""
 
     def repeat(typist: Typist) -> list[float]:
         waits = []

@@ -5,19 +5,17 @@ python -m benchmarks.limits [--megabytes 1024]
 
 import argparse
 import gzip
-import http.client
 import resource
 import sys
 import tempfile
 import time
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import IO
 
 from tests.rig import print_table
-from tests.rig.crowd import Crowd, fill_in
+from tests.rig.crowd import Crowd, ask, fill_in
 from tests.rig.services import LINK, STUDY, Site
 
 TEXT_STUDY = (
@@ -73,22 +71,12 @@ def command_rows(site: Site) -> Iterator[list[object]]:
         yield [name, "one message" if refused else "FAILED", f"{time.perf_counter() - start:.1f}"]
 
 
-def ask(port: int, path: str, body: str | None = None, length: int = 0) -> tuple[int, str, str]:
-    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
-        kind = "application/x-www-form-urlencoded"
-        headers = {"Content-Type": kind, "Content-Length": str(length or len(body or ""))}
-        connection.request("GET" if body is None else "POST", path, body, headers)
-        reply = connection.getresponse()
-        return reply.status, reply.headers.get("Location", ""), reply.read().decode()
-
-
 def request_rows(site: Site) -> Iterator[list[object]]:
     (study := site.folder / "text.yaml").write_text(TEXT_STUDY)
     site.run("load_study", study, "--publish")
     with site.server("--workers", 1) as server:
-        _, page, _ = ask(
-            server.port, "/s/text/", "nonce=" + fill_in(ask(server.port, "/s/text/")[2])["nonce"]
-        )
+        nonce = fill_in(ask(server.port, "/s/text/").html)["nonce"]
+        page = ask(server.port, "/s/text/", f"nonce={nonce}").location
         for name, expected, request in [
             ("A page's POST that announces 5 GB", 413, (page, "page=0", 5 * 2**30)),
             ("A login that announces 5 GB", 413, ("/admin/login/", "username=", 5 * 2**30)),
@@ -96,13 +84,13 @@ def request_rows(site: Site) -> Iterator[list[object]]:
             ("An answer of 2 million characters", 200, (page, "page=0&q1=" + "x" * 2_000_000)),
         ]:
             start = time.perf_counter()
-            status = ask(server.port, *request)[0]
+            status = ask(server.port, *request).status
             outcome = "shown again with the limit" if status == 200 else f"HTTP {status}"
             yield [name, outcome if status == expected else "FAILED", f"{time.perf_counter() - start:.3f}"]
         assert Crowd(server.port, LINK).run(4, 4).finished == 4
         for _ in range(10_001):  # Enough even if the minute turns.
             start = time.perf_counter()
-            if (status := ask(server.port, LINK, "nonce=none")[0]) == 429:
+            if (status := ask(server.port, LINK, "nonce=none").status) == 429:
                 break
         outcome = "HTTP 429" if status == 429 else "FAILED"
         yield ["Join 5,001 from one address in a minute", outcome, f"{time.perf_counter() - start:.3f}"]

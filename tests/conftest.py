@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import settings
 from stimuli.engines import VARIABLE, engine_named
 from tests.bank import Commands
 from tests.rig import writers
+from tests.rig.services import PostgreSQL, postgresql_programs
 from trustsurvey.lanes import Application
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -18,6 +20,13 @@ settings.load_profile("seeded")
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 
 connection_created.connect(writers.watch)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "models_extra" in item.fixturenames:
+            item.add_marker("models")
 
 
 def unavailable(reason):
@@ -34,6 +43,20 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         unavailable("TRUSTSURVEY_TEST_DATA does not name the folder of public test data")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def linux():
+    if sys.platform != "linux":
+        pytest.skip("The rig reads /proc.")
+
+
+@pytest.fixture(scope="session")
+def postgresql(linux):
+    if not postgresql_programs():
+        unavailable("PostgreSQL is not installed")
+    with PostgreSQL() as database:
+        yield database
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,10 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from html import unescape
+from http.client import HTTPConnection
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
@@ -41,6 +43,16 @@ def fill_in(html: str) -> Form:
         if "name" in (attributes := dict(ATTRIBUTE.findall(tag))):
             offered.setdefault(attributes["name"], []).append(attributes.get("value", ""))
     return {name: unescape(random.choice(values)) for name, values in offered.items()}
+
+
+def ask(port: int, path: str, body: str | None = None, length: int = 0) -> Reply:
+    """Sends one GET, or a POST of `body`, which announces `length` bytes if that is given."""
+    with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+        kind = "application/x-www-form-urlencoded"
+        headers = {"Content-Type": kind, "Content-Length": str(length or len(body or ""))}
+        connection.request("GET" if body is None else "POST", path, body, headers)
+        reply = connection.getresponse()
+        return Reply(reply.status, reply.headers.get("Location", ""), reply.read().decode())
 
 
 class Browser:

@@ -6,9 +6,9 @@ import signal
 import socket
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 
 def free_port() -> int:
@@ -32,10 +32,10 @@ def wait_until(condition: Callable[[], object], what: str, seconds: float = 120)
 class Service:
     """A command that listens on a loopback port, with all its descendants."""
 
-    def __init__(self, command: list[Any], port: int, log: Path, **options: Any) -> None:
+    def __init__(self, command: Sequence[object], port: int, log: Path, **options: Any) -> None:
         self.command, self.port, self.log, self.options = [str(part) for part in command], port, log, options
 
-    def __enter__(self) -> Any:
+    def __enter__(self) -> Self:
         self.start()
         return self
 

@@ -3,14 +3,15 @@
 import secrets
 from http.cookiejar import CookieJar
 from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 from tests.rig.crowd import fill_in
 from tests.rig.services import Site
 
 
 def new_account(site: Site) -> dict[str, str]:
-    name, site.environment["DJANGO_SUPERUSER_PASSWORD"] = secrets.token_hex(4), (word := secrets.token_hex())
+    name, word = secrets.token_hex(4), secrets.token_hex()
+    site.environment["DJANGO_SUPERUSER_PASSWORD"] = word
     site.run("createsuperuser", "--noinput", "--username", name, "--email", "admin@example.org")
     return {"username": name, "password": word}
 
@@ -26,3 +27,14 @@ class Researcher:
     def fetch(self, path: str, form: dict[str, str] | None = None) -> bytes:
         with self.opener.open(self.address + path, form and urlencode(form).encode(), 300) as reply:
             return reply.read()
+
+    def upload(self, path: str, name: str, text: str) -> str:
+        """Sends a file to an upload page, and returns the path of its preview."""
+        csrf_token = fill_in(self.fetch(path).decode())["csrfmiddlewaretoken"]
+        body = (
+            f'--part\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
+            f"{text}\r\n--part--\r\n"
+        )
+        headers = {"Content-Type": "multipart/form-data; boundary=part", "X-CSRFToken": csrf_token}
+        with self.opener.open(Request(self.address + path, body.encode(), headers), timeout=300) as reply:
+            return reply.url.removeprefix(self.address)

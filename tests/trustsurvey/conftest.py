@@ -1,23 +1,6 @@
-import sys
-
 import pytest
 
-from tests.conftest import unavailable
-from tests.rig.services import PostgreSQL, Site, postgresql_programs
-
-
-@pytest.fixture(scope="session")
-def linux():
-    if sys.platform != "linux":
-        pytest.skip("The rig reads /proc.")
-
-
-@pytest.fixture(scope="session")
-def postgresql(linux):
-    if not postgresql_programs():
-        unavailable("PostgreSQL is not installed")
-    with PostgreSQL() as database:
-        yield database
+from tests.rig.services import Site
 
 
 @pytest.fixture(scope="session")

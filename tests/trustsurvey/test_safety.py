@@ -7,10 +7,9 @@ import pytest
 from django.http import HttpResponse
 from django.test import Client
 
-from benchmarks.limits import ask
 from surveys.models import Participant
 from surveys.records import store
-from tests.rig.crowd import fill_in
+from tests.rig.crowd import ask, fill_in
 from tests.rig.services import LINK
 from tests.studies import example
 from tests.visitors import ApplicationClient, Visitor

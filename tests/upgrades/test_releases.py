@@ -59,8 +59,9 @@ def test_its_database_migrates(kept, tmp_path):
     assert_exports_as_recorded(site, kept)
 
 
-def test_its_backup_restores(kept, tmp_path):
-    site = Site(tmp_path)
+@pytest.mark.parametrize("database", [None, "postgresql"])
+def test_its_backup_restores(kept, tmp_path, database, request):
+    site = Site(tmp_path, database and request.getfixturevalue(database))
     site.run("restore", kept / "backup")
     assert_exports_as_recorded(site, kept)
 
