@@ -72,6 +72,28 @@ def test_too_many_failed_attention_checks_end_the_study_at_the_panels_address():
     assert 'href="https://panel.example/quality?rid=a%2Bb&amp;s=x%26y"' in visitor.html
 
 
+def test_a_check_failed_in_practice_does_not_count():
+    check = {"text": "Pick A", "options": ["A", "B"], "role": "attention", "answer_key": [1]}
+    blocks = [
+        {
+            "key": key,
+            "practice": key == "warm",
+            "stages": [{"key": "only", "questions": [{"key": key, **check}]}],
+        }
+        for key in ("warm", "main")
+    ]
+    visitor = Visitor(published(STUDY, blocks=blocks)).submit().submit(q1="2").submit(q1="2")
+    assert visitor.participant.status == "complete"
+
+
+def test_someone_screened_out_frees_their_place_at_once():
+    study = published(STUDY, target_per_group=1)
+    visitor = Visitor(study).submit()
+    assert "This study is full" in Visitor(study).html
+    visitor.submit(q1="17")
+    assert Visitor(study).submit().participant.status == "incomplete"
+
+
 def test_by_default_failed_checks_end_nothing():
     visitor = adult(published(STUDY, attention_failures_allowed=None)).submit(q1="2", q2="2").submit(q1="2")
     assert "DONE77" in visitor.html

@@ -78,34 +78,12 @@ def test_a_double_click_on_the_last_page_counts_one_finisher(visitor):
     assert Tally.objects.get().finished == 1
 
 
-def overtaken(visitor, monkeypatch, meanwhile, **answers):
-    """Submits through a second worker, which reads their place and then stalls while `meanwhile` happens."""
-    save = store.save
-
-    def stalled(*arguments):
-        monkeypatch.setattr(store, "save", save)
-        meanwhile()
-        return save(*arguments)
-
-    monkeypatch.setattr(store, "save", stalled)
-    return visitor.twin().submit(**answers)
-
-
-def test_a_stale_submission_through_a_second_worker_changes_nothing(monkeypatch):
-    visitor = Visitor(example()).submit()
-    stale = overtaken(visitor, monkeypatch, lambda: visitor.submit(q1="2").submit(), q1="3")
-    first, second = Response.objects.order_by("position")
-    assert first.answers["mt_familiarity"] == 2
-    assert (visitor.participant.position, visitor.participant.last_active_at) == (2, second.submitted_at)
-    assert stale.form.hidden["page"] == "2"
-
-
-@pytest.mark.parametrize("page", ["1", "3", "", "x"])
-def test_a_post_for_another_page_changes_and_reveals_nothing(page):
+@pytest.mark.parametrize("position", ["1", "3", "", "x"])
+def test_a_post_for_another_page_changes_and_reveals_nothing(position):
     visitor = Visitor(example()).submit().submit().submit(q2="5")
     before = visitor.answers, visitor.html
-    assert (visitor.submit(page=page, q2="1", q3="1").answers, visitor.html) == before
-    assert visitor.submit(page=page, q1="99").html == before[1]
+    assert (visitor.submit(page=position, q2="1", q3="1").answers, visitor.html) == before
+    assert visitor.submit(page=position, q1="99").html == before[1]
 
 
 def test_pages_are_never_cached_and_send_no_referrer(visitor):

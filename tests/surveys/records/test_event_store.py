@@ -1,4 +1,5 @@
 import json
+import threading
 
 import pytest
 from django.core.management import call_command
@@ -10,6 +11,7 @@ from surveys.admin.frame import page_url
 from surveys.models import EventBatch, Participant
 from surveys.records import eventstore
 from surveys.records.eventstore import stored_events
+from tests.rig.processes import wait_until
 from tests.studies import EVERY_KIND, published
 from tests.surveys.tasks.editor.helpers import (
     EDIT,
@@ -129,6 +131,33 @@ def test_events_go_with_a_withdrawal_and_with_nothing_else(visitor):
 def test_batches_that_race_a_withdrawal_leave_nothing(visitor):
     sends = [lambda n=n: send(visitor, batch(KEY, start=n)) for n in range(6)]
     at_once([*sends[:3], lambda: visitor.client.post(f"{visitor.url}withdraw/"), *sends[3:]])
+    assert not EventBatch.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True, databases="__all__")
+def test_a_withdrawal_waits_for_a_batch_that_is_being_stored(visitor, monkeypatch):
+    storing, withdrawn, write = threading.Event(), threading.Event(), eventstore.write
+
+    def withdrawal_is_blocked():
+        if connection.vendor == "sqlite":  # The batch's transaction holds the only lock.
+            return True
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))")
+            return cursor.fetchone()
+
+    def stalled(*statements, **values):
+        storing.set()
+        wait_until(lambda: withdrawn.is_set() or withdrawal_is_blocked(), "the withdrawal")
+        return write(*statements, **values)
+
+    def withdraw():
+        assert storing.wait(30)
+        visitor.twin().client.post(f"{visitor.url}withdraw/")
+        withdrawn.set()
+
+    monkeypatch.setattr(eventstore, "write", stalled)
+    at_once([lambda: send(visitor, batch(OPEN)), withdraw])
+    assert visitor.participant.status == "withdrawn"
     assert not EventBatch.objects.exists()
 
 
