@@ -12,7 +12,7 @@ import pandas as pd
 from analysis.data.context import FILE_NAME, Context
 from analysis.data.dataset import Dataset
 from analysis.errors import InputError
-from analysis.spec.design import all_columns
+from analysis.spec.design import Level, all_columns
 from analysis.spec.layout import RECORDS
 from analysis.spec.plan import Comparison, Curve, Score
 from analysis.tables import Table, read_table
@@ -75,8 +75,10 @@ def _check_orders(table: Table, people: pd.DataFrame, context: Context) -> None:
 
 def _read_wide(path: Path, context: Context) -> pd.DataFrame:
     answers = all_columns(list(context.designs.values()))
-    pages = (page for design in context.designs.values() for page in design.pages)
-    texts = {question.name for page in pages for question in page.questions if question.kind == "text"}
+    questions = (q for design in context.designs.values() for page in design.pages for q in page.questions)
+    texts = {
+        column.name for question in questions for column in question.columns if column.level == Level.TEXT
+    }
     numeric = [name for name in answers if name not in texts]
     table = read_table(path, [*NAMES, *answers])
     table.require(*NAMES, *numeric)

@@ -7,6 +7,7 @@ import msgspec
 
 from analysis.errors import InputError
 from analysis.spec.design import Design
+from analysis.spec.format1 import with_levels
 from analysis.spec.plan import Plan
 
 FILE_NAME = "analysis.json"
@@ -48,4 +49,5 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
             raise InputError(
                 f"{path} has format {context.format}, and this TrustSurvey reads format {FORMAT}."
             )
-        return context
+        designs = {number: with_levels(design) for number, design in context.designs.items()}
+        return msgspec.structs.replace(context, designs=designs)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from analysis.data.scores import Scorer
 from analysis.data.strata import Floats, Mask, Stratum
+from analysis.spec.design import Level
 from analysis.spec.plan import FLAGS, Rule
 from analysis.spec.rules import FEWEST_FOR_STRAIGHT_LINING, checks_of, ratings_of
 
@@ -80,7 +81,7 @@ def _percent_answered(stratum: Stratum) -> Floats:
     questions = [
         question
         for _, question in stratum.layout.asked
-        if question.kind != "text" and question.source in ("", "task")
+        if question.level != Level.TEXT and question.source in ("", "task")
     ]
     answered = stratum.stack([~np.isnan(stratum.column(q.columns[0].name)) for q in questions]).sum(axis=0)
     shown = stratum.stack([stratum.shown(question) for question in questions]).sum(axis=0)

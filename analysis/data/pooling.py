@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from analysis.spec.design import PER_OPTION_KINDS, Design, Page, Question, ShownIf, option_column
+from analysis.spec.design import Design, Page, Question, ShownIf, option_column
 
 # A condition and a question's name.
 Place = tuple[str, str]
@@ -75,7 +75,7 @@ def _recoded_answers(
     wide: pd.DataFrame, rows: pd.Series, question: Question, moves: Moves
 ) -> Iterator[tuple[str, pd.Series]]:
     name = question.name
-    if question.kind in PER_OPTION_KINDS:
+    if question.per_option:
         for before, now in moves.items():
             yield option_column(name, now), wide.loc[rows, option_column(name, before)]
     else:

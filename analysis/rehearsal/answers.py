@@ -1,4 +1,4 @@
-"""From leanings to the answers of each kind of question, for many people at once."""
+"""From leanings to answers at each level of measurement, for many people at once."""
 
 from collections.abc import Mapping
 from math import ceil, floor
@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from analysis.rehearsal.people import Flags, People
-from analysis.spec.design import PER_OPTION_KINDS, Lookup, Question
+from analysis.spec.design import Column, Level, Lookup, Question
 from analysis.statistics.samples import Floats
 
 # By column: how far the leanings behind it are moved.
@@ -22,19 +22,28 @@ LUCKY_GUESS = 0.25
 
 def answer(question: Question, people: People, shifts: Shifts, accuracy: float) -> list[np.ndarray]:
     """One array per column. `accuracy` is the share of attentive people who match an answer key."""
-    if question.kind == "text":
-        writes = question.required | (people.chance.uniform(question.name) < 0.3)
-        return [np.where(writes, TEXT, "").astype(object)]
-    if question.kind in PER_OPTION_KINDS:
+    if question.is_ranking or (question.per_option and question.level == Level.BINARY):
         return list((_keyed_options if question.has_key else _options)(question, people, shifts, accuracy))
-    values, shift = _possible_values(question), shifts.get(question.name, 0)
-    if question.has_key:
-        return [_keyed(question, people, shift, accuracy, values)]
-    if question.kind == "choice":
-        place = special.ndtr(people.preference(question.name, shift)) * len(values) - 0.5
+    return [
+        _column_answer(question, column, people, shifts.get(column.name, 0), accuracy)
+        for column in question.columns
+    ]
+
+
+def _column_answer(
+    question: Question, column: Column, people: People, shift: float, accuracy: float
+) -> np.ndarray:
+    if column.level == Level.TEXT:
+        writes = question.required | (people.chance.uniform(column.name) < 0.3)
+        return np.where(writes, TEXT, "").astype(object)
+    values = _possible_values(question, column)
+    if column.has_key:
+        return _keyed(question, column, people, shift, accuracy, values)
+    if column.level.is_category:
+        place = special.ndtr(people.preference(column.name, shift)) * len(values) - 0.5
     else:
-        place = (len(values) - 1) * (0.5 + people.rating(question.name, shift, question.reverse_coded) / SPAN)
-    return [values[np.rint(place).clip(0, len(values) - 1).astype(int)]]
+        place = (len(values) - 1) * (0.5 + people.rating(column.name, shift, question.reverse_coded) / SPAN)
+    return values[np.rint(place).clip(0, len(values) - 1).astype(int)]
 
 
 def look_up(lookup: Lookup, answers: Mapping[str, np.ndarray], count: int) -> Floats:
@@ -49,24 +58,27 @@ def look_up(lookup: Lookup, answers: Mapping[str, np.ndarray], count: int) -> Fl
 def is_right(question: Question, columns: list[Floats]) -> Flags:
     right = np.ones(len(columns[0]), dtype=bool)
     for column, values in zip(question.columns, columns, strict=True):
-        distinct = np.unique(values[~np.isnan(values)])
-        right &= np.isin(values, [value for value in distinct.tolist() if column.is_right(value)])
+        right &= _is_right_in(column, values)
     return right
 
 
-def _possible_values(question: Question) -> Floats:
-    if question.options:
+def _is_right_in(column: Column, values: Floats) -> Flags:
+    distinct = np.unique(values[~np.isnan(values)])
+    return np.isin(values, [value for value in distinct.tolist() if column.is_right(value)])
+
+
+def _possible_values(question: Question, column: Column) -> Floats:
+    if question.options and not column.option:
         return np.sort([float(option.code) for option in question.options])
-    column = question.columns[0]
     keys = [x for x in (column.right_from, column.right_to, *column.right_values) if x is not None]
     known = keys + [x for x in (question.minimum, question.maximum) if x is not None]
     low = question.minimum if question.minimum is not None else min([0, *(x - 10 for x in known)])
     high = question.maximum if question.maximum is not None else max([low + 100, *(x + 10 for x in known)])
-    step = question.step or (1 if question.kind == "slider" or high - low >= 4 else (high - low) / 100)
+    step = question.step or (1 if high - low >= 4 else (high - low) / 100)
     origin = question.minimum or 0
     first, last = ceil((low - origin) / step - 1e-9), floor((high - origin) / step + 1e-9)
     steps = np.rint(np.linspace(first, last, min(last - first, MOST_VALUES) + 1))
-    if question.step or question.kind == "slider":
+    if question.step:
         keys = [origin + step * near((x - origin) / step) for x in keys for near in (floor, ceil)]
     return np.unique(np.round([*(origin + step * steps), *(x for x in keys if low <= x <= high)], 10))
 
@@ -78,17 +90,19 @@ def _succeeds(question: Question, people: People, shift: float, accuracy: float,
     return np.where(people.careless, people.chance.uniform(f"guess {question.name}") < guess, knows)
 
 
-def _keyed(question: Question, people: People, shift: float, accuracy: float, values: Floats) -> Floats:
-    right = is_right(question, [values])
+def _keyed(
+    question: Question, column: Column, people: People, shift: float, accuracy: float, values: Floats
+) -> Floats:
+    right = _is_right_in(column, values)
     if right.all() or not right.any():
-        return people.chance.pick(question.name, values)
+        return people.chance.pick(column.name, values)
     succeeds = _succeeds(question, people, shift, accuracy, float(right.mean()))
-    return np.where(succeeds, *(people.chance.pick(question.name, values[side]) for side in (right, ~right)))
+    return np.where(succeeds, *(people.chance.pick(column.name, values[side]) for side in (right, ~right)))
 
 
 def _options(question: Question, people: People, shifts: Shifts, accuracy: float) -> Floats:
     leanings = np.array([people.preference(c.name, shifts.get(c.name, 0)) for c in question.columns])
-    if question.kind == "ranking":
+    if question.is_ranking:
         return (leanings.argsort(axis=0).argsort(axis=0) + 1).astype(float)
     return ((leanings > 0.3) | (leanings == leanings.max(axis=0))).astype(float)
 

@@ -11,7 +11,7 @@ from analysis.rehearsal.answers import Shifts, answer, is_right, look_up
 from analysis.rehearsal.assumptions import Assumption, check
 from analysis.rehearsal.orders import Whole, page_order, page_orders
 from analysis.rehearsal.people import Flags, People
-from analysis.spec.design import Design, Group, Page, Question, all_columns
+from analysis.spec.design import Design, Group, Level, Page, Question, all_columns
 from analysis.spec.plan import Plan
 from analysis.statistics.samples import Floats
 
@@ -159,4 +159,4 @@ def _shown(question: Question, answers: dict[str, np.ndarray], count: int) -> Fl
 
 def _blank(question: Question, answers: dict[str, np.ndarray], people: Flags) -> None:
     for column in question.columns:
-        answers[column.name][people] = "" if question.kind == "text" else np.nan
+        answers[column.name][people] = "" if column.level == Level.TEXT else np.nan

@@ -9,12 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.data.dataset import Dataset
-from analysis.spec.design import NUMBER_KINDS, ONE_OPTION_KINDS, Question
+from analysis.spec.design import Level, Question
 from analysis.spec.label_rules import rated_questions
 from analysis.spec.layout import Layout
 from analysis.statistics import fleiss_kappa, krippendorff_alpha
 
-LEVELS = {"choice": "nominal", "scale": "ordinal", **dict.fromkeys(NUMBER_KINDS, "interval")}
+# The distances that Krippendorff's alpha takes between the values of each level.
+DISTANCES = {
+    Level.BINARY: "nominal",
+    Level.NOMINAL: "nominal",
+    Level.ORDINAL: "ordinal",
+    Level.INTERVAL: "interval",
+    Level.COUNT: "interval",
+}
 
 
 class Shown(NamedTuple):
@@ -54,7 +61,7 @@ def _askings(layout: Layout, keys: list[str]) -> Iterator[tuple[Shown, Rated, Qu
     for cell, question in layout.asked:
         page = pages[cell.page]
         text = texts.get((page.block, page.item, page.condition))
-        if page.stimulus and text and question.key in keys and question.kind in LEVELS:
+        if page.stimulus and text and question.key in keys and question.is_one_number:
             stimulus = page.stimulus
             yield Shown(stimulus.passage, stimulus.system, text), Rated(page.item, stimulus.label), question
 
@@ -76,24 +83,24 @@ def rated_translations(data: Dataset) -> dict[Shown, Rated]:
 
 def agreement(data: Dataset, translations: dict[Shown, Rated]) -> list[Agreement]:
     keys = rated_questions(data.plan.label_rules)
-    kinds = {q.key: q.kind for layout in data.scorer.layouts for _, _, q in _askings(layout, keys)}
+    levels = {q.key: q.level for layout in data.scorer.layouts for _, _, q in _askings(layout, keys)}
     return [
         _agreement(
-            key, kind, [each for rated in translations.values() if len(each := rated.ratings[key]) > 1]
+            key, level, [each for rated in translations.values() if len(each := rated.ratings[key]) > 1]
         )
-        for key, kind in kinds.items()
+        for key, level in levels.items()
     ]
 
 
-def _agreement(key: str, kind: str, units: list[list[float]]) -> Agreement:
+def _agreement(key: str, level: Level, units: list[list[float]]) -> Agreement:
     if not units:
-        return Agreement(key, 0, 0, LEVELS[kind], nan, nan)
+        return Agreement(key, 0, 0, DISTANCES[level], nan, nan)
     table = np.full((len(units), max(map(len, units))), nan)
     for row, values in zip(table, units, strict=True):
         row[: len(values)] = values
     kappa = nan
-    if kind in ONE_OPTION_KINDS:
+    if level.is_coded:
         codes = np.unique(table[~np.isnan(table)])
         kappa = fleiss_kappa(np.stack([(table == code).sum(axis=1) for code in codes], axis=1))
-    alpha = krippendorff_alpha(table, LEVELS[kind])
-    return Agreement(key, len(units), sum(map(len, units)), LEVELS[kind], alpha, kappa)
+    alpha = krippendorff_alpha(table, DISTANCES[level])
+    return Agreement(key, len(units), sum(map(len, units)), DISTANCES[level], alpha, kappa)

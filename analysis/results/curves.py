@@ -27,10 +27,7 @@ def curves_of(data: Dataset) -> list[Curve]:
     ranges = {}
     for layout in data.scorer.layouts:
         for _, question in layout.asked:
-            if (
-                question.kind in ("scale", "slider")
-                and len({c.item for c in layout.answers(question.key)}) > 1
-            ):
+            if question.is_rating and len({c.item for c in layout.answers(question.key)}) > 1:
                 codes = [option.code for option in question.options]
                 ranges[question.key] = (codes, question.minimum, question.maximum)
     alike = [key for key, found in ranges.items() if found == next(iter(ranges.values()))]

@@ -12,7 +12,7 @@ from analysis.data.strata import Floats, Mask
 from analysis.results.curves import SUMMARY
 from analysis.spec.choosing import Side
 from analysis.spec.describing import plain
-from analysis.spec.design import PER_OPTION_KINDS, Question, option_column
+from analysis.spec.design import Level, Question, option_column
 from analysis.spec.layout import EVERYTHING, Cell, Layout, group_keys, pools
 from analysis.spec.plan import Score
 from analysis.statistics import cronbach_alpha, summarize
@@ -100,12 +100,24 @@ class Asked:
         return layout.answers(self.key, scope) if layout.group.key in arm.groups else []
 
     @cached_property
+    def names(self) -> list[str]:
+        """What a plan calls each of its columns."""
+        if self.question.per_option:
+            return [option_column(self.key, code) for code in self.labels]
+        return [self.key]
+
+    @property
+    def has_amount_per_option(self) -> bool:
+        """Whether each option is given a value of its own, as opposed to being picked or ranked."""
+        question = self.question
+        return question.per_option and not question.is_ranking and question.level != Level.BINARY
+
+    @cached_property
     def answers(self) -> dict[tuple[str, str], list[Floats]]:
         """By item and arm: the answers, or one array for each option where each has its own column."""
-        per_option = self.question.kind in PER_OPTION_KINDS
-        names = [option_column(self.key, code) for code in self.labels] if per_option else [self.key]
         return {
-            (item, arm.name): [self._given(arm, name, item) for name in names] for item, arm in self.places
+            (item, arm.name): [self._given(arm, name, item) for name in self.names]
+            for item, arm in self.places
         }
 
     def _given(self, arm: Side, name: str, item: str, marked: bool = False) -> Floats:
@@ -135,7 +147,8 @@ class Asked:
     @property
     def varies(self) -> bool:
         """Whether any answers differ: in being right, where there is an answer key."""
-        if self.has_key and self.question.kind == "choice" and any(map(any, self.marks.values())):
+        is_choice = self.question.is_one_option and self.question.level.is_category
+        if self.has_key and is_choice and any(map(any, self.marks.values())):
             return bool(np.sum(list(self.marks.values()), axis=0).all())
         given = [np.empty(0), *(values for found in self.answers.values() for values in found)]
         return len(np.unique(np.concatenate(given))) > 1
@@ -143,7 +156,7 @@ class Asked:
     def counts(self, item: str, arm: str) -> tuple[list[int], int]:
         """How many picked each option (or ranked it first), and how many answered."""
         answers = self.answers[item, arm]
-        if self.question.kind in PER_OPTION_KINDS:
+        if self.question.per_option:
             return [int(np.sum(each == 1)) for each in answers], max(map(len, answers), default=0)
         return [int(np.sum(answers[0] == code)) for code in self.labels], len(answers[0])
 
@@ -152,7 +165,7 @@ def questions_asked(data: Dataset) -> list[Asked]:
     found: dict[str, Asked] = {}
     for layout in sorted(data.scorer.layouts, key=lambda each: -each.version):
         for cell, question in layout.asked:
-            if question.kind != "text":
+            if question.level != Level.TEXT:
                 asked = found.setdefault(question.key, Asked(data, question.key, [], {}))
                 asked.askings.append(question)
                 asked.items[cell.item] = None
@@ -199,10 +212,11 @@ def reliability(data: Dataset, score: Score) -> float:
 
 def answer_summaries(questions: Sequence[Asked]) -> pd.DataFrame:
     rows = [
-        (asked.key, item, arm, *astuple(summarize(answers[0])))
+        (name, item, arm, *astuple(summarize(values)))
         for asked in questions
-        if asked.question.kind not in PER_OPTION_KINDS
+        if not asked.question.per_option or asked.has_amount_per_option
         for (item, arm), answers in asked.answers.items()
+        for name, values in zip(asked.names, answers, strict=True)
     ]
     return pd.DataFrame(rows, columns=["question", "item", "group", *SUMMARY])
 
@@ -210,6 +224,8 @@ def answer_summaries(questions: Sequence[Asked]) -> pd.DataFrame:
 def distributions(questions: Sequence[Asked]) -> pd.DataFrame:
     rows = []
     for asked in questions:
+        if asked.has_amount_per_option:
+            continue
         for item, arm in asked.answers:
             counts, n = asked.counts(item, arm)
             for (code, label), count in zip(asked.labels.items(), counts, strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from analysis.spec.describing import describe, plain
-from analysis.spec.design import Design, Group, Page, Question, Run
+from analysis.spec.design import Design, Group, Level, Page, Question, Run
 from analysis.spec.layout import Layout, layouts
 from analysis.spec.plan import ROLES, Part, Plan
 from analysis.spec.rules import differs_by_group
@@ -143,14 +143,16 @@ def _questions(design: Design) -> Iterator[str]:
 
 
 def _answers(question: Question, others: list[Question]) -> str:
-    kind = {"multiple": "Any of", "ranking": "A ranking of"}.get(question.kind, "One of")
+    opening = question.answered_with
     if any(other.options != question.options for other in others):
-        return f"{kind} the item's own options."
+        return f"{opening} the item's own options."
     if question.options:
-        return f"{kind}: {'; '.join(f'{option.label} ({option.code})' for option in question.options)}."
+        return f"{opening}: {'; '.join(f'{option.label} ({option.code})' for option in question.options)}."
+    if question.level == Level.TEXT:
+        return f"{opening}."
     ends = (("from", question.minimum), ("up to", question.maximum))
     limits = "".join(f" {word} {end:g}" for word, end in ends if end is not None)
-    return "Free text." if question.kind == "text" else f"A {question.kind}{limits}."
+    return f"{opening}{limits}."
 
 
 def _exclusions(plan: Plan, found: Sequence[Layout]) -> Iterator[str]:

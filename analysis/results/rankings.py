@@ -53,7 +53,7 @@ def rankings(data: Dataset) -> list[Ranking]:
     found: dict[tuple[str, ...], Ranking] = {}
     for stratum in data.scorer.strata:
         for cell, question in stratum.layout.asked:
-            if question.kind != "ranking" or not question.options or not question.options[0].system:
+            if not question.is_ranking or not question.options or not question.options[0].system:
                 continue
             ranks = stratum.stack([stratum.column(column.name) for column in question.columns]).T
             used = data.exclusions.analyzed[stratum.rows] & ~np.isnan(ranks).any(axis=1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from analysis.spec.choosing import COUNT_TESTS, INDEPENDENT_TESTS, Setup
-from analysis.spec.design import PER_OPTION_KINDS, Question, option_column
+from analysis.spec.design import Level, Question, option_column
 from analysis.spec.layout import (
     DEEPEST_SCORE,
     EVERYTHING,
@@ -113,9 +113,9 @@ def _not_a_number(name: str, layouts: Sequence[Layout]) -> Iterator[str]:
     if not cells:
         yield f"names “{name}”, which is neither a score nor a question outside practice"
     for cell in cells:
-        if cell.question and cell.question.kind == "text":
+        if cell.question and cell.question.level == Level.TEXT:
             yield f"names “{name}”, whose answers are text and not numbers"
-        elif cell.question and cell.question.kind in PER_OPTION_KINDS and cell.column == cell.question.name:
+        elif cell.question and cell.question.per_option and cell.column == cell.question.name:
             example = _first_option(cell.question)
             yield f"names “{name}”, which has a column for each option: name one, such as {example}"
 
@@ -177,4 +177,4 @@ def _warnings(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str
 def _unordered_choice(setup: Setup, plan: Plan) -> str:
     sides = [side for side in setup.sides if not plan.score(side.score) or setup.categorical]
     questions = (cell.question for side in sides for layout in setup.layouts for cell in side.cells(layout))
-    return next((q.key for q in questions if q and q.kind == "choice" and len(q.options) > 2), "")
+    return next((q.key for q in questions if q and q.level == Level.NOMINAL and len(q.options) > 2), "")

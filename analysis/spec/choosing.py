@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from analysis.spec.design import Level, Question
 from analysis.spec.layout import EVERYTHING, Cell, Layout, group_keys
 from analysis.spec.plan import TESTS, Comparison
 
@@ -65,22 +66,17 @@ class Setup:
 
     @cached_property
     def categorical(self) -> bool:
-        """The value is one answer to a single choice, or one box of a multiple choice."""
+        """Whether the value is one answer, in a column whose codes have no order."""
         questions = [cell.question for sides in self._cells for cells in sides for cell in cells]
-        choices = bool(questions) and all(q and q.kind in ("choice", "multiple") for q in questions)
+        choices = bool(questions) and all(q and q.level.is_category for q in questions)
         return choices and self._single_answer
 
     @cached_property
     def _yes_or_no(self) -> bool:
         """One answer, with the same two codes on every side."""
         questions = (cell.question for sides in self._cells for cells in sides for cell in cells)
-        kinds = {
-            frozenset((0, 1) if q.kind == "multiple" else (option.code for option in q.options))
-            if q and q.kind != "ranking"
-            else frozenset()
-            for q in questions
-        }
-        return self._single_answer and [len(codes) for codes in kinds] == [2]
+        code_sets = {_codes_of(question) for question in questions}
+        return self._single_answer and [len(codes) for codes in code_sets] == [2]
 
     @cached_property
     def test(self) -> str:
@@ -148,3 +144,12 @@ def _sides(comparison: Comparison, layouts: Sequence[Layout]) -> list[Side]:
     if comparison.groups if comparison.kind == "groups" else conditions:
         return sides
     return [side for side in sides if any(side.cells(layout) for layout in layouts)]
+
+
+def _codes_of(question: Question | None) -> frozenset[int]:
+    """Return the codes that a column of the question holds, or none where it holds ranks or amounts."""
+    if question is None:
+        return frozenset()
+    if question.per_option:
+        return frozenset((0, 1) if question.level == Level.BINARY else ())
+    return frozenset(option.code for option in question.options)

@@ -4,6 +4,7 @@ The page loop serves it, bundles carry it and analysis reads it. Importing it lo
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
 from typing import Any
 
 from msgspec import Struct
@@ -11,11 +12,31 @@ from msgspec import Struct
 Value = int | float | str
 Answers = Mapping[str, Value]
 
-ONE_OPTION_KINDS = ("scale", "choice")
-# These fill one column per option: 0 or 1 for a multiple choice, the rank for a ranking.
-PER_OPTION_KINDS = ("multiple", "ranking")
-NUMBER_KINDS = ("slider", "number")
 TEXT_ROLES = ("context", "source", "translation", "reference")
+
+
+class Level(StrEnum):
+    """What a column's values measure. Analysis and exports go by this, and never by a question's kind."""
+
+    BINARY = "binary"
+    NOMINAL = "nominal"
+    ORDINAL = "ordinal"
+    INTERVAL = "interval"
+    COUNT = "count"
+    TEXT = "text"
+
+    @property
+    def is_category(self) -> bool:
+        """Whether the values are codes with no order."""
+        return self in (Level.BINARY, Level.NOMINAL)
+
+    @property
+    def is_coded(self) -> bool:
+        return self.is_category or self == Level.ORDINAL
+
+    @property
+    def is_amount(self) -> bool:
+        return self in (Level.INTERVAL, Level.COUNT)
 
 
 class Frozen(Struct, frozen=True, omit_defaults=True):
@@ -48,6 +69,7 @@ class Column(Frozen, frozen=True):
     right_values: list[int] = []
     right_from: float | None = None
     right_to: float | None = None
+    level: Level = Level.INTERVAL
 
     @property
     def has_key(self) -> bool:
@@ -96,6 +118,34 @@ class Question(Frozen, frozen=True):
     lookup: Lookup | None = None
     # Set on a text that is a JSON list of [expected, given] pairs of these, or of "" for none.
     classes: list[str] = []
+    # How a methods text begins to describe the answer, such as “One of” or “A slider”.
+    answered_with: str = ""
+    # Whether it is a judgement on a fixed range, which the report follows from item to item unasked.
+    is_rating: bool = False
+    # Whether its columns hold the options' ranks, each used once.
+    is_ranking: bool = False
+    # The values of its kind's own `Options`, defaults included. Only the kind reads them.
+    settings: dict[str, object] = {}
+
+    @property
+    def level(self) -> Level:
+        """The level of its first column. A draft that still lacks its options may have no column."""
+        return self.columns[0].level if self.columns else Level.NOMINAL
+
+    @property
+    def per_option(self) -> bool:
+        """Whether each option has a column of its own."""
+        return not self.columns or self.columns[0].option is not None
+
+    @property
+    def is_one_number(self) -> bool:
+        """Whether the answer is a single code or amount."""
+        return not self.per_option and self.level != Level.TEXT
+
+    @property
+    def is_one_option(self) -> bool:
+        """Whether the answer is the code of one of the options."""
+        return not self.per_option and self.level.is_coded
 
     @property
     def has_key(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from analysis.spec.design import ONE_OPTION_KINDS, Design, Group, Question, option_column
+from analysis.spec.design import Design, Group, Question, option_column
 from analysis.spec.plan import COUNTS, DETECTION_KINDS, Plan, Score
 
 DEEPEST_SCORE = 20
@@ -155,14 +155,14 @@ class Layout:
         """The askings where the first option, taken as yes, is right, and those where it is wrong."""
         sides: tuple[list[Cell], list[Cell]] = [], []
         for cell, question in self.keyed([score.question], scope, ()):
-            if question.kind in ONE_OPTION_KINDS and len(question.options) == 2:
+            if question.is_one_option and len(question.options) == 2:
                 sides[not question.columns[0].is_right(question.options[0].code)].append(cell)
         return sides
 
     def ranking(self, score: Score) -> Question | None:
         """What a score of agreement reads: a ranking, asked once, with an option for each score."""
         match [cell.question for cell in self.answers(score.question)]:
-            case [Question(kind="ranking") as question] if len(question.columns) == len(score.questions):
+            case [Question(is_ranking=True) as question] if len(question.columns) == len(score.questions):
                 return question
         return None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from analysis.spec.design import Question
+from analysis.spec.design import Level, Question
 from analysis.spec.layout import EVERYTHING, Cell, Layout
 from analysis.spec.plan import Rule
 
@@ -19,11 +19,15 @@ def checks_of(rule: Rule, layout: Layout) -> list[tuple[Cell, Question]]:
 
 
 def ratings_of(rule: Rule, layout: Layout) -> list[Cell]:
-    names = rule.questions or [
-        q.key for _, q in layout.asked if q.kind == "scale" and not q.role and q.source != "measure"
-    ]
+    names = rule.questions or [q.key for _, q in layout.asked if _is_plain_scale(q)]
     cells = {cell.column: cell for name in dict.fromkeys(names) for cell in layout.answers(name)}
     return [cell for cell in cells.values() if not rule.items or cell.item in rule.items]
+
+
+def _is_plain_scale(question: Question) -> bool:
+    """Whether people pick one of its ordered options, and it is no check."""
+    is_scale = question.is_one_option and question.level == Level.ORDINAL
+    return is_scale and not question.role and question.source != "measure"
 
 
 def differs_by_group(rule: Rule, layouts: Sequence[Layout]) -> bool:

@@ -1,6 +1,5 @@
 """A block's items as the spreadsheet that imports them, to be filled in or typed over."""
 
-from analysis.spec.design import NUMBER_KINDS
 from surveys.draft.itemtables import PASSAGE_COLUMNS
 from surveys.draft.options import coded_options
 from surveys.models import Block, Item, Question, Study
@@ -20,8 +19,7 @@ def item_sheet(draft: Study, block: Block) -> tuple[list[str], list[list[str]]]:
 
 def lacks_options(question: Question) -> bool:
     """Whether each item has to bring its own."""
-    plain = question.kind in (*NUMBER_KINDS, "text")
-    return not (plain or question.options_are_translations or coded_options(question))
+    return question.plugin.has_options and not (question.options_are_translations or coded_options(question))
 
 
 def _cells(item: Item) -> dict[str, str]:

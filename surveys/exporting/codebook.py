@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from analysis.spec.design import Column, Page, Question
@@ -10,6 +10,7 @@ from surveys.exporting import answers, trials
 from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.descriptions import described
 from surveys.exporting.participants import participant_columns
+from surveys.questions import kind_of
 
 COLUMNS = (
     "name wording codes labels file versions conditions kind hint option systems minimum maximum step "
@@ -23,23 +24,11 @@ def codebook_table(data: Dataset) -> Table:
     return columns, [[entry.get(column) for column in columns] for entry in entries]
 
 
-def value_labels(question: Question) -> dict[int, str]:
-    match question.kind:
-        case "multiple":
-            return {0: "Not chosen", 1: "Chosen"}
-        case "ranking":
-            return {rank: f"Rank {rank}" for rank in range(1, len(question.options) + 1)}
-        case "slider":
-            ends = ((question.minimum, question.low_label), (question.maximum, question.high_label))
-            return {_whole(end): label for end, label in ends if label}
-    return {option.code: option.label for option in question.options}
-
-
-def shared_labels(data: Dataset) -> dict[str, dict[int, str]]:
+def shared_labels(data: Dataset) -> dict[str, Mapping[float, str]]:
     """The labels of each column whose codes mean the same in every version and condition."""
     shared = {}
     for name, asked in data.askings.items():
-        first, *others = (value_labels(question) for _, _, question, _ in asked)
+        first, *others = (kind_of(question).value_labels(question) for _, _, question, _ in asked)
         if first and all(labels == first for labels in others):
             shared[name] = first
     return shared
@@ -75,7 +64,7 @@ def _answer_entries(data: Dataset) -> Iterator[dict[str, Any]]:
 
 
 def _entry(page: Page, question: Question, column: Column) -> dict[str, Any]:
-    labels, rule = value_labels(question), question.shown_if
+    labels, rule = kind_of(question).value_labels(question), question.shown_if
     options = [column.option] if column.option else question.options
     return {
         "name": column.name,

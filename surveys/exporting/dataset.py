@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db.models import Count, Max, Min
 
-from analysis.spec.design import Column, Design, Page, Question, Value, all_columns
+from analysis.spec.design import Column, Design, Level, Page, Question, Value, all_columns
 from surveys.draft.drafts import whole_draft
 from surveys.models import Participant, Study, Version
 from surveys.versions.freezing import freeze
@@ -59,7 +59,11 @@ class Dataset:
 
     @cached_property
     def text_columns(self) -> set[str]:
-        return {name for name, asked in self.askings.items() if any(q.kind == "text" for _, _, q, _ in asked)}
+        return {name for name in self.askings if Level.TEXT in self.levels(name)}
+
+    def levels(self, name: str) -> set[Level]:
+        """Return the column's levels, which are several where its question changed between versions."""
+        return {column.level for _, _, _, column in self.askings[name]}
 
     def id_ranges(self) -> Iterator[tuple[int, int]]:
         """Reading range by range keeps memory flat, whatever plan the database picks."""

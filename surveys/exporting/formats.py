@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from analysis.errors import InputError
-from analysis.spec.design import ONE_OPTION_KINDS
+from analysis.spec.design import Level
 from analysis.tables import write_xlsx
 from surveys.exporting.codebook import codebook_table, shared_labels
 from surveys.exporting.dataset import Dataset
@@ -14,7 +14,7 @@ from surveys.exporting.wide import wide_table
 
 # SPSS's limits, in bytes.
 LONGEST_TEXT, LONGEST_VARIABLE_LABEL, LONGEST_VALUE_LABEL = 32_767, 255, 120
-MEASURES = {"scale": "ordinal", "ranking": "ordinal", "slider": "scale", "number": "scale"}
+MEASURES = {Level.ORDINAL: "ordinal", Level.INTERVAL: "scale", Level.COUNT: "scale"}
 
 
 def write_excel(data: Dataset, path: Path) -> None:
@@ -44,7 +44,9 @@ def write_spss(data: Dataset, path: Path) -> None:
             name: {code: _fitted(label, LONGEST_VALUE_LABEL) for code, label in labels.items()}
             for name, labels in shared_labels(data).items()
         },
-        variable_measure={name: MEASURES.get(q.kind, "nominal") for name, (_, q, _) in data.columns.items()},
+        variable_measure={
+            name: MEASURES.get(column.level, "nominal") for name, (_, _, column) in data.columns.items()
+        },
         row_compress=True,
     )
 
@@ -54,9 +56,11 @@ def write_r_script(data: Dataset, path: Path) -> None:
         f"  {_r_text(name)} = list(codes = c({', '.join(map(str, labels))}), "
         f"labels = c({', '.join(map(_r_text, labels.values()))}))"
         for name, labels in shared_labels(data).items()
-        if data.columns[name][1].kind in ONE_OPTION_KINDS
+        if data.columns[name][1].is_one_option
     ]
     script = Path(__file__).with_name("load.R").read_text("ascii")
+    texts = ",\n".join(f"  {_r_text(name)}" for name in data.columns if name in data.text_columns)
+    script = script.replace("text_answers <- c()", f"text_answers <- c(\n{texts}\n)")
     path.write_text("\n".join([script, "value_labels <- list(", ",\n".join(entries), ")\n"]), "ascii")
 
 

@@ -22,7 +22,7 @@ participants <- read_table("participants.csv", counts)
 answers <- read_table("answers.csv", counts)
 trials <- read_table("trials.csv", counts)
 codebook <- read_table("codebook.csv", c("minimum", "maximum", "step", "required", "reverse_coded"))
-text_answers <- codebook$name[codebook$kind %in% "text"]
+text_answers <- c()
 wide <- read_table("wide.csv", c("version", setdiff(codebook$name[!is.na(codebook$kind)], text_answers)))
 
 # Columns whose labels differ by version or condition keep their codes. answers$label has what each person saw.

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple
 
-from analysis.spec.design import NUMBER_KINDS, Value
+from analysis.spec.design import Value
 from analysis.tables import csv_cell, csv_chunks
 from surveys.exporting import queries
 from surveys.exporting.dataset import Dataset, Table
@@ -28,7 +28,7 @@ def write_wide(data: Dataset, path: Path) -> None:
     uncoded = [
         index
         for index, name in enumerate(data.columns)
-        if any(question.kind in (*NUMBER_KINDS, "text") for _, _, question, _ in data.askings[name])
+        if not all(level.is_coded for level in data.levels(name))
     ]
     comma = "," if data.columns else ""
     with path.open("wb") as file:

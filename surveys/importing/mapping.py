@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from analysis.errors import InputError
-from analysis.spec.design import PER_OPTION_KINDS, Design, Question
+from analysis.spec.design import Design, Question
 from analysis.tables import fold
 from surveys.importing.sheet import Sheet
 
@@ -46,7 +46,7 @@ def pairs(entries: Iterable[str], shape: str) -> list[tuple[str, str]]:
 
 
 def answer_fields(designs: Iterable[Design]) -> dict[str, Question]:
-    """A multiple choice or ranking may come as one column that lists options, or as one for each."""
+    """Where each option has a column, a file may instead have one column that lists options."""
     fields: dict[str, Question] = {}
     for question in (q for design in designs for page in design.pages for q in page.questions):
         fields.setdefault(question.name, question)
@@ -115,7 +115,7 @@ def _columns_by_wording(sheet: Sheet, answers: dict[str, Question], taken: dict[
 
 def unfilled_fields(answers: dict[str, Question], matched: dict[str, str]) -> list[str]:
     def is_filled(name: str, question: Question) -> bool:
-        by_option = question.kind in PER_OPTION_KINDS and any(c.name in matched for c in question.columns)
+        by_option = question.per_option and any(c.name in matched for c in question.columns)
         return name in matched or (by_option if name == question.name else not by_option)
 
     # Nobody answers these: they record a cue, or follow from other answers.

@@ -15,11 +15,11 @@ from surveys.draft.drafts import whole_draft
 from surveys.exporting import queries
 from surveys.exporting.dataset import Dataset
 from surveys.importing import mapping
-from surveys.importing.cells import quoted
 from surveys.importing.mapping import DETAILS, Choices
 from surveys.importing.rows import Editions, RowReader
 from surveys.importing.sheet import Sheet, read_sheet
 from surveys.models import Study, Version
+from surveys.questions.cells import quoted
 from surveys.records.storing import Record, store_records
 from surveys.versions.freezing import freeze
 from workspace.progress import terminal_bar

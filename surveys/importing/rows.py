@@ -7,11 +7,11 @@ from typing import Any
 from analysis.spec.design import Design
 from analysis.tables import fold, is_missing, parse_number
 from analysis.wording import first_few
-from surveys.importing import cells
 from surveys.importing.answers import AnswerReader, Readers
 from surveys.importing.mapping import DETAILS, Choices, answer_fields
 from surveys.importing.sheet import Sheet
 from surveys.models import Participant, Version
+from surveys.questions import cells
 from surveys.records.storing import Record
 
 Editions = list[tuple[Version, Design]]

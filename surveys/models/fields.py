@@ -1,11 +1,14 @@
-"""Fields that hold a list but are typed as plain text, so that nobody meets JSON."""
+"""Fields that hold a list or a plug-in's options, but are typed as plain text so that nobody meets JSON."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 from django.core.validators import RegexValidator
 from django.db import models
+
+from surveys.plugins import Plugin
 
 LONGEST_KEY = 28
 LONGEST_TEXT = 50_000
@@ -24,6 +27,21 @@ def key_field(help_text: str, **options: Any) -> models.CharField:
 
 def text_field(*args: Any, **options: Any) -> models.TextField:
     return models.TextField(*args, max_length=LONGEST_TEXT, **options)
+
+
+def changed_options(plugin: Plugin, given: Mapping[str, object]) -> dict[str, object]:
+    """Check a plug-in's options, and return those that differ from their defaults."""
+    try:
+        checked = plugin.checked_options(given)
+    except forms.ValidationError as error:
+        raise forms.ValidationError(error.messages) from error
+    defaults, changed = plugin.defaults, {}
+    for name, value in checked.items():
+        # A form returns "" or False for an empty field whose default is None. A typed zero is kept.
+        left_empty = defaults[name] is None and not value and type(value) not in (int, float)
+        if value != defaults[name] and not left_empty:
+            changed[name] = value
+    return changed
 
 
 class LinesFormField(forms.Field):

@@ -3,9 +3,14 @@
 from django.core.exceptions import ValidationError
 from django.db import models
 
-from analysis.spec.design import NUMBER_KINDS, ONE_OPTION_KINDS, PER_OPTION_KINDS
-from surveys.models.fields import CodesField, LinesField, Ordered, key_field, text_field
+from surveys.models.fields import CodesField, LinesField, Ordered, changed_options, key_field, text_field
 from surveys.models.study import Study
+from surveys.questions import DEFAULT_KIND, QuestionKind, question_kinds
+
+
+def question_choices() -> dict[str, str]:
+    in_order = sorted(question_kinds().items(), key=lambda entry: entry[1].order)
+    return {name: kind.title for name, kind in in_order}
 
 
 class Options(models.Model):
@@ -79,15 +84,6 @@ class Stage(Ordered):
 
 
 class Question(Ordered, Options):
-    class Kind(models.TextChoices):
-        SCALE = "scale", "Labelled scale"
-        CHOICE = "choice", "Single choice"
-        MULTIPLE = "multiple", "Multiple choice"
-        SLIDER = "slider"
-        NUMBER = "number"
-        TEXT = "text"
-        RANKING = "ranking"
-
     class Role(models.TextChoices):
         COMPREHENSION = "comprehension", "Comprehension check"
         ATTENTION = "attention", "Attention check"
@@ -95,7 +91,7 @@ class Question(Ordered, Options):
 
     stage = models.ForeignKey(Stage, models.CASCADE, related_name="questions")
     key = key_field("Its column in the export. Participants never see it.")
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.SCALE)
+    kind = models.CharField(max_length=30, choices=question_choices, default=DEFAULT_KIND)
     text = text_field("question")
     hint = models.CharField(max_length=500, blank=True, help_text="Smaller text under the question.")
     required = models.BooleanField(default=True)
@@ -117,6 +113,8 @@ class Question(Ordered, Options):
     low_label = models.CharField(max_length=100, blank=True, help_text="At the slider's minimum.")
     high_label = models.CharField(max_length=100, blank=True, help_text="At the slider's maximum.")
     long_answer = models.BooleanField(default=False, help_text="Give a box of several lines.")
+    # The `Options` of its kind: only those that differ from their defaults.
+    settings = models.JSONField(default=dict, blank=True)
     role = models.CharField(max_length=20, choices=Role, blank=True)
     answer_key = CodesField(
         help_text="The right codes: any one of them for a single choice, all of them for a multiple choice, "
@@ -136,38 +134,38 @@ class Question(Ordered, Options):
     def __str__(self) -> str:
         return self.key
 
+    @property
+    def plugin(self) -> QuestionKind:
+        return question_kinds()[self.kind]
+
+    @property
+    def own_settings(self) -> dict[str, object]:
+        """The values of its kind's `Options`, defaults included."""
+        return {**self.plugin.defaults, **self.settings}
+
     def clean(self) -> None:
         super().clean()
-        sources = bool(self.options) + bool(self.scale) + self.options_are_translations
-        has_options = self.kind in ONE_OPTION_KINDS + PER_OPTION_KINDS
-        numeric = self.kind in NUMBER_KINDS
-        bounded = self.minimum is not None and self.maximum is not None
-        faults = [
-            ("options", sources > 1, "Take the options from one place: typed here, a scale or translations."),
-            ("options", sources and not has_options, "This kind of question has no options."),
-            ("minimum", self.kind == "slider" and not bounded, "A slider needs a minimum and a maximum."),
-            (
-                "maximum",
-                self.minimum is not None and self.maximum is not None and self.maximum <= self.minimum,
-                "The maximum must be above the minimum.",
-            ),
-            ("step", self.step is not None and self.step <= 0, "The step must be above zero."),
-            (
-                "right_from",
-                not numeric and (self.right_from is not None or self.right_to is not None),
-                "Only a slider or a number has a right range.",
-            ),
-            ("role", self.role and self.kind == "text", "A text answer cannot be checked."),
-            (
-                "role",
-                self.role == "screening" and self.kind in PER_OPTION_KINDS,
-                "Screen with a single choice, a scale, a slider or a number.",
-            ),
-            (
-                "shown_if_answers",
-                bool(self.shown_if_question) != bool(self.shown_if_answers),
-                "Give both the earlier question and its answers, or neither.",
-            ),
-        ]
-        if errors := {field: message for field, faulty, message in faults if faulty}:
+        if self.kind not in question_kinds():
+            return  # The field reports it.
+        self.settings = changed_options(self.plugin, self.settings or {})
+        values = {field.name: getattr(self, field.attname) for field in self._meta.concrete_fields}
+        if errors := self._shared_errors() | self.plugin.setting_errors(values | self.own_settings):
             raise ValidationError(errors)
+
+    def _shared_errors(self) -> dict[str, str]:
+        errors = {}
+        sources = bool(self.options) + bool(self.scale) + self.options_are_translations
+        if sources and not self.plugin.has_options:
+            errors["options"] = "This kind of question has no options."
+        elif sources > 1:
+            errors["options"] = "Take the options from one place: typed here, a scale or translations."
+        if self.minimum is not None and self.maximum is not None and self.maximum <= self.minimum:
+            errors["maximum"] = "The maximum must be above the minimum."
+        if self.step is not None and self.step <= 0:
+            errors["step"] = "The step must be above zero."
+        has_range = self.right_from is not None or self.right_to is not None
+        if has_range and "right_from" not in self.plugin.shared_settings:
+            errors["right_from"] = "This kind of question has no right range."
+        if bool(self.shown_if_question) != bool(self.shown_if_answers):
+            errors["shown_if_answers"] = "Give both the earlier question and its answers, or neither."
+        return errors

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 
-from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator
 from django.db import models
 
 from surveys.cues import cue_kinds
-from surveys.models.fields import Ordered, key_field, validate_key
+from surveys.models.fields import Ordered, changed_options, key_field, validate_key
 from surveys.models.pages import Stage
 from surveys.models.trials import Condition
 from surveys.plugins import Plugin
@@ -39,16 +38,7 @@ class PluginUse(Ordered):
 
     def clean(self) -> None:
         if plugin := self.kinds().get(self.kind):
-            try:
-                checked, defaults = plugin.checked_options(self.options or {}), plugin.defaults
-            except ValidationError as error:
-                raise ValidationError(error.messages) from error
-            self.options = {
-                name: value
-                for name, value in checked.items()
-                if value != defaults[name]
-                and (value or defaults[name] is not None or type(value) in (int, float))
-            }
+            self.options = changed_options(plugin, self.options or {})
 
 
 class Cue(PluginUse):

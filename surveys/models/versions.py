@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import models
 
 from analysis.spec.design import Design
+from analysis.spec.format1 import with_levels
 from surveys.models.study import Study
 
 
@@ -59,4 +60,8 @@ class Version(models.Model):
 @functools.lru_cache(maxsize=64)
 def design_with_digest(digest: str) -> Design:
     stored = Version.objects.filter(digest=digest).values_list("design_json", flat=True)[0]
-    return msgspec.json.decode(stored, type=Design)
+    return read_design(stored)
+
+
+def read_design(stored: str | bytes) -> Design:
+    return with_levels(msgspec.json.decode(stored, type=Design))

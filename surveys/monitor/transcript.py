@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from analysis.spec.design import PER_OPTION_KINDS, Answers, Page, Question
+from analysis.spec.design import Answers, Page, Question
 from surveys.models import Participant, Response
 from surveys.participant.pages import page_numbers
 from surveys.participant.progress import page_order
+from surveys.questions import kind_of
 from surveys.tasks import task_kinds
 from surveys.texts import fill_placeholders, inline_html
 
@@ -61,15 +62,4 @@ def _answer(question: Question, given: Answers, numbers: dict[str, int]) -> Answ
     if not _is_answered(question, given):
         return Answer(question.name, wording, "", None)
     right = question.is_right(given) if question.has_key else None
-    return Answer(question.name, wording, _words(question, given), right)
-
-
-def _words(question: Question, given: Answers) -> str:
-    if question.kind in PER_OPTION_KINDS:
-        chosen = [(given[c.name], c.option.label) for c in question.columns if c.option and given.get(c.name)]
-        if question.kind == "ranking":
-            return "\n".join(f"{rank}. {label}" for rank, label in sorted(chosen))
-        return "\n".join(label for _, label in chosen) or "None of the options"
-    value = given[question.name]
-    labels = (f"{option.label} ({option.code})" for option in question.options if option.code == value)
-    return next(labels, str(value))
+    return Answer(question.name, wording, kind_of(question).in_words(question, given), right)

@@ -17,8 +17,8 @@ from django.utils.html import escape
 from analysis.spec.design import Design, Value
 from surveys.cues.wrong import cue_records
 from surveys.models.versions import design_with_digest
-from surveys.participant.fields import FIELDS
 from surveys.participant.variations import Variation, page_context
+from surveys.questions import kind_of
 from surveys.tasks.answers import calls_the_server, task_answers
 
 # Marks off the parts that differ between participants. No stored text and no kept answer can contain it.
@@ -65,7 +65,7 @@ class PageForm:
             for number in shown
             if not self.page.questions[number].source
         }
-        self.fields = {name: FIELDS[question.kind](question) for name, question in questions.items()}
+        self.fields = {name: kind_of(question).field(question) for name, question in questions.items()}
         self.shuffled = {name: q for name, q in questions.items() if q.shuffle_options and q.options}
 
     def answers(self, data: QueryDict) -> dict[str, Value] | None:
@@ -115,6 +115,7 @@ class PageForm:
         context = {
             "page": self.page,
             "form": form,
+            "question_kinds": list(dict.fromkeys(kind_of(field.question) for field in self.fields.values())),
             "placeholders": form.placeholders,
             "can_withdraw": self.can_withdraw,
             SCRIPT_SLOT: self.scripted and f"{MARK}{SCRIPT_SLOT}{MARK}",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.utils.text import Truncator
 
 from analysis.spec.describing import plain
-from analysis.spec.design import PER_OPTION_KINDS, option_column
+from analysis.spec.design import option_column
 from analysis.spec.layout import MOST_LEVELS, Layout, attribute_values, group_keys
 from analysis.spec.plan import FLAGS, Plan
 
@@ -23,13 +23,13 @@ def _keys(keys: Sequence[str]) -> dict[str, Entries]:
 def choices_in(plan: Plan, layouts: Sequence[Layout], own_score: str = "") -> dict[str, dict[str, Entries]]:
     """By what is named: headed lists of (key, label)."""
     questions = {question.key: question for layout in layouts for _, question in layout.asked}.values()
-    numeric = [q for q in questions if q.kind not in ("text", *PER_OPTION_KINDS)]
+    numeric = [q for q in questions if q.is_one_number]
     scores = {"Scores": [_entry(score.key, score.label) for score in plan.scores if score.key != own_score]}
     taken = {key for key, _ in scores["Scores"]}
     options = [
         _entry(option_column(question.key, option.code), option.system or option.label)
         for question in questions
-        if question.kind in PER_OPTION_KINDS
+        if question.per_option
         for option in question.options
     ]
     items = [item for layout in layouts for item in layout.items]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from analysis.spec.design import PER_OPTION_KINDS, Design
+from analysis.spec.design import Design
 from analysis.wording import first_few
 from surveys.draft.drafts import items_of
 from surveys.models import Item, Study
@@ -39,7 +39,7 @@ def _rule_faults(draft: Study, design: Design, labels: set[str]) -> Iterator[Fin
         question.key
         for page in design.pages
         for question in page.questions
-        if page.stimulus and not page.practice and question.kind not in (*PER_OPTION_KINDS, "text")
+        if page.stimulus and not page.practice and question.is_one_number
     }
     for rule in rules:
         for name in {rule.question, rule.above} - asked - {""}:

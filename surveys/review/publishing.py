@@ -6,6 +6,7 @@ from django.db import transaction
 
 from analysis.errors import InputError
 from surveys.models import Study, Tally, Version
+from surveys.models.versions import read_design
 from surveys.review.checks import review
 from surveys.studyfile.dumping import dump, without_live_settings
 from surveys.versions.completing import completed
@@ -25,7 +26,12 @@ def publish(study: Study, *, user: Any = None, afresh: bool = False, and_open: b
     with transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
         version = study.current_version
-        if version is None or afresh or version.digest != digest or sample_has_changed(version, study):
+        if (
+            version is None
+            or afresh
+            or _differs(version, design_json, document_json)
+            or sample_has_changed(version, study)
+        ):
             cohort = version.cohort + afresh if version else 1
             version = Version.objects.create(
                 study=study,
@@ -45,3 +51,10 @@ def publish(study: Study, *, user: Any = None, afresh: bool = False, and_open: b
             study.state = Study.State.OPEN
         study.save(update_fields=["current_version", "state"])
     return version
+
+
+def _differs(version: Version, design_json: bytes, document_json: bytes) -> bool:
+    """Designs are compared as read, because an earlier release stored the same design in other bytes."""
+    if version.document_json != document_json.decode():
+        return True
+    return msgspec.json.encode(version.design) != msgspec.json.encode(read_design(design_json))

@@ -11,8 +11,9 @@ from analysis.rehearsal.calibration import ByGroup, calibrate
 from analysis.rehearsal.generator import Generator, Sample
 from analysis.rehearsal.people import Chance, People
 from analysis.rehearsal.pool import pool_chance
-from analysis.spec.design import Value
+from analysis.spec.design import Question, Value
 from surveys.models import Participant, Study, Version
+from surveys.questions import kind_of
 from surveys.records.storing import Record, delete_participants, store_records
 from surveys.simulation.acting import act_out
 from surveys.versions.plans import working_plan
@@ -72,6 +73,8 @@ def _records(version: Version, generator: Generator, shifts: ByGroup, n: int, se
 def _group_records(version: Version, sample: Sample, shuffler: random.Random) -> Iterator[Record]:
     columns = [[_plain(value) for value in values.tolist()] for values in sample.answers.values()]
     shuffled = [q for _, q in sample.design.questions(sample.group) if q.shuffle_options and q.options]
+    asked = [question for _, question in sample.design.questions(sample.group) if not question.source]
+    adjusted = [question for question in asked if kind_of(question).adjusts_simulations]
     plugged = any(page.cues or page.task for page in sample.design.pages)
     reordered = any(run.shuffle for run in sample.group.runs)
     rows = zip(
@@ -84,6 +87,8 @@ def _group_records(version: Version, sample: Sample, shuffler: random.Random) ->
     )
     for status, order, seconds, submitted, *values in rows:
         answers = {name: value for name, value in zip(sample.answers, values, strict=True) if value != ""}
+        for question in adjusted:
+            _adjust(question, answers)
         seconds = seconds[:submitted]
         events = act_out(sample.design, order, seconds, answers, shuffler) if plugged else ()
         yield Record(
@@ -102,6 +107,13 @@ def _group_records(version: Version, sample: Sample, shuffler: random.Random) ->
                 if q.is_shown(answers)
             },
         )
+
+
+def _adjust(question: Question, answers: dict[str, Value]) -> None:
+    """Replace what was drawn for the question's columns by what its kind makes of that."""
+    drawn = {column.name: answers.pop(column.name) for column in question.columns if column.name in answers}
+    if drawn:
+        answers.update(kind_of(question).simulate(question, drawn))
 
 
 def _plain(value: float | str) -> Value:

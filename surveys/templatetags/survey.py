@@ -37,5 +37,6 @@ def is_chosen(field: BoundField, code: int) -> bool:
 
 
 @register.filter
-def rank_of(field: BoundField, index: int) -> str:
+def posted_at(field: BoundField, index: int) -> str:
+    """Return what was entered for one option, in a field that has an input for each."""
     return (field.value() or {index: ""})[index]

@@ -11,6 +11,7 @@ from analysis.spec import design
 from surveys.cues import cue_kinds
 from surveys.models import Condition, Cue, Item, Stage, Task
 from surveys.plugins import Material
+from surveys.questions import AnswerKey, question_kinds
 from surveys.tasks import Measure, Output, Work, task_kinds
 from surveys.versions.findings import Finding
 
@@ -80,23 +81,23 @@ class Plugged:
                 self._add(output, source, self.task.prefix)
 
     def _add(self, output: Output, source: str, prefix: str = "") -> None:
-        name = f"{self._item}_{prefix}{output.name}"
-        self.questions.append(
-            design.Question(
-                key=prefix + output.name,
-                name=name,
-                kind=output.kind,
-                text=output.description,
-                columns=[design.Column(name, right_values=list(output.right))],
-                required=output.required,
-                options=[design.Option(code, label) for code, label in output.options.items()],
-                minimum=output.minimum,
-                maximum=output.maximum,
-                source=source,
-                classes=list(output.classes),
-                lookup=self._lookup(output) if isinstance(output, Measure) else None,
-            )
+        if output.kind not in question_kinds():
+            raise InputError(f"has the output “{output.name}” of the unknown kind “{output.kind}”")
+        question = design.Question(
+            key=prefix + output.name,
+            name=f"{self._item}_{prefix}{output.name}",
+            kind=output.kind,
+            text=output.description,
+            columns=[],
+            required=output.required,
+            options=[design.Option(code, label) for code, label in output.options.items()],
+            minimum=output.minimum,
+            maximum=output.maximum,
+            source=source,
+            classes=list(output.classes),
+            lookup=self._lookup(output) if isinstance(output, Measure) else None,
         )
+        self.questions.append(question_kinds()[output.kind].freeze(question, AnswerKey(output.right)))
 
     def _lookup(self, measure: Measure) -> design.Lookup | None:
         if not (task := self.task) or not (inputs := measure.decided_by):

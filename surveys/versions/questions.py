@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from msgspec.structs import replace
+
 from analysis.spec import design
-from analysis.spec.design import ONE_OPTION_KINDS, PER_OPTION_KINDS, Column, Option, ShownIf, option_column
+from analysis.spec.design import Option, ShownIf
 from surveys.models import Condition, Item, Question
+from surveys.questions import AnswerKey, kind_of
 
 COPIED_FIELDS = (
     "key",
@@ -17,6 +20,7 @@ COPIED_FIELDS = (
     "reverse_coded",
     "minimum",
     "maximum",
+    "step",
     "low_label",
     "high_label",
     "long_answer",
@@ -32,10 +36,10 @@ class WordedQuestion:
             row for row in wordings if row.question_id == question.pk and row.condition in (condition, None)
         ]
         self._sources = [*sorted(own, key=lambda row: row.condition is None), question]
-        self.answer_key: list[int] = self._most_specific("answer_key") or []
+        self.key = AnswerKey(self._most_specific("answer_key") or [], question.right_from, question.right_to)
         self.labels: list[str] = self._most_specific("options") or (question.scale or question).options
         self.codes: list[int] = (question.scale or question).codes
-        self.options = self._options()
+        self.asked = question.plugin.freeze(self._as_worded(), self.key)
 
     def _most_specific(self, field: str) -> Any:
         values = (getattr(source, field) for source in self._sources)
@@ -50,15 +54,17 @@ class WordedQuestion:
         codes = self.codes or range(1, len(self.labels) + 1)
         return [Option(code, label) for code, label in zip(codes, self.labels, strict=False)]
 
-    def _columns(self) -> list[Column]:
-        question, key = self.question, self.answer_key
-        if question.kind not in PER_OPTION_KINDS:
-            return [Column(self.name, None, key, question.right_from, question.right_to)]
-        right = {code: rank if question.kind == "ranking" else 1 for rank, code in enumerate(key, 1)}
-        return [
-            Column(option_column(self.name, option.code), option, [right.get(option.code, 0)] if key else [])
-            for option in self.options
-        ]
+    def _as_worded(self) -> design.Question:
+        """Return the question as the researcher set it, before its kind gives it columns."""
+        return design.Question(
+            **{field: getattr(self.question, field) for field in COPIED_FIELDS},
+            name=self.name,
+            text=self._most_specific("text"),
+            columns=[],
+            options=self._options(),
+            bonus_per_point=self._most_specific("bonus_per_point"),
+            settings=self.question.own_settings,
+        )
 
     def _asked_after(self, earlier: Mapping[str, design.Question]) -> design.Question | None:
         name = self.question.shown_if_question
@@ -68,44 +74,41 @@ class WordedQuestion:
         codes = self.question.shown_if_answers
         if not codes or (source := self._asked_after(earlier)) is None:
             return None
-        if source.kind in PER_OPTION_KINDS:
-            return ShownIf([option_column(source.name, code) for code in codes], [1])
-        return ShownIf([source.name], codes)
+        return kind_of(source).follow_up(source, codes)
 
     def frozen(self, earlier: Mapping[str, design.Question]) -> design.Question:
-        question = self.question
-        return design.Question(
-            **{field: getattr(question, field) for field in COPIED_FIELDS},
-            name=self.name,
-            text=self._most_specific("text"),
-            columns=self._columns(),
-            options=self.options,
-            step=question.step or (1 if question.kind == "slider" else None),
-            shown_if=self._shown_if(earlier),
-            bonus_per_point=self._most_specific("bonus_per_point"),
-        )
+        return replace(self.asked, shown_if=self._shown_if(earlier))
 
     def faults(self, earlier: Mapping[str, design.Question]) -> Iterator[str]:
         """`earlier` holds, by name, the questions that everyone in the group has met before this page."""
-        question, codes = self.question, {option.code for option in self.options}
-        if question.kind in ONE_OPTION_KINDS + PER_OPTION_KINDS:
-            if len(self.options) < 2:
-                yield "needs at least two options"
-            elif self.codes and len(self.codes) != len(self.labels):
-                yield f"has {len(self.labels)} options but {len(self.codes)} codes"
-            elif not codes.issuperset(self.answer_key):
-                yield "has an answer key that is not the code of any option"
-            elif question.kind == "ranking" and self.answer_key and sorted(self.answer_key) != sorted(codes):
-                yield "needs an answer key that lists every option once"
-        if question.role and not any(column.has_key for column in self._columns()):
+        question, asked = self.question, self.asked
+        if question.plugin.has_options and (fault := self._fault_in_options()):
+            yield fault
+        else:
+            yield from question.plugin.faults(asked, self.key)
+        if asked.role and not asked.has_key:
             yield "is a check but has no answer key"
-        if self._most_specific("bonus_per_point") and question.kind in (*PER_OPTION_KINDS, "text"):
+        if asked.bonus_per_point and not asked.is_one_number:
             yield "cannot set a bonus, because its answer is not one number"
         if question.shown_if_question:
             source = self._asked_after(earlier)
             if source is None:
                 yield f"depends on “{question.shown_if_question}”, which is not on an earlier page"
-            elif source.kind == "text" or (
-                source.options and set(question.shown_if_answers) - {option.code for option in source.options}
-            ):
+            elif not _offers(source, question.shown_if_answers):
                 yield f"depends on an answer that “{question.shown_if_question}” does not offer"
+
+    def _fault_in_options(self) -> str:
+        if len(self.asked.options) < 2:
+            return "needs at least two options"
+        if self.codes and len(self.codes) != len(self.labels):
+            return f"has {len(self.labels)} options but {len(self.codes)} codes"
+        if not {option.code for option in self.asked.options}.issuperset(self.key.codes):
+            return "has an answer key that is not the code of any option"
+        return ""
+
+
+def _offers(question: design.Question, codes: list[int]) -> bool:
+    """Whether a later question can depend on its being answered with these codes."""
+    if kind_of(question).follow_up(question, codes) is None:
+        return False
+    return not question.options or {option.code for option in question.options}.issuperset(codes)

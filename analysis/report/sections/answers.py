@@ -8,7 +8,7 @@ from analysis.report import apa
 from analysis.report.blocks import Block, Figure, Section, Table, plot
 from analysis.report.sections.summaries import SUMMARY_COLUMNS, summary_cells
 from analysis.results.descriptives import Asked
-from analysis.spec.design import NUMBER_KINDS, ONE_OPTION_KINDS
+from analysis.spec.design import Level
 from analysis.statistics import summarize
 
 Cells = Callable[[str, str], list[str]]
@@ -31,35 +31,39 @@ def answers_section(questions: Sequence[Asked]) -> Section:
 
 
 def _question(asked: Asked) -> Iterator[Block]:
-    kind, about_items = asked.question.kind, asked.about_items
     caption = f"{asked.text} ({asked.key})" if asked.text else asked.key
-    arms = [arm.name for arm in asked.arms]
+    if asked.question.per_option:
+        yield _per_option_table(asked, caption)
+        return
     # A measure that follows from a few answers would repeat their figures.
-    drawn = not asked.question.lookup and asked.varies
-    if drawn and kind in NUMBER_KINDS:
+    if not asked.question.lookup and asked.varies:
+        yield from _figures(asked, caption)
+    level = asked.question.level
+    if level.is_amount or (asked.about_items and level == Level.ORDINAL):
+        yield _means_table(asked, caption)
+        return
+    same_options = all(each.options == asked.question.options for each in asked.askings)
+    if level.is_category and len(asked.items) > 1 and same_options:
+        yield _pooled_table(asked, caption)
+    yield _options_table(asked, caption)
+
+
+def _figures(asked: Asked, caption: str) -> Iterator[Figure]:
+    if asked.question.level.is_amount:
+        arms = [arm.name for arm in asked.arms]
         pooled = {
             arm: np.concatenate([np.empty(0), *(asked.answers[i, arm][0] for i in asked.items_of(arm))])
             for arm in arms
         }
-        note = "Every answer counts, so n is the number of answers." if about_items else ""
+        note = "Every answer counts, so n is the number of answers." if asked.about_items else ""
         yield Figure(f"answers-{asked.key}", caption, plot("histograms", pooled, asked.key), note)
-    elif drawn and about_items and kind in ONE_OPTION_KINDS and len(asked.labels) <= MOST_OPTIONS_IN_A_FIGURE:
+    elif asked.about_items and len(asked.labels) <= MOST_OPTIONS_IN_A_FIGURE:
         yield _bars(asked, caption)
-    if kind in NUMBER_KINDS or (about_items and kind == "scale"):
-        yield _means_table(asked, caption)
-    else:
-        if (
-            kind == "choice"
-            and len(asked.items) > 1
-            and all(q.options == asked.question.options for q in asked.askings)
-        ):
-            yield _pooled_table(asked, caption)
-        yield (_ranks_table if kind == "ranking" else _options_table)(asked, caption)
 
 
 def _bars(asked: Asked, caption: str) -> Figure:
     counts = {place: asked.counts(*place)[0] for place in asked.answers}
-    labels, ordered = list(asked.labels.values()), asked.question.kind == "scale"
+    labels, ordered = list(asked.labels.values()), asked.question.level == Level.ORDINAL
     if not ordered and any(map(any, asked.marks.values())):
         counts, labels = asked.marks, ["Right", "Wrong"]
     rows, note = [(item, arm, found) for (item, arm), found in counts.items() if any(found)], ""
@@ -120,12 +124,16 @@ def _pooled_table(asked: Asked, caption: str) -> Table:
     return table
 
 
-def _ranks_table(asked: Asked, caption: str) -> Table:
-    def ranks(item: str, arm: str) -> list[str]:
-        means = [apa.mean_and_sd(summarize(answers)) for answers in asked.answers[item, arm]]
-        return [*means, f"{asked.counts(item, arm)[1]:,}"]
+def _per_option_table(asked: Asked, caption: str) -> Table:
+    if asked.question.level == Level.BINARY:
+        return _options_table(asked, caption)
 
-    return _table(asked, caption, [*asked.labels.values(), "n"], ranks, "Mean rank (SD), where 1 is first.")
+    def means(item: str, arm: str) -> list[str]:
+        cells = [apa.mean_and_sd(summarize(answers)) for answers in asked.answers[item, arm]]
+        return [*cells, f"{asked.counts(item, arm)[1]:,}"]
+
+    note = "Mean rank (SD), where 1 is first." if asked.question.is_ranking else "Mean (SD)."
+    return _table(asked, caption, [*asked.labels.values(), "n"], means, note)
 
 
 def _means_table(asked: Asked, caption: str) -> Table:

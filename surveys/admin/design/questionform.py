@@ -1,11 +1,12 @@
+import copy
 import json
 from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.forms.utils import pretty_name
 from django.utils.text import Truncator
 
-from analysis.spec.design import NUMBER_KINDS, ONE_OPTION_KINDS, PER_OPTION_KINDS
 from surveys.admin.design.pickers import AnswerField, DataSelect, Options, numbered
 from surveys.admin.parts import PartForm, show_when
 from surveys.draft.keys import numbered_keys
@@ -13,21 +14,10 @@ from surveys.draft.options import coded_options, with_codes
 from surveys.draft.rows import rows_of
 from surveys.models import Item, Question, Stage, Study, Wording
 from surveys.models.fields import CodesFormField
+from surveys.questions import QuestionKind, question_kinds
 
 PER_ITEM, TRANSLATIONS, TYPED = "item", "translations", "typed"
 MOST_ITEMS_LISTED = 30
-WITH_OPTIONS = ("options_from", "shuffle_options", "role")
-WITH_NUMBERS = (
-    "minimum",
-    "maximum",
-    "step",
-    "role",
-    "right_from",
-    "right_to",
-    "reverse_coded",
-    "bonus_per_point",
-)
-ONE_OPTION = (*WITH_OPTIONS, "answer_key", "reverse_coded", "bonus_per_point")
 
 
 class QuestionForm(PartForm):
@@ -40,27 +30,32 @@ class QuestionForm(PartForm):
     shown_if_question = forms.ChoiceField(label="Ask it only after", required=False)
     shown_if_answers = AnswerField("was answered with any of")
 
-    fields_by_kind = {
-        **dict.fromkeys(ONE_OPTION_KINDS, ONE_OPTION),
-        "multiple": (*WITH_OPTIONS, "answer_key"),
-        "ranking": (*WITH_OPTIONS, "right_order"),
-        "slider": (*WITH_NUMBERS, "low_label", "high_label"),
-        "number": WITH_NUMBERS,
-        "text": ("long_answer",),
-    }
-
     def __init__(self, *args: Any, **options: Any) -> None:
+        self.fields_by_kind = {name: _field_names(name, kind) for name, kind in question_kinds().items()}
         super().__init__(*args, **options)
         question = self.instance
         self.fields["options"].label = "The options"
         self.fields["role"].label = "Use as a check"
         self.fields["role"].choices = [("", "No"), *Question.Role.choices]  # type: ignore[attr-defined]
-        self.initial["right_order"] = question.answer_key if question.kind == "ranking" else []
+        self.initial["right_order"] = question.answer_key if question.plugin.is_ranking else []
         if not question.pk:
             taken = rows_of(self.study, Question).values_list("key", flat=True)
             self.initial["key"] = next(numbered_keys("q", taken))
+        self._offer_own_settings(question)
         self._offer_options(question)
         self._offer_earlier_questions(question)
+
+    def _offer_own_settings(self, question: Question) -> None:
+        """Add the `Options` of every kind, each shown only while that kind is chosen."""
+        for name, kind in question_kinds().items():
+            for setting, declared in kind.Options.base_fields.items():
+                field = self.fields[f"{name}_{setting}"] = copy.deepcopy(declared)
+                field.label = field.label or pretty_name(setting)
+                # A browser would not submit a hidden field that is required, so the model checks that.
+                field.required = False
+                show_when(field, "kind", [name])
+        for setting, value in question.settings.items():
+            self.initial[f"{question.kind}_{setting}"] = value
 
     def _offer_options(self, question: Question) -> None:
         self.scales = {f"scale:{scale.key}": scale for scale in self.study.scales.all()}
@@ -102,8 +97,11 @@ class QuestionForm(PartForm):
     def clean(self) -> dict[str, Any]:
         question, kind = self.instance, self.cleaned_data.get("kind")
         # An exact right number comes only from a study file, and has no field here.
-        exact = question.answer_key if kind == question.kind and kind in NUMBER_KINDS else []
+        keeps_key = kind == question.kind and "right_from" in question.plugin.shared_settings
+        exact = question.answer_key if keeps_key else []
         data = super().clean()
+        own = question_kinds()[kind].defaults if kind else {}
+        question.settings = {name: data[f"{kind}_{name}"] for name in own if f"{kind}_{name}" in data}
         source = data.get("options_from")
         question.scale = self.scales.get(source or "")
         question.options_are_translations = source == TRANSLATIONS
@@ -122,13 +120,19 @@ class QuestionForm(PartForm):
         return data
 
 
+def _field_names(name: str, kind: QuestionKind) -> list[str]:
+    """Return the form's fields for the settings that a kind has."""
+    renamed = {"options": "options_from", "answer_key": "right_order" if kind.is_ranking else "answer_key"}
+    shared = [renamed.get(setting, setting) for setting in kind.shared_settings]
+    return shared + [f"{name}_{setting}" for setting in kind.defaults]
+
+
 def _options_from(question: Question) -> str:
     if question.scale:
         return f"scale:{question.scale.key}"
     if question.options_are_translations:
         return TRANSLATIONS
-    has_options = question.kind in ONE_OPTION_KINDS + PER_OPTION_KINDS
-    return PER_ITEM if question.pk and has_options and not question.options else TYPED
+    return PER_ITEM if question.pk and question.plugin.has_options and not question.options else TYPED
 
 
 def _earlier(study: Study, stage: Stage) -> Iterator[tuple[str, str, Options]]:
@@ -138,7 +142,8 @@ def _earlier(study: Study, stage: Stage) -> Iterator[tuple[str, str, Options]]:
     for pk, labels in rows_of(study, Wording).values_list("question", "options"):
         most_options[pk] = max(most_options.get(pk, 0), len(labels))
     any_order = study.groups.exists()
-    questions = rows_of(study, Question).filter(kind__in=(*ONE_OPTION_KINDS, "multiple"))
+    kinds = [name for name, kind in question_kinds().items() if kind.offers_follow_ups]
+    questions = rows_of(study, Question).filter(kind__in=kinds)
     for question in questions.select_related("scale", "stage__block").order_by(
         "stage__block", "stage", "order"
     ):

@@ -6,11 +6,11 @@ from typing import Any
 
 from django import forms
 
-from analysis.spec.design import ONE_OPTION_KINDS, PER_OPTION_KINDS
 from surveys.admin.design.pickers import AnswerField, Options, numbered
 from surveys.draft.options import coded_options, with_codes
 from surveys.models import Condition, Item, Question, Wording
 from surveys.models.fields import LONGEST_TEXT, CodesFormField, LinesFormField
+from surveys.questions.options import OneOptionKind
 
 PARTS = ("text", "options", "answer_key", "bonus_per_point")
 
@@ -43,7 +43,7 @@ class WordingForm(forms.Form):
             self.fields["bonus_per_point"] = forms.FloatField(
                 required=False, help_text="Empty: the usual bonus."
             )
-        if question.kind not in ONE_OPTION_KINDS + PER_OPTION_KINDS:
+        if not question.plugin.has_options:
             return
         self.fallback = (
             with_codes(translations, []) if question.options_are_translations else coded_options(question)
@@ -52,11 +52,12 @@ class WordingForm(forms.Form):
             placeholder = "As above" if usual else "\n".join(label for _, label in self.fallback)
             widget = forms.Textarea({"rows": 3, "dir": "auto", "placeholder": placeholder})
             self.fields["options"] = LinesFormField(required=False, help_text="One a line.", widget=widget)
-        self.fields["answer_key"] = self._answer_field()
+        if "answer_key" in question.plugin.shared_settings:
+            self.fields["answer_key"] = self._answer_field()
 
     def _answer_field(self) -> forms.Field:
         whose = f" in {self.wording.condition}" if self.usual else ""
-        if self.question.kind == "ranking":
+        if self.question.plugin.is_ranking:
             return CodesFormField(
                 label=f"Right order{whose}", required=False, help_text="Option numbers, such as 2, 1, 3."
             )
@@ -79,7 +80,7 @@ class WordingForm(forms.Form):
             self.add_error("options", f"Give {len(codes) or 'at least two'} options, one a line.")
         elif key and offered and not key <= offered:
             self.add_error("answer_key", "Pick the right answer from the options.")
-        elif key and key == offered and self.question.kind in ONE_OPTION_KINDS:
+        elif key and key == offered and isinstance(self.question.plugin, OneOptionKind):
             self.add_error("answer_key", "Every option is ticked, so nobody could be wrong. Untick one.")
 
     @property

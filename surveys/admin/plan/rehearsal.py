@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import LIMITS, Settings
-from analysis.spec.design import all_columns
+from analysis.spec.design import Level, all_columns
 from surveys.admin.frame import render, study_page, to_page
 from surveys.admin.parts import PartForm, StudyPartAdmin
 from surveys.draft.drafts import whole_draft
@@ -124,7 +124,7 @@ class ExpectationForm(PartForm):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         design, _ = freeze(whole_draft(self.study))
-        numeric = [(q, name) for name, (_, q, _) in all_columns([design]).items() if q.kind != "text"]
+        numeric = [(q, name) for name, (_, q, c) in all_columns([design]).items() if c.level != Level.TEXT]
         scores = self.study.scores.values_list("key", flat=True)
         questions = [question.key for question, name in numeric if name == question.name]
         self._offer("score", "", [*scores, *questions, *(name for _, name in numeric)])

@@ -24,10 +24,9 @@ def test_a_right_to_left_study_is_mirrored_and_stores_the_same_codes(db):
 
 
 def test_every_interface_text_is_in_the_compiled_spanish_catalogue():
-    files = [*SURVEYS.glob("participant/*.py")]
-    files += [
-        path for name in ("survey", "questions") for path in (settings.ASSETS / "templates" / name).iterdir()
-    ]
+    # Each kind's own folder is left to the plug-ins' contract test.
+    files = [*SURVEYS.glob("participant/*.py"), *SURVEYS.glob("questions/*.*")]
+    files += (settings.ASSETS / "templates" / "survey").iterdir()
     texts = {
         text for path in files for text in re.findall(r'(?:translate |\b_\()"([^"]+)"', path.read_text())
     }

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
 from analysis.spec.design import Option, Question
 from analysis.tables import fold, is_missing, parse_number
@@ -12,6 +13,19 @@ from analysis.tables import fold, is_missing, parse_number
 YES = {"yes", "y", "true", "checked", "selected", "x"}
 NO = {"no", "n", "false", "unchecked"}
 PLAIN_MARKS = str.maketrans("‘’“”–—−", "''\"\"---")
+
+Read = TypeVar("Read")
+# Gives None for a cell that holds no answer. Results are remembered, so they must depend on the cell alone.
+Reader = Callable[[str], Read | None]
+
+
+class CellStyle(NamedTuple):
+    """How one column of an imported file writes its answers."""
+
+    # "codes" or "labels" where the researcher has said which, for cells that could be either.
+    values: str
+    # Reads the whole column, so it is called only where it matters.
+    uses_decimal_comma: Callable[[], bool]
 
 
 def quoted(cell: str) -> str:
@@ -28,14 +42,19 @@ def whole_number(cell: str) -> int | None:
 
 def truth(cell: str) -> bool | None:
     word, number = fold(cell), whole_number(cell)
-    return True if word in YES or number == 1 else False if word in NO or number == 0 else None
+    if word in YES or number == 1:
+        return True
+    if word in NO or number == 0:
+        return False
+    return None
 
 
-def _wording(text: str) -> str:
+def comparable(text: str) -> str:
+    """Return the text without the differences of case, spacing and punctuation that tools introduce."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(PLAIN_MARKS).casefold().split()).rstrip(".")
 
 
-class Options:
+class OptionFinder:
     """Finds a question's options by code or by label."""
 
     def __init__(self, options: Sequence[Option], values: str) -> None:
@@ -48,7 +67,7 @@ class Options:
 
     @staticmethod
     def _key(text: str) -> str | int:
-        return _wording(text) if (number := whole_number(text)) is None else number
+        return comparable(text) if (number := whole_number(text)) is None else number
 
     def find(self, cell: str) -> int | None:
         key = self._key(cell)
@@ -98,28 +117,10 @@ class Options:
         return ValueError(f"{quoted(cell)} is not among the options ({listed}{more})")
 
 
-def tick_reader(option: Option) -> Callable[[str], int | None]:
-    """Qualtrics marks a ticked option with 1 or with its label, and leaves the others empty."""
+def number_reader(question: Question, style: CellStyle) -> Reader[float]:
+    """Return the function that reads a number within the question's minimum, maximum and step."""
+    decimal_comma = style.uses_decimal_comma()
 
-    def read(cell: str) -> int | None:
-        if (number := whole_number(cell)) in (0, 1):
-            return number
-        if _wording(cell) == _wording(option.label):
-            return 1
-        if (ticked := truth(cell)) is None and not is_missing(cell):
-            raise ValueError(f"{quoted(cell)} is neither 1 (chosen) nor 0")
-        return None if ticked is None else int(ticked)
-
-    return read
-
-
-def read_rank(cell: str) -> int | None:
-    if (rank := whole_number(cell)) is None and not is_missing(cell):
-        raise ValueError(f"{quoted(cell)} is not a rank")
-    return rank
-
-
-def number_reader(question: Question, decimal_comma: bool) -> Callable[[str], float | None]:
     def read(cell: str) -> float | None:
         if is_missing(cell):
             return None
@@ -136,7 +137,3 @@ def number_reader(question: Question, decimal_comma: bool) -> Callable[[str], fl
         return int(value) if value.is_integer() and abs(value) < 1e15 else value
 
     return read
-
-
-def read_text(cell: str) -> str | None:
-    return cell if cell.strip() else None

@@ -1,0 +1,31 @@
+"""What the form fields of all kinds share. Cleaning one gives the answer by export column."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from analysis.spec.design import Question, Value
+
+
+class QuestionField(forms.Field):
+    """One is made for each question in each process, and serves every participant."""
+
+    def __init__(self, question: Question, **options: Any) -> None:
+        self.question = question
+        super().__init__(required=question.required, **options)
+        self.error_messages["required"] = _("Please answer this question.")
+        self.error_messages["invalid_choice"] = _("Please choose from the options shown.")
+
+    def hint(self) -> str:
+        """Return the text shown under a question that has no hint of its own."""
+        return ""
+
+    def answers(self, data: Mapping[str, object], name: str) -> dict[str, Value]:
+        value = self.clean(self.widget.value_from_datadict(data, {}, name))
+        return {} if value in self.empty_values else self.by_column(value)
+
+    def by_column(self, value: Any) -> dict[str, Value]:
+        """Takes what the Django field's `clean` returns."""
+        return {self.question.name: value}

@@ -1,0 +1,13 @@
+from analysis.spec.design import Level
+from surveys.questions.options import OneOptionKind
+
+
+class Scale(OneOptionKind):
+    title = "Labelled scale"
+    description = "One of several options that run from low to high."
+    order = 10
+    level = Level.ORDINAL
+    is_rating = True
+
+
+PLUGIN = Scale()

@@ -1,0 +1,44 @@
+from collections.abc import Mapping
+
+from django import forms
+
+from analysis.spec.design import Column, Level, Question, ShownIf, Value
+from analysis.tables import is_missing
+from surveys.questions import QuestionKind
+from surveys.questions.cells import CellStyle, Reader
+from surveys.questions.fields import QuestionField
+
+LONGEST_ANSWER = 10_000
+
+
+class TextField(QuestionField, forms.CharField):
+    def __init__(self, question: Question) -> None:
+        super().__init__(question, max_length=LONGEST_ANSWER)
+
+    def to_python(self, value: str | None) -> str | None:
+        return super().to_python((value or "").replace("\r\n", "\n").replace("\0", "\ufffd"))
+
+
+class Text(QuestionKind):
+    title = "Text"
+    description = "Free text, on one line or several."
+    order = 60
+    shared_settings = ("long_answer",)
+    Field = TextField
+    level = Level.TEXT
+    answered_with = "Free text"
+
+    def setting_errors(self, settings: Mapping[str, object]) -> dict[str, str]:
+        return {"role": "A text answer cannot be checked."} if settings["role"] else {}
+
+    def follow_up(self, question: Question, codes: list[int]) -> ShownIf | None:
+        return None
+
+    def cell_reader(self, question: Question, column: Column, style: CellStyle) -> Reader[Value]:
+        return lambda cell: cell if cell.strip() else None
+
+    def is_filler(self, value: Value) -> bool:
+        return is_missing(str(value))
+
+
+PLUGIN = Text()
