@@ -12,6 +12,8 @@ from analysis.spec.design import Question, Value
 class QuestionField(forms.Field):
     """One is made for each question in each process, and serves every participant."""
 
+    template_name: str
+
     def __init__(self, question: Question, **options: Any) -> None:
         self.question = question
         super().__init__(required=question.required, **options)

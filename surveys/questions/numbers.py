@@ -1,5 +1,7 @@
 """What the kinds that take a number share."""
 
+from typing import Any
+
 from django import forms
 
 from analysis.spec.design import Column, Level, Question, Value
@@ -22,7 +24,7 @@ class NumberField(QuestionField, forms.FloatField):
             question, min_value=self.minimum, max_value=self.maximum, step_size=plain_number(question.step)
         )
 
-    def to_python(self, value: object) -> float | None:
+    def to_python(self, value: object) -> Any:  # Django's stubs would allow only an int.
         number = super().to_python(value)
         if number is not None and not abs(number) < LARGEST_NUMBER:
             raise forms.ValidationError(self.error_messages["invalid"])

@@ -1,0 +1,28 @@
+"""Kinds of question that exist only in the tests, installed as if their folders had been dropped in."""
+
+from contextlib import contextmanager
+from unittest import mock
+
+from django.conf import settings
+from django.test import override_settings
+
+import surveys.questions
+from surveys.plugins import discover
+from tests.rig import ROOT
+
+PLUGINS = ROOT / "tests" / "data" / "plugins"
+THROWAWAY_KINDS = {name: PLUGINS / "questions" / name for name in ("constant_sum", "stars")}
+
+
+@contextmanager
+def throwaway_kinds():
+    [engine] = settings.TEMPLATES
+    templates = [{**engine, "DIRS": [*engine["DIRS"], PLUGINS]}]
+    static = [*settings.STATICFILES_DIRS, ("questions/stars", THROWAWAY_KINDS["stars"] / "static")]
+    folders = [*surveys.questions.__path__, str(PLUGINS / "questions")]
+    with (
+        mock.patch.object(surveys.questions, "__path__", folders),
+        mock.patch.dict(discover("surveys.questions"), discover.__wrapped__("surveys.questions")),
+        override_settings(TEMPLATES=templates, STATICFILES_DIRS=static),
+    ):
+        yield
