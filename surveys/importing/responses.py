@@ -38,7 +38,7 @@ def editions_for_data(study: Study) -> Editions:
     editions = [(version, version.design) for version in study.versions.all()]
     if not editions or study.state == Study.State.DRAFT:
         design, _ = freeze(whole_draft(study))
-        if not editions or design != editions[-1][1]:
+        if not editions or not editions[-1][0].has_design(design):
             editions.append((Version(number=len(editions) + 1), design))
     return editions
 

@@ -51,6 +51,11 @@ class Version(models.Model):
     def design(self) -> Design:
         return design_with_digest(self.digest)
 
+    def has_design(self, design: Design) -> bool:
+        """Whether storing this design would change nothing. An earlier release wrote it in other bytes."""
+        encode = msgspec.json.encode
+        return encode(read_design(encode(design))) == encode(self.design)
+
     @property
     def document(self) -> dict[str, Any]:
         """The study file as published, plan included, without the settings that change while it runs."""

@@ -6,7 +6,6 @@ from django.db import transaction
 
 from analysis.errors import InputError
 from surveys.models import Study, Tally, Version
-from surveys.models.versions import read_design
 from surveys.review.checks import review
 from surveys.studyfile.dumping import dump, without_live_settings
 from surveys.versions.completing import completed
@@ -19,19 +18,16 @@ def publish(study: Study, *, user: Any = None, afresh: bool = False, and_open: b
     if reviewed.errors:
         messages = [error.message for error in reviewed.errors]
         raise InputError.listing(f"“{study.slug}” cannot be published:", messages)
-    design_json = msgspec.json.encode(completed(reviewed.design))
+    design = completed(reviewed.design)
+    design_json = msgspec.json.encode(design)
     document_json = msgspec.json.encode(without_live_settings(dump(reviewed.draft)))
     digest = hashlib.sha256(design_json + document_json).hexdigest()
 
     with transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
         version = study.current_version
-        if (
-            version is None
-            or afresh
-            or _differs(version, design_json, document_json)
-            or sample_has_changed(version, study)
-        ):
+        unchanged = version and version.document_json == document_json.decode() and version.has_design(design)
+        if version is None or afresh or not unchanged or sample_has_changed(version, study):
             cohort = version.cohort + afresh if version else 1
             version = Version.objects.create(
                 study=study,
@@ -51,10 +47,3 @@ def publish(study: Study, *, user: Any = None, afresh: bool = False, and_open: b
             study.state = Study.State.OPEN
         study.save(update_fields=["current_version", "state"])
     return version
-
-
-def _differs(version: Version, design_json: bytes, document_json: bytes) -> bool:
-    """Designs are compared as read, because an earlier release stored the same design in other bytes."""
-    if version.document_json != document_json.decode():
-        return True
-    return msgspec.json.encode(version.design) != msgspec.json.encode(read_design(design_json))

@@ -1,4 +1,4 @@
-"""What every installed cue and task must keep to. A task gets its material from the shipped examples."""
+"""What every installed question kind, cue and task must keep to. Tasks get material from the examples."""
 
 import gettext
 import random
@@ -8,29 +8,39 @@ import subprocess
 import msgspec
 import pytest
 from django.conf import settings
+from django.core.management import call_command
 from django.db import transaction
 from django.http import QueryDict
 from django.utils.translation import trans_real
 from django.utils.translation.template import templatize
 
-from analysis.spec.design import Design
+from analysis.spec.design import Design, Level
 from stimuli.models import Passage, Translation
 from surveys.cues import Showing, cue_kinds
 from surveys.events import checked, merged
+from surveys.models import Question
 from surveys.models.fields import validate_key
 from surveys.participant.pages import PageForm, page_numbers
 from surveys.participant.variations import Variation
 from surveys.plugins import Material
+from surveys.questions import question_kinds
 from surveys.review.checks import review
+from surveys.review.publishing import publish
 from surveys.studyfile.loading import load, read_study_file
 from surveys.tasks import Work, task_kinds
 from tests.conftest import program
+from tests.plugins import THROWAWAY_KINDS, throwaway_kinds
+from tests.studies import EVERY_KIND, draft
+from tests.surveys.exporting.helpers import as_csv, exported, import_file
 
 pytestmark = pytest.mark.django_db
-PLUGINS = {kind.folder: kind for kind in (*cue_kinds().values(), *task_kinds().values())}
+PLUGINS = {
+    kind.folder: kind for kind in (*question_kinds().values(), *cue_kinds().values(), *task_kinds().values())
+}
 every_plugin = pytest.mark.parametrize("plugin", PLUGINS.values(), ids=PLUGINS)
 every_cue = pytest.mark.parametrize("kind", cue_kinds())
 every_task = pytest.mark.parametrize("kind", task_kinds())
+every_question = pytest.mark.parametrize("kind", [*question_kinds(), *THROWAWAY_KINDS])
 # A cue that needs more than these brings an example.yaml.
 OPTIONS = {"note": {"text": "Mind the date.", "wrong_text": "All is well."}}
 ATTRIBUTES = {"back_translation": "Uno va.\nDos van.", "wrong_back_translation": "Uno viene.\nDos van."}
@@ -174,3 +184,68 @@ def test_its_simulated_events_are_ones_that_the_server_would_take(kind, pages):
         sent = msgspec.json.encode([{"sitting": "a", "start": 0, "events": [event[:3] for event in events]}])
         (batch,) = checked(sent, task.events)
         assert bool(events) == bool(task.events) and merged([("a", 0, batch.events)]) == events
+
+
+@pytest.fixture
+def asking(kind):
+    """A published study that asks the kind, and each such question with the index of its page."""
+    example = THROWAWAY_KINDS.get(kind, settings.SURVEYS / "questions" / kind) / "example.yaml"
+    with throwaway_kinds():
+        study = load(read_study_file(str(example))) if example.exists() else draft(EVERY_KIND)
+        pages = publish(study).design.pages
+        found = [(at, q) for at, page in enumerate(pages) for q in page.questions if q.kind == kind]
+        assert found, "No example asks this kind of question: put an example.yaml in its folder."
+        yield study, found
+
+
+@every_question
+def test_a_question_is_frozen_with_all_that_analysis_needs(kind, asking):
+    study, found = asking
+    assert set(question_kinds()[kind].shared_settings) <= {field.name for field in Question._meta.fields}
+    fresh = review(study).design
+    for index, question in found:
+        assert question in fresh.pages[index].questions  # It came back from JSON unchanged.
+        assert question.answered_with and question.columns
+        assert len({column.name.lower() for column in question.columns}) == len(question.columns)
+        assert bool(question.options) or not question.is_one_option
+        for column in question.columns:
+            validate_key(column.name)
+            assert column.name == question.name or column.name.startswith(f"{question.name}_")
+            assert column.level != Level.COUNT or (question.minimum >= 0 and question.step % 1 == 0)
+
+
+@every_question
+def test_a_question_is_drawn_and_an_empty_submission_is_no_answer(kind, asking):
+    study, found = asking
+    design = study.current_version.design
+    for index, question in found:
+        number = design.pages[index].questions.index(question)
+        form = PageForm(design, index, (number,), False, Variation())
+        assert form.answers(QueryDict()) == (None if question.required else {})
+        for posted in (None, QueryDict()):
+            html = form.html(page_numbers(design, [index], 0), 0, posted)
+            assert f'name="q{number + 1}' in html
+            assert not re.search(r"<script(?![^>]*src=)|<[^>]+ (style|on[a-z]+)=", html)
+        if "shuffle_options" in question_kinds()[kind].shared_settings:
+            # The page loop shuffles the pieces that questions/options.html marks off.
+            assert len(form._blank.options[f"q{number + 1}"]) == len(question.options)
+
+
+@every_question
+def test_simulated_answers_to_a_question_are_imported_as_they_were_exported(kind, asking):
+    study, found = asking
+    call_command("simulate", study.slug, n=30)
+    names = ["participant", "group", "status"]
+    names += [
+        c.name for page in study.current_version.design.pages for q in page.questions for c in q.columns
+    ]
+    simulated = [[row[name] for name in names] for row in exported(study, simulated=True)]
+    call_command("simulate", study.slug, n=0)
+    import_file(study, as_csv(names, *simulated), values="codes")
+    assert [[row[name] for name in names] for row in exported(study)] == simulated
+    for _, question in found:
+        stored = (
+            response.answers for person in study.participants.all() for response in person.responses.all()
+        )
+        answers = next(each for each in stored if question.columns[0].name in each)
+        assert question_kinds()[kind].in_words(question, answers)

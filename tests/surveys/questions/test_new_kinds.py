@@ -1,6 +1,5 @@
 """Two kinds that exist only in the tests, which show that a kind needs no edit outside its folder."""
 
-import openpyxl
 import pyreadstat
 import pytest
 from django.core.management import call_command
@@ -8,6 +7,7 @@ from django.core.management import call_command
 from analysis.data.bundle import read_bundle
 from analysis.errors import InputError
 from analysis.report import Report
+from analysis.tables import read_table
 from surveys.admin.frame import page_url
 from surveys.admin.parts import add_url, change_url
 from surveys.models import Question, Stage
@@ -73,8 +73,8 @@ def test_they_go_from_admin_to_spss(installed, admin_client, tmp_path):
         ("liking", "stars", "[1, 2, 3]", "", ""),
         ("blame_1", "constant_sum", "", "Writer", "10"),
     ]
-    sheet = openpyxl.load_workbook(tmp_path / "data.xlsx")["wide"]
-    assert [cells[3:6] for cells in sheet.values] == [tuple(COLUMNS[2:]), (2, 7, 3), (3, 0, 10)]
+    sheet = read_table(tmp_path / "data.xlsx")
+    assert [sheet.numbers(name) for name in COLUMNS[2:]] == [[2, 3], [7, 0], [3, 10]]
     frame, about = pyreadstat.read_sav(tmp_path / "wide.sav")
     assert frame[COLUMNS[2:]].to_numpy().tolist() == [[2, 7, 3], [3, 0, 10]]
     assert [about.variable_measure[name] for name in COLUMNS[2:]] == ["ordinal", "scale", "scale"]
@@ -131,12 +131,21 @@ def test_they_are_simulated_and_rehearsed(installed, capsys):
     rows = [each for each in exported(study, simulated=True) if each["status"] == "complete"]
     assert {each["liking"] for each in rows} == {"1", "2", "3"}
     assert {int(each["blame_1"]) + int(each["blame_2"]) for each in rows} == {10}
-    call_command("power", "novel", "-n30", "--rehearsals=100", "--effect=blame_2:left=3", "--comparison=blamed")
+    call_command(
+        "power", "novel", "-n30", "--rehearsals=100", "--effect=blame_2:left=2", "--comparison=blamed"
+    )
     assert "100%" in capsys.readouterr().out
 
 
 def test_a_bundle_is_analyzed_where_they_are_not_installed(tmp_path):
-    answers = [("left", 1, 8), ("left", 2, 6), ("left", 2, 7), ("right", 3, 1), ("right", 2, 2), ("right", 3, 3)]
+    answers = [
+        ("left", 1, 8),
+        ("left", 2, 6),
+        ("left", 2, 7),
+        ("right", 3, 1),
+        ("right", 2, 2),
+        ("right", 3, 3),
+    ]
     rows = [[f"p{n}", group, stars, 10 - share, share] for n, (group, stars, share) in enumerate(answers)]
     with throwaway_kinds():
         import_file(published(STUDY), as_csv(COLUMNS, *rows))
