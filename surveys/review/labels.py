@@ -42,7 +42,7 @@ def _rule_faults(draft: Study, design: Design, labels: set[str]) -> Iterator[Fin
         if page.stimulus and not page.practice and question.is_one_number
     }
     for rule in rules:
-        for name in {rule.question, rule.above} - asked - {""}:
+        for name in sorted({rule.question, rule.above} - asked - {""}):
             yield Finding(f"A rule for “{rule.label}” needs “{name}”, which is no rating of an item.", rule)
     for label in sorted(labels - {rule.label for rule in rules}):
         yield warning(f"No rule confirms the label “{label}”. Add one under Labels.", rules[0])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from analysis.data.exclusions import exclude
 from analysis.data.scores import Scorer
-from analysis.spec.design import Column, Design, Group, Page, Question, Run
+from analysis.spec.design import Column, Design, Group, Level, Page, Question, Run
 from analysis.spec.plan import Plan, Rule, Score
 from surveys.models import Question as DraftQuestion
 from surveys.review.publishing import publish
@@ -19,7 +19,10 @@ def scorer_of(rows, *scores, shuffle=False, rules=(), **columns):
     """One question on items a, b and c."""
     pages = [
         Page(
-            "main", "page", item, questions=[Question("q", f"{item}_q", "scale", "?", [Column(f"{item}_q")])]
+            "main",
+            "page",
+            item,
+            questions=[Question("q", f"{item}_q", "scale", "?", [Column(f"{item}_q", level=Level.ORDINAL)])],
         )
         for item in "abc"
     ]

@@ -81,6 +81,13 @@ def test_they_go_from_admin_to_spss(installed, admin_client, tmp_path):
     assert about.variable_value_labels == {"liking": {1: "★", 2: "★★", 3: "★★★"}}
 
 
+def test_their_settings_survive_a_study_file_and_defaults_are_left_out(installed, capsys):
+    draft(STUDY.replace("total: 10", "total: 100"))
+    call_command("dump_study", "novel")
+    [stage] = document(draft(capsys.readouterr().out))["blocks"][0]["stages"]
+    assert [question.get("settings") for question in stage["questions"]] == [{"stars": 3}, None]
+
+
 def test_admin_keeps_checks_and_drops_their_own_settings(installed, admin_client):
     study = draft(STUDY)
     url = change_url(row(study, Question, "liking"))

@@ -87,7 +87,8 @@ def test_a_file_with_every_field_set_survives_load_and_dump(request):
     path = request.config.rootpath / "tests" / "data" / "every-field.yaml"
     written = YAML(typ="safe").load(path)
     used = {*keys_used(STUDY, [written]), *keys_used(PASSAGES, written["stimuli"]["passages"])}
-    assert {*keys_possible(STUDY), *keys_possible(PASSAGES)} - used == set()
+    # No shipped kind of question has settings of its own, so tests/surveys/questions covers that key.
+    assert {*keys_possible(STUDY), *keys_possible(PASSAGES)} - used == {("questions", "settings")}
 
     load(read_study_file(str(path)))
     first = dumped("every-field")
