@@ -1,5 +1,6 @@
 """Who may see and edit a study or a collection."""
 
+import enum
 from typing import Self, TypeAlias
 
 from django.conf import settings
@@ -8,6 +9,14 @@ from django.db import models
 
 # The type of `request.user`. Admin has signed the user in before any of our code sees one.
 RequestUser: TypeAlias = User | AnonymousUser
+
+
+class Role(enum.IntEnum):
+    """Each role may do all that the ones before it may."""
+
+    ANALYST = 1
+    EDITOR = 2
+    OWNER = 3
 
 
 class SharedQuerySet(models.QuerySet):
@@ -44,3 +53,11 @@ class Shared(models.Model):
 
     class Meta:
         abstract = True
+
+    def role_of(self, user: User) -> Role:
+        """Return the role of a user who can see this. A superuser counts as its owner."""
+        if user.is_superuser or self.owner_id == user.pk:
+            return Role.OWNER
+        if self.editors.filter(pk=user.pk).exists():
+            return Role.EDITOR
+        return Role.ANALYST

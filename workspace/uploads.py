@@ -2,71 +2,82 @@
 
 import uuid
 import zlib
-from collections.abc import Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Generic, TypeVar
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
-from django.template.response import TemplateResponse
+from django.http import HttpResponse, HttpResponseRedirect, QueryDict
 from django.utils import timezone
 from django.utils.text import Truncator
 
 from analysis.errors import InputError
 from analysis.tables import File, Table, read_table
 from analysis.tables.files import MEGABYTE, check_size
+from workspace.frame import AdminRequest, render
 from workspace.models import Upload
 
 KEPT_FOR = timedelta(hours=2)
 MOST_UPLOADED_BYTES = 100 * MEGABYTE
 PREVIEW_ROWS = 8
+# The uploaded files, by the name of the form field that each came in.
 Files = dict[str, list[File]]
+Target = TypeVar("Target")
+ChoicesForm = TypeVar("ChoicesForm", bound=forms.Form | None)
 
 
 @dataclass
 class Preview:
     summary: Sequence[str]
     columns: Sequence[str] = ()
-    rows: Sequence[Sequence[Any]] = ()
+    rows: Sequence[Sequence[object]] = ()
 
 
 class TableFileForm(forms.Form):
     file = forms.FileField(help_text="CSV, TSV, XLSX or JSON Lines, gzipped or not.")
 
 
-class UploadFlow:
-    """Subclass it, and return `MyFlow(model_admin, request, obj).respond()` from an admin view.
+class UploadFlow(ABC, Generic[Target, ChoicesForm]):
+    """Subclass it, and return `MyFlow(request, target).respond()` from a page.
 
-    The view checks permissions. An InputError from any step is shown on the page.
+    `target` is what the files are imported into. An InputError from any step is shown on the page.
     """
 
     title = "Import a table"
     help = ""
     confirm_label = "Import"
-    file_form: type[forms.Form] = TableFileForm
-    template = "admin/uploads/flow.html"
+    file_form: Callable[..., forms.Form] = TableFileForm
+    template = "admin/workspace/upload.html"
 
-    def __init__(self, model_admin: admin.ModelAdmin, request: HttpRequest, obj: Any = None) -> None:
-        self.model_admin, self.request, self.obj = model_admin, request, obj
+    def __init__(self, request: AdminRequest, target: Target) -> None:
+        self.request = request
+        self.target = target
         self._table: Table | None = None
 
     def expect(self) -> Iterable[str]:
+        """Return column names by which `table` can recognise the header."""
         return ()
 
-    def mapping_form(self, files: Files, data: QueryDict | None) -> forms.Form | None:
-        """The choices shown beside the preview. Its initial values make the first preview."""
-        return None
+    @abstractmethod
+    def mapping_form(self, files: Files, data: QueryDict | None) -> ChoicesForm:
+        """Return the choices shown beside the preview, if any. Its initial values make the first preview."""
 
-    def preview(self, files: Files, form: Any) -> Preview:
-        table = self.table(files)
-        return Preview([f"{len(table.rows):,} rows."], table.columns, table.rows)
+    @abstractmethod
+    def preview(self, files: Files, form: ChoicesForm) -> Preview:
+        """Return what `apply` would do, and save nothing."""
 
-    def apply(self, files: Files, form: Any) -> HttpResponse:
-        raise NotImplementedError
+    @abstractmethod
+    def apply(self, files: Files, form: ChoicesForm) -> HttpResponse:
+        """Save the import, and return the redirect to the next page."""
+
+    def explain(self, error: InputError) -> str:
+        """Return what the preview says about a refused file."""
+        return str(error)
 
     def table(self, files: Files) -> Table:
         if self._table is None:
@@ -104,17 +115,22 @@ class UploadFlow:
         except InputError as error:
             return self._page(form=form, problem=f"{error} Or gzip it, or use the command line.")
         token = uuid.uuid4()
-        owned = {"token": token, "user": self.request.user}
         uploads = [
-            Upload(field=field, name=str(f.name), data=zlib.compress(f.read(), 1), **owned)
-            for field, f in sent
+            Upload(
+                token=token,
+                user=self.request.user,
+                field=field,
+                name=str(file.name),
+                data=zlib.compress(file.read(), 1),
+            )
+            for field, file in sent
         ]
         with transaction.atomic():
             Upload.objects.bulk_create(uploads, batch_size=1)
         return HttpResponseRedirect(self._address(token))
 
     def _review(self, uploads: QuerySet[Upload], files: Files) -> HttpResponse:
-        context: dict[str, Any] = {"names": [file.name for group in files.values() for file in group]}
+        context: dict[str, object] = {"names": [file.name for group in files.values() for file in group]}
         try:
             form = context["form"] = self._bound_form(files)
             if form is None or form.is_valid():
@@ -123,20 +139,23 @@ class UploadFlow:
                 preview = context["preview"] = self.preview(files, form)
                 context["rows"] = [[_shown(cell) for cell in row] for row in preview.rows[:PREVIEW_ROWS]]
         except InputError as error:
-            context["problem"] = str(error)
+            context["problem"] = self.explain(error)
         return self._page(**context)
 
-    def _bound_form(self, files: Files) -> forms.Form | None:
+    def _bound_form(self, files: Files) -> ChoicesForm:
+        """Return the form as posted, or as if its initial values had been posted."""
         if self.request.method == "POST":
             return self.mapping_form(files, self.request.POST)
         data = QueryDict(mutable=True)
-        for field in self.mapping_form(files, None) or ():
-            if (value := field.value()) is not None and value is not False:
+        unbound: forms.Form | None = self.mapping_form(files, None)
+        for field in unbound or ():
+            value = field.value()
+            if value is not None and value is not False:
                 values = value if isinstance(value, list | tuple) else [value]
                 data.setlist(field.html_name, [str(each) for each in values])
         return self.mapping_form(files, data)
 
-    def _confirm(self, uploads: QuerySet[Upload], files: Files, form: forms.Form | None) -> HttpResponse:
+    def _confirm(self, uploads: QuerySet[Upload], files: Files, form: ChoicesForm) -> HttpResponse:
         if not uploads.filter(claimed=False).update(claimed=True):
             return self._restart("That upload is already being imported.")
         try:
@@ -156,18 +175,13 @@ class UploadFlow:
         query.setlist("upload", [str(token)] if token else [])
         return f"{self.request.path}?{query.urlencode()}".removesuffix("?")
 
-    def _page(self, **context: Any) -> HttpResponse:
-        context |= {
-            "title": self.title,
-            "flow": self,
-            "opts": self.model_admin.opts,
-            "start": self._address(),
-        }
-        site = self.model_admin.admin_site.each_context(self.request)
-        return TemplateResponse(self.request, self.template, {**site, **context})
+    def _page(self, **context: object) -> HttpResponse:
+        return render(
+            self.request, self.template, title=self.title, flow=self, start=self._address(), **context
+        )
 
 
-def _shown(cell: Any) -> str:
+def _shown(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:g}"
     return "" if cell is None else Truncator(str(cell)).chars(140)

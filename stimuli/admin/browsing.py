@@ -9,10 +9,10 @@ from django.core.paginator import Paginator
 from django.db.models import Exists, F, FloatField, OuterRef
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 
 from analysis.results.metrics import METRIC_NAMES
-from stimuli.admin.frame import collection_page, render
+from stimuli.admin.frame import collection_page
 from stimuli.admin.queries import FilterForm, filters_in
 from stimuli.models import Collection, Passage, Translation
 from stimuli.selection.filters import NO_LABEL, SCORE_NAMES, selected
@@ -20,6 +20,7 @@ from stimuli.selection.matching import fetch_sets, matched_sets
 from stimuli.selection.overview import Overview, overview
 from stimuli.selection.plot import plot
 from stimuli.selection.thresholds import applied_thresholds
+from workspace.frame import AdminRequest, render
 
 TRANSLATIONS_A_PAGE = 40
 SETS_A_PAGE = 15
@@ -47,8 +48,8 @@ def _orders(collection: Collection, held: Overview) -> dict[str, tuple[str, Any]
     return orders
 
 
-@collection_page("change/", "collection_change")
-def browse(request: HttpRequest, collection: Collection) -> HttpResponse:
+@collection_page("change/", "collection_change", tab="Browse", order=10, retry=True)
+def browse(request: AdminRequest, collection: Collection) -> HttpResponse:
     held, filters = overview(collection), filters_in(request.GET)
     scores, orders = held.scores(z=request.GET.get("units") == "z"), _orders(collection, held)
     _, order = orders.get(request.GET.get("order", ""), orders[""])
@@ -63,10 +64,7 @@ def browse(request: HttpRequest, collection: Collection) -> HttpResponse:
     drawn = plot(held, scores, points)
     return render(
         request,
-        "browse",
-        collection,
-        title="Browse",
-        tab="browse",
+        "admin/stimuli/browsing/browse.html",
         held=held,
         form=FilterForm(filters, held),
         filters=urlencode(filters),
@@ -93,8 +91,8 @@ def _untranslated(collection: Collection) -> list[Passage]:
     return list(Passage.objects.filter(pk__in=sorted(keys)[:TRANSLATIONS_A_PAGE]))
 
 
-@collection_page("matches/", "matches")
-def matches(request: HttpRequest, collection: Collection) -> HttpResponse:
+@collection_page("matches/", "matches", tab="Matched sets", order=30, retry=True)
+def matches(request: AdminRequest, collection: Collection) -> HttpResponse:
     held, filters = overview(collection), filters_in(request.GET)
     colours = colours_in(collection, held.labels)
     offered = [label for label in colours if label in held.labels]
@@ -103,10 +101,7 @@ def matches(request: HttpRequest, collection: Collection) -> HttpResponse:
     page = Paginator(sets, SETS_A_PAGE).get_page(request.GET.get("page"))
     return render(
         request,
-        "matches",
-        collection,
-        title="Matched sets",
-        tab="matches",
+        "admin/stimuli/browsing/matches.html",
         form=FilterForm(filters, held),
         filters=urlencode({**filters, "match": labels}, doseq=True),
         offered=[(label, held.labels[label]) for label in offered],

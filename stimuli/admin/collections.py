@@ -1,18 +1,18 @@
 """Listing, creating, describing, sharing and deleting collections."""
 
-from typing import Any
-
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Count
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from stimuli.admin.frame import ROUTES, collection_page, has_role, page_url, render, to_page
+from stimuli.admin.frame import collection_page, page_url, to_page
 from stimuli.models import Collection
 from stimuli.selection.editing import delete_unused
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 
 class CollectionForm(forms.ModelForm):
@@ -44,71 +44,68 @@ class MemberForm(forms.Form):
                 (members.add if name == role and person != collection.owner else members.remove)(person)
 
 
-def list_collections(request: HttpRequest) -> HttpResponse:
+def list_collections(request: AdminRequest) -> HttpResponse:
     visible = Collection.objects.visible_to(request.user).select_related("owner")
     collections = visible.annotate(size=Count("passages")).order_by("name")
-    return render(request, "collections", title="Stimuli", collections=collections)
+    return render(
+        request, "admin/stimuli/collections/collections.html", title="Stimuli", collections=collections
+    )
 
 
-def add_collection(request: HttpRequest) -> HttpResponse:
+def add_collection(request: AdminRequest) -> HttpResponse:
     form = CollectionForm(request.POST or None, instance=Collection(owner_id=request.user.pk))
     if form.is_valid():
         return to_page(form.save(), "collection_change")
-    return render(request, "form", title="New collection", form=form)
+    return render(request, "admin/stimuli/form.html", title="New collection", form=form)
 
 
-ROUTES.append(("", list_collections, "collection_changelist"))
-ROUTES.append(("add/", add_collection, "collection_add"))
-
-
-@collection_page("settings/", "settings")
-def settings(request: HttpRequest, collection: Collection) -> HttpResponse:
+@collection_page("settings/", "settings", tab="Settings", order=70)
+def settings(request: AdminRequest, collection: Collection) -> HttpResponse:
     # A copy, so that a refused name does not show in the heading.
     form = CollectionForm(request.POST or None, instance=Collection.objects.get(pk=collection.pk))
     if form.is_valid():
         form.instance.save(update_fields=form.fields)
         messages.success(request, "Saved.")
         return to_page(collection, "settings")
-    return _settings_page(request, collection, form=form)
+    return _settings_page(request, collection, form, MemberForm())
 
 
-@collection_page("share/", "share", get="owner", post="owner")
-def share(request: HttpRequest, collection: Collection) -> HttpResponse:
+@collection_page("share/", "share", under="settings", get=Role.OWNER, post=Role.OWNER)
+def share(request: AdminRequest, collection: Collection) -> HttpResponse:
     member_form = MemberForm(request.POST or None)
     if member_form.is_valid():
         member_form.save(collection)
         return to_page(collection, "settings")
-    return _settings_page(request, collection, member_form=member_form)
+    return _settings_page(request, collection, CollectionForm(instance=collection), member_form)
 
 
-def _settings_page(request: HttpRequest, collection: Collection, **forms: Any) -> HttpResponse:
+def _settings_page(
+    request: AdminRequest, collection: Collection, form: CollectionForm, member_form: MemberForm
+) -> HttpResponse:
     members = [(collection.owner, "Owner")] if collection.owner else []
     members += [(person, "Editor") for person in collection.editors.all()]
     members += [(person, "Analyst") for person in collection.analysts.all()]
     return render(
         request,
-        "settings",
-        collection,
-        title="Settings",
-        tab="settings",
+        "admin/stimuli/collections/settings.html",
         members=members,
-        is_owner=has_role(request.user, collection, "owner"),
-        **{"form": CollectionForm(instance=collection), "member_form": MemberForm(), **forms},
+        form=form,
+        member_form=member_form,
     )
 
 
-@collection_page("delete/", "collection_delete", get="owner", post="owner")
-def delete(request: HttpRequest, collection: Collection) -> HttpResponse:
+@collection_page(
+    "delete/", "collection_delete", under="settings", get=Role.OWNER, post=Role.OWNER, retry=True
+)
+def delete(request: AdminRequest, collection: Collection) -> HttpResponse:
     if request.method == "POST":
         delete_unused(collection, request.user)
         messages.success(request, f"Deleted “{collection}”.")
         return redirect("admin:stimuli_collection_changelist")
     return render(
         request,
-        "delete",
-        collection,
+        "admin/stimuli/delete.html",
         title=f"Delete “{collection}”?",
-        tab="settings",
         loss="Its passages, translations, scores and labels go with it.",
         back=page_url(collection, "settings"),
     )

@@ -3,12 +3,13 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
-from stimuli.admin.frame import collection_page, render, with_progress
+from stimuli.admin.frame import collection_page
 from stimuli.engines import VARIABLE, deployed_engines
 from stimuli.filling import Job, back_translating, suggesting, translating
 from stimuli.models import Collection
-
-PAGE = {"title": "Engines", "tab": "engines"}
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
+from workspace.responses import with_progress
 
 
 class EngineForm(forms.Form):
@@ -35,15 +36,19 @@ class EngineForm(forms.Form):
         return (back_translating if self.prefix == "back" else translating)(self.collection, engines[0])
 
 
-@collection_page("engines/", "engines", get="editor")
-def engines_page(request: HttpRequest, collection: Collection) -> HttpResponseBase:
+@collection_page("engines/", "engines", tab="Engines", order=50, get=Role.EDITOR)
+def engines_page(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     jobs = {prefix: EngineForm(request, collection, prefix) for prefix in ("translate", "back", "suggest")}
     if form := next((form for form in jobs.values() if form.is_valid()), None):
         job = form.job()
         return with_progress(
-            render(request, "engines_working", collection, job=job, **PAGE), job.steps, job.total
+            render(request, "admin/stimuli/engines/working.html", job=job), job.steps, job.total
         )
     with_suggestions = collection.passages.exclude(suggestions="").count()
     return render(
-        request, "engines", collection, **jobs, **PAGE, variable=VARIABLE, with_suggestions=with_suggestions
+        request,
+        "admin/stimuli/engines/engines.html",
+        **jobs,
+        variable=VARIABLE,
+        with_suggestions=with_suggestions,
     )

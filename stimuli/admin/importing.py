@@ -4,13 +4,10 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.http import HttpResponse, QueryDict
 
 from analysis.errors import InputError
-from stimuli.admin.frame import Role, has_role, visible_collection
+from stimuli.admin.frame import collection_page, to_page
 from stimuli.importers.draft import Draft
 from stimuli.importers.guessing import complete_mapping
 from stimuli.importers.inputs import Input, describe_collection, guess_role, prepare
@@ -18,6 +15,8 @@ from stimuli.importers.mapping import FIELDS
 from stimuli.importers.saving import save
 from stimuli.importers.summary import first_rows, summary
 from stimuli.models import Collection
+from workspace.access import Role
+from workspace.frame import AdminRequest
 from workspace.names import numbered_names
 from workspace.uploads import Files, Preview, UploadFlow
 
@@ -142,7 +141,7 @@ def _free_name(stem: str) -> str:
     return next(name for name in numbered_names(stem, " ") if name not in taken)
 
 
-class StimulusUpload(UploadFlow):
+class StimulusUpload(UploadFlow[Collection | None, ImportForm]):
     title = "Import stimuli"
     file_form = FilesForm
     template = "admin/stimuli/import.html"
@@ -151,11 +150,11 @@ class StimulusUpload(UploadFlow):
     def mapping_form(self, files: Files, data: QueryDict | None) -> ImportForm:
         alone = len(files["files"]) == 1
         self._inputs = self._inputs or [Input(file, guess_role(file, alone=alone)) for file in files["files"]]
-        return ImportForm(data, self._inputs, new=self.obj is None)
+        return ImportForm(data, self._inputs, new=self.target is None)
 
     def _draft(self, form: ImportForm) -> Draft:
         chosen, inputs = form.cleaned_data, form.chosen_inputs()
-        collection = self.obj or Collection(name=chosen["name"], owner_id=self.request.user.pk)
+        collection = self.target or Collection(name=chosen["name"], owner_id=self.request.user.pk)
         describe_collection(collection, inputs, chosen["provenance"], chosen["licence"])
         return prepare(collection, inputs, chosen["languages"])
 
@@ -167,28 +166,12 @@ class StimulusUpload(UploadFlow):
         draft = self._draft(form)
         outcome = f"Imported {summary(draft)[0]}"
         collection = save(draft)
-        self.model_admin.log_change(self.request, collection, outcome)
+        admin.site.get_model_admin(Collection).log_change(self.request, collection, outcome)
         messages.success(self.request, outcome)
-        return redirect("admin:stimuli_collection_change", collection.pk)
+        return to_page(collection, "collection_change")
 
 
-def collection_for(request: HttpRequest, pk: int, role: Role) -> Collection:
-    if not has_role(request.user, collection := visible_collection(request, pk), role):
-        raise PermissionDenied
-    return collection
-
-
-class ImportViews(admin.ModelAdmin):
-    def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.import_view)
-        return [
-            path("import/", view, name="stimuli_collection_import"),
-            path("<int:pk>/import/", view, name="stimuli_collection_import_more"),
-            *super().get_urls(),
-        ]
-
-    def import_view(self, request: HttpRequest, pk: int | None = None) -> HttpResponse:
-        if pk is None and not self.has_add_permission(request):
-            raise PermissionDenied
-        collection = None if pk is None else collection_for(request, pk, "editor")
-        return StimulusUpload(self, request, collection).respond()
+@collection_page("import/", "collection_import_more", tab="Import", order=60, get=Role.EDITOR)
+def import_files(request: AdminRequest, collection: Collection | None = None) -> HttpResponse:
+    """Import into the collection, or into a new one."""
+    return StimulusUpload(request, collection).respond()

@@ -4,13 +4,12 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 
 from analysis.errors import InputError
 from analysis.wording import counted
 from stimuli.admin.browsing import colours_in
-from stimuli.admin.frame import collection_page, has_role, render, to_page
+from stimuli.admin.frame import collection_page, to_page
 from stimuli.models import Collection
 from stimuli.selection.filters import SCORE_NAMES
 from stimuli.selection.labelling import apply_thresholds, shares
@@ -25,6 +24,8 @@ from stimuli.selection.thresholds import (
     check_thresholds,
     default_thresholds,
 )
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 ENDS = {"low": "at least", "high": "at most"}
 
@@ -81,8 +82,8 @@ class ThresholdsForm(forms.Form):
 
 
 # An analyst may try thresholds, and not apply them.
-@collection_page("labels/", "labels", post="analyst")
-def labels(request: HttpRequest, collection: Collection) -> HttpResponse:
+@collection_page("labels/", "labels", tab="Labels", order=20, post=Role.ANALYST)
+def labels(request: AdminRequest, collection: Collection) -> HttpResponse:
     held, applied, units = overview(collection), applied_thresholds(collection), request.GET.get("units")
     thresholds = applied if applied and not units else default_thresholds(held, z=units == "z")
     used = {score for threshold in thresholds for score in threshold.bounds}
@@ -94,17 +95,13 @@ def labels(request: HttpRequest, collection: Collection) -> HttpResponse:
     if form.is_valid():
         thresholds, replace = form.thresholds, form.cleaned_data["replace"]
         if "apply" in request.POST:
-            if not has_role(request.user, collection, "editor"):
-                raise PermissionDenied
+            request.frame.require(Role.EDITOR)
             changed = apply_thresholds(collection, thresholds, replace)
             messages.success(request, f"Changed {counted(changed, 'label')}.")
             return to_page(collection, "labels")
     return render(
         request,
-        "labels",
-        collection,
-        title="Labels",
-        tab="labels",
+        "admin/stimuli/labels.html",
         held=held,
         form=form,
         defaults_note=DEFAULTS_NOTE,

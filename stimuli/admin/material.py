@@ -8,11 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from analysis.tables import parse_number
-from stimuli.admin.frame import collection_page, page_url, render, to_page
+from stimuli.admin.frame import collection_page, page_url, to_page
 from stimuli.admin.passages import TextField
 from stimuli.marks import Span, error_spans, in_brackets, read_brackets
 from stimuli.models import BACK_TRANSLATION, HUMAN_SCORES, Collection, Translation
 from stimuli.segments import sentence_scores, sentences
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 USUAL_SCORES = ("adequacy", "qe")
 USUAL_TEXTS = (BACK_TRANSLATION,)
@@ -127,10 +129,13 @@ def _put(values: dict[str, Any], name: str, value: Any) -> None:
 
 
 @collection_page(
-    "passages/<int:passage_id>/translations/<int:translation_id>/cues/", "translation_material", get="editor"
+    "passages/<int:passage_id>/translations/<int:translation_id>/cues/",
+    "translation_material",
+    under="collection_change",
+    get=Role.EDITOR,
 )
 def edit_material(
-    request: HttpRequest, collection: Collection, passage_id: int, translation_id: int
+    request: AdminRequest, collection: Collection, passage_id: int, translation_id: int
 ) -> HttpResponse:
     passage = get_object_or_404(collection.passages, pk=passage_id)
     form = MaterialForm(request, get_object_or_404(passage.translations, pk=translation_id))
@@ -140,10 +145,8 @@ def edit_material(
         return to_page(collection, "passage", passage_id)
     return render(
         request,
-        "material",
-        collection,
+        "admin/stimuli/passages/material.html",
         title=f"Cue material of {form.translation}",
-        tab="browse",
         form=form,
         scores=form.starting("score"),
         texts=form.starting("text"),

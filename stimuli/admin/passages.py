@@ -8,11 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from stimuli.admin.browsing import colours_in
-from stimuli.admin.frame import collection_page, page_url, render, to_page
+from stimuli.admin.frame import collection_page, page_url, to_page
 from stimuli.models import Collection, Passage, Translation
 from stimuli.selection.editing import delete_unused, outdated_by, save_edit
 from stimuli.selection.extending import neighbours
 from stimuli.selection.overview import translations_in
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 LONGEST_TEXT = 50_000
 
@@ -78,18 +80,16 @@ class TranslationForm(RowForm):
         vars(self.instance).update(outdated_by(self.changed_data, self.instance))
 
 
-@collection_page("passages/<int:passage_id>/", "passage")
-def show_passage(request: HttpRequest, collection: Collection, passage_id: int) -> HttpResponse:
+@collection_page("passages/<int:passage_id>/", "passage", under="collection_change")
+def show_passage(request: AdminRequest, collection: Collection, passage_id: int) -> HttpResponse:
     passage = get_object_or_404(collection.passages, pk=passage_id)
     around = list(neighbours(passage, 1, 1))
     place = around.index(passage)
     labels = translations_in(collection).order_by().values_list("label", flat=True).distinct()
     return render(
         request,
-        "passage",
-        collection,
+        "admin/stimuli/passages/passage.html",
         title=f"Passage {passage}",
-        tab="browse",
         passage=passage,
         translations=passage.translations.all(),
         colours=colours_in(collection, labels),
@@ -98,9 +98,13 @@ def show_passage(request: HttpRequest, collection: Collection, passage_id: int) 
     )
 
 
-@collection_page("passages/add/", "passage_add", get="editor")
-@collection_page("passages/<int:passage_id>/edit/", "passage_edit", get="editor")
-def edit_passage(request: HttpRequest, collection: Collection, passage_id: int | None = None) -> HttpResponse:
+@collection_page("passages/add/", "passage_add", under="collection_change", get=Role.EDITOR)
+@collection_page(
+    "passages/<int:passage_id>/edit/", "passage_edit", under="collection_change", get=Role.EDITOR
+)
+def edit_passage(
+    request: AdminRequest, collection: Collection, passage_id: int | None = None
+) -> HttpResponse:
     if passage_id is None:
         passage, back, delete = Passage(collection=collection), page_url(collection, "collection_change"), ""
     else:
@@ -109,12 +113,22 @@ def edit_passage(request: HttpRequest, collection: Collection, passage_id: int |
     return _edit(request, collection, PassageForm(request, passage, collection.passages), back, delete)
 
 
-@collection_page("passages/<int:passage_id>/translations/add/", "translation_add", get="editor")
 @collection_page(
-    "passages/<int:passage_id>/translations/<int:translation_id>/", "translation_edit", get="editor"
+    "passages/<int:passage_id>/translations/add/",
+    "translation_add",
+    under="collection_change",
+    get=Role.EDITOR,
+    retry=True,
+)
+@collection_page(
+    "passages/<int:passage_id>/translations/<int:translation_id>/",
+    "translation_edit",
+    under="collection_change",
+    get=Role.EDITOR,
+    retry=True,
 )
 def edit_translation(
-    request: HttpRequest, collection: Collection, passage_id: int, translation_id: int | None = None
+    request: AdminRequest, collection: Collection, passage_id: int, translation_id: int | None = None
 ) -> HttpResponse:
     passage = get_object_or_404(collection.passages, pk=passage_id)
     translation, delete = Translation(passage=passage), ""
@@ -126,7 +140,7 @@ def edit_translation(
 
 
 def _edit(
-    request: HttpRequest, collection: Collection, form: RowForm, back: str, delete: str
+    request: AdminRequest, collection: Collection, form: RowForm, back: str, delete: str
 ) -> HttpResponse:
     row, name = form.instance, form.instance._meta.verbose_name
     title = f"Edit {name} {row}" if row.pk else f"New {name}"
@@ -134,15 +148,25 @@ def _edit(
         save_edit(row, form.changed_data)
         messages.success(request, f"Saved {name} “{row}”.")
         return to_page(collection, "passage", getattr(row, "passage_id", row.pk))
-    return render(request, "form", collection, title=title, tab="browse", form=form, back=back, delete=delete)
+    return render(request, "admin/stimuli/form.html", title=title, form=form, back=back, delete=delete)
 
 
-@collection_page("passages/<int:passage_id>/delete/", "passage_delete", get="editor")
 @collection_page(
-    "passages/<int:passage_id>/translations/<int:translation_id>/delete/", "translation_delete", get="editor"
+    "passages/<int:passage_id>/delete/",
+    "passage_delete",
+    under="collection_change",
+    get=Role.EDITOR,
+    retry=True,
+)
+@collection_page(
+    "passages/<int:passage_id>/translations/<int:translation_id>/delete/",
+    "translation_delete",
+    under="collection_change",
+    get=Role.EDITOR,
+    retry=True,
 )
 def delete_row(
-    request: HttpRequest, collection: Collection, passage_id: int, translation_id: int | None = None
+    request: AdminRequest, collection: Collection, passage_id: int, translation_id: int | None = None
 ) -> HttpResponse:
     passage = get_object_or_404(collection.passages, pk=passage_id)
     row = passage if translation_id is None else get_object_or_404(passage.translations, pk=translation_id)
@@ -154,10 +178,8 @@ def delete_row(
         return to_page(collection, "passage", passage_id)
     return render(
         request,
-        "delete",
-        collection,
+        "admin/stimuli/delete.html",
         title=f"Delete {row._meta.verbose_name} “{row}”?",
-        tab="browse",
         loss=f"Its {'translations' if row is passage else 'scores'} go with it.",
         back=page_url(collection, "passage", passage_id),
     )

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 
 from analysis.errors import InputError
-from stimuli.admin.frame import View, collection_page, page_url
+from stimuli.admin.frame import collection_page, page_url
 from stimuli.admin.queries import filters_in
 from stimuli.models import Collection, Translation
 from stimuli.selection.extending import extend, outcome
@@ -17,11 +17,13 @@ from stimuli.selection.filters import selected
 from stimuli.selection.joining import join
 from stimuli.selection.matching import choose
 from stimuli.selection.overview import translations_in
+from workspace.access import Role
+from workspace.frame import AdminRequest, View
 
-Action = Callable[[HttpRequest, Collection, list[Translation]], HttpResponse]
+Action = Callable[[AdminRequest, Collection, list[Translation]], HttpResponse]
 
 
-def _chosen(request: HttpRequest, collection: Collection) -> list[Translation]:
+def _chosen(request: AdminRequest, collection: Collection) -> list[Translation]:
     if request.POST.get("scope") == "all":
         return choose(collection, selected(collection, filters_in(request.GET)), request.GET.getlist("match"))
     ticked = [pk for box in request.POST.getlist("ticked") for pk in box.split(",")]
@@ -32,7 +34,7 @@ def _chosen(request: HttpRequest, collection: Collection) -> list[Translation]:
     return sorted(chosen, key=lambda translation: keys.index(translation.pk))
 
 
-def _list_url(request: HttpRequest, collection: Collection) -> str:
+def _list_url(request: AdminRequest, collection: Collection) -> str:
     return page_url(collection, "matches" if "match" in request.GET else "collection_change")
 
 
@@ -40,7 +42,7 @@ def on_selection(action: Action) -> View:
     """A refusal leads back to the list as it was filtered."""
 
     @functools.wraps(action)
-    def view(request: HttpRequest, collection: Collection) -> HttpResponse:
+    def view(request: AdminRequest, collection: Collection) -> HttpResponse:
         try:
             if request.method == "POST":
                 return action(request, collection, _chosen(request, collection))
@@ -51,16 +53,16 @@ def on_selection(action: Action) -> View:
     return view
 
 
-@collection_page("send/", "send", post="analyst")
+@collection_page("send/", "send", under="collection_change", post=Role.ANALYST)
 @on_selection
-def send(request: HttpRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
+def send(request: AdminRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
     keys = ",".join(str(translation.pk) for translation in chosen)
     return HttpResponseRedirect(f"{reverse('admin:surveys_study_receive')}?translations={keys}")
 
 
-@collection_page("extend/", "extend")
+@collection_page("extend/", "extend", under="collection_change")
 @on_selection
-def add_context(request: HttpRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
+def add_context(request: AdminRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
     before, _, after = request.POST.get("neighbours", "").partition(",")
     sides = [int(side) if side in ("1", "2") else 0 for side in (before, after)]
     longer = extend(chosen, sides[0], sides[1], request.user)
@@ -69,9 +71,9 @@ def add_context(request: HttpRequest, collection: Collection, chosen: list[Trans
     return HttpResponseRedirect(f"{_list_url(request, longer[0].passage.collection)}?{query}")
 
 
-@collection_page("join/", "join")
+@collection_page("join/", "join", under="collection_change")
 @on_selection
-def join_sentences(request: HttpRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
+def join_sentences(request: AdminRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
     passage = join(chosen, request.user).passage
     messages.success(request, f"Joined them in “{passage.collection}”. Each sentence keeps its scores.")
     return HttpResponseRedirect(page_url(passage.collection, "passage", passage.pk))

@@ -1,13 +1,13 @@
-from django.contrib import admin
 from django.db.models import Count, F, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from surveys.admin.starting import example_summaries
 from surveys.models import Participant, Study
+from workspace.frame import render
 
 
-def home(request: HttpRequest) -> HttpResponse:
+def home(request: HttpRequest) -> TemplateResponse:
     visible = Study.objects.visible_to(request.user)
     counted = (
         Participant.objects.filter(
@@ -22,9 +22,7 @@ def home(request: HttpRequest) -> HttpResponse:
     studies = (
         visible.select_related("owner").only("title", "slug", "state", "owner__username").order_by("-pk")
     )
-    context = {
-        "title": "Studies",
-        "studies": [(study, counts.get(study.pk)) for study in studies],
-        "examples": example_summaries(),
-    }
-    return TemplateResponse(request, "admin/home.html", {**admin.site.each_context(request), **context})
+    with_counts = [(study, counts.get(study.pk)) for study in studies]
+    return render(
+        request, "admin/home.html", title="Studies", studies=with_counts, examples=example_summaries()
+    )

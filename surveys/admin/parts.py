@@ -13,12 +13,13 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.text import capfirst
 
-from surveys.admin.frame import enter, frame_of, page_url
+from surveys.admin.frame import STUDIES, frame_of, page_url
 from surveys.admin.sections import sections_of
 from surveys.draft.renaming import follow_renaming, has_answers_under, mentions
 from surveys.draft.rows import next_order, parent_of, path_to_study, rows_of, siblings_of
 from surveys.models import Run, Study
 from surveys.versions.outputs import plugin_outputs
+from workspace.frame import signed_in
 
 
 def change_url(row: Model) -> str:
@@ -108,7 +109,7 @@ class StudyPartAdmin(admin.ModelAdmin):
         found = model.objects.filter(pk=pk) if pk.isdecimal() else model.objects.none()
         if (study_id := found.values_list(study, flat=True).first()) is None:
             raise Http404
-        enter(request, study_id, self.tab)
+        STUDIES.enter(signed_in(request), study_id, self.tab)
         return found.get()
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:

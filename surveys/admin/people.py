@@ -9,7 +9,8 @@ from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group, Permission, User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
+
+from workspace.frame import render
 
 admin.site.unregister([Group, User])
 
@@ -42,10 +43,8 @@ class PersonAdmin(auth_admin.UserAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        context = {"title": "People", "people": User.objects.order_by("-is_active", "username")}
-        return TemplateResponse(
-            request, "admin/people.html", {**self.admin_site.each_context(request), **context}
-        )
+        people = User.objects.order_by("-is_active", "username")
+        return render(request, "admin/people.html", title="People", people=people)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         obj.is_staff = True

@@ -5,9 +5,8 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
+from django.contrib import messages
+from django.http import HttpResponse
 from django.utils.text import slugify
 
 from analysis.errors import InputError
@@ -17,6 +16,7 @@ from surveys.draft.schema import FORMAT
 from surveys.models import Study
 from surveys.studyfile.loading import copy_study, examples, load, read_document
 from surveys.studyfile.yamltext import LARGEST_FILE
+from workspace.frame import AdminRequest, render
 from workspace.names import numbered_names
 
 ROOM_FOR_SLUG = 50
@@ -85,7 +85,7 @@ class StartForm(forms.Form):
         return {"title": typed["title"] or title, "slug": typed["slug"] or free_slug(typed["title"] or slug)}
 
 
-def start_study(request: HttpRequest) -> HttpResponse:
+def start_study(request: AdminRequest) -> HttpResponse:
     form = StartForm(request.user, request.POST or None, request.FILES or None, initial=request.GET.dict())
     if form.is_valid():
         try:
@@ -95,5 +95,4 @@ def start_study(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, "Your study is ready to edit. Nobody can take it until you publish.")
             return to_page(study, "overview")
-    context = {**admin.site.each_context(request), "title": "New study", "form": form}
-    return TemplateResponse(request, "admin/start.html", context)
+    return render(request, "admin/start.html", title="New study", form=form)

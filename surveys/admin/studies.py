@@ -4,13 +4,13 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import path
+from django.urls import URLPattern, path
 
 from surveys.admin.design.bulkitems import receive
 from surveys.admin.design.pages import FOLDED, MARKDOWN
-from surveys.admin.frame import Role, enter, render, study_page, study_urls, text_file, to_page
+from surveys.admin.frame import STUDIES, study_page, to_page
 from surveys.admin.sections import sections_of
 from surveys.admin.starting import start_study
 from surveys.draft.deleting import delete_study, holds_real_responses
@@ -18,6 +18,9 @@ from surveys.draft.drafts import whole_draft
 from surveys.models import Study
 from surveys.studyfile.dumping import dump
 from surveys.studyfile.yamltext import to_yaml
+from workspace.access import Role
+from workspace.frame import AdminRequest, View, render
+from workspace.responses import text_file
 
 FIELDSETS: list[tuple[Any, Any]] = [
     (None, {"fields": ("title", "slug", "language")}),
@@ -38,21 +41,22 @@ FIELDSETS: list[tuple[Any, Any]] = [
 class StudyAdmin(admin.ModelAdmin):
     """Serves the study's own pages in place of Django's."""
 
-    def get_urls(self) -> list[Any]:
-        stock: dict[str, Any] = {
+    def get_urls(self) -> list[URLPattern]:
+        unframed: dict[str, tuple[str, View]] = {
             "changelist": ("", lambda request: redirect("admin:index")),
             "add": ("add/", start_study),
             "receive": ("receive/", receive),
-            "change": (
-                "<int:pk>/change/",
-                lambda request, pk: to_page(enter(request, pk, "").study, "overview"),
-            ),
+            "change": ("<int:pk>/change/", _to_overview),
         }
         named = [
             path(route, self.admin_site.admin_view(view), name=f"surveys_study_{name}")
-            for name, (route, view) in stock.items()
+            for name, (route, view) in unframed.items()
         ]
-        return [*named, *study_urls(self.admin_site)]
+        return [*named, *STUDIES.urls(self.admin_site)]
+
+
+def _to_overview(request: AdminRequest, pk: int) -> HttpResponse:
+    return to_page(STUDIES.enter(request, pk, "overview").subject, "overview")
 
 
 class SettingsForm(forms.ModelForm):
@@ -86,7 +90,7 @@ class SettingsForm(forms.ModelForm):
 
 
 @study_page("settings/", "settings", tab="Settings", order=15)
-def settings(request: HttpRequest, study: Study) -> HttpResponse:
+def settings(request: AdminRequest, study: Study) -> HttpResponse:
     form = SettingsForm(request.POST or None, instance=Study.objects.get(pk=study.pk))
     if form.is_valid():
         form.store()
@@ -97,7 +101,7 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @study_page("file/", "file", under="publish")
-def study_file(request: HttpRequest, study: Study) -> HttpResponse:
+def study_file(request: AdminRequest, study: Study) -> HttpResponse:
     if (number := request.GET.get("version", "")).isdecimal():
         document, name = get_object_or_404(study.versions, number=number).document, f"{study.slug}-v{number}"
     else:
@@ -106,7 +110,7 @@ def study_file(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @study_page("delete/", "delete", under="settings", get=Role.OWNER, post=Role.OWNER)
-def delete(request: HttpRequest, study: Study) -> HttpResponse:
+def delete(request: AdminRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         delete_study(study)
         messages.success(request, f"Deleted “{study}”.")

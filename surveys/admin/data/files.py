@@ -2,14 +2,14 @@
 
 import re
 from functools import cached_property
-from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import FileResponse, Http404, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 
-from surveys.admin.frame import Role, render, study_admin, study_page, to_page
+from analysis.errors import InputError
+from surveys.admin.frame import study_page, to_page
 from surveys.draft.rows import rows_of
 from surveys.exporting import bundle
 from surveys.exporting.records import record_files
@@ -21,6 +21,8 @@ from surveys.importing.sheet import Sheet
 from surveys.importing.summary import participants, summary
 from surveys.models import Study, Task
 from surveys.review.intake import store_import
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 from workspace.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
 
 DOWNLOADS = {
@@ -35,7 +37,7 @@ DOWNLOADS = {
 
 
 @study_page("data/", "data", tab="Data", order=80)
-def data(request: HttpRequest, study: Study) -> HttpResponse:
+def data(request: AdminRequest, study: Study) -> HttpResponse:
     counts = dict(study.participants.values_list("origin").annotate(Count("id")).order_by())
     real, simulated = counts.get("live", 0) + counts.get("imported", 0), counts.get("simulated", 0)
     shows_simulated = "simulated" in request.GET
@@ -47,7 +49,7 @@ def data(request: HttpRequest, study: Study) -> HttpResponse:
     }
     return render(
         request,
-        "admin/study/data.html",
+        "admin/study/data/data.html",
         real=real,
         simulated=simulated,
         imported=counts.get("imported", 0),
@@ -58,7 +60,7 @@ def data(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @study_page("data/download/", "data_download", under="data")
-def download(request: HttpRequest, study: Study) -> HttpResponseBase:
+def download(request: AdminRequest, study: Study) -> HttpResponseBase:
     if (part := request.GET.get("part", "")) and part not in bundle.PARTS:
         raise Http404
     name, file = bundle.download(study, simulated="simulated" in request.GET, part=part)
@@ -66,11 +68,11 @@ def download(request: HttpRequest, study: Study) -> HttpResponseBase:
 
 
 @study_page("data/import/", "data_import", under="data", get=Role.EDITOR)
-def upload(request: HttpRequest, study: Study) -> HttpResponse:
-    return ResponseUpload(study_admin(), request, study).respond()
+def upload(request: AdminRequest, study: Study) -> HttpResponse:
+    return ResponseUpload(request, study).respond()
 
 
-class ResponseUpload(UploadFlow):
+class ResponseUpload(UploadFlow[Study, MappingForm]):
     title = "Import responses"
     help = (
         "A table with one row for each participant: laid out like wide.csv, or as Qualtrics exports it. "
@@ -80,12 +82,11 @@ class ResponseUpload(UploadFlow):
 
     @cached_property
     def editions(self) -> Editions:
-        return editions_for_data(self.obj)
+        return editions_for_data(self.target)
 
-    def _page(self, **context: Any) -> HttpResponse:
+    def explain(self, error: InputError) -> str:
         # Messages name command-line options in brackets. Here the form below stands for them.
-        problem = re.sub(r" \(--[^)]*\)", "", context.pop("problem", ""))
-        return super()._page(**context, problem=problem)
+        return re.sub(r" \(--[^)]*\)", "", str(error))
 
     def sheet(self, files: Files) -> Sheet:
         self._sheet = self._sheet or read_responses(files["file"][0], self.editions, Choices())
@@ -94,13 +95,13 @@ class ResponseUpload(UploadFlow):
     def mapping_form(self, files: Files, data: QueryDict | None) -> MappingForm:
         return MappingForm(data, self.sheet(files), self.editions)
 
-    def preview(self, files: Files, form: Any) -> Preview:
-        checked = ResponseImport(self.obj, self.editions, self.sheet(files), form.choices())
+    def preview(self, files: Files, form: MappingForm) -> Preview:
+        checked = ResponseImport(self.target, self.editions, self.sheet(files), form.choices())
         lines = [f"This adds {participants(len(checked.new))}.", *summary(checked)]
         return Preview(lines, *checked.sample(PREVIEW_ROWS))
 
-    def apply(self, files: Files, form: Any) -> HttpResponse:
-        checked = ResponseImport(self.obj, self.editions, self.sheet(files), form.choices())
+    def apply(self, files: Files, form: MappingForm) -> HttpResponse:
+        checked = ResponseImport(self.target, self.editions, self.sheet(files), form.choices())
         store_import(checked)
         messages.success(self.request, f"Imported {participants(len(checked.new))}.")
-        return to_page(self.obj, "data")
+        return to_page(self.target, "data")

@@ -3,13 +3,13 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 
 from analysis.spec.label_rules import VERDICTS, labels_met, rated_questions
 from stimuli.admin.frame import collection_page
 from stimuli.admin.selections import on_selection
 from stimuli.models import Collection, Translation
-from surveys.admin.frame import render, study_page, to_page
+from surveys.admin.frame import study_page, to_page
 from surveys.admin.parts import PartForm, StudyPartAdmin, add_url, change_url
 from surveys.admin.plan.fields import picker
 from surveys.label_checks.creating import create_check
@@ -17,18 +17,20 @@ from surveys.label_checks.verdicts import checked_translations, record_verdicts,
 from surveys.models import LabelRule, Participant, Question, Study
 from surveys.results.datasets import load_dataset
 from surveys.versions.plans import working_plan
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 
-@collection_page("check/", "check", post="analyst")
+@collection_page("check/", "check", under="collection_change", post=Role.ANALYST)
 @on_selection
-def make_check(request: HttpRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
+def make_check(request: AdminRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
     study = create_check(chosen, owner=request.user)
     messages.success(request, "Your check study is a draft. Put in your own consent text, then publish it.")
     return to_page(study, "overview")
 
 
 @study_page("labels/", "labels", tab="Labels", order=75, shown=lambda study: study.label_rules.exists())
-def labels(request: HttpRequest, study: Study) -> HttpResponse:
+def labels(request: AdminRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         messages.success(
             request, f"Recorded in the collection: {tally(record_verdicts(study, request.user))}."
@@ -40,14 +42,14 @@ def labels(request: HttpRequest, study: Study) -> HttpResponse:
     ]
     return render(
         request,
-        "admin/study/labels.html",
+        "admin/study/data/labels.html",
         rules=sorted(rules, key=lambda entry: [rule.label for rule in plan].index(entry[0])),
         add_rule=add_url(LabelRule, study),
         **(_results(request, study) if plan else {}),
     )
 
 
-def _results(request: HttpRequest, study: Study) -> dict[str, Any]:
+def _results(request: AdminRequest, study: Study) -> dict[str, Any]:
     from analysis.report.sections.labels import agreement_table, rating_cells
     from analysis.results.agreement import (
         agreement,  # pandas must not load with the server

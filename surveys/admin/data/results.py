@@ -7,13 +7,14 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse
 from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
 
-from surveys.admin.frame import page_url, render, study_page
+from surveys.admin.frame import page_url, study_page
 from surveys.models import Participant, Study
 from surveys.results.datasets import load_dataset
+from workspace.frame import AdminRequest, render
 
 if TYPE_CHECKING:
     from analysis.report import Report
@@ -26,7 +27,7 @@ def _report(study: Study, simulated: bool) -> "Report":
 
 
 @study_page("results/", "results", tab="Results", order=70)
-def results(request: HttpRequest, study: Study) -> HttpResponse:
+def results(request: AdminRequest, study: Study) -> HttpResponse:
     from analysis.report import html
 
     people = study.participants
@@ -42,7 +43,7 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     body = html.body(_report(study, simulated), lambda block, kind: link(block.path(kind)))
     return render(
         request,
-        "admin/study/results.html",
+        "admin/study/data/results.html",
         report=mark_safe(body),
         simulated=simulated,
         has_simulated=has_simulated,
@@ -52,7 +53,7 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @study_page("results/file/", "results_file", under="results")
-def results_file(request: HttpRequest, study: Study) -> FileResponse:
+def results_file(request: AdminRequest, study: Study) -> FileResponse:
     name, simulated = request.GET.get("name", "report.html"), request.GET.get("simulated") == "1"
     report = _report(study, simulated)
     if name == "report.html":
@@ -81,6 +82,6 @@ def _zipped(report: "Report") -> bytes:
 
 
 @study_page("results/report.css", "results_style", under="results")
-def results_style(request: HttpRequest, study: Study) -> HttpResponse:
+def results_style(request: AdminRequest, study: Study) -> HttpResponse:
     """It is kept with the report's templates, since a saved report carries it inside."""
     return HttpResponse((files("analysis") / "report/templates/report.css").read_bytes(), "text/css")

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.http import FileResponse, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404
-from django.template.response import TemplateResponse
 
 from analysis.errors import InputError
 from analysis.tables import write_xlsx
@@ -18,19 +17,21 @@ from analysis.wording import counted
 from stimuli.models import Collection, Passage, Translation
 from surveys.admin.design.pages import at_block
 from surveys.admin.design.translationrules import RulesForm
-from surveys.admin.frame import Role, page_url, render, study_admin, study_page, to_page
+from surveys.admin.frame import page_url, study_page, to_page
 from surveys.draft.drafts import whole_draft
 from surveys.draft.items import MOST_ITEMS, add_items, picks_from
 from surveys.draft.itemsheets import item_sheet
 from surveys.draft.itemtables import PLAIN_COLUMNS, ItemTable
 from surveys.models import Block, Study
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 from workspace.uploads import Files, Preview, UploadFlow
 
 PASSAGES_A_PAGE = 50
 
 
 @study_page("blocks/<int:block_id>/template/", "item_template", under="overview")
-def template(request: HttpRequest, study: Study, block_id: int) -> FileResponse:
+def template(request: AdminRequest, study: Study, block_id: int) -> FileResponse:
     get_object_or_404(study.blocks, pk=block_id)
     draft = whole_draft(study)
     block = next(block for block in draft.blocks.all() if block.pk == block_id)
@@ -40,39 +41,39 @@ def template(request: HttpRequest, study: Study, block_id: int) -> FileResponse:
 
 
 @study_page("blocks/<int:block_id>/import/", "item_import", under="overview", get=Role.EDITOR)
-def from_spreadsheet(request: HttpRequest, study: Study, block_id: int) -> HttpResponse:
-    return ItemUpload(study_admin(), request, get_object_or_404(study.blocks, pk=block_id)).respond()
+def from_spreadsheet(request: AdminRequest, study: Study, block_id: int) -> HttpResponse:
+    return ItemUpload(request, get_object_or_404(study.blocks, pk=block_id)).respond()
 
 
 class ReplaceForm(forms.Form):
     replace = forms.BooleanField(label="Replace the items that the block has now", required=False)
 
 
-class ItemUpload(UploadFlow):
+class ItemUpload(UploadFlow[Block, ReplaceForm | None]):
     title = "Items from a spreadsheet"
     confirm_label = "Import the items"
-    template = "admin/study/item_import.html"
+    template = "admin/study/design/item_import.html"
 
     def expect(self) -> Sequence[str]:
-        return [*PLAIN_COLUMNS, *(f"translation: {each}" for each in self.obj.study.conditions.all())]
+        return [*PLAIN_COLUMNS, *(f"translation: {each}" for each in self.target.study.conditions.all())]
 
     def _clashes(self, items: ItemTable) -> list[str]:
-        present = {key.lower() for key in self.obj.items.values_list("key", flat=True)}
+        present = {key.lower() for key in self.target.items.values_list("key", flat=True)}
         return [row.pick.key for row in items.rows if row.pick.key.lower() in present]
 
-    def mapping_form(self, files: Files, data: QueryDict | None) -> forms.Form | None:
-        if not self.obj.items.exists():
+    def mapping_form(self, files: Files, data: QueryDict | None) -> ReplaceForm | None:
+        if not self.target.items.exists():
             return None
-        clash = data is None and bool(self._clashes(ItemTable(self.table(files), self.obj)))
+        clash = data is None and bool(self._clashes(ItemTable(self.table(files), self.target)))
         return ReplaceForm(data, initial={"replace": clash})
 
-    def preview(self, files: Files, form: Any) -> Preview:
+    def preview(self, files: Files, form: ReplaceForm | None) -> Preview:
         table = self.table(files)
-        items = ItemTable(table, self.obj)
-        summary = [f"This adds {counted(len(items.rows), 'item')} to block “{self.obj}”."]
+        items = ItemTable(table, self.target)
+        summary = [f"This adds {counted(len(items.rows), 'item')} to block “{self.target}”."]
         if form and form.cleaned_data["replace"]:
             summary.append(
-                f"It removes the {counted(self.obj.items.count(), 'item')} there now. Only a row with the "
+                f"It removes the {counted(self.target.items.count(), 'item')} there now. Only a row with the "
                 "same name and texts keeps its labels, scores and error marks."
             )
         elif clashes := self._clashes(items):
@@ -85,15 +86,15 @@ class ItemUpload(UploadFlow):
             summary.append(f"These columns are not understood, and are left out: {', '.join(items.ignored)}.")
         return Preview(summary, table.columns, table.rows)
 
-    def apply(self, files: Files, form: Any) -> HttpResponse:
-        items = ItemTable(self.table(files), self.obj).save(
+    def apply(self, files: Files, form: ReplaceForm | None) -> HttpResponse:
+        items = ItemTable(self.table(files), self.target).save(
             replace=bool(form and form.cleaned_data["replace"])
         )
         messages.success(self.request, f"Imported {counted(len(items), 'item')}.")
-        return HttpResponseRedirect(at_block(self.request, self.obj))
+        return HttpResponseRedirect(at_block(self.request, self.target))
 
 
-def _collections(request: HttpRequest, study: Study) -> QuerySet[Collection]:
+def _collections(request: AdminRequest, study: Study) -> QuerySet[Collection]:
     return Collection.objects.filter(
         Q(pk__in=Collection.objects.visible_to(request.user)) | Q(pk=study.collection_id)
     )
@@ -105,7 +106,7 @@ class SearchForm(forms.Form):
 
 
 @study_page("blocks/<int:block_id>/pick/", "item_pick", under="overview", get=Role.EDITOR)
-def from_collection(request: HttpRequest, study: Study, block_id: int) -> HttpResponse:
+def from_collection(request: AdminRequest, study: Study, block_id: int) -> HttpResponse:
     block, collections = get_object_or_404(study.blocks, pk=block_id), _collections(request, study)
     query: dict[str, Any] = request.GET.dict()
     query.setdefault(
@@ -124,16 +125,16 @@ def from_collection(request: HttpRequest, study: Study, block_id: int) -> HttpRe
             )
     page = Paginator(passages, PASSAGES_A_PAGE).get_page(request.GET.get("page"))
     context = {"form": form, "page": page, "target": block, "collections": collections.exists()}
-    return render(request, "admin/study/item_pick.html", title="Items from a collection", **context)
+    return render(request, "admin/study/design/item_pick.html", title="Items from a collection", **context)
 
 
-def _ids(request: HttpRequest, name: str) -> list[int]:
+def _ids(request: AdminRequest, name: str) -> list[int]:
     texts = ",".join(request.GET.getlist(name)).split(",")
     return [int(text) for text in texts if text.isdecimal() and len(text) < 18][:MOST_ITEMS]
 
 
 @study_page("blocks/<int:block_id>/add/", "item_add", under="overview", get=Role.EDITOR)
-def add_selection(request: HttpRequest, study: Study, block_id: int) -> HttpResponse:
+def add_selection(request: AdminRequest, study: Study, block_id: int) -> HttpResponse:
     block, wanted = get_object_or_404(study.blocks, pk=block_id), _ids(request, "translations")
     visible = Passage.objects.filter(collection__in=_collections(request, study))
     found = Translation.objects.filter(passage__in=visible).select_related("passage").in_bulk(wanted)
@@ -163,12 +164,11 @@ def add_selection(request: HttpRequest, study: Study, block_id: int) -> HttpResp
     )
 
 
-def receive(request: HttpRequest) -> HttpResponse:
+def receive(request: AdminRequest) -> HttpResponse:
     """Asks which study and block a selection of stimuli is for."""
     blocks = Block.objects.filter(study__in=Study.objects.editable_by(request.user)).select_related("study")
     targets = [
         (block, f"{page_url(block.study, 'item_add', block.pk)}?{request.GET.urlencode(safe=',')}")
         for block in blocks.order_by("-study_id", "order")
     ]
-    context = {**admin.site.each_context(request), "title": "Send to a study", "targets": targets}
-    return TemplateResponse(request, "admin/receive.html", context)
+    return render(request, "admin/receive.html", title="Send to a study", targets=targets)

@@ -3,17 +3,19 @@
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from analysis.errors import InputError
-from surveys.admin.frame import Role, render, study_page
+from surveys.admin.frame import study_page
 from surveys.admin.parts import change_url
 from surveys.draft.rows import rows_of
 from surveys.models import Block, Item, Study, Task
 from surveys.plugins import Material
 from surveys.tasks import task_kinds
 from surveys.versions.freezing import material_of
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 
 def gold_tasks(block: Block) -> list[Task]:
@@ -28,7 +30,7 @@ def _materials(study: Study, item: Item, tasks: list[Task]) -> list[Material]:
 
 
 @study_page("items/<int:item_id>/gold/", "gold", under="overview", get=Role.EDITOR)
-def gold(request: HttpRequest, study: Study, item_id: int) -> HttpResponse:
+def gold(request: AdminRequest, study: Study, item_id: int) -> HttpResponse:
     item = get_object_or_404(rows_of(study, Item), pk=item_id)
     if not (tasks := gold_tasks(item.block)):
         raise InputError("No task of this item's block has a gold standard.")
@@ -52,7 +54,7 @@ def gold(request: HttpRequest, study: Study, item_id: int) -> HttpResponse:
         raise InputError(f"Task “{task}” in item “{item}” {error}.") from error
     return render(
         request,
-        "admin/study/gold.html",
+        "admin/study/design/gold.html",
         title=f"Gold standard of item {item}",
         item_url=change_url(item),
         items=item.block.items.all(),

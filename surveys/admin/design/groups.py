@@ -4,16 +4,18 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
 from analysis.errors import InputError
-from surveys.admin.frame import Role, render, study_page, to_page
+from surveys.admin.frame import study_page, to_page
 from surveys.admin.parts import PartForm, StudyPartAdmin
 from surveys.draft.groups import make_latin_groups, set_runs, write_out_groups
 from surveys.draft.rows import rows_of
 from surveys.models import Condition, Group, Item, Run, Study
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 RUN_PARTS = ("block", "condition", "item_set")
 
@@ -33,7 +35,7 @@ class RunRows(forms.Widget):
         return list(zip(*(data.getlist(f"run_{part}") for part in RUN_PARTS), strict=False))
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
-        return render_to_string("admin/study/runs.html", {"runs": value, **self.offered})
+        return render_to_string("admin/study/design/runs.html", {"runs": value, **self.offered})
 
 
 class GroupForm(PartForm):
@@ -88,7 +90,7 @@ class GroupAdmin(StudyPartAdmin):
 
 @study_page("groups/", "groups", under="overview", get=Role.EDITOR)
 @require_POST
-def switch_groups(request: HttpRequest, study: Study) -> HttpResponse:
+def switch_groups(request: AdminRequest, study: Study) -> HttpResponse:
     if "automatic" in request.POST:
         study.groups.all().delete()
         messages.success(request, "Each condition now has one group, which goes through every block.")
@@ -126,7 +128,7 @@ class LatinForm(forms.Form):
 
 
 @study_page("groups/latin/", "latin", under="overview", get=Role.EDITOR)
-def latin_square(request: HttpRequest, study: Study) -> HttpResponse:
+def latin_square(request: AdminRequest, study: Study) -> HttpResponse:
     form = LatinForm(study, request.POST or None)
     if form.is_valid():
         chosen = form.cleaned_data

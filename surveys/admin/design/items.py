@@ -21,7 +21,7 @@ def _following(item: Item) -> Item | None:
 class ItemAdmin(StudyPartAdmin):
     form = ItemForm
     fields = ("key", "item_set")
-    change_form_template = "admin/study/item.html"
+    change_form_template = "admin/study/design/item.html"
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
         form = super().get_form(request, obj, change, **options)

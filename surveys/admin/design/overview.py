@@ -1,17 +1,19 @@
 from typing import Any
 
 from django.apps import apps
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.views.decorators.http import require_POST
 
 from analysis.errors import InputError
-from surveys.admin.frame import Role, render, study_page
+from surveys.admin.frame import study_page
 from surveys.draft.rows import reorder
 from surveys.models import Item, Study
 from surveys.models.fields import Ordered
 from surveys.review.checks import review
 from surveys.versions.changes import changes_since
 from surveys.versions.chart import flow
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 
 def _excerpt(item: Item) -> str:
@@ -20,13 +22,13 @@ def _excerpt(item: Item) -> str:
 
 
 @study_page("", "overview", tab="Design", order=10)
-def overview(request: HttpRequest, study: Study) -> HttpResponse:
+def overview(request: AdminRequest, study: Study) -> HttpResponse:
     reviewed = review(study)
     draft, chart = reviewed.draft, flow(reviewed.design)
     published = study.current_version if study.state != Study.State.DRAFT else None
     return render(
         request,
-        "admin/study/overview.html",
+        "admin/study/design/overview.html",
         draft=draft,
         flow=chart,
         differs=any(trial.differs for trials in chart.values() for trial in trials),
@@ -41,7 +43,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_page("reorder/<slug:model>/", "reorder", under="overview", get=Role.EDITOR)
 @require_POST
-def save_order(request: HttpRequest, study: Study, model: str) -> HttpResponse:
+def save_order(request: AdminRequest, study: Study, model: str) -> HttpResponse:
     ordered: dict[Any, Any] = {
         each._meta.model_name: each for each in apps.get_models() if issubclass(each, Ordered)
     }

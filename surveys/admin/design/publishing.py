@@ -4,12 +4,12 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpResponse, HttpResponseRedirect
 from django.views.decorators.csrf import csrf_exempt
 
 from analysis.spec.design import Design
 from surveys.admin.design.pages import at_block
-from surveys.admin.frame import Role, page_url, render, study_page, to_page
+from surveys.admin.frame import page_url, study_page, to_page
 from surveys.admin.parts import change_url
 from surveys.draft.drafts import whole_draft
 from surveys.models import Block, Participant, Study, Version
@@ -19,13 +19,15 @@ from surveys.review.publishing import publish
 from surveys.versions.changes import changes_since
 from surveys.versions.findings import Finding
 from surveys.versions.freezing import freeze
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 MOST_LISTED = 100
 
 
 @study_page("preview/", "preview", under="overview", post=Role.ANALYST)
 @csrf_exempt  # Participants' pages carry no token, and a preview stores nothing.
-def preview_draft(request: HttpRequest, study: Study) -> HttpResponse:
+def preview_draft(request: AdminRequest, study: Study) -> HttpResponse:
     design, _ = freeze(whole_draft(study))
     if "block" in request.GET:
         if place := _first_showing(design, request.GET):
@@ -44,7 +46,7 @@ def _first_showing(design: Design, wanted: Any) -> dict[str, Any] | None:
     return None
 
 
-def _fix_url(request: HttpRequest, reviewed: Review, finding: Finding) -> str:
+def _fix_url(request: AdminRequest, reviewed: Review, finding: Finding) -> str:
     match row := finding.fix_in:
         case Study():
             return page_url(row, "settings" if reviewed.design.pages else "overview")
@@ -56,7 +58,7 @@ def _fix_url(request: HttpRequest, reviewed: Review, finding: Finding) -> str:
 
 
 @study_page("publish/", "publish", tab="Publish", order=40)
-def review_and_publish(request: HttpRequest, study: Study) -> HttpResponse:
+def review_and_publish(request: AdminRequest, study: Study) -> HttpResponse:
     is_new, before = study.state == Study.State.DRAFT, study.current_version
     if request.method == "POST":
         # A paused or closed study stays so.
@@ -73,7 +75,7 @@ def review_and_publish(request: HttpRequest, study: Study) -> HttpResponse:
     changes = changes_since(before, reviewed.draft) if before and (people or not is_new) else []
     return render(
         request,
-        "admin/study/publish.html",
+        "admin/study/design/publish.html",
         is_new=is_new,
         errors=len(reviewed.errors),
         findings=[(finding, _fix_url(request, reviewed, finding)) for finding in findings[:MOST_LISTED]],

@@ -4,9 +4,9 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.db.models import Count
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.http import HttpResponse, HttpResponseRedirect, QueryDict
 
-from surveys.admin.frame import Role, render, study_admin, study_page
+from surveys.admin.frame import study_page
 from surveys.admin.parts import change_url, show_when
 from surveys.draft.keys import as_key
 from surveys.draft.questionnaires import (
@@ -18,6 +18,8 @@ from surveys.draft.questionnaires import (
 )
 from surveys.models import Scale, Stage, Study
 from surveys.models.fields import LinesFormField, validate_key
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 from workspace.uploads import Files, Preview, UploadFlow
 
 LONGEST_NAME = 16
@@ -39,7 +41,7 @@ class PlacingForm(forms.Form):
         field.label_from_instance = lambda block: f"At the end of block {block}"
         field.queryset = study.blocks.all()
 
-    def add(self, request: HttpRequest, questionnaire: Questionnaire) -> HttpResponse:
+    def add(self, request: AdminRequest, questionnaire: Questionnaire) -> HttpResponse:
         stage = add_questionnaire(
             self.study, self.cleaned_data["name"], questionnaire, self.cleaned_data["block"]
         )
@@ -66,24 +68,24 @@ class TableForm(PlacingForm):
             self.add_error("options", "A scale needs at least two options.")
 
 
-class QuestionnaireUpload(UploadFlow):
+class QuestionnaireUpload(UploadFlow[Study, TableForm]):
     title = "Add a questionnaire"
     confirm_label = "Add the questionnaire"
-    template = "admin/study/questionnaire.html"
+    template = "admin/study/design/questionnaire.html"
 
     def expect(self) -> Sequence[str]:
         return COLUMNS
 
     def mapping_form(self, files: Files, data: QueryDict | None) -> TableForm:
         name = as_key(files["file"][0].name.partition(".")[0], "q")[:LONGEST_NAME]
-        return TableForm(self.obj, data, initial={"name": name})
+        return TableForm(self.target, data, initial={"name": name})
 
-    def _read(self, files: Files, form: Any) -> Questionnaire:
+    def _read(self, files: Files, form: TableForm) -> Questionnaire:
         chosen = form.cleaned_data
         scale = chosen["scale"] or Scale(key=chosen["name"], options=chosen["options"])
         return read_questionnaire(self.table(files), chosen["name"], scale)
 
-    def preview(self, files: Files, form: Any) -> Preview:
+    def preview(self, files: Files, form: TableForm) -> Preview:
         read = self._read(files, form)
         reverse = sum(question.reverse_coded for question in read.questions)
         summary = [f"Questions: {len(read.questions)}, of which reverse coded: {reverse}."]
@@ -97,13 +99,13 @@ class QuestionnaireUpload(UploadFlow):
         rows = [(each.key, each.text, "yes" if each.reverse_coded else "no") for each in read.questions]
         return Preview(summary, COLUMNS[:3], rows)
 
-    def apply(self, files: Files, form: Any) -> HttpResponse:
+    def apply(self, files: Files, form: TableForm) -> HttpResponse:
         return form.add(self.request, self._read(files, form))
 
 
 @study_page("questionnaire/", "questionnaire", under="overview", get=Role.EDITOR)
-def from_table(request: HttpRequest, study: Study) -> HttpResponse:
-    return QuestionnaireUpload(study_admin(), request, study).respond()
+def from_table(request: AdminRequest, study: Study) -> HttpResponse:
+    return QuestionnaireUpload(request, study).respond()
 
 
 class ReuseForm(PlacingForm):
@@ -114,7 +116,7 @@ class ReuseForm(PlacingForm):
 
 
 @study_page("questionnaire/reuse/", "questionnaire_reuse", under="overview", get=Role.EDITOR)
-def from_study(request: HttpRequest, study: Study) -> HttpResponse:
+def from_study(request: AdminRequest, study: Study) -> HttpResponse:
     form = ReuseForm(study, request.POST or None)
     stages = Stage.objects.filter(block__study__in=Study.objects.visible_to(request.user))
     stages = stages.annotate(size=Count("questions")).filter(size__gt=0).select_related("block__study")

@@ -77,7 +77,7 @@ class ComparisonForm(PlanForm):
 class PlanPartAdmin(StudyPartAdmin):
     tab = "plan"
     form = PlanForm
-    change_form_template = "admin/study/plan_form.html"
+    change_form_template = "admin/study/plan/plan_form.html"
 
 
 @admin.register(Score)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from analysis.results.departures import departures
@@ -10,7 +10,7 @@ from analysis.spec.checks import check_plan
 from analysis.spec.describing import describe
 from analysis.spec.layout import Layout, layouts
 from analysis.spec.plan import Plan
-from surveys.admin.frame import render, study_page, text_file
+from surveys.admin.frame import study_page
 from surveys.admin.parts import add_url, change_url
 from surveys.draft.drafts import whole_draft
 from surveys.exporting.contexts import pooled_versions, preregistration_of
@@ -18,6 +18,8 @@ from surveys.exporting.dataset import open_dataset
 from surveys.models import Comparison, Curve, ExclusionRule, Score, Study
 from surveys.versions.freezing import freeze
 from surveys.versions.plans import frozen_plan, working_plan
+from workspace.frame import AdminRequest, render
+from workspace.responses import text_file
 
 SECTIONS = {
     "scores": (Score, "Scores", "One number for each participant, made from their answers."),
@@ -40,7 +42,7 @@ def draft_layouts(study: Study, plan: Plan) -> list[Layout]:
 
 
 @study_page("plan/", "plan", tab="Plan", order=20)
-def plan_page(request: HttpRequest, study: Study) -> HttpResponse:
+def plan_page(request: AdminRequest, study: Study) -> HttpResponse:
     plan = working_plan(study)
     found = draft_layouts(study, plan)
     remarks = defaultdict(list)
@@ -60,7 +62,7 @@ def plan_page(request: HttpRequest, study: Study) -> HttpResponse:
     changes = departures(frozen_plan(frozen), plan, found) if frozen else []
     return render(
         request,
-        "admin/study/plan.html",
+        "admin/study/plan/plan.html",
         sections=sections,
         frozen=frozen,
         changes=changes,
@@ -69,7 +71,7 @@ def plan_page(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @study_page("plan/preregistration/<int:version_id>/", "preregistration", under="plan")
-def preregistration(request: HttpRequest, study: Study, version_id: int) -> HttpResponse:
+def preregistration(request: AdminRequest, study: Study, version_id: int) -> HttpResponse:
     version = get_object_or_404(study.versions, pk=version_id)
     name = f"{study.slug}-v{version.number}-preregistration.txt"
     return text_file(preregistration_of(version), name, "text/plain", download=False)

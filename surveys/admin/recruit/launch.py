@@ -3,21 +3,22 @@
 import copy
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.http.request import split_domain_port
 
-from surveys.admin.frame import render, study_page, to_page
+from surveys.admin.frame import study_page, to_page
 from surveys.models import Study
 from surveys.recruiters import PROFILES
 from surveys.recruiting.advice import recruiting_warnings
 from surveys.recruiting.forms import RecruitingForms
 from surveys.recruiting.launching import link_to_paste, set_state
+from workspace.frame import AdminRequest, render
 
 LOCAL_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 
 
 @study_page("recruit/", "recruit", tab="Recruit", order=50)
-def recruit(request: HttpRequest, study: Study) -> HttpResponse:
+def recruit(request: AdminRequest, study: Study) -> HttpResponse:
     # A copy, so that the link and the warnings describe what is saved and not a refused form.
     forms = RecruitingForms(copy.copy(study), request.POST if request.method == "POST" else None)
     if forms.is_valid():
@@ -27,7 +28,7 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
     endings = {ending.kind: ending for ending in study.endings.all()}
     return render(
         request,
-        "admin/recruit/recruit.html",
+        "admin/study/recruit/recruit.html",
         forms=forms,
         profile=PROFILES[study.recruiter],
         profiles=PROFILES,
@@ -38,7 +39,7 @@ def recruit(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @study_page("recruit/state/", "recruit_state", under="recruit")
-def change_state(request: HttpRequest, study: Study) -> HttpResponse:
+def change_state(request: AdminRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         set_state(study, request.POST.get("state", ""), request.user)
     return to_page(study, "recruit")

@@ -4,22 +4,23 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from analysis.errors import InputError
-from surveys.admin.frame import Role, render, study_page, to_page
+from surveys.admin.frame import study_page, to_page
 from surveys.models import Participant, Study
 from surveys.monitor.search import SearchForm, visible_participants
 from surveys.monitor.transcript import transcript
 from surveys.participant.withdrawal import withdraw
 from surveys.recruiting import classifying
 from surveys.recruiting.identities import may_see_ids
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 ROWS_PER_PAGE = 50
 
 
-def _paged(request: HttpRequest, rows: Any) -> Any:
+def _paged(request: AdminRequest, rows: Any) -> Any:
     return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
 
 
@@ -30,31 +31,34 @@ def find_participant(study: Study, code: str) -> Participant:
 
 
 @study_page("participants/", "participants", tab="Participants", order=65)
-def participants(request: HttpRequest, study: Study) -> HttpResponse:
+def participants(request: AdminRequest, study: Study) -> HttpResponse:
     sees_ids = may_see_ids(request.user)
     search = SearchForm(study, request.GET, sees_ids)
     page = _paged(request, search.matches())
-    return render(request, "admin/recruit/participants.html", search=search, page=page, sees_ids=sees_ids)
+    return render(
+        request,
+        "admin/study/recruit/participants/participants.html",
+        search=search,
+        page=page,
+        sees_ids=sees_ids,
+    )
 
 
 @study_page("participants/log/", "log", under="participants")
-def log(request: HttpRequest, study: Study) -> HttpResponse:
+def log(request: AdminRequest, study: Study) -> HttpResponse:
     page = _paged(request, study.log.select_related("user"))
-    return render(request, "admin/recruit/log.html", title="Log", page=page)
+    return render(request, "admin/study/recruit/participants/log.html", title="Log", page=page)
 
 
-@study_page("participants/answers/<path:code>/", "participant", under="participants")
-def participant(request: HttpRequest, study: Study, code: str) -> HttpResponse:
+@study_page("participants/answers/<path:code>/", "participant", under="participants", retry=True)
+def participant(request: AdminRequest, study: Study, code: str) -> HttpResponse:
     person = find_participant(study, code)
     if request.method == "POST":
-        try:
-            _decide(request, person)
-        except InputError as error:
-            messages.error(request, str(error))
+        _decide(request, person)
         return to_page(study, "participant", code)
     return render(
         request,
-        "admin/recruit/participant.html",
+        "admin/study/recruit/participants/participant.html",
         title=f"Participant {code}",
         person=person,
         parameters=list(person.recruiter_parameters.items()),
@@ -64,7 +68,7 @@ def participant(request: HttpRequest, study: Study, code: str) -> HttpResponse:
     )
 
 
-def _decide(request: HttpRequest, person: Participant) -> None:
+def _decide(request: AdminRequest, person: Participant) -> None:
     match request.POST.get("action"):
         case "test":
             classifying.mark_as_test(person, request.user)
@@ -77,10 +81,15 @@ def _decide(request: HttpRequest, person: Participant) -> None:
 
 
 @study_page("participants/erase/<path:code>/", "participant_erase", under="participants", get=Role.EDITOR)
-def erase(request: HttpRequest, study: Study, code: str) -> HttpResponse:
+def erase(request: AdminRequest, study: Study, code: str) -> HttpResponse:
     person = find_participant(study, code)
     if "confirm" in request.POST:
         withdraw(person, request.user)
         messages.success(request, f"The answers of {code} are erased.")
         return to_page(study, "participant", code)
-    return render(request, "admin/recruit/erase.html", title=f"Erase the answers of {code}?", person=person)
+    return render(
+        request,
+        "admin/study/recruit/participants/erase.html",
+        title=f"Erase the answers of {code}?",
+        person=person,
+    )

@@ -7,38 +7,41 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse, QueryDict
 
 from analysis.errors import InputError
 from analysis.tables import File, csv_chunks
 from analysis.tables.files import check_size
 from analysis.wording import counted
-from surveys.admin.frame import Role, frame_of, render, study_admin, study_page, text_file, to_page
+from surveys.admin.frame import study_page, to_page
 from surveys.models import Participant, Study
 from surveys.recruiting import identities, paying
 from surveys.recruiting.log import log
 from surveys.recruiting.reconciling import Reconciliation
 from surveys.recruiting.submissions import COLUMNS, read_submissions
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
+from workspace.responses import text_file
 from workspace.uploads import MOST_UPLOADED_BYTES, Files, Preview, UploadFlow
 
 
-def require_id_permission(request: HttpRequest) -> None:
+def require_id_permission(request: AdminRequest) -> None:
     if not identities.may_see_ids(request.user):
         raise PermissionDenied
 
 
 @study_page("recruit/pay/", "pay", under="recruit")
-def pay(request: HttpRequest, study: Study) -> HttpResponse:
+def pay(request: AdminRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         return _payment_list(request, study, request.POST.get("list", ""))
     real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
     sees_ids = identities.may_see_ids(request.user)
     return render(
         request,
-        "admin/recruit/pay.html",
+        "admin/study/recruit/pay.html",
         title="Pay participants",
         sees_ids=sees_ids,
-        may_pay=sees_ids and frame_of(request).can_edit,
+        may_pay=sees_ids and request.frame.can_edit,
         identified=identities.identified(study).count(),
         awaiting=paying.awaiting_approval(study).count(),
         without_id=real.filter(status=Participant.Status.COMPLETE, recruiter_id="").count(),
@@ -48,7 +51,7 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
     )
 
 
-def _payment_list(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
+def _payment_list(request: AdminRequest, study: Study, kind: str) -> HttpResponse:
     require_id_permission(request)
     if kind == "bonuses":
         chosen = forms.ModelChoiceField(paying.earlier_bonus_lists(study), required=False)
@@ -63,27 +66,29 @@ def _payment_list(request: HttpRequest, study: Study, kind: str) -> HttpResponse
 
 
 @study_page("recruit/ids/", "recruiter_ids", under="recruit")
-def download_ids(request: HttpRequest, study: Study) -> HttpResponse:
+def download_ids(request: AdminRequest, study: Study) -> HttpResponse:
     require_id_permission(request)
     log(study, request.user, "Downloaded the recruiter IDs")
     return text_file(csv_chunks(*identities.id_table(study)), f"{study.slug}-recruiter-ids.csv", "text/csv")
 
 
 @study_page("recruit/purge/", "purge_ids", under="recruit", get=Role.EDITOR)
-def purge_ids(request: HttpRequest, study: Study) -> HttpResponse:
+def purge_ids(request: AdminRequest, study: Study) -> HttpResponse:
     require_id_permission(request)
     if "confirm" in request.POST:
         count = identities.purge_ids(study, request.user)
         messages.success(request, f"Purged the recruiter IDs of {counted(count, 'participant')}.")
         return to_page(study, "pay")
     awaiting = paying.awaiting_approval(study).count()
-    return render(request, "admin/recruit/purge.html", title="Purge the recruiter IDs?", awaiting=awaiting)
+    return render(
+        request, "admin/study/recruit/purge.html", title="Purge the recruiter IDs?", awaiting=awaiting
+    )
 
 
 @study_page("recruit/reconcile/", "reconcile", under="recruit", get=Role.EDITOR)
-def reconcile(request: HttpRequest, study: Study) -> HttpResponse:
+def reconcile(request: AdminRequest, study: Study) -> HttpResponse:
     require_id_permission(request)
-    return SubmissionsUpload(study_admin(), request, study).respond()
+    return SubmissionsUpload(request, study).respond()
 
 
 class SubmissionsForm(forms.Form):
@@ -105,26 +110,29 @@ class SubmissionsForm(forms.Form):
         self.files["file"] = SimpleUploadedFile(self.stored_name, kept)
 
 
-class SubmissionsUpload(UploadFlow):
+class SubmissionsUpload(UploadFlow[Study, None]):
     title = "Reconcile with Prolific"
     help = (
         "Upload the study's demographic export from Prolific. Only the IDs and statuses are kept. "
         "You see what differs before anything is saved."
     )
     confirm_label = "Save the statuses"
-    template = "admin/recruit/reconcile.html"
+    template = "admin/study/recruit/reconcile.html"
 
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self.file_form = functools.partial(SubmissionsForm, identities.upload_name(self.obj))  # type: ignore[assignment]
+    def __init__(self, request: AdminRequest, study: Study) -> None:
+        super().__init__(request, study)
+        self.file_form = functools.partial(SubmissionsForm, identities.upload_name(study))
+
+    def mapping_form(self, files: Files, data: QueryDict | None) -> None:
+        return None
 
     def reconcile(self, files: Files) -> Reconciliation:
-        self.reconciliation = Reconciliation(self.obj, read_submissions(files["file"][0]))
+        self.reconciliation = Reconciliation(self.target, read_submissions(files["file"][0]))
         return self.reconciliation
 
-    def preview(self, files: Files, form: Any) -> Preview:
+    def preview(self, files: Files, form: None) -> Preview:
         return Preview(self.reconcile(files).summary)
 
-    def apply(self, files: Files, form: Any) -> HttpResponse:
+    def apply(self, files: Files, form: None) -> HttpResponse:
         messages.success(self.request, f"{self.reconcile(files).apply(self.request.user)}.")
-        return to_page(self.obj, "pay")
+        return to_page(self.target, "pay")

@@ -5,11 +5,13 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import get_user_model
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 
-from surveys.admin.frame import Role, render, study_page, to_page
+from surveys.admin.frame import study_page, to_page
 from surveys.models import Study
 from surveys.recruiting.team import ROLES, members, set_role
+from workspace.access import Role
+from workspace.frame import AdminRequest, render
 
 
 class MemberForm(forms.Form):
@@ -27,7 +29,7 @@ class MemberForm(forms.Form):
 
 
 @study_page("team/", "team", tab="Team", order=90, post=Role.OWNER)
-def team(request: HttpRequest, study: Study) -> HttpResponse:
+def team(request: AdminRequest, study: Study) -> HttpResponse:
     people = members(study)
     form = MemberForm(request.POST if "person" in request.POST else None)
     leaving = next((person for person, _ in people if person.username == request.POST.get("remove")), None)
@@ -36,4 +38,4 @@ def team(request: HttpRequest, study: Study) -> HttpResponse:
         messages.success(request, f"{set_role(study, person, role, request.user)}.")
         return to_page(study, "team")
     listed = [(person, ROLES[role]) for person, role in people]
-    return render(request, "admin/recruit/team.html", members=listed, form=form)
+    return render(request, "admin/study/recruit/team.html", members=listed, form=form)

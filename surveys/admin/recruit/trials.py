@@ -1,10 +1,10 @@
 """One participant's work on one page, as its task shows it."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from analysis.errors import InputError
-from surveys.admin.frame import render, study_page
+from surveys.admin.frame import study_page
 from surveys.admin.recruit.participants import find_participant
 from surveys.exporting.measures import with_newest_gold
 from surveys.models import Study
@@ -12,10 +12,11 @@ from surveys.monitor.transcript import SubmittedPage
 from surveys.participant.progress import stored_answers
 from surveys.records.eventstore import stored_events
 from surveys.tasks import task_kinds, work_on
+from workspace.frame import AdminRequest, render
 
 
 @study_page("participants/trial/<int:position>/<path:code>/", "trial", under="participants")
-def trial(request: HttpRequest, study: Study, position: int, code: str) -> HttpResponse:
+def trial(request: AdminRequest, study: Study, position: int, code: str) -> HttpResponse:
     person = find_participant(study, code)
     response = get_object_or_404(person.responses, position=position)
     newest = study.versions.latest("number").design
@@ -32,7 +33,7 @@ def trial(request: HttpRequest, study: Study, position: int, code: str) -> HttpR
     measured = [(measure, measure.function(work)) for measure in kind.measures(work.data)]
     return render(
         request,
-        "admin/recruit/trial.html",
+        "admin/study/recruit/participants/trial.html",
         title=f"Page {position + 1}: {page.item}",
         person=person,
         page=page,

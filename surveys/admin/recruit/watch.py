@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 
-from surveys.admin.frame import render, study_page
+from surveys.admin.frame import study_page
 from surveys.models import Participant, Study
 from surveys.monitor.overview import Overview
 from surveys.monitor.pages import people_timed
+from workspace.frame import AdminRequest, render
 
 MOST_GROUP_COLUMNS = 6
 NO_CURVES = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 30">
@@ -15,13 +16,13 @@ NO_CURVES = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 30">
 
 
 @study_page("watch/", "watch", tab="Watch", order=60)
-def watch(request: HttpRequest, study: Study) -> HttpResponse:
+def watch(request: AdminRequest, study: Study) -> HttpResponse:
     simulated, figures = "simulated" in request.GET, {}
     if study.current_version:
         figures = _figures(Overview(study, study.current_version, simulated), "refresh" in request.GET)
     has_simulated = study.participants.filter(origin=Participant.Origin.SIMULATED).exists()
     return render(
-        request, "admin/recruit/watch.html", simulated=simulated, has_simulated=has_simulated, **figures
+        request, "admin/study/recruit/watch.html", simulated=simulated, has_simulated=has_simulated, **figures
     )
 
 
@@ -47,7 +48,7 @@ def _figures(overview: Overview, refreshing: bool) -> dict[str, Any]:
 
 
 @study_page("watch/curves.svg", "watch_curves", under="watch")
-def curves(request: HttpRequest, study: Study) -> HttpResponse:
+def curves(request: AdminRequest, study: Study) -> HttpResponse:
     if study.current_version is None:
         raise Http404
     svg = Overview(study, study.current_version, "simulated" in request.GET).curves()

@@ -4,7 +4,7 @@ import re
 import pytest
 from django.urls import reverse
 
-from stimuli.admin.frame import ROUTES
+from stimuli.admin.frame import COLLECTIONS
 from stimuli.models import Collection, Passage, Translation
 from tests.studies import example
 
@@ -30,14 +30,12 @@ def url(name, *rows):
 
 def every_page(collection):
     translation = Translation.objects.filter(passage__collection=collection).first()
-    rows = {"collection_id": collection, "passage_id": translation.passage, "translation_id": translation}
+    rows = {"passage_id": translation.passage, "translation_id": translation}
     reverse("admin:index")  # admin's pages register when the addresses load
-    pages = {name: url(name, *map(rows.get, re.findall(r":(\w+)>", route))) for route, _, name in ROUTES}
-    pages |= {
-        name: url(name, collection)
-        for name in ("collection_scores", "collection_export", "collection_import_more")
+    return {
+        name: url(name, collection, *map(rows.get, re.findall(r":(\w+)>", page.route)))
+        for name, page in COLLECTIONS.pages.items()
     }
-    return {name: page for name, page in pages.items() if re.search(r"\d", page)}
 
 
 def stored():

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 
 from stimuli.models import Collection, Passage, Translation
-from surveys.admin.frame import PAGES, Role, page_url
+from surveys.admin.frame import STUDIES, page_url
 from surveys.draft.rows import parent_of, rows_of
 from surveys.models import Block, Study
 from surveys.review.publishing import publish
@@ -18,6 +18,7 @@ from surveys.studyfile.loading import load, read_study_file
 from tests.rig import ROOT
 from tests.studies import EVERY_KIND, draft, example
 from tests.visitors import Visitor
+from workspace.access import Role
 
 EVERY_FIELD = ROOT / "tests" / "data" / "every-field.yaml"
 SECRET = "Zanzibar"
@@ -146,7 +147,7 @@ def test_pickers_offer_nothing_of_other_people(theirs, study, client):
 def test_an_analyst_changes_nothing_at_any_address(theirs, client, researcher):
     theirs.analysts.add(researcher)
     theirs.collection.analysts.add(researcher)
-    reading = {f"study_{page.name}" for page in PAGES.values() if page.post == Role.ANALYST}
+    reading = {f"study_{page.name}" for page in STUDIES.pages.values() if page.post == Role.ANALYST}
     for name, url, inside in addresses(theirs):
         for method in ("get", "post"):
             response, written = writes(client, method, url)

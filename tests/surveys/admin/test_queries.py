@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from stimuli.models import Passage
-from surveys.admin.frame import PAGES, page_url
+from surveys.admin.frame import STUDIES, page_url
 from surveys.admin.parts import change_url
 from surveys.draft.items import Pick, add_items
 from surveys.models import Block, Item, Question, Stage
@@ -32,7 +32,7 @@ def grow(client, study, items, participants):
 def query_counts(client, study):
     urls = [
         reverse("admin:index"),
-        *(page_url(study, page.name) for page in PAGES.values() if page.tab),
+        *(page_url(study, page.name) for page in STUDIES.pages.values() if page.tab),
         *(page_url(study, name) for name in ("preview", "file", "latin", "questionnaire_reuse")),
         *(
             page_url(study, name, row(study, Block, "translations").pk)
