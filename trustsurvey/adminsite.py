@@ -4,22 +4,27 @@ from django.contrib import admin
 from django.contrib.admin import apps
 from django.http import HttpRequest
 from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, URLResolver
 
 
 class Site(admin.AdminSite):
     site_header = site_title = "TrustSurvey"
     enable_nav_sidebar = False
 
-    def get_urls(self) -> list[Any]:
+    def get_urls(self) -> list[URLResolver | URLPattern]:
         # Django's shortcut would tell any researcher the link of any study.
         return [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
 
-    def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
+    def index(self, request: HttpRequest, extra_context: dict[str, object] | None = None) -> TemplateResponse:
         from surveys.admin.home import home
 
         return home(request)
 
-    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
+    def app_index(
+        self, request: HttpRequest, app_label: str, extra_context: dict[str, object] | None = None
+    ) -> Any:
+        # Django's stubs promise a TemplateResponse here.
         return redirect("admin:index")
 
 

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
-from django.db.models import Exists, F, FloatField, OuterRef
+from django.db.models import Exists, F, FloatField, OrderBy, OuterRef
+from django.db.models.expressions import Expression
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.http import HttpResponse
@@ -28,31 +29,37 @@ COLOURS = 7
 
 
 def colours_in(collection: Collection, labels: Iterable[str]) -> dict[str, int]:
-    """Each label's place in the stylesheet's palette."""
-    names = dict.fromkeys(
-        [*(each.label for each in applied_thresholds(collection)), *sorted(filter(None, labels))]
-    )
+    """Return each label's number in the stylesheet's palette. Labels that have thresholds come first."""
+    with_thresholds = [threshold.label for threshold in applied_thresholds(collection)]
+    names = dict.fromkeys([*with_thresholds, *sorted(filter(None, labels))])
     return {name: index % COLOURS + 1 for index, name in enumerate(names)}
 
 
-def _orders(collection: Collection, held: Overview) -> dict[str, tuple[str, Any]]:
-    values: dict[str, tuple[str, Any]] = {score: (SCORE_NAMES[score], F(score)) for score in held.ranges}
+class Order(NamedTuple):
+    label: str
+    order_by: OrderBy | str
+
+
+def _orders(collection: Collection, held: Overview) -> dict[str, Order]:
+    """Return the ways to sort the list, by their value in the address."""
+    scores: list[tuple[str, str, F | Expression]] = [(key, SCORE_NAMES[key], F(key)) for key in held.ranges]
     if collection.system_scores:
-        values |= {
-            key: (name, Cast(KT(f"scores__{key}"), FloatField())) for key, name in METRIC_NAMES.items()
-        }
-    orders: dict[str, tuple[str, Any]] = {"": ("As imported", "passage_id")}
-    for key, (name, value) in values.items():
-        orders[f"-{key}"] = (f"{name}, highest first", value.desc(nulls_last=True))
-        orders[key] = (f"{name}, lowest first", value.asc(nulls_last=True))
+        scores += [
+            (key, name, Cast(KT(f"scores__{key}"), FloatField())) for key, name in METRIC_NAMES.items()
+        ]
+    orders = {"": Order("As imported", "passage_id")}
+    for key, name, value in scores:
+        orders[f"-{key}"] = Order(f"{name}, highest first", value.desc(nulls_last=True))
+        orders[key] = Order(f"{name}, lowest first", value.asc(nulls_last=True))
     return orders
 
 
 @collection_page("change/", "collection_change", tab="Browse", order=10, retry=True)
 def browse(request: AdminRequest, collection: Collection) -> HttpResponse:
     held, filters = overview(collection), filters_in(request.GET)
-    scores, orders = held.scores(z=request.GET.get("units") == "z"), _orders(collection, held)
-    _, order = orders.get(request.GET.get("order", ""), orders[""])
+    scores = held.scores(z=request.GET.get("units") == "z")
+    orders = _orders(collection, held)
+    order = orders.get(request.GET.get("order", ""), orders[""]).order_by
     # One pass serves the count, the plot and the page, as a search reads every text.
     points = list(selected(collection, filters).order_by(order, "pk").values_list("pk", "label", *scores))
     page = Paginator(points, TRANSLATIONS_A_PAGE).get_page(request.GET.get("page"))
@@ -62,6 +69,10 @@ def browse(request: AdminRequest, collection: Collection) -> HttpResponse:
         return f"?{urlencode({**kept, **changes})}"
 
     drawn = plot(held, scores, points)
+    marks = []
+    for mark in drawn.marks if drawn else ():
+        bounds = {score: f"{low!r}:{high!r}" for score, (low, high) in mark.bounds.items()}
+        marks.append((mark, link(**bounds)))
     return render(
         request,
         "admin/stimuli/browsing/browse.html",
@@ -71,10 +82,7 @@ def browse(request: AdminRequest, collection: Collection) -> HttpResponse:
         orders={key: name for key, (name, _) in orders.items()},
         colours=colours_in(collection, held.labels),
         plot=drawn,
-        marks=[
-            (mark, link(**{score: f"{low!r}:{high!r}" for score, (low, high) in mark.bounds.items()}))
-            for mark in (drawn.marks if drawn else ())
-        ],
+        marks=marks,
         legend=[
             (label, count, 100 * count / len(points), link(label=label or NO_LABEL))
             for label, count in Counter(point[1] for point in points).most_common(COLOURS + 1)

@@ -41,7 +41,10 @@ class MemberForm(forms.Form):
         with transaction.atomic():
             for name in ("editors", "analysts"):
                 members = getattr(collection, name)
-                (members.add if name == role and person != collection.owner else members.remove)(person)
+                if name == role and person != collection.owner:
+                    members.add(person)
+                else:
+                    members.remove(person)
 
 
 def list_collections(request: AdminRequest) -> HttpResponse:

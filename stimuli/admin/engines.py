@@ -1,4 +1,4 @@
-from typing import Any
+"""A collection's Engines tab: filling it with translations, back-translations and suggestions."""
 
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
@@ -13,9 +13,12 @@ from workspace.responses import with_progress
 
 
 class EngineForm(forms.Form):
+    """One of the page's three forms. Its prefix names its job, and the button that sends it."""
+
     def __init__(self, request: HttpRequest, collection: Collection, prefix: str) -> None:
         super().__init__(request.POST if prefix in request.POST else None, prefix=prefix)
-        self.collection, self.engines = collection, {str(engine): engine for engine in deployed_engines()}
+        self.collection = collection
+        self.engines = {str(engine): engine for engine in deployed_engines()}
         choices = [(name, name) for name in self.engines]
         if prefix == "suggest":
             others = Collection.objects.visible_to(request.user).exclude(pk=collection.pk)
@@ -27,23 +30,24 @@ class EngineForm(forms.Form):
             self.fields["engine"] = forms.ChoiceField(choices=choices)
 
     def job(self) -> Job:
-        data: dict[str, Any] = self.cleaned_data
-        engines = [self.engines[data["engine"]]] if data["engine"] else []
+        chosen = self.cleaned_data
+        engines = [self.engines[chosen["engine"]]] if chosen["engine"] else []
         if self.prefix == "suggest":
-            return suggesting(
-                self.collection, engines, list(filter(None, (data["memory"], data["glossary"])))
-            )
-        return (back_translating if self.prefix == "back" else translating)(self.collection, engines[0])
+            sources = [chosen[name] for name in ("memory", "glossary") if chosen[name]]
+            return suggesting(self.collection, engines, sources)
+        if self.prefix == "back":
+            return back_translating(self.collection, engines[0])
+        return translating(self.collection, engines[0])
 
 
 @collection_page("engines/", "engines", tab="Engines", order=50, get=Role.EDITOR)
 def engines_page(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     jobs = {prefix: EngineForm(request, collection, prefix) for prefix in ("translate", "back", "suggest")}
-    if form := next((form for form in jobs.values() if form.is_valid()), None):
-        job = form.job()
-        return with_progress(
-            render(request, "admin/stimuli/engines/working.html", job=job), job.steps, job.total
-        )
+    for form in jobs.values():
+        if form.is_valid():
+            job = form.job()
+            page = render(request, "admin/stimuli/engines/working.html", job=job)
+            return with_progress(page, job.steps, job.total)
     with_suggestions = collection.passages.exclude(suggestions="").count()
     return render(
         request,

@@ -1,9 +1,12 @@
+"""Importing files of stimuli, into a collection or as a new one."""
+
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import NamedTuple
 
 from django import forms
 from django.contrib import admin, messages
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse, QueryDict
 
 from analysis.errors import InputError
@@ -40,7 +43,7 @@ class SeveralFiles(forms.FileInput):
 class SeveralFilesField(forms.FileField):
     widget = SeveralFiles
 
-    def clean(self, data: Any, initial: Any = None) -> Any:
+    def clean(self, data: Sequence[UploadedFile | None] | None, initial: object = None) -> list[UploadedFile]:
         clean = super().clean
         return [clean(file) for file in data or [None]]
 
@@ -49,6 +52,14 @@ class FilesForm(forms.Form):
     files = SeveralFilesField(  # type: ignore[assignment]
         help_text="Choose one file, or several at once. Any of them may be gzipped."
     )
+
+
+class FileSection(NamedTuple):
+    """One file's part of the form. `others` are folded away."""
+
+    name: str
+    fields: list[forms.BoundField]
+    others: list[forms.BoundField]
 
 
 class ImportForm(forms.Form):
@@ -60,7 +71,8 @@ class ImportForm(forms.Form):
     provenance = forms.CharField(required=False, help_text="Where the texts and scores come from.")
 
     def __init__(self, data: QueryDict | None, inputs: Sequence[Input], *, new: bool) -> None:
-        super().__init__(data.copy() if data is not None else None)
+        self.sent = None if data is None else data.copy()
+        super().__init__(self.sent)
         self.inputs = inputs
         if new:
             self.fields["name"].initial = _free_name(inputs[0].file.name.partition(".")[0][:190])
@@ -85,25 +97,22 @@ class ImportForm(forms.Form):
         for name, about in FIELDS.items():
             guess = guesses.get(name, [])
             label = name.replace("_", " ").capitalize()
-            options: dict[str, Any] = {"label": label, "help_text": about.help, "required": False}
+            field: forms.Field
             if about.several:
                 # Chosen columns come first, where they can be seen, and references keep their order.
                 choices = sorted(columns, key=lambda choice: choice[0] not in guess)
                 widget = forms.SelectMultiple({"size": 3})
-                self._add(
-                    number,
-                    name,
-                    forms.MultipleChoiceField(choices=choices, initial=guess, widget=widget, **options),
+                field = forms.MultipleChoiceField(
+                    choices=choices, initial=guess, widget=widget, required=False
                 )
             else:
-                self._add(
-                    number,
-                    name,
-                    forms.ChoiceField(choices=columns, initial=guess[:1], **options),
-                )
-        if self.is_bound and f"{number}-mapped" not in self.data:  # it has only now been called a table
+                field = forms.ChoiceField(choices=columns, initial=guess[:1], required=False)
+            field.label, field.help_text = label, about.help
+            self._add(number, name, field)
+        # A file that has just been called a table has no mapping in the data yet.
+        if self.sent is not None and f"{number}-mapped" not in self.sent:
             for name, guess in guesses.items():
-                self.data.setlist(f"{number}-{name}", guess)  # type: ignore[attr-defined]
+                self.sent.setlist(f"{number}-{name}", guess)
         self._add(number, "mapped", forms.CharField(initial="yes", required=False, widget=forms.HiddenInput))
 
     def clean_name(self) -> str:
@@ -114,26 +123,30 @@ class ImportForm(forms.Form):
     def general_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.general]
 
-    def sections(self) -> list[dict[str, Any]]:
+    def sections(self) -> list[FileSection]:
         sections = []
         for number, given in enumerate(self.inputs):
-            mapping = {name: self[key] for name in FIELDS if (key := f"{number}-{name}") in self.fields}
+            mapping = {name: self[f"{number}-{name}"] for name in FIELDS if f"{number}-{name}" in self.fields}
             shown = [field for name, field in mapping.items() if name in USUAL_FIELDS or field.value()]
             role = self[f"{number}-role"]
             named = [self[f"{number}-name"]] if role.value() in ("table", "translation", "aligned") else []
             others = [field for field in mapping.values() if field not in shown]
-            sections.append({"name": given.file.name, "fields": [role, *named, *shown], "others": others})
+            sections.append(FileSection(given.file.name, [role, *named, *shown], others))
         return sections
 
     def chosen_inputs(self) -> Sequence[Input]:
         for number, given in enumerate(self.inputs):
-            given.role, given.system = (self.cleaned_data[f"{number}-{name}"] for name in ("role", "name"))
+            given.role = self.cleaned_data[f"{number}-role"]
+            given.system = self.cleaned_data[f"{number}-name"]
             if f"{number}-mapped" in self.fields:
-                values = {name: self.cleaned_data[f"{number}-{name}"] or [] for name in FIELDS}
-                given.mapping = {
-                    name: [v] if isinstance(v, str) else [*filter(None, v)] for name, v in values.items()
-                }
+                given.mapping = {name: _columns(self.cleaned_data[f"{number}-{name}"]) for name in FIELDS}
         return self.inputs
+
+
+def _columns(chosen: str | list[str]) -> list[str]:
+    """Return the columns chosen in a single or a multiple picker."""
+    columns = [chosen] if isinstance(chosen, str) else chosen
+    return [column for column in columns if column]
 
 
 def _free_name(stem: str) -> str:

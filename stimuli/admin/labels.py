@@ -1,10 +1,8 @@
 """Setting a collection's thresholds, with each label's share shown before anything changes."""
 
-from typing import Any
-
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 
 from analysis.errors import InputError
 from analysis.wording import counted
@@ -37,11 +35,17 @@ class ThresholdsForm(forms.Form):
         label="Also replace labels that were imported, typed or checked by raters", required=False
     )
 
-    def __init__(self, data: Any, held: Overview, scores: list[str], start: list[Threshold]) -> None:
+    def __init__(
+        self, data: QueryDict | None, held: Overview, scores: list[str], start: list[Threshold]
+    ) -> None:
         super().__init__(data)
         self.held, self.scores = held, scores
-        named = [row for row in range(MOST_LABELS) if data.get(f"label_{row}")] if data else range(len(start))
-        self.size = min(max(named, default=-1) + 2, MOST_LABELS)
+        if data:
+            named = [row for row in range(MOST_LABELS) if data.get(f"label_{row}")]
+            rows_used = max(named, default=-1) + 1
+        else:
+            rows_used = len(start)
+        self.size = min(rows_used + 1, MOST_LABELS)
         for row in range(self.size):
             given = start[row] if row < len(start) and not data else Threshold("", {})
             hints = {"aria-label": f"Label {row + 1}", "placeholder": "Another label"}
@@ -68,12 +72,20 @@ class ThresholdsForm(forms.Form):
         names = ["label", *(f"{score}_{end}" for score, end in self._cells())]
         return [[self[f"{name}_{row}"] for name in names] for row in range(self.size)]
 
+    def _typed_bounds(self, row: int) -> dict[str, Bounds]:
+        """Return the row's bounds, for the scores that it limits."""
+        typed = {}
+        for score in self.scores:
+            bounds = Bounds(*(self.cleaned_data.get(f"{score}_{end}_{row}") for end in ENDS))
+            if bounds != Bounds():
+                typed[score] = bounds
+        return typed
+
     def clean(self) -> None:
-        typed, self.thresholds = self.cleaned_data, []
+        self.thresholds = []
         for row in range(self.size):
-            bounds = {s: Bounds(*(typed.get(f"{s}_{end}_{row}") for end in ENDS)) for s in self.scores}
-            if label := typed.get(f"label_{row}"):
-                self.thresholds.append(Threshold(label, {s: b for s, b in bounds.items() if b != Bounds()}))
+            if label := self.cleaned_data.get(f"label_{row}"):
+                self.thresholds.append(Threshold(label, self._typed_bounds(row)))
         try:
             if not self.errors:
                 check_thresholds(self.thresholds, self.held)
@@ -88,9 +100,8 @@ def labels(request: AdminRequest, collection: Collection) -> HttpResponse:
     thresholds = applied if applied and not units else default_thresholds(held, z=units == "z")
     used = {score for threshold in thresholds for score in threshold.bounds}
     in_units = {score for each in used for score in held.scores(z=each.endswith("_z"))}
-    form = ThresholdsForm(
-        request.POST or None, held, [s for s in held.ranges if s in used | in_units], thresholds
-    )
+    scores = [score for score in held.ranges if score in used | in_units]
+    form = ThresholdsForm(request.POST or None, held, scores, thresholds)
     replace = False
     if form.is_valid():
         thresholds, replace = form.thresholds, form.cleaned_data["replace"]

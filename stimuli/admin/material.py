@@ -1,6 +1,6 @@
 """What cues show about a translation, typed without JSON: sentences' scores, error marks and attributes."""
 
-from typing import Any
+from typing import TypeVar
 
 from django import forms
 from django.contrib import messages
@@ -11,21 +11,22 @@ from analysis.tables import parse_number
 from stimuli.admin.frame import collection_page, page_url, to_page
 from stimuli.admin.passages import TextField
 from stimuli.marks import Span, error_spans, in_brackets, read_brackets
-from stimuli.models import BACK_TRANSLATION, HUMAN_SCORES, Collection, Translation
+from stimuli.models import BACK_TRANSLATION, HUMAN_SCORES, Collection, ErrorSpan, Translation
 from stimuli.segments import sentence_scores, sentences
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
 
 USUAL_SCORES = ("adequacy", "qe")
 USUAL_TEXTS = (BACK_TRANSLATION,)
+Value = TypeVar("Value")
 
 
 class ScoresField(forms.CharField):
-    def __init__(self, count: int, **options: Any) -> None:
+    def __init__(self, count: int, label: str, initial: str | None = None) -> None:
         self.count = count
-        super().__init__(required=False, max_length=50 * count, **options)
+        super().__init__(required=False, max_length=50 * count, label=label, initial=initial)
 
-    def clean(self, value: Any) -> list[float]:
+    def clean(self, value: str | None) -> list[float]:
         try:
             scores = [parse_number(word.rstrip(",;")) for word in super().clean(value).split()]
         except ValueError as error:
@@ -79,28 +80,29 @@ class MaterialForm(forms.Form):
             if self.cleaned_data.get(kind) and not self.cleaned_data.get(f"{kind}_name"):
                 self.add_error(f"{kind}_name", "Give it a name.")
 
-    def _typed(self, kind: str) -> dict[str, Any]:
-        data, prefix = self.cleaned_data, f"{kind}:"
-        typed = {
-            name.removeprefix(prefix): data[name] for name in self.changed_data if name.startswith(prefix)
-        }
-        return typed | ({data[f"{kind}_name"]: data[kind]} if data[kind] else {})
+    def _changed(self, kind: str) -> dict[str, str]:
+        """Return the form field of each score or text that was changed or added, by its name."""
+        prefix = f"{kind}:"
+        fields = {name.removeprefix(prefix): name for name in self.changed_data if name.startswith(prefix)}
+        if self.cleaned_data[kind]:
+            fields[self.cleaned_data[f"{kind}_name"]] = kind
+        return fields
 
     def save(self) -> None:
         row = self.translation
         if "marks" in self.changed_data:
             self._mark(self.cleaned_data["marks"])
-        for name, scores in self._typed("score").items():
-            self._score(name, scores)
-        for name, text in self._typed("text").items():
-            _put(row.attributes, name, text.strip() or None)
+        for name, field in self._changed("score").items():
+            self._score(name, self.cleaned_data[field])
+        for name, field in self._changed("text").items():
+            _put(row.attributes, name, self.cleaned_data[field].strip() or None)
         row.save()
 
     def _mark(self, spans: list[Span]) -> None:
         """A mark that stays keeps what is known of it, such as its rater and severity."""
         row = self.translation
         kept = set(spans) & set(error_spans(row, "translation"))
-        errors: list[Any] = []
+        errors: list[ErrorSpan] = []
         for start, end in spans:
             inside = [
                 error
@@ -108,11 +110,15 @@ class MaterialForm(forms.Form):
                 if start <= error["start"] <= error["end"] <= end
                 and (start == end or error["start"] < error["end"])
             ]
-            errors += inside if inside and (start, end) in kept else [{"start": start, "end": end}]
+            if inside and (start, end) in kept:
+                errors += inside
+            else:
+                errors.append({"start": start, "end": end})
         row.errors, row.word_tags = errors, []
 
     def _score(self, name: str, scores: list[float]) -> None:
-        row, only = self.translation, scores[0] if scores else None
+        row = self.translation
+        only = scores[0] if scores else None
         row.score_settings.pop(name, None)
         _put(row.segment_scores, name, scores if scores and self.count > 1 else None)
         if self.count == 1 and name in HUMAN_SCORES:
@@ -121,7 +127,8 @@ class MaterialForm(forms.Form):
             _put(row.scores, name, only)
 
 
-def _put(values: dict[str, Any], name: str, value: Any) -> None:
+def _put(values: dict[str, Value], name: str, value: Value | None) -> None:
+    """Set the name's value, or remove the name if the value is None."""
     if value is None:
         values.pop(name, None)
     else:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Manager
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -27,10 +28,10 @@ class TextField(forms.CharField):
     def __init__(self, **options: Any) -> None:
         super().__init__(**{**options, "strip": False, "max_length": LONGEST_TEXT, "widget": self.widget})
 
-    def to_python(self, value: Any) -> Any:
+    def to_python(self, value: str | None) -> str | None:
         return super().to_python((value or "").replace("\r\n", "\n"))
 
-    def has_changed(self, initial: Any, data: Any) -> bool:
+    def has_changed(self, initial: str | None, data: str | None) -> bool:
         return self.to_python(initial) != self.to_python(data)
 
 
@@ -39,7 +40,12 @@ class RowForm(forms.ModelForm):
 
     unique: str
 
-    def __init__(self, request: HttpRequest, instance: Any, siblings: Any) -> None:
+    def __init__(
+        self,
+        request: HttpRequest,
+        instance: Passage | Translation,
+        siblings: Manager[Passage] | Manager[Translation],
+    ) -> None:
         super().__init__(request.POST or None, instance=instance)
         self.siblings = siblings.exclude(pk=instance.pk)
 
@@ -106,10 +112,12 @@ def edit_passage(
     request: AdminRequest, collection: Collection, passage_id: int | None = None
 ) -> HttpResponse:
     if passage_id is None:
-        passage, back, delete = Passage(collection=collection), page_url(collection, "collection_change"), ""
+        passage = Passage(collection=collection)
+        back, delete = page_url(collection, "collection_change"), ""
     else:
         passage = get_object_or_404(collection.passages, pk=passage_id)
-        back, delete = (page_url(collection, name, passage_id) for name in ("passage", "passage_delete"))
+        back = page_url(collection, "passage", passage_id)
+        delete = page_url(collection, "passage_delete", passage_id)
     return _edit(request, collection, PassageForm(request, passage, collection.passages), back, delete)
 
 
@@ -118,14 +126,12 @@ def edit_passage(
     "translation_add",
     under="collection_change",
     get=Role.EDITOR,
-    retry=True,
 )
 @collection_page(
     "passages/<int:passage_id>/translations/<int:translation_id>/",
     "translation_edit",
     under="collection_change",
     get=Role.EDITOR,
-    retry=True,
 )
 def edit_translation(
     request: AdminRequest, collection: Collection, passage_id: int, translation_id: int | None = None

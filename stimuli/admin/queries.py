@@ -1,6 +1,6 @@
 """The filters in a page's address, and the form that sets them."""
 
-from typing import Any
+from collections.abc import Iterable
 
 from django import forms
 from django.http import QueryDict
@@ -11,18 +11,21 @@ from stimuli.selection.overview import Overview
 
 
 def filters_in(query: QueryDict) -> dict[str, str]:
-    """Bounds come as LO:HI from a link, and as two values of one name from the form."""
-    bounds = {score: ":".join(query.getlist(score)) for score in HUMAN_SCORES}
-    filters = {**bounds, **{name: query.get(name, "") for name in TEXT_FILTERS}}
-    return {
-        name: value
-        for name, value in filters.items()
-        if value.strip() and (value, name in bounds) != (":", True)
-    }
+    """Return the filters that are set. Bounds come as LO:HI from a link, and as two values from the form."""
+    filters = {}
+    for score in HUMAN_SCORES:
+        bounds = ":".join(query.getlist(score))
+        if bounds.strip() and bounds != ":":
+            filters[score] = bounds
+    for name in TEXT_FILTERS:
+        text = query.get(name, "")
+        if text.strip():
+            filters[name] = text
+    return filters
 
 
-def _menu(everything: str, values: Any, **options: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(choices=[("", everything), *((value, value) for value in values)], **options)
+def _menu(values: Iterable[str], label: str | None = None) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[("", "Any"), *((value, value) for value in values)])
 
 
 class FilterForm(forms.Form):
@@ -33,16 +36,17 @@ class FilterForm(forms.Form):
     search = forms.CharField(
         widget=forms.TextInput({"type": "search", "placeholder": "In the translation, reference or source"})
     )
-    status = _menu("Any", STATUSES, label="Raters' verdict")
+    status = _menu(STATUSES, label="Raters' verdict")
     document = forms.CharField()
     shortest = forms.IntegerField(label="Fewest characters", min_value=0)
     longest = forms.IntegerField(label="Most characters", min_value=0)
 
     def __init__(self, filters: dict[str, str], held: Overview) -> None:
         super().__init__(initial=filters)
-        self.fields["label"] = _menu("Any", [*held.label_names, NO_LABEL])
-        self.fields["system"] = _menu("Any", held.systems)
-        self.bounds = [
-            (score, SCORE_NAMES[score], *filters.get(score, "").partition(":")[::2]) for score in held.ranges
-        ]
+        self.fields["label"] = _menu([*held.label_names, NO_LABEL])
+        self.fields["system"] = _menu(held.systems)
+        self.bounds = []
+        for score in held.ranges:
+            low, _, high = filters.get(score, "").partition(":")
+            self.bounds.append((score, SCORE_NAMES[score], low, high))
         self.uses_more = any(name in filters for name in ("status", "document", "shortest", "longest"))

@@ -39,7 +39,7 @@ def _list_url(request: AdminRequest, collection: Collection) -> str:
 
 
 def on_selection(action: Action) -> View:
-    """A refusal leads back to the list as it was filtered."""
+    """Make a view that runs `action` on the chosen translations. A refusal leads back to their list."""
 
     @functools.wraps(action)
     def view(request: AdminRequest, collection: Collection) -> HttpResponse:

@@ -1,9 +1,7 @@
-from typing import Any
-
 from django import template
 
-from stimuli.models import Translation
-from stimuli.selection.differences import differences
+from stimuli.models import ErrorSpan, Translation
+from stimuli.selection.differences import Piece, differences
 from stimuli.selection.filters import named_scores
 
 register = template.Library()
@@ -16,11 +14,12 @@ def colour(label: str, colours: dict[str, int]) -> str:
 
 
 @register.filter
-def compared(translation: Translation) -> Any:
+def compared(translation: Translation) -> tuple[list[Piece], list[Piece]]:
     return differences(translation.text, translation.passage.reference)
 
 
 @register.filter
-def marked_errors(translation: Translation) -> list[tuple[str, Any]]:
+def marked_errors(translation: Translation) -> list[tuple[str, ErrorSpan]]:
+    """Return each error in the translation or its source, with the words that it covers."""
     texts = ((translation.text, translation.errors), (translation.passage.source, translation.source_errors))
     return [(text[error["start"] : error["end"]], error) for text, errors in texts for error in errors]

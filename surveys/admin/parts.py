@@ -1,24 +1,24 @@
 """The base of every admin form for a row that belongs to a study."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.utils import NestedObjects
-from django.core.exceptions import PermissionDenied
-from django.db.models import Model, QuerySet
+from django.db.models import Field, Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.text import capfirst
 
-from surveys.admin.frame import STUDIES, frame_of, page_url
+from surveys.admin.frame import STUDIES, frame_of, page_url, to_page
 from surveys.admin.sections import sections_of
 from surveys.draft.renaming import follow_renaming, has_answers_under, mentions
 from surveys.draft.rows import next_order, parent_of, path_to_study, rows_of, siblings_of
 from surveys.models import Run, Study
 from surveys.versions.outputs import plugin_outputs
+from workspace.access import Role
 from workspace.frame import signed_in
 
 
@@ -36,7 +36,7 @@ def show_when(field: forms.Field, control: str, values: Sequence[str]) -> None:
 
 
 class PartForm(forms.ModelForm):
-    """Its instance knows its parent from the start, and `self.study` is set."""
+    """The form for one row. `self.study` is set, and a new row already has its parent."""
 
     study: Study
     parent: Mapping[str, Model] = {}
@@ -52,17 +52,23 @@ class PartForm(forms.ModelForm):
         for name, field in self.fields.items():
             if kinds := self._kinds_with(name):
                 show_when(field, "kind", kinds)
+        self.set_up()
+
+    def set_up(self) -> None:
+        """Add the fields, choices and initial values that depend on the study or the row."""
 
     def _kinds_with(self, name: str) -> list[str]:
         return [kind for kind, names in self.fields_by_kind.items() if name in names]
 
     def clean(self) -> dict[str, Any]:
         for name in self.fields:
-            if (kinds := self._kinds_with(name)) and self.cleaned_data.get("kind") not in kinds:
+            kinds = self._kinds_with(name)
+            if kinds and self.cleaned_data.get("kind") not in kinds:
                 self.reset(name)
         return self.cleaned_data
 
     def reset(self, name: str) -> None:
+        """Discard what was sent for a field, errors included, and use its default."""
         field = next((field for field in self.instance._meta.concrete_fields if field.name == name), None)
         self.errors.pop(name, None)
         self.cleaned_data[name] = field.get_default() if field else None
@@ -88,12 +94,16 @@ class PartForm(forms.ModelForm):
         return key
 
 
-class StudyPartAdmin(admin.ModelAdmin):
+Row = TypeVar("Row", bound=Model)
+RowForm = TypeVar("RowForm", bound=PartForm)
+
+
+class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
     """Rows are added at `add/?<parent>=<pk>`, such as `?study=3`, and are never listed on their own."""
 
     tab = "overview"
     naming_field = "key"
-    form = PartForm
+    form: type[PartForm] = PartForm
     change_form_template = "admin/study/part_form.html"
     delete_confirmation_template = "admin/study/part_delete.html"
 
@@ -101,61 +111,76 @@ class StudyPartAdmin(admin.ModelAdmin):
     def parent_name(self) -> str:
         return parent_of(self.model).name
 
-    def return_url(self, request: HttpRequest, row: Any) -> str:
+    @property
+    def parent_model(self) -> type[Model]:
+        return parent_of(self.model).related_model
+
+    def return_url(self, request: HttpRequest, row: Row) -> str:
         return page_url(frame_of(request).study, self.tab)
 
-    def _enter(self, request: HttpRequest, model: Any, pk: str) -> Any:
-        study = "pk" if model is Study else path_to_study(model)
-        found = model.objects.filter(pk=pk) if pk.isdecimal() else model.objects.none()
-        if (study_id := found.values_list(study, flat=True).first()) is None:
+    def _enter(self, request: HttpRequest, model: type[Model], pk: str) -> None:
+        """Enter the frame of the study that holds this row."""
+        if not pk.isdecimal():
+            raise Http404
+        to_study = "pk" if model is Study else path_to_study(model)
+        study_id = model._default_manager.filter(pk=pk).values_list(to_study, flat=True).first()
+        if study_id is None:
             raise Http404
         STUDIES.enter(signed_in(request), study_id, self.tab)
-        return found.get()
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Row]:
         visible = Study.objects.visible_to(request.user)
         return super().get_queryset(request).filter(**{f"{path_to_study(self.model)}__in": visible})
 
-    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
-        return self._enter(request, self.model, object_id)
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Row:
+        self._enter(request, self.model, object_id)
+        return self.model._default_manager.get(pk=object_id)
 
-    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        model = self.opts.get_field(self.parent_name).related_model
-        parent = self._enter(request, model, request.GET.get(self.parent_name, ""))
-        if not frame_of(request).can_edit:
-            raise PermissionDenied
-        request.parent_row = {self.parent_name: parent}  # type: ignore[attr-defined]
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: dict[str, object] | None = None
+    ) -> HttpResponse:
+        self._enter(request, self.parent_model, request.GET.get(self.parent_name, ""))
+        frame_of(request).require(Role.EDITOR)
         return super().add_view(request, form_url, extra_context)
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, object] | None = None
+    ) -> HttpResponse:
         return redirect("admin:index")
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return False
 
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_view_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
         return hasattr(request, "frame")
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_change_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
         return hasattr(request, "frame") and frame_of(request).can_edit
 
     has_add_permission = has_delete_permission = has_change_permission
 
-    def get_exclude(self, request: HttpRequest, obj: Any = None) -> list[str]:
+    def get_exclude(self, request: HttpRequest, obj: Row | None = None) -> list[str]:
         return [self.parent_name, "order", *(self.exclude or ())]
 
-    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
+    def get_form(
+        self, request: HttpRequest, obj: Row | None = None, change: bool = False, **options: object
+    ) -> type[RowForm]:
         # Analysts get the whole form too, disabled.
         form: Any = super().get_form(request, obj, False, **options)
-        form.study, form.parent = frame_of(request).study, getattr(request, "parent_row", {})
+        form.study = frame_of(request).study
+        if obj is None:  # `add_view` has checked the parent
+            parent = self.parent_model._default_manager.get(pk=request.GET[self.parent_name])
+            form.parent = {self.parent_name: parent}
         return form
 
-    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
-        if db_field.is_relation:
+    def formfield_for_dbfield(
+        self, db_field: Field, request: HttpRequest, **options: object
+    ) -> forms.Field | None:
+        if isinstance(db_field.related_model, type):
             return db_field.formfield(queryset=rows_of(frame_of(request).study, db_field.related_model))
         return super().formfield_for_dbfield(db_field, request, **options)
 
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: Row, form: RowForm, change: bool) -> None:
         if not change and hasattr(obj, "order"):
             obj.order = next_order(siblings_of(obj))
         self.save_row(obj, form)
@@ -165,13 +190,16 @@ class StudyPartAdmin(admin.ModelAdmin):
                 warning = f"“{old}” also names something else, so please check {', '.join(undecided)}."
                 messages.warning(request, warning)
 
-    def save_row(self, row: Any, form: Any) -> None:
+    def save_row(self, row: Row, form: RowForm) -> None:
         row.save()
 
-    def page_context(self, request: HttpRequest, form: Any) -> dict[str, Any]:
+    def page_context(self, request: HttpRequest, form: RowForm) -> Mapping[str, object]:
+        """Return what the form's template needs beyond the usual."""
         return {}
 
-    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **options: Any) -> Any:
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **options: Any
+    ) -> HttpResponse:
         row, form, name = context["original"], context["adminform"].form, self.opts.verbose_name
         context |= {
             "title": capfirst(f"{name} {row}" if row else f"new {name}"),
@@ -185,18 +213,22 @@ class StudyPartAdmin(admin.ModelAdmin):
         }
         return super().render_change_form(request, context, *args, **options)
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+    def get_deleted_objects(
+        self, objs: Sequence[Row] | QuerySet[Row], request: HttpRequest
+    ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
+        """Count the parts that go with a row, and name the rows that prevent deleting it."""
         # Whoever may delete a row may delete its parts, which have no permissions of their own.
         collector = NestedObjects(using="default", origin=objs)
         collector.collect(objs)
-        parts: dict[Any, Any] = {
-            model: rows for model, rows in collector.model_objs.items() if model is not self.model
+        counts = {
+            str(model._meta.verbose_name_plural): len(rows)
+            for model, rows in collector.model_objs.items()
+            if model is not self.model
         }
         users: set[Any] = {row.group if isinstance(row, Run) else row for row in collector.protected}
-        counts = {model._meta.verbose_name_plural: len(rows) for model, rows in parts.items()}
         return [], counts, set(), sorted(f"{row._meta.verbose_name} “{row}”" for row in users)
 
-    def render_delete_form(self, request: HttpRequest, context: Any) -> HttpResponse:
+    def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
         row = context["object"]
         study, name = frame_of(request).study, getattr(row, self.naming_field, "")
         found = mentions(study, row, name, name, plugin_outputs(study))
@@ -204,22 +236,28 @@ class StudyPartAdmin(admin.ModelAdmin):
             request, {**context, "dependents": list(dict.fromkeys(map(str, found)))}
         )
 
-    def next_url(self, request: HttpRequest, row: Any, added: bool) -> str:
+    def next_url(self, request: HttpRequest, row: Row, added: bool) -> str:
         if request.POST.get("then") == "add":
             return add_url(self.model, getattr(row, self.parent_name))
         return self.return_url(request, row)
 
-    def response_change(self, request: HttpRequest, obj: Any, added: bool = False) -> HttpResponse:
+    def response_change(self, request: HttpRequest, obj: Row, added: bool = False) -> HttpResponse:
         messages.success(request, f"Saved {self.opts.verbose_name} “{obj}”.")
         return HttpResponseRedirect(self.next_url(request, obj, added))
 
-    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
+    def response_add(
+        self, request: HttpRequest, obj: Row, post_url_continue: str | None = None
+    ) -> HttpResponse:
         return self.response_change(request, obj, added=True)
 
-    def delete_model(self, request: HttpRequest, obj: Any) -> None:
-        super().delete_model(request, obj)
-        request.return_url = self.return_url(request, obj)  # type: ignore[attr-defined]
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: dict[str, object] | None = None
+    ) -> HttpResponse:
+        # `response_delete` is not given the row, so the way back is found while it still exists.
+        back = self.return_url(request, self.get_object(request, object_id))
+        response = super().delete_view(request, object_id, extra_context)
+        return HttpResponseRedirect(back) if isinstance(response, HttpResponseRedirect) else response
 
-    def response_delete(self, request: HttpRequest, obj_display: str, obj_id: Any) -> HttpResponse:
+    def response_delete(self, request: HttpRequest, obj_display: str, obj_id: int) -> HttpResponse:
         messages.success(request, f"Deleted {self.opts.verbose_name} “{obj_display}”.")
-        return HttpResponseRedirect(request.return_url)  # type: ignore[attr-defined]
+        return to_page(frame_of(request).study, self.tab)

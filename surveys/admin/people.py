@@ -40,14 +40,18 @@ class PersonAdmin(auth_admin.UserAdmin):
     )
     add_fieldsets = ((None, {"fields": ("username", "password1", "password2")}),)
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, object] | None = None
+    ) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
         people = User.objects.order_by("-is_active", "username")
         return render(request, "admin/people.html", title="People", people=people)
 
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: User, form: forms.ModelForm, change: bool) -> None:
         obj.is_staff = True
         obj.save()
-        permissions = obj.user_permissions
-        (permissions.add if form.cleaned_data.get("recruiter_ids") else permissions.remove)(_recruiter_ids())
+        if form.cleaned_data.get("recruiter_ids"):
+            obj.user_permissions.add(_recruiter_ids())
+        else:
+            obj.user_permissions.remove(_recruiter_ids())

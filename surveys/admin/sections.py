@@ -1,10 +1,21 @@
 """A form's fields in the cards that a page draws them in."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
 from django import forms
 from django.contrib.admin.utils import flatten
+
+
+class FieldsetOptions(TypedDict):
+    """As in Django's `ModelAdmin.fieldsets`."""
+
+    fields: Sequence[str]
+    description: NotRequired[str]
+    classes: NotRequired[Sequence[str]]
+
+
+Fieldset = tuple[str | None, FieldsetOptions]
 
 
 class Section(NamedTuple):
@@ -22,10 +33,11 @@ class Section(NamedTuple):
         )
 
 
-def sections_of(form: forms.BaseForm, fieldsets: Sequence[tuple[Any, Any]]) -> list[Section]:
-    """Takes Django's `fieldsets`. Fields that they do not name join the first."""
-    names: Any = [flatten(options["fields"]) for _, options in fieldsets]
-    names[0] += [name for name in form.fields if name not in flatten(names)]
+def sections_of(form: forms.BaseForm, fieldsets: Sequence[Fieldset]) -> list[Section]:
+    """Return a section for each fieldset that has fields. Fields that none of them names join the first."""
+    names = [flatten(list(options["fields"])) for _, options in fieldsets]
+    named = {name for own in names for name in own}
+    names[0] += [name for name in form.fields if name not in named]
     sections = [
         Section(
             title,

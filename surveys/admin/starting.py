@@ -1,7 +1,6 @@
 """A new study: blank, from an example, as a copy, or from a file."""
 
 import functools
-from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -14,15 +13,17 @@ from surveys.admin.frame import to_page
 from surveys.admin.parts import show_when
 from surveys.draft.schema import FORMAT
 from surveys.models import Study
+from surveys.studyfile.dumping import Document
 from surveys.studyfile.loading import copy_study, examples, load, read_document
 from surveys.studyfile.yamltext import LARGEST_FILE
+from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
 from workspace.names import numbered_names
 
 ROOM_FOR_SLUG = 50
 
 
-def _example(name: str) -> dict[str, Any]:
+def _example(name: str) -> Document:
     return read_document(examples()[name].read_bytes(), name)
 
 
@@ -49,11 +50,12 @@ class StartForm(forms.Form):
         help_text="The end of the study link. Leave it empty to have one made from the title.",
     )
 
-    def __init__(self, user: Any, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.user, self.studies = user, Study.objects.visible_to(user)
+    def __init__(self, request: AdminRequest) -> None:
+        super().__init__(request.POST or None, request.FILES or None, initial=request.GET.dict())
+        self.user = request.user
+        self.studies = Study.objects.visible_to(request.user)
         copies = self.studies.values_list("slug", "title")
-        self.fields["start"].choices = [  # type: ignore[attr-defined]
+        field_of(self, "start", forms.ChoiceField).choices = [
             ("blank", "A blank study"),
             ("file", "A study file"),
             ("An example", [(f"example:{name}", f"Example: {name}") for name in example_summaries()]),
@@ -70,23 +72,25 @@ class StartForm(forms.Form):
         kind, _, name = self.cleaned_data["start"].partition(":")
         if kind == "copy":
             original = self.studies.get(slug=name)
-            return copy_study(original, owner=self.user, **self._names(original.title, original.slug))
+            title = self.cleaned_data["title"] or original.title
+            return copy_study(original, self._slug(original.slug), title, owner=self.user)
         if kind == "file":
             name = self.cleaned_data["file"].name
             document = read_document(self.cleaned_data["file"].read(LARGEST_FILE + 1), name)
         else:
             document = _example(name) if name else {"format": FORMAT}
         if isinstance(document, dict):
-            document.update(self._names(document.get("title"), str(document.get("slug") or "")))
+            document["title"] = self.cleaned_data["title"] or document.get("title")
+            document["slug"] = self._slug(str(document.get("slug") or ""))
         return load(document, name or "The study", owner=self.user)
 
-    def _names(self, title: Any, slug: str) -> dict[str, Any]:
-        typed = self.cleaned_data
-        return {"title": typed["title"] or title, "slug": typed["slug"] or free_slug(typed["title"] or slug)}
+    def _slug(self, original: str) -> str:
+        """Return the typed link name, or a free one made from the typed title or the original's name."""
+        return self.cleaned_data["slug"] or free_slug(self.cleaned_data["title"] or original)
 
 
 def start_study(request: AdminRequest) -> HttpResponse:
-    form = StartForm(request.user, request.POST or None, request.FILES or None, initial=request.GET.dict())
+    form = StartForm(request)
     if form.is_valid():
         try:
             study = form.create()

@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 
 from surveys.admin.design.bulkitems import receive
-from surveys.admin.design.pages import FOLDED, MARKDOWN
+from surveys.admin.design.pages import MARKDOWN
 from surveys.admin.frame import STUDIES, study_page, to_page
-from surveys.admin.sections import sections_of
+from surveys.admin.sections import Fieldset, sections_of
 from surveys.admin.starting import start_study
 from surveys.draft.deleting import delete_study, holds_real_responses
 from surveys.draft.drafts import whole_draft
@@ -22,7 +22,7 @@ from workspace.access import Role
 from workspace.frame import AdminRequest, View, render
 from workspace.responses import text_file
 
-FIELDSETS: list[tuple[Any, Any]] = [
+FIELDSETS: list[Fieldset] = [
     (None, {"fields": ("title", "slug", "language")}),
     (
         "Consent and debrief",
@@ -31,9 +31,12 @@ FIELDSETS: list[tuple[Any, Any]] = [
             "description": f"{MARKDOWN} {{contact}} stands for the contact, and {{bonus}} for the bonus.",
         },
     ),
-    ("Headings", {"fields": ("translation_heading", "reference_heading"), **FOLDED}),
-    ("Attention checks and bonus", {"fields": ("attention_failures_allowed", "starting_bonus"), **FOLDED}),
-    ("For the research team", {"fields": ("notes",)}),
+    ("Headings", {"fields": ("translation_heading", "reference_heading"), "classes": ["collapse"]}),
+    (
+        "Attention checks and bonus",
+        {"fields": ("attention_failures_allowed", "starting_bonus"), "classes": ["collapse"]},
+    ),
+    ("For the research team", {"fields": ("notes", "provenance")}),
 ]
 
 
@@ -69,7 +72,7 @@ class SettingsForm(forms.ModelForm):
 
     class Meta:
         model = Study
-        fields = [name for _, options in FIELDSETS for name in options["fields"]]
+        fields = [name for _, options in FIELDSETS for name in options["fields"] if name != "provenance"]
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -96,14 +99,16 @@ def settings(request: AdminRequest, study: Study) -> HttpResponse:
         form.store()
         messages.success(request, "Saved the settings in the draft.")
         return to_page(study, "settings")
-    sections = sections_of(form, [*FIELDSETS[:-1], (FIELDSETS[-1][0], {"fields": ("notes", "provenance")})])
+    sections = sections_of(form, FIELDSETS)
     return render(request, "admin/study/settings.html", form=form, sections=sections)
 
 
 @study_page("file/", "file", under="publish")
 def study_file(request: AdminRequest, study: Study) -> HttpResponse:
-    if (number := request.GET.get("version", "")).isdecimal():
-        document, name = get_object_or_404(study.versions, number=number).document, f"{study.slug}-v{number}"
+    number = request.GET.get("version", "")
+    if number.isdecimal():
+        version = get_object_or_404(study.versions, number=number)
+        document, name = version.document, f"{study.slug}-v{number}"
     else:
         document, name = dump(whole_draft(study)), study.slug
     return text_file(to_yaml(document), f"{name}.yaml", "application/yaml")

@@ -39,8 +39,9 @@ class Counts:
 
 def count_groups(study: Study, version: Version, simulated: bool) -> Counts:
     groups = {group.key: GroupCounts(group.key) for group in version.design.groups}
-    for tally in () if simulated else current_tallies(study):
-        groups[tally.group] = GroupCounts(tally.group, target_of(tally, study), tally.finished)
+    if not simulated:
+        for tally in current_tallies(study):
+            groups[tally.group] = GroupCounts(tally.group, target_of(tally, study), tally.finished)
     rows = sorted(
         watched(study, version, simulated)
         .values_list("group", "status")

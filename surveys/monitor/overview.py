@@ -24,6 +24,7 @@ class Overview:
 
     @functools.cached_property
     def analysis_mark(self) -> str:
+        """A digest that changes whenever the finishers or the plan do."""
         from surveys.versions.plans import working_plan
 
         inputs = f"{self.counts.finishers_mark} {working_plan(self.study)}"
@@ -53,6 +54,7 @@ class Overview:
         return _curves(self.study, self.simulated, self.analysis_mark)
 
 
+# In these three, `mark` only keys the cache.
 @functools.lru_cache(maxsize=KEPT)
 def _pages(study: Study, version: Version, simulated: bool, mark: str) -> list[PageFigures]:
     return page_figures(study, version, simulated)

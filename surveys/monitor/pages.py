@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
 
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Case, Count, FloatField, Func, Q, QuerySet, TextField, Value, When
+from django.db.models.sql.compiler import SQLCompiler
 
 from analysis.spec.design import Design, Page
 from surveys.models import Participant, Response, Study, Version
@@ -19,12 +21,14 @@ MOST_PAGES_TIMED = 30_000
 
 
 class EpochSeconds(Func):
-    """Django's own subtraction of times calls back into Python for every row on SQLite."""
+    """A time as seconds. On SQLite, Django's own subtraction of times calls Python for every row."""
 
     template = "date_part('epoch', %(expressions)s)"
     output_field = FloatField()
 
-    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+    def as_sqlite(
+        self, compiler: SQLCompiler, connection: BaseDatabaseWrapper, **extra: Any
+    ) -> tuple[str, Any]:
         return self.as_sql(compiler, connection, template="(julianday(%(expressions)s) * 86400)", **extra)
 
 
@@ -41,7 +45,7 @@ class PageFigures:
 
 
 def people_timed(design: Design) -> int:
-    """Medians rest on this many of the latest participants, so that their cost has a ceiling."""
+    """Return how many of the latest participants the medians use. The limit bounds their cost."""
     return max(50, MOST_PAGES_TIMED // max(len(group.page_order) for group in design.groups))
 
 
@@ -83,12 +87,17 @@ def _place(page: Page) -> Place:
 
 
 def _places(designs: dict[int, Design]) -> dict[Place, Page]:
-    """In the order met. Alternatives, such as the items of different sets, stay whole and side by side."""
+    """Return a page for each place, in the order that people meet them.
+
+    Alternatives, such as the items of different sets, stay whole and side by side.
+    """
     pages: dict[Place, Page] = {}
     starts: dict[tuple[str, str], int] = {}
     for design in designs.values():
         for group in design.groups:
             for position, index in enumerate(group.page_order):
-                pages.setdefault(place := _place(design.pages[index]), design.pages[index])
-                starts.setdefault(place[:2], position)
-    return dict(sorted(pages.items(), key=lambda entry: starts[entry[0][:2]]))
+                page = design.pages[index]
+                pages.setdefault(_place(page), page)
+                starts.setdefault((page.block, page.item), position)
+    in_order = sorted(pages.values(), key=lambda page: starts[page.block, page.item])
+    return {_place(page): page for page in in_order}

@@ -1,4 +1,4 @@
-from typing import Any
+"""Finding participants for the Participants tab."""
 
 from django import forms
 from django.db.models import ExpressionWrapper, Q, QuerySet
@@ -9,6 +9,7 @@ from surveys.models import Participant, Study
 from surveys.participant.arrivals import recruiter_digest
 from surveys.participant.places import has_dropped_out, is_active
 from surveys.recruiting.classifying import RETURNED
+from workspace.forms import field_of
 
 Origin, Status = Participant.Origin, Participant.Status
 ORIGINS = {"": Participant.REAL_ORIGINS, "test": [Origin.TEST], "simulated": [Origin.SIMULATED]}
@@ -44,11 +45,13 @@ class SearchForm(forms.Form):
             RETURNED: ("Returned", Q(recruiter_status=RETURNED)),
             "excluded": ("Excluded by hand", ~Q(exclusion_reason="")),
         }
-        fields: Any = self.fields
-        fields["q"].widget.attrs["placeholder"] = "Code or recruiter ID" if sees_ids else "Code"
+        self.fields["q"].widget.attrs["placeholder"] = "Code or recruiter ID" if sees_ids else "Code"
         groups = study.tallies.values_list("group", flat=True)
-        fields["group"].choices = {"": "All", **{group: group for group in groups}}
-        fields["status"].choices = {"": "All", **{key: label for key, (label, _) in self.statuses.items()}}
+        field_of(self, "group", forms.ChoiceField).choices = {"": "All", **{group: group for group in groups}}
+        field_of(self, "status", forms.ChoiceField).choices = {
+            "": "All",
+            **{key: label for key, (label, _) in self.statuses.items()},
+        }
 
     def matches(self) -> QuerySet[Participant]:
         people = visible_participants(self.study).order_by("-pk")
@@ -61,6 +64,10 @@ class SearchForm(forms.Form):
         if asked["status"]:
             people = people.filter(self.statuses[asked["status"]][1])
         if text := asked["q"]:
-            by_id = Q(recruiter_id__icontains=text) | Q(recruiter_digest=recruiter_digest(self.study, text))
-            people = people.filter(Q(code__icontains=text) | (by_id if self.sees_ids else Q()))
+            found = Q(code__icontains=text)
+            if self.sees_ids:
+                found |= Q(recruiter_id__icontains=text) | Q(
+                    recruiter_digest=recruiter_digest(self.study, text)
+                )
+            people = people.filter(found)
         return people

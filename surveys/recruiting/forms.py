@@ -1,7 +1,5 @@
 """The settings that take effect at once: recruiter, targets and endings."""
 
-from typing import Any
-
 from django import forms
 from django.db import transaction
 from django.http import QueryDict
@@ -42,7 +40,7 @@ class EndingForm(forms.ModelForm):
     def who_reaches(self) -> str:
         return WHO_REACHES.get(self.instance.kind, "")
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> dict[str, str]:
         given = self.cleaned_data
         if given.get("code", "").startswith(("http://", "https://")) and not given.get("url"):
             given.update(url=given["code"], code="")
@@ -70,7 +68,7 @@ class TargetsForm(forms.Form):
 
 
 class RecruitingForms:
-    """Saved together or not at all."""
+    """The forms of the Recruit tab, which are saved together or not at all."""
 
     def __init__(self, study: Study, data: QueryDict | None) -> None:
         stored = {ending.kind: ending for ending in study.endings.all()}

@@ -1,7 +1,6 @@
 """The link that a recruiter gets, and whether the study takes people."""
 
-from typing import Any
-
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.errors import InputError
@@ -14,7 +13,7 @@ STATE_CHANGES = {"open": "Opened the study", "paused": "Paused the study", "clos
 
 
 def link_to_paste(study: Study, address: str) -> str:
-    """Placeholders stay unescaped, since the recruiter looks for them letter by letter."""
+    """Return the link with the recruiter's placeholders, unescaped so that the recruiter finds them."""
     profile = PROFILES[study.recruiter]
     query = "&".join(
         f"{id_parameter(study) if name == profile.id_parameter else name}={placeholder}"
@@ -24,7 +23,7 @@ def link_to_paste(study: Study, address: str) -> str:
 
 
 @transaction.atomic
-def set_state(study: Study, state: str, user: Any) -> None:
+def set_state(study: Study, state: str, user: User) -> None:
     if state not in STATE_CHANGES:
         raise InputError("A study can be opened, paused or closed.")
     if study.state == Study.State.DRAFT:

@@ -1,7 +1,6 @@
 """Lists to paste into the recruiter's bulk tools. Finishing earns the pay; exclusion never costs it."""
 
-from typing import Any
-
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from analysis.errors import InputError
@@ -26,7 +25,7 @@ def awaiting_approval(study: Study) -> QuerySet[Participant]:
     return payable(study).exclude(recruiter_status=APPROVED)
 
 
-def approval_list(study: Study, user: Any) -> str:
+def approval_list(study: Study, user: User) -> str:
     ids = dict.fromkeys(awaiting_approval(study).values_list("recruiter_id", flat=True))
     log(study, user, "Downloaded the approval list")
     return "".join(f"{csv_cell(person)}\n" for person in ids)
@@ -41,8 +40,11 @@ def earlier_bonus_lists(study: Study) -> QuerySet[LogEntry]:
     return study.log.filter(action=BONUS_LIST).select_related("user")
 
 
-def bonus_list(study: Study, user: Any, since: LogEntry | None) -> str:
-    """The recruiter pays a bonus as often as it is listed, so a list can start where an earlier one ended."""
+def bonus_list(study: Study, user: User, since: LogEntry | None) -> str:
+    """Return a line of ID and amount for each bonus, leaving out those who finished before the list `since`.
+
+    The recruiter pays a bonus as often as it is listed.
+    """
     if not has_bonus(study):
         raise InputError("This study has no bonus.")
     people = payable(study).filter(ended_at__gt=since.at) if since else payable(study)

@@ -16,7 +16,7 @@ GIVEN_UP = ("reserved", "timed out", RETURNED)
 
 
 def read_submissions(file: File) -> dict[str, str]:
-    """Each participant's status, by their ID in lower case."""
+    """Return each participant's status, by their ID in lower case."""
     table = read_table(file, COLUMNS, repeated_names=True)
     table.require(*COLUMNS)
     statuses: dict[str, str] = {}

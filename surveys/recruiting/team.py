@@ -1,7 +1,8 @@
 """Who works on a study. Its own collection follows each change."""
 
-from typing import Any
+from collections.abc import Iterable
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.errors import InputError
@@ -12,8 +13,9 @@ from workspace.access import Shared
 ROLES = {"analyst": "Analyst (read only)", "editor": "Editor", "owner": "Owner"}
 
 
-def members(study: Study) -> list[tuple[Any, str]]:
-    by_role = {
+def members(study: Study) -> list[tuple[User, str]]:
+    """Return each member with the name of their role, the owner first."""
+    by_role: dict[str, Iterable[User]] = {
         "owner": [study.owner] if study.owner else [],
         "editor": study.editors.order_by("username"),
         "analyst": study.analysts.order_by("username"),
@@ -22,8 +24,11 @@ def members(study: Study) -> list[tuple[Any, str]]:
 
 
 @transaction.atomic
-def set_role(study: Study, person: Any, role: str, user: Any) -> str:
-    """An empty role removes them. A new owner leaves the one before as an editor."""
+def set_role(study: Study, person: User, role: str, user: User) -> str:
+    """Give a person a role, or remove them if it is empty, and return the log's words for it.
+
+    When the study gets a new owner, the one before becomes an editor.
+    """
     if person == study.owner:
         raise InputError(f"{person} owns the study. To change that, make someone else its owner.")
     former_owner = study.owner if role == "owner" else None
@@ -35,9 +40,12 @@ def set_role(study: Study, person: Any, role: str, user: Any) -> str:
     return log(study, user, action).action
 
 
-def _assign(shared: Shared, person: Any, role: str) -> None:
+def _assign(shared: Shared, person: User, role: str) -> None:
     for name, people in {"editor": shared.editors, "analyst": shared.analysts}.items():
-        (people.add if role == name else people.remove)(person)
+        if role == name:
+            people.add(person)
+        else:
+            people.remove(person)
     if role == "owner" or shared.owner == person:
         shared.owner = person if role == "owner" else None
         shared.save(update_fields=["owner"])

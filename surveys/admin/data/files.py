@@ -39,7 +39,8 @@ DOWNLOADS = {
 @study_page("data/", "data", tab="Data", order=80)
 def data(request: AdminRequest, study: Study) -> HttpResponse:
     counts = dict(study.participants.values_list("origin").annotate(Count("id")).order_by())
-    real, simulated = counts.get("live", 0) + counts.get("imported", 0), counts.get("simulated", 0)
+    real = counts.get("live", 0) + counts.get("imported", 0)
+    simulated = counts.get("simulated", 0)
     shows_simulated = "simulated" in request.GET
     kinds = set(rows_of(study, Task).values_list("kind", flat=True))
     records = {
@@ -61,7 +62,8 @@ def data(request: AdminRequest, study: Study) -> HttpResponse:
 
 @study_page("data/download/", "data_download", under="data")
 def download(request: AdminRequest, study: Study) -> HttpResponseBase:
-    if (part := request.GET.get("part", "")) and part not in bundle.PARTS:
+    part = request.GET.get("part", "")
+    if part and part not in bundle.PARTS:
         raise Http404
     name, file = bundle.download(study, simulated="simulated" in request.GET, part=part)
     return FileResponse(file, as_attachment=True, filename=name)

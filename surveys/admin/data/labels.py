@@ -1,7 +1,5 @@
 """Where the stimulus bank meets studies: making a check study, its rules, and its verdicts."""
 
-from typing import Any
-
 from django.contrib import admin, messages
 from django.http import HttpResponse
 
@@ -37,24 +35,23 @@ def labels(request: AdminRequest, study: Study) -> HttpResponse:
         )
         return to_page(study, "labels")
     plan = working_plan(study).label_rules
+    labels_in_order = [rule.label for rule in plan]
     rules = [
         (row.label, rule, change_url(row)) for row, rule in zip(study.label_rules.all(), plan, strict=False)
     ]
     return render(
         request,
         "admin/study/data/labels.html",
-        rules=sorted(rules, key=lambda entry: [rule.label for rule in plan].index(entry[0])),
+        rules=sorted(rules, key=lambda entry: labels_in_order.index(entry[0])),
         add_rule=add_url(LabelRule, study),
         **(_results(request, study) if plan else {}),
     )
 
 
-def _results(request: AdminRequest, study: Study) -> dict[str, Any]:
+def _results(request: AdminRequest, study: Study) -> dict[str, object]:
+    # pandas must not load with the server.
     from analysis.report.sections.labels import agreement_table, rating_cells
-    from analysis.results.agreement import (
-        agreement,  # pandas must not load with the server
-        rated_translations,  # pandas must not load with the server
-    )
+    from analysis.results.agreement import agreement, rated_translations
 
     people = study.participants
     nobody_real = not people.filter(origin__in=Participant.REAL_ORIGINS).exists()
@@ -81,8 +78,7 @@ def _results(request: AdminRequest, study: Study) -> dict[str, Any]:
 
 
 class LabelRuleForm(PartForm):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
+    def set_up(self) -> None:
         keys = Question.objects.filter(stage__block__study=self.study).values_list("key", flat=True)
         choices = {"Questions": [(key, key) for key in dict.fromkeys(keys)]}
         for name in self.fields.keys() & {"question", "above"}:

@@ -34,7 +34,8 @@ def results(request: AdminRequest, study: Study) -> HttpResponse:
     has_simulated = people.filter(origin=Participant.Origin.SIMULATED).exists()
     asked = request.GET.get("simulated")
     nobody_real = not people.filter(origin__in=Participant.REAL_ORIGINS).exists()
-    simulated = has_simulated and nobody_real if asked is None else asked == "1"
+    simulated_by_default = has_simulated and nobody_real
+    simulated = simulated_by_default if asked is None else asked == "1"
 
     def link(path: str) -> str:
         query = urlencode([("name", path), ("simulated", "1" if simulated else "0")])
@@ -65,7 +66,8 @@ def results_file(request: AdminRequest, study: Study) -> FileResponse:
         content = block.render(kind)
     else:
         raise Http404
-    filename = f"{study.slug}{'-simulated' * simulated}-{Path(name).name}"
+    prefix = f"{study.slug}-simulated" if simulated else study.slug
+    filename = f"{prefix}-{Path(name).name}"
     return FileResponse(io.BytesIO(content), as_attachment=True, filename=filename)
 
 
@@ -83,5 +85,5 @@ def _zipped(report: "Report") -> bytes:
 
 @study_page("results/report.css", "results_style", under="results")
 def results_style(request: AdminRequest, study: Study) -> HttpResponse:
-    """It is kept with the report's templates, since a saved report carries it inside."""
+    """Serve the report's stylesheet. It is no static file, since a saved report carries it inside."""
     return HttpResponse((files("analysis") / "report/templates/report.css").read_bytes(), "text/css")

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Sequence
-from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -24,6 +23,7 @@ from surveys.draft.itemsheets import item_sheet
 from surveys.draft.itemtables import PLAIN_COLUMNS, ItemTable
 from surveys.models import Block, Study
 from workspace.access import Role
+from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
 from workspace.uploads import Files, Preview, UploadFlow
 
@@ -35,7 +35,8 @@ def template(request: AdminRequest, study: Study, block_id: int) -> FileResponse
     get_object_or_404(study.blocks, pk=block_id)
     draft = whole_draft(study)
     block = next(block for block in draft.blocks.all() if block.pk == block_id)
-    write_xlsx(file := io.BytesIO(), {"items": item_sheet(draft, block)})
+    file = io.BytesIO()
+    write_xlsx(file, {"items": item_sheet(draft, block)})
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{study.slug}-{block}-items.xlsx")
 
@@ -95,27 +96,24 @@ class ItemUpload(UploadFlow[Block, ReplaceForm | None]):
 
 
 def _collections(request: AdminRequest, study: Study) -> QuerySet[Collection]:
+    """Return the collections that items may come from: the user's, and the study's own."""
     return Collection.objects.filter(
         Q(pk__in=Collection.objects.visible_to(request.user)) | Q(pk=study.collection_id)
     )
 
 
 class SearchForm(forms.Form):
-    collection: Any = forms.ModelChoiceField(None, empty_label=None)
+    collection = forms.ModelChoiceField(Collection.objects.none(), empty_label=None)
     words = forms.CharField(label="Containing", required=False)
 
 
 @study_page("blocks/<int:block_id>/pick/", "item_pick", under="overview", get=Role.EDITOR)
 def from_collection(request: AdminRequest, study: Study, block_id: int) -> HttpResponse:
     block, collections = get_object_or_404(study.blocks, pk=block_id), _collections(request, study)
-    query: dict[str, Any] = request.GET.dict()
-    query.setdefault(
-        "collection",
-        collections.exclude(pk=study.collection_id or 0).values_list("pk", flat=True).first()
-        or study.collection_id,
-    )
-    form = SearchForm(query)
-    form.fields["collection"].queryset = collections  # type: ignore[attr-defined]
+    others = collections.exclude(pk=study.collection_id or 0)
+    first_choice = others.values_list("pk", flat=True).first() or study.collection_id
+    form = SearchForm({"collection": first_choice, **request.GET.dict()})
+    field_of(form, "collection", forms.ModelChoiceField).queryset = collections
     passages = Passage.objects.none()
     if form.is_valid():
         passages = form.cleaned_data["collection"].passages.only("collection", "key", "source", "reference")
@@ -129,6 +127,7 @@ def from_collection(request: AdminRequest, study: Study, block_id: int) -> HttpR
 
 
 def _ids(request: AdminRequest, name: str) -> list[int]:
+    """Return the ids under a name in the query, whether repeated or joined by commas."""
     texts = ",".join(request.GET.getlist(name)).split(",")
     return [int(text) for text in texts if text.isdecimal() and len(text) < 18][:MOST_ITEMS]
 
@@ -141,13 +140,15 @@ def add_selection(request: AdminRequest, study: Study, block_id: int) -> HttpRes
     selected = [found[pk] for pk in dict.fromkeys(wanted) if pk in found]
     ids = list(dict.fromkeys([each.passage_id for each in selected] or _ids(request, "passages")))
     by_id = visible.prefetch_related("translations").in_bulk(ids)
-    if not (passages := [by_id[pk] for pk in ids if pk in by_id]):
+    passages = [by_id[pk] for pk in ids if pk in by_id]
+    if not passages:
         messages.warning(request, "Select at least one passage.")
         return to_page(study, "item_pick", block.pk)
     form = RulesForm(request.POST or None, study, passages, selected)
     if form.is_valid():
         if picks := picks_from(passages, selected, form.cleaned_data["usual"], form.by_condition()):
-            messages.success(request, f"Added {counted(len(add_items(block, picks)), 'item')}.")
+            added = add_items(block, picks)
+            messages.success(request, f"Added {counted(len(added), 'item')}.")
             if len(picks) < len(passages):
                 messages.warning(
                     request, f"Passages left out for lack of a translation: {len(passages) - len(picks)}."

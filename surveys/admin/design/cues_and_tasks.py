@@ -1,10 +1,11 @@
 """Cues and tasks: one form holds every kind's options, and shows those of the chosen kind."""
 
 import copy
-from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.utils import flatten
+from django.db.models import Field
 from django.http import HttpRequest
 
 from surveys.admin.parts import PartForm, StudyPartAdmin, change_url
@@ -14,14 +15,14 @@ from surveys.models import Cue, Task
 class PluginForm(PartForm):
     has_unique_key = False  # Conditions may each have a cue of one name.
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
+    def set_up(self) -> None:
         for name, value in self.instance.options.items():
             self.initial[f"{self.instance.kind}_{name}"] = value
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> dict[str, object]:
         data, row = super().clean(), self.instance
-        names = self.fields_by_kind.get(kind := data.get("kind", ""), ())
+        kind = data.get("kind", "")
+        names = self.fields_by_kind.get(kind, ())
         row.options = {name.removeprefix(f"{kind}_"): data[name] for name in names if name in data}
         same = {name: data.get(name) for name in ("key", "condition") if name in self.fields}
         if type(row).objects.filter(stage=row.stage, **same).exclude(pk=row.pk).exists():
@@ -30,7 +31,9 @@ class PluginForm(PartForm):
 
 
 def plugin_form(model: type[Cue] | type[Task]) -> type[PluginForm]:
-    fields, by_kind = dict[str, forms.Field](), {}
+    """Make a form class with a field `<kind>_<option>` for every option of every kind."""
+    fields: dict[str, forms.Field] = {}
+    by_kind = {}
     for kind, plugin in model.kinds().items():
         own = {f"{kind}_{name}": copy.deepcopy(field) for name, field in plugin.Options.base_fields.items()}
         for name, field in own.items():
@@ -41,17 +44,21 @@ def plugin_form(model: type[Cue] | type[Task]) -> type[PluginForm]:
     return type(f"{model.__name__}Form", (PluginForm,), attributes)
 
 
-class PluginAdmin(StudyPartAdmin):
+class PluginAdmin(StudyPartAdmin[Cue | Task, PluginForm]):
     exclude = ("options",)
 
-    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+    def formfield_for_choice_field(
+        self, db_field: Field, request: HttpRequest, **options: object
+    ) -> forms.TypedChoiceField | None:
         kinds = self.model.kinds().items()
         choices = [(name, f"{plugin.title}. {plugin.description}") for name, plugin in kinds]
-        return db_field.formfield(widget=forms.RadioSelect, choices=choices)
+        return super().formfield_for_choice_field(
+            db_field, request, widget=forms.RadioSelect, choices=choices
+        )
 
-    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+    def get_fields(self, request: HttpRequest, obj: Cue | Task | None = None) -> tuple[str, ...]:
         options = [name for names in self.form.fields_by_kind.values() for name in names]
-        return list(dict.fromkeys(["kind", *options, *super().get_fields(request, obj)]))
+        return tuple(dict.fromkeys(["kind", *options, *flatten(super().get_fields(request, obj))]))
 
     def return_url(self, request: HttpRequest, row: Cue | Task) -> str:
         return change_url(row.stage)

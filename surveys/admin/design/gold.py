@@ -24,15 +24,18 @@ def gold_tasks(block: Block) -> list[Task]:
 
 
 def _materials(study: Study, item: Item, tasks: list[Task]) -> list[Material]:
-    named = [task.condition for task in tasks]
-    conditions = named if all(named) else [*study.conditions.all()] or named
+    """Return the item's material in each condition that gets one of the tasks."""
+    conditions = [task.condition for task in tasks]
+    if None in conditions:  # a task for all conditions
+        conditions = [*study.conditions.all()] or conditions
     return [material_of(item, condition) for condition in conditions]
 
 
 @study_page("items/<int:item_id>/gold/", "gold", under="overview", get=Role.EDITOR)
 def gold(request: AdminRequest, study: Study, item_id: int) -> HttpResponse:
     item = get_object_or_404(rows_of(study, Item), pk=item_id)
-    if not (tasks := gold_tasks(item.block)):
+    tasks = gold_tasks(item.block)
+    if not tasks:
         raise InputError("No task of this item's block has a gold standard.")
     task, errors = tasks[0], []
     kind = task_kinds()[task.kind]

@@ -1,11 +1,13 @@
 """Conditions, groups written by hand, and Latin squares."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from django import forms
 from django.contrib import admin, messages
-from django.http import HttpResponse
+from django.forms.renderers import BaseRenderer
+from django.http import HttpResponse, QueryDict
 from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST
 
 from analysis.errors import InputError
@@ -13,8 +15,9 @@ from surveys.admin.frame import study_page, to_page
 from surveys.admin.parts import PartForm, StudyPartAdmin
 from surveys.draft.groups import make_latin_groups, set_runs, write_out_groups
 from surveys.draft.rows import rows_of
-from surveys.models import Condition, Group, Item, Run, Study
+from surveys.models import Block, Condition, Group, Item, Run, Study
 from workspace.access import Role
+from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
 
 RUN_PARTS = ("block", "condition", "item_set")
@@ -29,31 +32,37 @@ class RunRows(forms.Widget):
     """Rows of three lists. The browser sends them in the order that they were dragged into."""
 
     use_fieldset = True
-    offered: dict[str, Any] = {}
+    offered: dict[str, object] = {}
 
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[tuple[str, ...]]:
+    def value_from_datadict(
+        self, data: Mapping[str, object], files: object, name: str
+    ) -> list[tuple[str, ...]]:
+        assert isinstance(data, QueryDict)
         return list(zip(*(data.getlist(f"run_{part}") for part in RUN_PARTS), strict=False))
 
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
+    def render(
+        self,
+        name: str,
+        value: Sequence[tuple[str, ...]] | None,
+        attrs: dict[str, object] | None = None,
+        renderer: BaseRenderer | None = None,
+    ) -> SafeString:
         return render_to_string("admin/study/design/runs.html", {"runs": value, **self.offered})
 
 
 class GroupForm(PartForm):
     steps = forms.Field(label="What this group goes through, in order", widget=RunRows)
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
+    def set_up(self) -> None:
         self.blocks = {block.key: block for block in self.study.blocks.all()}
         self.conditions = {condition.key: condition for condition in self.study.conditions.all()}
         self.item_sets = set(
             rows_of(self.study, Item).exclude(item_set="").values_list("block__key", "item_set")
         )
-        runs = (
-            self.instance.runs.values_list("block__key", "condition__key", "item_set")
-            if self.instance.pk
-            else []
-        )
-        steps = [(block, condition or "", item_set) for block, condition, item_set in runs]
+        steps = []
+        if self.instance.pk:
+            runs = self.instance.runs.values_list("block__key", "condition__key", "item_set")
+            steps = [(block, condition or "", item_set) for block, condition, item_set in runs]
         self.initial["steps"] = steps or [(key, "", "") for key in self.blocks]
         sets = {name for _, name in self.item_sets} | {name for *_, name in steps if name}
         offered = {
@@ -79,11 +88,11 @@ class GroupForm(PartForm):
 
 
 @admin.register(Group)
-class GroupAdmin(StudyPartAdmin):
+class GroupAdmin(StudyPartAdmin[Group, GroupForm]):
     form = GroupForm
     fields = ("key", "steps")
 
-    def save_row(self, row: Group, form: Any) -> None:
+    def save_row(self, row: Group, form: GroupForm) -> None:
         row.save()
         set_runs(row, form.cleaned_data["steps"])
 
@@ -101,14 +110,14 @@ def switch_groups(request: AdminRequest, study: Study) -> HttpResponse:
 
 
 class LatinForm(forms.Form):
-    block: Any = forms.ModelChoiceField(
-        None,
+    block = forms.ModelChoiceField(
+        Block.objects.none(),
         to_field_name="key",
         empty_label=None,
         help_text="Its items are split, in order, into one set for each condition, unless they already are.",
     )
-    conditions: Any = forms.ModelMultipleChoiceField(
-        None, to_field_name="key", widget=forms.CheckboxSelectMultiple
+    conditions = forms.ModelMultipleChoiceField(
+        Condition.objects.none(), to_field_name="key", widget=forms.CheckboxSelectMultiple
     )
     kind = forms.ChoiceField(
         label="Square",
@@ -121,10 +130,10 @@ class LatinForm(forms.Form):
         },
     )
 
-    def __init__(self, study: Study, data: Any) -> None:
+    def __init__(self, study: Study, data: QueryDict | None) -> None:
         super().__init__(data, initial={"conditions": study.conditions.all()})
-        self.fields["block"].queryset = study.blocks.exclude(items=None)  # type: ignore[attr-defined]
-        self.fields["conditions"].queryset = study.conditions.all()  # type: ignore[attr-defined]
+        field_of(self, "block", forms.ModelChoiceField).queryset = study.blocks.exclude(items=None)
+        field_of(self, "conditions", forms.ModelChoiceField).queryset = study.conditions.all()
 
 
 @study_page("groups/latin/", "latin", under="overview", get=Role.EDITOR)

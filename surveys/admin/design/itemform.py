@@ -2,7 +2,6 @@
 
 import re
 from difflib import SequenceMatcher
-from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -37,8 +36,7 @@ class ItemForm(PartForm):
     # The key of the one question to show, when there are too many for one page.
     only_question = ""
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
+    def set_up(self) -> None:
         item = self.instance
         self.passage = item.passage if item.pk else self._new_passage()
         self.translations = list(self.passage.translations.all()) if item.pk else []
@@ -47,8 +45,9 @@ class ItemForm(PartForm):
         self.questions = list(questions.order_by("stage", "order"))
         stages = list(item.block.stages.all())
         self.shown_texts = [name for name in TEXTS if any(getattr(stage, f"show_{name}") for stage in stages)]
+        help_texts = {field.name: str(field.help_text) for field in Passage._meta.concrete_fields}
         for name, label in TEXTS.items():
-            self.fields[name] = text_box(label, Passage._meta.get_field(name).help_text)  # type: ignore[union-attr,arg-type]
+            self.fields[name] = text_box(label, help_texts[name])
         self.initial.update({name: getattr(self.passage, name) for name in (*TEXTS, *LANGUAGES)})
         self.initial["passage_name"] = self.passage.key
         self._add_translations(item)
@@ -66,8 +65,10 @@ class ItemForm(PartForm):
         self.initial["differs"] = bool(item.pk) and item.variants.exists()
         if not self.conditions:
             del self.fields["differs"]
-        prefetch_related_objects([item] if item.pk else [], "variants__translation", "variants__condition")
-        current = {each: translation_for(item, each) if item.pk else None for each in self.conditions}
+        current: dict[Condition, Translation | None] = dict.fromkeys(self.conditions)
+        if item.pk:
+            prefetch_related_objects([item], "variants__translation", "variants__condition")
+            current = {condition: translation_for(item, condition) for condition in self.conditions}
         usual = item.translation or next(filter(None, current.values()), None)
         unused = [each for each in self.translations if each != usual and each not in current.values()]
         offers_all = any(question.options_are_translations for question in self.questions)
@@ -81,8 +82,10 @@ class ItemForm(PartForm):
                 self._add_picker(name, label, translation)
             for field in filter(None, (self.fields[name], self.fields.get(f"{name}-from"))):
                 show_when(field, "differs", ["on" if condition else "off"])
-        for number, translation in enumerate([*unused, *[None] * BLANK_OFFERS] if offers_all else [], 1):
-            self._add_box(f"offered-{number}", "Also offered as an option", translation, "")
+        if offers_all:
+            blanks = [None] * BLANK_OFFERS
+            for number, translation in enumerate([*unused, *blanks], 1):
+                self._add_box(f"offered-{number}", "Also offered as an option", translation, "")
 
     def _add_box(self, name: str, label: str, translation: Translation | None, help_text: str) -> None:
         if translation and translation.label:
@@ -114,12 +117,13 @@ class ItemForm(PartForm):
         self.expected = [each for each in self.questions if each.pk in worded or lacks_options(each)]
         questions = [*self.expected, *(each for each in self.questions if each not in self.expected)]
         # Django refuses a form with too many fields, so a long questionnaire is split over pages.
-        room = (settings.DATA_UPLOAD_MAX_NUMBER_FIELDS * 3 // 4 - len(self.fields)) // (
-            len(PARTS) * (len(self.conditions) + 1)
-        )
+        spare_fields = settings.DATA_UPLOAD_MAX_NUMBER_FIELDS * 3 // 4 - len(self.fields)
+        fields_per_question = len(PARTS) * (len(self.conditions) + 1)
+        room = spare_fields // fields_per_question
         here = [each for each in questions if each.key == self.only_question] or questions[: max(room, 1)]
         self.elsewhere = [each for each in questions if each not in here]
-        data, texts = self.data if self.is_bound else None, [each.text for each in self.translations]
+        data = self.data if self.is_bound else None
+        texts = [each.text for each in self.translations]
         self.wordings = [
             QuestionWordings(
                 data, each, self.conditions, own, texts, bool(each.bonus_per_point) or each.pk in paying
@@ -127,7 +131,8 @@ class ItemForm(PartForm):
             for each in here
         ]
 
-    def cards(self) -> dict[str, Any]:
+    def cards(self) -> dict[str, object]:
+        """Return the fields and wordings, grouped as the page shows them."""
         featured = [
             each
             for each in self.wordings
@@ -151,12 +156,14 @@ class ItemForm(PartForm):
         return Typed(tidy(self.cleaned_data.get(name, "")), next(picked, self.boxes[name]))
 
     def _shown(self) -> dict[Condition | None, Typed]:
+        """Return each condition's translation, or under None the one that they all get."""
         differs = bool(self.cleaned_data.get("differs"))
         return {each: self._typed(name) for each, name in self.slots.items() if bool(each) == differs}
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> dict[str, object]:
         data = super().clean()
-        if not all([form.is_valid() for each in self.wordings for form in each.forms]):  # noqa: C419
+        refused = [form for each in self.wordings for form in each.forms if not form.is_valid()]
+        if refused:
             self.add_error(None, "A question's wording needs correcting.")
         if not (
             data.get("source") or data.get("reference") or any(typed.text for typed in self._shown().values())
@@ -178,7 +185,7 @@ class ItemForm(PartForm):
 
 
 def _is_another_passage(passage: Passage, texts: dict[str, str]) -> bool:
-    """Typed over and not just corrected, so its old name would misdescribe it in exports."""
+    """Tell whether the texts were replaced and not just corrected. The old name would then mislead."""
     old = re.findall(r"\w\w?", f"{passage.source} {passage.reference}")
     new = re.findall(r"\w\w?", f"{texts['source']} {texts['reference']}")
     return bool(old) and SequenceMatcher(None, old[:500], new[:500], autojunk=False).ratio() < 0.5

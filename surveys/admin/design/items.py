@@ -1,4 +1,4 @@
-from typing import Any
+"""An item's page. Its form is in `itemform`."""
 
 from django.contrib import admin
 from django.http import HttpRequest
@@ -14,32 +14,37 @@ from surveys.models import Item
 
 def _following(item: Item) -> Item | None:
     ids = list(item.block.items.values_list("pk", flat=True))
-    return Item.objects.filter(pk__in=ids[ids.index(item.pk) + 1 :][:1]).first()
+    later = ids[ids.index(item.pk) + 1 :]
+    return Item.objects.filter(pk=later[0]).first() if later else None
 
 
 @admin.register(Item)
-class ItemAdmin(StudyPartAdmin):
+class ItemAdmin(StudyPartAdmin[Item, ItemForm]):
     form = ItemForm
     fields = ("key", "item_set")
     change_form_template = "admin/study/design/item.html"
 
-    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
+    def get_form(
+        self, request: HttpRequest, obj: Item | None = None, change: bool = False, **options: object
+    ) -> type[ItemForm]:
         form = super().get_form(request, obj, change, **options)
         form.only_question = request.GET.get("question", "")
         return form
 
-    def page_context(self, request: HttpRequest, form: Any) -> dict[str, Any]:
+    def page_context(self, request: HttpRequest, form: ItemForm) -> dict[str, object]:
         item = form.instance
+        if not item.pk:
+            return form.cards()
+        visible = Collection.objects.visible_to(request.user)
         return {
             **form.cards(),
-            "has_gold": item.pk and gold_tasks(item.block),
-            "following": item.pk and _following(item),
-            "has_material": item.pk
-            and Collection.objects.visible_to(request.user).filter(pk=item.passage.collection_id).exists(),
-            "is_shared": item.pk and not is_private(item.passage, form.study, item),
+            "has_gold": bool(gold_tasks(item.block)),
+            "following": _following(item),
+            "has_material": visible.filter(pk=item.passage.collection_id).exists(),
+            "is_shared": not is_private(item.passage, form.study, item),
         }
 
-    def save_row(self, row: Item, form: Any) -> None:
+    def save_row(self, row: Item, form: ItemForm) -> None:
         form.save_item()
 
     def return_url(self, request: HttpRequest, row: Item) -> str:

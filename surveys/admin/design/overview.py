@@ -1,4 +1,4 @@
-from typing import Any
+"""A study's Design tab, and saving the order of dragged rows."""
 
 from django.apps import apps
 from django.http import Http404, HttpResponse
@@ -17,8 +17,11 @@ from workspace.frame import AdminRequest, render
 
 
 def _excerpt(item: Item) -> str:
+    """Return the text to list an item by: its reference, or else a translation, or else its source."""
+    if item.passage.reference:
+        return item.passage.reference
     translations = (item.translation, *(variant.translation for variant in item.variants.all()))
-    return item.passage.reference or next((each.text for each in translations if each), item.passage.source)
+    return next((each.text for each in translations if each), item.passage.source)
 
 
 @study_page("", "overview", tab="Design", order=10)
@@ -44,9 +47,7 @@ def overview(request: AdminRequest, study: Study) -> HttpResponse:
 @study_page("reorder/<slug:model>/", "reorder", under="overview", get=Role.EDITOR)
 @require_POST
 def save_order(request: AdminRequest, study: Study, model: str) -> HttpResponse:
-    ordered: dict[Any, Any] = {
-        each._meta.model_name: each for each in apps.get_models() if issubclass(each, Ordered)
-    }
+    ordered = {each._meta.model_name: each for each in apps.get_models() if issubclass(each, Ordered)}
     if model not in ordered:
         raise Http404
     try:

@@ -1,10 +1,9 @@
 """Previewing the draft, reviewing it, and publishing it."""
 
-from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseRedirect
+from django.http import HttpResponse, HttpResponseRedirect, QueryDict
 from django.views.decorators.csrf import csrf_exempt
 
 from analysis.spec.design import Design
@@ -37,7 +36,8 @@ def preview_draft(request: AdminRequest, study: Study) -> HttpResponse:
     return preview(request, design, page_url(study, "overview"))
 
 
-def _first_showing(design: Design, wanted: Any) -> dict[str, Any] | None:
+def _first_showing(design: Design, wanted: QueryDict) -> dict[str, str | int] | None:
+    """Return the preview's query for the first page that shows the wanted block, stage and item."""
     parts = [part for part in ("block", "stage", "item") if part in wanted]
     for group in design.groups:
         for number, index in enumerate(group.page_order, 1):
@@ -47,7 +47,8 @@ def _first_showing(design: Design, wanted: Any) -> dict[str, Any] | None:
 
 
 def _fix_url(request: AdminRequest, reviewed: Review, finding: Finding) -> str:
-    match row := finding.fix_in:
+    row = finding.fix_in
+    match row:
         case Study():
             return page_url(row, "settings" if reviewed.design.pages else "overview")
         case Block():
@@ -65,8 +66,12 @@ def review_and_publish(request: AdminRequest, study: Study) -> HttpResponse:
         version = publish(
             study, user=request.user, afresh=request.POST.get("counts") == "afresh", and_open=is_new
         )
-        news = "The study is open" if is_new else f"Published {version}"
-        messages.success(request, f"{news}." if is_new or version != before else "Nothing had changed.")
+        if is_new:
+            messages.success(request, "The study is open.")
+        elif version != before:
+            messages.success(request, f"Published {version}.")
+        else:
+            messages.success(request, "Nothing had changed.")
         return to_page(study, "publish")
     reviewed = review(study)
     findings = [*reviewed.errors, *reviewed.warnings]

@@ -1,10 +1,13 @@
+"""Adding a questionnaire, from a table or from another study."""
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 from django import forms
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse, HttpResponseRedirect, QueryDict
+from django_stubs_ext import WithAnnotations
 
 from surveys.admin.frame import study_page
 from surveys.admin.parts import change_url, show_when
@@ -16,9 +19,10 @@ from surveys.draft.questionnaires import (
     questionnaire_from,
     read_questionnaire,
 )
-from surveys.models import Scale, Stage, Study
+from surveys.models import Block, Scale, Stage, Study
 from surveys.models.fields import LinesFormField, validate_key
 from workspace.access import Role
+from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
 from workspace.uploads import Files, Preview, UploadFlow
 
@@ -26,20 +30,36 @@ LONGEST_NAME = 16
 AGREEMENT = "Strongly disagree\nDisagree\nNeither agree nor disagree\nAgree\nStrongly agree"
 
 
+class BlockEndField(forms.ModelChoiceField):
+    def label_from_instance(self, block: Block) -> str:
+        return f"At the end of block {block}"
+
+
+class WithSize(TypedDict):
+    size: int
+
+
+class StageField(forms.ModelChoiceField):
+    def label_from_instance(self, stage: WithAnnotations[Stage, WithSize]) -> str:
+        return f"{stage.block.study.slug} › {stage.block} › {stage} ({stage.size})"
+
+
 class PlacingForm(forms.Form):
     name = forms.CharField(
         max_length=LONGEST_NAME, validators=[validate_key], help_text="Names its stage and its mean score."
     )
-    block: Any = forms.ModelChoiceField(
-        None, label="Put it", required=False, to_field_name="key", empty_label="In a new block, asked once"
+    block = BlockEndField(
+        Block.objects.none(),
+        label="Put it",
+        required=False,
+        to_field_name="key",
+        empty_label="In a new block, asked once",
     )
 
-    def __init__(self, study: Study, data: Any, **options: Any) -> None:
-        super().__init__(data, **options)
+    def __init__(self, study: Study, data: QueryDict | None, name: str = "") -> None:
+        super().__init__(data, initial={"name": name})
         self.study = study
-        field: Any = self.fields["block"]
-        field.label_from_instance = lambda block: f"At the end of block {block}"
-        field.queryset = study.blocks.all()
+        field_of(self, "block", BlockEndField).queryset = study.blocks.all()
 
     def add(self, request: AdminRequest, questionnaire: Questionnaire) -> HttpResponse:
         stage = add_questionnaire(
@@ -53,14 +73,16 @@ class PlacingForm(forms.Form):
 
 
 class TableForm(PlacingForm):
-    scale: Any = forms.ModelChoiceField(None, required=False, to_field_name="key", empty_label="A new one")
+    scale = forms.ModelChoiceField(
+        Scale.objects.none(), required=False, to_field_name="key", empty_label="A new one"
+    )
     options = LinesFormField(
         label="Its options", required=False, initial=AGREEMENT, help_text="One a line, lowest first."
     )
 
-    def __init__(self, study: Study, data: Any, **options: Any) -> None:
-        super().__init__(study, data, **options)
-        self.fields["scale"].queryset = study.scales.all()  # type: ignore[attr-defined]
+    def __init__(self, study: Study, data: QueryDict | None, name: str = "") -> None:
+        super().__init__(study, data, name)
+        field_of(self, "scale", forms.ModelChoiceField).queryset = study.scales.all()
         show_when(self.fields["options"], "scale", [""])
 
     def clean(self) -> None:
@@ -78,7 +100,7 @@ class QuestionnaireUpload(UploadFlow[Study, TableForm]):
 
     def mapping_form(self, files: Files, data: QueryDict | None) -> TableForm:
         name = as_key(files["file"][0].name.partition(".")[0], "q")[:LONGEST_NAME]
-        return TableForm(self.target, data, initial={"name": name})
+        return TableForm(self.target, data, name)
 
     def _read(self, files: Files, form: TableForm) -> Questionnaire:
         chosen = form.cleaned_data
@@ -89,11 +111,10 @@ class QuestionnaireUpload(UploadFlow[Study, TableForm]):
         read = self._read(files, form)
         reverse = sum(question.reverse_coded for question in read.questions)
         summary = [f"Questions: {len(read.questions)}, of which reverse coded: {reverse}."]
-        summary += [
-            f"The plan gets the mean of {', '.join(map(str, questions))}{f' as {name}' if name else ''}."
-            for name, questions in read.means.items()
-            if len(questions) > 1
-        ]
+        for name, questions in read.means.items():
+            if len(questions) > 1:
+                naming = f" as {name}" if name else ""
+                summary.append(f"The plan gets the mean of {', '.join(map(str, questions))}{naming}.")
         if ignored := [name for name in self.table(files).columns if name and name not in COLUMNS]:
             summary.append(f"These columns are not understood, and are left out: {', '.join(ignored)}.")
         rows = [(each.key, each.text, "yes" if each.reverse_coded else "no") for each in read.questions]
@@ -109,8 +130,8 @@ def from_table(request: AdminRequest, study: Study) -> HttpResponse:
 
 
 class ReuseForm(PlacingForm):
-    stage: Any = forms.ModelChoiceField(
-        None, label="Questions", help_text="Their scales and scale means come too."
+    stage = StageField(
+        Stage.objects.none(), label="Questions", help_text="Their scales and scale means come too."
     )
     field_order = ["stage"]
 
@@ -120,11 +141,7 @@ def from_study(request: AdminRequest, study: Study) -> HttpResponse:
     form = ReuseForm(study, request.POST or None)
     stages = Stage.objects.filter(block__study__in=Study.objects.visible_to(request.user))
     stages = stages.annotate(size=Count("questions")).filter(size__gt=0).select_related("block__study")
-    field: Any = form.fields["stage"]
-    field.label_from_instance = lambda stage: (
-        f"{stage.block.study.slug} › {stage.block} › {stage} ({stage.size})"
-    )
-    field.queryset = stages.order_by("block__study__slug", "block", "order")
+    field_of(form, "stage", StageField).queryset = stages.order_by("block__study__slug", "block", "order")
     if form.is_valid():
         return form.add(request, questionnaire_from(form.cleaned_data["stage"]))
     return render(

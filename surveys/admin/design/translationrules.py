@@ -1,7 +1,7 @@
 from collections.abc import Sequence
-from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from stimuli.models import Passage, Translation
 from surveys.models import Study
@@ -11,7 +11,11 @@ class RulesForm(forms.Form):
     """Which translation of each selected passage each condition gets, by its label or its system."""
 
     def __init__(
-        self, data: Any, study: Study, passages: Sequence[Passage], selected: Sequence[Translation]
+        self,
+        data: QueryDict | None,
+        study: Study,
+        passages: Sequence[Passage],
+        selected: Sequence[Translation],
     ) -> None:
         super().__init__(data)
         offered = [each for passage in passages for each in passage.translations.all()]
@@ -48,12 +52,14 @@ class RulesForm(forms.Form):
             )
 
     def by_condition(self) -> dict[str, str]:
+        """Return the rule of each condition that has its own, new conditions included."""
         data = self.cleaned_data
-        rules = {key: rule for key in self.conditions if (rule := data.get(f"in-{key}"))}
+        rules = {key: data[f"in-{key}"] for key in self.conditions if data.get(f"in-{key}")}
         return rules | {label: f"label:{label}" for label in data.get("labels", [])}
 
     def clean(self) -> None:
         chosen = self.by_condition()
         without = [key for key in self.conditions if key not in chosen]
         if self.rules and not self.cleaned_data.get("usual") and (without or not chosen):
-            self.add_error("usual", f"Choose a translation{' for ' * bool(without)}{', '.join(without)}.")
+            which = f" for {', '.join(without)}" if without else ""
+            self.add_error("usual", f"Choose a translation{which}.")

@@ -1,15 +1,21 @@
 """Form fields that pick the draft's parts by key."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.forms.renderers import BaseRenderer
+from django.utils.datastructures import MultiValueDict
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 # Headed lists of (key, label).
 Choices = dict[str, list[tuple[str, str]]]
 FEWEST_PLACES = 4
+SPARE_PLACES = 2
+# Up to this many choices, there is a place for every one.
+FEW_CHOICES = 8
 
 
 class InOrder(forms.SelectMultiple):
@@ -17,14 +23,24 @@ class InOrder(forms.SelectMultiple):
 
     use_fieldset = True
 
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
+    def value_from_datadict(
+        self, data: Mapping[str, object], files: MultiValueDict[str, UploadedFile], name: str
+    ) -> list[str]:
         return list(dict.fromkeys(filter(None, super().value_from_datadict(data, files, name) or [])))
 
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+    def render(
+        self,
+        name: str,
+        value: Sequence[str] | None,
+        attrs: dict[str, object] | None = None,
+        renderer: BaseRenderer | None = None,
+    ) -> SafeString:
         choices: list[Any] = list(self.choices)
         picked = list(value or [])
         offered = sum(1 if isinstance(entry, str) else len(entry) for _, entry in choices)
-        places = min(offered, max(FEWEST_PLACES, len(picked) + 2, offered if offered <= 8 else 0))
+        places = offered
+        if offered > FEW_CHOICES:
+            places = min(offered, max(FEWEST_PLACES, len(picked) + SPARE_PLACES))
         single = forms.Select(self.attrs, [("", "—"), *choices])
         pickers = (
             [single.render(name, key, {"aria-label": f"Place {place}"}, renderer)]
@@ -36,24 +52,27 @@ class InOrder(forms.SelectMultiple):
 class InOrderField(forms.MultipleChoiceField):
     widget = InOrder
 
-    def has_changed(self, initial: Any, data: Any) -> bool:
+    def has_changed(self, initial: Collection[str] | None, data: Collection[str] | None) -> bool:
         return list(initial or []) != list(data or [])
 
 
 def picker(plain: forms.Field, choices: Choices, current: str | Sequence[str], ordered: bool) -> forms.Field:
-    """Replaces a text field. A key that the draft has lost stays on offer, so saving drops nothing."""
+    """Return a picker to replace a text field. A key that the draft has lost stays on offer."""
     offered = {key for entries in choices.values() for key, _ in entries}
     held = [current] if isinstance(current, str) else current
     lost = [(key, f"{key} (not in the study)") for key in held if key and key not in offered]
     headed = [(heading, entries) for heading, entries in {**choices, "Missing": lost}.items() if entries]
     flat = [entry for _, entries in headed for entry in entries]
-    options: dict[str, Any] = {"label": plain.label, "help_text": plain.help_text, "required": plain.required}
+    listed = headed if len(choices) > 1 else flat
     field: forms.Field
     if isinstance(current, str):
-        field = forms.ChoiceField(choices=[("", "—"), *(headed if len(choices) > 1 else flat)], **options)
+        field = forms.ChoiceField(choices=[("", "—"), *listed], required=plain.required)
     elif ordered:
-        field = InOrderField(choices=headed if len(choices) > 1 else flat, **options)
+        field = InOrderField(choices=listed, required=plain.required)
     else:
-        field = forms.MultipleChoiceField(choices=flat, widget=forms.CheckboxSelectMultiple, **options)
+        field = forms.MultipleChoiceField(
+            choices=flat, widget=forms.CheckboxSelectMultiple, required=plain.required
+        )
+    field.label, field.help_text = plain.label, plain.help_text
     field.widget.attrs.update({name: v for name, v in plain.widget.attrs.items() if name.startswith("data-")})
     return field

@@ -1,7 +1,6 @@
 """The forms for scores, exclusion rules, comparisons and curves."""
 
-from typing import Any
-
+from django import forms
 from django.contrib import admin
 
 from analysis.spec.choosing import TESTS_BY_KIND
@@ -12,8 +11,9 @@ from surveys.admin.plan.plans import draft_layouts
 from surveys.models import Comparison, Curve, ExclusionRule, Score
 from surveys.results.choices import choices_in
 from surveys.versions.plans import working_plan
+from workspace.forms import field_of
 
-# What each field names.
+# The list of choices that each field picks from.
 PICKERS = {
     **dict.fromkeys(
         ("question", "add", "subtract", "score", "scores", "baseline", "before", "after", "against"), "values"
@@ -32,8 +32,7 @@ PICKERS = {
 class PlanForm(PartForm):
     in_order: tuple[str, ...] = ()
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
+    def set_up(self) -> None:
         plan = working_plan(self.study)
         own_score = self.instance.key if isinstance(self.instance, Score) else ""
         choices = choices_in(plan, draft_layouts(self.study, plan), own_score)
@@ -57,12 +56,15 @@ class ComparisonForm(PlanForm):
     fields_by_kind = COMPARISON_FIELDS
     in_order = ("scores", "groups", "conditions")
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
+    def set_up(self) -> None:
+        super().set_up()
         show_when(self.fields["bound"], "test", ["equivalence"])
-        self.fields["test"].choices = [("", "The one that suits the design"), *TESTS.items()]  # type: ignore[attr-defined]
+        field_of(self, "test", forms.ChoiceField).choices = [
+            ("", "The one that suits the design"),
+            *TESTS.items(),
+        ]
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> dict[str, object]:
         cleaned = super().clean()
         if cleaned.get("test") != "equivalence":
             self.reset("bound")

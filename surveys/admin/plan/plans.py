@@ -38,7 +38,8 @@ SECTIONS = {
 
 
 def draft_layouts(study: Study, plan: Plan) -> list[Layout]:
-    return layouts({0: freeze(whole_draft(study))[0]}, plan)
+    design, _ = freeze(whole_draft(study))
+    return layouts({0: design}, plan)
 
 
 @study_page("plan/", "plan", tab="Plan", order=20)

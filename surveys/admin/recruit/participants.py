@@ -1,9 +1,10 @@
 """A study's Participants tab: who came, what each answered, and what was done about it."""
 
-from typing import Any
+from typing import TypeVar
 
 from django.contrib import messages
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -18,9 +19,10 @@ from workspace.access import Role
 from workspace.frame import AdminRequest, render
 
 ROWS_PER_PAGE = 50
+Row = TypeVar("Row", bound=Model)
 
 
-def _paged(request: AdminRequest, rows: Any) -> Any:
+def _paged(request: AdminRequest, rows: QuerySet[Row]) -> Page[Row]:
     return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
 
 

@@ -1,13 +1,13 @@
 """Under the Recruit tab: reconciling, payment lists, and the recruiter IDs that they need."""
 
 import functools
-from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.http import HttpResponse, QueryDict
+from django.utils.datastructures import MultiValueDict
 
 from analysis.errors import InputError
 from analysis.tables import File, csv_chunks
@@ -94,8 +94,13 @@ def reconcile(request: AdminRequest, study: Study) -> HttpResponse:
 class SubmissionsForm(forms.Form):
     file = forms.FileField(label="Prolific's export")
 
-    def __init__(self, stored_name: str, *args: Any) -> None:
-        super().__init__(*args)
+    def __init__(
+        self,
+        stored_name: str,
+        data: QueryDict | None = None,
+        files: MultiValueDict[str, UploadedFile] | None = None,
+    ) -> None:
+        super().__init__(data, files)
         self.stored_name = stored_name
 
     def clean_file(self) -> None:

@@ -1,7 +1,5 @@
 """A study's Watch tab."""
 
-from typing import Any
-
 from django.http import Http404, HttpResponse
 
 from surveys.admin.frame import study_page
@@ -17,7 +15,8 @@ NO_CURVES = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 30">
 
 @study_page("watch/", "watch", tab="Watch", order=60)
 def watch(request: AdminRequest, study: Study) -> HttpResponse:
-    simulated, figures = "simulated" in request.GET, {}
+    simulated = "simulated" in request.GET
+    figures = {}
     if study.current_version:
         figures = _figures(Overview(study, study.current_version, simulated), "refresh" in request.GET)
     has_simulated = study.participants.filter(origin=Participant.Origin.SIMULATED).exists()
@@ -26,7 +25,7 @@ def watch(request: AdminRequest, study: Study) -> HttpResponse:
     )
 
 
-def _figures(overview: Overview, refreshing: bool) -> dict[str, Any]:
+def _figures(overview: Overview, refreshing: bool) -> dict[str, object]:
     # A large study's page comes at once, and its first refresh brings the exclusions and curves.
     pending = overview.is_slow_to_analyze and not refreshing
     if not pending:

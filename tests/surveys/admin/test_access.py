@@ -4,7 +4,8 @@ import re
 
 import pytest
 from django.apps import apps
-from django.db import connection
+from django.contrib.auth.models import Permission
+from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
@@ -23,6 +24,24 @@ from workspace.access import Role
 EVERY_FIELD = ROOT / "tests" / "data" / "every-field.yaml"
 SECRET = "Zanzibar"
 NOT_ABOUT_DATA = {"login", "logout", "password_change", "password_change_done", "jsi18n", "app_list"}
+OWNERS_OPEN = {"study_delete", "stimuli_collection_delete", "stimuli_share"}
+EDITORS_OPEN = {
+    *("study_gold", "study_groups", "study_latin", "study_reorder"),
+    *("study_item_add", "study_item_import", "study_item_pick"),
+    *("study_questionnaire", "study_questionnaire_reuse"),
+    *("study_data_import", "study_participant_erase", "study_purge_ids", "study_reconcile"),
+    *("stimuli_collection_import_more", "stimuli_engines"),
+    *("stimuli_passage_add", "stimuli_passage_edit", "stimuli_passage_delete"),
+    *("stimuli_translation_add", "stimuli_translation_edit", "stimuli_translation_delete"),
+    "stimuli_translation_material",
+}
+ANALYSTS_SEND = {
+    "study_preview",
+    "stimuli_check",
+    "stimuli_collection_export",
+    "stimuli_labels",
+    "stimuli_send",
+}
 
 
 def admin_patterns():
@@ -124,6 +143,42 @@ def test_another_studys_rows_cannot_be_reached_through_ones_own(theirs, study, c
             assert {client.get(url).status_code, client.post(url).status_code} <= {403, 404, 405}, url
     ids = ",".join(str(pk) for pk in theirs.blocks.values_list("pk", flat=True))
     assert client.post(page_url(study, "reorder", "block"), {"order": ids}).status_code == 409
+
+
+def test_another_collections_rows_cannot_be_reached_through_ones_own(theirs, study, client):
+    tried = 0
+    for name, arguments in named_patterns(admin_patterns()):
+        if name.startswith("stimuli_") and set(arguments) - {"collection_id"}:
+            mixed = {each: argument(theirs, name, each) for each in arguments}
+            url = reverse(f"admin:{name}", kwargs=mixed | {"collection_id": study.collection_id})
+            assert (client.get(url).status_code, client.post(url).status_code) == (404, 404), url
+            tried += 1
+    assert tried >= 8
+
+
+def refused(client, study, method):
+    """The pages of the study and of its collection that answer 403."""
+    names = set()
+    for name, url, inside in addresses(study):
+        if inside and name.startswith(("study_", "stimuli_")):
+            with transaction.atomic():
+                if getattr(client, method)(url).status_code == 403:
+                    names.add(name)
+                transaction.set_rollback(True)
+    return names
+
+
+def test_each_role_is_refused_exactly_its_pages(theirs, client, researcher):
+    researcher.user_permissions.add(Permission.objects.get(codename="view_recruiter_ids"))
+    for shared in (theirs, theirs.collection):
+        shared.analysts.add(researcher)
+    every_page = {name for name, _, inside in addresses(theirs) if inside and not name.startswith("surveys_")}
+    assert refused(client, theirs, "get") == OWNERS_OPEN | EDITORS_OPEN
+    assert every_page - refused(client, theirs, "post") == ANALYSTS_SEND
+    for shared in (theirs, theirs.collection):
+        shared.editors.add(researcher)
+    assert refused(client, theirs, "get") == OWNERS_OPEN
+    assert refused(client, theirs, "post") == OWNERS_OPEN | {"study_team", "stimuli_viewer"}
 
 
 def test_pickers_offer_nothing_of_other_people(theirs, study, client):
