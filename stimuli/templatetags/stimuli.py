@@ -1,7 +1,7 @@
 from django import template
 
 from stimuli.models import ErrorSpan, Translation
-from stimuli.selection.differences import Piece, differences
+from stimuli.selection.differences import ComparedPiece, differences
 from stimuli.selection.filters import named_scores
 
 register = template.Library()
@@ -14,7 +14,7 @@ def colour(label: str, colours: dict[str, int]) -> str:
 
 
 @register.filter
-def compared(translation: Translation) -> tuple[list[Piece], list[Piece]]:
+def compared(translation: Translation) -> tuple[list[ComparedPiece], list[ComparedPiece]]:
     return differences(translation.text, translation.passage.reference)
 
 

@@ -220,12 +220,13 @@ class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
         # Whoever may delete a row may delete its parts, which have no permissions of their own.
         collector = NestedObjects(using="default", origin=objs)
         collector.collect(objs)
+        deleted: dict[Any, Any] = collector.model_objs  # keyed by model, which the stubs take for a string
         counts = {
             str(model._meta.verbose_name_plural): len(rows)
-            for model, rows in collector.model_objs.items()
+            for model, rows in deleted.items()
             if model is not self.model
         }
-        users: set[Any] = {row.group if isinstance(row, Run) else row for row in collector.protected}
+        users = {row.group if isinstance(row, Run) else row for row in collector.protected}
         return [], counts, set(), sorted(f"{row._meta.verbose_name} “{row}”" for row in users)
 
     def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
