@@ -15,7 +15,7 @@ from stimuli.models import BACK_TRANSLATION, Collection, Passage, Translation
 from stimuli.segments import sentences
 from stimuli.suggestions.words import as_typed
 from workspace.bulk import update_rows
-from workspace.progress import terminal_bar
+from workspace.progress import progress_bar
 
 MOST_PASSAGES_WITH_SUGGESTIONS = 1000
 
@@ -26,7 +26,7 @@ class Job(NamedTuple):
     outcome: str
 
     def run(self) -> str:
-        with terminal_bar("texts", total=self.total, logged_as="Working") as bar:
+        with progress_bar("texts", total=self.total, logged_as="Working") as bar:
             for count in self.steps:
                 bar.update(count)
         return self.outcome

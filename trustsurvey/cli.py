@@ -9,6 +9,7 @@ from django.core.management import execute_from_command_line, get_commands, load
 from django.db import Error as DatabaseError
 
 from analysis.errors import InputError
+from trustsurvey.garbage import collect_garbage_rarely
 
 FROM_DJANGO = {
     "migrate": "Create the database's tables, or bring them up to date.",
@@ -20,6 +21,7 @@ FROM_DJANGO = {
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "trustsurvey.settings"
+    collect_garbage_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,7 +1,6 @@
 """The web server: granian, with a few threads in each of a few processes."""
 
 import copy
-import gc
 import multiprocessing
 import os
 import socket
@@ -15,6 +14,7 @@ from django.conf import settings
 from django.db import connections
 
 from analysis.errors import InputError
+from trustsurvey.garbage import collect_garbage_rarely
 
 # Each thread keeps a database connection, so the defaults stay well inside PostgreSQL's 100.
 THREADS = 8
@@ -94,8 +94,7 @@ def _when_listening(address: str, port: int, action: Callable[[], None]) -> None
 
 def _start_worker() -> WSGIApplication:
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    # At Python's default, looking for garbage takes half the time of a page that loads a large draft.
-    gc.set_threshold(20_000, 5, 5)
+    collect_garbage_rarely()
     from trustsurvey.wsgi import application
 
     return application

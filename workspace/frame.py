@@ -33,7 +33,7 @@ def signed_in(request: HttpRequest) -> AdminRequest:
 
 
 @dataclass(frozen=True)
-class Page(Generic[Subject]):
+class AdminPage(Generic[Subject]):
     """A registered view. `Area.page` explains the fields."""
 
     route: str
@@ -88,14 +88,11 @@ class Frame(Generic[Subject]):
 class Area(Generic[Subject]):
     """All the pages about one kind of shared object."""
 
-    def __init__(
-        self, model: type[Subject], url_prefix: str, frame_class: type[Frame[Subject]] = Frame
-    ) -> None:
+    def __init__(self, model: type[Subject], url_prefix: str) -> None:
         self.model = model
         self.noun = model.__name__.lower()
         self.url_prefix = url_prefix
-        self.frame_class = frame_class
-        self.pages: dict[str, Page[Subject]] = {}
+        self.pages: dict[str, AdminPage[Subject]] = {}
 
     def page(
         self,
@@ -120,7 +117,7 @@ class Area(Generic[Subject]):
         """
 
         def register(view: View) -> View:
-            self.pages[name] = Page(route, name, view, tab, order, under, get, post, shown, retry)
+            self.pages[name] = AdminPage(route, name, view, tab, order, under, get, post, shown, retry)
             return view
 
         return register
@@ -143,14 +140,14 @@ class Area(Generic[Subject]):
     def enter(self, request: AdminRequest, pk: int | str, tab: str) -> Frame[Subject]:
         """Set `request.frame`. Someone with no role gets a 404, and cannot tell that the subject exists."""
         subject = get_object_or_404(self.model.objects.visible_to(request.user), pk=pk)
-        request.frame = self.frame_class(self, subject, subject.role_of(request.user), tab)
+        request.frame = Frame(self, subject, subject.role_of(request.user), tab)
         return request.frame
 
     def frame_of(self, request: HttpRequest) -> Frame[Subject]:
         return signed_in(request).frame
 
     def _respond(
-        self, page: Page[Subject], request: AdminRequest, **arguments: int | str
+        self, page: AdminPage[Subject], request: AdminRequest, **arguments: int | str
     ) -> HttpResponseBase:
         frame = self.enter(request, arguments.pop(f"{self.noun}_id"), page.under or page.name)
         reading = request.method in ("GET", "HEAD")

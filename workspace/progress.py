@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from tqdm import tqdm
 
 
-def terminal_bar(
+def progress_bar(
     unit: str, items: Iterable[object] | None = None, total: int | None = None, *, logged_as: str = ""
 ) -> tqdm:
     """A progress bar that appears only on a terminal, and only while the work keeps someone waiting.

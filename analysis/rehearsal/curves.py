@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from analysis.results.findings import Finding
+from analysis.results.findings import TestedContrast
 
 # Points further than this from the target, on the probit scale, would bend the local fit.
 NEAR = 1.0
 
 
-class Point(NamedTuple):
+class PowerAtSize(NamedTuple):
     size: int
     hits: int
     rehearsals: int
@@ -42,17 +42,17 @@ class Needed(NamedTuple):
 
 
 @dataclass
-class Tally:
+class SignificantCounts:
     """By size, how many rehearsals were significant."""
 
-    points: dict[int, Point] = field(default_factory=dict)
+    points: dict[int, PowerAtSize] = field(default_factory=dict)
 
     def add(self, size: int, significant: bool) -> None:
         _, hits, rehearsals = self.points.get(size, (size, 0, 0))
-        self.points[size] = Point(size, hits + significant, rehearsals + 1)
+        self.points[size] = PowerAtSize(size, hits + significant, rehearsals + 1)
 
     @property
-    def ordered(self) -> list[Point]:
+    def ordered(self) -> list[PowerAtSize]:
         return sorted(self.points.values())
 
     def needed(self, target: float) -> Needed | None:
@@ -84,17 +84,17 @@ class Tally:
 
 
 @dataclass
-class Curve:
+class PowerCurve:
     """`truth` is the test run on the whole pool, which shows the effect that the rehearsals had to find."""
 
-    truth: Finding
-    planned: Tally = field(default_factory=Tally)
-    uncorrected: Tally = field(default_factory=Tally)
+    truth: TestedContrast
+    planned: SignificantCounts = field(default_factory=SignificantCounts)
+    uncorrected: SignificantCounts = field(default_factory=SignificantCounts)
     # The sizes that were rehearsed in full. The tallies also hold glimpses of larger ones.
     sizes: list[int] = field(default_factory=list)
 
     @property
-    def points(self) -> list[Point]:
+    def points(self) -> list[PowerAtSize]:
         return [self.planned.points[size] for size in self.sizes]
 
     @property

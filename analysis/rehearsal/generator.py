@@ -25,7 +25,7 @@ CARELESS_PACE = 0.25
 
 
 @dataclass
-class Sample:
+class DrawnGroup:
     """Members of one group. `order` and `seconds` have a row per person and a column per position."""
 
     design: Design
@@ -61,7 +61,7 @@ class Generator:
     def __post_init__(self) -> None:
         check(self.assumptions, self.design)
 
-    def sample(self, group: Group, people: People, shifts: Shifts) -> Sample:
+    def sample(self, group: Group, people: People, shifts: Shifts) -> DrawnGroup:
         answers = self.answers(group, people, shifts)
         order = page_order(group, people)
         position = np.empty((len(self.design.pages), people.count), dtype=np.intp)
@@ -79,7 +79,7 @@ class Generator:
         seconds = np.take_along_axis(seconds.T, order, axis=1)
         seconds *= np.where(people.careless, CARELESS_PACE, self._slowing(seconds))[:, np.newaxis]
         seconds[np.arange(order.shape[1]) >= submitted[:, np.newaxis]] = 0
-        return Sample(self.design, group, answers, status, order, submitted, seconds.round(2))
+        return DrawnGroup(self.design, group, answers, status, order, submitted, seconds.round(2))
 
     def answers(self, group: Group, people: People, shifts: Shifts) -> dict[str, np.ndarray]:
         """What they would answer if they all reached the end."""

@@ -12,7 +12,7 @@ import numpy as np
 from analysis.data.strata import Mask
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import LARGEST_GROUP, Settings
-from analysis.rehearsal.curves import Curve, Needed
+from analysis.rehearsal.curves import Needed, PowerCurve
 from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.pool import Pool, Recruiter
 from analysis.results.comparisons import Prepared
@@ -36,18 +36,18 @@ WAIT_SHARE = 0.1
 @dataclass
 class Rehearsal:
     settings: Settings
-    curves: list[Curve]
+    curves: list[PowerCurve]
     kept: dict[str, float]
     # The fewest rehearsals behind a point of a curve. Below `settings.rehearsals` if time ran out.
     rehearsals: int
 
     @property
-    def deciding(self) -> list[Curve]:
+    def deciding(self) -> list[PowerCurve]:
         """The tests that the study should be large enough for."""
         main = [curve for curve in self.curves if not curve.truth.follows_up]
         return [curve for curve in main if curve.truth.comparison.role == "primary"] or main
 
-    def needed(self, curve: Curve) -> Needed | None:
+    def needed(self, curve: PowerCurve) -> Needed | None:
         return curve.planned.needed(self.settings.target / 100)
 
 
@@ -55,7 +55,7 @@ class Family:
     """Comparisons that are corrected together, and so are rehearsed together."""
 
     def __init__(
-        self, pool: Pool, comparisons: Sequence[Prepared], curves: list[Curve], settings: Settings
+        self, pool: Pool, comparisons: Sequence[Prepared], curves: list[PowerCurve], settings: Settings
     ) -> None:
         self.pool, self.comparisons, self.curves, self.settings = pool, comparisons, curves, settings
         self.done: Counter[int] = Counter()
@@ -153,7 +153,7 @@ def rehearse(
     if not generator.plan.comparisons:
         raise InputError("The analysis plan has no comparison to rehearse. Add one on the study's Plan tab.")
     pool = Pool(generator, settings.seed)
-    curves = [Curve(truth) for truth in run_comparisons(pool.comparisons, np.flatnonzero(pool.analyzed))]
+    curves = [PowerCurve(truth) for truth in run_comparisons(pool.comparisons, np.flatnonzero(pool.analyzed))]
     families = _families(pool, curves, settings)
     _trace_curves(families, settings, clock)
     done = min(family.done[size] for family in families for size in family.sizes)
@@ -162,9 +162,9 @@ def rehearse(
     return Rehearsal(settings, curves, pool.kept, done)
 
 
-def _families(pool: Pool, curves: list[Curve], settings: Settings) -> list[Family]:
+def _families(pool: Pool, curves: list[PowerCurve], settings: Settings) -> list[Family]:
     comparisons = defaultdict(list)
-    curves_by_family: dict[str, list[Curve]] = defaultdict(list)
+    curves_by_family: dict[str, list[PowerCurve]] = defaultdict(list)
     for prepared in pool.comparisons:
         own = [curve for curve in curves if curve.truth.prepared is prepared]
         # Pairs that follow up an overall test are rehearsed with it.

@@ -5,7 +5,7 @@ from textwrap import fill
 from typing import NamedTuple
 
 from analysis.rehearsal.assumptions import LARGEST_GROUP, Assumption
-from analysis.rehearsal.curves import Needed, Tally
+from analysis.rehearsal.curves import Needed, SignificantCounts
 from analysis.rehearsal.power import Rehearsal
 from analysis.spec.plan import ROLES
 
@@ -29,7 +29,7 @@ def question(rehearsal: Rehearsal) -> str:
 
 
 def lines(rehearsal: Rehearsal) -> list[Line]:
-    def answer(tally: Tally) -> str:
+    def answer(tally: SignificantCounts) -> str:
         if rehearsal.settings.sizes:
             point = tally.ordered[0]
             return f"{point.power:.1%} ± {100 * point.margin:.1f}"

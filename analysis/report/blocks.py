@@ -33,7 +33,7 @@ class Exhibit:
 
 
 @dataclass(eq=False)
-class Table(Exhibit):
+class ReportTable(Exhibit):
     """Cells are text as shown. Lines after a cell's first are details."""
 
     FOLDER: ClassVar = "tables"
@@ -96,7 +96,7 @@ def plot(kind: Literal["bars", "curves", "histograms", "intervals", "shares"], *
 
 
 @dataclass
-class Text:
+class Prose:
     paragraphs: Sequence[str]
     heading: str = ""
     bullets: bool = False
@@ -110,11 +110,11 @@ class Notice:
     grave: bool = False
 
 
-Block = Table | Figure | Text
+ReportPart = ReportTable | Figure | Prose
 
 
 @dataclass
 class Section:
     name: str
     heading: str
-    blocks: list[Block]
+    blocks: list[ReportPart]

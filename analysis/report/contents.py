@@ -5,7 +5,7 @@ from functools import cached_property
 import pandas as pd
 
 from analysis.data.dataset import Dataset
-from analysis.report.blocks import Figure, Notice, Section, Table, Text
+from analysis.report.blocks import Figure, Notice, Prose, ReportTable, Section
 from analysis.report.sections import answers, comparisons, summaries
 from analysis.report.sections.detection import detection_section
 from analysis.report.sections.labels import labels_section
@@ -20,7 +20,7 @@ from analysis.results import descriptives, flow
 from analysis.results.curves import curve_points
 from analysis.results.departures import departures
 from analysis.results.descriptives import Asked
-from analysis.results.methods import Passage, methods, sample_size
+from analysis.results.methods import MethodsPart, methods, sample_size
 from analysis.results.samples import Sample, run_samples
 from analysis.results.splits import calibration_points, split_scores
 from analysis.wording import counted, listed
@@ -100,12 +100,12 @@ class Contents:
         return int((self.data.scorer.texts("origin") == "imported").sum())
 
     @cached_property
-    def methods(self) -> list[Passage]:
+    def methods(self) -> list[MethodsPart]:
         newest = self.context.designs[max(self.context.designs)]
         people = [self.summary]
         if self._imported:
             people.append("Check that the assignment and procedure below also describe those imported.")
-        return [Passage("Participants", people), *methods(newest, self.data.plan)]
+        return [MethodsPart("Participants", people), *methods(newest, self.data.plan)]
 
     @property
     def summary(self) -> str:
@@ -153,14 +153,14 @@ class Contents:
         return [section for section in sections if section.blocks]
 
     @property
-    def exhibits(self) -> list[Table | Figure]:
+    def exhibits(self) -> list[ReportTable | Figure]:
         return _exhibits(self.sections)
 
     @cached_property
-    def files(self) -> dict[str, tuple[Table | Figure, str]]:
+    def files(self) -> dict[str, tuple[ReportTable | Figure, str]]:
         """By path: each table and figure, in each of its formats."""
         return {exhibit.path(kind): (exhibit, kind) for exhibit in self.exhibits for kind in exhibit.FORMATS}
 
 
-def _exhibits(sections: list[Section]) -> list[Table | Figure]:
-    return [block for section in sections for block in section.blocks if not isinstance(block, Text)]
+def _exhibits(sections: list[Section]) -> list[ReportTable | Figure]:
+    return [block for section in sections for block in section.blocks if not isinstance(block, Prose)]

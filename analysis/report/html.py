@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from analysis.report.blocks import Figure, Table
+from analysis.report.blocks import Figure, ReportTable
 from analysis.report.contents import Contents
 
 MEDIA_TYPES = {
@@ -16,7 +16,7 @@ MEDIA_TYPES = {
     "pdf": "application/pdf",
     "png": "image/png",
 }
-Link = Callable[[Table | Figure, str], str]
+Link = Callable[[ReportTable | Figure, str], str]
 
 
 @functools.cache
@@ -27,7 +27,7 @@ def _templates() -> Environment:
     )
 
 
-def embedded(block: Table | Figure, kind: str) -> str:
+def embedded(block: ReportTable | Figure, kind: str) -> str:
     """Return an address that holds the file itself."""
     return f"data:{MEDIA_TYPES[kind]};base64,{base64.b64encode(block.render(kind)).decode()}"
 

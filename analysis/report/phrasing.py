@@ -4,7 +4,7 @@ from analysis.data.context import Context
 from analysis.report import apa
 from analysis.results.comparisons import count_table
 from analysis.results.departures import is_as_frozen
-from analysis.results.findings import Finding
+from analysis.results.findings import TestedContrast
 from analysis.results.samples import Sample
 from analysis.spec.choosing import COUNT_TESTS
 from analysis.spec.describing import within
@@ -15,11 +15,11 @@ from analysis.wording import counted, listed
 RANK_SYMBOLS = ("U", "V", "H", "z")
 
 
-def is_significant(finding: Finding) -> bool:
+def is_significant(finding: TestedContrast) -> bool:
     return finding.p_adjusted < finding.comparison.alpha
 
 
-def title(finding: Finding, sample: Sample) -> str:
+def title(finding: TestedContrast, sample: Sample) -> str:
     """Return the comparison's title, with the pair's names if the comparison tests several pairs."""
     text = finding.comparison.title
     siblings = sum(other.prepared is finding.prepared for other in sample.findings)
@@ -30,7 +30,7 @@ def title(finding: Finding, sample: Sample) -> str:
     return text
 
 
-def caveats(finding: Finding, sample: Sample, context: Context) -> list[str]:
+def caveats(finding: TestedContrast, sample: Sample, context: Context) -> list[str]:
     found = []
     if finding.result.reason:
         found.append(f"not estimable: {finding.result.reason}")
@@ -45,7 +45,7 @@ def caveats(finding: Finding, sample: Sample, context: Context) -> list[str]:
     return found
 
 
-def descriptives(finding: Finding, sample: Sample, context: Context) -> list[str]:
+def descriptives(finding: TestedContrast, sample: Sample, context: Context) -> list[str]:
     """Return a line for each side: its mean and SD or, for a test of counts, how often each code occurs."""
     sides = _side_titles(finding, context.plan)
     if _compares_counts(finding) and finding.result.estimable:
@@ -60,7 +60,7 @@ def descriptives(finding: Finding, sample: Sample, context: Context) -> list[str
     return [f"{side}: {apa.mean_and_sd(summary)}, n = {summary.n:,}" for side, summary in summaries]
 
 
-def sentence(finding: Finding, plan: Plan) -> str:
+def sentence(finding: TestedContrast, plan: Plan) -> str:
     comparison, result = finding.comparison, finding.result
     if not result.estimable:
         return f"{comparison.title}: not estimable, because {result.reason}."
@@ -87,7 +87,7 @@ def _opening(comparison: Comparison, plan: Plan) -> str:
     return f"{text[0].upper()}{text[1:]}: " if text else ""
 
 
-def _claim(finding: Finding, plan: Plan) -> str:
+def _claim(finding: TestedContrast, plan: Plan) -> str:
     """Return the part of the sentence that says what was found."""
     comparison, kind = finding.comparison, finding.comparison.kind
     sides = _described_sides(finding, plan)
@@ -119,11 +119,11 @@ def _claim(finding: Finding, plan: Plan) -> str:
     return f"{score} {differed} between {kind} {together}"
 
 
-def _compares_counts(finding: Finding) -> bool:
+def _compares_counts(finding: TestedContrast) -> bool:
     return finding.prepared.setup.test in COUNT_TESTS
 
 
-def _direction(finding: Finding) -> str:
+def _direction(finding: TestedContrast) -> str:
     """Return “higher” or “lower” for the first side, or nothing where the test shows no direction."""
     difference = finding.result.difference
     if difference is None or not abs(difference.value) > 0 or _compares_counts(finding):
@@ -131,13 +131,13 @@ def _direction(finding: Finding) -> str:
     return "higher" if difference.value > 0 else "lower"
 
 
-def _side_titles(finding: Finding, plan: Plan) -> list[str]:
+def _side_titles(finding: TestedContrast, plan: Plan) -> list[str]:
     if finding.comparison.kind in ("groups", "conditions"):
         return finding.names
     return [plan.title_of(name) for name in finding.names]
 
 
-def _described_sides(finding: Finding, plan: Plan) -> list[str]:
+def _described_sides(finding: TestedContrast, plan: Plan) -> list[str]:
     sides = _side_titles(finding, plan)
     if _compares_counts(finding):
         return sides

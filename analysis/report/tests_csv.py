@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.data.context import Context
 from analysis.report import phrasing
-from analysis.results.findings import Finding
+from analysis.results.findings import TestedContrast
 from analysis.results.samples import MAIN, Sample
 from analysis.spec.plan import ROLES
 
@@ -25,7 +25,7 @@ def tests_frame(samples: Sequence[Sample], context: Context) -> pd.DataFrame:
     return pd.DataFrame(records, columns=COLUMNS)
 
 
-def _record(finding: Finding, sample: Sample, context: Context) -> Record:
+def _record(finding: TestedContrast, sample: Sample, context: Context) -> Record:
     comparison, result = finding.comparison, finding.result
     title = phrasing.title(finding, sample)
     record: Record = {

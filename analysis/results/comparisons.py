@@ -15,7 +15,7 @@ from analysis.spec.choosing import INDEPENDENT_TESTS, Setup, Side
 from analysis.spec.plan import TESTS, Comparison
 from analysis.statistics.anova import ancova_batch, anova_batch, repeated_anova_batch, welch_anova_batch
 from analysis.statistics.association import correlation_batch
-from analysis.statistics.batch import Batch, batch_of
+from analysis.statistics.batch import BatchResults, batch_of
 from analysis.statistics.counts import chi_square_of_each
 from analysis.statistics.means import (
     equivalence_batch,
@@ -71,7 +71,7 @@ class Prepared:
         )
         return {sides: batch.result(0) for sides, batch in self.run_studies(study).items()}
 
-    def run_studies(self, studies: Studies) -> dict[Sides, Batch]:
+    def run_studies(self, studies: Studies) -> dict[Sides, BatchResults]:
         """Return the test of all the sides together, where there is one, and then that of each pair."""
         test, every = self.setup.test, tuple(range(len(self.values)))
         if self.fault:
@@ -121,18 +121,18 @@ class Case:
 
 
 class Runner(NamedTuple):
-    run: Callable[[Case], Batch]
+    run: Callable[[Case], BatchResults]
     # How the pairs among three or more sides are tested, if not by `run` on each.
-    pairs: Callable[[Case], dict[Sides, Batch]] | None = None
+    pairs: Callable[[Case], dict[Sides, BatchResults]] | None = None
     two_sides_only: bool = False
 
 
-def _on_samples(test: Callable[[Sequence[Floats], float], Batch]) -> Callable[[Case], Batch]:
+def _on_samples(test: Callable[[Sequence[Floats], float], BatchResults]) -> Callable[[Case], BatchResults]:
     return lambda case: test(case.samples, case.alpha)
 
 
-def _each_pair(test: str) -> Callable[[Case], dict[Sides, Batch]]:
-    def run(case: Case) -> dict[Sides, Batch]:
+def _each_pair(test: str) -> Callable[[Case], dict[Sides, BatchResults]]:
+    def run(case: Case) -> dict[Sides, BatchResults]:
         return {
             (i, j): RUNNERS[test].run(replace(case, sides=(i, j), samples=[case.samples[i], case.samples[j]]))
             for i, j in combinations(case.sides, 2)
@@ -141,37 +141,37 @@ def _each_pair(test: str) -> Callable[[Case], dict[Sides, Batch]]:
     return run
 
 
-def _one_sample(case: Case) -> Batch:
+def _one_sample(case: Case) -> BatchResults:
     return one_sample_t_batch(case.samples, case.comparison.value, case.alpha)
 
 
-def _wilcoxon(case: Case) -> Batch:
+def _wilcoxon(case: Case) -> BatchResults:
     if case.comparison.kind != "value":
         return wilcoxon_batch(case.samples, case.alpha)
     (sample,) = case.samples
     return wilcoxon_batch([sample, np.full_like(sample, case.comparison.value)], case.alpha)
 
 
-def _equivalence(case: Case) -> Batch:
+def _equivalence(case: Case) -> BatchResults:
     bound, paired = case.comparison.bound or 0, case.prepared.paired(case.sides)
     return equivalence_batch(case.samples, bound, paired, case.alpha)
 
 
-def _ancova(case: Case) -> Batch:
+def _ancova(case: Case) -> BatchResults:
     assert case.prepared.baseline is not None, "a plan without one has a fault"
     baseline = case.studies.pick(case.prepared.baseline)
     return ancova_batch(case.samples, [baseline] * len(case.samples), case.alpha)
 
 
-def _correlation(case: Case) -> Batch:
+def _correlation(case: Case) -> BatchResults:
     return correlation_batch(case.samples, case.prepared.setup.test, case.alpha)
 
 
-def _dunn(case: Case) -> dict[Sides, Batch]:
+def _dunn(case: Case) -> dict[Sides, BatchResults]:
     return dict(dunn_batches(case.samples, case.alpha).items())
 
 
-def _counts(case: Case) -> Batch:
+def _counts(case: Case) -> BatchResults:
     tables = [count_table(samples)[1] for samples in zip(*case.samples, strict=True)]
     usable = {study: table for study, table in enumerate(tables) if table.shape[1] <= MOST_CATEGORIES}
     results = _compare_tables(list(usable.values()), case.comparison.test, case.alpha)
@@ -181,11 +181,11 @@ def _counts(case: Case) -> Batch:
     return batch_of([by_study.get(study, too_many) for study in range(len(tables))])
 
 
-def _mixed(case: Case) -> Batch:
+def _mixed(case: Case) -> BatchResults:
     return batch_of([st.mixed_model(*trials, alpha=case.alpha) for trials in _trials(case)])
 
 
-def _mixed_pairs(case: Case) -> dict[Sides, Batch]:
+def _mixed_pairs(case: Case) -> dict[Sides, BatchResults]:
     fits = [st.mixed_contrasts(*trials, alpha=case.alpha) for trials in _trials(case)]
     return {pair: batch_of([fit[pair] for fit in fits]) for pair in fits[0]}
 

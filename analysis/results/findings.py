@@ -17,7 +17,7 @@ ADJUSTERS = {"holm": st.holm, "bonferroni": st.bonferroni}
 
 
 @dataclass(eq=False)
-class Finding:
+class TestedContrast:
     prepared: Prepared
     sides: Sides
     result: st.Result
@@ -47,20 +47,22 @@ class Finding:
         return f"pairs of {comparison.key}" if self.follows_up else comparison.family_name
 
 
-def run_comparisons(comparisons: Sequence[Prepared], rows: Rows) -> list[Finding]:
+def run_comparisons(comparisons: Sequence[Prepared], rows: Rows) -> list[TestedContrast]:
     findings = []
     for prepared in comparisons:
         results = prepared.run(rows)
         has_overall = any(len(sides) > 2 for sides in results)
         for sides, result in results.items():
-            findings.append(Finding(prepared, sides, result, follows_up=has_overall and len(sides) == 2))
+            findings.append(
+                TestedContrast(prepared, sides, result, follows_up=has_overall and len(sides) == 2)
+            )
     adjusted, family_sizes = adjust(findings, np.array([finding.result.p for finding in findings]))
     for finding, p, size in zip(findings, adjusted.tolist(), family_sizes.tolist(), strict=True):
         finding.p_adjusted, finding.family_size = p, size
     return findings
 
 
-def adjust(findings: Sequence[Finding], ps: Floats) -> tuple[Floats, Integers]:
+def adjust(findings: Sequence[TestedContrast], ps: Floats) -> tuple[Floats, Integers]:
     """Return the corrected p-values, and how many estimable tests are in each one's family.
 
     `ps` has an entry for each finding, or a row of such entries for each of many studies.

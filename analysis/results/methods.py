@@ -11,27 +11,27 @@ from analysis.spec.rules import differs_by_group
 from analysis.wording import counted, listed
 
 
-class Passage(NamedTuple):
+class MethodsPart(NamedTuple):
     heading: str
     paragraphs: list[str]
 
 
-def as_text(title: str, passages: Sequence[Passage]) -> str:
+def as_text(title: str, passages: Sequence[MethodsPart]) -> str:
     blocks = [f"{title}\n{'=' * len(title)}"]
     for heading, paragraphs in passages:
         blocks += [f"{heading}\n{'-' * len(heading)}", *paragraphs]
     return "\n\n".join(blocks) + "\n"
 
 
-def methods(design: Design, plan: Plan) -> list[Passage]:
+def methods(design: Design, plan: Plan) -> list[MethodsPart]:
     found = layouts({0: design}, plan)
     passages = [
-        Passage("Design", list(_design(design, found))),
-        Passage("Procedure", list(_procedure(design))),
-        Passage("Questions", list(dict.fromkeys(_questions(design)))),
-        Passage("Exclusions", list(_exclusions(plan, found))),
-        Passage("Scores", [_entry(score, found) for score in plan.scores]),
-        Passage("Comparisons", list(_comparisons(plan, found))),
+        MethodsPart("Design", list(_design(design, found))),
+        MethodsPart("Procedure", list(_procedure(design))),
+        MethodsPart("Questions", list(dict.fromkeys(_questions(design)))),
+        MethodsPart("Exclusions", list(_exclusions(plan, found))),
+        MethodsPart("Scores", [_entry(score, found) for score in plan.scores]),
+        MethodsPart("Comparisons", list(_comparisons(plan, found))),
     ]
     return [passage for passage in passages if passage.paragraphs]
 
@@ -41,7 +41,11 @@ def preregistration(
 ) -> str:
     """`identity` says which published version this is."""
     sample = sample_size(targets, refill)
-    passages = [Passage("Study", [identity]), Passage("Sample size", [sample]), *methods(design, plan)]
+    passages = [
+        MethodsPart("Study", [identity]),
+        MethodsPart("Sample size", [sample]),
+        *methods(design, plan),
+    ]
     return as_text(f"Preregistration: {design.title}", passages)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from analysis.data.dataset import Dataset
 from analysis.data.strata import Mask
 from analysis.results.comparisons import prepare
-from analysis.results.findings import Finding, run_comparisons
+from analysis.results.findings import TestedContrast, run_comparisons
 from analysis.spec.rules import differs_by_group
 from analysis.wording import listed
 
@@ -20,22 +20,22 @@ class Sample:
     name: str
     description: str
     members: Mask
-    findings: list[Finding]
+    findings: list[TestedContrast]
 
     @property
     def size(self) -> int:
         return int(self.members.sum())
 
     @property
-    def own_findings(self) -> list[Finding]:
+    def own_findings(self) -> list[TestedContrast]:
         """The findings without those that repeat a published analysis, which holds for one sample only."""
         return [finding for finding in self.findings if finding.comparison.role != "as_published"]
 
     @property
-    def reported(self) -> list[Finding]:
+    def reported(self) -> list[TestedContrast]:
         return self.findings if self.name == MAIN else self.own_findings
 
-    def missing(self, finding: Finding) -> int:
+    def missing(self, finding: TestedContrast) -> int:
         """How many members belong in a test, but lack a value that it needs."""
         prepared, sides = finding.prepared, finding.sides
         if not sides:

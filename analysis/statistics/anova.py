@@ -10,7 +10,14 @@ import scipy
 from numpy.typing import ArrayLike
 from scipy import special
 
-from analysis.statistics.batch import Batch, by_size, first_reason, guarded, nothing_to_compare, zero_restored
+from analysis.statistics.batch import (
+    BatchResults,
+    by_size,
+    first_reason,
+    guarded,
+    nothing_to_compare,
+    zero_restored,
+)
 from analysis.statistics.intervals import explained, t_interval
 from analysis.statistics.result import Result
 from analysis.statistics.samples import (
@@ -55,7 +62,7 @@ def repeated_anova(columns: Sequence[ArrayLike], *, alpha: float = 0.05) -> Resu
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def anova_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def anova_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     test, groups, k = "One-way ANOVA", independent(samples), len(samples)
     if k < 2:
         return nothing_to_compare(test, groups, alpha)
@@ -73,7 +80,7 @@ def anova_batch(samples: Sequence[Floats], alpha: float) -> Batch:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def welch_anova_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def welch_anova_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     test, groups, k = "Welch ANOVA", independent(samples), len(samples)
     if k < 2:
         return nothing_to_compare(test, groups, alpha)
@@ -94,7 +101,7 @@ def welch_anova_batch(samples: Sequence[Floats], alpha: float) -> Batch:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def ancova_batch(samples: Sequence[Floats], covariates: Sequence[Floats], alpha: float) -> Batch:
+def ancova_batch(samples: Sequence[Floats], covariates: Sequence[Floats], alpha: float) -> BatchResults:
     test, k = "ANCOVA (baseline as covariate)", len(samples)
     pairs = [matched(pair) for pair in zip(samples, covariates, strict=True)]
     outcomes, baselines = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
@@ -140,7 +147,7 @@ def ancova_batch(samples: Sequence[Floats], covariates: Sequence[Floats], alpha:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def repeated_anova_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def repeated_anova_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     test, columns, k = "Repeated-measures ANOVA", matched(samples), len(samples)
     if k < 2:
         return nothing_to_compare(test, columns, alpha)

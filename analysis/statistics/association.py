@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike, NDArray
 
-from analysis.statistics.batch import Batch, by_size, first_reason, guarded
+from analysis.statistics.batch import BatchResults, by_size, first_reason, guarded
 from analysis.statistics.intervals import PERFECT, correlation_interval
 from analysis.statistics.result import Result
 from analysis.statistics.samples import Floats, matched, midranks, moments, noise, one_study, present, sizes
@@ -24,7 +24,7 @@ def correlation(x: ArrayLike, y: ArrayLike, method: str = "pearson", *, alpha: f
     return correlation_batch(one_study([x, y]), method, alpha).result(0)
 
 
-def correlation_batch(samples: Sequence[Floats], method: str, alpha: float) -> Batch:
+def correlation_batch(samples: Sequence[Floats], method: str, alpha: float) -> BatchResults:
     test, symbol, z_variance = METHODS[method]
     pair = matched(samples)
     n = sizes(pair[0])

@@ -20,15 +20,15 @@ Reasons = NDArray[np.str_]
 CANCELLATION = 1e-9
 
 
-class Batch(NamedTuple):
+class BatchResults(NamedTuple):
     """`p` has an entry for each study, NaN where not estimable. `result(study)` gives all the rest."""
 
     p: Floats
     result: Callable[[int], Result]
 
 
-def batch_of(results: Sequence[Result]) -> Batch:
-    return Batch(np.array([result.p for result in results]), results.__getitem__)
+def batch_of(results: Sequence[Result]) -> BatchResults:
+    return BatchResults(np.array([result.p for result in results]), results.__getitem__)
 
 
 def first_reason(*guards: tuple[Mask, str]) -> Reasons:
@@ -44,7 +44,7 @@ def guarded(
     p: Floats,
     alpha: float,
     describe: Callable[[int, Result], Result],
-) -> Batch:
+) -> BatchResults:
     """`describe(study, result)` adds the statistic and the estimates to an estimable study's result."""
 
     def result(study: int) -> Result:
@@ -53,10 +53,10 @@ def guarded(
             return not_estimable(test, str(reasons[study]), values, count, alpha)
         return describe(study, Result(test, count, p=float(p[study]), alpha=alpha, samples=values))
 
-    return Batch(np.where(reasons == "", p, np.nan), result)
+    return BatchResults(np.where(reasons == "", p, np.nan), result)
 
 
-def nothing_to_compare(test: str, samples: Sequence[Floats], alpha: float) -> Batch:
+def nothing_to_compare(test: str, samples: Sequence[Floats], alpha: float) -> BatchResults:
     """Return the batch for one sample or none."""
     studies = [[present(row)] for row in samples[0]] if samples else [[]]
     return batch_of([not_estimable(test, ONE_GROUP, values, alpha=alpha) for values in studies])

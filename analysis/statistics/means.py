@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from analysis.statistics.batch import Batch, Reasons, first_reason, guarded
+from analysis.statistics.batch import BatchResults, Reasons, first_reason, guarded
 from analysis.statistics.intervals import standardized, t_interval
 from analysis.statistics.result import Estimate, Result
 from analysis.statistics.samples import (
@@ -53,26 +53,26 @@ def equivalence(
     return equivalence_batch(one_study([a, b]), bound, paired, alpha).result(0)
 
 
-def student_t_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def student_t_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     return _two_sided("Student t-test", _between_groups(samples, pooled=True), alpha)
 
 
-def welch_t_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def welch_t_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     return _two_sided("Welch t-test", _between_groups(samples, pooled=False), alpha)
 
 
-def paired_t_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def paired_t_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     return _two_sided("Paired t-test", _within_people(samples), alpha)
 
 
-def one_sample_t_batch(samples: Sequence[Floats], mu: float, alpha: float) -> Batch:
+def one_sample_t_batch(samples: Sequence[Floats], mu: float, alpha: float) -> BatchResults:
     (sample,) = independent(samples)
     values = moments(sample - mu)
     reasons = first_reason((values.n < 2, TOO_FEW), (values.sd <= noise(sample), NO_VARIATION))
     return _two_sided("One-sample t-test", _from_zero(values, [sample], reasons, COHENS_D), alpha)
 
 
-def equivalence_batch(samples: Sequence[Floats], bound: float, paired: bool, alpha: float) -> Batch:
+def equivalence_batch(samples: Sequence[Floats], bound: float, paired: bool, alpha: float) -> BatchResults:
     test = f"Equivalence test ({'paired' if paired else 'Welch'} TOST)"
     gap = _within_people(samples) if paired else _between_groups(samples, pooled=False)
     reasons = gap.reasons if bound > 0 else np.full(len(gap.n), "no equivalence bound above zero was set")
@@ -126,7 +126,7 @@ class _Gap:
         )
 
 
-def _two_sided(test: str, gap: _Gap, alpha: float) -> Batch:
+def _two_sided(test: str, gap: _Gap, alpha: float) -> BatchResults:
     t, p = gap.t_test()
 
     def describe(study: int, result: Result) -> Result:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from analysis.statistics.batch import Batch, first_reason, guarded, nothing_to_compare
+from analysis.statistics.batch import BatchResults, first_reason, guarded, nothing_to_compare
 from analysis.statistics.intervals import normal_quantile
 from analysis.statistics.rank_groups import friedman_batch
 from analysis.statistics.result import Estimate, Result
@@ -28,7 +28,7 @@ def cochran_q(columns: Sequence[ArrayLike], *, alpha: float = 0.05) -> Result:
     return cochran_q_batch(one_study(columns), alpha).result(0)
 
 
-def mcnemar_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def mcnemar_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     first, second = matched(samples)
     rose, fell = (first < second).sum(axis=1), (first > second).sum(axis=1)
     reasons = first_reason((_not_binary([first, second]), NOT_BINARY), (rose + fell == 0, NO_DIFFERENCE))
@@ -50,7 +50,7 @@ def mcnemar_batch(samples: Sequence[Floats], alpha: float) -> Batch:
     return guarded("McNemar's exact test", [first, second], sizes(first), reasons, p, alpha, describe)
 
 
-def cochran_q_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def cochran_q_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     test, columns = "Cochran's Q test", matched(samples)
     if len(columns) < 2:
         return nothing_to_compare(test, columns, alpha)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from analysis.statistics.batch import (
-    Batch,
+    BatchResults,
     Reasons,
     by_size,
     first_reason,
@@ -54,7 +54,7 @@ def friedman(columns: Sequence[ArrayLike], *, alpha: float = 0.05) -> Result:
     return friedman_batch(one_study(columns), alpha).result(0)
 
 
-def kruskal_wallis_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def kruskal_wallis_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     test, groups, df = "Kruskal-Wallis test", independent(samples), len(samples) - 1
     if df < 1:
         return nothing_to_compare(test, groups, alpha)
@@ -69,7 +69,7 @@ def kruskal_wallis_batch(samples: Sequence[Floats], alpha: float) -> Batch:
     return guarded(test, groups, total_size(groups), reasons, p, alpha, describe)
 
 
-def dunn_batches(samples: Sequence[Floats], alpha: float) -> dict[tuple[int, int], Batch]:
+def dunn_batches(samples: Sequence[Floats], alpha: float) -> dict[tuple[int, int], BatchResults]:
     if len(samples) < 2:
         return {}
     groups = independent(samples)
@@ -77,7 +77,7 @@ def dunn_batches(samples: Sequence[Floats], alpha: float) -> dict[tuple[int, int
     by_group = [moments(each) for each in ranks]
 
     @np.errstate(divide="ignore", invalid="ignore")
-    def compare(i: int, j: int) -> Batch:
+    def compare(i: int, j: int) -> BatchResults:
         first, second = by_group[i], by_group[j]
         gaps = first.mean - second.mean
         errors = np.sqrt(rank_variance * (1 / first.n + 1 / second.n))
@@ -101,7 +101,7 @@ def dunn_batches(samples: Sequence[Floats], alpha: float) -> dict[tuple[int, int
     return {pair: compare(*pair) for pair in combinations(range(len(groups)), 2)}
 
 
-def friedman_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def friedman_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     test, columns, df = "Friedman test", matched(samples), len(samples) - 1
     if df < 1:
         return nothing_to_compare(test, columns, alpha)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from analysis.statistics.batch import Batch, first_reason, guarded
+from analysis.statistics.batch import BatchResults, first_reason, guarded
 from analysis.statistics.intervals import correlation_interval
 from analysis.statistics.rank_null import exact_p, rank_sum_null, signed_rank_null
 from analysis.statistics.result import Estimate, Result
@@ -53,7 +53,7 @@ def wilcoxon(a: ArrayLike, b: ArrayLike, *, alpha: float = 0.05) -> Result:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def mann_whitney_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def mann_whitney_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     groups = independent(samples)
     n1, n2 = map(sizes, groups)
     n, smaller, larger = n1 + n2, np.minimum(n1, n2), np.maximum(n1, n2)
@@ -83,7 +83,7 @@ def mann_whitney_batch(samples: Sequence[Floats], alpha: float) -> Batch:
     return guarded("Mann-Whitney U test", groups, n, reasons, p, alpha, describe)
 
 
-def wilcoxon_batch(samples: Sequence[Floats], alpha: float) -> Batch:
+def wilcoxon_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     first, second = matched(samples)
     changes = first - second
     changes[np.abs(changes) <= noise(first, second)[:, np.newaxis]] = np.nan

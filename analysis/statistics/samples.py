@@ -32,7 +32,7 @@ class Moments(NamedTuple):
         return np.sqrt(self.variance)
 
 
-class Ranking(NamedTuple):
+class Ranks(NamedTuple):
     ranks: Floats
     has_ties: Mask
 
@@ -106,7 +106,7 @@ def noise(*samples: Floats) -> Floats:
     return np.maximum(1e-9, 1e-13 * largest)
 
 
-def midranks(values: Floats) -> Ranking:
+def midranks(values: Floats) -> Ranks:
     """Rank each study's values from 1. Values that differ only by noise share a rank, and NaN stays NaN."""
     # NumPy sorts much faster without NaN, and indexes faster by position in the flattened array.
     order = np.argsort(np.fmin(values, np.inf), axis=-1)
@@ -120,4 +120,4 @@ def midranks(values: Floats) -> Ranking:
     ranks = np.empty(values.size)
     ranks[order.ravel()] = np.repeat(run_ranks, run_lengths)
     ranks[np.isnan(values).ravel()] = np.nan
-    return Ranking(ranks.reshape(values.shape), np.asarray(ties_previous.any(axis=-1)))
+    return Ranks(ranks.reshape(values.shape), np.asarray(ties_previous.any(axis=-1)))

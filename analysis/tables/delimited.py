@@ -28,7 +28,7 @@ class Dialect(NamedTuple):
     strict: bool = True
 
 
-class Fit(NamedTuple):
+class DialectFit(NamedTuple):
     """How well a separator suits a file. Fits are compared field by field, and the greatest is best."""
 
     expected_names: int
@@ -107,24 +107,24 @@ def _first_rows(sample: str, separator: str) -> list[Row]:
     return rows
 
 
-def _fit(sample: str, separator: str, expect: Collection[str]) -> Fit:
+def _fit(sample: str, separator: str, expect: Collection[str]) -> DialectFit:
     """The right separator reveals the expected names, then gives rows of one width, then splits the most."""
     rows = _first_rows(sample, separator)
     if not rows:
-        return Fit(-1, 0, 0)
+        return DialectFit(-1, 0, 0)
     header = find_header(rows, expect)
     width = len(rows[header.position][1])
     regularity = sum(len(cells) == width for _, cells in rows) / len(rows)
     if separator == " ":
         # Any sentence has spaces, so they win only by revealing more names than the other separators.
         convincing = header.expected_names > 1 and regularity > 0.5
-        return Fit(header.expected_names if convincing else -1, -1, 0)
+        return DialectFit(header.expected_names if convincing else -1, -1, 0)
     if width > 1:
-        return Fit(header.expected_names, regularity, width)
+        return DialectFit(header.expected_names, regularity, width)
     if separator == ",":
         # A lone column is better than a header found among values that happen to hold a separator.
-        return Fit(header.expected_names, 0.5 * regularity, 1)
-    return Fit(header.expected_names, 0, 0)
+        return DialectFit(header.expected_names, 0.5 * regularity, 1)
+    return DialectFit(header.expected_names, 0, 0)
 
 
 def _pads_separators(sample: str, separator: str, expect: Collection[str]) -> bool:

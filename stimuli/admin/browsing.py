@@ -18,7 +18,7 @@ from stimuli.admin.queries import FilterForm, filters_in
 from stimuli.models import Collection, Passage, Translation
 from stimuli.selection.filters import NO_LABEL, SCORE_NAMES, selected
 from stimuli.selection.matching import fetch_sets, matched_sets
-from stimuli.selection.overview import Overview, overview
+from stimuli.selection.overview import Holdings, overview
 from stimuli.selection.plot import plot
 from stimuli.selection.thresholds import applied_thresholds
 from workspace.frame import AdminRequest, render
@@ -40,7 +40,7 @@ class Order(NamedTuple):
     order_by: OrderBy | str
 
 
-def _orders(collection: Collection, held: Overview) -> dict[str, Order]:
+def _orders(collection: Collection, held: Holdings) -> dict[str, Order]:
     """Return the ways to sort the list, by their value in the address."""
     scores: list[tuple[str, str, F | Expression]] = [(key, SCORE_NAMES[key], F(key)) for key in held.ranges]
     if collection.system_scores:

@@ -11,7 +11,7 @@ from stimuli.admin.frame import collection_page, to_page
 from stimuli.models import Collection
 from stimuli.selection.filters import SCORE_NAMES
 from stimuli.selection.labelling import apply_thresholds, shares
-from stimuli.selection.overview import Overview, overview
+from stimuli.selection.overview import Holdings, overview
 from stimuli.selection.thresholds import (
     DEFAULTS_NOTE,
     LONGEST_LABEL,
@@ -36,7 +36,7 @@ class ThresholdsForm(forms.Form):
     )
 
     def __init__(
-        self, data: QueryDict | None, held: Overview, scores: list[str], start: list[Threshold]
+        self, data: QueryDict | None, held: Holdings, scores: list[str], start: list[Threshold]
     ) -> None:
         super().__init__(data)
         self.held, self.scores = held, scores

@@ -35,7 +35,7 @@ class TextField(forms.CharField):
         return self.to_python(initial) != self.to_python(data)
 
 
-class RowForm(forms.ModelForm):
+class StimulusForm(forms.ModelForm):
     """`siblings` are the rows whose `unique` field this one's must differ from."""
 
     unique: str
@@ -54,7 +54,7 @@ class RowForm(forms.ModelForm):
             self.add_error(self.unique, f"Another {self.instance._meta.verbose_name} here already has this.")
 
 
-class PassageForm(RowForm):
+class PassageForm(StimulusForm):
     unique = "key"
 
     class Meta:
@@ -69,7 +69,7 @@ class PassageForm(RowForm):
         }
 
 
-class TranslationForm(RowForm):
+class TranslationForm(StimulusForm):
     unique = "system"
 
     class Meta:
@@ -146,7 +146,7 @@ def edit_translation(
 
 
 def _edit(
-    request: AdminRequest, collection: Collection, form: RowForm, back: str, delete: str
+    request: AdminRequest, collection: Collection, form: StimulusForm, back: str, delete: str
 ) -> HttpResponse:
     row, name = form.instance, form.instance._meta.verbose_name
     title = f"Edit {name} {row}" if row.pk else f"New {name}"

@@ -7,7 +7,7 @@ from django.http import QueryDict
 
 from stimuli.models import HUMAN_SCORES
 from stimuli.selection.filters import NO_LABEL, SCORE_NAMES, STATUSES, TEXT_FILTERS
-from stimuli.selection.overview import Overview
+from stimuli.selection.overview import Holdings
 
 
 def filters_in(query: QueryDict) -> dict[str, str]:
@@ -41,7 +41,7 @@ class FilterForm(forms.Form):
     shortest = forms.IntegerField(label="Fewest characters", min_value=0)
     longest = forms.IntegerField(label="Most characters", min_value=0)
 
-    def __init__(self, filters: dict[str, str], held: Overview) -> None:
+    def __init__(self, filters: dict[str, str], held: Holdings) -> None:
         super().__init__(initial=filters)
         self.fields["label"] = _menu([*held.label_names, NO_LABEL])
         self.fields["system"] = _menu(held.systems)

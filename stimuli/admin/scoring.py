@@ -25,7 +25,7 @@ from workspace.responses import with_progress
 TRANSLATIONS_WORTH_A_PROGRESS_BAR = 200
 
 
-class ScoreForm(forms.Form):
+class MetricsForm(forms.Form):
     tokenize = forms.ChoiceField(
         label="BLEU's tokeniser",
         choices=[("", "By target language (mostly 13a)"), *((name, name) for name in TOKENIZERS)],
@@ -44,7 +44,7 @@ def scores(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     if request.method == "POST":
         return _score(request, collection)
     results = report(collection)
-    form = ScoreForm({system for _, system, *_ in results.systems[1:]})
+    form = MetricsForm({system for _, system, *_ in results.systems[1:]})
     return render(request, "admin/stimuli/scoring/scores.html", report=results, form=form)
 
 

@@ -21,12 +21,12 @@ MADE_BY = "alignments"  # the key in score_settings
 Pairs = list[tuple[int, int]]
 
 
-class Text(NamedTuple):
+class WordedText(NamedTuple):
     text: str
     spans: Pairs
 
     @classmethod
-    def of(cls, text: str, spans: Pairs | None = None) -> "Text":
+    def of(cls, text: str, spans: Pairs | None = None) -> "WordedText":
         """Words that are already known stay, since tags may count on them."""
         return cls(text, spans or word_spans(text))
 
@@ -36,12 +36,12 @@ class Text(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    source: Text
-    target: Text
+    source: WordedText
+    target: WordedText
     links: Pairs
 
 
-def propose(aligner: "Aligner", pairs: Sequence[tuple[Text, Text]]) -> list[Pairs | None]:
+def propose(aligner: "Aligner", pairs: Sequence[tuple[WordedText, WordedText]]) -> list[Pairs | None]:
     """For each source and translation, the links between their words. None where a segment is too long."""
     segments = [
         (index, source.words(first), target.words(second))
@@ -69,7 +69,10 @@ def alignable(collection: Collection, *, aligned: bool) -> QuerySet[Translation]
 def _proposals(aligner: "Aligner", ids: list[int]) -> dict[int, Proposal]:
     fields = ["id", "passage__source", "source_words", "text", "words"]
     rows = read_rows(Translation.objects.filter(pk__in=ids), fields)
-    pairs = {pk: (Text.of(source, known), Text.of(text, words)) for pk, source, known, text, words in rows}
+    pairs = {
+        pk: (WordedText.of(source, known), WordedText.of(text, words))
+        for pk, source, known, text, words in rows
+    }
     found = zip(pairs.items(), propose(aligner, list(pairs.values())), strict=True)
     return {pk: Proposal(*pair, links) for (pk, pair), links in found if links is not None}
 

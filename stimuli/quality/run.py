@@ -15,7 +15,7 @@ from stimuli.quality import Estimator, Pair
 from stimuli.quality.loading import load_estimator
 from stimuli.quality.scale import ScoreScale
 from workspace.bulk import read_rows, update_rows
-from workspace.progress import terminal_bar
+from workspace.progress import progress_bar
 
 NAME = "qe"
 FIELDS = ["scores", "score_settings", "segment_scores"]
@@ -29,7 +29,7 @@ def estimate_collection(collection: Collection, model: str, scale: ScoreScale | 
     if not ids:
         raise InputError(f"“{collection}” has no translation with a source to estimate its quality from.")
     estimator = load_estimator(model, scale)
-    with terminal_bar("sentences", total=len(ids), logged_as="Estimating") as bar:
+    with progress_bar("sentences", total=len(ids), logged_as="Estimating") as bar:
         scored = sum(_estimate(estimator, batch, bar) for batch in batches(ids))
     left = {"with no source": translations.count() - len(ids), "as too long for the model": len(ids) - scored}
     notes = "".join(f" Left out, {why}: {count:,}." for why, count in left.items() if count)

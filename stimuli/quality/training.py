@@ -12,7 +12,7 @@ from stimuli.quality.examples import FEWEST_ROWS, Examples
 from stimuli.quality.features import Encoder
 from stimuli.quality.regression import Regression
 from stimuli.quality.trained import FORMAT, Card, TrainedModel
-from workspace.progress import terminal_bar
+from workspace.progress import progress_bar
 
 HELD_OUT_SHARE = 0.15
 ROWS_FOR_SCALING = 60
@@ -31,7 +31,7 @@ def train(examples: Examples, found: Pretrained, *, damage: bool = True) -> Trai
     real = len(examples.pairs)  # the damaged rows come after these
     held = held_out_sources([source for source, _ in examples.pairs], draw)
     pairs = examples.pairs + (damaged(examples.pairs, draw) if damage else [])
-    with terminal_bar("sentences", total=len(pairs), logged_as="Encoding") as bar:
+    with progress_bar("sentences", total=len(pairs), logged_as="Encoding") as bar:
         usual = encoder.usual_states(draw.sample(examples.pairs, min(real, ROWS_FOR_SCALING)))
         encoded = encoder.features(pairs, usual, bar.update)
     rows = sorted(encoded)

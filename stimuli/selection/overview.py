@@ -8,7 +8,7 @@ from django.db.models import Count, Max, Min, QuerySet
 from stimuli.models import HUMAN_SCORES, Collection, Translation
 
 
-class Overview(NamedTuple):
+class Holdings(NamedTuple):
     systems: list[str]
     # The empty label counts those without one.
     labels: Counter[str]
@@ -38,7 +38,7 @@ def translations_in(collection: Collection) -> QuerySet[Translation]:
     return Translation.objects.filter(passage__collection=collection)
 
 
-def overview(collection: Collection) -> Overview:
+def overview(collection: Collection) -> Holdings:
     extremes = [end(score) for score in HUMAN_SCORES for end in (Min, Max)]
     groups = (
         translations_in(collection).order_by().values_list("system", "label").annotate(Count("pk"), *extremes)
@@ -53,4 +53,4 @@ def overview(collection: Collection) -> Overview:
             if low is not None:
                 seen[score] += [low, high]
     ranges = {score: (min(values), max(values)) for score, values in seen.items() if values}
-    return Overview(sorted(systems), labels, ranges)
+    return Holdings(sorted(systems), labels, ranges)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from stimuli.selection.filters import SCORE_NAMES
-from stimuli.selection.overview import Overview
+from stimuli.selection.overview import Holdings
 
 CELLS = 20
 LEFT, TOP, WIDTH, HEIGHT = 50, 10, 300, 240
@@ -61,7 +61,7 @@ class Plot(NamedTuple):
         return self.y.ticks(TOP + HEIGHT, -HEIGHT)
 
 
-def plot(held: Overview, scores: Sequence[str], points: Iterable[Point]) -> Plot | None:
+def plot(held: Holdings, scores: Sequence[str], points: Iterable[Point]) -> Plot | None:
     """None if there is nothing to draw. Of two scores, the first is fluency and runs upward."""
     if not scores:
         return None
@@ -88,7 +88,7 @@ def plot(held: Overview, scores: Sequence[str], points: Iterable[Point]) -> Plot
     return Plot(x, y, marks, is_histogram)
 
 
-def _axis(held: Overview, score: str) -> Axis:
+def _axis(held: Holdings, score: str) -> Axis:
     low, high = held.scale(score)
     return Axis(score, low, high if high > low else low + 1)
 

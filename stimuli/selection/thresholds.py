@@ -9,7 +9,7 @@ from django.db.models import Q
 from analysis.errors import InputError
 from stimuli.models import Collection
 from stimuli.selection.filters import NO_LABEL, SCORE_NAMES
-from stimuli.selection.overview import Overview
+from stimuli.selection.overview import Holdings
 
 MOST_LABELS = 12
 LONGEST_LABEL = 50
@@ -55,7 +55,7 @@ def applied_thresholds(collection: Collection) -> list[Threshold]:
     return msgspec.convert(collection.label_rules, list[Threshold])
 
 
-def default_thresholds(held: Overview, z: bool = False) -> list[Threshold]:
+def default_thresholds(held: Holdings, z: bool = False) -> list[Threshold]:
     tables = tomllib.loads(Path(__file__).with_name("default_labels.toml").read_text())
     table = msgspec.convert(tables.get(" ".join(held.scores(z)), {}), dict[str, dict[str, Bounds]])
     return [
@@ -64,7 +64,7 @@ def default_thresholds(held: Overview, z: bool = False) -> list[Threshold]:
     ]
 
 
-def _on_scale(bounds: Bounds, score: str, held: Overview) -> Bounds:
+def _on_scale(bounds: Bounds, score: str, held: Holdings) -> Bounds:
     """Moves bounds that were given for 0 to 100 onto the collection's own scale."""
     if score.endswith("_z"):
         return bounds
@@ -73,7 +73,7 @@ def _on_scale(bounds: Bounds, score: str, held: Overview) -> Bounds:
     return Bounds(*(None if end is None else round(low + (high - low) * end / 100, 3) for end in ends))
 
 
-def check_thresholds(thresholds: list[Threshold], held: Overview) -> None:
+def check_thresholds(thresholds: list[Threshold], held: Holdings) -> None:
     if not held.ranges:
         raise InputError("This collection has no fluency or adequacy scores to label by.")
     if len(thresholds) > MOST_LABELS:

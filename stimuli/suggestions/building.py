@@ -8,7 +8,7 @@ from stimuli.engines import Engine
 from stimuli.suggestions.evidence import Evidence, source_spans
 from stimuli.suggestions.memory import LONGEST_SPAN, Memory, Pair
 from stimuli.suggestions.ranking import HEURISTIC, learn, table_of
-from stimuli.suggestions.table import Table
+from stimuli.suggestions.table import SuggestionTable
 from stimuli.suggestions.words import lowered, split
 
 MOST_PAIRS = 20_000
@@ -18,12 +18,16 @@ LONGEST_LEARNED = 100
 MOST_EXAMPLES = 150
 
 
-def build_tables(sources: Sequence[str], engines: Sequence[Engine], pairs: Sequence[Pair]) -> Iterator[Table]:
+def build_tables(
+    sources: Sequence[str], engines: Sequence[Engine], pairs: Sequence[Pair]
+) -> Iterator[SuggestionTable]:
     _check(sources, engines, pairs)
     return _tables(sources, engines, pairs)
 
 
-def _tables(sources: Sequence[str], engines: Sequence[Engine], pairs: Sequence[Pair]) -> Iterator[Table]:
+def _tables(
+    sources: Sequence[str], engines: Sequence[Engine], pairs: Sequence[Pair]
+) -> Iterator[SuggestionTable]:
     pairs = [
         pair for pair in dict.fromkeys(pairs) if all(0 < len(split(text)) <= LONGEST_LEARNED for text in pair)
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from stimuli.suggestions.evidence import ENTRY_FEATURES, LINK_FEATURES, Evidence
-from stimuli.suggestions.table import FARTHEST, JUMPS, NOWHERE, Lookup, State, Table
+from stimuli.suggestions.table import FARTHEST, JUMPS, NOWHERE, State, SuggestionLookup, SuggestionTable
 
 NAMES = (*ENTRY_FEATURES, *LINK_FEATURES, *(f"jump_{jump}" for jump in JUMPS), "drift", "covered", "repeated")
 ENTRY, LINK = slice(len(ENTRY_FEATURES)), slice(len(ENTRY_FEATURES), len(ENTRY_FEATURES) + len(LINK_FEATURES))
@@ -27,7 +27,7 @@ PULL_TO_HEURISTIC = 1.0
 MOST_ROUNDS = 200
 
 
-def table_of(evidence: Evidence, weights: np.ndarray) -> Table:
+def table_of(evidence: Evidence, weights: np.ndarray) -> SuggestionTable:
     def points(values: np.ndarray) -> list[int]:
         return np.rint(POINTS * values).astype(int).tolist()
 
@@ -41,7 +41,9 @@ def table_of(evidence: Evidence, weights: np.ndarray) -> Table:
     *jumps, drift, covered, repeated = points(weights[LINK.stop :] * np.r_[np.ones(len(JUMPS)), 0.1, 1, 1])
     entries = [(evidence.form(word, place), place, score) for (word, place), score in scores.items()]
     capital = next((letter.isupper() for letter in evidence.source if letter.isalpha()), False)
-    return Table(evidence.source, entries, dict(links), tuple(jumps), drift, covered, repeated, capital)
+    return SuggestionTable(
+        evidence.source, entries, dict(links), tuple(jumps), drift, covered, repeated, capital
+    )
 
 
 def learn(examples: Sequence[tuple[Evidence, list[str]]]) -> np.ndarray:
@@ -69,7 +71,7 @@ def _steps(
     evidence: Evidence, words: list[str], chance: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """For each known word: some entries' features, how many each stands for, and which are right."""
-    lookup, state = Lookup(table_of(evidence, HEURISTIC)), State()
+    lookup, state = SuggestionLookup(table_of(evidence, HEURISTIC)), State()
     entries, links = evidence.entry_matrix(), evidence.link_matrix()
     places = np.array([place for _, place in evidence.entries])
     placed = places != NOWHERE

@@ -19,7 +19,7 @@ WORDS_SUGGESTED = 5
 LOOKUP_RULES = {**PATTERNS, "firstJump": JUMPS[0], "farthest": FARTHEST, "wordsSuggested": WORDS_SUGGESTED}
 
 
-class Table(Struct):
+class SuggestionTable(Struct):
     source: str
     # A word, the place in the source of the word that it translates (or NOWHERE), and its score.
     entries: list[tuple[Annotated[str, Meta(min_length=1)], int, int]]
@@ -54,8 +54,8 @@ class State(NamedTuple):
         return self.places[-1] if self.places else -1
 
 
-class Lookup:
-    def __init__(self, table: Table) -> None:
+class SuggestionLookup:
+    def __init__(self, table: SuggestionTable) -> None:
         self.table = table
         self.keys = lowered([word for word, _, _ in table.entries])
         self.by_key: dict[str, list[int]] = defaultdict(list)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from stimuli.suggestions.table import Lookup, Table
+from stimuli.suggestions.table import SuggestionLookup, SuggestionTable
 from stimuli.suggestions.words import WORD
 
 # From the text so far, and whether a suggestion was just accepted, to the pieces of each suggestion.
@@ -54,8 +54,8 @@ def type_out(text: str, suggest: Suggest) -> TypingEffort:
     return TypingEffort(len(text), len(shown), words, sum(map(bool, shown)))
 
 
-def black_box(table: Table, most: int) -> Suggest:
-    lookup = Lookup(table)
+def black_box(table: SuggestionTable, most: int) -> Suggest:
+    lookup = SuggestionLookup(table)
     return lambda typed, accepted: lookup.suggest(typed, most, accepted)
 
 

@@ -116,7 +116,7 @@ class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
         return parent_of(self.model).related_model
 
     def return_url(self, request: HttpRequest, row: Row) -> str:
-        return page_url(frame_of(request).study, self.tab)
+        return page_url(frame_of(request).subject, self.tab)
 
     def _enter(self, request: HttpRequest, model: type[Model], pk: str) -> None:
         """Enter the frame of the study that holds this row."""
@@ -167,7 +167,7 @@ class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
     ) -> type[RowForm]:
         # Analysts get the whole form too, disabled.
         form: Any = super().get_form(request, obj, False, **options)
-        form.study = frame_of(request).study
+        form.study = frame_of(request).subject
         if obj is None:  # `add_view` has checked the parent
             parent = self.parent_model._default_manager.get(pk=request.GET[self.parent_name])
             form.parent = {self.parent_name: parent}
@@ -177,7 +177,7 @@ class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
         self, db_field: Field, request: HttpRequest, **options: object
     ) -> forms.Field | None:
         if isinstance(db_field.related_model, type):
-            return db_field.formfield(queryset=rows_of(frame_of(request).study, db_field.related_model))
+            return db_field.formfield(queryset=rows_of(frame_of(request).subject, db_field.related_model))
         return super().formfield_for_dbfield(db_field, request, **options)
 
     def save_model(self, request: HttpRequest, obj: Row, form: RowForm, change: bool) -> None:
@@ -231,7 +231,7 @@ class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
 
     def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
         row = context["object"]
-        study, name = frame_of(request).study, getattr(row, self.naming_field, "")
+        study, name = frame_of(request).subject, getattr(row, self.naming_field, "")
         found = mentions(study, row, name, name, plugin_outputs(study))
         return super().render_delete_form(
             request, {**context, "dependents": list(dict.fromkeys(map(str, found)))}
@@ -261,4 +261,4 @@ class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
 
     def response_delete(self, request: HttpRequest, obj_display: str, obj_id: int) -> HttpResponse:
         messages.success(request, f"Deleted {self.opts.verbose_name} “{obj_display}”.")
-        return to_page(frame_of(request).study, self.tab)
+        return to_page(frame_of(request).subject, self.tab)

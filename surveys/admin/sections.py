@@ -18,7 +18,7 @@ class FieldsetOptions(TypedDict):
 Fieldset = tuple[str | None, FieldsetOptions]
 
 
-class Section(NamedTuple):
+class Card(NamedTuple):
     title: str | None
     fields: list[forms.BoundField]
     description: str = ""
@@ -33,13 +33,13 @@ class Section(NamedTuple):
         )
 
 
-def sections_of(form: forms.BaseForm, fieldsets: Sequence[Fieldset]) -> list[Section]:
+def sections_of(form: forms.BaseForm, fieldsets: Sequence[Fieldset]) -> list[Card]:
     """Return a section for each fieldset that has fields. Fields that none of them names join the first."""
     names = [flatten(list(options["fields"])) for _, options in fieldsets]
     named = {name for own in names for name in own}
     names[0] += [name for name in form.fields if name not in named]
     sections = [
-        Section(
+        Card(
             title,
             [form[name] for name in own if name in form.fields],
             options.get("description", ""),

@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 
 from analysis.spec.design import Page
-from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.descriptions import described
+from surveys.exporting.studydata import ExportTable, StudyData
 from surveys.exporting.times import seconds_between, stamp
 from surveys.exporting.visits import visits
 
@@ -18,11 +18,11 @@ COLUMNS = described(
 )
 
 
-def answers_table(data: Dataset) -> Table:
+def answers_table(data: StudyData) -> ExportTable:
     return list(COLUMNS), _rows(data)
 
 
-def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
+def _rows(data: StudyData) -> Iterator[tuple[Any, ...]]:
     pages = {number: [(page, _columns(page)) for page in d.pages] for number, d in data.designs.items()}
     decode = msgspec.json.decode
     for code, group, version, order_is_known, slots, responses in visits(data):

@@ -13,18 +13,18 @@ from surveys.exporting import formats
 from surveys.exporting.answers import answers_table
 from surveys.exporting.codebook import codebook_table
 from surveys.exporting.contexts import context_of, preregistration_of
-from surveys.exporting.dataset import Dataset, Table, open_dataset
 from surveys.exporting.participants import participants_table
 from surveys.exporting.records import record_files, uses, write_records
+from surveys.exporting.studydata import ExportTable, StudyData, open_study_data
 from surveys.exporting.trials import events_table, trials_table
 from surveys.exporting.wide import write_wide
 from surveys.models import Study
 
-Writer = Callable[[Dataset, Path], None]
-Report = Callable[[str], object]
+Writer = Callable[[StudyData, Path], None]
+Announce = Callable[[str], object]
 
 
-def _csv(table: Callable[[Dataset], Table]) -> Writer:
+def _csv(table: Callable[[StudyData], ExportTable]) -> Writer:
     return lambda data, path: write_csv(path, *table(data))
 
 
@@ -52,12 +52,12 @@ def export(
     only: Collection[str] = (),
     all_formats: bool = False,
     slow_measures: bool = False,
-    report: Report = str,
+    report: Announce = str,
 ) -> int:
     """Returns the number of participants. `report` is told of each file as it is written or left out."""
     with (
         output_folder(out, "export", keep=bool(only)) as folder,
-        open_dataset(study, simulated, slow_measures) as data,
+        open_study_data(study, simulated, slow_measures) as data,
     ):
         for part, (name, write) in PARTS.items():
             optional = part in SLOW_PARTS and not only and not all_formats
@@ -98,7 +98,7 @@ def download(study: Study, *, simulated: bool, part: str = "") -> tuple[str, IO[
         return f"{stem}.zip", target
 
 
-def _write_companions(data: Dataset, folder: Path) -> None:
+def _write_companions(data: StudyData, folder: Path) -> None:
     # Imported here, so that exporting one table starts quickly.
     from surveys.draft.drafts import whole_draft
     from surveys.studyfile.dumping import dump, without_live_settings
@@ -113,7 +113,7 @@ def _write_companions(data: Dataset, folder: Path) -> None:
 
 
 def write_analysis_files(study: Study, folder: Path, simulated: bool = False) -> None:
-    with open_dataset(study, simulated) as data:
+    with open_study_data(study, simulated) as data:
         context_of(data).write(folder)
         for version in data.versions:
             (folder / f"preregistration-v{version.number}.txt").write_text(

@@ -7,9 +7,9 @@ from typing import Any
 
 from analysis.spec.design import Column, Page, Question
 from surveys.exporting import answers, trials
-from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.descriptions import described
 from surveys.exporting.participants import participant_columns
+from surveys.exporting.studydata import ExportTable, StudyData
 from surveys.questions import kind_of
 
 COLUMNS = (
@@ -18,13 +18,13 @@ COLUMNS = (
 )
 
 
-def codebook_table(data: Dataset) -> Table:
+def codebook_table(data: StudyData) -> ExportTable:
     columns = COLUMNS.split()
     entries = [*_answer_entries(data), *_own_entries(data)]
     return columns, [[entry.get(column) for column in columns] for entry in entries]
 
 
-def shared_labels(data: Dataset) -> dict[str, Mapping[float, str]]:
+def shared_labels(data: StudyData) -> dict[str, Mapping[float, str]]:
     """The labels of each column whose codes mean the same in every version and condition."""
     shared = {}
     for name, asked in data.askings.items():
@@ -34,7 +34,7 @@ def shared_labels(data: Dataset) -> dict[str, Mapping[float, str]]:
     return shared
 
 
-def _own_entries(data: Dataset) -> Iterator[dict[str, Any]]:
+def _own_entries(data: StudyData) -> Iterator[dict[str, Any]]:
     tables = {
         "wide": described("participant group status version origin"),
         "participants": participant_columns(data),
@@ -49,7 +49,7 @@ def _own_entries(data: Dataset) -> Iterator[dict[str, Any]]:
     return ({"name": name, "wording": text, "file": " ".join(names)} for (name, text), names in files.items())
 
 
-def _answer_entries(data: Dataset) -> Iterator[dict[str, Any]]:
+def _answer_entries(data: StudyData) -> Iterator[dict[str, Any]]:
     for asked in data.askings.values():
         conditions: dict[Any, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         for version, page, question, column in asked:

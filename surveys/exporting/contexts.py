@@ -2,13 +2,13 @@
 
 from analysis.data.context import Context
 from analysis.results.methods import preregistration
-from surveys.exporting.dataset import Dataset
+from surveys.exporting.studydata import StudyData
 from surveys.models import Study, Version
 from surveys.versions.plans import frozen_plan, working_plan
 from surveys.versions.targets import targets_of
 
 
-def pooled_versions(data: Dataset) -> list[Version]:
+def pooled_versions(data: StudyData) -> list[Version]:
     """Those of the current cohort that anyone took, and the newest.
 
     The first one's plan is the frozen one, so that publishing again cannot pass off a later plan as frozen.
@@ -16,7 +16,7 @@ def pooled_versions(data: Dataset) -> list[Version]:
     return [version for version in data.versions if version.cohort == data.versions[-1].cohort]
 
 
-def context_of(data: Dataset) -> Context:
+def context_of(data: StudyData) -> Context:
     study, pooled = data.study, pooled_versions(data)
     frozen, cohort = (pooled[0], pooled[0].cohort) if pooled else (None, 0)
     designs = {version.number: version.design for version in pooled} or data.designs

@@ -6,9 +6,9 @@ from analysis.errors import InputError
 from analysis.spec.design import Level
 from analysis.tables import write_xlsx
 from surveys.exporting.codebook import codebook_table, shared_labels
-from surveys.exporting.dataset import Dataset
 from surveys.exporting.descriptions import DESCRIPTIONS
 from surveys.exporting.participants import participants_table
+from surveys.exporting.studydata import StudyData
 from surveys.exporting.trials import trials_table
 from surveys.exporting.wide import wide_table
 
@@ -17,12 +17,12 @@ LONGEST_TEXT, LONGEST_VARIABLE_LABEL, LONGEST_VALUE_LABEL = 32_767, 255, 120
 MEASURES = {Level.ORDINAL: "ordinal", Level.INTERVAL: "scale", Level.COUNT: "scale"}
 
 
-def write_excel(data: Dataset, path: Path) -> None:
+def write_excel(data: StudyData, path: Path) -> None:
     tables = {"wide": wide_table, "participants": participants_table, "trials": trials_table}
     write_xlsx(path, {name: table(data) for name, table in (tables | {"codebook": codebook_table}).items()})
 
 
-def write_spss(data: Dataset, path: Path) -> None:
+def write_spss(data: StudyData, path: Path) -> None:
     import pyreadstat
 
     from surveys.exporting.frames import wide_frame
@@ -51,7 +51,7 @@ def write_spss(data: Dataset, path: Path) -> None:
     )
 
 
-def write_r_script(data: Dataset, path: Path) -> None:
+def write_r_script(data: StudyData, path: Path) -> None:
     entries = [
         f"  {_r_text(name)} = list(codes = c({', '.join(map(str, labels))}), "
         f"labels = c({', '.join(map(_r_text, labels.values()))}))"

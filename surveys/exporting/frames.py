@@ -6,24 +6,24 @@ import numpy as np
 import pandas as pd
 
 from analysis.batching import batches
-from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.participants import participants_table
+from surveys.exporting.studydata import ExportTable, StudyData
 from surveys.exporting.wide import wide_table
 
 ROWS_AT_ONCE = 5000
 NAMES = {"participant", "group", "status", "origin"}
 
 
-def participants_frame(data: Dataset) -> pd.DataFrame:
+def participants_frame(data: StudyData) -> pd.DataFrame:
     texts = NAMES | {"consented_at", "ended_at", "recruiter_status", "exclusion_reason", "page_order"}
     return _frame(participants_table(data), texts).astype({"version": int, "cohort": int, "pages": int})
 
 
-def wide_frame(data: Dataset) -> pd.DataFrame:
+def wide_frame(data: StudyData) -> pd.DataFrame:
     return _frame(wide_table(data), NAMES | data.text_columns).astype({"version": int})
 
 
-def _frame(table: Table, texts: Container[str]) -> pd.DataFrame:
+def _frame(table: ExportTable, texts: Container[str]) -> pd.DataFrame:
     columns, rows = table
     parts = [[np.empty(0, object if name in texts else float)] for name in columns]
     for batch in batches(rows, ROWS_AT_ONCE):

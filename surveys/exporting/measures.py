@@ -9,9 +9,9 @@ import msgspec
 from msgspec.structs import replace
 
 from analysis.spec.design import Design, Page, Task, Value
-from surveys.exporting.dataset import Dataset
+from surveys.exporting.studydata import StudyData
 from surveys.exporting.times import seconds_between
-from surveys.exporting.visits import Visit, visits
+from surveys.exporting.visits import PersonPages, visits
 from surveys.records.eventstore import event_kinds, stored_events
 from surveys.tasks import Work, task_kinds, work_on
 
@@ -20,7 +20,7 @@ _remembered: dict[bytes, bytes] = {}
 MOST_REMEMBERED = 5000
 
 
-def measure_keys(data: Dataset) -> dict[str, str]:
+def measure_keys(data: StudyData) -> dict[str, str]:
     """With their descriptions."""
     return {
         question.key: question.text
@@ -29,7 +29,7 @@ def measure_keys(data: Dataset) -> dict[str, str]:
     }
 
 
-def measures_of(data: Dataset) -> dict[str, dict[str, Value]]:
+def measures_of(data: StudyData) -> dict[str, dict[str, Value]]:
     """By participant and column. Worked out once for all the files of an export."""
     if data.measured is None:
         data.measured = {}
@@ -43,7 +43,7 @@ def measures_of(data: Dataset) -> dict[str, dict[str, Value]]:
     return data.measured
 
 
-def _measured(measurer: "Measurer", digest: str, visit: Visit) -> dict[str, Value]:
+def _measured(measurer: "Measurer", digest: str, visit: PersonPages) -> dict[str, Value]:
     if not measurer.logged:
         return dict(measurer.of(visit.responses))
     key = hashlib.sha256(msgspec.json.encode([digest, measurer.can_wait, visit.responses])).digest()
@@ -55,7 +55,7 @@ def _measured(measurer: "Measurer", digest: str, visit: Visit) -> dict[str, Valu
     return msgspec.msgpack.decode(packed)
 
 
-def measurers_of(data: Dataset) -> dict[int, "Measurer"]:
+def measurers_of(data: StudyData) -> dict[int, "Measurer"]:
     """By version number."""
     newest = data.designs[max(data.designs)]
     return {
@@ -73,7 +73,7 @@ def with_newest_gold(page: Page, newest: Design) -> Page:
 
 
 class Measurer:
-    def __init__(self, pages: list[Page], data: Dataset) -> None:
+    def __init__(self, pages: list[Page], data: StudyData) -> None:
         self.pages, self.alias, self.can_wait = pages, data.alias, data.slow_measures
         self.logged = any(map(event_kinds, self.pages))
         self.measures = [

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from surveys.exporting import queries
-from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.descriptions import described
+from surveys.exporting.studydata import ExportTable, StudyData
 from surveys.exporting.times import seconds_between, stamp
 
 COLUMNS = described(
@@ -17,7 +17,7 @@ COLUMNS = described(
 )
 
 
-def participant_columns(data: Dataset) -> dict[str, str]:
+def participant_columns(data: StudyData) -> dict[str, str]:
     pays = any(
         design.starting_bonus or any(q.bonus_per_point for page in design.pages for q in page.questions)
         for design in data.designs.values()
@@ -25,14 +25,14 @@ def participant_columns(data: Dataset) -> dict[str, str]:
     return COLUMNS | described("bonus") if pays else COLUMNS
 
 
-def participants_table(data: Dataset) -> Table:
+def participants_table(data: StudyData) -> ExportTable:
     columns, rows = list(participant_columns(data)), _rows(data)
     if "bonus" in columns:
         return columns, ((*row, bonus) for row, bonus in zip(rows, _bonuses(data), strict=True))
     return columns, rows
 
 
-def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
+def _rows(data: StudyData) -> Iterator[tuple[Any, ...]]:
     versions = {version.pk: (version.number, version.cohort) for version in data.versions}
     for row in chain.from_iterable(queries.batches(data, queries.PARTICIPANTS)):
         code, group, status, version, origin, start, end, seconds, recruiter_status, reason, pages, *rest = (
@@ -42,7 +42,7 @@ def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
         yield code, group, status, *versions[version], origin, pages, *times, recruiter_status, reason, *rest
 
 
-def _bonuses(data: Dataset) -> Iterator[float | None]:
+def _bonuses(data: StudyData) -> Iterator[float | None]:
     designs = {version.pk: version.design for version in data.versions}
     for _, group, status, version, _, stored in chain.from_iterable(queries.batches(data, queries.WIDE)):
         design, answers = designs[version], msgspec.json.decode(queries.merged(stored))

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import connections
 
-from surveys.exporting.dataset import Dataset
+from surveys.exporting.studydata import StudyData
 
 # Adding zero keeps the database on the primary key, where the range of IDs is.
 CHOSEN = "p.id BETWEEN %s AND %s AND p.study_id + 0 = %s AND p.origin IN (%s, %s)"
@@ -46,7 +46,7 @@ RESPONSES = f"""
 """
 
 
-def batches(data: Dataset, query: str) -> Iterator[list[Any]]:
+def batches(data: StudyData, query: str) -> Iterator[list[Any]]:
     """The rows of one of the queries above, one range of participants at a time."""
     connection = connections[data.alias]
     is_server = connection.vendor == "postgresql"

@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 
 from analysis.spec.design import Design
-from surveys.exporting.dataset import Dataset
 from surveys.exporting.measures import measurers_of
+from surveys.exporting.studydata import StudyData
 from surveys.exporting.visits import visits
 from surveys.tasks import task_kinds
 
@@ -20,7 +20,7 @@ def uses(design: Design, kind: str) -> bool:
     return any(page.task and page.task.kind == kind for page in design.pages)
 
 
-def write_records(kind: str, data: Dataset, path: Path) -> None:
+def write_records(kind: str, data: StudyData, path: Path) -> None:
     measurers = measurers_of(data)
     with path.open("wb") as file:
         for visit in visits(data):

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from analysis.spec.design import Stimulus
-from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.descriptions import described
 from surveys.exporting.measures import measure_keys, measures_of
+from surveys.exporting.studydata import ExportTable, StudyData
 from surveys.exporting.times import seconds_between, stamp
 from surveys.exporting.visits import visits
 from surveys.records.eventstore import event_kinds, stored_events
@@ -22,20 +22,20 @@ EVENT_COLUMNS = described("participant item condition trial event milliseconds d
 NO_STIMULUS = Stimulus("")
 
 
-def trial_columns(data: Dataset) -> dict[str, str]:
+def trial_columns(data: StudyData) -> dict[str, str]:
     return COLUMNS | measure_keys(data)
 
 
-def trials_table(data: Dataset) -> Table:
+def trials_table(data: StudyData) -> ExportTable:
     return list(trial_columns(data)), _rows(data)
 
 
-def events_table(data: Dataset) -> Table:
+def events_table(data: StudyData) -> ExportTable:
     logged = any(event_kinds(page) for design in data.designs.values() for page in design.pages)
     return list(EVENT_COLUMNS), _event_rows(data) if logged else ()
 
 
-def _event_rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
+def _event_rows(data: StudyData) -> Iterator[tuple[Any, ...]]:
     """Only those of submitted pages. What someone drafted and never sent stays out."""
     for code, _, version, _, slots, responses in visits(data):
         events = stored_events(responses[0][0], data.alias)
@@ -46,7 +46,7 @@ def _event_rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
                 yield *trial, kind, time, msgspec.json.encode(detail).decode(), page.stage, sitting
 
 
-def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
+def _rows(data: StudyData) -> Iterator[tuple[Any, ...]]:
     keys, measured = list(measure_keys(data)), measures_of(data)
     for code, group, version, order_is_known, slots, responses in visits(data):
         trials: dict[int, list[Any]] = {}

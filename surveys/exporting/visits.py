@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from analysis.spec.design import Design
 from surveys.exporting import queries
-from surveys.exporting.dataset import Dataset
+from surveys.exporting.studydata import StudyData
 
 
 class Slot(NamedTuple):
@@ -17,7 +17,7 @@ class Slot(NamedTuple):
     item_position: int
 
 
-class Visit(NamedTuple):
+class PersonPages(NamedTuple):
     participant: str
     group: str
     version: int
@@ -29,7 +29,7 @@ class Visit(NamedTuple):
     responses: list[Any]
 
 
-def visits(data: Dataset) -> Iterator[Visit]:
+def visits(data: StudyData) -> Iterator[PersonPages]:
     numbers = {version.pk: version.number for version in data.versions}
 
     @lru_cache(maxsize=1000)
@@ -47,7 +47,7 @@ def visits(data: Dataset) -> Iterator[Visit]:
             if participant in pages:
                 shuffled, slots = sequence(numbers[version], group, page_order)
                 known = not (shuffled and origin == "imported")
-                yield Visit(code, group, numbers[version], known, slots, pages[participant])
+                yield PersonPages(code, group, numbers[version], known, slots, pages[participant])
 
 
 def _slots(design: Design, key: str, page_order: str) -> list[Slot]:

@@ -11,17 +11,17 @@ from msgspec.structs import astuple
 from analysis.spec.design import Value
 from analysis.tables import csv_cell, csv_chunks
 from surveys.exporting import queries
-from surveys.exporting.dataset import Dataset, Table
 from surveys.exporting.measures import measures_of
+from surveys.exporting.studydata import ExportTable, StudyData
 
 NOTHING = msgspec.Raw(b"")
 
 
-def wide_table(data: Dataset) -> Table:
+def wide_table(data: StudyData) -> ExportTable:
     return ["participant", "group", "status", *data.columns, "version", "origin"], _rows(data)
 
 
-def write_wide(data: Dataset, path: Path) -> None:
+def write_wide(data: StudyData, path: Path) -> None:
     """What `write_csv` would write, sooner: a JSON array of codes is a line of CSV in brackets."""
     decode, encode = _decoder(data, missing=NOTHING), msgspec.json.encode
     numbers = {version.pk: version.number for version in data.versions}
@@ -47,13 +47,13 @@ def write_wide(data: Dataset, path: Path) -> None:
             file.write("".join(lines).encode())
 
 
-def _rows(data: Dataset) -> Iterator[tuple[Any, ...]]:
+def _rows(data: StudyData) -> Iterator[tuple[Any, ...]]:
     decode, numbers = _decoder(data, missing=None), {version.pk: version.number for version in data.versions}
     for code, group, status, version, origin, answers in chain.from_iterable(_batches(data)):
         yield code, group, status, *astuple(decode(queries.merged(answers))), numbers[version], origin
 
 
-def _batches(data: Dataset) -> Iterator[list[Any]]:
+def _batches(data: StudyData) -> Iterator[list[Any]]:
     measured = measures_of(data)
     for batch in queries.batches(data, queries.WIDE):
         yield [_with_measures(row, measured.get(row[0])) for row in batch] if measured else batch
@@ -69,7 +69,7 @@ def _with_measures(row: Any, measures: dict[str, Value] | None) -> Any:
     )
 
 
-def _decoder(data: Dataset, missing: Any) -> Callable[[str], Any]:
+def _decoder(data: StudyData, missing: Any) -> Callable[[str], Any]:
     """Decoding into a struct puts the answers in column order without a dictionary in between."""
     names = {f"column_{index}": name for index, name in enumerate(data.columns)}
     row = msgspec.defstruct("Row", [(field, Any, missing) for field in names], rename=names, gc=False)

@@ -13,7 +13,7 @@ from analysis.tables.files import Source
 from analysis.wording import first_few
 from surveys.draft.drafts import whole_draft
 from surveys.exporting import queries
-from surveys.exporting.dataset import Dataset
+from surveys.exporting.studydata import StudyData
 from surveys.importing import mapping
 from surveys.importing.mapping import DETAILS, Choices
 from surveys.importing.rows import Editions, RowReader
@@ -22,7 +22,7 @@ from surveys.models import Study, Version
 from surveys.questions.cells import quoted
 from surveys.records.storing import Record, store_records
 from surveys.versions.freezing import freeze
-from workspace.progress import terminal_bar
+from workspace.progress import progress_bar
 from workspace.snapshot import snapshot
 
 MOST_CAUSES = 200
@@ -77,7 +77,7 @@ class ResponseImport:
         if version.design != self.editions[-1][1]:
             raise InputError("The study changed while the file was being checked. Try again.")
         self.reader.versions[self.editions[-1][0].number] = version
-        records = terminal_bar("rows", self.records(), len(self.new))
+        records = progress_bar("rows", self.records(), len(self.new))
         store_records(self.study, records)
 
     def sample(self, count: int) -> tuple[list[str], list[list[Any]]]:
@@ -155,7 +155,7 @@ class ResponseImport:
 def _stored_rows(study: Study) -> Iterator[tuple[Any, ...]]:
     with snapshot() as alias:
         for origin in ("imported", "simulated"):
-            batches = queries.batches(Dataset(study, origin == "simulated", alias), queries.WIDE)
+            batches = queries.batches(StudyData(study, origin == "simulated", alias), queries.WIDE)
             for code, group, status, _, _, answers in chain.from_iterable(batches):
                 yield origin, code, group, status, answers
 

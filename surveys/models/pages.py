@@ -13,7 +13,7 @@ def question_choices() -> dict[str, str]:
     return {name: kind.title for name, kind in in_order}
 
 
-class Options(models.Model):
+class WithOptions(models.Model):
     options = LinesField(help_text="One a line, in the order shown.")
     codes = CodesField(help_text="The number stored for each option, such as -1, 0, 1. Empty: 1, 2, 3, ...")
 
@@ -27,7 +27,7 @@ class Options(models.Model):
             raise ValidationError({"codes": "Two options have the same code."})
 
 
-class Scale(Options):
+class Scale(WithOptions):
     study = models.ForeignKey(Study, models.CASCADE, related_name="scales")
     key = key_field("Questions pick the scale by this name.")
 
@@ -83,7 +83,7 @@ class Stage(Ordered):
             raise ValidationError({"by_sentence": "This needs the translation to be shown."})
 
 
-class Question(Ordered, Options):
+class Question(Ordered, WithOptions):
     class Role(models.TextChoices):
         COMPREHENSION = "comprehension", "Comprehension check"
         ATTENTION = "attention", "Attention check"

@@ -26,7 +26,7 @@ class GroupCounts:
 
 
 @dataclass
-class Counts:
+class StudyCounts:
     groups: dict[str, GroupCounts]
     # Each changes whenever the rows that it stands for do, so that slower figures can be kept until then.
     everyone_mark: str
@@ -37,7 +37,7 @@ class Counts:
         return sum((group.counts for group in self.groups.values()), Counter())
 
 
-def count_groups(study: Study, version: Version, simulated: bool) -> Counts:
+def count_groups(study: Study, version: Version, simulated: bool) -> StudyCounts:
     groups = {group.key: GroupCounts(group.key) for group in version.design.groups}
     if not simulated:
         for tally in current_tallies(study):
@@ -55,4 +55,4 @@ def count_groups(study: Study, version: Version, simulated: bool) -> Counts:
     # Exclusions by hand, erasures and marks all leave an entry in the log.
     common = version.pk, version.published_at, simulated, study.log.values_list("pk", flat=True).first()
     finishers = [row for row in rows if row[1] == Status.COMPLETE]
-    return Counts(groups, repr((common, rows)), repr((common, finishers)))
+    return StudyCounts(groups, repr((common, rows)), repr((common, finishers)))

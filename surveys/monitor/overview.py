@@ -5,7 +5,7 @@ import hashlib
 from dataclasses import dataclass
 
 from surveys.models import Study, Version
-from surveys.monitor.counts import Counts, count_groups
+from surveys.monitor.counts import StudyCounts, count_groups
 from surveys.monitor.pages import PageFigures, page_figures
 
 KEPT = 16
@@ -19,7 +19,7 @@ class Overview:
     simulated: bool
 
     @functools.cached_property
-    def counts(self) -> Counts:
+    def counts(self) -> StudyCounts:
         return count_groups(self.study, self.version, self.simulated)
 
     @functools.cached_property

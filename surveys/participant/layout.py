@@ -35,7 +35,7 @@ class SentenceRow(NamedTuple):
     cues: list[Drawn]
 
 
-class Layout:
+class PageLayout:
     """A page draws the texts `above`, a row for each sentence, the texts `below`, then the other `cues`."""
 
     def __init__(self, texts: Sequence[Text], cues: Sequence[ShownCue], by_sentence: bool) -> None:

@@ -9,7 +9,7 @@ from django.http import QueryDict
 from analysis.spec.design import Answers, Design, Page, Task, Value
 from surveys.cues import cue_kinds
 from surveys.cues.wrong import wrong_cues
-from surveys.participant.layout import Layout, ShownCue
+from surveys.participant.layout import PageLayout, ShownCue
 from surveys.plugins import Plugin
 from surveys.tasks import task_kinds
 from surveys.tasks.answers import task_answers
@@ -49,7 +49,7 @@ def page_context(page: Page, varied: Variation, posted: QueryDict | None) -> dic
     if page.task:
         plugins.append(task_kinds()[page.task.kind])
         task_context = _task_context(page, page.task, varied, posted)
-    return {"layout": Layout(page.texts, cues, page.by_sentence), "plugins": plugins, **task_context}
+    return {"layout": PageLayout(page.texts, cues, page.by_sentence), "plugins": plugins, **task_context}
 
 
 def _task_context(page: Page, task: Task, varied: Variation, posted: QueryDict | None) -> dict[str, object]:

@@ -12,7 +12,7 @@ from analysis.spec.design import Text
 from stimuli.models import Passage
 from stimuli.segments import sentences
 from surveys.cues import cue_kinds
-from surveys.participant.layout import Layout, ShownCue
+from surveys.participant.layout import PageLayout, ShownCue
 from surveys.participant.replies import reply
 from surveys.plugins import Material
 
@@ -55,7 +55,7 @@ def viewer(request: HttpRequest, passage: Passage, **extra: object) -> HttpRespo
     context = {
         "language": "en",
         "design": {"title": f"Passage {passage}"},
-        "layout": Layout([text for text in texts if text.text], cues, by_sentence),
+        "layout": PageLayout([text for text in texts if text.text], cues, by_sentence),
         "styles": [cue.kind.assets["style"] for cue in cues],
         "systems": list(translations),
         "system": translation.system if translation else "",

@@ -68,7 +68,7 @@ def _execute(
                 cursor.execute(statement.sql, values)
 
 
-class Columns(Generic[ModelT]):
+class SelectedColumns(Generic[ModelT]):
     """Some of a model's columns. In the instances made from them, any other field loads when first used."""
 
     def __init__(self, model: type[ModelT], alias: str, names: str) -> None:

@@ -9,13 +9,13 @@ from django.utils import timezone
 
 from analysis.spec.design import Value
 from surveys.models import Ending, Participant, Study, Tally, Version
-from surveys.records.prepared import Columns, Statement, fetch, write
+from surveys.records.prepared import SelectedColumns, Statement, fetch, write
 
-STUDY = Columns(Study, "s", " ".join(["id slug state current_version", *Study.LIVE_FIELDS]))
-VERSION = Columns(Version, "v", "id cohort digest")
-TALLY = Columns(Tally, "t", "id group finished target")
-ENDING = Columns(Ending, "e", "id kind text code url")
-ENDED = Columns(Participant, "p", "id token seed recruiter_id recruiter_parameters")
+STUDY = SelectedColumns(Study, "s", " ".join(["id slug state current_version", *Study.LIVE_FIELDS]))
+VERSION = SelectedColumns(Version, "v", "id cohort digest")
+TALLY = SelectedColumns(Tally, "t", "id group finished target")
+ENDING = SelectedColumns(Ending, "e", "id kind text code url")
+ENDED = SelectedColumns(Participant, "p", "id token seed recruiter_id recruiter_parameters")
 
 PUBLISHED = Statement(
     "published",

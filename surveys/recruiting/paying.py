@@ -5,8 +5,8 @@ from django.db.models import Q, QuerySet
 
 from analysis.errors import InputError
 from analysis.tables import csv_cell
-from surveys.exporting.dataset import open_dataset
 from surveys.exporting.participants import participant_columns, participants_table
+from surveys.exporting.studydata import open_study_data
 from surveys.models import LogEntry, Participant, Study
 from surveys.recruiting.classifying import RETURNED
 from surveys.recruiting.identities import identified
@@ -32,7 +32,7 @@ def approval_list(study: Study, user: User) -> str:
 
 
 def has_bonus(study: Study) -> bool:
-    with open_dataset(study) as data:
+    with open_study_data(study) as data:
         return "bonus" in participant_columns(data)
 
 
@@ -50,7 +50,7 @@ def bonus_list(study: Study, user: User, since: LogEntry | None) -> str:
     people = payable(study).filter(ended_at__gt=since.at) if since else payable(study)
     until = log(study, user, BONUS_LIST).at
     ids = dict(people.filter(Q(ended_at__lte=until) | Q(ended_at=None)).values_list("code", "recruiter_id"))
-    with open_dataset(study) as data:
+    with open_study_data(study) as data:
         columns, rows = participants_table(data)
         bonus = columns.index("bonus")
         amounts = {ids[row[0]]: row[bonus] for row in rows if row[0] in ids and row[bonus]}

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from surveys.exporting.contexts import context_of
-from surveys.exporting.dataset import open_dataset
+from surveys.exporting.studydata import open_study_data
 from surveys.models import Study
 
 if TYPE_CHECKING:
@@ -15,5 +15,5 @@ def load_dataset(study: Study, simulated: bool = False) -> "Dataset":
     from analysis.data.dataset import Dataset
     from surveys.exporting.frames import participants_frame, wide_frame
 
-    with open_dataset(study, simulated) as data:
+    with open_study_data(study, simulated) as data:
         return Dataset(context_of(data), wide_frame(data), participants_frame(data))

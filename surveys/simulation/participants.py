@@ -8,7 +8,7 @@ from itertools import count, zip_longest
 
 from analysis.rehearsal.assumptions import Assumption
 from analysis.rehearsal.calibration import ByGroup, calibrate
-from analysis.rehearsal.generator import Generator, Sample
+from analysis.rehearsal.generator import DrawnGroup, Generator
 from analysis.rehearsal.people import Chance, People
 from analysis.rehearsal.pool import pool_chance
 from analysis.spec.design import Question, Value
@@ -17,7 +17,7 @@ from surveys.questions import kind_of
 from surveys.records.storing import Record, delete_participants, store_records
 from surveys.simulation.acting import act_out
 from surveys.versions.plans import working_plan
-from workspace.progress import terminal_bar
+from workspace.progress import progress_bar
 
 SIMULATED = Participant.Origin.SIMULATED.value
 PEOPLE_AT_ONCE = 5000
@@ -45,7 +45,7 @@ def store_simulated(study: Study, version: Version, n: int, seed: int) -> Counte
             statuses[record.status] += 1
             yield record
 
-    store_records(study, terminal_bar("participants", arrivals(), n))
+    store_records(study, progress_bar("participants", arrivals(), n))
     return statuses
 
 
@@ -70,7 +70,7 @@ def _records(version: Version, generator: Generator, shifts: ByGroup, n: int, se
         yield from (record for turn in zip_longest(*by_group) for record in turn if record)
 
 
-def _group_records(version: Version, sample: Sample, shuffler: random.Random) -> Iterator[Record]:
+def _group_records(version: Version, sample: DrawnGroup, shuffler: random.Random) -> Iterator[Record]:
     columns = [[_plain(value) for value in values.tolist()] for values in sample.answers.values()]
     shuffled = [q for _, q in sample.design.questions(sample.group) if q.shuffle_options and q.options]
     asked = [question for _, question in sample.design.questions(sample.group) if not question.source]

@@ -24,7 +24,7 @@ PASSING = ("sessions.", "axes.", "workspace.Upload", "stimuli.Upload")
 UNREADABLE = (gzip.BadGzipFile, EOFError, zlib.error, ValueError, msgspec.DecodeError, RecursionError)
 
 
-class Header(msgspec.Struct):
+class BackupHeader(msgspec.Struct):
     trustsurvey_backup: int
     made_by: str = ""
     made_at: datetime | None = None
@@ -61,11 +61,11 @@ def own_migrations() -> list[str]:
     return sorted(f"{app}.{name}" for app, name in known if app in OWN_APPS)
 
 
-def read_header(path: Path) -> Header | None:
+def read_header(path: Path) -> BackupHeader | None:
     """None if the file is not a backup."""
     try:
         with gzip.open(path) as file:
-            return msgspec.json.decode(file.readline(2**20), type=Header)
+            return msgspec.json.decode(file.readline(2**20), type=BackupHeader)
     except UNREADABLE:
         return None
 

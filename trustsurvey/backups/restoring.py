@@ -16,7 +16,7 @@ from analysis.errors import InputError
 from trustsurvey import database
 from trustsurvey.backups import archive
 from workspace.bulk import insert_rows
-from workspace.progress import terminal_bar
+from workspace.progress import progress_bar
 
 # `migrate` fills these, so their rows are nobody's data.
 GENERATED = ("contenttypes.ContentType", "auth.Permission")
@@ -24,7 +24,7 @@ GENERATED = ("contenttypes.ContentType", "auth.Permission")
 CONVERTED = ("DateTimeField", "DateField", "DurationField", "DecimalField", "UUIDField", "BinaryField")
 
 
-def restore(path: Path, *, replace: bool) -> tuple[archive.Header, int]:
+def restore(path: Path, *, replace: bool) -> tuple[archive.BackupHeader, int]:
     """All or nothing. Returns the backup's header and its number of rows."""
     header = _usable_header(path)
     is_older = header.migrations != archive.own_migrations()
@@ -50,7 +50,7 @@ def _holds_data() -> bool:
     return any(model._base_manager.exists() for label, model in models.items() if label not in GENERATED)
 
 
-def _usable_header(path: Path) -> archive.Header:
+def _usable_header(path: Path) -> archive.BackupHeader:
     if (header := archive.read_header(path)) is None:
         raise InputError(f"{path} is not a TrustSurvey backup.")
     if header.trustsurvey_backup > archive.FORMAT or set(header.migrations) - set(archive.own_migrations()):
@@ -96,7 +96,7 @@ def _load(path: Path, models: dict[str, type[Model]]) -> int:
     waiting = dict(models)
     model = None
     count, promised = 0, None
-    for kind, lines in groupby(terminal_bar("rows", archive.read_lines(path)), type):
+    for kind, lines in groupby(progress_bar("rows", archive.read_lines(path)), type):
         if kind is list:
             if model is None:
                 raise archive.damaged(path, "it has rows outside any table")

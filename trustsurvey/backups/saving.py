@@ -13,8 +13,15 @@ from django.utils import timezone
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.tables.output import output_file
-from trustsurvey.backups.archive import FORMAT, Header, heading, kept_models, own_migrations, read_header
-from workspace.progress import terminal_bar
+from trustsurvey.backups.archive import (
+    FORMAT,
+    BackupHeader,
+    heading,
+    kept_models,
+    own_migrations,
+    read_header,
+)
+from workspace.progress import progress_bar
 from workspace.snapshot import snapshot
 
 
@@ -23,7 +30,7 @@ def back_up(path: Path) -> int:
     if path.is_file() and path.stat().st_size and read_header(path) is None:
         raise InputError(f"{path} exists and is not a backup. Choose another name.")
     key = settings.SECRET_KEY if settings.SECRET_KEY_FILE else ""
-    header = Header(FORMAT, version("trustsurvey"), timezone.now(), own_migrations(), key)
+    header = BackupHeader(FORMAT, version("trustsurvey"), timezone.now(), own_migrations(), key)
     with output_file(path) as draft, open(draft, "wb", opener=_private) as file:
         with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as archive, snapshot() as alias:
             count = _write(archive, header, alias)
@@ -37,10 +44,10 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _write(archive: gzip.GzipFile, header: Header, alias: str) -> int:
+def _write(archive: gzip.GzipFile, header: BackupHeader, alias: str) -> int:
     encode, count = msgspec.json.Encoder().encode_lines, 0
     archive.write(encode([header]))
-    with terminal_bar("rows") as progress:
+    with progress_bar("rows") as progress:
         for model in kept_models().values():
             archive.write(encode([heading(model)]))
             for batch in batches(_rows(model, alias)):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from analysis.report import apa
-from analysis.report.blocks import Block, Figure, Section, Table, plot
+from analysis.report.blocks import Figure, ReportPart, ReportTable, Section, plot
 from analysis.report.sections.summaries import SUMMARY_COLUMNS, summary_cells
 from analysis.results.descriptives import Asked
 from analysis.spec.design import Level
@@ -30,7 +30,7 @@ def answers_section(questions: Sequence[Asked]) -> Section:
     return Section("answers", "Answers to the items", blocks)
 
 
-def _question(asked: Asked) -> Iterator[Block]:
+def _question(asked: Asked) -> Iterator[ReportPart]:
     caption = f"{asked.text} ({asked.key})" if asked.text else asked.key
     if asked.question.per_option:
         yield _per_option_table(asked, caption)
@@ -74,7 +74,7 @@ def _bars(asked: Asked, caption: str) -> Figure:
     return Figure(f"answers-{asked.key}", caption, plot("shares", rows, labels, ordered), note)
 
 
-def _table(asked: Asked, caption: str, columns: list[str], cells: Cells, note: str = "") -> Table:
+def _table(asked: Asked, caption: str, columns: list[str], cells: Cells, note: str = "") -> ReportTable:
     """A row for each item and arm. A table about items is long, so it starts folded."""
     words = ["Item", _arm_heading(asked)] if asked.about_items else [_arm_heading(asked)]
     rows = []
@@ -84,10 +84,10 @@ def _table(asked: Asked, caption: str, columns: list[str], cells: Cells, note: s
             rows.append([*[item, arm][-len(words) :], *cells(item, arm), *right])
     caption += ", by item" * asked.about_items
     columns = [*words, *columns, *["Right"] * asked.has_key]
-    return Table(f"answers-{asked.key}", caption, columns, rows, note, len(words), asked.about_items)
+    return ReportTable(f"answers-{asked.key}", caption, columns, rows, note, len(words), asked.about_items)
 
 
-def _options_table(asked: Asked, caption: str) -> Table:
+def _options_table(asked: Asked, caption: str) -> ReportTable:
     def shares(counts: Sequence[int], n: int) -> list[str]:
         return [*(_share(count, n) for count in counts), f"{n:,}"]
 
@@ -106,7 +106,7 @@ def _options_table(asked: Asked, caption: str) -> Table:
     return table
 
 
-def _pooled_table(asked: Asked, caption: str) -> Table:
+def _pooled_table(asked: Asked, caption: str) -> ReportTable:
     rows, shares = [], []
     for arm in asked.arms:
         each = [asked.counts(item, arm.name)[0] for item in asked.items_of(arm.name)]
@@ -114,7 +114,7 @@ def _pooled_table(asked: Asked, caption: str) -> Table:
         shares.append([count / sum(counts) for count in counts] if any(counts) else [])
         rows.append([arm.name, *(_share(count, sum(counts)) for count in counts), f"{sum(counts):,}"])
     columns = [_arm_heading(asked), *asked.labels.values(), "n"]
-    table = Table(
+    table = ReportTable(
         f"all-items-{asked.key}", caption, columns, rows, "Over all items: n is the number of answers.", 1
     )
     # Several treatments are often set against one baseline, which comes first.
@@ -124,7 +124,7 @@ def _pooled_table(asked: Asked, caption: str) -> Table:
     return table
 
 
-def _per_option_table(asked: Asked, caption: str) -> Table:
+def _per_option_table(asked: Asked, caption: str) -> ReportTable:
     if asked.question.level == Level.BINARY:
         return _options_table(asked, caption)
 
@@ -136,7 +136,7 @@ def _per_option_table(asked: Asked, caption: str) -> Table:
     return _table(asked, caption, [*asked.labels.values(), "n"], means, note)
 
 
-def _means_table(asked: Asked, caption: str) -> Table:
+def _means_table(asked: Asked, caption: str) -> ReportTable:
     return _table(asked, caption, SUMMARY_COLUMNS, lambda *at: summary_cells(summarize(asked.answers[at][0])))
 
 

@@ -5,8 +5,8 @@ from math import nan
 
 from analysis.data.context import Context
 from analysis.report import apa, phrasing
-from analysis.report.blocks import Block, Figure, Section, Table, Text, plot
-from analysis.results.findings import Finding
+from analysis.report.blocks import Figure, Prose, ReportPart, ReportTable, Section, plot
+from analysis.results.findings import TestedContrast
 from analysis.results.samples import Sample
 from analysis.spec.plan import CORRECTIONS, ROLES
 from analysis.wording import counted, listed
@@ -19,7 +19,7 @@ COLUMNS = ["Comparison", "M (SD)", "Statistic", "p", "Adjusted p", "Difference",
 NOTE = "Differences are the first minus the second.{} Brackets hold 95% confidence intervals, unless marked."
 
 
-def _row(finding: Finding, sample: Sample, context: Context) -> list[str]:
+def _row(finding: TestedContrast, sample: Sample, context: Context) -> list[str]:
     result = finding.result
     details = "; ".join([result.test, *phrasing.caveats(finding, sample, context)])
     return [
@@ -33,7 +33,7 @@ def _row(finding: Finding, sample: Sample, context: Context) -> list[str]:
     ]
 
 
-def _note(findings: Sequence[Finding]) -> str:
+def _note(findings: Sequence[TestedContrast]) -> str:
     """Say what the differences are, and how the p-values were adjusted."""
     differences, families = [], []
     for finding in findings:
@@ -50,35 +50,37 @@ def _note(findings: Sequence[Finding]) -> str:
     return note
 
 
-def _table(name: str, caption: str, findings: Sequence[Finding], sample: Sample, context: Context) -> Table:
+def _table(
+    name: str, caption: str, findings: Sequence[TestedContrast], sample: Sample, context: Context
+) -> ReportTable:
     rows = [_row(finding, sample, context) for finding in findings]
     slug = name.replace(" ", "-").replace("_", "-")
-    return Table(f"tests-{slug}", caption, COLUMNS, rows, _note(findings), text_columns=2)
+    return ReportTable(f"tests-{slug}", caption, COLUMNS, rows, _note(findings), text_columns=2)
 
 
 def comparisons_section(main: Sample, context: Context) -> Section:
-    blocks: list[Block] = []
+    blocks: list[ReportPart] = []
     for role, name in ROLES.items():
         findings = [finding for finding in main.findings if finding.comparison.role == role]
         if not findings:
             continue
-        blocks.append(Text([INTRODUCTIONS[role]] if role in INTRODUCTIONS else [], name))
+        blocks.append(Prose([INTRODUCTIONS[role]] if role in INTRODUCTIONS else [], name))
         blocks.append(_table(role, f"{name}, with the planned exclusions", findings, main, context))
         sentences = [phrasing.sentence(finding, context.plan) for finding in findings]
         if len(sentences) > MOST_UNFOLDED:
-            blocks.append(Text(sentences, "The same as sentences", bullets=True, folded=True))
+            blocks.append(Prose(sentences, "The same as sentences", bullets=True, folded=True))
         else:
-            blocks.append(Text(sentences, bullets=True))
-    return Section("comparisons", "Comparisons", blocks or [Text(["The plan has no comparisons."])])
+            blocks.append(Prose(sentences, bullets=True))
+    return Section("comparisons", "Comparisons", blocks or [Prose(["The plan has no comparisons."])])
 
 
 def robustness_section(samples: Sequence[Sample], context: Context) -> Section:
     main, *others = samples
-    blocks: list[Block] = list(_effects_figure(samples))
+    blocks: list[ReportPart] = list(_effects_figure(samples))
     if main.own_findings:
         for sample in others:
             heading = f"{sample.description} (N = {sample.size:,})"
-            blocks.append(Text([_verdict(main, sample)], heading))
+            blocks.append(Prose([_verdict(main, sample)], heading))
             if sample.findings is not main.findings:
                 table = _table(sample.name, heading, sample.reported, sample, context)
                 table.folded = len(table.rows) > MOST_UNFOLDED

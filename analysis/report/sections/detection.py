@@ -10,7 +10,7 @@ from analysis.data.dataset import Dataset
 from analysis.data.strata import Floats, precision_recall_f1
 from analysis.errors import InputError
 from analysis.report import apa
-from analysis.report.blocks import Block, Section, Table
+from analysis.report.blocks import ReportPart, ReportTable, Section
 from analysis.results.descriptives import analyzed_in, arms_of
 from analysis.spec.layout import EVERYTHING
 from analysis.spec.plan import Score
@@ -25,7 +25,7 @@ def detection_section(data: Dataset) -> Section:
     scores = [
         score for score in data.plan.scores if score.kind == "f1" and arms_of(score.key, data.scorer.layouts)
     ]
-    blocks: list[Block] = [_overall(data, scores), _by_participant(data, scores)] if scores else []
+    blocks: list[ReportPart] = [_overall(data, scores), _by_participant(data, scores)] if scores else []
     return Section("detection", "Precision and recall", [*blocks, *_confusions(data)])
 
 
@@ -48,7 +48,7 @@ def _mean(values: Floats) -> str:
     return f"M = {_rate(mean.mean)}{interval}" if mean.n else ""
 
 
-def _overall(data: Dataset, scores: list[Score]) -> Table:
+def _overall(data: Dataset, scores: list[Score]) -> ReportTable:
     rows = []
     for score in scores:
         for arm in arms_of(score.key, data.scorer.layouts):
@@ -64,10 +64,12 @@ def _overall(data: Dataset, scores: list[Score]) -> Table:
         "Under each is the mean of the participants' own values, with its 95% confidence interval."
     )
     columns = ["Score", "Group or condition", "n", "Right", "Found", "Expected", *RATES]
-    return Table("precision-recall", "Precision, recall and F1 overall", columns, rows, note, text_columns=2)
+    return ReportTable(
+        "precision-recall", "Precision, recall and F1 overall", columns, rows, note, text_columns=2
+    )
 
 
-def _by_participant(data: Dataset, scores: list[Score]) -> Table:
+def _by_participant(data: Dataset, scores: list[Score]) -> ReportTable:
     analyzed = np.flatnonzero(data.exclusions.analyzed)
     rates = [rate for score in scores for rate in precision_recall_f1(*_counts(data, score))]
     codes, groups = data.scorer.texts("participant"), data.scorer.group
@@ -79,10 +81,12 @@ def _by_participant(data: Dataset, scores: list[Score]) -> Table:
     if len(analyzed) > MOST_PEOPLE:
         note = f"The first {MOST_PEOPLE:,}. scores.csv has everyone's scores."
     caption = "Precision, recall and F1 of each participant"
-    return Table("precision-recall-by-participant", caption, columns, rows, note, text_columns=2, folded=True)
+    return ReportTable(
+        "precision-recall-by-participant", caption, columns, rows, note, text_columns=2, folded=True
+    )
 
 
-def _confusions(data: Dataset) -> Iterator[Table]:
+def _confusions(data: Dataset) -> Iterator[ReportTable]:
     """Yield a confusion matrix for each question whose answers are pairs of classes."""
     classes: defaultdict[str, list[str]] = defaultdict(list)
     columns: defaultdict[str, list[str]] = defaultdict(list)
@@ -111,7 +115,7 @@ def _pairs(data: Dataset, columns: list[str]) -> Counter[tuple[str, str]]:
     return pairs
 
 
-def _matrix(key: str, classes: list[str], pairs: Counter[tuple[str, str]]) -> Table:
+def _matrix(key: str, classes: list[str], pairs: Counter[tuple[str, str]]) -> ReportTable:
     met = sorted(name for pair in pairs for name in pair if name)
     # The empty class stands for a type that was missed, or given in excess.
     classes = list(dict.fromkeys([*classes, *met, ""]))
@@ -124,4 +128,4 @@ def _matrix(key: str, classes: list[str], pairs: Counter[tuple[str, str]]) -> Ta
         "Rows are the gold standard's types and columns are those given, over everyone analyzed. "
         "The column None counts types that were missed, and the row None those given in excess."
     )
-    return Table(f"confusion-{key}", f"Confusion matrix ({key})", ["Expected", *heads], rows, note)
+    return ReportTable(f"confusion-{key}", f"Confusion matrix ({key})", ["Expected", *heads], rows, note)

@@ -5,14 +5,14 @@ from statistics import fmean
 
 from analysis.data.dataset import Dataset
 from analysis.report import apa
-from analysis.report.blocks import Block, Section, Table, Text
+from analysis.report.blocks import Prose, ReportPart, ReportTable, Section
 from analysis.results.agreement import Agreement, Rated, Shown, agreement, rated_translations
 from analysis.spec.label_rules import VERDICTS, LabelRule, labels_met, rated_questions, verdict
 
 
 def labels_section(data: Dataset) -> Section:
     rules = data.plan.label_rules
-    blocks: list[Block] = []
+    blocks: list[ReportPart] = []
     if rules:
         translations = rated_translations(data)
         blocks = [
@@ -23,7 +23,7 @@ def labels_section(data: Dataset) -> Section:
         frozen = data.context.frozen_plan
         if frozen and set(frozen.label_rules) != set(rules):
             before = [f"{rule.label}. {rule}" for rule in frozen.label_rules] or ["There were none."]
-            blocks.append(Text(before, "The rules have changed. These were frozen", bullets=True))
+            blocks.append(Prose(before, "The rules have changed. These were frozen", bullets=True))
     return Section("labels", "Label check", blocks)
 
 
@@ -31,12 +31,12 @@ def _coefficient(value: float) -> str:
     return "not estimable" if isnan(value) else apa.fraction(value)
 
 
-def agreement_table(agreements: list[Agreement]) -> Table:
+def agreement_table(agreements: list[Agreement]) -> ReportTable:
     rows = []
     for each in agreements:
         counts = [f"{each.translations:,}", f"{each.ratings:,}"]
         rows.append([each.question, each.level, *counts, _coefficient(each.alpha), _coefficient(each.kappa)])
-    return Table(
+    return ReportTable(
         "agreement",
         "Agreement between raters",
         ["Question", "Level", "Translations", "Ratings", "Krippendorff's α", "Fleiss' kappa"],
@@ -59,7 +59,7 @@ def rating_cells(rated: Rated, rules: list[LabelRule]) -> list[str]:
     return [f"{min(map(len, ratings)):,}", *means]
 
 
-def _verdicts(translations: dict[Shown, Rated], rules: list[LabelRule]) -> Table:
+def _verdicts(translations: dict[Shown, Rated], rules: list[LabelRule]) -> ReportTable:
     rows = [
         [
             f"{rated.item}\n{shown.passage}, {shown.system}",
@@ -72,13 +72,15 @@ def _verdicts(translations: dict[Shown, Rated], rules: list[LabelRule]) -> Table
     ]
     columns = ["Translation", "Label", "Verdict", "Meets the rules of", "Raters", *rated_questions(rules)]
     note = "Means, with the lowest and highest answer. A label with no rule or too few raters is unconfirmed."
-    return Table("labels", "Each translation's label, as published", columns, rows, note, text_columns=4)
+    return ReportTable(
+        "labels", "Each translation's label, as published", columns, rows, note, text_columns=4
+    )
 
 
-def _rules(rules: list[LabelRule]) -> Table:
+def _rules(rules: list[LabelRule]) -> ReportTable:
     labels = dict.fromkeys(rule.label for rule in rules)
     rows = [[label, "; ".join(str(rule) for rule in rules if rule.label == label)] for label in labels]
     note = "The default thresholds are TrustSurvey's own, not a published standard."
-    return Table(
+    return ReportTable(
         "label-rules", "What confirms a label", ["Label", "All of these"], rows, note, text_columns=2
     )

@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.data.dataset import Dataset
 from analysis.report import apa
-from analysis.report.blocks import Block, Section, Table, Text
+from analysis.report.blocks import Prose, ReportPart, ReportTable, Section
 from analysis.results.flow import NOT_FINISHED, attrition
 from analysis.spec.describing import describe
 
@@ -13,13 +13,16 @@ MOST_GROUPS_ACROSS = 6
 
 def participants_section(data: Dataset, counts: pd.DataFrame) -> Section:
     rules = [f"{rule.title}. {describe(rule, data.scorer.layouts)}" for rule in data.plan.rules]
-    blocks: list[Block] = [_flow(data, counts), Text(rules, "The exclusion rules", bullets=True, folded=True)]
+    blocks: list[ReportPart] = [
+        _flow(data, counts),
+        Prose(rules, "The exclusion rules", bullets=True, folded=True),
+    ]
     if len(counts) > 1:
         blocks.append(_attrition(counts))
     return Section("participants", "Participants", blocks)
 
 
-def _flow(data: Dataset, counts: pd.DataFrame) -> Table:
+def _flow(data: Dataset, counts: pd.DataFrame) -> ReportTable:
     reasons = {f"excluded_{rule.key}": rule.title for rule in data.plan.rules if rule.kind != "unfinished"}
     planned = {f"excluded_{rule.key}" for rule in data.plan.exclusion_rules}
     totals = {"assigned": "Assigned", "finished": "Finished", "analyzed": "Analyzed"}
@@ -39,15 +42,15 @@ def _flow(data: Dataset, counts: pd.DataFrame) -> Table:
     if len(counts) > MOST_GROUPS_ACROSS:
         columns = ["Group", *(steps[name] for name in shown)]
         rows = list(zip(groups, *numbers, strict=True))
-        return Table("flow", "Participant flow", columns, rows, note, totals=[len(counts)])
+        return ReportTable("flow", "Participant flow", columns, rows, note, totals=[len(counts)])
     if len(counts) == 1:  # The only group would repeat “All”.
         groups, numbers = groups[1:], [row[1:] for row in numbers]
     by_step = [[steps[name], *row] for name, row in zip(shown, numbers, strict=True)]
     bold = [shown.index(name) for name in totals]
-    return Table("flow", "Participant flow", ["Step", *groups], by_step, note, totals=bold)
+    return ReportTable("flow", "Participant flow", ["Step", *groups], by_step, note, totals=bold)
 
 
-def _attrition(counts: pd.DataFrame) -> Table:
+def _attrition(counts: pd.DataFrame) -> ReportTable:
     rows = []
     for name, loss in attrition(counts).items():
         result, shares = loss.result, loss.shares.dropna()
@@ -64,4 +67,4 @@ def _attrition(counts: pd.DataFrame) -> Table:
         rows.append([name, verdict, *ends, apa.statistic(result) or apa.ABSENT, apa.p_value(result.p)])
     columns = ["Loss", "Across groups", "Lowest", "Highest", "Statistic", "p"]
     note = "Those screened out are not counted as having started."
-    return Table("dropout", "Check for unequal dropout", columns, rows, note, text_columns=2)
+    return ReportTable("dropout", "Check for unequal dropout", columns, rows, note, text_columns=2)

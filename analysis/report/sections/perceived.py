@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.data.dataset import Dataset
 from analysis.report import apa
-from analysis.report.blocks import Section, Table
+from analysis.report.blocks import ReportTable, Section
 from analysis.spec.describing import plain
 from analysis.spec.plan import Score
 
@@ -20,7 +20,7 @@ def perceived_section(data: Dataset) -> Section:
     )
 
 
-def _tables(data: Dataset, score: Score) -> Iterator[Table]:
+def _tables(data: Dataset, score: Score) -> Iterator[ReportTable]:
     strata = [stratum for stratum in data.scorer.strata if stratum.layout.ranking(score)]
     question = strata[-1].layout.ranking(score) if strata else None
     if not question:
@@ -44,7 +44,7 @@ def _tables(data: Dataset, score: Score) -> Iterator[Table]:
         ]
         for row, (label, name) in enumerate(zip(labels, score.questions, strict=True))
     ]
-    yield Table(
+    yield ReportTable(
         f"perceived-{score.key}",
         f"{score.title} (n = {ranks.shape[1]:,})",
         ["Option", "Mean rank", "Ranked first", "Measured mean", "Measured highest", "Both"],

@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 
 from analysis.data.context import Context
-from analysis.report.blocks import Block, Section, Text
-from analysis.results.methods import Passage
+from analysis.report.blocks import Prose, ReportPart, Section
+from analysis.results.methods import MethodsPart
 
 
 def plan_section(
-    context: Context, departures: Sequence[str], methods: Sequence[Passage], *, has_imported: bool
+    context: Context, departures: Sequence[str], methods: Sequence[MethodsPart], *, has_imported: bool
 ) -> Section:
-    blocks: list[Block] = []
+    blocks: list[ReportPart] = []
     frozen = f"The plan was frozen with version {context.frozen_version} on {context.frozen_on}."
     if context.frozen_plan is None:
-        blocks.append(Text(["No plan has been frozen, as the study has not been published."]))
+        blocks.append(Prose(["No plan has been frozen, as the study has not been published."]))
     elif departures:
-        blocks.append(Text([f"{frozen} This analysis departs from it:"], "Departures from the frozen plan"))
-        blocks.append(Text(departures, bullets=True))
+        blocks.append(Prose([f"{frozen} This analysis departs from it:"], "Departures from the frozen plan"))
+        blocks.append(Prose(departures, bullets=True))
     else:
-        blocks.append(Text([f"{frozen} This analysis follows it."]))
+        blocks.append(Prose([f"{frozen} This analysis follows it."]))
     if context.frozen_plan and has_imported:
         warning = "Imported answers may have been collected, and seen, before the plan was frozen."
-        blocks.append(Text([warning]))
-    blocks += [Text(paragraphs, heading, folded=True) for heading, paragraphs in methods]
+        blocks.append(Prose([warning]))
+    blocks += [Prose(paragraphs, heading, folded=True) for heading, paragraphs in methods]
     return Section("plan", "Plan and methods", blocks)

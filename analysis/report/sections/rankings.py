@@ -4,20 +4,20 @@ import numpy as np
 
 from analysis.data.dataset import Dataset
 from analysis.report import apa
-from analysis.report.blocks import Block, Section, Table
+from analysis.report.blocks import ReportPart, ReportTable, Section
 from analysis.results.metrics import metric_name
 from analysis.results.rankings import Ranking, pairs_agreeing, rankings
 
 
 def rankings_section(data: Dataset) -> Section:
     found = rankings(data)
-    blocks: list[Block] = [_ranking(ranking, number) for number, ranking in enumerate(found, 1)]
+    blocks: list[ReportPart] = [_ranking(ranking, number) for number, ranking in enumerate(found, 1)]
     if metrics := sorted({metric for ranking in found for metric in ranking.metrics}):
         blocks.insert(0, _overall(found, metrics, data.scorer.size))
     return Section("rankings", "People's rankings beside the metrics", blocks)
 
 
-def _overall(found: list[Ranking], metrics: list[str], participants: int) -> Table:
+def _overall(found: list[Ranking], metrics: list[str], participants: int) -> ReportTable:
     rows = []
     for metric in metrics:
         pairs = pairs_agreeing(found, metric, participants)
@@ -26,7 +26,7 @@ def _overall(found: list[Ranking], metrics: list[str], participants: int) -> Tab
         interval = apa.ABSENT if np.isnan(pairs.low) else f"[{pairs.low:.1f}, {pairs.high:.1f}]"
         share = f"{pairs.mean:.1f}" if pairs.n else "not estimable"
         rows.append([metric_name(metric), f"{pairs.n:,}", share, interval, f"{same_best} of {len(scored)}"])
-    return Table(
+    return ReportTable(
         "rankings",
         "How often people order translations as each metric does",
         ["Metric", "n", "Pairs in the same order (%)", "95% CI", "Same best translation"],
@@ -44,7 +44,7 @@ def _place(rank: float) -> str:
     return apa.ABSENT if np.isnan(rank) else f"{rank:g}"
 
 
-def _ranking(ranking: Ranking, number: int) -> Table:
+def _ranking(ranking: Ranking, number: int) -> ReportTable:
     people, means, metrics = ranking.people_ranks, ranking.mean_ranks, ranking.metrics
     places = {metric: ranking.metric_ranks(metric) for metric in metrics}
     rows = [
@@ -55,7 +55,7 @@ def _ranking(ranking: Ranking, number: int) -> Table:
         ]
         for index, option in sorted(enumerate(ranking.options), key=lambda pair: people[pair[0]])
     ]
-    return Table(
+    return ReportTable(
         f"ranking-{number}-{ranking.item}",
         f"Ranks in item {ranking.item} ({ranking.question}, n = {len(ranking.rows):,})",
         ["Translation", "People", *map(metric_name, metrics)],

@@ -6,7 +6,7 @@ from math import nan
 import pandas as pd
 
 from analysis.report import apa
-from analysis.report.blocks import Block, Figure, Section, Table, plot
+from analysis.report.blocks import Figure, ReportPart, ReportTable, Section, plot
 from analysis.report.sections.summaries import SUMMARY_COLUMNS, summary_cells
 from analysis.spec.plan import Plan, Score
 
@@ -14,13 +14,13 @@ POOLED = "Means of all answers, with 95% confidence intervals that allow for sev
 
 
 def splits_section(plan: Plan, splits: pd.DataFrame) -> Section:
-    blocks: list[Block] = []
+    blocks: list[ReportPart] = []
     for score in plan.scores:
         blocks += _split(score, splits[(splits["score"] == score.key) & (splits["n"] > 0)])
     return Section("splits", "Scores by kind of item", blocks)
 
 
-def _split(score: Score, rows: pd.DataFrame) -> Iterator[Block]:
+def _split(score: Score, rows: pd.DataFrame) -> Iterator[ReportPart]:
     if rows.empty:
         return
     name, caption = f"split-{score.key}", f"{score.title}, by {score.split_by}"
@@ -31,12 +31,12 @@ def _split(score: Score, rows: pd.DataFrame) -> Iterator[Block]:
     yield Figure(name, caption, plot("intervals", lines, arms, score.title, None), note)
     cells = [[str(row.value), str(row.group), *summary_cells(row)] for row in rows.itertuples()]
     columns = [score.split_by, "Group or condition", *SUMMARY_COLUMNS]
-    yield Table(name, caption, columns, cells, text_columns=2, folded=True)
+    yield ReportTable(name, caption, columns, cells, text_columns=2, folded=True)
 
 
 def calibration_section(plan: Plan, points: pd.DataFrame) -> Section:
     curves = {curve.key: curve for curve in plan.curves}
-    blocks: list[Block] = []
+    blocks: list[ReportPart] = []
     for number, ((attribute, value), own) in enumerate(points.groupby(["attribute", "value"])):
         if not own["answers"].any():
             continue
@@ -60,7 +60,7 @@ def calibration_section(plan: Plan, points: pd.DataFrame) -> Section:
         for row in points[points["answers"] > 0].itertuples()
     ]
     columns = ["Curve", "Items", "Group or condition", "Answer", "Answers", "People", "M", "95% CI"]
-    table = Table(
+    table = ReportTable(
         "calibration",
         "The points of the calibration curves",
         columns,

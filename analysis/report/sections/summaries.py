@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.data.dataset import Dataset
 from analysis.report import apa
-from analysis.report.blocks import Figure, Section, Table, plot
+from analysis.report.blocks import Figure, ReportTable, Section, plot
 from analysis.report.sections.within import within_figures
 from analysis.results.curves import by_position, curves_of
 from analysis.results.descriptives import reliability, sample, score_arms
@@ -48,7 +48,7 @@ def curves_section(data: Dataset, points: pd.DataFrame, figure: Figure | None) -
             place.append(row.moment)
         rows.append([*place, *summary_cells(row)])
     caption, columns = "The points of the curves", [*words, *SUMMARY_COLUMNS]
-    table = Table("trust-curves", caption, columns, rows, text_columns=len(words), folded=True)
+    table = ReportTable("trust-curves", caption, columns, rows, text_columns=len(words), folded=True)
     heading = "Trust curves" if data.plan.curves else "Curves"
     return Section("curves", heading, [figure, table] if figure else [])
 
@@ -69,7 +69,7 @@ def scores_section(data: Dataset, summaries: pd.DataFrame) -> Section:
     note = ""
     if gaps:
         note = "Missing: analyzed, but without this score. Partial: left some of its questions blank."
-    table = Table(
+    table = ReportTable(
         "scores", "Scores, with one value for each participant", columns, rows, note, text_columns=2
     )
     return Section("scores", "Scores", [table, *_distributions(data), *within_figures(data)] if rows else [])

@@ -7,7 +7,7 @@ from stimuli.aligning import DEFAULT_ENCODER, load_aligner
 from stimuli.aligning.run import LinkAgreement, alignable, store_alignments
 from stimuli.management.base import CollectionCommand, collection_named
 from stimuli.neural import require_models
-from workspace.progress import terminal_bar
+from workspace.progress import progress_bar
 
 if TYPE_CHECKING:
     from stimuli.aligning.aligner import Aligner
@@ -39,7 +39,7 @@ class Command(CollectionCommand):
 
 def _align(aligner: "Aligner", ids: list[int]) -> str:
     aligned = 0
-    with terminal_bar("sentences", total=len(ids), logged_as="Aligning") as bar:
+    with progress_bar("sentences", total=len(ids), logged_as="Aligning") as bar:
         for tried, stored in store_alignments(aligner, ids):
             bar.update(tried)
             aligned += stored
@@ -49,7 +49,7 @@ def _align(aligner: "Aligner", ids: list[int]) -> str:
 
 def _compare(aligner: "Aligner", ids: list[int]) -> str:
     agreement = LinkAgreement()
-    with terminal_bar("sentences", total=len(ids), logged_as="Aligning") as bar:
+    with progress_bar("sentences", total=len(ids), logged_as="Aligning") as bar:
         for tried in agreement.measure(aligner, ids):
             bar.update(tried)
     compared = counted(agreement.translations, "translation")

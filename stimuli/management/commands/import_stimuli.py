@@ -11,7 +11,7 @@ from stimuli.importers.saving import save
 from stimuli.importers.summary import summary
 from stimuli.management.options import add_map_option
 from stimuli.models import Collection
-from workspace.progress import terminal_bar
+from workspace.progress import progress_bar
 
 
 class Command(BaseCommand):
@@ -70,7 +70,7 @@ class Command(BaseCommand):
         draft = prepare(target, inputs, languages)
         first, *rest = summary(draft)
         if not preview:
-            with terminal_bar("passages", total=len(draft.passages)) as bar:
+            with progress_bar("passages", total=len(draft.passages)) as bar:
                 save(draft, bar.update)
         verb = "Would import" if preview else "Imported"
         self.stdout.write("\n".join([f"{verb} into “{name}”: {first}", *rest]))

@@ -10,7 +10,7 @@ from stimuli.engines import Engine, engine_named
 from stimuli.neural import require_models
 from stimuli.suggestions import typist
 from stimuli.suggestions.words import as_typed
-from workspace.progress import terminal_bar
+from workspace.progress import progress_bar
 
 COLUMNS = ("source", "reference")
 
@@ -65,7 +65,7 @@ class Command(BaseCommand):
         if after_first_letter:
             aids = map(typist.after_first_letter, aids)
         efforts = []
-        with terminal_bar("sentences", total=len(sources), logged_as="Typing") as bar:
+        with progress_bar("sentences", total=len(sources), logged_as="Typing") as bar:
             for reference, suggest in zip(references, aids, strict=True):
                 efforts.append(typist.type_out(reference, suggest))
                 bar.update()

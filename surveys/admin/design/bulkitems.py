@@ -102,7 +102,7 @@ def _collections(request: AdminRequest, study: Study) -> QuerySet[Collection]:
     )
 
 
-class SearchForm(forms.Form):
+class PassageSearchForm(forms.Form):
     collection = forms.ModelChoiceField(Collection.objects.none(), empty_label=None)
     words = forms.CharField(label="Containing", required=False)
 
@@ -112,7 +112,7 @@ def from_collection(request: AdminRequest, study: Study, block_id: int) -> HttpR
     block, collections = get_object_or_404(study.blocks, pk=block_id), _collections(request, study)
     others = collections.exclude(pk=study.collection_id or 0)
     first_choice = others.values_list("pk", flat=True).first() or study.collection_id
-    form = SearchForm({"collection": first_choice, **request.GET.dict()})
+    form = PassageSearchForm({"collection": first_choice, **request.GET.dict()})
     field_of(form, "collection", forms.ModelChoiceField).queryset = collections
     passages = Passage.objects.none()
     if form.is_valid():

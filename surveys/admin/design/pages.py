@@ -17,7 +17,7 @@ PLACEHOLDERS = "{item_number} and {item_count} stand for where the participant i
 
 
 def at_block(request: HttpRequest, block: Block) -> str:
-    return page_url(frame_of(request).study, "overview") + f"#block-{block.key}"
+    return page_url(frame_of(request).subject, "overview") + f"#block-{block.key}"
 
 
 @admin.register(Block)

@@ -14,7 +14,7 @@ from surveys.admin.frame import study_page
 from surveys.admin.parts import add_url, change_url
 from surveys.draft.drafts import whole_draft
 from surveys.exporting.contexts import pooled_versions, preregistration_of
-from surveys.exporting.dataset import open_dataset
+from surveys.exporting.studydata import open_study_data
 from surveys.models import Comparison, Curve, ExclusionRule, Score, Study
 from surveys.versions.freezing import freeze
 from surveys.versions.plans import frozen_plan, working_plan
@@ -58,7 +58,7 @@ def plan_page(request: AdminRequest, study: Study) -> HttpResponse:
         ]
         meta = model._meta
         sections.append((heading, hint, meta.model_name, meta.verbose_name, add_url(model, study), rows))
-    with open_dataset(study) as data:
+    with open_study_data(study) as data:
         frozen = next(iter(pooled_versions(data)), None)
     changes = departures(frozen_plan(frozen), plan, found) if frozen else []
     return render(

@@ -10,11 +10,12 @@ from django.http import HttpRequest, HttpResponse
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import LIMITS, Settings
 from analysis.spec.design import Level, all_columns
-from surveys.admin.frame import render, study_page, to_page
+from surveys.admin.frame import study_page, to_page
 from surveys.admin.parts import PartForm, StudyPartAdmin
 from surveys.draft.drafts import whole_draft
 from surveys.models import Expectation, Participant, Study
 from surveys.versions.freezing import freeze
+from workspace.frame import render
 
 # Participants share the server with these pages.
 MOST_SECONDS = 15

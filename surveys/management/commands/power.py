@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 
 from analysis.rehearsal.assumptions import KINDS, Settings
 from surveys.management.base import StudyCommand, find_study
-from workspace.progress import terminal_bar
+from workspace.progress import progress_bar
 
 SHARES = [kind for kind in KINDS if kind != "effect"]
 
@@ -81,7 +81,7 @@ class Command(StudyCommand):
         given += [typed.read_share(kind, text) for kind in SHARES for text in shares[kind]]
         generator = Generator(design, plan, typed.overridden(expectations(study), given))
         rounds = settings.rehearsals * (1 if sizes else 2)
-        with terminal_bar("rounds", total=rounds) as progress:
+        with progress_bar("rounds", total=rounds) as progress:
             rehearsal = rehearse(generator, settings, tick=progress.update)
         self.stdout.write(summary.as_text(rehearsal, generator.assumptions))
         if out:

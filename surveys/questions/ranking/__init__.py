@@ -36,7 +36,7 @@ class RankingField(PerOptionField):
         return [int(rank) for rank in value]
 
 
-class Ranking(PerOptionKind):
+class RankedOptions(PerOptionKind):
     title = "Ranking"
     description = "All the options, put in order."
     order = 70
@@ -82,4 +82,4 @@ def _read_rank(cell: str) -> int | None:
     return rank
 
 
-PLUGIN = Ranking()
+PLUGIN = RankedOptions()

@@ -2,7 +2,7 @@ from analysis.spec.design import Level
 from surveys.questions.options import OneOptionKind
 
 
-class Scale(OneOptionKind):
+class LabelledScale(OneOptionKind):
     title = "Labelled scale"
     description = "One of several options that run from low to high."
     order = 10
@@ -10,4 +10,4 @@ class Scale(OneOptionKind):
     is_rating = True
 
 
-PLUGIN = Scale()
+PLUGIN = LabelledScale()

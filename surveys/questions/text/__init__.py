@@ -19,7 +19,7 @@ class TextField(QuestionField, forms.CharField):
         return super().to_python((value or "").replace("\r\n", "\n").replace("\0", "\ufffd"))
 
 
-class Text(QuestionKind):
+class FreeText(QuestionKind):
     title = "Text"
     description = "Free text, on one line or several."
     order = 60
@@ -41,4 +41,4 @@ class Text(QuestionKind):
         return is_missing(str(value))
 
 
-PLUGIN = Text()
+PLUGIN = FreeText()

@@ -6,7 +6,7 @@ import msgspec
 
 from analysis.errors import InputError
 from stimuli.aligning import load_aligner
-from stimuli.aligning.run import Text
+from stimuli.aligning.run import WordedText
 from stimuli.models import Translation
 from surveys.plugins import Material
 from surveys.tasks.correction.data import Candidate, CorrectionData, CorrectionOptions
@@ -33,8 +33,8 @@ def offered(options: CorrectionOptions, material: Material) -> list[Candidate]:
 
 
 def _candidate(source: str, translation: Translation) -> Candidate:
-    sources = _words(Text.of(source, translation.source_words))
-    words = _words(Text.of(translation.text, translation.words))
+    sources = _words(WordedText.of(source, translation.source_words))
+    words = _words(WordedText.of(translation.text, translation.words))
     if not (0 < len(sources) <= MOST_WORDS and 0 < len(words) <= MOST_WORDS):
         raise InputError(
             f"needs a source and a translation “{translation.system}” of 1 to {MOST_WORDS} words"
@@ -54,7 +54,7 @@ def _candidate(source: str, translation: Translation) -> Candidate:
     }
 
 
-def _words(text: Text) -> dict[int, str]:
+def _words(text: WordedText) -> dict[int, str]:
     return text.words(slice(0, len(text.text)))
 
 

@@ -9,7 +9,7 @@ from analysis.errors import InputError
 from analysis.spec.design import Answers
 from stimuli.engines import Engine, completing_engine
 from stimuli.engines.service import SECONDS_TO_START, service_of
-from stimuli.suggestions.table import LOOKUP_RULES, Table
+from stimuli.suggestions.table import LOOKUP_RULES, SuggestionTable
 from surveys.events import Event
 from surveys.plugins import JsonObject, Material
 from surveys.tasks import Measure
@@ -125,7 +125,7 @@ def _table(material: Material) -> str:
     """Return the passage's stored suggestions, which must have been made for its present source."""
     passage = material.passage
     try:
-        source = msgspec.json.decode(passage.suggestions, type=Table).source
+        source = msgspec.json.decode(passage.suggestions, type=SuggestionTable).source
     except msgspec.DecodeError:
         source = ""
     if source.split() != passage.source.split():

@@ -4,7 +4,7 @@ import msgspec
 
 from stimuli.engines import completing_engine
 from stimuli.engines.service import SECONDS_TO_START, service_of
-from stimuli.suggestions.table import Table
+from stimuli.suggestions.table import SuggestionTable
 from stimuli.suggestions.typist import Keystroke, black_box, glass_box, keystrokes, type_out
 from surveys.tasks import YES_OR_NO, Measure, Work
 from surveys.tasks.editor import measures as logged
@@ -15,7 +15,7 @@ LONGEST_EMULATED = 3000
 
 @functools.lru_cache(maxsize=256)
 def ideal_keystrokes(table: str, most: int, text: str) -> list[Keystroke]:
-    return list(keystrokes(text, black_box(msgspec.json.decode(table, type=Table), most)))
+    return list(keystrokes(text, black_box(msgspec.json.decode(table, type=SuggestionTable), most)))
 
 
 def characters(work: Work[PredictiveData]) -> int | None:
@@ -48,7 +48,7 @@ def _with_completions(data: PredictiveData, text: str) -> int:
     service = service_of(completing_engine(data["source_language"], data["language"]))
     aids = [glass_box(lambda typed: service.complete(data["source"], typed, SECONDS_TO_START))]
     if data["table"]:
-        aids.append(black_box(msgspec.json.decode(data["table"], type=Table), data["suggestions"]))
+        aids.append(black_box(msgspec.json.decode(data["table"], type=SuggestionTable), data["suggestions"]))
     return type_out(text, lambda *state: [shown for aid in aids for shown in aid(*state)]).keystrokes
 
 

@@ -9,7 +9,7 @@ from django.core.management import call_command
 
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import Assumption, Settings
-from analysis.rehearsal.curves import Point, Tally
+from analysis.rehearsal.curves import PowerAtSize, SignificantCounts
 from analysis.rehearsal.power import rehearse
 from analysis.rehearsal.summary import notes
 from analysis.tables import read_table
@@ -116,7 +116,11 @@ def test_too_few_rehearsals_give_no_number(rehearse_for):
 
 def test_one_lucky_rehearsal_at_a_small_size_does_not_set_the_number():
     counts = [(5, 1, 1), (10, 3, 20), (20, 8, 20), (40, 13, 20), (80, 19, 20), (160, 1, 1)]
-    assert 40 < Tally({size: Point(size, *rest) for size, *rest in counts}).needed(0.8).size < 80
+    assert (
+        40
+        < SignificantCounts({size: PowerAtSize(size, *rest) for size, *rest in counts}).needed(0.8).size
+        < 80
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from analysis.report import latex
-from analysis.report.blocks import Table
+from analysis.report.blocks import ReportTable
 from tests.analysis.helpers import pilot, report_of
 from tests.conftest import program
 
@@ -39,9 +39,11 @@ def test_every_table_of_a_report_compiles(tmp_path):
 
 
 def test_any_label_and_any_size_compiles_and_fits_the_page(tmp_path):
-    tables = [Table("t", text, [text[:80], "n"], [[text, "-1"], [text, "2"]], text[:400]) for text in TEXTS]
-    long = Table("t", "Long", ["Item", "n"], [[f"item {n}", "1"] for n in range(2000)])
-    wide = Table("t", "Wide", ["Group", *map(str, range(500))], [["all", *["10.0% (3)"] * 500]])
-    compiled(tmp_path, [*tables, long, wide, Table("t", "Empty", ["a", "b"], [])])
+    tables = [
+        ReportTable("t", text, [text[:80], "n"], [[text, "-1"], [text, "2"]], text[:400]) for text in TEXTS
+    ]
+    long = ReportTable("t", "Long", ["Item", "n"], [[f"item {n}", "1"] for n in range(2000)])
+    wide = ReportTable("t", "Wide", ["Group", *map(str, range(500))], [["all", *["10.0% (3)"] * 500]])
+    compiled(tmp_path, [*tables, long, wide, ReportTable("t", "Empty", ["a", "b"], [])])
     assert re.findall(r"item (\d+) ", long.render("tex").decode()) == [str(n) for n in range(2000)]
     assert wide.render("tex").decode().count("(3)") == 500

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from analysis.errors import InputError
 from stimuli.models import Passage, Translation
 from stimuli.selection.differences import differences
-from stimuli.selection.overview import Overview
+from stimuli.selection.overview import Holdings
 from stimuli.selection.plot import HEIGHT, LEFT, TOP, WIDTH, plot
 
 SCORED = """passage,document,source,reference,system,translation,fluency,adequacy
@@ -188,7 +188,7 @@ def test_the_plot_holds_every_translation_inside_its_frame(rows):
     ranges = {
         name: (min(each), max(each)) for name, each in zip(("fluency", "adequacy"), columns, strict=True)
     }
-    drawn = plot(Overview([], {}, ranges), list(ranges), [(0, *row) for row in rows])
+    drawn = plot(Holdings([], {}, ranges), list(ranges), [(0, *row) for row in rows])
     assert sum(mark.translations for mark in drawn.marks) == len(rows)
     assert all(LEFT < mark.x < LEFT + WIDTH and TOP < mark.y < TOP + HEIGHT for mark in drawn.marks)
     assert 1 < len(drawn.x_ticks) < 8

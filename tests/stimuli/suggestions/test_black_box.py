@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from analysis.errors import InputError
 from stimuli.suggestions.building import MOST_PAIRS, build_tables
-from stimuli.suggestions.table import Lookup
+from stimuli.suggestions.table import SuggestionLookup
 from stimuli.suggestions.typist import after_first_letter, black_box, glass_box, type_out
 from tests.stimuli.suggestions.helpers import TOY, table_from
 
@@ -23,7 +23,7 @@ def toy_table():
 
 
 def shown(table, typed, most=4, accepted=False):
-    return ["".join(pieces) for pieces in Lookup(table).suggest(typed, most, accepted)]
+    return ["".join(pieces) for pieces in SuggestionLookup(table).suggest(typed, most, accepted)]
 
 
 def as_file(bank, name, pairs):

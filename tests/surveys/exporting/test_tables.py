@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from surveys.exporting.dataset import open_dataset
 from surveys.exporting.frames import participants_frame, wide_frame
+from surveys.exporting.studydata import open_study_data
 from surveys.models import Participant, Question, Response
 from surveys.participant.withdrawal import withdraw
 from surveys.review.publishing import publish
@@ -141,7 +141,7 @@ def test_another_studys_participants_stay_out(study):
 
 
 def test_the_pilot_comes_out_as_it_went_in_across_ranges(monkeypatch):
-    monkeypatch.setattr("surveys.exporting.dataset.IDS_AT_ONCE", 10)
+    monkeypatch.setattr("surveys.exporting.studydata.IDS_AT_ONCE", 10)
     study = example()
     import_file(study, PILOT)
     given = rows_of(PILOT)
@@ -154,7 +154,7 @@ def test_the_pilot_comes_out_as_it_went_in_across_ranges(monkeypatch):
 def test_frames_hold_numbers_as_floats_and_text_as_typed():
     study = published(EVERY_KIND)
     import_file(study, as_csv(["participant", "mood", "remark"], ["007", "-1", "None"], ["2", "", ""]))
-    with open_dataset(study) as data:
+    with open_study_data(study) as data:
         wide, people = wide_frame(data), participants_frame(data)
     assert wide["participant"].tolist() == people["participant"].tolist() == ["007", "2"]
     assert wide["remark"].tolist() == ["None", ""]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.tables import File, csv_chunks
-from surveys.exporting.dataset import open_dataset
+from surveys.exporting.studydata import open_study_data
 from surveys.exporting.wide import wide_table
 from surveys.records.storing import Record, store_records
 from tests.studies import EVERY_KIND, published
@@ -63,7 +63,7 @@ def test_an_export_imported_into_a_copy_exports_the_same():
         with transaction.atomic():
             store_records(study, records)
             wide = File("wide.csv", exported_bytes(study))
-            with open_dataset(study) as data:
+            with open_study_data(study) as data:
                 assert wide.data == b"".join(csv_chunks(*wide_table(data)))
             assert len(import_file(copy, wide).new) == len(people)
             assert exported_bytes(copy) == wide.data

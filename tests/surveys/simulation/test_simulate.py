@@ -2,8 +2,8 @@ import pytest
 from django.core.management import call_command
 
 from analysis.errors import InputError
-from surveys.exporting.dataset import open_dataset
 from surveys.exporting.frames import participants_frame, wide_frame
+from surveys.exporting.studydata import open_study_data
 from surveys.models import Response
 from surveys.review.rehearsing import simulate
 from tests.analysis.rehearsal.designs import BRANCHING, LATIN_SQUARE, TWO_GROUPS
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.django_db
 
 
 def rows(study, simulated=True):
-    with open_dataset(study, simulated) as data:
+    with open_study_data(study, simulated) as data:
         return wide_frame(data).join(participants_frame(data)[["seconds", "page_order", "consented_at"]])
 
 

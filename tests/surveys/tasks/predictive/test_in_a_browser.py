@@ -6,7 +6,7 @@ import msgspec
 import pytest
 from playwright.sync_api import expect
 
-from stimuli.suggestions.table import LOOKUP_RULES, Lookup
+from stimuli.suggestions.table import LOOKUP_RULES, SuggestionLookup
 from surveys.models import Response
 from tests.stimuli.suggestions.helpers import TOY, glass_box_study, table_from, typing_study
 from tests.surveys.participant.test_in_a_browser import PHONE, assert_usable
@@ -63,7 +63,7 @@ def test_the_browser_suggests_exactly_what_the_simulated_typist_gets(page, live_
             }""",
             [msgspec.json.encode(table).decode(), LOOKUP_RULES, [list(case) for case in cases]],
         )
-        assert found == [Lookup(table).suggest(*case) for case in cases]
+        assert found == [SuggestionLookup(table).suggest(*case) for case in cases]
         assert sum(map(bool, found)) > len(cases) / 2
 
 

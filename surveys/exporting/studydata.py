@@ -16,10 +16,10 @@ from workspace.snapshot import snapshot
 
 IDS_AT_ONCE = 1000
 
-Table = tuple[list[str], Iterable[Sequence[Any]]]
+ExportTable = tuple[list[str], Iterable[Sequence[Any]]]
 
 
-class Dataset:
+class StudyData:
     def __init__(self, study: Study, simulated: bool, alias: str, slow_measures: bool = False) -> None:
         self.slow_measures = slow_measures
         self.study, self.simulated, self.alias = study, simulated, alias
@@ -72,6 +72,8 @@ class Dataset:
 
 
 @contextmanager
-def open_dataset(study: Study, simulated: bool = False, slow_measures: bool = False) -> Iterator[Dataset]:
+def open_study_data(
+    study: Study, simulated: bool = False, slow_measures: bool = False
+) -> Iterator[StudyData]:
     with snapshot() as alias:
-        yield Dataset(study, simulated, alias, slow_measures)
+        yield StudyData(study, simulated, alias, slow_measures)
