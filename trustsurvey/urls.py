@@ -1,14 +1,16 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import path
 from django.views.generic import RedirectView
 
+from surveys.participant import urls as participant_urls
 from surveys.participant.viewer import shared_passage
 from trustsurvey import views
 
 admin.autodiscover()
 
 urlpatterns = [
-    path("", include("surveys.participant.urls")),
+    # Listed here and first, since an `include` would add a second lookup to every step.
+    *participant_urls.urlpatterns,
     path("admin/", admin.site.urls),
     path("v/<slug:token>/", shared_passage, name="viewer"),
     path("health/", views.health),

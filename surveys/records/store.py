@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
-from django.db import connection, connections, transaction
+from django.db import connection, connections
 from django.utils import timezone
 
 from analysis.spec.design import Value
@@ -63,17 +63,26 @@ RECORD = """INSERT INTO surveys_response (participant_id, position, page, answer
         shown_at, submitted_at, pastes, focus_losses, text_altered)
     SELECT id, %(position)s, %(page)s, %(answers)s, %(option_orders)s,
         %(shown_at)s, %(now)s, %(pastes)s, %(focus_losses)s, %(text_altered)s"""
-# The page is recorded only if the update moved the participant. PostgreSQL does both in one statement.
-IF_MOVED = "FROM surveys_participant WHERE id = %(id)s AND last_active_at = %(now)s ON CONFLICT DO NOTHING"
-SAVE = {
-    "sqlite": (Statement("advance", ADVANCE), Statement("record_page", f"{RECORD} {IF_MOVED}")),
-    "postgresql": (Statement("save_page", f"WITH moved AS ({ADVANCE} RETURNING id) {RECORD} FROM moved"),),
-}
-COUNT_FINISHER = Statement(
-    "count_finisher",
-    """UPDATE surveys_tally SET finished = finished + 1
-    WHERE id = (SELECT tally_id FROM surveys_participant WHERE id = %(id)s)""",
+COUNT_FINISHER = "UPDATE surveys_tally SET finished = finished + 1"
+# The page is recorded, and a finisher counted, only if the update moved the participant.
+# SQLite tells that by `changes()`, the rows that the statement before changed.
+SQLITE_SAVE = (
+    Statement("advance", ADVANCE),
+    Statement("record_page", f"{RECORD} FROM surveys_participant WHERE id = %(id)s AND changes() = 1"),
 )
+SQLITE_COUNT = Statement(
+    "count_finisher",
+    f"""{COUNT_FINISHER}
+    WHERE id = (SELECT tally_id FROM surveys_participant WHERE id = %(id)s) AND changes() = 1""",
+)
+# PostgreSQL does it all in one statement, and so in one round trip.
+MOVED = f"moved AS ({ADVANCE} RETURNING id, tally_id)"
+COUNTED = f"counted AS ({COUNT_FINISHER} WHERE id = (SELECT tally_id FROM moved))"
+SAVE = {"sqlite": SQLITE_SAVE, "postgresql": (Statement("save_page", f"WITH {MOVED} {RECORD} FROM moved"),)}
+FINISH = {
+    "sqlite": (*SQLITE_SAVE, SQLITE_COUNT),
+    "postgresql": (Statement("save_last_page", f"WITH {MOVED}, {COUNTED} {RECORD} FROM moved"),),
+}
 FAREWELL = Statement(
     "farewell",
     f"""SELECT {ENDED.sql}, {STUDY.sql}, {ENDING.sql}
@@ -172,8 +181,8 @@ def find(token_or_id: str | int) -> Whereabouts | None:
     return Whereabouts(*rows[0]) if rows else None
 
 
-def save(who: Whereabouts, submission: Submission, next_position: int, status: str) -> bool:
-    """Stores the page and moves on. Does neither, and returns False, if the participant has left the page."""
+def save(who: Whereabouts, submission: Submission, next_position: int, status: str) -> None:
+    """Stores the page and moves on. Does neither if the participant has left the page."""
     now = _time(timezone.now())
     values = {
         **submission._asdict(),
@@ -188,13 +197,8 @@ def save(who: Whereabouts, submission: Submission, next_position: int, status: s
         "now": now,
         "ended_at": None if status == "incomplete" else now,
     }
-    if status != "complete":
-        return write(*SAVE[connection.vendor], **values) == 1
-    with transaction.atomic():
-        stored = write(*SAVE[connection.vendor], **values) == 1
-        if stored:
-            write(COUNT_FINISHER, id=who.id)
-    return stored
+    statements = FINISH if status == "complete" else SAVE
+    write(*statements[connection.vendor], **values)
 
 
 def farewell(who: Whereabouts) -> Farewell:

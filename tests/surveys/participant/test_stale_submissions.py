@@ -20,7 +20,7 @@ def visitor():
 def submit_late(visitor, monkeypatch):
     """Submits through a second worker, which reads their place and then stalls while `meanwhile` happens."""
 
-    def submit(meanwhile):
+    def submit(meanwhile, answer="3"):
         save = store.save
 
         def stalled(*arguments):
@@ -29,7 +29,7 @@ def submit_late(visitor, monkeypatch):
             return save(*arguments)
 
         monkeypatch.setattr(store, "save", stalled)
-        late = visitor.twin().submit(q1="3")
+        late = visitor.twin().submit(q1=answer)
         assert store.save is save, "The submission never came as far as saving."
         return late
 
@@ -54,3 +54,13 @@ def test_a_submission_is_not_stored_for_whoever_has_its_id_after_a_restore(submi
     submit_late(meanwhile=lambda: Participant.objects.update(code="Other", token="f" * 32, seed=-1))
     assert Participant.objects.get().position == 0
     assert not Response.objects.exists()
+
+
+def test_a_stale_last_page_is_stored_and_counted_once(visitor, submit_late):
+    pages = len(visitor.participant.version.design.groups[0].page_order)
+    while visitor.participant.position < pages - 1:
+        visitor.submit()
+    late = submit_late(meanwhile=visitor.submit, answer="1")
+    assert 'id="finished"' in late.html
+    assert Response.objects.count() == pages
+    assert visitor.participant.tally.finished == 1
