@@ -16,13 +16,11 @@ THROWAWAY_KINDS = {name: PLUGINS / "questions" / name for name in ("constant_sum
 
 @contextmanager
 def throwaway_kinds():
-    [engine] = settings.TEMPLATES
-    templates = [{**engine, "DIRS": [*engine["DIRS"], PLUGINS]}]
     static = [*settings.STATICFILES_DIRS, ("questions/stars", THROWAWAY_KINDS["stars"] / "static")]
     folders = [*surveys.questions.__path__, str(PLUGINS / "questions")]
     with (
         mock.patch.object(surveys.questions, "__path__", folders),
         mock.patch.dict(discover("surveys.questions"), discover.__wrapped__("surveys.questions")),
-        override_settings(TEMPLATES=templates, STATICFILES_DIRS=static),
+        override_settings(STATICFILES_DIRS=static),
     ):
         yield

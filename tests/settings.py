@@ -7,11 +7,14 @@ os.environ["TRUSTSURVEY_DATA"] = tempfile.mkdtemp(prefix="trustsurvey-tests-")
 atexit.register(shutil.rmtree, os.environ["TRUSTSURVEY_DATA"], ignore_errors=True)
 
 from trustsurvey.settings import *  # noqa: E402, F403
-from trustsurvey.settings import DATA_FOLDER, DATABASES  # noqa: E402
+from trustsurvey.settings import ASSETS, DATA_FOLDER, DATABASES, TEMPLATES  # noqa: E402
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, as in real use: threads cannot share a database in memory.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_FOLDER / "test.sqlite3")}
+
+# The templates of the tests' own plug-ins. A test cannot add them, as crispy keeps its first engine.
+TEMPLATES[0]["DIRS"].append(ASSETS / "tests" / "data" / "plugins")
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
