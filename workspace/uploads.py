@@ -1,9 +1,10 @@
 """The admin flow of every upload: choose files, see a preview with the column mapping, confirm."""
 
+import re
 import uuid
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Generic, TypeVar
@@ -17,10 +18,12 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from analysis.errors import InputError
-from analysis.tables import File, Table, read_table
+from analysis.tables import File, read_table
 from analysis.tables.files import MEGABYTE, check_size
 from workspace.frame import AdminRequest, render
+from workspace.matching import Matching, TableField, expected_names, match_columns
 from workspace.models import Upload
+from workspace.picker import ColumnPicker
 
 KEPT_FOR = timedelta(hours=2)
 MOST_UPLOADED_BYTES = 100 * MEGABYTE
@@ -57,15 +60,31 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
     def __init__(self, request: AdminRequest, target: Target) -> None:
         self.request = request
         self.target = target
-        self._table: Table | None = None
+        # The page draws it, once a step has made it.
+        self.picker: ColumnPicker | None = None
 
-    def expect(self) -> Iterable[str]:
-        """Return column names by which `table` can recognise the header."""
+    def table_fields(self) -> Sequence[TableField]:
+        """Return the fields that `matching` looks for."""
         return ()
 
+    def make_picker(self, files: Files) -> ColumnPicker:
+        """Read the one uploaded table, and guess its columns. Override this to guess by more than names."""
+        fields = self.table_fields()
+        table = read_table(files["file"][0], expected_names(fields))
+        return ColumnPicker(self.request.POST, match_columns(table, fields))
+
+    def picker_for(self, files: Files) -> ColumnPicker:
+        if self.picker is None:
+            self.picker = self.make_picker(files)
+        return self.picker
+
+    def matching(self, files: Files) -> Matching:
+        """Return the uploaded table with its columns as guessed, or as the user has picked them."""
+        return self.picker_for(files).matching()
+
     @abstractmethod
-    def mapping_form(self, files: Files, data: QueryDict | None) -> ChoicesForm:
-        """Return the choices shown beside the preview, if any. Its initial values make the first preview."""
+    def choices_form(self, files: Files, data: QueryDict | None) -> ChoicesForm:
+        """Return any choices other than columns. The form's initial values make the first preview."""
 
     @abstractmethod
     def preview(self, files: Files, form: ChoicesForm) -> Preview:
@@ -74,15 +93,6 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
     @abstractmethod
     def apply(self, files: Files, form: ChoicesForm) -> HttpResponse:
         """Save the import, and return the redirect to the next page."""
-
-    def explain(self, error: InputError) -> str:
-        """Return what the preview says about a refused file."""
-        return str(error)
-
-    def table(self, files: Files) -> Table:
-        if self._table is None:
-            self._table = read_table(next(iter(files.values()))[0], self.expect())
-        return self._table
 
     def respond(self) -> HttpResponse:
         Upload.objects.filter(created__lt=timezone.now() - KEPT_FOR).delete()
@@ -139,21 +149,21 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
                 preview = context["preview"] = self.preview(files, form)
                 context["rows"] = [[_shown(cell) for cell in row] for row in preview.rows[:PREVIEW_ROWS]]
         except InputError as error:
-            context["problem"] = self.explain(error)
+            context["problem"] = _without_options(str(error))
         return self._page(**context)
 
     def _bound_form(self, files: Files) -> ChoicesForm:
         """Return the form as posted, or as if its initial values had been posted."""
         if self.request.method == "POST":
-            return self.mapping_form(files, self.request.POST)
+            return self.choices_form(files, self.request.POST)
         data = QueryDict(mutable=True)
-        unbound: forms.Form | None = self.mapping_form(files, None)
+        unbound: forms.Form | None = self.choices_form(files, None)
         for field in unbound or ():
             value = field.value()
             if value is not None and value is not False:
                 values = value if isinstance(value, list | tuple) else [value]
                 data.setlist(field.html_name, [str(each) for each in values])
-        return self.mapping_form(files, data)
+        return self.choices_form(files, data)
 
     def _confirm(self, uploads: QuerySet[Upload], files: Files, form: ChoicesForm) -> HttpResponse:
         if not uploads.filter(claimed=False).update(claimed=True):
@@ -179,6 +189,11 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
         return render(
             self.request, self.template, title=self.title, flow=self, start=self._address(), **context
         )
+
+
+def _without_options(message: str) -> str:
+    """Messages name command-line options in brackets. On the page, the form stands for them."""
+    return re.sub(r" \(--[^)]*\)", "", message)
 
 
 def _shown(cell: object) -> str:

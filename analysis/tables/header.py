@@ -24,6 +24,11 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
+def letters_of(name: str) -> str:
+    """Return only the letters and digits of a folded name, so that “Start Date” and “StartDate” agree."""
+    return "".join(filter(str.isalnum, fold(name)))
+
+
 def is_blank(cells: Sequence[str]) -> bool:
     return not any(map(str.strip, cells))
 

@@ -31,9 +31,13 @@ class Table:
 
     def require(self, *names: str) -> None:
         if absent := [f"“{name}”" for name in names if self.find(name) is None]:
-            present = ", ".join(column[:40] for column in self.columns[:40])
-            more = ", ..." if len(self.columns) > 40 else ""
-            raise InputError(f"{self.name} has no column {' or '.join(absent)}. It has: {present}{more}.")
+            raise InputError(f"{self.name} has no column {' or '.join(absent)}. {self.contents()}")
+
+    def contents(self) -> str:
+        """Return a sentence that lists the columns, for a message about one that is missing."""
+        present = ", ".join(column[:40] for column in self.columns[:40])
+        more = ", ..." if len(self.columns) > 40 else ""
+        return f"It has: {present}{more}."
 
     def column(self, name: str) -> list[str]:
         self.require(name)

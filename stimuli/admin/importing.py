@@ -11,16 +11,16 @@ from django.http import HttpResponse, QueryDict
 
 from analysis.errors import InputError
 from stimuli.admin.frame import collection_page, to_page
-from stimuli.importers.draft import Draft
-from stimuli.importers.guessing import complete_mapping
 from stimuli.importers.inputs import Input, describe_collection, guess_role, prepare
-from stimuli.importers.mapping import FIELDS
+from stimuli.importers.pending import PendingImport
 from stimuli.importers.saving import save
 from stimuli.importers.summary import first_rows, summary
+from stimuli.importers.tables.guessing import match_stimuli
 from stimuli.models import Collection
 from workspace.access import Role
 from workspace.frame import AdminRequest
 from workspace.names import numbered_names
+from workspace.picker import ColumnPicker
 from workspace.uploads import Files, Preview, UploadFlow
 
 ROLES = [
@@ -33,7 +33,6 @@ ROLES = [
     ("alignments", "Word alignments"),
     ("aligned", "Lines of sl:, tl: and al:"),
 ]
-USUAL_FIELDS = ("passage", "source", "reference", "translation", "system", "label", "fluency", "adequacy")
 
 
 class SeveralFiles(forms.FileInput):
@@ -55,15 +54,15 @@ class FilesForm(forms.Form):
 
 
 class FileSection(NamedTuple):
-    """One file's part of the form. `others` are folded away."""
+    """One file's part of the form."""
 
     name: str
     fields: list[forms.BoundField]
-    others: list[forms.BoundField]
+    picker: ColumnPicker | None
 
 
 class ImportForm(forms.Form):
-    """The collection's details, and for each file its role and, for a table, its column mapping."""
+    """The collection's details, and for each file its role and, for a table, its picker of columns."""
 
     name = forms.CharField(label="Collection name", max_length=200)
     languages = forms.CharField(required=False, help_text="Such as cs-en, for files that do not say.")
@@ -71,9 +70,9 @@ class ImportForm(forms.Form):
     provenance = forms.CharField(required=False, help_text="Where the texts and scores come from.")
 
     def __init__(self, data: QueryDict | None, inputs: Sequence[Input], *, new: bool) -> None:
-        self.sent = None if data is None else data.copy()
-        super().__init__(self.sent)
+        super().__init__(data)
         self.inputs = inputs
+        self.pickers: dict[int, ColumnPicker] = {}
         if new:
             self.fields["name"].initial = _free_name(inputs[0].file.name.partition(".")[0][:190])
         else:
@@ -83,37 +82,13 @@ class ImportForm(forms.Form):
             self._add(number, "role", forms.ChoiceField(label="Holds", choices=ROLES, initial=given.role))
             hint = "If empty, it comes from the file."
             self._add(number, "name", forms.CharField(label="System name", required=False, help_text=hint))
-            if self[f"{number}-role"].value() == "table":
+            if data is not None and data.get(f"{number}-role") == "table":
                 with suppress(InputError):  # the preview says why it is no table
-                    self._add_mapping(number, given)
+                    guess = match_stimuli(given.read(), {})
+                    self.pickers[number] = ColumnPicker(data, guess, prefix=str(number))
 
     def _add(self, number: int, name: str, field: forms.Field) -> None:
         self.fields[f"{number}-{name}"] = field
-
-    def _add_mapping(self, number: int, given: Input) -> None:
-        table = given.read()
-        guesses = complete_mapping(table, {})
-        columns = [("", "None"), *((column, column[:60]) for column in table.columns)]
-        for name, about in FIELDS.items():
-            guess = guesses.get(name, [])
-            label = name.replace("_", " ").capitalize()
-            field: forms.Field
-            if about.several:
-                # Chosen columns come first, where they can be seen, and references keep their order.
-                choices = sorted(columns, key=lambda choice: choice[0] not in guess)
-                widget = forms.SelectMultiple({"size": 3})
-                field = forms.MultipleChoiceField(
-                    choices=choices, initial=guess, widget=widget, required=False
-                )
-            else:
-                field = forms.ChoiceField(choices=columns, initial=guess[:1], required=False)
-            field.label, field.help_text = label, about.help
-            self._add(number, name, field)
-        # A file that has just been called a table has no mapping in the data yet.
-        if self.sent is not None and f"{number}-mapped" not in self.sent:
-            for name, guess in guesses.items():
-                self.sent.setlist(f"{number}-{name}", guess)
-        self._add(number, "mapped", forms.CharField(initial="yes", required=False, widget=forms.HiddenInput))
 
     def clean_name(self) -> str:
         if Collection.objects.filter(name=self.cleaned_data["name"]).exists():
@@ -126,27 +101,18 @@ class ImportForm(forms.Form):
     def sections(self) -> list[FileSection]:
         sections = []
         for number, given in enumerate(self.inputs):
-            mapping = {name: self[f"{number}-{name}"] for name in FIELDS if f"{number}-{name}" in self.fields}
-            shown = [field for name, field in mapping.items() if name in USUAL_FIELDS or field.value()]
             role = self[f"{number}-role"]
             named = [self[f"{number}-name"]] if role.value() in ("table", "translation", "aligned") else []
-            others = [field for field in mapping.values() if field not in shown]
-            sections.append(FileSection(given.file.name, [role, *named, *shown], others))
+            sections.append(FileSection(given.file.name, [role, *named], self.pickers.get(number)))
         return sections
 
     def chosen_inputs(self) -> Sequence[Input]:
         for number, given in enumerate(self.inputs):
             given.role = self.cleaned_data[f"{number}-role"]
             given.system = self.cleaned_data[f"{number}-name"]
-            if f"{number}-mapped" in self.fields:
-                given.mapping = {name: _columns(self.cleaned_data[f"{number}-{name}"]) for name in FIELDS}
+            if number in self.pickers:
+                given.mapping = self.pickers[number].chosen()
         return self.inputs
-
-
-def _columns(chosen: str | list[str]) -> list[str]:
-    """Return the columns chosen in a single or a multiple picker."""
-    columns = [chosen] if isinstance(chosen, str) else chosen
-    return [column for column in columns if column]
 
 
 def _free_name(stem: str) -> str:
@@ -160,25 +126,25 @@ class StimulusUpload(UploadFlow[Collection | None, ImportForm]):
     template = "admin/stimuli/import.html"
     _inputs: Sequence[Input] = ()
 
-    def mapping_form(self, files: Files, data: QueryDict | None) -> ImportForm:
+    def choices_form(self, files: Files, data: QueryDict | None) -> ImportForm:
         alone = len(files["files"]) == 1
         self._inputs = self._inputs or [Input(file, guess_role(file, alone=alone)) for file in files["files"]]
         return ImportForm(data, self._inputs, new=self.target is None)
 
-    def _draft(self, form: ImportForm) -> Draft:
+    def _pending(self, form: ImportForm) -> PendingImport:
         chosen, inputs = form.cleaned_data, form.chosen_inputs()
         collection = self.target or Collection(name=chosen["name"], owner_id=self.request.user.pk)
         describe_collection(collection, inputs, chosen["provenance"], chosen["licence"])
         return prepare(collection, inputs, chosen["languages"])
 
     def preview(self, files: Files, form: ImportForm) -> Preview:
-        draft = self._draft(form)
-        return Preview(summary(draft), *first_rows(draft, 4))
+        pending = self._pending(form)
+        return Preview(summary(pending), *first_rows(pending, 4))
 
     def apply(self, files: Files, form: ImportForm) -> HttpResponse:
-        draft = self._draft(form)
-        outcome = f"Imported {summary(draft)[0]}"
-        collection = save(draft)
+        pending = self._pending(form)
+        outcome = f"Imported {summary(pending)[0]}"
+        collection = save(pending)
         admin.site.get_model_admin(Collection).log_change(self.request, collection, outcome)
         messages.success(self.request, outcome)
         return to_page(collection, "collection_change")

@@ -3,7 +3,7 @@
 import re
 
 from analysis.tables import File, read_lines
-from stimuli.importers.draft import Draft, Entry, Place, tidy
+from stimuli.importers.pending import FileLine, PendingImport, PendingRow, tidy
 
 LINE = re.compile(r"(?im)^[^\w\n]*(sl|tl|al)[^\S\n]*:(.*)")
 PLACES = r"\s*(\d{1,6}(?:\s+\d{1,6})*)\s*"
@@ -14,56 +14,56 @@ def is_aligned_text(start: str) -> bool:
     return {"sl", "tl"} <= {match[1].lower() for match in LINE.finditer(start.replace("\r", "\n"))}
 
 
-def import_aligned(draft: Draft, file: File, system: str, languages: tuple[str, str]) -> None:
+def import_aligned(pending: PendingImport, file: File, system: str, languages: tuple[str, str]) -> None:
     """The Nth source is passage N. Its translations are the system's first, second and so on."""
-    passage: Entry | None = None
-    translation: Entry | None = None
+    passage: PendingRow | None = None
+    translation: PendingRow | None = None
     passages = rank = 0
     for number, line in enumerate(read_lines(file), 1):
         place, match = (file.name, number), LINE.match(line)
         if not match:
             # A title may stand above the first sentence, and rules or comments between two.
             if passage and re.search(r"\w", line) and not line.lstrip().startswith("#"):
-                draft.refuse(place, "the line starts with none of sl:, tl: and al:")
+                pending.refuse(place, "the line starts with none of sl:, tl: and al:")
             continue
         tag, text = match[1].lower(), tidy(" ".join(match[2].split()))
         if tag != "al" and not text:
-            draft.refuse(place, f"nothing follows {tag}:")
+            pending.refuse(place, f"nothing follows {tag}:")
         if tag == "sl":
             if passage is None or text != passage["source"]:
-                _check_translated(draft, passage, rank)
+                _check_translated(pending, passage, rank)
                 passages, rank = passages + 1, 0
                 pair = dict(zip(("source_language", "target_language"), languages, strict=True))
-                passage = draft.passage(str(passages), place, source=text, **pair)
+                passage = pending.passage(str(passages), place, source=text, **pair)
             translation = None
         elif passage is None or (tag == "al" and translation is None):
-            draft.refuse(place, f"{tag}: must come after {'sl:' if tag == 'tl' else 'a tl: of its own'}")
+            needed = "sl:" if tag == "tl" else "a tl: of its own"
+            pending.refuse(place, f"{tag}: must come after {needed}")
         elif tag == "tl":
             rank += 1
-            translation = draft.translation(passage, f"{system or 'mt'}-{rank}", place, text=text)
+            translation = pending.translation(passage, f"{system or 'mt'}-{rank}", place, text=text)
         elif translation:
-            _align(draft, place, passage, translation, text)
+            _align(pending, place, passage, translation, text)
             translation = None
     if passage is None:
-        draft.refuse((file.name, 1), "no line starts with sl:")
-    _check_translated(draft, passage, rank)
-    draft.check()
+        pending.refuse((file.name, 1), "no line starts with sl:")
+    _check_translated(pending, passage, rank)
+    pending.check()
 
 
-def _check_translated(draft: Draft, passage: Entry | None, translations: int) -> None:
+def _check_translated(pending: PendingImport, passage: PendingRow | None, translations: int) -> None:
     if passage and passage.place and not translations:
-        draft.refuse(passage.place, "this sl: has no tl:")
+        pending.refuse(passage.place, "this sl: has no tl:")
 
 
-def _align(draft: Draft, place: Place, passage: Entry, translation: Entry, written: str) -> None:
+def _align(
+    pending: PendingImport, place: FileLine, passage: PendingRow, translation: PendingRow, written: str
+) -> None:
     if re.search(r"[^\s(),]", LINK.sub("", written)):
-        return draft.refuse(
+        return pending.refuse(
             place, "write the alignment as ((1,1),(2,3)): the source word, then the translated one"
         )
-    source, words = (
-        [list(word.span()) for word in re.finditer(r"\S+", text)]
-        for text in (passage["source"], translation["text"])
-    )
+    source, words = _word_spans(passage["source"]), _word_spans(translation["text"])
     links = {
         (int(one), int(other))
         for ones, others in LINK.findall(written)
@@ -73,8 +73,12 @@ def _align(draft: Draft, place: Place, passage: Entry, translation: Entry, writt
     for one, other in sorted(links):
         if not (1 <= one <= len(source) and 1 <= other <= len(words)):
             counts = f"one of {len(source)} source words to one of {len(words)} words"
-            return draft.refuse(place, f"({one},{other}) does not link {counts}, counting from 1")
+            return pending.refuse(place, f"({one},{other}) does not link {counts}, counting from 1")
     if links:
         alignments = [[one - 1, other - 1] for one, other in sorted(links)]
-        draft.give(translation, place, source_words=source, words=words, alignments=alignments)
+        pending.give(translation, place, source_words=source, words=words, alignments=alignments)
     return None
+
+
+def _word_spans(text: str) -> list[list[int]]:
+    return [list(word.span()) for word in re.finditer(r"\S+", text)]

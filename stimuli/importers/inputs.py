@@ -1,4 +1,4 @@
-"""From the files of one import to a checked draft."""
+"""From the files of one import to what it would add, checked."""
 
 import re
 from collections.abc import Sequence
@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from analysis.errors import InputError
 from analysis.tables import File, Table, read_table, read_text
 from stimuli.importers.aligned import import_aligned, is_aligned_text
-from stimuli.importers.draft import Draft
-from stimuli.importers.guessing import complete_mapping, known_names
 from stimuli.importers.languages import language_pair
-from stimuli.importers.mapping import TEXTS, Mapping
 from stimuli.importers.parallel import import_parallel
+from stimuli.importers.pending import PendingImport
 from stimuli.importers.segments import ROLES, ROOT, Segments, read_segments
 from stimuli.importers.systems import system_of
-from stimuli.importers.table import TableImport
+from stimuli.importers.tables.fields import TEXTS
+from stimuli.importers.tables.guessing import filled_fields, known_names, match_stimuli
+from stimuli.importers.tables.rows import TableImport
 from stimuli.importers.tags import line_field
 from stimuli.models import Collection
+from workspace.matching import ColumnMap
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".jsonl", ".ndjson", ".json")
 
@@ -26,15 +27,20 @@ class Input:
     file: File
     role: str  # table, aligned, source, reference, translation, tags, source_tags or alignments
     system: str = ""
-    mapping: Mapping = field(default_factory=dict)
+    mapping: ColumnMap = field(default_factory=dict)
     table: Table | None = None
 
     def read(self) -> Table:
         self.table = self.table or read_table(self.file, known_names(self.mapping))
         return self.table
 
+    def columns(self) -> ColumnMap:
+        """Return the columns of each field that has any: as in `mapping`, or else as guessed."""
+        return filled_fields(match_stimuli(self.read(), self.mapping))
+
 
 def guess_role(file: File, *, alone: bool) -> str:
+    """Return what a file holds, going by its name and first lines. `alone` says that it is the only one."""
     if file.suffix in TABLE_SUFFIXES or file.data.startswith(b"PK\x03\x04"):
         return "table"
     start = read_text(file)[:5000]
@@ -52,44 +58,42 @@ def guess_role(file: File, *, alone: bool) -> str:
     return "reference" if words & {"ref", "refa", "refb", "reference", "pe"} else "translation"
 
 
-def prepare(collection: Collection, inputs: Sequence[Input], languages: str = "") -> Draft:
+def prepare(collection: Collection, inputs: Sequence[Input], languages: str = "") -> PendingImport:
     """Texts are read before the tables that only score them, whatever the order of the files."""
     try:
         pair = language_pair(languages.strip())
     except ValueError as error:
         raise InputError(f"{error}.") from error
-    draft = Draft(collection)
+    pending = PendingImport(collection)
     for given in inputs:
         if given.role == "aligned":
-            import_aligned(draft, given.file, given.system, pair)
+            import_aligned(pending, given.file, given.system, pair)
     texts = [given for given in inputs if given.role not in ("table", "aligned")]
-    if series := [each for given in texts for each in _series(draft, given)]:
-        import_parallel(draft, series, pair)
-    tables = [
-        (given, complete_mapping(given.read(), given.mapping)) for given in inputs if given.role == "table"
-    ]
+    series = [each for given in texts for each in _series(pending, given)]
+    if series:
+        import_parallel(pending, series, pair)
+    tables = [(given, given.columns()) for given in inputs if given.role == "table"]
     for given, mapping in sorted(tables, key=lambda table: table[1].keys().isdisjoint(TEXTS)):
-        draft.notes += _describe(given.read(), mapping)
-        TableImport(draft, given.read(), mapping, given.system, pair).run()
-    return draft
+        pending.notes += _describe(given.read(), mapping)
+        TableImport(pending, given.read(), mapping, given.system, pair).run()
+    return pending
 
 
-def _series(draft: Draft, given: Input) -> list[Segments]:
+def _series(pending: PendingImport, given: Input) -> list[Segments]:
     found = read_segments(given.file)
     for series in found:
         series.role = given.role
         if len(found) == 1:
             series.system = given.system or series.system or system_of(given.file)
-        what = (
-            f"the system {series.system}"
-            if given.role == "translation"
-            else f"the {given.role.replace('_', ' ')}"
-        )
-        draft.notes.append(f"{series.name}: {what}.")
+        if given.role == "translation":
+            what = f"the system {series.system}"
+        else:
+            what = f"the {given.role.replace('_', ' ')}"
+        pending.notes.append(f"{series.name}: {what}.")
     return found
 
 
-def _describe(table: Table, mapping: Mapping) -> list[str]:
+def _describe(table: Table, mapping: ColumnMap) -> list[str]:
     used = {column for columns in mapping.values() for column in columns}
     used |= {f"{column}_settings" for column in mapping.get("score", ())}
     read = "; ".join(
@@ -97,7 +101,10 @@ def _describe(table: Table, mapping: Mapping) -> list[str]:
         for field, columns in mapping.items()
     )
     unused = ", ".join(column for column in table.columns if column not in used)
-    return [f"{table.name}: {read}.", *([f"{table.name}: columns not used: {unused}."] if unused else [])]
+    notes = [f"{table.name}: {read}."]
+    if unused:
+        notes.append(f"{table.name}: columns not used: {unused}.")
+    return notes
 
 
 def describe_collection(

@@ -1,3 +1,5 @@
+"""Language tags and pairs, as people write them."""
+
 import re
 from functools import lru_cache
 
@@ -20,7 +22,8 @@ def language(text: str) -> str:
 def language_pair(text: str) -> tuple[str, str]:
     if not text:
         return "", ""
-    if not (match := PAIR.fullmatch(text) or SEPARATE.fullmatch(text)):
+    match = PAIR.fullmatch(text) or SEPARATE.fullmatch(text)
+    if not match:
         raise ValueError(f"“{text[:40]}” is not a language pair such as cs-en or en:pt-BR")
     source, target = filter(None, match.groups())
     return language(source), language(target)

@@ -2,18 +2,17 @@
 
 import re
 from collections import Counter
-from typing import Any
 
 from analysis.errors import InputError
-from stimuli.importers.draft import Draft, Entry
+from stimuli.importers.pending import PendingImport, PendingRow
 from stimuli.importers.segments import Segment, Segments
 from stimuli.importers.tags import LINE_FIELDS, word_values
 
 
-def import_parallel(draft: Draft, files: list[Segments], languages: tuple[str, str]) -> None:
-    sources, references, outputs = (
-        [file for file in files if file.role == role] for role in ("source", "reference", "translation")
-    )
+def import_parallel(pending: PendingImport, files: list[Segments], languages: tuple[str, str]) -> None:
+    sources = [file for file in files if file.role == "source"]
+    references = [file for file in files if file.role == "reference"]
+    outputs = [file for file in files if file.role == "translation"]
     if len(sources) > 1:
         raise InputError(f"There can be one source file, not {sources[0].name} and {sources[1].name}.")
     for system, count in Counter(file.system for file in outputs).items():
@@ -30,13 +29,13 @@ def import_parallel(draft: Draft, files: list[Segments], languages: tuple[str, s
     _drop_empty_ends(files)
     for file in files:
         _line_up(file, lead)
-    if not sources and not references and draft.passages:
-        _check_against_collection(draft, lead)
+    if not sources and not references and pending.passages:
+        _check_against_collection(pending, lead)
     source_language, target_language = _languages(files, languages)
     positions: Counter[str] = Counter()
     for index, segment in enumerate(lead.segments):
         positions[segment.document] += 1
-        passage = draft.passage(
+        passage = pending.passage(
             str(index + 1),
             (lead.name, segment.line),
             document=segment.document,
@@ -46,28 +45,31 @@ def import_parallel(draft: Draft, files: list[Segments], languages: tuple[str, s
             attributes=segment.attributes,
         )
         for file in [*sources, *references[:1]]:
-            draft.give(
+            pending.give(
                 passage, (file.name, file.segments[index].line), **{file.role: file.segments[index].text}
             )
         others = [file.segments[index].text for file in references[1:]]
-        draft.give(passage, (lead.name, segment.line), extra_references=list(filter(None, others)))
+        pending.give(passage, (lead.name, segment.line), extra_references=list(filter(None, others)))
         for file in outputs:
             line, text, *_ = file.segments[index]
-            draft.translation(passage, file.system, (file.name, line), text=text)
+            pending.translation(passage, file.system, (file.name, line), text=text)
         if marks:
-            _mark_words(draft, passage, passage.translations[outputs[0].system], marks, index)
-    draft.check()
+            _mark_words(pending, passage, passage.translations[outputs[0].system], marks, index)
+    pending.check()
 
 
-def _mark_words(draft: Draft, passage: Entry, translation: Entry, marks: list[Segments], index: int) -> None:
-    values: dict[str, Any] = {}
+def _mark_words(
+    pending: PendingImport, passage: PendingRow, translation: PendingRow, marks: list[Segments], index: int
+) -> None:
+    values: dict[str, object] = {}
     for file in marks:
         line, text, *_ = file.segments[index]
         try:
-            values |= {n: v for n, v in word_values(passage, translation, {file.role: text}).items() if v}
+            found = word_values(passage, translation, {file.role: text})
+            values |= {name: value for name, value in found.items() if value}
         except ValueError as error:
-            draft.refuse((file.name, line), str(error))
-    draft.give(translation, (marks[0].name, index + 1), **values)
+            pending.refuse((file.name, line), str(error))
+    pending.give(translation, (marks[0].name, index + 1), **values)
 
 
 def _drop_empty_ends(files: list[Segments]) -> None:
@@ -80,12 +82,13 @@ def _drop_empty_ends(files: list[Segments]) -> None:
 
 
 def _line_up(file: Segments, lead: Segments) -> None:
+    """Put a file's segments in the order of the lead's, and refuse it unless they pair off."""
     if file.segments[0].document:
         # SGML files may list their documents in different orders.
-        order = {
-            document: rank for rank, document in enumerate(dict.fromkeys(s.document for s in lead.segments))
-        }
-        file.segments.sort(key=lambda segment: order.get(segment.document, -1) if file is not lead else 0)
+        if file is not lead:
+            documents = dict.fromkeys(segment.document for segment in lead.segments)
+            order = {document: rank for rank, document in enumerate(documents)}
+            file.segments.sort(key=lambda segment: order.get(segment.document, -1))
         for segment, expected in zip(file.segments, lead.segments, strict=False):
             if (segment.document, segment.id) != (expected.document, expected.id):
                 raise InputError(
@@ -105,9 +108,9 @@ def _named(segment: Segment) -> str:
     return f"segment {segment.id} of “{segment.document}”"
 
 
-def _check_against_collection(draft: Draft, file: Segments) -> None:
-    size = len(draft.passages)
-    if any(str(number) not in draft.passages for number in range(1, size + 1)):
+def _check_against_collection(pending: PendingImport, file: Segments) -> None:
+    size = len(pending.passages)
+    if any(str(number) not in pending.passages for number in range(1, size + 1)):
         raise InputError(f"{file.name} cannot be matched by line: the passages are not numbered 1 to {size}.")
     if len(file.segments) != size:
         line = file.segments[min(size, len(file.segments) - 1)].line

@@ -1,32 +1,32 @@
-"""Saving a draft all or nothing, without holding SQLite's one write lock for long.
+"""Saving an import all or nothing, without holding SQLite's one write lock for long.
 
 What is new or changed goes into a hidden collection, in batches that each commit alone. One short
 transaction then reveals it under its name, or merges it into the collection that it extends.
 """
 
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
-from typing import Any
 
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from analysis.batching import batches
 from analysis.errors import InputError
-from stimuli.importers.draft import PASSAGE, TRANSLATION, Draft, Entry
+from stimuli.importers.pending import PASSAGE, TRANSLATION, PendingImport, PendingRow
 from stimuli.models import Collection, Passage, Translation
 from workspace.bulk import column_of, insert_rows
 
 ABANDONED_AFTER = timedelta(hours=6)
 PASSAGES, TRANSLATIONS = Passage._meta.db_table, Translation._meta.db_table
-Staged = list[tuple[Entry, list[Entry]]]
+# Each passage to write, with those of its translations that are new or changed.
+Staged = list[tuple[PendingRow, list[PendingRow]]]
 
 
-def save(draft: Draft, progress: Callable[[int], Any] = lambda passages: None) -> Collection:
+def save(pending: PendingImport, progress: Callable[[int], object] = lambda passages: None) -> Collection:
     for abandoned in Collection._base_manager.filter(staged_at__lt=timezone.now() - ABANDONED_AFTER):
         _discard(abandoned)
-    collection, staged = draft.collection, _staged(draft)
+    collection, staged = pending.collection, _staged(pending)
     staging = Collection.objects.create(name=uuid.uuid4().hex, staged_at=timezone.now())
     try:
         _write(staging, staged, progress)
@@ -45,9 +45,9 @@ def save(draft: Draft, progress: Callable[[int], Any] = lambda passages: None) -
     return collection
 
 
-def _staged(draft: Draft) -> Staged:
+def _staged(pending: PendingImport) -> Staged:
     staged = []
-    for passage in draft.passages.values():
+    for passage in pending.passages.values():
         translations = [each for each in passage.translations.values() if each.is_new or each.changes()]
         for translation in translations:
             if not translation.is_new and "label" in translation.changes():
@@ -57,13 +57,14 @@ def _staged(draft: Draft) -> Staged:
     return staged
 
 
-def _values(entry: Entry) -> Any:
-    if entry.is_new:
-        return {**entry.stored, **entry.given}.values()
-    return [entry[name] for name in entry.stored]
+def _values(row: PendingRow) -> Iterable[object]:
+    """Return the values to store, in the order of PASSAGE or TRANSLATION."""
+    if row.is_new:
+        return {**row.stored, **row.given}.values()
+    return [row[name] for name in row.stored]
 
 
-def _write(staging: Collection, staged: Staged, progress: Callable[[int], Any]) -> None:
+def _write(staging: Collection, staged: Staged, progress: Callable[[int], object]) -> None:
     last = 0
     for batch in batches(staged):
         insert_rows(Passage, ["collection", *PASSAGE], [(staging.pk, *_values(each)) for each, _ in batch])
@@ -76,8 +77,8 @@ def _write(staging: Collection, staged: Staged, progress: Callable[[int], Any]) 
         progress(len(batch))
 
 
-def _changed_columns(model: Any, entries: list[Entry]) -> list[str]:
-    fields = {name for entry in entries if not entry.is_new for name in entry.changes()}
+def _changed_columns(model: type[Passage | Translation], rows: list[PendingRow]) -> list[str]:
+    fields = {name for row in rows if not row.is_new for name in row.changes()}
     return [column_of(model, name) for name in sorted(fields)]
 
 

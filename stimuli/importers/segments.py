@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from analysis.errors import InputError
 from analysis.tables import File, read_lines
-from stimuli.importers.draft import tidy
+from stimuli.importers.pending import tidy
 
 ROLES = {"srcset": "source", "refset": "reference", "tstset": "translation"}
 ROOT = re.compile(r"(?i)<(srcset|refset|tstset)\b([^<>]*)>")
@@ -48,12 +48,14 @@ def _attributes(tag: str) -> dict[str, str]:
     return {name.lower(): "".join(values) for name, *values in ATTRIBUTE.findall(tag[:2000])}
 
 
+def _language(code: str) -> str:
+    return code if re.fullmatch("[a-z]{2}", code) else ""
+
+
 def _sgml(name: str, text: str) -> list[Segments]:
     kind, tag = next(ROOT.finditer(text)).groups()
     root = _attributes(tag)
-    source, target = (
-        code if re.fullmatch("[a-z]{2}", code := root.get(key, "")) else "" for key in ("srclang", "trglang")
-    )
+    source, target = _language(root.get("srclang", "")), _language(root.get("trglang", ""))
     series: dict[str, Segments] = {}
     document: dict[str, str] = {}
     line, position, opened = 1, 0, None

@@ -2,48 +2,50 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 from analysis.wording import counted
-from stimuli.importers.draft import Draft, Entry
+from stimuli.importers.pending import PendingImport, PendingRow
 from stimuli.models import HUMAN_SCORES
 
 
-def _count(entries: list[Entry], noun: str) -> str:
-    new = sum(entry.is_new for entry in entries)
-    changed = sum(not entry.is_new and bool(entry.changes()) for entry in entries)
-    if new == len(entries):
+def _count(rows: list[PendingRow], noun: str) -> str:
+    new = sum(row.is_new for row in rows)
+    changed = sum(not row.is_new and bool(row.changes()) for row in rows)
+    if new == len(rows):
         return counted(new, f"new {noun}")
-    return f"{counted(len(entries), noun)} ({new:,} new, {changed:,} updated)"
+    return f"{counted(len(rows), noun)} ({new:,} new, {changed:,} updated)"
 
 
-def summary(draft: Draft) -> list[str]:
-    passages = [passage for passage in draft.passages.values() if passage.given]
-    translations = [translation for _, translation in draft.pairs() if translation.given]
+def summary(pending: PendingImport) -> list[str]:
+    passages = [passage for passage in pending.passages.values() if passage.given]
+    translations = [translation for _, translation in pending.pairs() if translation.given]
     counts = [
-        _count(entries, noun)
-        for entries, noun in ((passages, "passage"), (translations, "translation"))
-        if entries
+        _count(rows, noun) for rows, noun in ((passages, "passage"), (translations, "translation")) if rows
     ]
     lines = [f"{' and '.join(counts)}."]
     if scored := sum(any(each.given.get(name) is not None for name in HUMAN_SCORES) for each in translations):
         lines.append(f"Human scores for {counted(scored, 'translation')}.")
     if empty := sum(each.is_new and not each["text"] for each in translations):
         lines.append(f"{counted(empty, 'empty translation')}.")
-    lines += [f"Replaces the {name} of {number:,}." for name, number in draft.replaced.items() if number]
-    return lines + draft.notes
+    lines += [f"Replaces the {name} of {number:,}." for name, number in pending.replaced.items() if number]
+    return lines + pending.notes
 
 
-def first_rows(draft: Draft, count: int) -> tuple[list[str], list[list[Any]]]:
-    touched: Iterator[tuple[Entry, Any]] = (
-        (passage, translation)
-        for passage in draft.passages.values()
-        for translation in [each for each in passage.translations.values() if each.given] or (None,)
-        if passage.given or translation
-    )
+def _touched(pending: PendingImport) -> Iterator[tuple[PendingRow, PendingRow | None]]:
+    """Yield each translation that the files give, after its passage, and each given passage without one."""
+    for passage in pending.passages.values():
+        translations = [each for each in passage.translations.values() if each.given]
+        for translation in translations:
+            yield passage, translation
+        if passage.given and not translations:
+            yield passage, None
+
+
+def first_rows(pending: PendingImport, count: int) -> tuple[list[str], list[list[object]]]:
+    """Return the columns and rows of a preview, without the columns that are empty in it."""
     rows = []
-    for passage, translation in islice(touched, count):
-        row = {
+    for passage, translation in islice(_touched(pending), count):
+        row: dict[str, object] = {
             "passage": passage["key"],
             **{name: passage[name] for name in ("document", "source", "reference")},
         }

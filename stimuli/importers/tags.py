@@ -4,10 +4,10 @@ import html
 import re
 from difflib import SequenceMatcher
 from itertools import accumulate
-from typing import Any
 
-from stimuli.importers.draft import Entry
+from stimuli.importers.pending import PendingRow
 from stimuli.marks import tagged_errors
+from stimuli.models import ErrorSpan
 
 TAGS = {"OK": "OK", "BAD": "BAD", "0": "OK", "1": "BAD"}
 Spans = list[list[int]]
@@ -20,9 +20,8 @@ def line_field(name: str, start: str) -> str:
     tokens = start.split()[:200]
     if tokens and all(re.fullmatch(r"\d+-\d+", token) for token in tokens):
         return "alignments"
-    if (tokens and all(token in ("OK", "BAD") for token in tokens)) or re.search(
-        r"(?i)[._]tags(\.gz)?\Z", name
-    ):
+    holds_tags = bool(tokens) and all(token in ("OK", "BAD") for token in tokens)
+    if holds_tags or re.search(r"(?i)[._]tags(\.gz)?\Z", name):
         return "source_tags" if re.search(r"(?i)(source|src)[._-]?tags", name) else "tags"
     return ""
 
@@ -47,7 +46,11 @@ def locate(tokens: list[str], text: str) -> Spans:
     spans, last = [], 0
     for start, end in bounds:
         found = [matched[index] for index in range(start, end) if index in matched]
-        spans.append([found[0], last := found[-1] + 1] if found else [last, last])
+        if found:
+            last = found[-1] + 1
+            spans.append([found[0], last])
+        else:
+            spans.append([last, last])
     return spans
 
 
@@ -77,21 +80,21 @@ def _alignments(cell: str, source_words: int, words: int) -> Spans:
     return pairs
 
 
-def word_values(passage: Entry, translation: Entry, cells: dict[str, str]) -> dict[str, Any]:
+def word_values(passage: PendingRow, translation: PendingRow, cells: dict[str, str]) -> dict[str, object]:
     """The fields of a translation that a row's tokens, tags and alignments give."""
     text, source = translation["text"], passage["source"]
     words = locate((cells.get("words") or text).split(), text)
     source_words = locate((cells.get("source_words") or source).split(), source)
-    values: dict[str, Any] = {"words": words, "source_words": source_words}
+    values: dict[str, object] = {"words": words, "source_words": source_words}
     values["alignments"] = _alignments(cells.get("alignments", ""), len(source_words), len(words))
     if cells.get("tags"):
-        values["word_tags"] = _tags(cells["tags"], len(words))
-        values["errors"] = _with_raters(translation["errors"]) + tagged_errors(values["word_tags"], words)
+        tags = values["word_tags"] = _tags(cells["tags"], len(words))
+        values["errors"] = _with_raters(translation["errors"]) + tagged_errors(tags, words)
     if cells.get("source_tags"):
         errors = tagged_errors(_tags(cells["source_tags"], len(source_words)), source_words)
         values["source_errors"] = _with_raters(translation["source_errors"]) + errors
     return values
 
 
-def _with_raters(spans: list[Any]) -> list[Any]:
+def _with_raters(spans: list[ErrorSpan]) -> list[ErrorSpan]:
     return [span for span in spans if "rater" in span]

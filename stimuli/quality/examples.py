@@ -6,11 +6,12 @@ from statistics import fmean
 
 from analysis.errors import InputError
 from analysis.tables import Table, fold, read_table
-from stimuli.importers.draft import tidy
-from stimuli.importers.guessing import complete_mapping, known_names
-from stimuli.importers.mapping import Mapping, parse_mapping
-from stimuli.importers.ratings import Ratings
+from stimuli.importers.pending import tidy
+from stimuli.importers.tables.fields import FIELDS
+from stimuli.importers.tables.guessing import filled_fields, known_names, match_stimuli
+from stimuli.importers.tables.ratings import read_scores
 from stimuli.quality.scale import ScoreScale
+from workspace.matching import ColumnMap, parse_choices
 
 FEWEST_ROWS = 20
 MOST_ROWS = 100_000
@@ -39,11 +40,11 @@ class Examples:
 def read_examples(
     path: Path | str, options: list[str], target: str = "", scale: ScoreScale | None = None
 ) -> Examples:
-    chosen = parse_mapping(options)
+    chosen = parse_choices(options, FIELDS)
     if target:
         chosen["adequacy"] = [target]
     table = read_table(path, known_names(chosen))
-    mapping = complete_mapping(table, chosen)
+    mapping = filled_fields(match_stimuli(table, chosen))
     source, translation = (_text_column(table, mapping, field) for field in ("source", "translation"))
     scored = _target_columns(table, mapping, chosen)
     in_percent = _drop_percent_signs(table, scored)
@@ -70,15 +71,17 @@ def read_examples(
     )
 
 
-def _text_column(table: Table, mapping: Mapping, field: str) -> str:
-    if len(found := mapping.get(field, [])) != 1:
+def _text_column(table: Table, mapping: ColumnMap, field: str) -> str:
+    found = mapping.get(field, [])
+    if len(found) != 1:
         raise InputError(
-            f"Name the column of {table.name} that holds the {field}: --map {field}=COLUMN. {_has(table)}"
+            f"Name the column of {table.name} that holds the {field}: --map {field}=COLUMN. "
+            f"{table.contents()}"
         )
     return found[0]
 
 
-def _target_columns(table: Table, mapping: Mapping, chosen: Mapping) -> list[str]:
+def _target_columns(table: Table, mapping: ColumnMap, chosen: ColumnMap) -> list[str]:
     """What the user mapped, or else raw human scores, which already read as 0 to 100, before z-scores."""
     fields = ("adequacy", "adequacy_z", "fluency", "fluency_z", "score")
     texts = mapping["source"] + mapping["translation"]
@@ -88,9 +91,11 @@ def _target_columns(table: Table, mapping: Mapping, chosen: Mapping) -> list[str
         *(mapping.get(field) for field in fields[:-1]),
         *named,
     ]
-    if not (found := next(filter(None, candidates), None)):
+    found = next(filter(None, candidates), None)
+    if not found:
         raise InputError(
-            f"Name the column of {table.name} that holds the score to learn: --target COLUMN. {_has(table)}"
+            f"Name the column of {table.name} that holds the score to learn: --target COLUMN. "
+            f"{table.contents()}"
         )
     return found
 
@@ -110,9 +115,5 @@ def _drop_percent_signs(table: Table, columns: list[str]) -> bool:
 
 def _means(table: Table, columns: list[str]) -> list[float | None]:
     unknown = [""] * len(table.rows)
-    rows = Ratings(table, {"adequacy": columns}, unknown, unknown).columns["adequacy"]
+    rows = read_scores(table, columns, raters=unknown, pairs=unknown)
     return [fmean(scores.values()) if scores else None for scores in rows]
-
-
-def _has(table: Table) -> str:
-    return f"It has: {', '.join(column[:40] for column in table.columns[:40])}."

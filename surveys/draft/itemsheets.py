@@ -6,7 +6,7 @@ from surveys.models import Block, Item, Question, Study
 
 
 def item_sheet(draft: Study, block: Block) -> tuple[list[str], list[list[str]]]:
-    """Takes a `whole_draft` and one of its blocks."""
+    """Return the columns and rows for one of the blocks of a `whole_draft`."""
     questions = [question for stage in block.stages.all() for question in stage.questions.all()]
     columns = ["item", "source", "reference", "translation"]
     columns += [f"translation: {condition}" for condition in draft.conditions.all()]
@@ -18,7 +18,7 @@ def item_sheet(draft: Study, block: Block) -> tuple[list[str], list[list[str]]]:
 
 
 def lacks_options(question: Question) -> bool:
-    """Whether each item has to bring its own."""
+    """Whether each item has to bring its own options for the question."""
     return question.plugin.has_options and not (question.options_are_translations or coded_options(question))
 
 

@@ -7,24 +7,79 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Model, Prefetch
 
 from analysis.errors import InputError
-from analysis.tables import Table, parse_number
-from analysis.tables.header import fold
+from analysis.tables import File, Table, fold, parse_number, read_table
 from stimuli.models import Passage, Translation
 from surveys.draft.items import MOST_ITEMS, Pick, add_items, conditions_named, remove_items
 from surveys.draft.keys import as_key, free_name
 from surveys.draft.options import coded_options
 from surveys.draft.passages import TYPED, own_collection, tidy
 from surveys.models import Block, Item, Question, Variant, Wording
+from workspace.matching import Matching, TableField, match_columns
 
 PASSAGE_COLUMNS = ("context", "source", "reference", "source_language", "target_language")
 PLAIN_COLUMNS = ("item", "set", *PASSAGE_COLUMNS, "translation")
 WORDING_COLUMN = re.compile(r"(?P<question>.+)_(?P<part>text|answer|bonus|option_?(?P<number>\d{1,3}))")
+USUAL_COLUMNS = ("item", "source", "reference", "translation")
+# The field that takes the columns whose own names say what they hold: wordings, and new conditions.
+SELF_NAMED = "self-named"
+
+
+class Heading(NamedTuple):
+    """What a column holds, as a folded name, and for which condition. That is empty for all of them."""
+
+    name: str
+    condition: str
+
+
+def match_items(file: File, block: Block) -> Matching:
+    """Read a spreadsheet of items, and match its columns by their names."""
+    fields = [TableField(name, rare=name not in USUAL_COLUMNS) for name in PLAIN_COLUMNS]
+    for condition in block.study.conditions.all():
+        fields.append(TableField(f"translation: {condition}", label=f"Translation: {condition}"))
+    table = read_table(file, [each.name for each in fields])
+    questions = _questions(block)
+    matched_by_name = {fold(each.name) for each in fields}
+
+    def names_itself(column: str) -> bool:
+        name, condition = _heading(column)
+        if fold(column) in matched_by_name:
+            return False
+        if name == "translation" or (name in PLAIN_COLUMNS and not condition):
+            return True
+        wording = WORDING_COLUMN.fullmatch(name)
+        return wording is not None and wording["question"] in questions
+
+    matching = match_columns(table, [*fields, TableField(SELF_NAMED, pattern=names_itself, repeatable=True)])
+    matching.refuse_twins()
+    return matching
+
+
+def _questions(block: Block) -> dict[str, Question]:
+    questions = Question.objects.filter(stage__block=block).select_related("scale")
+    return {fold(question.key): question for question in questions}
+
+
+def _heading(text: str) -> Heading:
+    name, _, condition = text.partition(":")
+    name, condition = fold(name), condition.strip()
+    # A translation may bring a new condition, which keeps its spelling.
+    return Heading(name, condition if name == "translation" else condition.lower())
+
+
+def _headings(matching: Matching) -> dict[str, Heading]:
+    """Return what each used column holds, in the table's order."""
+    found = {}
+    for name, columns in matching.columns.items():
+        for column in columns:
+            found[column] = _heading(column if name == SELF_NAMED else name)
+    return {column: found[column] for column in matching.table.columns if column in found}
 
 
 @dataclass
@@ -38,20 +93,20 @@ class ItemRow:
 class ItemTable:
     """Reads and checks the whole table. Nothing is stored until `save`."""
 
-    def __init__(self, table: Table, block: Block) -> None:
+    def __init__(self, matching: Matching, block: Block) -> None:
+        table = matching.table
         self.block = block
-        questions = Question.objects.filter(stage__block=block).select_related("scale")
-        self.questions = {fold(question.key): question for question in questions}
-        self.columns = {name: found for name in table.columns if (found := self._understand(name))}
-        self.ignored = [name for name in table.columns if name and name not in self.columns]
+        self.questions = _questions(block)
+        self.columns = _headings(matching)
+        if not any(name in ("source", "reference", "translation") for name, _ in self.columns.values()):
+            matching.require("translation")
         self._check_layout(table)
         self.rows: list[ItemRow] = []
         problems, keys = [], set()
         for line, cells in table.records():
             try:
-                self.rows.append(
-                    row := self._row({self.columns[name]: tidy(cells[name]) for name in self.columns})
-                )
+                row = self._row({heading: tidy(cells[column]) for column, heading in self.columns.items()})
+                self.rows.append(row)
                 if row.pick.key and row.pick.key.lower() in keys:
                     raise ValueError(f"another row is also named “{row.pick.key}”")
                 keys.add(row.pick.key.lower())
@@ -60,17 +115,7 @@ class ItemTable:
         if problems:
             raise InputError.listing(f"{table.name} was not imported:", problems)
 
-    def _understand(self, column: str) -> tuple[str, str] | None:
-        name, _, condition = column.partition(":")
-        name, condition = fold(name), condition.strip()
-        if name == "translation" or (name in PLAIN_COLUMNS and not condition):
-            return name, condition
-        wording = WORDING_COLUMN.fullmatch(name)
-        return (name, condition.lower()) if wording and wording["question"] in self.questions else None
-
     def _check_layout(self, table: Table) -> None:
-        if not any(name in ("source", "reference", "translation") for name, _ in self.columns.values()):
-            table.require("translation")
         if len({(name, whose.lower()) for name, whose in self.columns.values()}) < len(self.columns):
             raise InputError(f"{table.name} has two columns for the same thing. Remove one.")
         if not 0 < len(table.rows) <= MOST_ITEMS:
@@ -85,8 +130,8 @@ class ItemTable:
                     f"{table.name}: the column “{column}” names a condition that the study lacks."
                 )
 
-    def _row(self, cells: dict[tuple[str, str], str]) -> ItemRow:
-        plain = {name: cells.get((name, ""), "") for name in PLAIN_COLUMNS}
+    def _row(self, cells: dict[Heading, str]) -> ItemRow:
+        plain = {name: cells.get(Heading(name, ""), "") for name in PLAIN_COLUMNS}
         passage = Passage(**{name: plain[name] for name in PASSAGE_COLUMNS})
         key = re.sub(r"^(\d+)(\.0)?$", r"t\1", plain["item"])
         row = ItemRow(Pick(passage, key=key, item_set=plain["set"]))
@@ -106,13 +151,14 @@ class ItemTable:
         row.wordings = list(self._wordings(cells))
         return row
 
-    def _wordings(self, cells: dict[tuple[str, str], str]) -> Iterator[tuple[str, Wording]]:
+    def _wordings(self, cells: dict[Heading, str]) -> Iterator[tuple[str, Wording]]:
+        # By question and condition: the text, answer and bonus by name, and the options by number.
         parts: dict[tuple[str, str], dict[str | int, str]] = defaultdict(dict)
         for (name, whose), text in cells.items():
-            if text and name not in PLAIN_COLUMNS and (column := WORDING_COLUMN.fullmatch(name)):
-                parts[column["question"], whose][
-                    int(column["number"]) if column["number"] else column["part"]
-                ] = text
+            column = WORDING_COLUMN.fullmatch(name)
+            if text and column:
+                part = int(column["number"]) if column["number"] else column["part"]
+                parts[column["question"], whose][part] = text
         for (name, whose), own in parts.items():
             question, options = self.questions[name], _options(own)
             offered = coded_options(question, options or _options(parts.get((name, ""), {})))
@@ -158,7 +204,8 @@ class ItemTable:
         )
         present = {item.key.lower(): item for item in items}
         for row in self.rows:
-            if (item := present.get(row.pick.key.lower())) is None:
+            item = present.get(row.pick.key.lower())
+            if item is None:
                 continue
             shown = filter(None, (item.translation, *(each.translation for each in item.variants.all())))
             by_text = {tidy(each.text): each for each in shown}
@@ -178,18 +225,19 @@ def _options(parts: dict[str | int, str]) -> list[str]:
 
 
 def _answer_key(cell: str, options: list[tuple[int, str]], question: Question) -> list[int]:
-    """Options are named by their text or by their code."""
+    """Return the codes of the options that a cell names, by their text or by their code."""
     by_label = {label.casefold(): code for code, label in options}
     by_code: dict[float | None, int] = {code: code for code, _ in options}
     names = [cell] if cell.casefold() in by_label else re.split(r"[;,]", cell)
     key = []
     for name in filter(None, map(str.strip, names)):
-        found = {by_label.get(name.casefold()), by_code.get(_number(name))} - {None}
+        meanings = (by_label.get(name.casefold()), by_code.get(_number(name)))
+        found = {code for code in meanings if code is not None}
         if len(found) != 1:
             fault = "is one option's text and another's number" if found else "is not one of its options"
             raise ValueError(f"the answer “{name}” to {question} {fault}")
         key.append(found.pop())
-    return key  # type: ignore[return-value]
+    return key
 
 
 def _number(text: str) -> float | None:

@@ -8,14 +8,19 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from analysis.errors import InputError
-from analysis.tables import Table
 from surveys.draft.groups import add_to_every_group
 from surveys.draft.keys import as_key, free_name
 from surveys.draft.rows import next_order, rows_of
 from surveys.models import Block, Question, Scale, Score, Stage, Study
 from surveys.models.fields import LONGEST_KEY
+from workspace.matching import Matching, TableField
 
-COLUMNS = ("name", "text", "reverse", "subscale")
+FIELDS = (
+    TableField("name", "Statements without one are numbered."),
+    TableField("text", "The statement.", required=True),
+    TableField("reverse", "Yes where it is reverse coded."),
+    TableField("subscale", "Each gets its own mean."),
+)
 MOST_QUESTIONS = 200
 YES = {"1", "1.0", "yes", "y", "true", "x", "r", "reverse", "reversed"}
 NO = {"", "0", "0.0", "no", "n", "false"}
@@ -23,7 +28,7 @@ NO = {"", "0", "0.0", "no", "n", "false"}
 
 @dataclass
 class Questionnaire:
-    """Unsaved rows."""
+    """A stage and its questions, none of them saved yet."""
 
     stage: Stage
     questions: list[Question]
@@ -31,14 +36,16 @@ class Questionnaire:
     means: dict[str, list[Question]]
 
 
-def read_questionnaire(table: Table, name: str, scale: Scale) -> Questionnaire:
-    table.require("text")
+def read_questionnaire(matching: Matching, name: str, scale: Scale) -> Questionnaire:
+    matching.require()
+    table = matching.table
     if not 0 < len(table.rows) <= MOST_QUESTIONS:
         raise InputError(f"{table.name} has {len(table.rows):,} rows. Give 1 to {MOST_QUESTIONS}.")
     questions: dict[str, Question] = {}
     means, problems = defaultdict(list), []
-    for number, (line, cells) in enumerate(table.records(), 1):
-        key, text, reverse, subscale = (cells.get(column, "").strip() for column in COLUMNS)
+    columns = [matching.cells(field.name) for field in FIELDS]
+    for number, (line, *cells) in enumerate(zip(table.lines, *columns, strict=True), 1):
+        key, text, reverse, subscale = map(str.strip, cells)
         key = as_key(key or str(number), start=f"{name[: LONGEST_KEY - 4]}_")
         if not text:
             problems.append(f"line {line}: the text is empty")
@@ -105,12 +112,13 @@ def add_questionnaire(
 
 
 def _free_key(name: str, taken: Iterable[str]) -> str:
-    key = free_name(name, taken := list(taken))
+    taken = list(taken)
+    key = free_name(name, taken)
     return key if len(key) <= LONGEST_KEY else free_name(name[: LONGEST_KEY - 3], taken)
 
 
 def _keep_names_apart(study: Study, name: str, questions: Sequence[Question]) -> None:
-    """The same questionnaire may be asked twice, such as before and after."""
+    """Prefix the questions' names if any is taken, as when a questionnaire is asked before and after."""
     taken = {key.lower() for key in rows_of(study, Question).values_list("key", flat=True)}
     if any(question.key.lower() in taken for question in questions):
         for question in questions:

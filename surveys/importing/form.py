@@ -1,51 +1,64 @@
 """The choices offered beside the preview of an uploaded file."""
 
 import hashlib
-from typing import Any
 
 from django import forms
-from django.utils.html import escape
+from django.http import QueryDict
 from django.utils.text import Truncator
 
+from analysis.spec.design import Design
 from analysis.tables import fold
 from surveys.importing import mapping
-from surveys.importing.mapping import Choices
-from surveys.importing.rows import Editions
+from surveys.importing.mapping import DETAILS, Choices
 from surveys.importing.sheet import Sheet
+from workspace.matching import TableField, split_pairs
+from workspace.picker import ColumnPicker
 
-MOST_PICKERS = 40
-DETAIL_LABELS = {
-    "participant": "Participant",
-    "group": "Group",
-    "status": "Finished or not",
-    "seconds": "Seconds taken",
-    "recruiter_id": "Recruiter ID, kept out of exports",
-}
+MOST_MENUS = 40
+# Only our own export has a version and an origin, and it names them so.
+PICKED_DETAILS = ("participant", "group", "status", "seconds", "recruiter_id")
 
 
-class MappingForm(forms.Form):
-    def __init__(self, data: Any, sheet: Sheet, editions: Editions) -> None:
+def response_picker(posted: QueryDict, sheet: Sheet, design: Design) -> ColumnPicker:
+    """Return menus for the details, and for answers without a column if the file has columns to spare."""
+    answers = mapping.answer_fields([design])
+    guess = mapping.match_responses(sheet, answers, {})
+    offered = [DETAILS[name] for name in PICKED_DETAILS if name not in answers]
+    if mapping.unused_columns(sheet, guess):
+        for name in mapping.unfilled_fields(answers, mapping.single_columns(guess))[:MOST_MENUS]:
+            offered.append(TableField(name, Truncator(answers[name].text).chars(100), label=name))
+    return ColumnPicker(posted, guess, offered, captions=sheet.captions)
+
+
+class ReadingForm(forms.Form):
+    """The choices that go with a `response_picker`: what the groups are called, and how to read the rest."""
+
+    def __init__(self, data: QueryDict | None, picker: ColumnPicker, sheet: Sheet, design: Design) -> None:
         super().__init__(data, label_suffix="")
-        self.sheet, design = sheet, editions[-1][1]
-        answers = mapping.answer_fields([design])
-        matched = mapping.match_columns(sheet, answers, {})
-        self.details = [name for name in DETAIL_LABELS if name not in answers]
-        for name in self.details:
-            self._pick(name, DETAIL_LABELS[name], self._columns(sheet.table.columns), matched.get(name))
-        group_column = matched.get("group") if data is None else data.get("group")
-        self._add_groups([group.key for group in design.groups], group_column)
-        self.answers: list[str] = []
-        if spare := mapping.unused_columns(sheet, matched):
-            self._add_answers(answers, mapping.unfilled_fields(answers, matched), spare)
+        self.sheet = sheet
+        self.answers = mapping.answer_fields([design])
+        self.picked = {name: columns[0] if columns else "" for name, columns in picker.chosen().items()}
+        self._add_groups([group.key for group in design.groups], self.picked.get("group"))
+        if not self.answers.keys().isdisjoint(self.picked):
+            self.fields["patterns"] = forms.CharField(
+                label="Many columns at once",
+                required=False,
+                widget=forms.Textarea(attrs={"rows": 3}),
+                help_text="One rule a line, such as t*_trust=Trust_* to read t1_trust from Trust_1.",
+            )
+        if mapping.unused_columns(sheet, picker.guess):
+            self.fields["ignore_others"] = forms.BooleanField(label="Leave out other columns", required=False)
         meanings = [("codes", "Codes"), ("labels", "Labels")]
-        self._pick("values", "Options are given as", meanings, empty="Codes or labels, as fits")
+        self._add_menu("values", "Options are given as", meanings, empty="Codes or labels, as fits")
 
     def choices(self) -> Choices:
         chosen = self.cleaned_data
-        rules = mapping.pairs(filter(str.strip, chosen.get("patterns", "").splitlines()), "FIELD=COLUMN")
-        picked = {name: column for name in self.answers if (column := chosen[f"answer-{name}"])}
+        rules = split_pairs(filter(str.strip, chosen.get("patterns", "").splitlines()), "FIELD=COLUMN")
+        details = {name: column for name, column in self.picked.items() if name not in self.answers}
+        # An answer whose menu is left empty may still get a column from a rule.
+        answers = {name: column for name, column in self.picked.items() if name in self.answers and column}
         return Choices(
-            columns={**{name: chosen[name] for name in self.details}, **dict(rules), **picked},
+            columns=details | dict(rules) | answers,
             groups={value: chosen[field] for value, field in self.group_fields.items() if chosen[field]},
             group=chosen.get("everyone", ""),
             values=chosen["values"],
@@ -54,42 +67,17 @@ class MappingForm(forms.Form):
 
     def _add_groups(self, keys: list[str], column: str | None) -> None:
         groups, known = [(key, key) for key in keys], {"", *map(fold, keys)}
-        values = self.sheet.table.column(column) if column in self.sheet.table.columns else []
+        values = self.sheet.table.column(column) if column else []
         unknown = sorted(value for value in set(map(str.strip, values)) if fold(value) not in known)
         # Named after the value, so that a choice never passes to another when the column changes.
         self.group_fields = {
             value: f"group-{hashlib.sha256(value.encode()).hexdigest()[:12]}"
-            for value in unknown[:MOST_PICKERS]
+            for value in unknown[:MOST_MENUS]
         }
         for value, field in self.group_fields.items():
-            self._pick(field, f"“{Truncator(value).chars(40)}” is the group", groups, empty="Choose")
+            self._add_menu(field, f"“{Truncator(value).chars(40)}” is the group", groups, empty="Choose")
         if not values and len(keys) > 1:
-            self._pick("everyone", "Everyone in the file is in the group", groups, empty="Choose")
+            self._add_menu("everyone", "Everyone in the file is in the group", groups, empty="Choose")
 
-    def _add_answers(self, questions: dict[str, Any], unfilled: list[str], spare: list[str]) -> None:
-        self.answers = unfilled[:MOST_PICKERS]
-        for name in self.answers:
-            self._pick(f"answer-{name}", name, self._columns(spare))
-            self.fields[f"answer-{name}"].help_text = escape(Truncator(questions[name].text).chars(100))
-        if unfilled:
-            self.fields["patterns"] = forms.CharField(
-                label="Many columns at once",
-                required=False,
-                widget=forms.Textarea(attrs={"rows": 3}),
-                help_text="One rule a line, such as t*_trust=Trust_* to read t1_trust from Trust_1.",
-            )
-        self.fields["ignore_others"] = forms.BooleanField(label="Leave out other columns", required=False)
-
-    def _columns(self, columns: list[str]) -> list[tuple[str, str]]:
-        captions = self.sheet.captions
-        return [
-            (name, Truncator(f"{name}: {captions[name]}" if name in captions else name).chars(70))
-            for name in columns
-        ]
-
-    def _pick(
-        self, name: str, label: str, options: Any, initial: Any = None, empty: str = "No column"
-    ) -> None:
-        self.fields[name] = forms.ChoiceField(
-            label=label, choices=[("", empty), *options], initial=initial, required=False
-        )
+    def _add_menu(self, name: str, label: str, options: list[tuple[str, str]], empty: str) -> None:
+        self.fields[name] = forms.ChoiceField(label=label, choices=[("", empty), *options], required=False)

@@ -1,14 +1,14 @@
 """Importing responses that were collected elsewhere: every row is checked before any is stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import NamedTuple
 
 import msgspec
 
 from analysis.errors import InputError
-from analysis.spec.design import all_columns
+from analysis.spec.design import Value, all_columns
 from analysis.tables.files import Source
 from analysis.wording import first_few
 from surveys.draft.drafts import whole_draft
@@ -26,6 +26,14 @@ from workspace.progress import progress_bar
 from workspace.snapshot import snapshot
 
 MOST_CAUSES = 200
+
+
+class StoredParticipant(NamedTuple):
+    origin: str
+    code: str
+    group: str
+    status: str
+    answers: dict[str, Value]
 
 
 def check_responses(study: Study, source: Source, choices: Choices | None = None) -> "ResponseImport":
@@ -53,10 +61,10 @@ class ResponseImport:
 
     def __init__(self, study: Study, editions: Editions, sheet: Sheet, choices: Choices) -> None:
         self.study, self.editions, self.sheet, self.choices = study, editions, sheet, choices
-        self.matched = mapping.match_columns(
-            sheet, mapping.answer_fields(design for _, design in editions), choices.columns
-        )
-        self.unused = mapping.unused_columns(sheet, self.matched)
+        answers = mapping.answer_fields(design for _, design in editions)
+        matching = mapping.match_responses(sheet, answers, choices.columns)
+        self.matched = mapping.single_columns(matching)
+        self.unused = mapping.unused_columns(sheet, matching)
         self.lacking = mapping.unfilled_fields(mapping.answer_fields([editions[-1][1]]), self.matched)
         self.reader = RowReader(sheet, editions, self.matched, choices)
         self._check_header()
@@ -80,7 +88,8 @@ class ResponseImport:
         records = progress_bar("rows", self.records(), len(self.new))
         store_records(self.study, records)
 
-    def sample(self, count: int) -> tuple[list[str], list[list[Any]]]:
+    def sample(self, count: int) -> tuple[list[str], list[list[Value | None]]]:
+        """Return the columns and the first new rows, as they would be stored."""
         columns = list(all_columns([design for _, design in self.editions]))
         rows = [
             [record.code, record.group, record.status, *map(record.answers.get, columns)]
@@ -112,7 +121,8 @@ class ResponseImport:
                 self.counts[record.group, record.status, record.origin] += 1
                 if record.recruiter_id:
                     self.lines_by_recruiter_id[record.recruiter_id].append(line)
-                if (first := self.new.setdefault(record.code, index)) != index:
+                first = self.new.setdefault(record.code, index)
+                if first != index:
                     where = f"line {table.lines[first]}"
                     problems.append(f"the participant {quoted(record.code)} is a duplicate of {where}")
             for problem in problems:
@@ -122,21 +132,25 @@ class ResponseImport:
         self._refuse_if_faulty()
 
     def _set_aside_those_stored(self) -> None:
-        pages = (page for _, design, *_ in self.editions for page in design.pages)
+        """Leave out participants whom the study has already, and note those whose rows differ."""
+        pages = (page for _, design in self.editions for page in design.pages)
         measures = {q.name for page in pages for q in page.questions if q.source == "measure"}
-        for origin, code, *stored in _stored_rows(self.study):
-            if (index := self.new.pop(code, None)) is None:
-                continue
-            record, (group, status, answers) = self._record(index), stored
+        for stored in _stored_among(self.study, self.new):
+            index = self.new.pop(stored.code)
+            record = self._record(index)
             self.counts[record.group, record.status, record.origin] -= 1
-            before = msgspec.json.decode(queries.merged(answers))
-            before = {"group": group, "status": status, "origin": origin, **before}
+            before = {
+                "group": stored.group,
+                "status": stored.status,
+                "origin": stored.origin,
+                **stored.answers,
+            }
             now = {"group": record.group, "status": record.status, "origin": record.origin, **record.answers}
             # Measures are computed at export, so the file has some that were never stored.
             now = {name: value for name, value in now.items() if name in before or name not in measures}
             if now != before:
                 name = next(name for name in now | before if now.get(name) != before.get(name))
-                cause = f"the participant {quoted(code)} is already stored, with a different “{name}”"
+                cause = f"the participant {quoted(stored.code)} is already stored, with a different “{name}”"
                 self._lines_by_cause[cause].append(self.sheet.table.lines[index])
 
     def _record(self, index: int) -> Record:
@@ -152,13 +166,18 @@ class ResponseImport:
             raise InputError.listing(f"Nothing was imported from {self.sheet.table.name}:", problems)
 
 
-def _stored_rows(study: Study) -> Iterator[tuple[Any, ...]]:
+def _stored_among(study: Study, codes: Container[str]) -> Iterator[StoredParticipant]:
     with snapshot() as alias:
         for origin in ("imported", "simulated"):
             batches = queries.batches(StudyData(study, origin == "simulated", alias), queries.WIDE)
             for code, group, status, _, _, answers in chain.from_iterable(batches):
-                yield origin, code, group, status, answers
+                if code in codes:
+                    decoded = msgspec.json.decode(queries.merged(answers))
+                    yield StoredParticipant(origin, code, group, status, decoded)
 
 
 def _also(lines: list[int]) -> str:
-    return f" (also line{'s' * (len(lines) > 1)} {first_few(lines, 3)})" if lines else ""
+    if not lines:
+        return ""
+    noun = "line" if len(lines) == 1 else "lines"
+    return f" (also {noun} {first_few(lines, 3)})"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import TypeVar
 
 from analysis.spec.design import Design
 from analysis.tables import fold, is_missing, parse_number
@@ -14,6 +14,7 @@ from surveys.models import Participant, Version
 from surveys.questions import cells
 from surveys.records.storing import Record
 
+Detail = TypeVar("Detail")
 Editions = list[tuple[Version, Design]]
 
 LONGEST_CODE, LONGEST_RECRUITER_ID = 100, 200
@@ -47,22 +48,26 @@ class RowReader:
     def read(self, line: int, row: Sequence[str], problems: list[str]) -> Record | None:
         """Adds the cause of everything that is wrong with the row to `problems`."""
 
-        def detail(name: str, read: Callable[..., Any], *context: Any) -> Any:
+        def detail(name: str, read: Callable[[str | None], Detail]) -> Detail | None:
+            """Read one cell, which is None if the file has no such column."""
             try:
-                return read(row[self.details[name]] if name in self.details else None, *context)
+                return read(row[self.details[name]] if name in self.details else None)
             except ValueError as cause:
-                return problems.append(str(cause))
+                problems.append(str(cause))
+                return None
 
         code, status = detail("participant", _code), detail("status", self.status)
         origin, seconds = detail("origin", self.origin), detail("seconds", self._seconds)
-        recruiter_id = detail("recruiter_id", _recruiter_id)
-        if not (number := detail("version", self.version)) or not (
-            group := detail("group", self.group, number)
-        ):
+        recruiter_id = detail("recruiter_id", _recruiter_id) or ""
+        number = detail("version", self.version)
+        if not number:
+            return None
+        group = detail("group", lambda cell: self.group(cell, number))
+        if not group:
             return None
         reader = self.answer_reader(number, group)
         answers = reader.read(row, problems)
-        if problems:
+        if problems or code is None or origin is None:
             return None
         lacking = reader.unanswered(answers)
         if status == "complete" and lacking:
@@ -70,10 +75,16 @@ class RowReader:
             problems.append(f"the status is complete, but required answers are missing: {named}")
         if status == "withdrawn" and answers:
             problems.append("the status is withdrawn, but the row has answers; remove them")
-        status = status or ("incomplete" if lacking or not answers else "complete")
-        origin = "simulated" if line in self.sheet.generated_lines else origin
-        extras = {"seconds": seconds, "recruiter_id": "" if status == "withdrawn" else recruiter_id}
-        return Record(code, group, status, answers, self.versions[number], origin, **extras)
+        if not status:
+            status = "incomplete" if lacking or not answers else "complete"
+        if status == "withdrawn":
+            recruiter_id = ""
+        if line in self.sheet.generated_lines:
+            origin = "simulated"
+        version = self.versions[number]
+        return Record(
+            code, group, status, answers, version, origin, seconds=seconds, recruiter_id=recruiter_id
+        )
 
     def _answer_reader(self, number: int, group: str) -> AnswerReader:
         design = self.designs[number]
@@ -83,7 +94,8 @@ class RowReader:
     def _version(self, cell: str | None) -> int:
         if cell is None or is_missing(cell):
             return max(self.versions)
-        if (number := cells.whole_number(cell)) is None:
+        number = cells.whole_number(cell)
+        if number is None:
             raise ValueError(f"{cells.quoted(cell)} is not the number of a version")
         if number not in self.versions:
             self.absent_versions.add(number)
@@ -95,9 +107,8 @@ class RowReader:
         value = (cell or "").strip() or self.choices.group
         if not value and len(keys) == 1:
             return keys[0]
-        value = self.group_values.get(fold(value)) or self.group_values.get(
-            str(cells.whole_number(value)), value
-        )
+        as_number = str(cells.whole_number(value))  # A spreadsheet may write 2 as 2.0.
+        value = self.group_values.get(fold(value)) or self.group_values.get(as_number, value)
         found = [key for key in keys if key == value] or [key for key in keys if fold(key) == fold(value)]
         if len(found) != 1:
             fault = f"the group {cells.quoted(value)} is unknown" if value else "the group is missing"
@@ -116,8 +127,9 @@ class RowReader:
         return seconds
 
 
-def _code(cell: str) -> str:
-    if not (code := cell.strip()):
+def _code(cell: str | None) -> str:
+    code = (cell or "").strip()
+    if not code:
         raise ValueError("the participant is missing")
     if len(code) > LONGEST_CODE:
         raise ValueError(f"the participant {cells.quoted(code)} is over {LONGEST_CODE} characters long")
@@ -135,15 +147,18 @@ def _recruiter_id(cell: str | None) -> str:
 def _status(cell: str | None) -> str | None:
     if cell is None:
         return None
-    if (finished := cells.truth(cell)) is not None:
+    finished = cells.truth(cell)
+    if finished is not None:
         return "complete" if finished else "incomplete"
-    if (word := fold(cell).rstrip(".")) not in STATUSES:
+    word = fold(cell).rstrip(".")
+    if word not in STATUSES:
         fault = f"the status {cells.quoted(cell)} is unknown" if cell.strip() else "the status is missing"
         raise ValueError(f"{fault}; use one of {', '.join(Participant.Status.values)}")
     return STATUSES[word]
 
 
 def _origin(cell: str | None) -> str:
-    if (word := fold(cell or "")) not in ORIGINS:
+    word = fold(cell or "")
+    if word not in ORIGINS:
         raise ValueError(f"the origin {cells.quoted(cell or '')} is not live, imported or simulated")
     return ORIGINS[word]

@@ -6,15 +6,11 @@ from dataclasses import dataclass, field
 
 from analysis.tables import Table, fold, read_table
 from analysis.tables.files import Source
-
-
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, fold(name)))
-
+from analysis.tables.header import letters_of
 
 # What Qualtrics adds to every export. These columns hold no answers, and some identify people.
 QUALTRICS_COLUMNS = {
-    _letters(name)
+    letters_of(name)
     for name in (
         *("StartDate", "EndDate", "RecordedDate", "Duration (in seconds)", "Status", "Progress", "Finished"),
         *("ResponseId", "ResponseSet", "IPAddress", "DistributionChannel", "UserLanguage"),
@@ -42,7 +38,7 @@ class Sheet:
 
 def read_sheet(source: Source, names: Iterable[str]) -> Sheet:
     # Qualtrics' names must not be looked for: its older layout has them in the second row.
-    expect = [name for name in names if _letters(name) not in QUALTRICS_COLUMNS]
+    expect = [name for name in names if letters_of(name) not in QUALTRICS_COLUMNS]
     sheet = Sheet(read_table(source, expect, repeated_names=True))
     table = sheet.table
     _name_legacy_columns(sheet)
@@ -52,8 +48,8 @@ def read_sheet(source: Source, names: Iterable[str]) -> Sheet:
         if seen[name] > 1:
             sheet.repeated.add(name)
             table.columns[index] = f"{name} ({seen[name]})"
-    if {"responseid", "finished"} <= set(map(_letters, table.columns)):
-        sheet.bookkeeping |= {name for name in table.columns if _letters(name) in QUALTRICS_COLUMNS}
+    if {"responseid", "finished"} <= set(map(letters_of, table.columns)):
+        sheet.bookkeeping |= {name for name in table.columns if letters_of(name) in QUALTRICS_COLUMNS}
         _drop_extra_headers(sheet)
         _sort_out_test_runs(sheet)
     return sheet
@@ -70,9 +66,10 @@ def _name_legacy_columns(sheet: Sheet) -> None:
 
 def _drop_extra_headers(sheet: Sheet) -> None:
     table = sheet.table
-    finished = table.column(next(name for name in table.columns if _letters(name) == "finished"))
+    finished = table.column(next(name for name in table.columns if letters_of(name) == "finished"))
     top = [fold(cell) for cell in finished[:2]]
-    count = max((n for n, cell in enumerate(top, 1) if cell == "finished" or "importid" in cell), default=0)
+    headers = [number for number, cell in enumerate(top, 1) if cell == "finished" or "importid" in cell]
+    count = max(headers, default=0)
     if count and "importid" not in top[0]:
         sheet.captions = dict(zip(table.columns, table.rows[0], strict=True))
     del table.rows[:count], table.lines[:count]

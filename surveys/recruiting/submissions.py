@@ -4,8 +4,10 @@ from analysis.errors import InputError
 from analysis.tables import File, fold, read_table
 from surveys.recruiters import PLAUSIBLE_ID
 from surveys.recruiting.classifying import RETURNED
+from workspace.matching import Matching, TableField, match_columns
 
 COLUMNS = ID, STATUS = "Participant id", "Status"
+FIELDS = (TableField(ID, label="Participant ID", required=True), TableField(STATUS, required=True))
 AWAITING_REVIEW, APPROVED, REJECTED = "awaiting review", "approved", "rejected"
 STATUSES = (
     *("reserved", "active", "timed out", "screened out", "partially approved"),
@@ -15,13 +17,17 @@ STATUSES = (
 GIVEN_UP = ("reserved", "timed out", RETURNED)
 
 
-def read_submissions(file: File) -> dict[str, str]:
+def match_submissions(file: File) -> Matching:
+    return match_columns(read_table(file, COLUMNS, repeated_names=True), FIELDS)
+
+
+def read_submissions(matching: Matching) -> dict[str, str]:
     """Return each participant's status, by their ID in lower case."""
-    table = read_table(file, COLUMNS, repeated_names=True)
-    table.require(*COLUMNS)
+    matching.require()
+    table = matching.table
     statuses: dict[str, str] = {}
     problems = []
-    for line, given_id, given_status in zip(table.lines, *map(table.column, COLUMNS), strict=True):
+    for line, given_id, given_status in zip(table.lines, *map(matching.cells, COLUMNS), strict=True):
         person, status = given_id.strip().lower(), fold(given_status).replace("_", " ")
         earlier = statuses.get(person, status)
         if not PLAUSIBLE_ID.fullmatch(person):

@@ -6,11 +6,12 @@ from django.core.management.base import BaseCommand
 from analysis.errors import InputError
 from analysis.tables import File
 from stimuli.importers.inputs import Input, describe_collection, guess_role, prepare
-from stimuli.importers.mapping import FIELDS, parse_mapping
 from stimuli.importers.saving import save
 from stimuli.importers.summary import summary
+from stimuli.importers.tables.fields import FIELDS
 from stimuli.management.options import add_map_option
 from stimuli.models import Collection
+from workspace.matching import parse_choices
 from workspace.progress import progress_bar
 
 
@@ -24,9 +25,8 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("files", nargs="*", metavar="FILE", help="a table, an SGML file or a system's output")
         add("--collection", required=True, metavar="NAME", help="created, or extended if it exists")
-        add_map_option(
-            parser, f"other fields are guessed; FIELD= leaves one out. Fields: {', '.join(FIELDS)}"
-        )
+        fields = ", ".join(field.name for field in FIELDS)
+        add_map_option(parser, f"other fields are guessed; FIELD= leaves one out. Fields: {fields}")
         add("--source", action="append", default=[], metavar="FILE", help="one source segment a line")
         add("--reference", action="append", default=[], metavar="FILE", help="likewise; may be repeated")
         add("--translation", action="append", default=[], metavar="[SYSTEM=]FILE", help="likewise")
@@ -53,7 +53,7 @@ class Command(BaseCommand):
     ) -> None:
         # --map takes several values, so it also swallows a file named after them.
         stray = [each for each in mapped if "=" not in each and Path(each).is_file()]
-        mapping = parse_mapping(each for each in mapped if each not in stray)
+        mapping = parse_choices([each for each in mapped if each not in stray], FIELDS)
         inputs = [Input(File.of(path), "source") for path in source]
         inputs += [Input(File.of(path), "reference") for path in reference]
         inputs += [_translation_input(option, system) for option in translation]
@@ -67,11 +67,11 @@ class Command(BaseCommand):
         name = collection.strip()
         target = Collection.objects.filter(name=name).first() or Collection(name=name)
         describe_collection(target, inputs, provenance, licence)
-        draft = prepare(target, inputs, languages)
-        first, *rest = summary(draft)
+        pending = prepare(target, inputs, languages)
+        first, *rest = summary(pending)
         if not preview:
-            with progress_bar("passages", total=len(draft.passages)) as bar:
-                save(draft, bar.update)
+            with progress_bar("passages", total=len(pending.passages)) as bar:
+                save(pending, bar.update)
         verb = "Would import" if preview else "Imported"
         self.stdout.write("\n".join([f"{verb} into “{name}”: {first}", *rest]))
 

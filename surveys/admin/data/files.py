@@ -1,6 +1,5 @@
 """A study's Data tab: downloads, and the upload of responses collected elsewhere."""
 
-import re
 from functools import cached_property
 
 from django.contrib import messages
@@ -8,12 +7,11 @@ from django.db.models import Count
 from django.http import FileResponse, Http404, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 
-from analysis.errors import InputError
 from surveys.admin.frame import study_page, to_page
 from surveys.draft.rows import rows_of
 from surveys.exporting import bundle
 from surveys.exporting.records import record_files
-from surveys.importing.form import MappingForm
+from surveys.importing.form import ReadingForm, response_picker
 from surveys.importing.mapping import Choices
 from surveys.importing.responses import ResponseImport, editions_for_data, read_responses
 from surveys.importing.rows import Editions
@@ -23,6 +21,7 @@ from surveys.models import Study, Task
 from surveys.review.intake import store_import
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
+from workspace.picker import ColumnPicker
 from workspace.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
 
 DOWNLOADS = {
@@ -74,7 +73,7 @@ def upload(request: AdminRequest, study: Study) -> HttpResponse:
     return ResponseUpload(request, study).respond()
 
 
-class ResponseUpload(UploadFlow[Study, MappingForm]):
+class ResponseUpload(UploadFlow[Study, ReadingForm]):
     title = "Import responses"
     help = (
         "A table with one row for each participant: laid out like wide.csv, or as Qualtrics exports it. "
@@ -86,23 +85,24 @@ class ResponseUpload(UploadFlow[Study, MappingForm]):
     def editions(self) -> Editions:
         return editions_for_data(self.target)
 
-    def explain(self, error: InputError) -> str:
-        # Messages name command-line options in brackets. Here the form below stands for them.
-        return re.sub(r" \(--[^)]*\)", "", str(error))
-
     def sheet(self, files: Files) -> Sheet:
         self._sheet = self._sheet or read_responses(files["file"][0], self.editions, Choices())
         return self._sheet
 
-    def mapping_form(self, files: Files, data: QueryDict | None) -> MappingForm:
-        return MappingForm(data, self.sheet(files), self.editions)
+    def make_picker(self, files: Files) -> ColumnPicker:
+        _, design = self.editions[-1]
+        return response_picker(self.request.POST, self.sheet(files), design)
 
-    def preview(self, files: Files, form: MappingForm) -> Preview:
+    def choices_form(self, files: Files, data: QueryDict | None) -> ReadingForm:
+        _, design = self.editions[-1]
+        return ReadingForm(data, self.picker_for(files), self.sheet(files), design)
+
+    def preview(self, files: Files, form: ReadingForm) -> Preview:
         checked = ResponseImport(self.target, self.editions, self.sheet(files), form.choices())
         lines = [f"This adds {participants(len(checked.new))}.", *summary(checked)]
         return Preview(lines, *checked.sample(PREVIEW_ROWS))
 
-    def apply(self, files: Files, form: MappingForm) -> HttpResponse:
+    def apply(self, files: Files, form: ReadingForm) -> HttpResponse:
         checked = ResponseImport(self.target, self.editions, self.sheet(files), form.choices())
         store_import(checked)
         messages.success(self.request, f"Imported {participants(len(checked.new))}.")

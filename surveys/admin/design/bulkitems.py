@@ -1,7 +1,6 @@
 """Items in bulk: from a spreadsheet, from a collection, or from a selection of stimuli sent to a study."""
 
 import io
-from collections.abc import Sequence
 
 from django import forms
 from django.contrib import messages
@@ -20,11 +19,12 @@ from surveys.admin.frame import page_url, study_page, to_page
 from surveys.draft.drafts import whole_draft
 from surveys.draft.items import MOST_ITEMS, add_items, picks_from
 from surveys.draft.itemsheets import item_sheet
-from surveys.draft.itemtables import PLAIN_COLUMNS, ItemTable
+from surveys.draft.itemtables import ItemTable, match_items
 from surveys.models import Block, Study
 from workspace.access import Role
 from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
+from workspace.picker import ColumnPicker
 from workspace.uploads import Files, Preview, UploadFlow
 
 PASSAGES_A_PAGE = 50
@@ -55,22 +55,25 @@ class ItemUpload(UploadFlow[Block, ReplaceForm | None]):
     confirm_label = "Import the items"
     template = "admin/study/design/item_import.html"
 
-    def expect(self) -> Sequence[str]:
-        return [*PLAIN_COLUMNS, *(f"translation: {each}" for each in self.target.study.conditions.all())]
+    def make_picker(self, files: Files) -> ColumnPicker:
+        guess = match_items(files["file"][0], self.target)
+        # Wordings get no menus: there may be hundreds, and their columns' names say what they are.
+        offered = [field for field in guess.fields.values() if not field.pattern]
+        return ColumnPicker(self.request.POST, guess, offered)
 
     def _clashes(self, items: ItemTable) -> list[str]:
         present = {key.lower() for key in self.target.items.values_list("key", flat=True)}
         return [row.pick.key for row in items.rows if row.pick.key.lower() in present]
 
-    def mapping_form(self, files: Files, data: QueryDict | None) -> ReplaceForm | None:
+    def choices_form(self, files: Files, data: QueryDict | None) -> ReplaceForm | None:
         if not self.target.items.exists():
             return None
-        clash = data is None and bool(self._clashes(ItemTable(self.table(files), self.target)))
+        clash = data is None and bool(self._clashes(ItemTable(self.matching(files), self.target)))
         return ReplaceForm(data, initial={"replace": clash})
 
     def preview(self, files: Files, form: ReplaceForm | None) -> Preview:
-        table = self.table(files)
-        items = ItemTable(table, self.target)
+        matching = self.matching(files)
+        items = ItemTable(matching, self.target)
         summary = [f"This adds {counted(len(items.rows), 'item')} to block “{self.target}”."]
         if form and form.cleaned_data["replace"]:
             summary.append(
@@ -83,14 +86,11 @@ class ItemUpload(UploadFlow[Block, ReplaceForm | None]):
             )
         if items.new_conditions:
             summary.append(f"New conditions: {', '.join(items.new_conditions)}.")
-        if items.ignored:
-            summary.append(f"These columns are not understood, and are left out: {', '.join(items.ignored)}.")
-        return Preview(summary, table.columns, table.rows)
+        return Preview([*summary, *matching.left_out()], matching.table.columns, matching.table.rows)
 
     def apply(self, files: Files, form: ReplaceForm | None) -> HttpResponse:
-        items = ItemTable(self.table(files), self.target).save(
-            replace=bool(form and form.cleaned_data["replace"])
-        )
+        replace = bool(form and form.cleaned_data["replace"])
+        items = ItemTable(self.matching(files), self.target).save(replace=replace)
         messages.success(self.request, f"Imported {counted(len(items), 'item')}.")
         return HttpResponseRedirect(at_block(self.request, self.target))
 

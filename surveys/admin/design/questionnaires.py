@@ -13,7 +13,7 @@ from surveys.admin.frame import study_page
 from surveys.admin.parts import change_url, show_when
 from surveys.draft.keys import as_key
 from surveys.draft.questionnaires import (
-    COLUMNS,
+    FIELDS,
     Questionnaire,
     add_questionnaire,
     questionnaire_from,
@@ -24,6 +24,7 @@ from surveys.models.fields import LinesFormField, validate_key
 from workspace.access import Role
 from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
+from workspace.matching import TableField
 from workspace.uploads import Files, Preview, UploadFlow
 
 LONGEST_NAME = 16
@@ -95,17 +96,17 @@ class QuestionnaireUpload(UploadFlow[Study, TableForm]):
     confirm_label = "Add the questionnaire"
     template = "admin/study/design/questionnaire.html"
 
-    def expect(self) -> Sequence[str]:
-        return COLUMNS
+    def table_fields(self) -> Sequence[TableField]:
+        return FIELDS
 
-    def mapping_form(self, files: Files, data: QueryDict | None) -> TableForm:
+    def choices_form(self, files: Files, data: QueryDict | None) -> TableForm:
         name = as_key(files["file"][0].name.partition(".")[0], "q")[:LONGEST_NAME]
         return TableForm(self.target, data, name)
 
     def _read(self, files: Files, form: TableForm) -> Questionnaire:
         chosen = form.cleaned_data
         scale = chosen["scale"] or Scale(key=chosen["name"], options=chosen["options"])
-        return read_questionnaire(self.table(files), chosen["name"], scale)
+        return read_questionnaire(self.matching(files), chosen["name"], scale)
 
     def preview(self, files: Files, form: TableForm) -> Preview:
         read = self._read(files, form)
@@ -115,10 +116,9 @@ class QuestionnaireUpload(UploadFlow[Study, TableForm]):
             if len(questions) > 1:
                 naming = f" as {name}" if name else ""
                 summary.append(f"The plan gets the mean of {', '.join(map(str, questions))}{naming}.")
-        if ignored := [name for name in self.table(files).columns if name and name not in COLUMNS]:
-            summary.append(f"These columns are not understood, and are left out: {', '.join(ignored)}.")
+        summary += self.matching(files).left_out()
         rows = [(each.key, each.text, "yes" if each.reverse_coded else "no") for each in read.questions]
-        return Preview(summary, COLUMNS[:3], rows)
+        return Preview(summary, ["name", "text", "reverse"], rows)
 
     def apply(self, files: Files, form: TableForm) -> HttpResponse:
         return form.add(self.request, self._read(files, form))

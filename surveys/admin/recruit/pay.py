@@ -18,9 +18,10 @@ from surveys.models import Participant, Study
 from surveys.recruiting import identities, paying
 from surveys.recruiting.log import log
 from surveys.recruiting.reconciling import Reconciliation
-from surveys.recruiting.submissions import COLUMNS, read_submissions
+from surveys.recruiting.submissions import COLUMNS, match_submissions, read_submissions
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
+from workspace.picker import ColumnPicker
 from workspace.responses import text_file
 from workspace.uploads import MOST_UPLOADED_BYTES, Files, Preview, UploadFlow
 
@@ -102,13 +103,22 @@ class SubmissionsForm(forms.Form):
     ) -> None:
         super().__init__(data, files)
         self.stored_name = stored_name
+        self.posted = data or QueryDict()
+        self.picker: ColumnPicker | None = None
 
     def clean_file(self) -> None:
-        """An upload waits in the database for its confirmation, so the demographics are cut off first."""
+        """An upload waits in the database for its confirmation, so the demographics are cut off first.
+
+        For the same reason, a file with other names for its columns is not kept while they are picked.
+        """
         sent = self.cleaned_data["file"]
         try:
             check_size(sent.name, sent.size, MOST_UPLOADED_BYTES)
-            submissions = read_submissions(File(sent.name, sent.read()))
+            matching = match_submissions(File(sent.name, sent.read()))
+            if matching.missing():
+                self.picker = ColumnPicker(self.posted, matching)
+                matching = self.picker.matching()
+            submissions = read_submissions(matching)
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
         kept = b"".join(csv_chunks(COLUMNS, submissions.items()))
@@ -128,11 +138,12 @@ class SubmissionsUpload(UploadFlow[Study, None]):
         super().__init__(request, study)
         self.file_form = functools.partial(SubmissionsForm, identities.upload_name(study))
 
-    def mapping_form(self, files: Files, data: QueryDict | None) -> None:
+    def choices_form(self, files: Files, data: QueryDict | None) -> None:
         return None
 
     def reconcile(self, files: Files) -> Reconciliation:
-        self.reconciliation = Reconciliation(self.target, read_submissions(files["file"][0]))
+        matching = match_submissions(files["file"][0])
+        self.reconciliation = Reconciliation(self.target, read_submissions(matching))
         return self.reconciliation
 
     def preview(self, files: Files, form: None) -> Preview:

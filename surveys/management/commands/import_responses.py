@@ -1,11 +1,12 @@
 from argparse import ArgumentParser
 
 from stimuli.management.options import add_map_option
-from surveys.importing.mapping import Choices, pairs
+from surveys.importing.mapping import Choices
 from surveys.importing.responses import check_responses
 from surveys.importing.summary import participants, summary
 from surveys.management.base import StudyCommand, find_study
 from surveys.review.intake import store_import
+from workspace.matching import split_pairs
 
 
 class Command(StudyCommand):
@@ -47,8 +48,8 @@ class Command(StudyCommand):
         **options: object,
     ) -> None:
         choices = Choices(
-            columns=dict(pairs(mapped, "FIELD=COLUMN")),
-            groups={value: key for key, value in pairs(map_group, "GROUP=VALUE")},
+            columns=dict(split_pairs(mapped, "FIELD=COLUMN")),
+            groups={value: key for key, value in split_pairs(map_group, "GROUP=VALUE")},
             group=group,
             values=values or "",
             ignore_others=ignore_others,

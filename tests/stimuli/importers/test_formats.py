@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.errors import InputError
-from stimuli.importers.mqm import marked_spans, unmarked
+from stimuli.importers.tables.mqm import marked_spans, unmarked
 from stimuli.importers.tags import locate
 from stimuli.models import Collection, Passage, Translation
 

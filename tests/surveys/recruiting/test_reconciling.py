@@ -1,12 +1,13 @@
 import zlib
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analysis.errors import InputError
 from analysis.tables import File
 from surveys.records.storing import Record, store_records
 from surveys.recruiting.reconciling import MISMATCHES, Reconciliation
-from surveys.recruiting.submissions import read_submissions
+from surveys.recruiting.submissions import match_submissions, read_submissions
 from tests.csvfiles import rows_of
 from tests.surveys.recruiting.helpers import (
     actions,
@@ -15,6 +16,7 @@ from tests.surveys.recruiting.helpers import (
     reconcile,
     start,
     upload,
+    url,
     withdraw,
 )
 from tests.visitors import Visitor
@@ -83,7 +85,9 @@ def test_imported_participants_match_by_id_or_code_and_take_no_place(payer, stud
 
 @pytest.mark.parametrize("rows", ["a,RETURNED\nA,Approved\n", "a,APPROVED\na,timed_out\n"])
 def test_a_second_attempt_outweighs_one_given_up(rows):
-    assert read_submissions(File("e.csv", f"participant_id,status\n{rows}".encode())) == {"a": "approved"}
+    assert read_submissions(match_submissions(File("e.csv", f"participant_id,status\n{rows}".encode()))) == {
+        "a": "approved"
+    }
 
 
 @pytest.mark.parametrize(
@@ -100,16 +104,26 @@ def test_a_bad_file_is_refused_with_its_cause(payer, study, content, words):
     assert not Upload.objects.exists()
 
 
+def test_misnamed_columns_are_picked_without_keeping_the_file(payer, study):
+    content = b"Worker,Outcome,Nationality\na,RETURNED,Atlantis\n"
+    assert "choose the file again" in upload(payer, study, content).text
+    assert not Upload.objects.exists()
+    picked = {"column-Participantid": "Worker", "column-Status": "Outcome"}
+    payer.post(url(study, "reconcile"), {"file": SimpleUploadedFile("export.csv", content), **picked})
+    kept = zlib.decompress(Upload.objects.get().data).decode("utf-8-sig")
+    assert kept == "Participant id,Status\na,returned\n"
+
+
 def test_a_file_without_rows_is_refused():
     with pytest.raises(InputError):
-        read_submissions(File("e.csv", b"Participant id,Status\n"))
+        read_submissions(match_submissions(File("e.csv", b"Participant id,Status\n")))
 
 
 def test_a_real_export_joins_the_same_studys_responses(real_data, study):
     folder = real_data / "survey-exports"
     ids = {row["Q1"] for row in rows_of(folder / "qualtrics_current.csv")[2:]} - {""}
     store_records(study, [Record(code, "left", "complete", {}, study.current_version) for code in ids])
-    submissions = read_submissions(File("p.csv", (folder / "prolific_a.csv").read_bytes()))
+    submissions = read_submissions(match_submissions(File.of(folder / "prolific_a.csv")))
     assert len(Reconciliation(study, submissions).matched) == 44
     assert list(submissions.values()).count("returned") == 1
 

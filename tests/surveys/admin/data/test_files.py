@@ -30,7 +30,7 @@ def test_an_upload_is_mapped_previewed_and_only_then_stored(researcher_client, s
     assert b"<b>A" not in first.content
     form = first.context["form"]
     chosen = {name: form[name].value() or "" for name in form.fields}
-    chosen |= {form.group_fields["<b>A"]: "rough", "answer-uses": "Q1", "patterns": "*_gist=G_*"}
+    chosen |= {form.group_fields["<b>A"]: "rough", "column-uses": "Q1", "patterns": "*_gist=G_*"}
 
     preview = researcher_client.post(address, chosen)
     assert preview.context["rows"] == [["x", "rough", "incomplete", "0", "", "2", "", "", ""]]
@@ -43,7 +43,7 @@ def test_an_upload_is_mapped_previewed_and_only_then_stored(researcher_client, s
 
 def test_a_bad_upload_shows_its_line_and_cannot_be_confirmed(researcher_client, study):
     address = upload(researcher_client, study, ["participant", "group", "uses"], ["x", "plain", "7"])
-    page = researcher_client.post(address, {"participant": "participant", "group": "group", "confirm": "1"})
+    page = researcher_client.post(address, {"confirm": "1"})
     assert "line 2: in “uses”, “7” is not among the options" in page.context["problem"]
     assert not study.participants.exists()
 

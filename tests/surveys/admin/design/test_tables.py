@@ -101,6 +101,29 @@ def test_a_questionnaire_brings_its_reverse_coding_and_mean(client, study):
     assert review(study).errors == []
 
 
+def test_a_questionnaires_misnamed_columns_can_be_picked(client, study):
+    table = STATEMENTS.replace("text,reverse", "Texts,Flipped")
+    address = upload(client, page_url(study, "questionnaire"), table, "views.csv")
+    assert "no column “text”. Is it “Texts”?" in problems(client.get(address))
+    save(client, address, {"column-text": "Texts", "column-reverse": "Flipped", "confirm": "yes"})
+    assert row(study, Question, "doubt").text == "I doubt it."
+    assert row(study, Question, "doubt").reverse_coded
+
+
+def test_misnamed_item_columns_can_be_picked_and_wordings_need_no_menus(client, study):
+    table = ITEMS.replace("Reference,Translation,Translation: Misleading", "Refrence,Good,Bad")
+    address = upload(client, item_url(study), table)
+    refusal = client.get(address)
+    assert "no column “translation”" in problems(refusal)
+    assert "gist option 1" not in str(refusal.context["flow"].picker)
+    picked = {"column-translation": "Good", "column-translation:misleading": "Bad"}
+    assert "“Refrence” matches nothing. Is it “reference”?" in client.post(address, picked).text
+    save(client, address, {**picked, "confirm": "yes"})
+    pages = [page_of(study, "n1", condition) for condition in ("control", "misleading")]
+    assert [page.texts[0].text for page in pages] == ["It went up.", "It went down."]
+    assert [page.questions[0].columns[0].right_values for page in pages] == [[1], [2]]
+
+
 def test_an_unclear_reverse_mark_is_refused(client, study):
     preview = upload(client, page_url(study, "questionnaire"), STATEMENTS.replace("Yes", "-1"))
     assert "line 3: write yes or no" in problems(client.get(preview))

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from typing import Any
 
 from analysis.tables import fold
-from stimuli.importers.draft import Entry
-from stimuli.importers.ratings import add_ratings
+from stimuli.importers.pending import PendingRow
+from stimuli.importers.tables.ratings import add_ratings
+from stimuli.models import ErrorSpan
 
 MARK = re.compile("(</?v>)")
 # The weights of Freitag et al. 2021, "Experts, Errors, and Context". Critical is a later addition.
@@ -47,11 +47,11 @@ def penalty(category: str, severity: str) -> float:
 
 class Annotations:
     def __init__(self) -> None:
-        self.penalties: dict[Entry, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-        self.spans: dict[tuple[Entry, str], list[dict[str, Any]]] = defaultdict(list)
+        self.penalties: dict[PendingRow, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        self.spans: dict[tuple[PendingRow, str], list[ErrorSpan]] = defaultdict(list)
 
     def add(
-        self, translation: Entry, source: str, text: str, category: str, severity: str, rater: str
+        self, translation: PendingRow, source: str, text: str, category: str, severity: str, rater: str
     ) -> None:
         self.penalties[translation][rater] += penalty(category, severity)
         if fold(severity) == "no_error":
@@ -59,14 +59,17 @@ class Annotations:
         found = {"errors": marked_spans(text), "source_errors": marked_spans(source)}
         if not any(found.values()):
             found["errors"] = [(0, len(translation["text"]))]
-        about = {"category": category, "severity": severity, "rater": rater}
         for field, spans in found.items():
-            self.spans[translation, field] += [{"start": start, "end": end, **about} for start, end in spans]
+            self.spans[translation, field] += [
+                ErrorSpan(start=start, end=end, category=category, severity=severity, rater=rater)
+                for start, end in spans
+            ]
 
     def finish(self) -> None:
         """A rater's annotations take the place of their earlier ones, and of nobody else's."""
         for translation, penalties in self.penalties.items():
             add_ratings(translation, "mqm", penalties)
-            for field in ("errors", "source_errors"):
-                kept = [span for span in translation[field] if span.get("rater") not in penalties]
+            earlier = {"errors": translation["errors"], "source_errors": translation["source_errors"]}
+            for field, spans in earlier.items():
+                kept = [span for span in spans if span.get("rater") not in penalties]
                 translation.given[field] = kept + self.spans[translation, field]

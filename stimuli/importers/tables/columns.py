@@ -1,23 +1,29 @@
 """A mapped table, seen as one list of values for each field."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 from analysis.tables import Table, fold
-from stimuli.importers import keys, mqm
-from stimuli.importers.draft import Draft, tidy
 from stimuli.importers.languages import language, language_pair
-from stimuli.importers.mapping import TEXTS, Mapping
+from stimuli.importers.pending import PendingImport, tidy
+from stimuli.importers.tables import keys, mqm
+from stimuli.importers.tables.fields import TEXTS
+from workspace.matching import ColumnMap
 
 DEFAULT_SYSTEM = "mt"
 
 
-class Columns:
+class MappedTable:
     def __init__(
-        self, draft: Draft, table: Table, mapping: Mapping, system: str, languages: tuple[str, str]
+        self,
+        pending: PendingImport,
+        table: Table,
+        mapping: ColumnMap,
+        system: str,
+        languages: tuple[str, str],
     ) -> None:
-        self.draft, self.table, self.mapping = draft, table, mapping
+        self.pending, self.table, self.mapping = pending, table, mapping
         self.system, self.default_languages = system, languages
         self.columns: dict[str, list[str]] = {}
         self.is_mqm = "severity" in mapping
@@ -25,13 +31,14 @@ class Columns:
 
     @cached_property
     def is_wide(self) -> bool:
+        """Whether each system has a column of its own."""
         return len(self.mapping.get("translation", ())) > 1
 
     def column(self, name: str) -> list[str]:
+        """Return a column's tidied cells, or empty ones for the empty name."""
         if name not in self.columns:
-            self.columns[name] = (
-                list(map(tidy, self.table.column(name))) if name else [""] * len(self.table.rows)
-            )
+            cells = self.table.column(name) if name else [""] * len(self.table.rows)
+            self.columns[name] = list(map(tidy, cells))
         return self.columns[name]
 
     def cells(self, field: str) -> list[str]:
@@ -39,10 +46,13 @@ class Columns:
 
     @cached_property
     def texts(self) -> dict[str, list[str]]:
-        return {f: list(map(mqm.unmarked, self.cells(f))) if self.is_mqm else self.cells(f) for f in TEXTS}
+        if self.is_mqm:
+            return {field: list(map(mqm.unmarked, self.cells(field))) for field in TEXTS}
+        return {field: self.cells(field) for field in TEXTS}
 
     @cached_property
     def languages(self) -> list[tuple[str, str]]:
+        """Each row's two languages: from its cells, else as given, else from a header such as cs, en."""
         named = [fold(self.mapping.get(field, [""])[0]) for field in ("source", "reference")]
         in_header = named if all(len(name) == 2 and name.isalpha() for name in named) else ["", ""]
         usual = [given or name for given, name in zip(self.default_languages, in_header, strict=True)]
@@ -53,8 +63,8 @@ class Columns:
                 first, second = language_pair(pair)
                 found.append((language(source) or first or usual[0], language(target) or second or usual[1]))
             except ValueError as error:
-                self.draft.refuse((self.table.name, line), str(error))
-        self.draft.check()
+                self.pending.refuse((self.table.name, line), str(error))
+        self.pending.check()
         return found
 
     @cached_property
@@ -85,9 +95,11 @@ class Columns:
     def passage_keys(self) -> list[str]:
         if "passage" in self.mapping:
             return keys.keys_from_ids(
-                self.draft, self.ids, list(zip(self.pairs, self.cells("document"), strict=True))
+                self.pending, self.ids, list(zip(self.pairs, self.cells("document"), strict=True))
             )
-        texts: dict[str, Any] = {f: self.texts[f] for f in ("source", "reference") if f in self.mapping}
+        texts: dict[str, Sequence[str]] = {
+            f: self.texts[f] for f in ("source", "reference") if f in self.mapping
+        }
         if not texts:
             first = self.mapping["translation"][:1] * len(self.ids)
             texts = {"text": self.texts["translation"], "system": first if self.is_wide else self.systems}
@@ -97,7 +109,7 @@ class Columns:
             if len(set(self.pairs)) > 1:
                 texts["source_language"], texts["target_language"] = zip(*self.languages, strict=True)
         voices = None if self.is_mqm else list(zip(self.systems, self.cells("rater"), strict=True))
-        return keys.keys_from_texts(self.draft, texts, voices)
+        return keys.keys_from_texts(self.pending, texts, voices)
 
     @cached_property
     def ids_are_numbers(self) -> bool:

@@ -5,12 +5,12 @@ from collections import Counter
 from functools import cached_property
 
 from analysis.errors import InputError
-from stimuli.importers import mqm
-from stimuli.importers.columns import Columns
-from stimuli.importers.draft import Entry, Place
-from stimuli.importers.mapping import TEXTS
-from stimuli.importers.ratings import Ratings
+from stimuli.importers.pending import FileLine, PendingRow
 from stimuli.importers.systems import KnownSystems
+from stimuli.importers.tables import mqm
+from stimuli.importers.tables.columns import MappedTable
+from stimuli.importers.tables.fields import TEXTS
+from stimuli.importers.tables.ratings import TableRatings
 from stimuli.importers.tags import word_values
 from stimuli.models import HUMAN_SCORES
 
@@ -18,11 +18,11 @@ WORD_FIELDS = ("words", "tags", "source_words", "source_tags", "alignments")
 OF_ONE_TRANSLATION = {*HUMAN_SCORES, *WORD_FIELDS, "label", "score", "attribute", "severity"}
 
 
-class TableImport(Columns):
+class TableImport(MappedTable):
     def run(self) -> None:
         self._check_mapping()
-        ratings = Ratings(self.table, self.mapping, self.cells("rater"), self.pairs)
-        self.known = KnownSystems(self.draft)
+        ratings = TableRatings(self.table, self.mapping, self.cells("rater"), self.pairs)
+        self.known = KnownSystems(self.pending)
         annotations = mqm.Annotations()
         word_fields = [field for field in WORD_FIELDS if field in self.mapping]
         for index, (line, key) in enumerate(zip(self.table.lines, self.passage_keys(), strict=True)):
@@ -30,18 +30,18 @@ class TableImport(Columns):
             try:
                 passage = self._passage(key, index, place)
                 translation = self._translation(passage, index, place)
-                ratings.add(self.draft, translation, index, place)
+                ratings.add(self.pending, translation, index, place)
                 if translation and self.is_mqm:
                     fields = ("source", "translation", "category", "severity", "rater")
                     annotations.add(translation, *(self.cells(field)[index] for field in fields))
                 if translation and word_fields:
                     cells = {field: self.cells(field)[index] for field in word_fields}
-                    self.draft.give(translation, place, **word_values(passage, translation, cells))
+                    self.pending.give(translation, place, **word_values(passage, translation, cells))
             except ValueError as error:
-                self.draft.refuse(place, str(error))
+                self.pending.refuse(place, str(error))
         self.known.report(self.table)
-        self.draft.check()
-        ratings.finish(self.draft)
+        self.pending.check()
+        ratings.finish(self.pending)
         annotations.finish()
 
     def _check_mapping(self) -> None:
@@ -49,10 +49,10 @@ class TableImport(Columns):
         if not self.table.rows:
             raise InputError(f"{name} has no rows below its header.")
         if not self.brings_texts and not ("passage" in mapped and OF_ONE_TRANSLATION & mapped):
-            columns = ", ".join(column[:40] for column in self.table.columns[:40])
             raise InputError(
                 f"{name} has no column that is recognised as the source, reference or translation, nor IDs "
-                f"with scores. Map them, as in --map translation=COLUMN. Its columns are: {columns}."
+                f"with scores. Say which column holds what (--map translation=COLUMN). "
+                f"{self.table.contents()}"
             )
         if self.is_wide and (shared := sorted({"system", *OF_ONE_TRANSLATION} & mapped)):
             raise InputError(
@@ -60,18 +60,18 @@ class TableImport(Columns):
                 f"Leave the {shared[0]} out (--map {shared[0]}=), or import one system at a time."
             )
 
-    def _passage(self, key: str, index: int, place: Place) -> Entry:
+    def _passage(self, key: str, index: int, place: FileLine) -> PendingRow:
         if "passage" in self.mapping and not self.ids[index]:
             raise ValueError("the passage ID is empty")
         if "rater" in self.mapping and not self.cells("rater")[index]:
             raise ValueError("the rater is empty")
         source, reference, text = (self.texts[field][index] for field in TEXTS)
-        if key not in self.draft.passages and not (source or reference or text):
+        if key not in self.pending.passages and not (source or reference or text):
             raise ValueError("the row has no text" if self.brings_texts else f"there is no passage “{key}”")
         if not self.brings_texts:
-            return self.draft.passages[key]
+            return self.pending.passages[key]
         others = [self.column(name)[index] for name in self.mapping.get("reference", ())[1:]]
-        return self.draft.passage(
+        return self.pending.passage(
             key,
             place,
             source=source,
@@ -93,32 +93,34 @@ class TableImport(Columns):
             return int(cell) if cell else None
         if self.ids_are_numbers:
             return int(self.ids[index])
-        if key not in self.draft.passages:
+        if key not in self.pending.passages:
             self.last_positions[self.cells("document")[index]] += 1
         return self.last_positions[self.cells("document")[index]]
 
     @cached_property
     def last_positions(self) -> Counter[str]:
         last: Counter[str] = Counter()
-        for passage in self.draft.passages.values():
+        for passage in self.pending.passages.values():
             last[passage["document"]] = max(last[passage["document"]], passage["position"] or 0)
         return last
 
-    def _translation(self, passage: Entry, index: int, place: Place) -> Entry | None:
+    def _translation(self, passage: PendingRow, index: int, place: FileLine) -> PendingRow | None:
         if self.is_wide:
             for name in self.mapping["translation"]:
-                self.draft.translation(passage, name, place, text=self.column(name)[index])
+                self.pending.translation(passage, name, place, text=self.column(name)[index])
             return None
         system = self.systems[index]
         if "translation" in self.mapping:
             if not system:
                 raise ValueError("the system is empty")
-        elif OF_ONE_TRANSLATION.isdisjoint(self.mapping) or not (
-            system := self.known.system(passage, system)
-        ):
+        elif OF_ONE_TRANSLATION.isdisjoint(self.mapping):
             return None
+        else:
+            system = self.known.system(passage, system)
+            if not system:
+                return None
         scores = {name: column[index] for name, column in self.metrics.items() if column[index] is not None}
-        return self.draft.translation(
+        return self.pending.translation(
             passage,
             system,
             place,

@@ -6,41 +6,45 @@ from statistics import fmean
 
 from analysis.errors import InputError
 from analysis.tables import Table, is_missing, parse_number
-from stimuli.importers.draft import Draft, Entry, Place
-from stimuli.importers.mapping import Mapping
+from stimuli.importers.pending import FileLine, PendingImport, PendingRow
 from stimuli.models import HUMAN_SCORES
+from workspace.matching import ColumnMap
 
 # Scores listed in one cell do not say who gave them, so they cannot be standardised.
 ANONYMOUS = "#"
 LARGEST = 1e9
-Scores = dict[str, float]  # by rater; the key is empty for a score that is no single rater's
+RaterScores = dict[str, float]  # by rater; the key is empty for a score that is no single rater's
 Repeats = dict[str, list[float]]
 
 
-class Ratings:
-    def __init__(self, table: Table, mapping: Mapping, raters: list[str], pairs: list[str]) -> None:
+class TableRatings:
+    def __init__(self, table: Table, mapping: ColumnMap, raters: list[str], pairs: list[str]) -> None:
         self.columns = {
-            field: _scores(table, mapping[field], raters, pairs) for field in HUMAN_SCORES if field in mapping
+            field: read_scores(table, mapping[field], raters, pairs)
+            for field in HUMAN_SCORES
+            if field in mapping
         }
-        self.gathered: dict[str, dict[Entry, Repeats]] = defaultdict(
+        self.gathered: dict[str, dict[PendingRow, Repeats]] = defaultdict(
             lambda: defaultdict(lambda: defaultdict(list))
         )
         self.left_out: dict[str, Repeats] = defaultdict(lambda: defaultdict(list))
 
-    def add(self, draft: Draft, translation: Entry | None, index: int, place: Place) -> None:
+    def add(
+        self, pending: PendingImport, translation: PendingRow | None, index: int, place: FileLine
+    ) -> None:
         """Scores of a translation that is left out still count toward their rater's mean and spread."""
         for field, column in self.columns.items():
             for rater, score in column[index].items():
                 if abs(score) > LARGEST:
-                    draft.refuse(place, f"the {field} {score:g} is too large to be a rating")
+                    pending.refuse(place, f"the {field} {score:g} is too large to be a rating")
+                elif rater and translation:
+                    self.gathered[field][translation][rater].append(score)
                 elif rater:
-                    (self.gathered[field][translation] if translation else self.left_out[field])[
-                        rater
-                    ].append(score)
+                    self.left_out[field][rater].append(score)
                 elif translation:
-                    draft.give(translation, place, **{field: score})
+                    pending.give(translation, place, **{field: score})
 
-    def finish(self, draft: Draft) -> None:
+    def finish(self, pending: PendingImport) -> None:
         for field, gathered in self.gathered.items():
             for translation, by_rater in gathered.items():
                 scores = {rater: fmean(repeats) for rater, repeats in by_rater.items()}
@@ -50,19 +54,20 @@ class Ratings:
             if not field.endswith("_z") and f"{field}_z" not in self.columns:
                 raters = {rater for by_rater in gathered.values() for rater in by_rater}
                 _standardise(
-                    draft, field, {rater for rater in raters if rater[0] != ANONYMOUS}, self.left_out[field]
+                    pending, field, {rater for rater in raters if rater[0] != ANONYMOUS}, self.left_out[field]
                 )
 
 
-def add_ratings(translation: Entry, scale: str, scores: Scores) -> Scores:
-    """Other raters' earlier scores stay."""
+def add_ratings(translation: PendingRow, scale: str, scores: RaterScores) -> RaterScores:
+    """Add the scores to other raters' earlier ones, and return them all."""
     ratings = translation["ratings"]
     ratings[scale] = {**ratings.get(scale, {}), **scores}
     translation.given["ratings"] = ratings
     return ratings[scale]
 
 
-def _scores(table: Table, columns: list[str], raters: list[str], pairs: list[str]) -> list[Scores]:
+def read_scores(table: Table, columns: list[str], raters: list[str], pairs: list[str]) -> list[RaterScores]:
+    """Return each row's scores on one scale, given each row's rater and language pair."""
     if len(columns) > 1:
         # Files for different language pairs reuse the same column names for different people.
         rows = zip(*map(table.numbers, columns), strict=True)
@@ -81,7 +86,7 @@ def _scores(table: Table, columns: list[str], raters: list[str], pairs: list[str
     return [{} if score is None else {rater: score} for rater, score in zip(raters, scores, strict=True)]
 
 
-def _listed(cell: str, place: str) -> Scores:
+def _listed(cell: str, place: str) -> RaterScores:
     parts = enumerate(cell.strip().strip("[]").split(","), 1)
     try:
         return {f"{ANONYMOUS}{number}": parse_number(part) for number, part in parts if not is_missing(part)}
@@ -89,9 +94,9 @@ def _listed(cell: str, place: str) -> Scores:
         raise InputError(f"{place}: {error}.") from error
 
 
-def _standardise(draft: Draft, scale: str, raters: set[str], left_out: Repeats) -> None:
-    """Over everything that each rater scored in the collection, so the order of imports does not matter."""
-    rated = [(translation, translation["ratings"].get(scale, {})) for _, translation in draft.pairs()]
+def _standardise(pending: PendingImport, scale: str, raters: set[str], left_out: Repeats) -> None:
+    """Set z-scores from all that each rater scored in the collection, whatever the order of imports."""
+    rated = [(translation, translation["ratings"].get(scale, {})) for _, translation in pending.pairs()]
     pools = defaultdict(list, left_out)
     for _, scores in rated:
         for rater, score in scores.items():
@@ -110,6 +115,6 @@ def _standardise(draft: Draft, scale: str, raters: set[str], left_out: Repeats) 
             ]
             translation.given[f"{scale}_z"] = fmean(z) if z else None
     if flat := sorted(raters - norms.keys()):
-        draft.notes.append(
+        pending.notes.append(
             f"No {scale} z-scores from raters whose scores never vary: {', '.join(flat[:10])}."
         )

@@ -1,0 +1,129 @@
+"""Guesses for the fields that the user did not map, from the columns' names and a sample of their values."""
+
+import re
+
+from analysis.tables import Table, fold, is_missing
+from stimuli.importers.tables.fields import FIELDS, TEXTS
+from workspace.matching import ColumnMap, Matching, expected_names
+
+SCALES = {"ad": "adequacy", "adequacy": "adequacy", "fl": "fluency", "fluency": "fluency"}
+# Columns that do not say which scale they are on.
+RAW_NAMES = ("scores", "raw.scr", "raw_score", "score", "rating", "mean")
+Z_NAMES = ("z.scr", "z_mean", "z_score", "meanscore")
+METRICS = ("bleu", "chrf", "ter", "hter", "qe", "comet", "model_scores")
+RATER_COLUMN = re.compile(r"(annotator|rater|judge)_?\d+")
+NUMBERED_REFERENCE = re.compile(r"ref(erence)?_?(\d+|[a-d])")
+REMARKS = ("note", "notes", "comment", "comments")
+SAMPLED = 200
+
+
+def known_names(chosen: ColumnMap) -> list[str]:
+    """Return the names by which the header of a table of stimuli is recognised."""
+    named = [column for columns in chosen.values() for column in columns]
+    return [*expected_names(FIELDS), *RAW_NAMES, *Z_NAMES, *named]
+
+
+def match_stimuli(table: Table, chosen: ColumnMap) -> Matching:
+    """Give the fields their chosen columns, and guess the rest."""
+    matching = Matching(table, FIELDS)
+    matching.choose(chosen)
+    _Guesser(matching).guess()
+    return matching
+
+
+def filled_fields(matching: Matching) -> ColumnMap:
+    """Return only the fields that have a column, in the order of FIELDS."""
+    return {name: matching.columns[name] for name in matching.fields if matching.columns.get(name)}
+
+
+class _Guesser:
+    def __init__(self, matching: Matching) -> None:
+        self.matching = matching
+        self.table, self.columns = matching.table, matching.columns
+        self.sample = self.table.rows[:: len(self.table.rows) // SAMPLED + 1]
+
+    def guess(self) -> None:
+        self.matching.match_names(self._suits)
+        self._extra_references()
+        self._unnamed_scale()
+        if not self.columns.get("translation"):
+            self._one_column_for_each_system()
+        unused = self.matching.unused()
+        metrics = [name for name in unused if fold(name) in METRICS or f"{name}_settings" in unused]
+        self.matching.offer("score", list(filter(self._has_numbers, metrics)))
+        self.matching.match_patterns()
+
+    def _suits(self, field: str, column: str) -> bool:
+        """A column of another kind under a familiar name, such as `adequacy` in words, is left out."""
+        if field == "score":
+            return False  # A column of that name holds human scores, not a metric's.
+        values = self._values(column)
+        if field in TEXTS:
+            return fold(column) == field or not all(map(str.isdigit, values)) or not values
+        if field.removesuffix("_z") in SCALES or field == "position":
+            return not values or self._has_numbers(column)
+        if field in ("tags", "source_tags"):
+            return not values or any(re.match("(?i)(ok|bad|0|1)( |$)", value) for value in values)
+        if field in ("category", "severity"):
+            return all(self.table.find(name) or self.columns.get(name) for name in ("category", "severity"))
+        if field.endswith("_language"):
+            return not all(len(value) > 3 and value.isalpha() for value in values)
+        return True
+
+    def _values(self, column: str) -> list[str]:
+        index = self.table.columns.index(column)
+        return [row[index].strip() for row in self.sample if not is_missing(row[index])]
+
+    def _has_numbers(self, column: str) -> bool:
+        return any(re.match(r"\W{0,2}\d", value) for value in self._values(column))
+
+    def _prose_length(self, column: str) -> float:
+        """The mean length of a column of sentences, and 0 for any other."""
+        values = self._values(column)
+        prose = list(filter(_is_prose, values))
+        is_varied = 4 * len(set(values)) > len(values)
+        if not is_varied or 2 * len(prose) <= len(values):
+            return 0
+        return sum(map(len, prose)) / len(prose)
+
+    def _extra_references(self) -> None:
+        if self.columns.get("reference") == []:
+            return
+        numbered = [name for name in self.matching.unused() if NUMBERED_REFERENCE.fullmatch(fold(name))]
+        first = self.columns.pop("reference", [])
+        self.matching.offer("reference", [*first, *sorted(numbered, key=fold)])
+
+    def _unnamed_scale(self) -> None:
+        """Direct assessment means adequacy, unless the file's name or an ANNOTYPE column says otherwise."""
+        if any(self.columns.get(scale) for scale in SCALES.values()):
+            return
+        if kinds := self.table.find("annotype"):
+            scales = {SCALES.get(fold(value)) for value in set(self.table.column(kinds))}
+        else:
+            words = re.split(r"[^a-z]+", self.table.name.lower())
+            scales = {SCALES[word] for word in words if word in SCALES} or {"adequacy"}
+        scale = scales.pop() if len(scales) == 1 else None
+        if scale:
+            raters = [name for name in self.matching.unused() if RATER_COLUMN.fullmatch(fold(name))]
+            self.matching.offer(scale, raters)
+            self.matching.offer_first(scale, RAW_NAMES, self._suits)
+            self.matching.offer_first(f"{scale}_z", Z_NAMES, self._suits)
+
+    def _one_column_for_each_system(self) -> None:
+        """Take columns of sentences for systems' output, or two named like languages for the passage."""
+        lengths = {name: self._prose_length(name) for name in self.matching.unused()}
+        languages = [name for name in lengths if lengths[name] and re.fullmatch("[a-z]{2}", fold(name))]
+        if len(languages) == 2 and not {"source", "reference"} & self.columns.keys():
+            self.matching.offer("source", languages[:1])
+            self.matching.offer("reference", languages[1:])
+        passage_texts = self.columns.get("reference") or self.columns.get("source")
+        if passage_texts and "system" not in self.columns:
+            shortest = self._prose_length(passage_texts[0]) / 4
+            others = [name for name in self.matching.unused() if fold(name) not in REMARKS]
+            self.matching.offer("translation", [name for name in others if lengths[name] > shortest])
+
+
+def _is_prose(value: str) -> bool:
+    """Whether it could be several words, in any script, and is over a quarter letters."""
+    has_words = " " in value or not value.isascii()
+    return has_words and 4 * sum(map(str.isalpha, value)) > len(value)
