@@ -61,7 +61,7 @@ SONA_CREDIT_PAGE = "/webstudy_credit.aspx?"
 
 
 def url_template(address: str) -> str:
-    """SONA shows its credit URL with a dummy survey code, another tool's placeholder or no code at all."""
+    """Return the address with `{id}` as SONA's survey code, which SONA shows as a dummy or leaves out."""
     if SONA_CREDIT_PAGE not in address.lower():
         return address
     page, _, query = address.partition("?")

@@ -12,7 +12,7 @@ def holds_real_responses(study: Study) -> bool:
 
 
 def delete_study(study: Study) -> None:
-    """Its simulations and test runs go with it, and its own passages unless others rely on them."""
+    """Delete a study with its simulations and test runs, and its passages unless others rely on them."""
     _refuse_real_responses(study)
     delete_participants(study.participants.filter(origin__in=DISPOSABLE))
     with transaction.atomic():
@@ -25,12 +25,12 @@ def delete_study(study: Study) -> None:
             rows.all().delete()
         study.delete()
         if collection and collection.owner_id == study.owner_id:
-            users = (
+            dependants = (
                 Item.objects.filter(passage__collection=collection),
                 collection.editors,
                 collection.analysts,
             )
-            if not any(rows.exists() for rows in users):
+            if not any(rows.exists() for rows in dependants):
                 collection.delete()
 
 

@@ -4,14 +4,42 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Model
 
 from analysis.errors import InputError
 from surveys.draft.drafts import whole_draft
 from surveys.draft.rows import next_order
 from surveys.models import Block, Condition, Group, Item, Run, Study
 
+ONLY_GROUP = "all"
+
 Square = list[list[int]]
+
+
+class PlannedRun(NamedTuple):
+    block: Block
+    condition: Condition | None
+    item_set: str = ""
+
+
+class PlannedGroup(NamedTuple):
+    key: str
+    runs: list[PlannedRun]
+    # The row to edit to change it: the study, for a group that it gets by itself.
+    row: Group | Study
+
+
+def planned_groups(draft: Study) -> Iterator[PlannedGroup]:
+    """Yield the groups of a `whole_draft`. One with none of its own gets a group for each condition."""
+    blocks = {block.pk: block for block in draft.blocks.all()}
+    for group in draft.groups.all():
+        runs = [PlannedRun(blocks[run.block_id], run.condition, run.item_set) for run in group.runs.all()]
+        yield PlannedGroup(group.key, runs, group)
+    if draft.groups.all():
+        return
+    conditions: list[Condition | None] = [*draft.conditions.all()] or [None]
+    for condition in conditions:
+        runs = [PlannedRun(block, condition if block.items.all() else None) for block in blocks.values()]
+        yield PlannedGroup(condition.key if condition else ONLY_GROUP, runs, draft)
 
 
 def cyclic_square(size: int) -> Square:
@@ -19,7 +47,7 @@ def cyclic_square(size: int) -> Square:
 
 
 def williams_square(size: int) -> Square:
-    """Each symbol also follows each other one equally often. An odd size needs twice the rows for that."""
+    """Return a square in which each symbol follows each other equally often. Odd sizes double the rows."""
     first = [(column + 1) // 2 if column % 2 else (size - column // 2) % size for column in range(size)]
     rows = [[(symbol + row) % size for symbol in first] for row in range(size)]
     return rows + [row[::-1] for row in rows] if size % 2 else rows
@@ -30,7 +58,7 @@ SQUARES = {"cyclic": cyclic_square, "williams": williams_square}
 
 @transaction.atomic
 def make_latin_groups(block: Block, conditions: Sequence[Condition], kind: str) -> list[Group]:
-    """Replaces the study's groups. Each meets the block's item sets in turn, under its row's conditions."""
+    """Replace the study's groups. Each meets the block's item sets in turn, under its row's conditions."""
     if len(conditions) < 2:
         raise InputError("A Latin square needs at least two conditions.")
     item_sets, study = _item_sets(block, len(conditions)), block.study
@@ -39,17 +67,17 @@ def make_latin_groups(block: Block, conditions: Sequence[Condition], kind: str) 
     for number, row in enumerate(SQUARES[kind](len(conditions)), 1):
         runs = []
         for each in blocks:
-            rotated = [
-                Run(block=block, condition=conditions[symbol], item_set=item_set)
-                for symbol, item_set in zip(row, item_sets, strict=True)
-            ]
-            runs += rotated if each == block else [Run(block=each)]
+            if each != block:
+                runs.append(Run(block=each))
+                continue
+            for symbol, item_set in zip(row, item_sets, strict=True):
+                runs.append(Run(block=block, condition=conditions[symbol], item_set=item_set))
         groups[f"g{number}"] = runs
     return _replace_groups(study, groups)
 
 
 def _item_sets(block: Block, size: int) -> list[str]:
-    """The sets that the items have, if they fit the square. Otherwise the items are dealt into new ones."""
+    """Return the items' sets if they fit the square, or else deal the items into new sets."""
     items = list(block.items.all())
     if len(items) < size:
         raise InputError(f"{size} conditions need at least {size} items, and “{block}” has {len(items)}.")
@@ -64,11 +92,14 @@ def _item_sets(block: Block, size: int) -> list[str]:
 
 @transaction.atomic
 def write_out_groups(study: Study) -> list[Group]:
-    """Turns the groups that a study gets by itself into rows that can be edited."""
+    """Turn the groups that a study gets by itself into rows that can be edited."""
     if study.groups.exists():
         return list(study.groups.all())
-    planned = planned_groups(whole_draft(study))
-    return _replace_groups(study, {key: [Run(**run._asdict()) for run in runs] for key, runs, _ in planned})
+    runs_by_group = {
+        group.key: [Run(**run._asdict()) for run in group.runs]
+        for group in planned_groups(whole_draft(study))
+    }
+    return _replace_groups(study, runs_by_group)
 
 
 def _replace_groups(study: Study, runs_by_group: dict[str, list[Run]]) -> list[Group]:
@@ -87,27 +118,6 @@ def set_runs(group: Group, runs: Sequence[Run]) -> None:
 
 
 def add_to_every_group(block: Block) -> None:
-    """Otherwise nobody would see a new block in a study whose groups are written out."""
+    """Run a new block last in each written-out group, where nobody would otherwise see it."""
     for group in block.study.groups.all():
         Run.objects.create(group=group, block=block, order=next_order(group.runs))
-
-
-ONLY_GROUP = "all"
-
-
-class PlannedRun(NamedTuple):
-    block: Block
-    condition: Condition | None
-    item_set: str = ""
-
-
-def planned_groups(draft: Study) -> Iterator[tuple[str, list[PlannedRun], Model]]:
-    blocks = {block.pk: block for block in draft.blocks.all()}
-    for group in draft.groups.all():
-        runs = [PlannedRun(blocks[run.block_id], run.condition, run.item_set) for run in group.runs.all()]
-        yield group.key, runs, group
-    if not draft.groups.all():
-        conditions: list[Condition | None] = [*draft.conditions.all()] or [None]
-        for condition in conditions:
-            runs = [PlannedRun(block, condition if block.items.all() else None) for block in blocks.values()]
-            yield condition.key if condition else ONLY_GROUP, runs, draft

@@ -4,7 +4,7 @@ from surveys.models import Question
 
 
 def coded_options(question: Question, labels: Sequence[str] = ()) -> list[tuple[int, str]]:
-    """Each option's code and label. `labels` are an item's own, if it has any."""
+    """Return each option's code and label. `labels` are an item's own, if it has any."""
     holder = question.scale or question
     return with_codes(labels or holder.options, holder.codes)
 

@@ -1,25 +1,29 @@
 """The names that cues and tasks give to columns, and what becomes of them in a renaming."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from django.db.models import Model
 
 from surveys.models import Cue, Question, Task
 from surveys.plugins import AnswerName
 
 
 class OutputKey(NamedTuple):
+    """A key under which a cue or task fills a column, in the block with this ID."""
+
     use: Cue | Task
     block: int
     key: str
 
 
-def renamed_outputs(row: Any, old: str, new: str, outputs: set[OutputKey]) -> dict[str, str]:
-    """Each key that the row filled under its old name or prefix, with its successor."""
+def renamed_outputs(
+    row: Question | Cue | Task, old: str, new: str, outputs: set[OutputKey]
+) -> dict[str, str]:
+    """Return each key that the row filled under its old name or prefix, with its new key."""
     if isinstance(row, Question):
         return {old: new}
     if isinstance(row, Cue):
         return {old: new, f"{old}_wrong": f"{new}_wrong"}
-    if not isinstance(row, Task):
-        return {}
     names = [key.removeprefix(_prefixed(row.prefix, "")) for use, _, key in outputs if use == row]
     return {_prefixed(old, name): _prefixed(new, name) for name in names}
 
@@ -28,7 +32,8 @@ def _prefixed(prefix: str, name: str) -> str:
     return f"{prefix}_{name}" if prefix else name
 
 
-def follow_in_options(row: Any, old: str, new: str, outputs: set[OutputKey]) -> None:
+def follow_in_options(row: Model, old: str, new: str, outputs: set[OutputKey]) -> None:
+    """Update the options of the block's tasks that name an answer of the renamed row."""
     if not isinstance(row, Question | Cue | Task):
         return
     block = row.stage.block_id

@@ -35,6 +35,7 @@ def is_private(passage: Passage, study: Study, item: Item) -> bool:
 
 
 def is_shared_beyond(collection: Collection, study: Study) -> bool:
+    """Whether anyone outside the study's team can see the collection."""
     return bool(_members(collection) - _members(study) - {None})
 
 
@@ -48,7 +49,10 @@ def write_item(
     shown: Mapping[Condition | None, Typed],
     also_offered: Sequence[Typed] = (),
 ) -> None:
-    """Saves the item. `shown` has an entry for each condition, or one for None that serves them all."""
+    """Save the item, its passage's `texts` and its translations, copying a passage that others rely on.
+
+    `shown` has an entry for each condition, or one for None that serves them all.
+    """
     study = item.block.study
     passage = item.passage if item.passage_id else Passage()
     stored = list(passage.translations.all()) if passage.pk else []
@@ -57,17 +61,26 @@ def write_item(
     removed = [entry.over for entry in also_offered if entry.over and not entry.text]
     known = {tidy(translation.text) for translation in stored}
     by_origin = {translation.pk: translation for translation in stored}
-    if not passage.pk or changed or removed or any(entry.text not in known for entry in typed):
+    has_new_translation = any(entry.text not in known for entry in typed)
+    if not passage.pk or changed or removed or has_new_translation:
         if not passage.pk or not is_private(passage, study, item):
             passage, by_origin = _own_copy(study, passage, stored)
         _write_passage(passage, {name: texts[name] for name in changed}, by_origin.values(), item)
     names = {entry.text: condition.key for condition, entry in shown.items() if condition}
     by_text = _write_translations(passage, by_origin, typed, names)
     wanted = {condition: by_text.get(entry.text) for condition, entry in shown.items()}
-    usual = by_origin.get(item.translation_id)  # type: ignore[arg-type]
-    keeps_usual = usual in wanted.values() and all(wanted.values())
-    item.passage, item.translation = passage, wanted.get(None, usual if keeps_usual else None)
+    usual = by_origin.get(item.translation_id) if item.translation_id else None
+    if usual not in wanted.values() or not all(wanted.values()):
+        usual = None
+    item.passage, item.translation = passage, wanted.get(None, usual)
     item.save()
+    _write_variants(item, wanted)
+    unwanted = [by_origin[row.pk] for row in removed if by_origin[row.pk] not in by_text.values()]
+    passage.translations.filter(pk__in=[row.pk for row in unwanted]).delete()
+
+
+def _write_variants(item: Item, wanted: Mapping[Condition | None, Translation | None]) -> None:
+    """Give a variant to each condition that had one, or whose translation is not the item's own."""
     varied = set(item.variants.values_list("condition", flat=True))
     item.variants.all().delete()
     Variant.objects.bulk_create(
@@ -75,13 +88,12 @@ def write_item(
         for condition, translation in wanted.items()
         if condition and translation and (translation != item.translation or condition.pk in varied)
     )
-    unwanted = [by_origin[row.pk] for row in removed if by_origin[row.pk] not in by_text.values()]
-    passage.translations.filter(pk__in=[row.pk for row in unwanted]).delete()
 
 
 def _own_copy(
     study: Study, passage: Passage, stored: list[Translation]
 ) -> tuple[Passage, dict[int, Translation]]:
+    """Return unsaved copies for the study's collection: the passage, and translations by their old ID."""
     collection = own_collection(study)
     if passage.pk:
         _credit(collection, passage.collection)
@@ -94,11 +106,13 @@ def _own_copy(
 
 
 def _credit(collection: Collection, origin: Collection) -> None:
+    """Add the origin's provenance and licence to the collection's, unless they are there."""
     for name, separator in (("provenance", "\n"), ("licence", "; ")):
         present, credit = getattr(collection, name), getattr(origin, name)
         if credit not in present:
             joined = separator.join(filter(None, (present, credit)))
-            setattr(collection, name, joined[: getattr(Collection._meta.get_field(name), "max_length", None)])
+            longest = getattr(Collection._meta.get_field(name), "max_length", None)
+            setattr(collection, name, joined[:longest])
     collection.save()
 
 
@@ -127,13 +141,18 @@ def _forget_measurements(translation: Translation) -> None:
 def _write_translations(
     passage: Passage, by_origin: Mapping[int, Translation], typed: Sequence[Typed], names: Mapping[str, str]
 ) -> dict[str, Translation]:
-    """A text that the passage already has keeps its translation, and with it its system and scores."""
+    """Save the typed texts, and return the translation that holds each.
+
+    A text that the passage already has keeps its translation, and with it its system and scores.
+    """
     stored = list(by_origin.values())
     overs = {entry: by_origin.get(entry.over.pk) if entry.over else None for entry in typed}
     by_text: dict[str, Translation] = {}
     for entry, over in overs.items():
-        if same := next((row for row in (over, *stored) if row and tidy(row.text) == entry.text), None):
-            by_text.setdefault(entry.text, same)
+        for row in (over, *stored):
+            if row and tidy(row.text) == entry.text:
+                by_text.setdefault(entry.text, row)
+                break
     for entry, over in overs.items():
         if entry.text in by_text:
             continue
@@ -155,7 +174,7 @@ def _write_translations(
 
 
 def own_collection(study: Study) -> Collection:
-    """The collection for passages that come with the study or are written for it."""
+    """Return the collection for passages that come with the study or are written for it, made if need be."""
     if study.collection is None:
         names = numbered_names(f"{study.slug} stimuli", " ")
         name = next(name for name in names if not Collection._base_manager.filter(name=name).exists())

@@ -1,12 +1,13 @@
 """The plan, and the conditions on questions, name parts of the draft by key. They follow a renaming."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 from surveys.draft.outputs import OutputKey, follow_in_options, renamed_outputs
-from surveys.draft.rows import rows_of
+from surveys.draft.rows import Row, rows_of
 from surveys.models import (
     Comparison,
     Condition,
@@ -24,6 +25,7 @@ from surveys.models import (
     Task,
 )
 
+# By the sort of thing that is named: the fields that hold such a name, or a list of them.
 NAMING_FIELDS: dict[str, dict[type[Model], tuple[str, ...]]] = {
     "answers": {
         Score: ("question", "questions", "add", "subtract", "found", "expected"),
@@ -46,7 +48,9 @@ NAMING_FIELDS: dict[str, dict[type[Model], tuple[str, ...]]] = {
 
 
 class Mention(NamedTuple):
-    row: Any
+    """A field of another row that names the renamed row."""
+
+    row: Model
     field: str
     # What each name there that means the renamed row becomes.
     new_names: dict[str, str]
@@ -57,97 +61,137 @@ class Mention(NamedTuple):
         return f"{self.row._meta.verbose_name} “{self.row}”"
 
 
+class _Renaming(NamedTuple):
+    """What a renaming does to the names of one sort, such as those of answers."""
+
+    new_names: dict[str, str]
+    # The names of everything else of that sort.
+    others: set[str]
+
+    def new_name(self, name: str) -> str | None:
+        """Return what a name becomes, or None if it does not mean the renamed row."""
+        if name in self.new_names or name in self.others:
+            return self.new_names.get(name)
+        # A multiple choice or a ranking has a column for each option.
+        stem, _, code = name.rpartition("_")
+        if stem in self.new_names and stem not in self.others and code.removeprefix("m").isdecimal():
+            return f"{self.new_names[stem]}_{code}"
+        return None
+
+
+def mentions(study: Study, row: Model, old: str, new: str, outputs: set[OutputKey]) -> Iterator[Mention]:
+    """Yield each field in the study that names the row, or one of its answers, by its old key."""
+    for sort, renaming in _renamings(study, row, old, new, outputs).items():
+        for model, fields in NAMING_FIELDS[sort].items():
+            if model is Question and isinstance(row, Score):
+                continue  # A question cannot depend on a score.
+            for holder in rows_of(study, model):
+                yield from _mentions_in(holder, fields, renaming)
+
+
+def _mentions_in(holder: Model, fields: tuple[str, ...], renaming: _Renaming) -> Iterator[Mention]:
+    for field in fields:
+        value = getattr(holder, field)
+        names = value if isinstance(value, list) else [value]
+        new_names = {name: new_name for name in names if (new_name := renaming.new_name(name))}
+        if new_names:
+            yield Mention(holder, field, new_names, renaming.others & new_names.keys())
+
+
+def _renamings(study: Study, row: Model, old: str, new: str, outputs: set[OutputKey]) -> dict[str, _Renaming]:
+    """Return what the row's new key does to each sort of name in NAMING_FIELDS that it touches."""
+    key_alone = _Renaming({old: new}, set())
+    match row:
+        case Group():
+            return {"groups": key_alone}
+        case Condition() if study.groups.exists():
+            return {"conditions": key_alone}
+        case Condition():  # Each condition is also a group.
+            return {"conditions": key_alone, "groups": key_alone}
+        case Score():
+            return {"answers": key_alone}
+        case Item():
+            other_items = set(rows_of(study, Item).exclude(pk=row.pk).values_list("key", flat=True))
+            return {
+                "answers": _renamed_answers(study, row, old, new, outputs),
+                "items": _Renaming({old: new}, other_items),
+            }
+        case Question() | Cue() | Task():
+            return {"answers": _renamed_answers(study, row, old, new, outputs)}
+    return {}
+
+
+def _renamed_answers(
+    study: Study, row: Item | Question | Cue | Task, old: str, new: str, outputs: set[OutputKey]
+) -> _Renaming:
+    """Return the renaming of answers, each named by its key, alone or after any item of its block."""
+    # By block: the keys of the items that keep their names, after "" for no item.
+    item_keys: dict[int, list[str]] = defaultdict(lambda: [""])
+    for block, key in _all_but(row, study, Item).values_list("block", "key"):
+        item_keys[block].append(key)
+
+    other_keys = list(_all_but(row, study, Question).values_list("stage__block", "key"))
+    other_keys += [(output.block, output.key) for output in outputs if output.use != row]
+    others = {_answer_name(item, key) for block, key in other_keys for item in item_keys[block]}
+    others.update(study.scores.values_list("key", flat=True))
+
+    new_names = {}
+    if isinstance(row, Item):
+        for block, key in other_keys:
+            if block == row.block_id:
+                new_names[_answer_name(old, key)] = _answer_name(new, key)
+    else:
+        for before, after in renamed_outputs(row, old, new, outputs).items():
+            for item in item_keys[row.stage.block_id]:
+                new_names[_answer_name(item, before)] = _answer_name(item, after)
+    return _Renaming(new_names, others)
+
+
+def _all_but(row: Model, study: Study, model: type[Row]) -> QuerySet[Row]:
+    rows = rows_of(study, model)
+    return rows.exclude(pk=row.pk) if isinstance(row, model) else rows
+
+
 def _answer_name(item: str, question: str) -> str:
     return f"{item}_{question}" if item else question
 
 
-def _askings(items: list[tuple[int, int, str]], block: int) -> list[tuple[int | None, str]]:
-    return [(None, ""), *((pk, key) for pk, within, key in items if within == block)]
-
-
-def _names(
-    study: Study, row: Any, old: str, new: str, outputs: set[OutputKey]
-) -> dict[str, tuple[dict[str, str], set[str]]]:
-    """By what they name: the row's names with their successors, and the names of everything else."""
-    if isinstance(row, Condition | Group):
-        kinds = (
-            ["groups"]
-            if isinstance(row, Group)
-            else ["conditions"] + ["groups"] * (not study.groups.exists())
-        )
-        return {kind: ({old: new}, set()) for kind in kinds}
-    if isinstance(row, Score):
-        return {"answers": ({old: new}, set())}
-    if not isinstance(row, Item | Question | Cue | Task):
-        return {}
-    items = list(rows_of(study, Item).values_list("pk", "block", "key"))
-    questions = rows_of(study, Question).values_list("pk", "stage__block", "key")
-    own = renamed_outputs(row, old, new, outputs)
-    keys = [(block, key) for pk, block, key in questions if not (isinstance(row, Question) and pk == row.pk)]
-    keys += [(block, key) for use, block, key in outputs if use != row]
-    answers, others = {}, set(study.scores.values_list("key", flat=True))
-    for block, key in keys:
-        for item, item_key in _askings(items, block):
-            if isinstance(row, Item) and item == row.pk:
-                answers[_answer_name(old, key)] = _answer_name(new, key)
-            else:
-                others.add(_answer_name(item_key, key))
-    for before, after in own.items():
-        for _, item_key in _askings(items, row.stage.block_id):
-            answers[_answer_name(item_key, before)] = _answer_name(item_key, after)
-    names = {"answers": (answers, others)}
-    if isinstance(row, Item):
-        names["items"] = ({old: new}, {key for pk, _, key in items if pk != row.pk})
-    return names
-
-
-def _successor(name: str, successors: dict[str, str], others: set[str]) -> str | None:
-    if name in successors or name in others:
-        return successors.get(name)
-    # A multiple choice or a ranking has a column for each option.
-    stem, _, code = name.rpartition("_")
-    is_column = stem in successors and stem not in others and code.removeprefix("m").isdecimal()
-    return f"{successors[stem]}_{code}" if is_column else None
-
-
-def mentions(study: Study, row: Any, old: str, new: str, outputs: set[OutputKey]) -> Iterator[Mention]:
-    for kind, (successors, others) in _names(study, row, old, new, outputs).items():
-        for model, fields in NAMING_FIELDS[kind].items():
-            for holder in rows_of(study, model):
-                for field in fields:
-                    value = getattr(holder, field)
-                    names = value if isinstance(value, list) else [value]
-                    if isinstance(row, Score) and isinstance(holder, Question):
-                        continue
-                    found = {name: to for name in names if (to := _successor(name, successors, others))}
-                    if found:
-                        yield Mention(holder, field, found, others & found.keys())
-
-
-def follow_renaming(study: Study, row: Any, old: str, outputs: set[OutputKey]) -> list[str]:
-    """Call it once the row has its new key. Returns what could not follow, for the researcher to look at."""
-    undecided, new = [], row.prefix if isinstance(row, Task) else row.key
+def follow_renaming(study: Study, row: Model, old: str, outputs: set[OutputKey]) -> list[str]:
+    """Update all that names a row which already has its new key. Return the rows that could not follow."""
+    new = getattr(row, "prefix" if isinstance(row, Task) else "key")
     follow_in_options(row, old, new, outputs)
+    undecided = []
     for mention in mentions(study, row, old, new, outputs):
-        value, new_names = getattr(mention.row, mention.field), mention.new_names
+        value = getattr(mention.row, mention.field)
         if isinstance(value, list):
-            both = ([name] * (name in mention.shared) + [new_names.get(name, name)] for name in value)
-            value = list(dict.fromkeys(name for names in both for name in names))
+            value = _renamed_list(value, mention)
         elif mention.shared:
             undecided.append(str(mention))
         else:
-            value = new_names[value]
+            value = mention.new_names[value]
         setattr(mention.row, mention.field, value)
         mention.row.save(update_fields=[mention.field])
     return undecided
 
 
-def has_answers_under(study: Study, row: Any, key: str) -> bool:
+def _renamed_list(names: list[str], mention: Mention) -> list[str]:
+    """Return the list with its new names. An old name that also means another row stays beside the new."""
+    renamed = []
+    for name in names:
+        if name in mention.shared:
+            renamed.append(name)
+        renamed.append(mention.new_names.get(name, name))
+    return list(dict.fromkeys(renamed))
+
+
+def has_answers_under(study: Study, row: Model, key: str) -> bool:
     """Whether real answers are stored under this key, and would stay there after a renaming."""
-    real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
-    if not isinstance(row, Item | Question | Cue | Condition | Group) or not real.exists():
+    if not isinstance(row, Item | Question | Cue | Condition | Group):
         return False
-    design = study.current_version.design  # type: ignore[union-attr]
+    real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
+    if not real.exists() or study.current_version is None:
+        return False
+    design = study.current_version.design
     published = {
         Item: {page.item for page in design.pages},
         Question: {question.key for page in design.pages for question in page.questions},

@@ -2,7 +2,6 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import Field, Model
 
@@ -23,7 +22,8 @@ class Section:
     children: tuple["Section", ...] = ()
 
     @functools.cached_property
-    def fields(self) -> list[Field[Any, Any]]:
+    def fields(self) -> list[Field]:
+        """The model's fields that are keys in the file, in the order written."""
         fields = [
             field
             for field in self.model._meta.concrete_fields

@@ -4,8 +4,8 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.text import slugify
 
@@ -13,12 +13,11 @@ from analysis.errors import InputError
 from stimuli.models import Translation
 from surveys.draft.items import Pick, add_items
 from surveys.draft.keys import free_name
-from surveys.models import Group, Run, Study
+from surveys.models import Block, Group, Run, Study
+from surveys.models.documents import Document
 from surveys.studyfile.loading import load, read_study_file
 
 TEMPLATE = "stimulus-check"
-# These belong to the example's own texts.
-NOT_COPIED = ("stimuli", "expectations", "debrief")
 TRANSLATIONS_A_RATER = 20
 
 
@@ -26,18 +25,23 @@ def create_check(
     translations: Sequence[Translation],
     *,
     slug: str = "",
-    owner: Any = None,
+    owner: User | None = None,
     per_rater: int = TRANSLATIONS_A_RATER,
 ) -> Study:
-    """The example's pages and rules, on the collection's own rows, so that verdicts can return to them."""
+    """Create a study in which raters judge the translations, with the example's pages and rules.
+
+    Its items are the collection's own rows, so that verdicts can return to them.
+    """
     if per_rater < 1:
         raise InputError("Each rater needs at least one translation.")
-    if lacking := [t for t in translations if not (t.text.strip() and t.passage.reference.strip())]:
+    lacking = [each for each in translations if not (each.text.strip() and each.passage.reference.strip())]
+    if lacking:
         names = [f"passage {each.passage}, by {each.system}" for each in lacking]
         raise InputError.listing("Raters need a text and a reference, and these lack one:", names)
     sets = [f"set{number + 1}" for number in range(math.ceil(len(translations) / per_rater))]
+    is_divided = len(sets) > 1
     picks = [
-        Pick(each.passage, each, key=f"t{index + 1}", item_set=sets[index % len(sets)] if sets[1:] else "")
+        Pick(each.passage, each, key=f"t{index + 1}", item_set=sets[index % len(sets)] if is_divided else "")
         for index, each in enumerate(_mixed(translations))
     ]
     with transaction.atomic():
@@ -45,20 +49,24 @@ def create_check(
         blocks = list(study.blocks.all())
         for block in blocks:
             add_items(block, picks)
-        if sets[1:]:
-            groups = Group.objects.bulk_create(
-                Group(study=study, key=key, order=n) for n, key in enumerate(sets)
-            )
-            Run.objects.bulk_create(
-                Run(group=group, block=block, item_set=group.key, order=block.order)
-                for group in groups
-                for block in blocks
-            )
+        if is_divided:
+            _add_group_per_set(study, blocks, sets)
     return study
 
 
+def _add_group_per_set(study: Study, blocks: list[Block], sets: list[str]) -> None:
+    groups = Group.objects.bulk_create(
+        Group(study=study, key=key, order=order) for order, key in enumerate(sets)
+    )
+    Run.objects.bulk_create(
+        Run(group=group, block=block, item_set=group.key, order=block.order)
+        for group in groups
+        for block in blocks
+    )
+
+
 def _mixed(translations: Sequence[Translation]) -> list[Translation]:
-    """Dealt out in this order, sets mix the labels, and share a passage only when they must."""
+    """Return them in an order that, dealt into sets, mixes the labels and parts a passage's translations."""
     shuffled = random.Random(0).sample(list(translations), len(translations))
     by_passage = defaultdict(list)
     for translation in shuffled:
@@ -66,8 +74,12 @@ def _mixed(translations: Sequence[Translation]) -> list[Translation]:
     return [translation for together in by_passage.values() for translation in together]
 
 
-def _document(translations: Sequence[Translation], slug: str) -> dict[str, Any]:
-    document = {name: part for name, part in read_study_file(TEMPLATE).items() if name not in NOT_COPIED}
+def _document(translations: Sequence[Translation], slug: str) -> Document:
+    """Return the example's study file, without all that belongs to its own texts."""
+    document = read_study_file(TEMPLATE)
+    document.pop("stimuli", None)
+    document.pop("expectations", None)
+    document.pop("debrief", None)
     for block in document["blocks"]:
         del block["items"]
     collections = ", ".join(dict.fromkeys(each.passage.collection.name for each in translations))
@@ -76,7 +88,7 @@ def _document(translations: Sequence[Translation], slug: str) -> dict[str, Any]:
         f"Checks the labels of {len(translations)} translations from {collections}.\n\n{method}"
     )
     # Participants read the link, so it is not named after a collection, which might give a label away.
-    stem = slugify(document["title"])
+    stem = slugify(document["title"] or "")
     taken = Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True)
     document["slug"] = slug or free_name(stem, taken, "-")
     return document

@@ -1,6 +1,6 @@
 """Raters' verdicts, and their way back to the translations."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.db import transaction
 
@@ -8,6 +8,7 @@ from analysis.errors import InputError
 from analysis.spec.label_rules import VERDICTS, verdict
 from stimuli.models import Collection, Translation
 from surveys.models import Item, Study, Variant
+from workspace.access import RequestUser
 
 if TYPE_CHECKING:
     from analysis.data.dataset import Dataset
@@ -26,29 +27,25 @@ class Checked(NamedTuple):
 
 
 def checked_translations(study: Study, data: "Dataset") -> list[Checked]:
-    """Those in the draft whose text is still the one that was rated."""
-    from analysis.results.agreement import (
-        Shown,  # pandas must not load with the server
-        rated_translations,  # pandas must not load with the server
-    )
+    """Return the draft's translations whose text is still the one that was rated, with their verdicts."""
+    # pandas must not load with the server.
+    from analysis.results.agreement import Shown, rated_translations
 
     used = [
         *Item.objects.filter(block__study=study).values_list("translation", flat=True),
         *Variant.objects.filter(item__block__study=study).values_list("translation", flat=True),
     ]
+    translations = Translation.objects.filter(pk__in=set(used)).select_related("passage")
     rated, found = rated_translations(data), []
-    for each in (
-        Translation.objects.filter(pk__in=set(used)).select_related("passage").order_by("passage_id", "pk")
-    ):
-        if ratings := rated.get(
-            Shown(each.passage.key, each.system, each.text.replace("\r\n", "\n").strip())
-        ):
+    for each in translations.order_by("passage_id", "pk"):
+        shown = Shown(each.passage.key, each.system, each.text.replace("\r\n", "\n").strip())
+        if ratings := rated.get(shown):
             found.append(Checked(each, ratings, verdict(each.label, ratings.ratings, data.plan.label_rules)))
     return found
 
 
-def record_verdicts(study: Study, user: Any = None) -> list[Checked]:
-    """From real participants only. An unconfirmed label leaves any earlier verdict as it is."""
+def record_verdicts(study: Study, user: RequestUser | None = None) -> list[Checked]:
+    """Store real participants' verdicts on the translations. An unconfirmed label keeps an earlier one."""
     from surveys.results.datasets import load_dataset
 
     if not study.label_rules.exists():
@@ -70,5 +67,6 @@ def record_verdicts(study: Study, user: Any = None) -> list[Checked]:
 
 
 def tally(checked: list[Checked]) -> str:
+    """Return how many labelled translations got each verdict, in words."""
     verdicts = [each.verdict for each in checked if each.translation.label]
     return ", ".join(f"{verdicts.count(each)} {word}" for each, word in VERDICTS.items())

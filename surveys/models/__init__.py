@@ -1,3 +1,5 @@
+"""A study's tables: its draft, its plan, its published versions and what it collects."""
+
 from surveys.models.expectations import Expectation
 from surveys.models.labels import LabelRule
 from surveys.models.pages import Block, Question, Scale, Stage

@@ -25,8 +25,8 @@ def key_field(help_text: str, **options: Any) -> models.CharField:
     )
 
 
-def text_field(*args: Any, **options: Any) -> models.TextField:
-    return models.TextField(*args, max_length=LONGEST_TEXT, **options)
+def text_field(label: str | None = None, **options: Any) -> models.TextField:
+    return models.TextField(label, max_length=LONGEST_TEXT, **options)
 
 
 def changed_options(plugin: Plugin, given: Mapping[str, object]) -> dict[str, object]:
@@ -45,32 +45,33 @@ def changed_options(plugin: Plugin, given: Mapping[str, object]) -> dict[str, ob
 
 
 class LinesFormField(forms.Field):
-    widget: Any = forms.Textarea(attrs={"rows": 5})
+    widget: forms.Widget | type[forms.Widget] = forms.Textarea(attrs={"rows": 5})
     separator = "\n"
 
     def split(self, text: str) -> list[str]:
         return text.splitlines()
 
-    def convert(self, entry: str) -> Any:
+    def convert(self, entry: str) -> str | int:
         if "\0" in entry or "\n" in entry or len(entry) > LONGEST_TEXT:
             raise forms.ValidationError("Each entry must be a single line of ordinary text.")
         return entry
 
-    def to_python(self, value: Any) -> list[Any]:
+    def to_python(self, value: str | list[object] | None) -> list[str | int]:
         entries = value if isinstance(value, list) else self.split(value or "")
         if len(entries) > LONGEST_LIST:
             raise forms.ValidationError(f"Give at most {LONGEST_LIST} entries.")
-        return [self.convert(text) for entry in entries if (text := str(entry).strip())]
+        texts = [str(entry).strip() for entry in entries]
+        return [self.convert(text) for text in texts if text]
 
-    def prepare_value(self, value: Any) -> Any:
+    def prepare_value(self, value: object) -> object:
         return self.separator.join(map(str, value)) if isinstance(value, list) else value
 
-    def has_changed(self, initial: Any, data: Any) -> bool:
+    def has_changed(self, initial: object, data: object) -> bool:
         return super().has_changed(initial or [], data)
 
 
 class WordsFormField(LinesFormField):
-    widget = forms.TextInput
+    widget: forms.Widget | type[forms.Widget] = forms.TextInput
     separator = ", "
 
     def split(self, text: str) -> list[str]:
@@ -90,7 +91,7 @@ class LinesField(models.JSONField):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **{"default": list, "blank": True, **options})
 
-    def formfield(self, **options: Any) -> Any:
+    def formfield(self, **options: Any) -> forms.Field | None:
         defaults = {"form_class": self.form_class, "show_hidden_initial": False}
         return models.Field.formfield(self, **{**defaults, **options})
 

@@ -1,7 +1,5 @@
 """The draft's manipulation: items, what each condition makes of them, and the groups."""
 
-from typing import Any
-
 from django.core.exceptions import ValidationError
 from django.db import models
 
@@ -38,7 +36,7 @@ class Item(Ordered):
     )
     item_set = models.CharField(max_length=30, blank=True, help_text="Groups can be given one set at a time.")
     # By kind of task: the key that its editor made. It never reaches a participant.
-    gold = ShapedField("gold standard", default=dict, shape=dict[str, list[dict[str, Any]]])
+    gold = ShapedField("gold standard", default=dict, shape=dict[str, list[dict[str, object]]])
 
     class Meta(Ordered.Meta):
         constraints = [models.UniqueConstraint(fields=["block", "key"], name="item_key")]

@@ -7,6 +7,7 @@ from django.db import models
 
 from analysis.spec.design import Design
 from analysis.spec.format1 import with_levels
+from surveys.models.documents import Document
 from surveys.models.study import Study
 
 
@@ -57,13 +58,14 @@ class Version(models.Model):
         return encode(read_design(encode(design))) == encode(self.design)
 
     @property
-    def document(self) -> dict[str, Any]:
+    def document(self) -> Document:
         """The study file as published, plan included, without the settings that change while it runs."""
         return msgspec.json.decode(self.document_json)
 
 
 @functools.lru_cache(maxsize=64)
 def design_with_digest(digest: str) -> Design:
+    """Return a published design, which each process reads from the database once."""
     stored = Version.objects.filter(digest=digest).values_list("design_json", flat=True)[0]
     return read_design(stored)
 

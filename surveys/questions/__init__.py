@@ -24,7 +24,7 @@ class AnswerKey(NamedTuple):
 
 
 class QuestionKind(Plugin):
-    """As it stands, a kind that fills one column. Its `Options` are its own settings."""
+    """The base of all kinds, which fills one column. A kind's `Options` are its own settings."""
 
     # Its place in admin's list of kinds.
     order = 100

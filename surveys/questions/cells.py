@@ -67,16 +67,20 @@ class OptionFinder:
 
     @staticmethod
     def _key(text: str) -> str | int:
-        return comparable(text) if (number := whole_number(text)) is None else number
+        number = whole_number(text)
+        return comparable(text) if number is None else number
 
     def find(self, cell: str) -> int | None:
+        """Return the code of the option that the cell names, or None if it names none."""
         key = self._key(cell)
         code = key if isinstance(key, int) and key in self.codes else None
         if self.values == "codes" and isinstance(key, int):
             return code
         labelled = self.labels.get(key, [])
-        if len(labelled) > 1 and len(labelled := [o for o in labelled if o.label == cell.strip()]) != 1:
-            raise ValueError(f"{quoted(cell)} is the label of several options; give the code instead")
+        if len(labelled) > 1:
+            labelled = [option for option in labelled if option.label == cell.strip()]
+            if len(labelled) != 1:
+                raise ValueError(f"{quoted(cell)} is the label of several options; give the code instead")
         if not labelled:
             return None if self.values == "labels" else code
         if code not in (None, labelled[0].code) and self.values != "labels":
@@ -87,24 +91,27 @@ class OptionFinder:
         return labelled[0].code
 
     def one(self, cell: str) -> int | None:
+        """Return the option's code, or None for an empty cell. Any other cell is refused."""
         if (code := self.find(cell)) is None and not is_missing(cell):
             raise self._unknown(cell)
         return code
 
     def several(self, cell: str) -> list[int]:
-        """Labels may hold the separator themselves, so every way to split the cell is tried."""
+        """Return the codes that a cell lists. Labels may hold a separator, so every split is tried."""
         pieces = re.split(r"([,;|\n])", cell.strip().rstrip(";"))
         if len(pieces) > 2 * len(self.options) * (self.most_commas + 1):
             raise self._unknown(cell)
         # The readings of everything from each piece on. Two are enough to know that it is ambiguous.
         readings: dict[int, list[list[int]]] = {len(pieces) + 1: [[]]}
         for start in range(len(pieces) - 1, -1, -2):
-            readings[start] = [
-                [code, *rest]
-                for end in range(start + 1, min(len(pieces), start + 2 * self.most_commas + 1) + 1, 2)
-                if readings[end + 1] and (code := self.find("".join(pieces[start:end]))) is not None
-                for rest in readings[end + 1]
-            ][:2]
+            found: list[list[int]] = []
+            furthest = min(len(pieces), start + 2 * self.most_commas + 1)
+            for end in range(start + 1, furthest + 1, 2):
+                rests = readings[end + 1]
+                code = self.find("".join(pieces[start:end])) if rests else None
+                if code is not None:
+                    found += [[code, *rest] for rest in rests]
+            readings[start] = found[:2]
         if len(readings[0]) > 1:
             raise ValueError(f"{quoted(cell)} can be split into options in two ways; give the codes instead")
         if not readings[0] and not is_missing(cell):
@@ -130,9 +137,8 @@ def number_reader(question: Question, style: CellStyle) -> Reader[float]:
             raise ValueError(f"{quoted(cell)} is below the minimum of {question.minimum:g}")
         if bounded and question.maximum is not None and value > question.maximum:
             raise ValueError(f"{quoted(cell)} is above the maximum of {question.maximum:g}")
-        if (step := question.step) and abs(
-            math.remainder(value - (question.minimum or 0), step)
-        ) > step / 1000:
+        step = question.step
+        if step and abs(math.remainder(value - (question.minimum or 0), step)) > step / 1000:
             raise ValueError(f"{quoted(cell)} falls between the question's steps of {step:g}")
         return int(value) if value.is_integer() and abs(value) < 1e15 else value
 

@@ -29,5 +29,5 @@ class QuestionField(forms.Field):
         return {} if value in self.empty_values else self.by_column(value)
 
     def by_column(self, value: Any) -> dict[str, Value]:
-        """Takes what the Django field's `clean` returns."""
+        """Return the answer by export column, given what the Django field's `clean` returned."""
         return {self.question.name: value}

@@ -13,7 +13,7 @@ from surveys.versions.findings import Finding, warning
 
 
 def _letters(text: str) -> str:
-    """What stays the same however YAML quotes and wraps a text."""
+    """Return what stays the same however YAML quotes and wraps a text."""
     return re.sub(r"\\n|\W", "", text)
 
 
@@ -23,8 +23,10 @@ def _example_files() -> list[str]:
 
 
 def inherited_debrief(draft: Study, design: Design) -> Iterator[Finding]:
+    """Warn if the draft has an example's debrief and a passage that the example does not have."""
     opening = f"debrief{_letters(draft.debrief)}"
-    if not (origins := [text for text in _example_files() if draft.debrief and opening in text]):
+    origins = [text for text in _example_files() if draft.debrief and opening in text]
+    if not origins:
         return
     for item in items_of(draft):
         texts = [_letters(text) for text in (item.passage.source, item.passage.reference)]

@@ -6,7 +6,7 @@ from surveys.review.publishing import publish
 
 
 def version_for_data(study: Study) -> Version:
-    """What imported and simulated answers belong to. A study never opened is frozen as it is now."""
+    """Return the version for imported and simulated answers. A study never opened is frozen as it is."""
     if study.current_version is None or study.state == Study.State.DRAFT:
         return publish(study, and_open=False)
     return study.current_version

@@ -13,6 +13,8 @@ MOST_NAMED = 8
 
 
 def label_findings(draft: Study, design: Design) -> Iterator[Finding]:
+    """Warn of labels that raters rejected or have not confirmed. In a check study, check its rules."""
+    # By label and verdict: the items that show it, by key.
     labelled: dict[tuple[str, bool | None], dict[str, Item]] = defaultdict(dict)
     for item in items_of(draft):
         for translation in (item.translation, *(variant.translation for variant in item.variants.all())):
@@ -33,7 +35,7 @@ def label_findings(draft: Study, design: Design) -> Iterator[Finding]:
 
 
 def _rule_faults(draft: Study, design: Design, labels: set[str]) -> Iterator[Finding]:
-    """A check study's labels are meant to be unconfirmed. What matters there is that it can confirm them."""
+    """Yield what would keep a check study from confirming its labels."""
     rules = list(draft.label_rules.all())
     asked = {
         question.key

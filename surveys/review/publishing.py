@@ -1,7 +1,7 @@
 import hashlib
-from typing import Any
 
 import msgspec
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.errors import InputError
@@ -12,8 +12,13 @@ from surveys.versions.completing import completed
 from surveys.versions.targets import sample_has_changed, targets_of
 
 
-def publish(study: Study, *, user: Any = None, afresh: bool = False, and_open: bool = True) -> Version:
-    """Freezes the draft, unless nothing has changed. Counts carry on, unless `afresh`."""
+def publish(
+    study: Study, *, user: User | None = None, afresh: bool = False, and_open: bool = True
+) -> Version:
+    """Store the draft as the current version, unless nothing has changed, and return that version.
+
+    Counts carry on, unless `afresh`. A draft with errors raises InputError.
+    """
     reviewed = review(study)
     if reviewed.errors:
         messages = [error.message for error in reviewed.errors]
@@ -28,10 +33,13 @@ def publish(study: Study, *, user: Any = None, afresh: bool = False, and_open: b
         version = study.current_version
         unchanged = version and version.document_json == document_json.decode() and version.has_design(design)
         if version is None or afresh or not unchanged or sample_has_changed(version, study):
-            cohort = version.cohort + afresh if version else 1
+            number, cohort = 1, 1
+            if version:
+                number = version.number + 1
+                cohort = version.cohort + 1 if afresh else version.cohort
             version = Version.objects.create(
                 study=study,
-                number=version.number + 1 if version else 1,
+                number=number,
                 cohort=cohort,
                 digest=digest,
                 design_json=design_json.decode(),
@@ -40,7 +48,7 @@ def publish(study: Study, *, user: Any = None, afresh: bool = False, and_open: b
                 refill=study.refill,
                 published_by=user,
             )
-            tallies = [Tally(study=study, cohort=version.cohort, group=g.key) for g in reviewed.design.groups]
+            tallies = [Tally(study=study, cohort=cohort, group=group.key) for group in design.groups]
             Tally.objects.bulk_create(tallies, ignore_conflicts=True)
         study.current_version = version
         if and_open:

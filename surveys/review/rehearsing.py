@@ -12,7 +12,7 @@ from surveys.simulation.participants import store_simulated
 
 
 def draft_design(study: Study) -> Design:
-    """Rehearsals plan the study as it is being edited, so they need no publishing."""
+    """Return the design of the draft as it is being edited, or raise InputError with its errors."""
     reviewed = review(study)
     if reviewed.errors:
         raise InputError.listing(
@@ -22,7 +22,7 @@ def draft_design(study: Study) -> Design:
 
 
 def simulate(study: Study, n: int, seed: int = 1) -> Counter[str]:
-    """Replaces the study's simulated participants with `n` new ones, and counts them by status."""
+    """Replace the study's simulated participants with `n` new ones, and count them by status."""
     within_limits("number of participants", n)
     within_limits("seed", seed)
     return store_simulated(study, version_for_data(study), n, seed)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from analysis.spec.design import Design, all_columns
+from analysis.spec.design import Design, Question, all_columns
 from surveys.models import Study
 from surveys.versions.findings import Finding, warning
+
+MOST_NAMED = 5
 
 
 def changed_columns(draft: Study, design: Design) -> Iterator[Finding]:
@@ -14,22 +16,29 @@ def changed_columns(draft: Study, design: Design) -> Iterator[Finding]:
     changed = [
         name
         for name, (_, question, _) in all_columns([design]).items()
-        if name in before
-        and (question.kind, [option.code for option in question.options], question.minimum, question.maximum)
-        != ((old := before[name][1]).kind, [option.code for option in old.options], old.minimum, old.maximum)
+        if name in before and not _same_answers(before[name][1], question)
     ]
     if changed:
+        names = ", ".join(changed[:MOST_NAMED])
+        more = " and more" if len(changed) > MOST_NAMED else ""
         yield warning(
-            f"The possible answers have changed for {', '.join(changed[:5])}"
-            f"{' and more' if len(changed) > 5 else ''}. Start afresh, or old and new answers are pooled.",
+            f"The possible answers have changed for {names}{more}. "
+            "Start afresh, or old and new answers are pooled.",
             draft.current_version,
         )
 
 
+def _same_answers(old: Question, new: Question) -> bool:
+    same_codes = [option.code for option in old.options] == [option.code for option in new.options]
+    return same_codes and (old.kind, old.minimum, old.maximum) == (new.kind, new.minimum, new.maximum)
+
+
 def changed_groups(draft: Study, design: Design) -> Iterator[Finding]:
-    if (version := draft.current_version) is None:
+    version = draft.current_version
+    if version is None:
         return
-    before, now = ({group.key for group in each.groups} for each in (version.design, design))
+    before = {group.key for group in version.design.groups}
+    now = {group.key for group in design.groups}
     if before != now and draft.participants.filter(version__cohort=version.cohort, origin="live").exists():
         yield warning(
             "The groups have changed since people began to take part. Start afresh, or groups that were "

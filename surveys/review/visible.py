@@ -11,7 +11,13 @@ from surveys.texts import PLACEHOLDERS
 from surveys.versions.findings import Finding, warning
 
 
+def missing_consent(draft: Study, design: Design) -> Iterator[Finding]:
+    if not draft.consent:
+        yield warning("There is no consent text, so people are not told what they agree to.", draft)
+
+
 def _visible_texts(draft: Study) -> Iterator[tuple[str, str, Model]]:
+    """Yield each text's place in words, the text, and the row to edit to change it."""
     yield "the link, title or consent", f"{draft.slug} {draft.title} {draft.consent}", draft
     yield "a heading", f"{draft.translation_heading} {draft.reference_heading}", draft
     for scale in draft.scales.all():
@@ -29,7 +35,10 @@ def _visible_texts(draft: Study) -> Iterator[tuple[str, str, Model]]:
 
 
 def visible_wording(draft: Study, design: Design) -> Iterator[Finding]:
-    names = {name.lower() for name in map(str, (*draft.conditions.all(), *draft.groups.all())) if name[2:]}
+    """Warn of texts that name a condition or group, or that hold an unknown placeholder."""
+    keys = [str(row) for row in (*draft.conditions.all(), *draft.groups.all())]
+    # A name of one or two letters would match ordinary words.
+    names = {key.lower() for key in keys if len(key) > 2}
     for place, text, row in _visible_texts(draft):
         for name in sorted(names.intersection(re.findall(r"\w+", text.lower()))):
             yield warning(f"Participants can read “{name}”, a condition or group name, in {place}.", row)

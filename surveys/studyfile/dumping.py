@@ -1,46 +1,46 @@
 """A draft as a document: the plain data of its study file."""
 
-from typing import Any
-
 from django.db.models import Model
 
 from stimuli.models import Passage, Translation
 from surveys.draft.drafts import items_of
 from surveys.draft.schema import FORMAT, LIVE, PASSAGES, STUDY, Section
 from surveys.models import Study
+from surveys.models.documents import Document, Entry, Json, as_document
 from workspace.names import numbered_names
-
-Document = dict[str, Any]
 
 
 def dump(draft: Study) -> Document:
-    """Takes a `whole_draft`. Whatever has its default value is left out."""
+    """Return a `whole_draft` as a document, without the keys that have their default values."""
     passages = list(dict.fromkeys(item.passage for item in items_of(draft)))
-    keys = _distinct_keys(passages)
-    document = {"format": FORMAT, **_dump_row(STUDY, draft, keys)}
+    passage_keys = _distinct_keys(passages)
+    document: Entry = {"format": FORMAT, **_dump_row(STUDY, draft, passage_keys)}
     if passages:
-        credit = {
-            name: separator.join(
-                dict.fromkeys(text for passage in passages if (text := getattr(passage.collection, name)))
-            )
-            for name, separator in (("provenance", "\n"), ("licence", "; "))
-        }
-        document["stimuli"] = {
-            **{name: text for name, text in credit.items() if text},
-            "passages": [
-                {**_dump_row(PASSAGES, passage, keys), "key": keys[passage]} for passage in passages
-            ],
-        }
-    return document
+        document["stimuli"] = _dump_stimuli(passage_keys)
+    return as_document(document)
+
+
+def _dump_stimuli(passage_keys: dict[Passage, str]) -> Entry:
+    """Return the passages, under the joined credits of all the collections that they come from."""
+    stimuli: Entry = {}
+    for name, separator in (("provenance", "\n"), ("licence", "; ")):
+        credits = dict.fromkeys(getattr(passage.collection, name) for passage in passage_keys)
+        if joined := separator.join(filter(None, credits)):
+            stimuli[name] = joined
+    stimuli["passages"] = [
+        {**_dump_row(PASSAGES, passage, passage_keys), "key": key} for passage, key in passage_keys.items()
+    ]
+    return stimuli
 
 
 def without_live_settings(document: Document) -> Document:
+    """Return the document without what may change while a study runs."""
     live = {*Study.LIVE_FIELDS, *(section.name for section in LIVE)}
-    return {name: value for name, value in document.items() if name not in live}
+    return as_document({name: value for name, value in document.items() if name not in live})
 
 
 def _distinct_keys(passages: list[Passage]) -> dict[Passage, str]:
-    """Passages of different collections may share a key."""
+    """Return a key for each passage, numbered where passages of different collections share one."""
     by_key: dict[str, Passage] = {}
     for passage in passages:
         key = next(key for key in numbered_names(passage.key, "-") if key not in by_key)
@@ -48,8 +48,8 @@ def _distinct_keys(passages: list[Passage]) -> dict[Passage, str]:
     return {passage: key for key, passage in by_key.items()}
 
 
-def _dump_row(section: Section, row: Model, passage_keys: dict[Passage, str]) -> Document:
-    entry: Document = {}
+def _dump_row(section: Section, row: Model, passage_keys: dict[Passage, str]) -> Entry:
+    entry: Entry = {}
     for field in section.fields:
         value = getattr(row, field.name)
         if value == field.get_default() and field.name != "kind":
@@ -71,11 +71,11 @@ def _dump_row(section: Section, row: Model, passage_keys: dict[Passage, str]) ->
                 value = [_sorted_keys(part) for part in value]
         entry[field.name] = value
     for child in section.children:
-        if rows := [_dump_row(child, part, passage_keys) for part in getattr(row, child.name).all()]:
-            entry[child.name] = rows
+        if parts := getattr(row, child.name).all():
+            entry[child.name] = [_dump_row(child, part, passage_keys) for part in parts]
     return entry
 
 
-def _sorted_keys(value: Any) -> Any:
-    """The two databases return stored JSON in different orders."""
+def _sorted_keys(value: Json) -> Json:
+    """Return the value with its keys sorted, as the two databases return stored JSON in different orders."""
     return {key: _sorted_keys(value[key]) for key in sorted(value)} if isinstance(value, dict) else value

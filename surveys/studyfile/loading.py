@@ -2,11 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Model
 
 from analysis.errors import InputError
 from analysis.tables.files import File, decode
@@ -15,12 +14,14 @@ from surveys.draft.drafts import whole_draft
 from surveys.draft.passages import own_collection
 from surveys.draft.schema import PASSAGES, STUDY, Section
 from surveys.models import Item, Study
-from surveys.studyfile.dumping import Document, dump
-from surveys.studyfile.validating import Rows
+from surveys.models.documents import Document, as_document
+from surveys.studyfile.dumping import dump
+from surveys.studyfile.validating import UnsavedStudy
 from surveys.studyfile.yamltext import LARGEST_FILE, parse
 
 
 def examples() -> dict[str, Path]:
+    """Return the path of each example, by its name."""
     return {path.stem: path for path in sorted(settings.EXAMPLES.glob("*.yaml"), key=lambda path: path.stem)}
 
 
@@ -38,29 +39,32 @@ def read_study_file(file_or_example: str) -> Document:
 def read_document(content: bytes, name: str) -> Document:
     if len(content) > LARGEST_FILE:
         raise InputError(f"{name} is too large: a study file may have {LARGEST_FILE // 10**6} MB.")
-    return parse(decode(File(name, content)), name)
+    return as_document(parse(decode(File(name, content)), name))
 
 
-def load(document: Document, name: str = "The study", *, owner: Any = None, replace: bool = False) -> Study:
-    """Creates the study, or with `replace` swaps the draft of the one that has its slug."""
-    rows = Rows(document, name)
+def load(
+    document: Document, name: str = "The study", *, owner: User | None = None, replace: bool = False
+) -> Study:
+    """Create the study, or with `replace` swap the draft of the one that has its slug."""
+    unsaved = UnsavedStudy(document, name)
     with transaction.atomic():
-        study = _save_study(rows.study, owner, replace)
-        _save_collection(study, rows)
+        study = _save_study(unsaved.study, owner, replace)
+        _save_collection(study, unsaved)
         for section in (PASSAGES, *STUDY.children):
-            _save_rows(section, rows)
+            _save_rows(section, unsaved)
     return study
 
 
-def copy_study(study: Study, slug: str, title: str, owner: Any = None) -> Study:
-    """Codes and return addresses belong to one listing at the recruiter, so the copy has none."""
-    document = {**dump(whole_draft(study)), "slug": slug, "title": title}
+def copy_study(study: Study, slug: str, title: str, owner: User | None = None) -> Study:
+    """Create a copy without the codes and return addresses, which belong to one listing at a recruiter."""
+    document = dump(whole_draft(study))
+    document["slug"], document["title"] = slug, title
     for ending in document.get("endings", []):
         ending.update(code="", url="")
     return load(document, "The copy", owner=owner)
 
 
-def _save_study(study: Study, owner: Any, replace: bool) -> Study:
+def _save_study(study: Study, owner: User | None, replace: bool) -> Study:
     existing = Study.objects.select_for_update(no_key=True).filter(slug=study.slug).first()
     if existing is None:
         study.owner = owner
@@ -77,8 +81,8 @@ def _save_study(study: Study, owner: Any, replace: bool) -> Study:
     return study
 
 
-def _save_collection(study: Study, rows: Rows) -> None:
-    passages = rows.by_model[Passage]
+def _save_collection(study: Study, unsaved: UnsavedStudy) -> None:
+    passages = [row for row in unsaved.by_model[Passage] if isinstance(row, Passage)]
     if not passages:
         return
     # Another study may have taken passages from this one's collection, and must keep them as they are.
@@ -86,14 +90,13 @@ def _save_collection(study: Study, rows: Rows) -> None:
         study.collection = None
     collection = own_collection(study)
     collection.passages.filter(key__in=[passage.key for passage in passages]).delete()
-    collection.provenance, collection.licence = rows.collection.provenance, rows.collection.licence
+    collection.provenance, collection.licence = unsaved.collection.provenance, unsaved.collection.licence
     collection.save()
     for passage in passages:
         passage.collection = collection
 
 
-def _save_rows(section: Section, rows: Rows) -> None:
-    model: type[Model] = section.model
-    model._default_manager.bulk_create(rows.by_model[model], batch_size=500)
+def _save_rows(section: Section, unsaved: UnsavedStudy) -> None:
+    section.model._default_manager.bulk_create(unsaved.by_model[section.model], batch_size=500)
     for child in section.children:
-        _save_rows(child, rows)
+        _save_rows(child, unsaved)

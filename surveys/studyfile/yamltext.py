@@ -2,19 +2,24 @@
 
 import io
 import re
-from typing import Any
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import Node
 from ruamel.yaml.representer import SafeRepresenter
 
 from analysis.errors import InputError
+from surveys.models.documents import Json
 
 LARGEST_FILE = 5_000_000
 DEEPEST_NESTING = 20
 
 
-class Entry(dict[str, Any]):
+class LocatedEntry(dict[str, Json]):
+    """Keys with values, and the lines on which the entry and each of its keys start."""
+
     line = 0
 
     def __init__(self) -> None:
@@ -25,12 +30,14 @@ class Unquoted(str):
     """Text that may also be read as a number, a truth value or null, where the field calls for one."""
 
 
-def parse(text: str, name: str) -> Any:
+def parse(text: str, name: str) -> Json:
+    """Return the text's one document, or None if it has none. Every scalar stays text."""
     parser = YAML(typ="safe").parse(text)
     try:
         starts = (event for event in parser if isinstance(event, events.NodeEvent))
         document = _build(next(starts), parser, 0) if text.strip() else None
-        if (extra := next(starts, None)) is not None:
+        extra = next(starts, None)
+        if extra is not None:
             raise _fault(extra, "a study file holds one document")
     except StopIteration:
         return None
@@ -44,23 +51,28 @@ def parse(text: str, name: str) -> Any:
     return document
 
 
-def _fault(event: Any, problem: str) -> MarkedYAMLError:
+def _fault(event: events.Event, problem: str) -> MarkedYAMLError:
     return MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
 
 
-def _build(event: Any, parser: Any, depth: int) -> Any:
+def _events_within(parser: Iterator[events.Event]) -> Iterator[events.Event]:
+    """Return the events up to the end of the list or entry that has just started."""
+    return takewhile(lambda event: not isinstance(event, events.CollectionEndEvent), parser)
+
+
+def _build(event: events.Event, parser: Iterator[events.Event], depth: int) -> Json:
+    """Return the value that starts with this event, taking the rest of it from the parser."""
     if isinstance(event, events.AliasEvent):
         raise _fault(event, "aliases (*name) are not supported; quote text that starts with *")
     if isinstance(event, events.ScalarEvent):
         return event.value if event.style else Unquoted(event.value)
     if depth > DEEPEST_NESTING:
         raise _fault(event, f"nested more than {DEEPEST_NESTING} deep")
-    inner = iter(lambda: None if isinstance(part := next(parser), events.CollectionEndEvent) else part, None)
     if isinstance(event, events.SequenceStartEvent):
-        return [_build(part, parser, depth + 1) for part in inner]
-    entry = Entry()
+        return [_build(part, parser, depth + 1) for part in _events_within(parser)]
+    entry = LocatedEntry()
     entry.line = event.start_mark.line + 1
-    for key in inner:
+    for key in _events_within(parser):
         if not isinstance(key, events.ScalarEvent):
             raise _fault(key, "a key must be plain text; quote text that starts with { or [")
         if key.value in entry:
@@ -70,21 +82,27 @@ def _build(event: Any, parser: Any, depth: int) -> Any:
     return entry
 
 
+def _quoting(text: str) -> str | None:
+    """Return the YAML style that keeps the text exactly, or None where the writer's own choice does."""
+    lines = text.split("\n")
+    if not all(line.isprintable() for line in lines):
+        return '"'
+    if len(lines) > 1:
+        has_loose_space = text != text.strip() or any(line != line.rstrip() for line in lines)
+        return '"' if has_loose_space else "|"
+    if re.fullmatch(r"(?i)y|n|yes|no|on|off|[-+\d:_.]+", text):
+        return "'"  # Tools that still read YAML 1.1 would change these.
+    return None
+
+
 class _Representer(SafeRepresenter):
-    def ignore_aliases(self, data: Any) -> bool:
+    def ignore_aliases(self, data: object) -> bool:
         return True
 
-    def represent_text(self, text: str) -> Any:
-        lines, style = text.split("\n"), None
-        if not all(line.isprintable() for line in lines):
-            style = '"'
-        elif len(lines) > 1:
-            style = "|" if text == text.strip() and all(line == line.rstrip() for line in lines) else '"'
-        elif re.fullmatch(r"(?i)y|n|yes|no|on|off|[-+\d:_.]+", text):
-            style = "'"  # Tools that still read YAML 1.1 would change these.
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+    def represent_text(self, text: str) -> Node:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, _quoting(text))
 
-    def represent_entries(self, entries: list[Any]) -> Any:
+    def represent_entries(self, entries: list[Json]) -> Node:
         numbers = all(isinstance(entry, int | float) for entry in entries)
         return self.represent_sequence("tag:yaml.org,2002:seq", entries, flow_style=numbers)
 
@@ -93,12 +111,13 @@ _Representer.add_representer(str, _Representer.represent_text)
 _Representer.add_representer(list, _Representer.represent_entries)
 
 
-def to_yaml(document: dict[str, Any]) -> str:
+def to_yaml(document: Mapping[str, object]) -> str:
     yaml = YAML(typ="safe", pure=True)
     yaml.Representer = _Representer
     yaml.default_flow_style = False
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.width = 1_000_000
     yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.dump(document, text := io.StringIO())
+    yaml.representer.sort_base_mapping_type_on_output = False
+    text = io.StringIO()
+    yaml.dump(document, text)
     return text.getvalue()

@@ -39,4 +39,5 @@ def is_chosen(field: BoundField, code: int) -> bool:
 @register.filter
 def posted_at(field: BoundField, index: int) -> str:
     """Return what was entered for one option, in a field that has an input for each."""
-    return (field.value() or {index: ""})[index]
+    entered = field.value()
+    return entered[index] if entered else ""

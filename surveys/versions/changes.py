@@ -2,15 +2,16 @@
 
 import difflib
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import msgspec
 
 from analysis.results.methods import sample_size
 from surveys.draft.schema import PASSAGES, STUDY, Section
 from surveys.models import Study, Version
-from surveys.studyfile.dumping import Document, dump, without_live_settings
+from surveys.models.documents import Document
+from surveys.studyfile.dumping import dump, without_live_settings
 from surveys.versions.targets import sample_has_changed, targets_of
 
 LONGEST_COMPARED = 2000
@@ -24,11 +25,11 @@ class Change(NamedTuple):
     after: str = ""
 
     def pieces(self) -> Iterator[tuple[str, str]]:
-        """The text once, in pieces that are kept, removed or added."""
+        """Yield the old and new text merged, as pairs of “kept”, “removed” or “added” and some words."""
         old, new = (re.findall(r"\S+\s*", text) for text in (self.before, self.after))
-        spans: list[Any] = [("replace", 0, len(old), 0, len(new))]
+        spans: Sequence[tuple[str, int, int, int, int]] = [("replace", 0, len(old), 0, len(new))]
         if len(old) + len(new) < LONGEST_COMPARED:
-            spans = list(difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes())
+            spans = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
         for verb, old_start, old_end, new_start, new_end in spans:
             if old_start < old_end:
                 yield "kept" if verb == "equal" else "removed", "".join(old[old_start:old_end])
@@ -37,7 +38,8 @@ class Change(NamedTuple):
 
 
 def changes_since(version: Version, draft: Study) -> list[Change]:
-    """Takes a `whole_draft`."""
+    """Return what publishing a `whole_draft` would change, its sample size included."""
+    # Through JSON, so that its values have the types that the stored document's have.
     now = msgspec.json.decode(msgspec.json.encode(without_live_settings(dump(draft))))
     changes = changes_between(version.document, now)
     if sample_has_changed(version, draft):
@@ -50,54 +52,64 @@ def changes_since(version: Version, draft: Study) -> list[Change]:
 
 def changes_between(old: Document, new: Document) -> list[Change]:
     before, after = old.get("stimuli", {}), new.get("stimuli", {})
-    return [
-        *_row_changes(STUDY, old, new, ()),
-        *_list_changes(PASSAGES, before.get("passages", []), after.get("passages", []), ()),
-        *(
-            Change("Passages", name, before.get(name, ""), after.get(name, ""))
-            for name in ("provenance", "licence")
-            if before.get(name) != after.get(name)
-        ),
-    ]
+    changes = list(_row_changes(STUDY, old, new, ()))
+    changes += _list_changes(PASSAGES, before, after, ())
+    for name in ("provenance", "licence"):
+        if before.get(name) != after.get(name):
+            changes.append(Change("Passages", name, _text(before.get(name)), _text(after.get(name))))
+    return changes
 
 
-def _row_changes(section: Section, old: Document, new: Document, path: tuple[str, ...]) -> Iterator[Change]:
+def _row_changes(
+    section: Section, old: Mapping[str, object], new: Mapping[str, object], path: tuple[str, ...]
+) -> Iterator[Change]:
     for field in section.fields:
         before, after = (row.get(field.name, field.get_default()) for row in (old, new))
         if before != after:
             yield Change(_place(path), str(field.verbose_name), _text(before), _text(after))
     for child in section.children:
-        yield from _list_changes(child, old.get(child.name, []), new.get(child.name, []), path)
+        yield from _list_changes(child, old, new, path)
 
 
 def _list_changes(
-    section: Section, old: list[Document], new: list[Document], path: tuple[str, ...]
+    section: Section,
+    old_parent: Mapping[str, object],
+    new_parent: Mapping[str, object],
+    path: tuple[str, ...],
 ) -> Iterator[Change]:
-    before, after = ({_name(section, row): row for row in rows} for rows in (old, new))
+    before, after = _rows_by_name(section, old_parent), _rows_by_name(section, new_parent)
     for name in {**before, **after}:
         if name in before and name in after:
             yield from _row_changes(section, before[name], after[name], (*path, name))
         else:
             yield Change(_place((*path, name)), "added" if name in after else "removed")
-    ordered = hasattr(section.model, "order")
-    if ordered and [name for name in before if name in after] != [name for name in after if name in before]:
+    old_order = [name for name in before if name in after]
+    new_order = [name for name in after if name in before]
+    if hasattr(section.model, "order") and old_order != new_order:
         yield Change(_place(path), f"{section.model._meta.verbose_name_plural} reordered")
 
 
-def _name(section: Section, row: Document) -> str:
-    naming: tuple[str, ...] = (
-        ("key",) if "key" in row else ("system", "question", "block", "kind", "condition", "item_set")
-    )
+def _rows_by_name(section: Section, parent: Mapping[str, object]) -> dict[str, Mapping[str, object]]:
+    rows = parent.get(section.name)
+    return {_name(section, row): row for row in rows} if isinstance(rows, list) else {}
+
+
+def _name(section: Section, row: Mapping[str, object]) -> str:
+    """Return the words that tell a row from its siblings, such as “block main”."""
     if section.name == "cues":  # Conditions may each have a cue of one name.
-        naming = ("key", "condition")
-    return f"{section.model._meta.verbose_name} {', '.join(row[name] for name in naming if name in row)}"
+        naming = ["key", "condition"]
+    elif "key" in row:
+        naming = ["key"]
+    else:
+        naming = ["system", "question", "block", "kind", "condition", "item_set"]
+    return f"{section.model._meta.verbose_name} {', '.join(str(row[name]) for name in naming if name in row)}"
 
 
 def _place(path: tuple[str, ...]) -> str:
     return " › ".join(path) or "study"
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     match value:
         case None:
             return ""

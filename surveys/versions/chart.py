@@ -39,6 +39,7 @@ class Trial(NamedTuple):
 
 
 def flow(design: Design) -> dict[str, list[Trial]]:
+    """Return each group's trials, by its key. A page differs if it looks different or some group lacks it."""
     looks, seen_by = defaultdict(set), defaultdict(set)
     for page in design.pages:
         shown = msgspec.structs.replace(page, condition="", stimulus=None)
@@ -51,6 +52,7 @@ def flow(design: Design) -> dict[str, list[Trial]]:
 
 
 def _slot(page: Page) -> tuple[str, str, str]:
+    """Return what makes pages the same page in different conditions."""
     return page.block, page.item, page.stage
 
 
@@ -59,13 +61,18 @@ def _trials(design: Design, group: Group, differing: set[tuple[str, str, str]]) 
     for run in group.runs:
         trials = []
         for indexes in filter(None, run.trials):
-            pages = enumerate((design.pages[index] for index in indexes), number + 1)
-            trials.append(
-                Trial([Step(at, page, _slot(page) in differing) for at, page in pages], run.shuffle)
-            )
-            number += len(indexes)
+            steps = []
+            for index in indexes:
+                number += 1
+                page = design.pages[index]
+                steps.append(Step(number, page, _slot(page) in differing))
+            trials.append(Trial(steps, run.shuffle))
         for _, stretch in groupby(trials, lambda trial: trial.differs):
-            alike = list(stretch)
-            if len(alike) > LONGEST_UNFOLDED:
-                alike = [alike[0], alike[1]._replace(more=len(alike) - 3), alike[-1]]
-            yield from alike
+            yield from _folded(list(stretch))
+
+
+def _folded(alike: list[Trial]) -> list[Trial]:
+    """Return a long stretch of trials as its first two and its last."""
+    if len(alike) <= LONGEST_UNFOLDED:
+        return alike
+    return [alike[0], alike[1]._replace(more=len(alike) - 3), alike[-1]]

@@ -12,21 +12,24 @@ from surveys.versions.findings import Finding, warning
 
 
 def completed(design: Design, indexes: Iterable[int] | None = None) -> Design:
-    """Every page, unless `indexes` picks some. Each kind of task gets all of its pages in one call."""
+    """Return the design with its tasks completed, on every page unless `indexes` picks some.
+
+    Each kind of task gets all of its pages in one call.
+    """
     pages = list(design.pages)
-    tasks = {
-        at: task for at in (range(len(pages)) if indexes is None else indexes) if (task := pages[at].task)
-    }
+    if indexes is None:
+        indexes = range(len(pages))
+    tasks = {at: task for at in indexes if (task := pages[at].task)}
     for kind in dict.fromkeys(task.kind for task in tasks.values()):
         places = [at for at, task in tasks.items() if task.kind == kind]
-        datas = task_kinds()[kind].complete([tasks[at].data for at in places])
-        for at, data in zip(places, datas, strict=True):
+        completed_data = task_kinds()[kind].complete([tasks[at].data for at in places])
+        for at, data in zip(places, completed_data, strict=True):
             pages[at] = replace(pages[at], task=replace(tasks[at], data=data))
     return replace(design, pages=pages)
 
 
 def server_findings(draft: Study, design: Design) -> Iterator[Finding]:
-    """Warnings, since the draft is sound: it can be rehearsed here, and published elsewhere."""
+    """Warn of tasks that this server cannot run. The draft may still be rehearsed, or published elsewhere."""
     tasks = [page.task for page in design.pages if page.task]
     for kind in dict.fromkeys(task.kind for task in tasks):
         try:

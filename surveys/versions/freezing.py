@@ -7,12 +7,12 @@ from django.db.models import Model
 from analysis.spec import design
 from stimuli.models import Translation
 from stimuli.segments import sentences
-from surveys.draft.groups import PlannedRun, planned_groups
+from surveys.draft.groups import PlannedGroup, PlannedRun, planned_groups
 from surveys.models import Condition, Item, Stage, Study
 from surveys.plugins import Material
 from surveys.tasks import task_kinds
 from surveys.versions.findings import Finding
-from surveys.versions.plugged import Plugged
+from surveys.versions.plugged import PagePlugins
 from surveys.versions.questions import WordedQuestion
 
 STUDY_FIELDS = (
@@ -30,14 +30,15 @@ STUDY_FIELDS = (
 
 
 def freeze(draft: Study) -> tuple[design.Design, list[Finding]]:
-    """Takes a `whole_draft`. A draft with errors still gives a design, so that it can be previewed."""
+    """Return the design of a `whole_draft`, and its faults. One with errors can still be previewed."""
     freezer = _Freezer()
-    groups = [freezer.group(key, runs, row) for key, runs, row in planned_groups(draft)]
+    groups = [freezer.group(planned) for planned in planned_groups(draft)]
     settings = {field: getattr(draft, field) for field in STUDY_FIELDS}
     return design.Design(**settings, pages=freezer.pages, groups=groups), list(freezer.findings)
 
 
 def translation_for(item: Item, condition: Condition | None) -> Translation | None:
+    """Return the condition's variant of the item, or else the item's own translation."""
     variants = (variant.translation for variant in item.variants.all() if variant.condition == condition)
     return next(variants, item.translation)
 
@@ -47,6 +48,8 @@ def material_of(item: Item, condition: Condition | None, by_sentence: bool = Fal
 
 
 class _Freezer:
+    """Collects pages and findings while it walks each group's runs. Groups share the pages they both see."""
+
     def __init__(self) -> None:
         self.pages: list[design.Page] = []
         self.findings: dict[Finding, None] = {}
@@ -59,58 +62,41 @@ class _Freezer:
     def _error(self, message: str, fix_in: Model) -> None:
         self.findings[Finding(message, fix_in)] = None
 
-    def group(self, key: str, runs: list[PlannedRun], row: Model) -> design.Group:
+    def group(self, planned: PlannedGroup) -> design.Group:
         self._earlier = {}
-        group = design.Group(key, [self._run(run, row) for run in runs])
+        group = design.Group(planned.key, [self._run(run, planned.row) for run in planned.runs])
         if not group.page_order:
-            self._error(f"Group “{key}” has no pages.", row)
+            self._error(f"Group “{planned.key}” has no pages.", planned.row)
         return group
 
-    def _run(self, run: PlannedRun, row: Model) -> design.Run:
+    def _run(self, run: PlannedRun, group_row: Model) -> design.Run:
         block = run.block
         items: list[Item | None] = [item for item in block.items.all() if run.item_set in ("", item.item_set)]
         if run.item_set and not items:
-            self._error(f"Block “{block}” has no items in set “{run.item_set}”.", row)
+            self._error(f"Block “{block}” has no items in set “{run.item_set}”.", group_row)
         trials = []
-        met: dict[str, design.Question] = {}
+        # In a shuffled block no item is sure to come before another, so its questions count only afterwards.
+        set_aside: dict[str, design.Question] = {}
         for item in items or [None]:
-            known = len(self._earlier)
-            trials.append([self._page(stage, item, run.condition) for stage in block.stages.all()])
-            # In a shuffled block no item is sure to come before another.
-            while block.shuffle_items and len(self._earlier) > known:
-                met.update([self._earlier.popitem()])
-        self._earlier.update(met)
+            known_before = len(self._earlier)
+            trials.append([self._visit(stage, item, run.condition) for stage in block.stages.all()])
+            while block.shuffle_items and len(self._earlier) > known_before:
+                name, question = self._earlier.popitem()
+                set_aside[name] = question
+        self._earlier.update(set_aside)
         return design.Run(trials, block.shuffle_items and len(items) > 1)
 
-    def _page(self, stage: Stage, item: Item | None, condition: Condition | None) -> int:
+    def _visit(self, stage: Stage, item: Item | None, condition: Condition | None) -> int:
+        """Return the index of the group's next page, and check it against what the group has met so far."""
         worded = [WordedQuestion(question, item, condition) for question in stage.questions.all()]
         for question in worded:
             for fault in question.faults(self._earlier):
                 where = f" in item “{item}”" if item else ""
-                fix_in = item if item and not question.question.shown_if_question else stage
-                self._error(f"Question “{question.question}”{where} {fault}.", fix_in)
+                fix_in = item if item and not question.row.shown_if_question else stage
+                self._error(f"Question “{question.row}”{where} {fault}.", fix_in)
         if (stage, item, condition) not in self._page_indexes:
             self._page_indexes[stage, item, condition] = len(self.pages)
-            material = material_of(item, condition, stage.by_sentence) if item else None
-            plugged = Plugged(stage, item, condition, material)
-            self.findings |= dict.fromkeys(plugged.findings)
-            self.pages.append(
-                design.Page(
-                    block=stage.block.key,
-                    stage=stage.key,
-                    item=item.key if item else "",
-                    condition=condition.key if condition else "",
-                    practice=stage.block.practice,
-                    title=stage.title,
-                    instructions=stage.instructions,
-                    stimulus=_stimulus(item, condition) if item else None,
-                    texts=self._texts(stage, item, condition),
-                    by_sentence=stage.by_sentence,
-                    questions=[question.frozen(self._earlier) for question in worded] + plugged.questions,
-                    cues=plugged.cues,
-                    task=plugged.task,
-                )
-            )
+            self.pages.append(self._new_page(stage, item, condition, worded))
         index = self._page_indexes[stage, item, condition]
         questions = {question.name: question for question in self.pages[index].questions}
         if item:
@@ -120,31 +106,58 @@ class _Freezer:
         self._earlier.update(questions)
         return index
 
+    def _new_page(
+        self, stage: Stage, item: Item | None, condition: Condition | None, worded: list[WordedQuestion]
+    ) -> design.Page:
+        material = material_of(item, condition, stage.by_sentence) if item else None
+        plugins = PagePlugins(stage, item, condition, material)
+        self.findings |= dict.fromkeys(plugins.findings)
+        return design.Page(
+            block=stage.block.key,
+            stage=stage.key,
+            item=item.key if item else "",
+            condition=condition.key if condition else "",
+            practice=stage.block.practice,
+            title=stage.title,
+            instructions=stage.instructions,
+            stimulus=_stimulus(item, condition) if item else None,
+            texts=self._texts(stage, item, condition),
+            by_sentence=stage.by_sentence,
+            questions=[question.frozen(self._earlier) for question in worded] + plugins.questions,
+            cues=plugins.cues,
+            task=plugins.task,
+        )
+
     def _recall_faults(self, page: design.Page, item: Item) -> Iterator[str]:
-        expected = {name: codes for q in page.questions if q.lookup for name, codes in q.lookup.codes.items()}
-        for key in task_kinds()[page.task.kind].recalls(page.task.data) if page.task else ():
-            if (earlier := self._earlier.get(name := f"{item}_{key}")) is None:
+        """Yield what the page's task needs from earlier pages and does not get."""
+        if page.task is None:
+            return
+        expected_codes: dict[str, list[int]] = {}
+        for question in page.questions:
+            if question.lookup:
+                expected_codes |= question.lookup.codes
+        for key in task_kinds()[page.task.kind].recalls(page.task.data):
+            name = f"{item}_{key}"
+            earlier, codes = self._earlier.get(name), expected_codes.get(name)
+            if earlier is None:
                 yield f"the answer “{key}” from an earlier stage"
             elif self._passages.get(name) != item.passage_id:
                 yield f"item “{item}” to be the passage that “{key}” was about"
-            elif name in expected and set(expected[name]) != {option.code for option in earlier.options}:
-                yield f"an earlier answer with the codes {sorted(expected[name])}, which “{key}” is not"
+            elif codes is not None and set(codes) != {option.code for option in earlier.options}:
+                yield f"an earlier answer with the codes {sorted(codes)}, which “{key}” is not"
 
     def _texts(self, stage: Stage, item: Item | None, condition: Condition | None) -> list[design.Text]:
+        """Return the item's texts that the stage shows, and note an error for each that is missing."""
         roles = [role for role in design.TEXT_ROLES if getattr(stage, f"show_{role}")]
         if item is None:
             if roles:
                 self._error(f"Stage “{stage}” shows a {roles[-1]}, but its block has no items.", stage.block)
             return []
-        passage, translation = item.passage, translation_for(item, condition)
         texts = []
         for role in roles:
-            text = (
-                (translation.text if translation else "") if role == "translation" else getattr(passage, role)
-            )
-            if text.strip():
-                language = passage.source_language if role == "source" else passage.target_language
-                texts.append(design.Text(role, text.replace("\r\n", "\n").strip(), language))
+            text = _text(role, item, condition)
+            if text.text:
+                texts.append(text)
             elif role != "context":
                 whose = f" for condition “{condition}”" if role == "translation" and condition else ""
                 self._error(f"Item “{item}” has no {role}{whose}, but stage “{stage}” shows one.", item)
@@ -156,6 +169,17 @@ class _Freezer:
                 item,
             )
         return texts
+
+
+def _text(role: str, item: Item, condition: Condition | None) -> design.Text:
+    passage = item.passage
+    if role == "translation":
+        translation = translation_for(item, condition)
+        text = translation.text if translation else ""
+    else:
+        text = getattr(passage, role)
+    language = passage.source_language if role == "source" else passage.target_language
+    return design.Text(role, text.replace("\r\n", "\n").strip(), language)
 
 
 def _stimulus(item: Item, condition: Condition | None) -> design.Stimulus:

@@ -9,6 +9,7 @@ from surveys.versions.plugged import for_condition
 
 
 def plugin_outputs(study: Study) -> set[OutputKey]:
+    """Return every key under which one of the study's cues or tasks may fill a column."""
     keys = {
         OutputKey(cue, cue.stage.block_id, cue.key + suffix)
         for cue in rows_of(study, Cue).select_related("stage")

@@ -19,31 +19,37 @@ Use = TypeVar("Use", Cue, Task)
 
 
 def for_condition(uses: Iterable[Use], condition: Condition | None) -> list[Use]:
-    """A condition's own cue replaces the general one of that name, and its own task the general task."""
-    mine = sorted(
-        (use for use in uses if use.condition in (condition, None)), key=lambda use: bool(use.condition)
-    )
-    return list({getattr(use, "key", ""): use for use in mine}.values())
+    """Return those that a condition gets. Its own replace the general task, or a cue of the same name."""
+    applicable = [use for use in uses if use.condition in (condition, None)]
+    general_first = sorted(applicable, key=lambda use: use.condition is not None)
+    by_name = {getattr(use, "key", ""): use for use in general_first}
+    return list(by_name.values())
 
 
-class Plugged:
+class PagePlugins:
+    """The frozen cues and task of one page, with a finding for each that cannot be made."""
+
     def __init__(
         self, stage: Stage, item: Item | None, condition: Condition | None, material: Material | None
-    ):
+    ) -> None:
         self.cues: list[design.Cue] = []
         self.task: design.Task | None = None
         # The columns that they fill, in the shape of questions, so that exports and plans need no more.
         self.questions: list[design.Question] = []
         self.findings: list[Finding] = []
-        uses: list[Cue | Task] = [*for_condition(stage.cues.all(), condition)]
-        for use in (*uses, *for_condition(stage.tasks.all(), condition)):
-            name = f"{use._meta.verbose_name.capitalize()} “{use}”"  # type: ignore[union-attr]
+        cues, tasks = for_condition(stage.cues.all(), condition), for_condition(stage.tasks.all(), condition)
+        uses: list[Cue | Task] = [*cues, *tasks]
+        for use in uses:
+            name = f"Cue “{use}”" if isinstance(use, Cue) else f"Task “{use}”"
             if item is None or material is None:
                 self.findings.append(Finding(f"{name} needs a block with items.", use))
                 continue
-            self._item = item.key
+            self._item_key = item.key
             try:
-                self._add_cue(use, material) if isinstance(use, Cue) else self._add_task(use, material)
+                if isinstance(use, Cue):
+                    self._add_cue(use, material)
+                else:
+                    self._add_task(use, material)
             except (InputError, ValidationError) as fault:
                 cause = " ".join(fault.messages) if isinstance(fault, ValidationError) else str(fault)
                 self.findings.append(Finding(f"{name} in item “{item}” {cause.rstrip('.')}.", use))
@@ -52,7 +58,7 @@ class Plugged:
         kind = cue_kinds()[cue.kind]
         options = kind.checked_options(cue.options)
         showings = [kind.show(options, material)]
-        self._add(Output(cue.key, f"What the cue “{kind.title}” showed.", "text"), "cue")
+        self._add_output(Output(cue.key, f"What the cue “{kind.title}” showed.", "text"), "cue")
         if cue.wrong_percent:
             showings.append(kind.show_wrongly(options, material))
             if showings[0].parts == showings[1].parts:
@@ -60,8 +66,9 @@ class Plugged:
             wrong = Output(
                 f"{cue.key}_wrong", "Whether the cue was made wrong.", "choice", {0: "No", 1: "Yes"}
             )
-            self._add(wrong, "cue")
-        parts, records = [showing.parts for showing in showings], [showing.record for showing in showings]
+            self._add_output(wrong, "cue")
+        parts = [showing.parts for showing in showings]
+        records = [showing.record for showing in showings]
         self.cues.append(
             design.Cue(cue.kind, cue.key, parts, records, cue.wrong_percent, kind.summary(cue.options))
         )
@@ -69,23 +76,23 @@ class Plugged:
     def _add_task(self, task: Task, material: Material) -> None:
         kind = task_kinds()[task.kind]
         data = kind.prepare(kind.checked_options(task.options), material)
-        if hidden := {output.name for output in kind.outputs(data)}.intersection(kind.recalls(data)):
+        own_names = {output.name for output in kind.outputs(data)}
+        if hidden := own_names.intersection(kind.recalls(data)):
             raise InputError(
                 f"cannot tell the earlier “{min(hidden)}” from its own: give the earlier task a prefix"
             )
-        self.task = design.Task(
-            task.kind, data, f"{task.prefix}_" if task.prefix else "", kind.summary(task.options)
-        )
+        prefix = f"{task.prefix}_" if task.prefix else ""
+        self.task = design.Task(task.kind, data, prefix, kind.summary(task.options))
         for source, outputs in (("task", kind.outputs(data)), ("measure", kind.measures(data))):
             for output in outputs:
-                self._add(output, source, self.task.prefix)
+                self._add_output(output, source, prefix)
 
-    def _add(self, output: Output, source: str, prefix: str = "") -> None:
+    def _add_output(self, output: Output, source: str, prefix: str = "") -> None:
         if output.kind not in question_kinds():
             raise InputError(f"has the output “{output.name}” of the unknown kind “{output.kind}”")
         question = design.Question(
             key=prefix + output.name,
-            name=f"{self._item}_{prefix}{output.name}",
+            name=f"{self._item_key}_{prefix}{output.name}",
             kind=output.kind,
             text=output.description,
             columns=[],
@@ -100,15 +107,18 @@ class Plugged:
         self.questions.append(question_kinds()[output.kind].freeze(question, AnswerKey(output.right)))
 
     def _lookup(self, measure: Measure) -> design.Lookup | None:
-        if not (task := self.task) or not (inputs := measure.decided_by):
+        """Return the measure's value for every combination of the answers that decide it, if it names any."""
+        task, inputs = self.task, measure.decided_by
+        if not task or not inputs:
             return None
-        own = {question.key for question in self.questions}
-        keys = {name: task.prefix + name if task.prefix + name in own else name for name in inputs}
-        works = (
-            Work(task.data, dict(zip(inputs, codes, strict=True)), None)
-            for codes in product(*inputs.values())
-        )
-        return design.Lookup(
-            {f"{self._item}_{keys[name]}": list(codes) for name, codes in inputs.items()},
-            [None if value is None else float(value) for value in map(measure.function, works)],
-        )
+        own_keys = {question.key for question in self.questions}
+        codes_by_column = {}
+        for name, codes in inputs.items():
+            # An answer recalled from an earlier stage does not take this task's prefix.
+            key = task.prefix + name if task.prefix + name in own_keys else name
+            codes_by_column[f"{self._item_key}_{key}"] = list(codes)
+        values = []
+        for combination in product(*inputs.values()):
+            value = measure.function(Work(task.data, dict(zip(inputs, combination, strict=True)), None))
+            values.append(None if value is None else float(value))
+        return design.Lookup(codes_by_column, values)

@@ -1,7 +1,7 @@
 """A draft question as one item and condition get it."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -26,27 +26,40 @@ COPIED_FIELDS = (
     "long_answer",
 )
 
+Setting = TypeVar("Setting")
+
+
+def _first_set(reworded: list[Setting | None], general: Setting) -> Setting:
+    """Return the first of the wordings' values that is filled in, or else the question's own."""
+    for value in reworded:
+        if value is not None and value not in ("", []):
+            return value
+    return general
+
 
 class WordedQuestion:
+    """A question's row with the item's wordings applied. `asked` is its frozen form, but for `shown_if`."""
+
     def __init__(self, question: Question, item: Item | None, condition: Condition | None) -> None:
-        self.question, self.item = question, item
+        self.row, self.item = question, item
         self.name = f"{item.key}_{question.key}" if item else question.key
         wordings = item.wordings.all() if item else ()
         own = [
             row for row in wordings if row.question_id == question.pk and row.condition in (condition, None)
         ]
-        self._sources = [*sorted(own, key=lambda row: row.condition is None), question]
-        self.key = AnswerKey(self._most_specific("answer_key") or [], question.right_from, question.right_to)
-        self.labels: list[str] = self._most_specific("options") or (question.scale or question).options
-        self.codes: list[int] = (question.scale or question).codes
-        self.asked = question.plugin.freeze(self._as_worded(), self.key)
-
-    def _most_specific(self, field: str) -> Any:
-        values = (getattr(source, field) for source in self._sources)
-        return next((value for value in values if value not in (None, "", [])), None)
+        # The condition's own wording comes before the one for all conditions.
+        self._wordings = sorted(own, key=lambda row: row.condition is None)
+        right_codes = _first_set([row.answer_key for row in self._wordings], question.answer_key)
+        self.answer_key = AnswerKey(right_codes, question.right_from, question.right_to)
+        holder = question.scale or question
+        self.labels: list[str] = _first_set(
+            [row.options for row in self._wordings], question.options or holder.options
+        )
+        self.codes: list[int] = holder.codes
+        self.asked = question.plugin.freeze(self._as_worded(), self.answer_key)
 
     def _options(self) -> list[Option]:
-        if self.question.options_are_translations and self.item:
+        if self.row.options_are_translations and self.item:
             return [
                 Option(code, translation.text, translation.system, translation.scores)
                 for code, translation in enumerate(self.item.passage.translations.all(), 1)
@@ -57,22 +70,28 @@ class WordedQuestion:
     def _as_worded(self) -> design.Question:
         """Return the question as the researcher set it, before its kind gives it columns."""
         return design.Question(
-            **{field: getattr(self.question, field) for field in COPIED_FIELDS},
+            **{field: getattr(self.row, field) for field in COPIED_FIELDS},
             name=self.name,
-            text=self._most_specific("text"),
+            text=_first_set([row.text for row in self._wordings], self.row.text),
             columns=[],
             options=self._options(),
-            bonus_per_point=self._most_specific("bonus_per_point"),
-            settings=self.question.own_settings,
+            bonus_per_point=_first_set(
+                [row.bonus_per_point for row in self._wordings], self.row.bonus_per_point
+            ),
+            settings=self.row.own_settings,
         )
 
     def _asked_after(self, earlier: Mapping[str, design.Question]) -> design.Question | None:
-        name = self.question.shown_if_question
-        return (earlier.get(f"{self.item.key}_{name}") if self.item else None) or earlier.get(name)
+        """Return the earlier question that this depends on: the same item's, or else one by its full name."""
+        name = self.row.shown_if_question
+        if self.item and f"{self.item.key}_{name}" in earlier:
+            return earlier[f"{self.item.key}_{name}"]
+        return earlier.get(name)
 
     def _shown_if(self, earlier: Mapping[str, design.Question]) -> ShownIf | None:
-        codes = self.question.shown_if_answers
-        if not codes or (source := self._asked_after(earlier)) is None:
+        codes = self.row.shown_if_answers
+        source = self._asked_after(earlier) if codes else None
+        if source is None:
             return None
         return kind_of(source).follow_up(source, codes)
 
@@ -80,12 +99,13 @@ class WordedQuestion:
         return replace(self.asked, shown_if=self._shown_if(earlier))
 
     def faults(self, earlier: Mapping[str, design.Question]) -> Iterator[str]:
-        """`earlier` holds, by name, the questions that everyone in the group has met before this page."""
-        question, asked = self.question, self.asked
-        if question.plugin.has_options and (fault := self._fault_in_options()):
+        """Yield what stops publishing, given the questions that the whole group has met, by name."""
+        question, asked = self.row, self.asked
+        fault = self._fault_in_options() if question.plugin.has_options else ""
+        if fault:
             yield fault
         else:
-            yield from question.plugin.faults(asked, self.key)
+            yield from question.plugin.faults(asked, self.answer_key)
         if asked.role and not asked.has_key:
             yield "is a check but has no answer key"
         if asked.bonus_per_point and not asked.is_one_number:
@@ -102,7 +122,7 @@ class WordedQuestion:
             return "needs at least two options"
         if self.codes and len(self.codes) != len(self.labels):
             return f"has {len(self.labels)} options but {len(self.codes)} codes"
-        if not {option.code for option in self.asked.options}.issuperset(self.key.codes):
+        if not {option.code for option in self.asked.options}.issuperset(self.answer_key.codes):
             return "has an answer key that is not the code of any option"
         return ""
 

@@ -9,9 +9,11 @@ from surveys.models import Study, Tally, Version
 def targets_of(
     study: Study, cohort: int, groups: Iterable[Group], alias: str | None = None
 ) -> dict[str, int]:
+    """Return the number to recruit for each group that has one: its own, or else the study's."""
     tallies = Tally.objects.using(alias).filter(study=study, cohort=cohort, target__isnull=False)
     own = dict(tallies.values_list("group", "target"))
-    return {group.key: target for group in groups if (target := own.get(group.key, study.target_per_group))}
+    targets = {group.key: own.get(group.key, study.target_per_group) for group in groups}
+    return {key: target for key, target in targets.items() if target}
 
 
 def sample_has_changed(version: Version, study: Study) -> bool:

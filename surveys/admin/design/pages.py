@@ -1,30 +1,29 @@
 """Blocks, stages, questions and scales."""
 
-from typing import Any
-
 from django.contrib import admin
 from django.http import HttpRequest
 
 from surveys.admin.design.questionform import QuestionForm
 from surveys.admin.frame import frame_of, page_url
-from surveys.admin.parts import StudyPartAdmin, change_url
+from surveys.admin.parts import PartForm, StudyPartAdmin, change_url
 from surveys.draft.groups import add_to_every_group
 from surveys.models import Block, Question, Scale, Stage
 
-FOLDED: Any = {"classes": ["collapse"]}
+FOLDED = ["collapse"]
 MARKDOWN = "Texts take **bold**, *italics*, lists and links."
 PLACEHOLDERS = "{item_number} and {item_count} stand for where the participant is among the block's items."
 
 
 def at_block(request: HttpRequest, block: Block) -> str:
+    """Return the address of the block's place on the study's overview."""
     return page_url(frame_of(request).subject, "overview") + f"#block-{block.key}"
 
 
 @admin.register(Block)
-class BlockAdmin(StudyPartAdmin):
+class BlockAdmin(StudyPartAdmin[Block, PartForm]):
     fields = ("key", "shuffle_items", "practice")
 
-    def save_row(self, row: Block, form: Any) -> None:
+    def save_row(self, row: Block, form: PartForm) -> None:
         added = row.pk is None
         row.save()
         if added:
@@ -35,8 +34,8 @@ class BlockAdmin(StudyPartAdmin):
 
 
 @admin.register(Stage)
-class StageAdmin(StudyPartAdmin):
-    change_form_template = "admin/study/stage.html"
+class StageAdmin(StudyPartAdmin[Stage, PartForm]):
+    change_form_template = "admin/study/design/stage.html"
     fieldsets = (
         (
             "The page",
@@ -48,7 +47,7 @@ class StageAdmin(StudyPartAdmin):
         ),
     )
 
-    def page_context(self, request: HttpRequest, form: Any) -> dict[str, Any]:
+    def page_context(self, request: HttpRequest, form: PartForm) -> dict[str, object]:
         return {"questions": form.instance.questions.all() if form.instance.pk else []}
 
     def return_url(self, request: HttpRequest, row: Stage) -> str:
@@ -59,9 +58,9 @@ class StageAdmin(StudyPartAdmin):
 
 
 @admin.register(Question)
-class QuestionAdmin(StudyPartAdmin):
+class QuestionAdmin(StudyPartAdmin[Question, QuestionForm]):
     form = QuestionForm
-    change_form_template = "admin/study/question.html"
+    change_form_template = "admin/study/design/question.html"
     fieldsets = (
         (None, {"fields": ("text", "hint", "key", "kind", "required")}),
         (
@@ -75,10 +74,10 @@ class QuestionAdmin(StudyPartAdmin):
         ),
         (
             "Right answer and checks",
-            {"fields": ("role", "answer_key", "right_order", "right_from", "right_to"), **FOLDED},
+            {"fields": ("role", "answer_key", "right_order", "right_from", "right_to"), "classes": FOLDED},
         ),
-        ("Ask it only sometimes", {"fields": ("shown_if_question", "shown_if_answers"), **FOLDED}),
-        ("Reverse coding and bonus", {"fields": ("reverse_coded", "bonus_per_point"), **FOLDED}),
+        ("Ask it only sometimes", {"fields": ("shown_if_question", "shown_if_answers"), "classes": FOLDED}),
+        ("Reverse coding and bonus", {"fields": ("reverse_coded", "bonus_per_point"), "classes": FOLDED}),
     )
 
     def return_url(self, request: HttpRequest, row: Question) -> str:
@@ -86,5 +85,5 @@ class QuestionAdmin(StudyPartAdmin):
 
 
 @admin.register(Scale)
-class ScaleAdmin(StudyPartAdmin):
+class ScaleAdmin(StudyPartAdmin[Scale, PartForm]):
     fields = ("key", "options", "codes")

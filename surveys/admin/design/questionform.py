@@ -1,13 +1,13 @@
 import copy
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.forms.utils import pretty_name
 from django.utils.text import Truncator
 
-from surveys.admin.design.pickers import AnswerField, DataSelect, Options, numbered
+from surveys.admin.design.pickers import AnswerField, CodedOptions, DataSelect, numbered
 from surveys.admin.parts import PartForm, show_when
 from surveys.draft.keys import numbered_keys
 from surveys.draft.options import coded_options, with_codes
@@ -15,9 +15,18 @@ from surveys.draft.rows import rows_of
 from surveys.models import Item, Question, Stage, Study, Wording
 from surveys.models.fields import CodesFormField
 from surveys.questions import QuestionKind, question_kinds
+from surveys.versions.questions import WordedQuestion
+from workspace.forms import field_of
 
 PER_ITEM, TRANSLATIONS, TYPED = "item", "translations", "typed"
 MOST_ITEMS_LISTED = 30
+
+
+class EarlierQuestion(NamedTuple):
+    """An entry of “Ask it only after”."""
+
+    label: str
+    answers: CodedOptions
 
 
 class QuestionForm(PartForm):
@@ -36,7 +45,7 @@ class QuestionForm(PartForm):
         question = self.instance
         self.fields["options"].label = "The options"
         self.fields["role"].label = "Use as a check"
-        self.fields["role"].choices = [("", "No"), *Question.Role.choices]  # type: ignore[attr-defined]
+        field_of(self, "role", forms.ChoiceField).choices = [("", "No"), *Question.Role.choices]
         self.initial["right_order"] = question.answer_key if question.plugin.is_ranking else []
         if not question.pk:
             taken = rows_of(self.study, Question).values_list("key", flat=True)
@@ -60,7 +69,7 @@ class QuestionForm(PartForm):
     def _offer_options(self, question: Question) -> None:
         self.scales = {f"scale:{scale.key}": scale for scale in self.study.scales.all()}
         listed = {name: with_codes(scale.options, scale.codes) for name, scale in self.scales.items()}
-        field: Any = self.fields["options_from"]
+        field = field_of(self, "options_from", forms.ChoiceField)
         field.widget = DataSelect(
             "options", {name: json.dumps(each) for name, each in listed.items()}, field.widget.attrs
         )
@@ -73,28 +82,32 @@ class QuestionForm(PartForm):
         self.initial["options_from"] = _options_from(question)
         show_when(self.fields["options"], "options_from", [TYPED])
         show_when(self.fields["codes"], "options_from", [TYPED, PER_ITEM])
-        picker: Any = self.fields["answer_key"]
+        picker = field_of(self, "answer_key", AnswerField)
         picker.offer(
             coded_options(question), ["id_options_from", "id_options"], numbered(question.answer_key)
         )
         picker.widget.attrs["data-codes-from"] = "id_codes"
 
     def _offer_earlier_questions(self, question: Question) -> None:
-        earlier = {name: (label, answers) for name, label, answers in _earlier(self.study, question.stage)}
+        earlier = dict(_earlier_questions(self.study, question.stage))
+        # A study file may name one that is not listed, and saving the form must keep it.
         present = question.shown_if_question
-        if present and not earlier.get(present, ("", []))[1]:
-            earlier[present] = (present, [(code, str(code)) for code in question.shown_if_answers])
-        earlier = {name: entry for name, entry in earlier.items() if entry[1]}
-        field: Any = self.fields["shown_if_question"]
+        if present and not (present in earlier and earlier[present].answers):
+            earlier[present] = EarlierQuestion(
+                present, [(code, str(code)) for code in question.shown_if_answers]
+            )
+        earlier = {name: entry for name, entry in earlier.items() if entry.answers}
+        field = field_of(self, "shown_if_question", forms.ChoiceField)
         field.widget = DataSelect(
-            "options", {name: json.dumps(answers) for name, (_, answers) in earlier.items()}
+            "options", {name: json.dumps(entry.answers) for name, entry in earlier.items()}
         )
-        field.choices = [("", "Always ask it"), *((name, label) for name, (label, _) in earlier.items())]
-        picker: Any = self.fields["shown_if_answers"]
-        picker.offer(earlier.get(self["shown_if_question"].value(), ("", []))[1], ["id_shown_if_question"])
+        field.choices = [("", "Always ask it"), *((name, entry.label) for name, entry in earlier.items())]
+        chosen = earlier.get(self["shown_if_question"].value())
+        picker = field_of(self, "shown_if_answers", AnswerField)
+        picker.offer(chosen.answers if chosen else [], ["id_shown_if_question"])
         show_when(picker, "shown_if_question", ["*"])
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> dict[str, object]:
         question, kind = self.instance, self.cleaned_data.get("kind")
         # An exact right number comes only from a study file, and has no field here.
         keeps_key = kind == question.kind and "right_from" in question.plugin.shared_settings
@@ -135,22 +148,35 @@ def _options_from(question: Question) -> str:
     return PER_ITEM if question.pk and question.plugin.has_options and not question.options else TYPED
 
 
-def _earlier(study: Study, stage: Stage) -> Iterator[tuple[str, str, Options]]:
-    """Each earlier question's name, label and answers. Groups may order blocks as they like."""
+def _earlier_questions(study: Study, stage: Stage) -> Iterator[tuple[str, EarlierQuestion]]:
+    """Yield each question that one on this stage can depend on, under the name that it would use."""
     items = list(rows_of(study, Item).values_list("block", "key"))
     most_options: dict[int, int] = {}
     for pk, labels in rows_of(study, Wording).values_list("question", "options"):
         most_options[pk] = max(most_options.get(pk, 0), len(labels))
-    any_order = study.groups.exists()
+    has_groups = study.groups.exists()
     kinds = [name for name, kind in question_kinds().items() if kind.offers_follow_ups]
-    questions = rows_of(study, Question).filter(kind__in=kinds)
-    for question in questions.select_related("scale", "stage__block").order_by(
-        "stage__block", "stage", "order"
-    ):
-        block, same_block = question.stage.block, question.stage.block_id == stage.block_id
-        own, other = (stage, question.stage) if same_block else (stage.block, block)
-        if (other.order, other.pk) < (own.order, own.pk) or (any_order and not same_block):
-            keys = [] if same_block else [key for within, key in items if within == block.pk]
-            answers = coded_options(question) or numbered(range(1, most_options.get(question.pk, 0) + 1))
-            for name in [f"{key}_{question.key}" for key in keys[:MOST_ITEMS_LISTED]] or [question.key]:
-                yield name, f"{name}: {Truncator(question.text).chars(60)}", answers
+    questions = rows_of(study, Question).filter(kind__in=kinds).select_related("scale", "stage__block")
+    for question in questions.order_by("stage__block", "stage", "order"):
+        if not _may_come_before(question.stage, stage, has_groups):
+            continue
+        answers = _own_options(question) or numbered(range(1, most_options.get(question.pk, 0) + 1))
+        # A question in another block is named with one of that block's items.
+        block_id = question.stage.block_id
+        item_keys = [key for within, key in items if within == block_id and within != stage.block_id]
+        names = [f"{key}_{question.key}" for key in item_keys[:MOST_ITEMS_LISTED]] or [question.key]
+        for name in names:
+            yield name, EarlierQuestion(f"{name}: {Truncator(question.text).chars(60)}", answers)
+
+
+def _may_come_before(other: Stage, stage: Stage, has_groups: bool) -> bool:
+    if other.block_id == stage.block_id:
+        return (other.order, other.pk) < (stage.order, stage.pk)
+    # Groups may order blocks as they like.
+    return has_groups or (other.block.order, other.block.pk) < (stage.block.order, stage.block.pk)
+
+
+def _own_options(question: Question) -> CodedOptions:
+    """Return the options that it has without an item, those that its kind makes itself included."""
+    asked = WordedQuestion(question, item=None, condition=None).asked
+    return [(option.code, option.label) for option in asked.options]

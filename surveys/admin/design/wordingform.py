@@ -1,12 +1,11 @@
 """What one item makes of one question: its text, options and right answer, in all conditions or one."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from django import forms
 
-from surveys.admin.design.pickers import AnswerField, Options, numbered
+from surveys.admin.design.pickers import AnswerField, CodedOptions, numbered
 from surveys.draft.options import coded_options, with_codes
 from surveys.models import Condition, Item, Question, Wording
 from surveys.models.fields import LONGEST_TEXT, CodesFormField, LinesFormField
@@ -15,7 +14,7 @@ from surveys.questions.options import OneOptionKind
 PARTS = ("text", "options", "answer_key", "bonus_per_point")
 
 
-def text_box(label: str, help_text: str = "", **attrs: Any) -> forms.CharField:
+def text_box(label: str, help_text: str = "", **attrs: str) -> forms.CharField:
     widget = forms.Textarea({"rows": 3, "dir": "auto", **attrs})
     return forms.CharField(
         label=label, help_text=help_text, required=False, max_length=LONGEST_TEXT, widget=widget
@@ -23,21 +22,22 @@ def text_box(label: str, help_text: str = "", **attrs: Any) -> forms.CharField:
 
 
 class WordingForm(forms.Form):
-    """`usual` is the form for all conditions, which one condition's falls back on."""
+    """Edits one wording. `usual` is the form for all conditions, which one condition's falls back on."""
 
     def __init__(
         self,
-        data: Any,
+        data: Mapping[str, object] | None,
         wording: Wording,
         usual: "WordingForm | None",
         translations: Sequence[str],
         pays: bool,
     ) -> None:
-        question, whose = wording.question, f"-{wording.condition}" if wording.condition else ""
+        question = wording.question
+        whose = f"-{wording.condition}" if wording.condition else ""
         initial = {part: getattr(wording, part) for part in PARTS}
         super().__init__(data, initial=initial, prefix=f"wording-{question}{whose}")
         self.wording, self.question, self.usual = wording, question, usual
-        self.fallback: Options = []
+        self.fallback: CodedOptions = []
         self.fields["text"] = text_box("Question text", placeholder="As above" if usual else question.text)
         if pays:
             self.fields["bonus_per_point"] = forms.FloatField(
@@ -45,10 +45,10 @@ class WordingForm(forms.Form):
             )
         if not question.plugin.has_options:
             return
-        self.fallback = (
-            with_codes(translations, []) if question.options_are_translations else coded_options(question)
-        )
-        if not question.options_are_translations:
+        if question.options_are_translations:
+            self.fallback = with_codes(translations, [])
+        else:
+            self.fallback = coded_options(question)
             placeholder = "As above" if usual else "\n".join(label for _, label in self.fallback)
             widget = forms.Textarea({"rows": 3, "dir": "auto", "placeholder": placeholder})
             self.fields["options"] = LinesFormField(required=False, help_text="One a line.", widget=widget)
@@ -67,15 +67,18 @@ class WordingForm(forms.Form):
         field.widget.attrs["data-codes"] = json.dumps((self.question.scale or self.question).codes)
         return field
 
-    def offered(self) -> Options:
+    def offered(self) -> CodedOptions:
+        """Return the options in force: those typed here, else those for all conditions, else the usual."""
         typed = self["options"].value() if "options" in self.fields else ""
         if labels := [line.strip() for line in (typed or "").splitlines() if line.strip()]:
             return coded_options(self.question, labels)
         return self.usual.offered() if self.usual else self.fallback
 
     def clean(self) -> None:
-        options, codes = self.cleaned_data.get("options"), (self.question.scale or self.question).codes
-        key, offered = set(self.cleaned_data.get("answer_key", ())), set(dict(self.offered()))
+        options = self.cleaned_data.get("options")
+        codes = (self.question.scale or self.question).codes
+        key = set(self.cleaned_data.get("answer_key", ()))
+        offered = {code for code, _ in self.offered()}
         if options and (len(options) < 2 or (codes and len(codes) != len(options))):
             self.add_error("options", f"Give {len(codes) or 'at least two'} options, one a line.")
         elif key and offered and not key <= offered:
@@ -105,9 +108,11 @@ class WordingForm(forms.Form):
 
 
 class QuestionWordings:
+    """One question's forms on an item's page: one for all conditions, and one for each."""
+
     def __init__(
         self,
-        data: Any,
+        data: Mapping[str, object] | None,
         question: Question,
         conditions: Sequence[Condition],
         own: Sequence[Wording],

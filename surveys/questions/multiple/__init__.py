@@ -61,7 +61,7 @@ class Multiple(PerOptionKind):
         return lambda cell: dict.fromkeys(read(cell) or (), 1)
 
     def imported(self, question: Question, cells: Answers) -> Answers:
-        """Fills all the columns or none. Where an answer is required, no tick at all is no answer."""
+        """Return all the columns or none. Where an answer is required, no tick at all is no answer."""
         if any(cells.values()) or (cells and not question.required):
             return {column.name: cells.get(column.name, 0) for column in question.columns}
         return {}

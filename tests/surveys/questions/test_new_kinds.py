@@ -1,5 +1,8 @@
 """Two kinds that exist only in the tests, which show that a kind needs no edit outside its folder."""
 
+import json
+from html import unescape
+
 import pyreadstat
 import pytest
 from django.core.management import call_command
@@ -86,6 +89,16 @@ def test_their_settings_survive_a_study_file_and_defaults_are_left_out(installed
     call_command("dump_study", "novel")
     [stage] = document(draft(capsys.readouterr().out))["blocks"][0]["stages"]
     assert [question.get("settings") for question in stage["questions"]] == [{"stars": 3}, None]
+
+
+def test_a_follow_up_can_depend_on_options_that_the_kind_makes(installed, admin_client):
+    study = draft(STUDY)
+    url = add_url(Question, study.blocks.get().stages.create(key="later", order=1))
+    assert json.dumps([[1, "★"], [2, "★★"], [3, "★★★"]]) in unescape(admin_client.get(url).text)
+    after = {"shown_if_question": "liking", "shown_if_answers": "1"}
+    save(admin_client, url, {"key": "why", "text": "Why so few?", "kind": "text", **after})
+    [why] = publish(study).design.pages[1].questions
+    assert why.is_shown({"liking": 1}) and not why.is_shown({"liking": 2})
 
 
 def test_admin_keeps_checks_and_drops_their_own_settings(installed, admin_client):
