@@ -1,4 +1,7 @@
-"""Wide rows for a design, made a group at a time."""
+"""Wide rows for a design, made a group at a time.
+
+For speed, this applies the rules of `Design.step_after` to whole arrays. A test checks that the two agree.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,7 +40,7 @@ class DrawnGroup:
     seconds: Floats
 
     def frame(self) -> pd.DataFrame:
-        """As analysis reads it, with the design as version 1."""
+        """Return the rows as analysis reads them, with the design as version 1."""
         count = len(self.status)
         people = {
             "participant": np.arange(count),
@@ -62,18 +65,23 @@ class Generator:
         check(self.assumptions, self.design)
 
     def sample(self, group: Group, people: People, shifts: Shifts) -> DrawnGroup:
+        """Draw these people's answers, page orders, endings and times."""
         answers = self.answers(group, people, shifts)
         order = page_order(group, people)
+        # By page and then by person, where the page comes in that person's order.
         position = np.empty((len(self.design.pages), people.count), dtype=np.intp)
         position[order, np.arange(people.count)[:, np.newaxis]] = np.arange(order.shape[1])
         status, submitted = self._ending(group, people, answers, position)
+        skipped = {
+            index: _skipped(self.design.pages[index], answers, people.count) for index in group.page_order
+        }
+        # Someone who submits the last page that they are shown has finished, so nobody leaves later than it.
+        last_shown = np.max([np.where(skips, 0, position[index]) for index, skips in skipped.items()], axis=0)
+        submitted = np.where(status == "incomplete", np.minimum(submitted, last_shown), submitted)
         seconds = np.zeros(position.shape)
         for index in group.page_order:
             page, reached = self.design.pages[index], position[index] < submitted
-            shown = not page.questions or np.any(
-                [_shown(q, answers, people.count) for q in page.questions], axis=0
-            )
-            seconds[index] = self._seconds(page, index, people) * shown
+            seconds[index] = self._seconds(page, index, people) * ~skipped[index]
             for question in page.questions:
                 _blank(question, answers, ~reached)
         seconds = np.take_along_axis(seconds.T, order, axis=1)
@@ -82,7 +90,7 @@ class Generator:
         return DrawnGroup(self.design, group, answers, status, order, submitted, seconds.round(2))
 
     def answers(self, group: Group, people: People, shifts: Shifts) -> dict[str, np.ndarray]:
-        """What they would answer if they all reached the end."""
+        """Return, by column, what they would answer if they all reached the end."""
         answers: dict[str, np.ndarray] = {}
         for _, question in self.design.questions(group):
             if question.lookup:
@@ -99,11 +107,13 @@ class Generator:
         """The names that comparisons and effects read, directly or through scores."""
         names = {name for each in self.plan.comparisons for name in each.inputs}
         names |= {each.score for each in self.assumptions}
+        # Scores can be made of scores, so each pass goes one level deeper.
         for _ in self.plan.scores:
             names |= {name for s in self.plan.scores if s.key in names for name in s.inputs or [EVERY_KEY]}
         return names
 
     def _accuracy(self, question: Question) -> float:
+        """Return the share of attentive people who match the question's answer key."""
         names = {question.key, question.name}
         checks = [rule for rule in self.plan.rules if rule.kind == "failed_checks"]
         if not question.role and not any(names & set(rule.questions) for rule in checks):
@@ -114,7 +124,7 @@ class Generator:
     def _ending(
         self, group: Group, people: People, answers: dict[str, np.ndarray], position: Whole
     ) -> tuple[np.ndarray, Whole]:
-        """Each person's status and number of pages submitted: whichever ending they meet first."""
+        """Return each person's status and number of pages submitted: whichever ending they meet first."""
         pages = len(group.page_order)
         never = np.full(people.count, pages + 1)
         failures: dict[str, list[Whole]] = {"screening": [never], "attention": [never]}
@@ -126,12 +136,12 @@ class Generator:
                     failed = ~right & _shown(question, answers, people.count)
                     failures[question.role].append(np.where(failed, position[index] + 1, never))
         allowed, lapses = self.design.attention_failures_allowed, np.sort(failures["attention"], axis=0)
+        last_page = (people.chance.uniform("last page") * pages).astype(int)
+        # Of two endings on the same page, the first listed wins.
         endings = {
             "screened_out": np.min(failures["screening"], axis=0),
             "failed_checks": lapses[allowed] if allowed is not None and allowed < len(lapses) else never,
-            "incomplete": np.where(
-                people.leaving, (people.chance.uniform("last page") * pages).astype(int), never
-            ),
+            "incomplete": np.where(people.leaving, last_page, never),
             "complete": never - 1,
         }
         stops = np.array(list(endings.values()))
@@ -146,6 +156,7 @@ class Generator:
         )
 
     def _slowing(self, seconds: Floats) -> Floats:
+        """Return the factor by which each person must slow down to pass the plan's rules on time."""
         least = max((rule.seconds or 0 for rule in self.plan.rules), default=0)
         return np.maximum(1, 1.05 * least / np.maximum(1, seconds.sum(axis=1)))
 
@@ -155,6 +166,13 @@ def _shown(question: Question, answers: dict[str, np.ndarray], count: int) -> Fl
         return np.ones(count, dtype=bool)
     earlier = [answers[name] for name in question.shown_if.columns if name in answers]
     return np.logical_or.reduce(np.isin(np.reshape(earlier, (-1, count)), question.shown_if.values))
+
+
+def _skipped(page: Page, answers: dict[str, np.ndarray], count: int) -> Flags:
+    skipped = np.full(count, bool(page.questions))
+    for question in page.questions:
+        skipped &= ~_shown(question, answers, count)
+    return skipped
 
 
 def _blank(question: Question, answers: dict[str, np.ndarray], people: Flags) -> None:

@@ -10,7 +10,7 @@ Whole = NDArray[np.intp]
 
 
 def page_order(group: Group, people: People) -> Whole:
-    """A row of page indexes for each person."""
+    """Return a row of page indexes for each person, shuffled by the same rule as `Group.order_for`."""
     parts = []
     for number, run in enumerate(group.runs):
         pages = np.array([page for trial in run.trials for page in trial], dtype=np.intp)
@@ -24,7 +24,7 @@ def page_order(group: Group, people: People) -> Whole:
 
 
 def page_orders(group: Group, order: Whole) -> np.ndarray:
-    """As participants.csv has them: joined by commas, or empty where nothing is shuffled."""
-    if not any(run.shuffle for run in group.runs):
+    """Return the orders as participants.csv has them: joined by commas, or empty if nothing is shuffled."""
+    if not group.shuffles:
         return np.full(len(order), "", dtype=object)
     return np.array([",".join(map(str, row)) for row in order.tolist()], dtype=object)

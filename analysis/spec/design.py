@@ -1,11 +1,13 @@
 """A published design: every page that each group sees, and the columns that their answers fill.
 
-The page loop serves it, bundles carry it and analysis reads it. Importing it loads no numerical library.
+The page loop serves it, bundles carry it and analysis reads it. Its methods are the rules for a person's way
+through a study. Importing it loads no numerical library.
 """
 
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
-from typing import Any
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -179,7 +181,7 @@ class Cue(Frozen, frozen=True):
     kind: str
     key: str
     # What is shown and what the export records: first as it is, then, with `wrong_percent`, made wrong.
-    parts: list[list[dict[str, Any]]]
+    parts: list[list[dict[str, object]]]
     records: list[str]
     wrong_percent: int = 0
     # Its kind and settings in words, for the research team.
@@ -188,7 +190,7 @@ class Cue(Frozen, frozen=True):
 
 class Task(Frozen, frozen=True):
     kind: str
-    data: dict[str, Any]
+    data: dict[str, object]
     # Starts the keys of its answers and measures.
     prefix: str = ""
     summary: str = ""
@@ -210,6 +212,25 @@ class Page(Frozen, frozen=True):
     cues: list[Cue] = []
     task: Task | None = None
 
+    def shown(self, answers: Answers) -> tuple[int, ...]:
+        """Return the places in `questions` of those that apply to someone with these answers."""
+        return tuple([place for place, question in enumerate(self.questions) if question.is_shown(answers)])
+
+    def is_skipped(self, answers: Answers) -> bool:
+        """Whether it has questions, and none of them applies to someone with these answers."""
+        for question in self.questions:
+            if question.is_shown(answers):
+                return False
+        return bool(self.questions)
+
+    def failed_checks(self, answers: Answers) -> list[str]:
+        """Return the role of each of its checks that applies and was not answered rightly."""
+        return [
+            question.role
+            for question in self.questions
+            if question.role and question.is_shown(answers) and not question.is_right(answers)
+        ]
+
 
 class Run(Frozen, frozen=True):
     """One pass through a block. Each trial lists its pages, as indexes into `Design.pages`."""
@@ -226,6 +247,27 @@ class Group(Frozen, frozen=True):
     def page_order(self) -> list[int]:
         """The order as designed, before any shuffle."""
         return [page for run in self.runs for trial in run.trials for page in trial]
+
+    @property
+    def shuffles(self) -> bool:
+        return any(run.shuffle for run in self.runs)
+
+    def order_for(self, seed: int) -> list[int]:
+        """Return the pages in the order that this seed gives. Each trial stays whole and within its run."""
+        chance = random.Random(seed)
+        order = []
+        for run in self.runs:
+            trials = chance.sample(run.trials, len(run.trials)) if run.shuffle else run.trials
+            for trial in trials:
+                order.extend(trial)
+        return order
+
+
+class Step(NamedTuple):
+    """Where a submitted page leads. After an early ending, `position` is still that page's."""
+
+    position: int
+    status: Literal["incomplete", "complete", "screened_out", "failed_checks"]
 
 
 class Design(Frozen, frozen=True):
@@ -250,6 +292,28 @@ class Design(Frozen, frozen=True):
             page = self.pages[index]
             for question in page.questions:
                 yield page, question
+
+    def step_after(self, order: Sequence[int], position: int, answers: Answers) -> Step:
+        """Return where someone goes from the page at `position` of their order.
+
+        `answers` are all that they have given, that page's included. Only those that decide are read.
+        """
+        failed = self.pages[order[position]].failed_checks(answers)
+        if "screening" in failed:
+            return Step(position, "screened_out")
+        if "attention" in failed and self._failed_too_many(order[: position + 1], answers):
+            return Step(position, "failed_checks")
+        for later in range(position + 1, len(order)):
+            if not self.pages[order[later]].is_skipped(answers):
+                return Step(later, "incomplete")
+        return Step(len(order), "complete")
+
+    def _failed_too_many(self, passed: Sequence[int], answers: Answers) -> bool:
+        if self.attention_failures_allowed is None:
+            return False
+        pages = [self.pages[index] for index in passed]
+        failures = sum(page.failed_checks(answers).count("attention") for page in pages if not page.practice)
+        return failures > self.attention_failures_allowed
 
     def bonus(self, group: Group, answers: Answers) -> float:
         earned = sum(

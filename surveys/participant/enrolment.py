@@ -1,12 +1,10 @@
 """Gives someone who has consented a group, a page order and a code."""
 
-import random
 import secrets
 from collections.abc import Mapping
 
 from django.db import transaction
 
-from analysis.spec.design import Group
 from surveys.models import Version
 from surveys.participant.arrivals import Arrival
 from surveys.participant.credentials import credential
@@ -42,7 +40,8 @@ def _take_place(arrival: Arrival, version: Version, token: str, excluded: Mappin
     if (tally := least_filled(arrival.study, excluded, lock=True)) is None:
         return False
     seed = secrets.randbits(53)
-    order = shuffled_order(version.design.group(tally.group), seed)
+    group = version.design.group(tally.group)
+    stored_order = group.order_for(seed) if group.shuffles else []
     newcomer = store.Newcomer(
         study=arrival.study.pk,
         version=version.pk,
@@ -51,7 +50,7 @@ def _take_place(arrival: Arrival, version: Version, token: str, excluded: Mappin
         tally=tally.pk,
         token=token,
         seed=seed,
-        page_order=",".join(map(str, order)),
+        page_order=",".join(map(str, stored_order)),
         recruiter_id=arrival.recruiter_id,
         digest=arrival.digest,
         parameters=arrival.parameters,
@@ -63,16 +62,3 @@ def new_code() -> str:
     """Returns P and nine random letters, which are the digits of one draw."""
     number, base = secrets.randbits(64), len(CODE_LETTERS)
     return "P" + "".join(CODE_LETTERS[number // base**place % base] for place in range(9))
-
-
-def shuffled_order(group: Group, seed: int) -> list[int]:
-    """Returns the page order that this seed gives, or an empty list if the group shuffles nothing."""
-    if not any(run.shuffle for run in group.runs):
-        return []
-    chance = random.Random(seed)
-    order = []
-    for run in group.runs:
-        trials = chance.sample(run.trials, len(run.trials)) if run.shuffle else run.trials
-        for trial in trials:
-            order.extend(trial)
-    return order

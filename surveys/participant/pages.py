@@ -5,7 +5,6 @@ import hashlib
 import struct
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
 
 import msgspec
 from django import forms
@@ -52,7 +51,20 @@ class Stencil:
         return "".join(parts)
 
 
+class MarkedForm(forms.Form):
+    """A page's fields, with the marks that their templates leave for a stencil."""
+
+    mark = MARK
+
+    def __init__(self, data: QueryDict | None, fields: Mapping[str, forms.Field], contact: str) -> None:
+        super().__init__(data)
+        self.fields.update(fields)
+        self.placeholders = {name: f"{MARK}{name}{MARK}" for name in SLOTS} | {"contact": contact}
+
+
 class PageForm:
+    """A page with the questions at the places `shown`: it draws the HTML and reads what is posted."""
+
     def __init__(
         self, design: Design, index: int, shown: tuple[int, ...], can_withdraw: bool, varied: Variation
     ) -> None:
@@ -69,7 +81,7 @@ class PageForm:
         self.shuffled = {name: q for name, q in questions.items() if q.shuffle_options and q.options}
 
     def answers(self, data: QueryDict) -> dict[str, Value] | None:
-        """None if any answer is missing or bad."""
+        """Return the posted answers by column, or None if any is missing or bad."""
         answers = cue_records(self.page, self.varied.wrong_cues)
         try:
             if self.page.task:
@@ -84,6 +96,7 @@ class PageForm:
         return {name: _shuffle(len(q.options), f"{seed} {q.name}") for name, q in self.shuffled.items()}
 
     def option_orders(self, seed: int) -> dict[str, list[int]]:
+        """Return, for each question that shuffles its options, their codes in the order shown."""
         return {
             self.shuffled[name].name: [self.shuffled[name].options[option].code for option in order]
             for name, order in self._shuffles(seed).items()
@@ -94,10 +107,10 @@ class PageForm:
         numbers: Mapping[str, int | str],
         seed: int,
         data: QueryDict | None = None,
-        script: Any = None,
-        **extra: Any,
+        script: Mapping[str, object] | None = None,
+        **extra: object,
     ) -> str:
-        """With `data`, the page keeps those answers and says what is wrong with them."""
+        """Return the page. With `data`, it keeps those answers and says what is wrong with them."""
         stencil = self._blank if data is None and not extra else self._stencil(data, **extra)
         if script:
             numbers = {**numbers, SCRIPT_SLOT: escape(msgspec.json.encode(script).decode())}
@@ -107,11 +120,9 @@ class PageForm:
     def _blank(self) -> Stencil:
         return self._stencil(None)
 
-    def _stencil(self, data: QueryDict | None, **extra: Any) -> Stencil:
-        form: Any = forms.Form(None if data is None else _without_marks(data))
-        form.fields.update(self.fields)
-        form.placeholders = {name: f"{MARK}{name}{MARK}" for name in SLOTS} | {"contact": self.design.contact}
-        form.mark = MARK
+    def _stencil(self, data: QueryDict | None, **extra: object) -> Stencil:
+        posted = None if data is None else _without_marks(data)
+        form = MarkedForm(posted, self.fields, self.design.contact)
         context = {
             "page": self.page,
             "form": form,
@@ -120,14 +131,14 @@ class PageForm:
             "can_withdraw": self.can_withdraw,
             SCRIPT_SLOT: self.scripted and f"{MARK}{SCRIPT_SLOT}{MARK}",
             "observed": form.data.get("observed", ""),
-            **page_context(self.page, self.varied, form.data if form.is_bound else None),
+            **page_context(self.page, self.varied, posted),
             **extra,
         }
         return Stencil(render("page", self.design, context))
 
 
 def _shuffle(count: int, key: str) -> list[int]:
-    """Sorts by draws from a hash. Seeding a generator costs ten times as much."""
+    """Return the numbers below `count`, sorted by a hash of `key`. A seeded generator is far slower."""
     draws = struct.unpack(f"<{count}Q", hashlib.shake_128(key.encode()).digest(8 * count))
     return sorted(range(count), key=draws.__getitem__)
 
@@ -146,7 +157,7 @@ def page_form(
     return PageForm(design_with_digest(digest), index, shown, can_withdraw, varied)
 
 
-def render(template: str, design: Design, context: Mapping[str, Any]) -> str:
+def render(template: str, design: Design, context: Mapping[str, object]) -> str:
     with translation.override(design.language.lower()):
         defaults = {
             "design": design,
@@ -157,11 +168,11 @@ def render(template: str, design: Design, context: Mapping[str, Any]) -> str:
 
 
 def page_numbers(design: Design, order: list[int], position: int) -> dict[str, int]:
-    page = design.pages[order[position]]
+    """Return the values of the page's slots: how far the participant is in the study and in the block."""
+    pages = [design.pages[index] for index in order]
+    page = pages[position]
     # Each trial of a block has this stage once.
-    same_stage = [
-        (other := design.pages[index]).stage == page.stage and other.block == page.block for index in order
-    ]
+    same_stage = [other.stage == page.stage and other.block == page.block for other in pages]
     return {
         "position": position,
         "page_number": position + 1,

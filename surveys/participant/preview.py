@@ -1,73 +1,127 @@
-"""A design as any group sees it, from any page. Nothing is stored."""
+"""A design as any group sees it, from any page. Nothing is stored: the query holds all that is remembered."""
 
-import re
+import secrets
+from collections.abc import Sequence
+from typing import Annotated, Literal
 from urllib.parse import urlencode
 
+import msgspec
 from django.http import HttpRequest, HttpResponse
+from msgspec.structs import replace
 
-from analysis.spec.design import Answers, Design, Group, Page, Value
+from analysis.spec.design import Answers, Design, Group, Page
 from surveys.participant.endings import ending_html
 from surveys.participant.pages import PageForm, page_numbers, render
 from surveys.participant.replies import go_to, reply
 from surveys.participant.scripts import live_call
-from surveys.participant.variations import variation
-from surveys.tasks import task_kinds
+from surveys.participant.variations import recalled_columns, variation
 from surveys.versions.completing import completed
+
+SEEDS = 1_000_000
+
+
+class Walk(msgspec.Struct, omit_defaults=True):
+    """What a preview remembers while its button leads from page to page. The page menu starts a new one."""
+
+    # The number of the page that it began on, where 0 is consent.
+    start: Annotated[int, msgspec.Meta(ge=0)]
+    # Drawn at consent. With 0, the items stay in the order designed.
+    seed: int = 0
+    # Only those that a later page needs.
+    answers: dict[str, int | float] = {}
+    ending: Literal["complete", "screened_out", "failed_checks"] = "complete"
 
 
 def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse:
-    """Shows the `group` and `page` that the query names. Page 0 is consent, and the ending comes last."""
+    """Show the `group` and `page` that the query names. Page 0 is consent, and the ending comes last."""
     groups = {group.key: group for group in design.groups}
     group = groups.get(request.GET.get("group", ""), design.groups[0])
-    order = group.page_order
-    numbers = {str(number): number for number in range(len(order) + 2)}
+    numbers = {str(number): number for number in range(len(group.page_order) + 2)}
     number = numbers.get(request.GET.get("page", ""), 0)
-    pages = [design.pages[index] for index in order]
-    names = ["Consent", *(f"{page.item or page.block}: {page.stage}" for page in pages), "Finished"]
-    bar = {"groups": design.groups, "group": group.key, "pages": names, "page": number, "back_url": back_url}
+    walk = _read_walk(request.GET.get("walk", ""), number)
+    order = group.order_for(walk.seed) if walk.seed else group.page_order
+    bar = {**_menus(design, group, order, number), "back_url": back_url}
     data = request.POST if request.method == "POST" else None
 
     if number == 0:
         if data is None:
             return reply(render("consent", design, {"preview": bar}))
-        return go_to(_address(group, 1))
+        return go_to(_address(group, 1, Walk(start=0, seed=1 + secrets.randbelow(SEEDS))))
     if number > len(order):
-        return reply(ending_html(design, "complete", debrief=design.debrief, preview=bar))
+        return reply(ending_html(design, walk.ending, debrief=design.debrief, preview=bar))
 
     index = order[number - 1]
     design = completed(design, [index])
     page = design.pages[index]
     if "ask" in request.GET:
         return live_call(request, page)
-    shown = tuple(range(len(page.questions)))
-    varied = variation(design, order, index, 0, lambda: _carried(request))
-    form = PageForm(design, index, shown, False, varied)
-    answers = None if data is None else form.answers(data)
-    if answers is None:
-        script = {"url": _address(group, number)}
-        return reply(form.html(page_numbers(design, order, number - 1), 0, data, script, preview=bar))
-    onward = _address(group, number + 1)
-    codes = _choices_about(page.item, {**_carried(request), **answers})
-    if codes and _is_recalled(pages, number):
-        onward += f"&{urlencode(codes)}"
-    return go_to(onward)
+    was_jumped_to = number == walk.start
+    shown = tuple(range(len(page.questions))) if was_jumped_to else page.shown(walk.answers)
+    form = PageForm(design, index, shown, False, variation(design, order, index, walk.seed, walk.answers))
+    given = None if data is None else form.answers(data)
+    if given is None:
+        script = {"url": _address(group, number, walk)}
+        return reply(form.html(page_numbers(design, order, number - 1), walk.seed, data, script, preview=bar))
+    return go_to(_address(group, *_onward(design, order, number, walk, given)))
 
 
-def _address(group: Group, number: int) -> str:
-    return "?" + urlencode({"group": group.key, "page": number})
+def _read_walk(text: str, number: int) -> Walk:
+    """Return the walk that led to this page, or a new one that starts here."""
+    try:
+        walk = msgspec.json.decode(text, type=Walk)
+    except (msgspec.DecodeError, RecursionError):
+        return Walk(start=number)
+    return walk if walk.start <= number else Walk(start=number)
 
 
-def _choices_about(item: str, answers: Answers) -> dict[str, int]:
-    return {name: code for name, code in answers.items() if name.startswith(f"{item}_") and type(code) is int}
+def _address(group: Group, number: int, walk: Walk) -> str:
+    return "?" + urlencode({"group": group.key, "page": number, "walk": msgspec.json.encode(walk)})
 
 
-def _is_recalled(pages: list[Page], number: int) -> bool:
-    """Whether a later task on the same item depends on earlier answers."""
-    later = (page.task for page in pages[number:] if page.item == pages[number - 1].item)
-    return any(task and task_kinds()[task.kind].recalls(task.data) for task in later)
+def _menus(design: Design, group: Group, order: list[int], number: int) -> dict[str, object]:
+    """Return the bar's menus. They list the pages as designed, whatever order this walk has."""
+    designed = group.page_order
+    pages = [design.pages[index] for index in designed]
+    names = ["Consent", *(f"{page.item or page.block}: {page.stage}" for page in pages), "Finished"]
+    selected = number
+    if 1 <= number <= len(order) and order[number - 1] != designed[number - 1]:
+        selected = designed.index(order[number - 1]) + 1
+    return {"groups": design.groups, "group": group.key, "pages": names, "page": selected}
 
 
-def _carried(request: HttpRequest) -> dict[str, Value]:
-    """Returns the item's earlier choices, which a preview carries in the query since it stores nothing."""
-    codes = ((name, str(code)) for name, code in request.GET.items())
-    return {name: int(code) for name, code in codes if re.fullmatch("-?[0-9]{1,9}", code)}
+def _onward(design: Design, order: list[int], number: int, walk: Walk, given: Answers) -> tuple[int, Walk]:
+    """Return the number of the page that these answers lead to, and the walk from there on."""
+    answers = {**walk.answers, **given}
+    # Checks on the pages that were jumped over must not count as failed.
+    jumped = max(0, walk.start - 1)
+    step = design.step_after(order[jumped:], number - 1 - jumped, answers)
+    if step.status != "incomplete":
+        return len(order) + 1, replace(walk, answers={}, ending=step.status)
+    position = jumped + step.position
+    pages = [design.pages[index] for index in order]
+    needed = _needed_by(pages[position:])
+    if design.attention_failures_allowed is not None:
+        needed |= _needed_to_count_failures(pages)
+    kept = {name: value for name, value in answers.items() if name in needed and not isinstance(value, str)}
+    return position + 1, replace(walk, answers=kept)
+
+
+def _needed_by(pages: Sequence[Page]) -> set[str]:
+    """Return the columns that decide what these pages show."""
+    columns: set[str] = set()
+    for page in pages:
+        columns.update(recalled_columns(page).values())
+        for question in page.questions:
+            if question.shown_if:
+                columns.update(question.shown_if.columns)
+    return columns
+
+
+def _needed_to_count_failures(pages: Sequence[Page]) -> set[str]:
+    """Return the columns of the attention checks, and of the answers that decide whether they apply."""
+    checks = [question for page in pages for question in page.questions if question.role == "attention"]
+    columns = {column.name for check in checks for column in check.columns}
+    for check in checks:
+        if check.shown_if:
+            columns.update(check.shown_if.columns)
+    return columns

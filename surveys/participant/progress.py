@@ -2,17 +2,17 @@
 
 import functools
 import re
+from collections.abc import Iterator, Mapping
 
 from django.http import QueryDict
 
-from analysis.spec.design import Answers, Design, Value
-from surveys.models import Participant, Response
+from analysis.spec.design import Design, Value
+from surveys.models import Response
 from surveys.models.versions import design_with_digest
 from surveys.participant.pages import page_form, page_numbers
 from surveys.participant.variations import variation
 from surveys.records import eventstore, store
 
-Status = Participant.Status
 # What the page's script reports: pastes, focus losses, and whether a text was altered.
 OBSERVED = re.compile(r"([0-9]{1,4}),([0-9]{1,4}),([01])")
 
@@ -38,6 +38,32 @@ def _cached_numbers(digest: str, group: str, stored_order: str, position: int) -
     return page_numbers(design_with_digest(digest), _cached_order(digest, group, stored_order), position)
 
 
+class AnswersSoFar(Mapping[str, Value]):
+    """A participant's answers. The stored ones are read when first needed, which most pages never do."""
+
+    def __init__(self, participant_id: int) -> None:
+        self._participant_id = participant_id
+        # Those of the page that is being submitted.
+        self.new: dict[str, Value] = {}
+        self._read: dict[str, Value] | None = None
+
+    # Python 3.11's cached_property would hold one lock for all threads during the query.
+    @property
+    def _stored(self) -> dict[str, Value]:
+        if self._read is None:
+            self._read = stored_answers(self._participant_id)
+        return self._read
+
+    def __getitem__(self, column: str) -> Value:
+        return self.new[column] if column in self.new else self._stored[column]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored | self.new)
+
+    def __len__(self) -> int:
+        return len(self._stored | self.new)
+
+
 class Visit:
     """A participant who is under way, at their current page."""
 
@@ -46,20 +72,10 @@ class Visit:
         self.design = design_with_digest(who.digest)
         self.order = _cached_order(who.digest, who.group, who.page_order)
         self.index = self.order[who.position]
-        varied = variation(self.design, self.order, self.index, who.seed, lambda: self._earlier)
-        self.form = page_form(who.digest, self.index, self._shown(self.index, {}), own_link, varied)
-
-    @functools.cached_property
-    def _earlier(self) -> dict[str, Value]:
-        return stored_answers(self.who.id)
-
-    def _shown(self, index: int, new: Answers) -> tuple[int, ...]:
-        """Returns the places of a page's questions that apply, given the stored answers and `new`."""
-        return tuple(
-            number
-            for number, question in enumerate(self.design.pages[index].questions)
-            if question.shown_if is None or question.is_shown({**self._earlier, **new})
-        )
+        self.answers = AnswersSoFar(who.id)
+        shown = self.design.pages[self.index].shown(self.answers)
+        varied = variation(self.design, self.order, self.index, who.seed, self.answers)
+        self.form = page_form(who.digest, self.index, shown, own_link, varied)
 
     def html(self, data: QueryDict | None = None) -> str:
         """Returns the page. With `data`, it keeps those answers and says what is wrong with them."""
@@ -76,34 +92,10 @@ class Visit:
             return False
         option_orders = self.form.option_orders(self.who.seed)
         submission = store.Submission(self.index, answers, option_orders, *_observations(data))
-        position, status = self._next(answers)
+        self.answers.new = answers
+        position, status = self.design.step_after(self.order, self.who.position, self.answers)
         store.save(self.who, submission, position, status)
         return True
-
-    def _next(self, answers: Answers) -> tuple[int, str]:
-        """Returns the position and the status that these answers lead to."""
-        questions = (field.question for field in self.form.fields.values())
-        failed_roles = {q.role for q in questions if q.role and not q.is_right(answers)}
-        if "screening" in failed_roles:
-            return self.who.position, Status.SCREENED_OUT.value
-        if "attention" in failed_roles and self._failed_too_many(answers):
-            return self.who.position, Status.FAILED_CHECKS.value
-        for position in range(self.who.position + 1, len(self.order)):
-            index = self.order[position]
-            # A page is skipped when it has questions and none of them applies.
-            if not self.design.pages[index].questions or self._shown(index, answers):
-                return position, Status.INCOMPLETE.value
-        return len(self.order), Status.COMPLETE.value
-
-    def _failed_too_many(self, new: Answers) -> bool:
-        allowed = self.design.attention_failures_allowed
-        if allowed is None:
-            return False
-        answers = {**self._earlier, **new}
-        pages = [self.design.pages[index] for index in self.order[: self.who.position + 1]]
-        checks = [q for page in pages if not page.practice for q in page.questions if q.role == "attention"]
-        failures = [check for check in checks if check.is_shown(answers) and not check.is_right(answers)]
-        return len(failures) > allowed
 
 
 def _observations(data: QueryDict) -> tuple[int | None, int | None, bool | None]:

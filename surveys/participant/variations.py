@@ -1,6 +1,5 @@
 """Cues and tasks on a participant's page."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from django import forms
@@ -24,15 +23,19 @@ class Variation(NamedTuple):
     recalled: tuple[tuple[str, Value], ...] = ()
 
 
-def variation(
-    design: Design, order: list[int], index: int, seed: int, earlier: Callable[[], Answers]
-) -> Variation:
-    """Return how this participant's copy of the page varies. `earlier` is called only if a task recalls."""
+def recalled_columns(page: Page) -> dict[str, str]:
+    """Return, by key, the columns of the item's earlier answers that the page's task depends on."""
+    if page.task is None:
+        return {}
+    return {key: f"{page.item}_{key}" for key in task_kinds()[page.task.kind].recalls(page.task.data)}
+
+
+def variation(design: Design, order: list[int], index: int, seed: int, earlier: Answers) -> Variation:
+    """Return how this participant's copy of the page varies. `earlier` is read only if a task recalls."""
     page = design.pages[index]
-    keys = task_kinds()[page.task.kind].recalls(page.task.data) if page.task else ()
     recalled = []
-    for key in keys:
-        value = earlier().get(f"{page.item}_{key}")
+    for key, column in recalled_columns(page).items():
+        value = earlier.get(column)
         if value is not None:
             recalled.append((key, value))
     return Variation(wrong_cues(design, order, page, seed), tuple(recalled))

@@ -72,12 +72,12 @@ class ParticipantRow(NamedTuple):
 
 
 class ResponseRow(NamedTuple):
-    """A page as inserted, but for its participant, with times in the database's own form."""
+    """A page as inserted, but for its participant, with times and JSON in the database's own form."""
 
     position: int
     page: int
-    answers: dict[str, Value]
-    option_orders: dict[str, list[int]] | None
+    answers: str
+    option_orders: str | None
     shown_at: object
     submitted_at: object
 
@@ -154,20 +154,25 @@ class PageSplitter:
                 shown_at, submitted_at = last_saved_at, stored_time(clock)
                 last_saved_at = submitted_at
             yield ResponseRow(
-                position, index, given, self._option_orders(record, index), shown_at, submitted_at
+                position, index, _json(given), self._option_orders(record, index), shown_at, submitted_at
             )
 
     def _was_submitted(self, record: Record, position: int, index: int) -> bool:
         """Whether they must have passed this page, although it holds no answer of theirs."""
-        questions = self.pages[index].questions
         reached = record.status == Participant.Status.COMPLETE or position < len(record.page_seconds or ())
-        return reached and (not questions or any(question.is_shown(record.answers) for question in questions))
+        return reached and not self.pages[index].is_skipped(record.answers)
 
-    def _option_orders(self, record: Record, index: int) -> dict[str, list[int]] | None:
-        if not (known := record.option_orders):
+    def _option_orders(self, record: Record, index: int) -> str | None:
+        """Return the page's option orders as JSON, or None if it has none, as for a live participant."""
+        known = record.option_orders
+        if not known:
             return None
         orders = {q.name: known[q.name] for q in self.pages[index].questions if q.name in known}
-        return orders or None
+        return _json(orders) if orders else None
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def _write(
@@ -189,7 +194,7 @@ def _write(
             participant_id = ids[record.code]
             response_rows += [(participant_id, *response) for response in responses]
             event_rows += [(participant_id, position, *batch) for position, batch in record.events]
-        insert_rows(Response, ["participant", *ResponseRow._fields], response_rows)
+        insert_rows(Response, ["participant", *ResponseRow._fields], response_rows, json_as_text=True)
         insert_rows(EventBatch, ["participant", "position", *StoredBatch._fields], event_rows)
 
 

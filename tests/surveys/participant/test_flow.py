@@ -1,12 +1,8 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from analysis.spec.design import Group, Run
 from surveys.models import Response
-from surveys.participant.enrolment import shuffled_order
 from tests.studies import published
 from tests.visitors import Visitor
 
@@ -47,19 +43,6 @@ BRANCHING = """
               - {key: which, text: App?, options: [A, B], shown_if_question: tools, shown_if_answers: [1]}
               - {key: always, text: Always?, options: [A, B]}
 """
-
-
-@given(st.lists(st.tuples(st.integers(1, 6), st.booleans()), min_size=1, max_size=4), st.integers(0, 2**53))
-def test_shuffling_keeps_each_trial_whole_and_within_its_run(shape, seed):
-    runs = [
-        Run([[100 * run + 2 * trial, 100 * run + 2 * trial + 1] for trial in range(count)], shuffle)
-        for run, (count, shuffle) in enumerate(shape)
-    ]
-    group = Group("all", runs)
-    order = shuffled_order(group, seed) or group.page_order
-    assert sorted(order) == group.page_order
-    assert [page // 100 for page in order] == [page // 100 for page in group.page_order]
-    assert [page + 1 for page in order[::2]] == order[1::2]
 
 
 def test_shuffled_options_hold_still_and_their_order_is_stored(db):

@@ -2,11 +2,14 @@ import random
 
 import pytest
 from django.core.management import call_command
+from playwright.sync_api import expect
 
+from surveys.admin.frame import page_url
 from surveys.models import Participant, Response
 from tests.browsers import assert_accessible, continue_with_first_options, press, start
 from tests.csvfiles import rows_of
-from tests.studies import EVERY_KIND, example, published
+from tests.studies import EVERY_KIND, draft, example, published
+from tests.surveys.participant.test_preview import CHECKED
 
 pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
 PHONE = {"width": 360, "height": 740}
@@ -136,3 +139,26 @@ def test_altered_text_pasting_and_leaving_are_flagged(page, live_server):
         continue_with_first_options(page)
     flags = Response.objects.order_by("position").values_list("pastes", "focus_losses", "text_altered")
     assert list(flags) == [(0, 0, False), (0, 0, False), (1, 2, True)]
+
+
+def test_a_preview_follows_the_answers_and_its_menu_shows_what_they_ruled_out(
+    admin_page, researcher, live_server
+):
+    study = draft(CHECKED)
+    study.analysts.add(researcher)
+    admin_page.goto(live_server.url + page_url(study, "preview"))
+    admin_page.get_by_role("button", name="I agree").click()
+    admin_page.get_by_label("Age?").fill("30")
+    admin_page.get_by_label("Dog").check()
+    press(admin_page)
+    admin_page.get_by_label("Type 2.5").fill("1")
+    press(admin_page)
+    expect(admin_page.get_by_text("Walks?")).to_be_visible()
+    for option in admin_page.get_by_label("A", exact=True).all():
+        option.check()
+    press(admin_page)
+    expect(admin_page.get_by_role("heading", name="The study ends here")).to_be_visible()
+    admin_page.locator("select[name=page]").select_option(label="only: cats")
+    admin_page.get_by_role("button", name="Show").click()
+    expect(admin_page.get_by_label("Name?")).to_be_visible()
+    assert not Participant.objects.exists()

@@ -83,3 +83,12 @@ def test_a_code_that_was_taken_meanwhile_stores_nothing(study):
     with pytest.raises(InputError, match="has one of these codes"):
         store_records(study, records(study))
     assert Participant.objects.count() == 1
+
+
+def test_a_page_without_option_orders_stores_sql_null_and_json_null_is_still_read(study):
+    store_records(study, records(study))
+    assert Response.objects.filter(option_orders__isnull=True).count() == Response.objects.count() == 5
+    before = exported(study, "answers")
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE surveys_response SET option_orders = 'null'")
+    assert exported(study, "answers") == before

@@ -1,0 +1,98 @@
+"""Rehearsals take whole arrays through a study. Each person must go where the design's methods lead."""
+
+import random
+from collections import Counter
+from itertools import count
+from math import isnan
+
+from analysis.rehearsal.assumptions import Assumption
+from analysis.rehearsal.generator import Generator
+from analysis.rehearsal.people import Chance, People
+from analysis.spec.design import Column, Design, Group, Level, Option, Page, Question, Run, ShownIf
+from analysis.spec.plan import Plan
+
+OPTIONS = [Option(code, str(code)) for code in (1, 2, 3)]
+ASSUMPTIONS = [Assumption("careless", 50), Assumption("ineligible", 20), Assumption("dropout", 15)]
+PEOPLE = 30
+
+
+def random_question(chance, name, earlier):
+    role = chance.choices(["", "attention", "screening", "comprehension"], [6, 4, 1, 1])[0]
+    shown_if = None
+    if earlier and chance.random() < 0.5:
+        columns = chance.sample(earlier, min(len(earlier), chance.randint(1, 2)))
+        shown_if = ShownIf(columns, chance.sample([1, 2, 3], chance.randint(1, 2)))
+    column = Column(name, right_values=[2] if role else [], level=Level.NOMINAL)
+    return Question(name, name, "choice", "Which?", [column], role=role, options=OPTIONS, shown_if=shown_if)
+
+
+def random_design(chance):
+    """A question may depend on any earlier block, or on an earlier page of its own item."""
+    pages, runs, settled, names = [], [], [], (f"q{number}" for number in count())
+    for block in range(chance.randint(1, 4)):
+        trials, asked, practice = [], [], chance.random() < 0.2
+        for item in range(chance.randint(1, 3)):
+            trial, own = [], []
+            for stage in range(chance.randint(1, 3)):
+                size = chance.randint(0, 2)
+                questions = [random_question(chance, next(names), settled + own) for _ in range(size)]
+                own += [question.name for question in questions]
+                trial.append(len(pages))
+                pages.append(Page(str(block), str(stage), str(item), practice=practice, questions=questions))
+            trials.append(trial)
+            asked += own
+        runs.append(Run(trials, shuffle=chance.random() < 0.6))
+        settled += asked
+    allowed = chance.choice([None, 0, 1, 2])
+    return Design("", "en", "", pages, [Group("all", runs)], attention_failures_allowed=allowed)
+
+
+def walk(design, order, would_answer, leaves_at):
+    """Return one person's status, answers and the positions of the pages that they submit."""
+    position, status, answers, visited = 0, "incomplete", {}, []
+    while status == "incomplete" and position < leaves_at:
+        page = design.pages[order[position]]
+        for place in page.shown(answers):
+            name = page.questions[place].name
+            answers[name] = would_answer[name]
+        visited.append(position)
+        position, status = design.step_after(order, position, answers)
+    return status, answers, visited
+
+
+def row(columns, person):
+    return {name: values[person] for name, values in columns.items() if not isnan(values[person])}
+
+
+def is_a_possible_order(group, order):
+    start = 0
+    for run in group.runs:
+        trials = sorted(run.trials, key=lambda trial: order.index(trial[0])) if run.shuffle else run.trials
+        pages = [page for trial in trials for page in trial]
+        if order[start : start + len(pages)] != pages:
+            return False
+        start += len(pages)
+    return start == len(order)
+
+
+def test_rehearsed_people_go_where_the_designs_methods_lead():
+    seen = Counter()
+    for seed in range(80):
+        design = random_design(random.Random(seed))
+        [group] = design.groups
+        generator = Generator(design, Plan(), ASSUMPTIONS)
+        people = People(Chance(PEOPLE, [seed]), ASSUMPTIONS, group.key)
+        drawn, would_answer = generator.sample(group, people, {}), generator.answers(group, people, {})
+        assert is_a_possible_order(group, group.order_for(seed))
+        for person, order in enumerate(drawn.order.tolist()):
+            assert is_a_possible_order(group, order)
+            left = drawn.status[person] == "incomplete"
+            leaves_at = drawn.submitted[person] if left else len(order)
+            status, answers, visited = walk(design, order, row(would_answer, person), leaves_at)
+            assert status == drawn.status[person], (seed, person)
+            assert answers == row(drawn.answers, person), (seed, person)
+            assert visited == drawn.seconds[person].nonzero()[0].tolist(), (seed, person)
+            seen[status] += 1
+            seen["skipped"] += visited != list(range(len(visited)))
+            seen["shuffled"] += order != group.page_order
+    assert len(seen) == 6 and min(seen.values()) > 100
