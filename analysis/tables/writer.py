@@ -5,12 +5,12 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from itertools import chain
+from itertools import chain, islice
 from numbers import Integral, Real
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.tables.formulas import guard
 
@@ -32,16 +32,28 @@ _needs_quotes = re.compile(r'[",;|\t\r\n]').search
 
 
 def csv_cell(text: str) -> str:
-    text = guard(text)
+    if not text[:1].isalnum():  # Nothing else can start a formula.
+        text = guard(text)
     return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
 
 
-class _Cells(dict[str, str]):
-    """Remembers each text's CSV form, since most texts repeat."""
+class _Cells(dict[object, str]):
+    """Remembers each value's CSV form, since most values repeat."""
 
-    def __missing__(self, text: str) -> str:
-        cell = self[text] = csv_cell(text)
+    def __missing__(self, value: object) -> str:
+        if type(value) is str:
+            cell = self[value] = csv_cell(value)
+            return cell
+        cell = _cell(value)
+        # Equal numbers share an entry, but a very large float is not written as the equal integer is.
+        if isinstance(value, int | float) and abs(value) < EXACT_BELOW:
+            self[value] = cell
         return cell
+
+
+def _cell(value: object) -> str:
+    plain = _plain(value)
+    return csv_cell(plain) if isinstance(plain, str) else repr(plain)
 
 
 def _plain(value: object) -> str | int | float:
@@ -73,29 +85,26 @@ def _plain_float(number: float) -> str | int | float:
     return number
 
 
-def _other_cell(value: object) -> str:
-    plain = _plain(value)
-    return csv_cell(plain) if isinstance(plain, str) else repr(plain)
-
-
 def csv_chunks(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    """Yield a CSV file in pieces."""
     yield BOM
-    for batch in batches(chain([columns], rows), ROWS_AT_ONCE):
-        cells = _Cells()
-        lines = []
-        for row in batch:
-            texts = []
-            # Nearly every value is a str or an int, which are worth handling without a call.
-            for value in row:
-                if type(value) is str:
-                    texts.append(cells[value])
-                elif type(value) is int:
-                    texts.append(str(value))
-                else:
-                    texts.append(_other_cell(value))
-            # A reader would skip an empty line.
-            lines.append(",".join(texts) or '""')
+    remaining = chain([columns], rows)
+    while lines := _lines(islice(remaining, ROWS_AT_ONCE)):
         yield ("\n".join(lines) + "\n").encode()
+
+
+def _lines(rows: Rows) -> list[str]:
+    cells = _Cells({None: ""})
+    lines = []
+    for row in rows:
+        try:
+            # This looks up a whole row's cells in one call.
+            texts = itemgetter(*row)(cells) if len(row) > 1 else map(_cell, row)
+        except TypeError:  # A value such as a list cannot be looked up.
+            texts = map(_cell, row)
+        # A reader would skip an empty line.
+        lines.append(",".join(texts) or '""')
+    return lines
 
 
 def write_csv(target: Target, columns: Sequence[str], rows: Rows) -> None:

@@ -17,7 +17,7 @@ from surveys.exporting.participants import participants_table
 from surveys.exporting.records import record_files, uses, write_records
 from surveys.exporting.studydata import ExportTable, StudyData, open_study_data
 from surveys.exporting.trials import events_table, trials_table
-from surveys.exporting.wide import write_wide
+from surveys.exporting.wide import wide_table
 from surveys.models import Study
 
 Writer = Callable[[StudyData, Path], None]
@@ -31,7 +31,7 @@ def _csv(table: Callable[[StudyData], ExportTable]) -> Writer:
 # What can be asked for by name, with its file.
 PARTS: dict[str, tuple[str, Writer]] = {
     "participants": ("participants.csv", _csv(participants_table)),
-    "wide": ("wide.csv", write_wide),
+    "wide": ("wide.csv", _csv(wide_table)),
     "answers": ("answers.csv", _csv(answers_table)),
     "trials": ("trials.csv", _csv(trials_table)),
     "events": ("events.csv", _csv(events_table)),
@@ -54,18 +54,18 @@ def export(
     slow_measures: bool = False,
     report: Announce = str,
 ) -> int:
-    """Returns the number of participants. `report` is told of each file as it is written or left out."""
+    """Write the files, and return the number of participants. `report` hears of each, even if left out."""
     with (
         output_folder(out, "export", keep=bool(only)) as folder,
         open_study_data(study, simulated, slow_measures) as data,
     ):
         for part, (name, write) in PARTS.items():
-            optional = part in SLOW_PARTS and not only and not all_formats
             if only and part not in only:
                 continue
             kind = record_files().get(part)
             if kind and not only and not any(uses(design, kind) for design in data.designs.values()):
                 continue
+            optional = part in SLOW_PARTS and not only and not all_formats
             if optional and data.size > MOST_PARTICIPANTS_FOR_SLOW_PARTS:
                 report(f"{name} is left out, as it is slow at this size. Add --all-formats for it.")
                 continue
@@ -84,7 +84,7 @@ def export(
 
 
 def download(study: Study, *, simulated: bool, part: str = "") -> tuple[str, IO[bytes]]:
-    """A name and an open temporary file: one part, or the whole bundle as a zip."""
+    """Return a name and an open temporary file: one part, or the whole bundle as a zip."""
     stem = f"{study.slug}-simulated" if simulated else study.slug
     with tempfile.TemporaryDirectory() as scratch:
         export(study, Path(scratch), simulated=simulated, only=[part] if part else ())

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 from analysis.spec.design import Column, Page, Question
 from surveys.exporting import answers, trials
@@ -16,6 +15,8 @@ COLUMNS = (
     "name wording codes labels file versions conditions kind hint option systems minimum maximum step "
     "required reverse_coded role right shown_if block stage item question"
 )
+# A row of the codebook, by column.
+Entry = dict[str, object]
 
 
 def codebook_table(data: StudyData) -> ExportTable:
@@ -25,16 +26,17 @@ def codebook_table(data: StudyData) -> ExportTable:
 
 
 def shared_labels(data: StudyData) -> dict[str, Mapping[float, str]]:
-    """The labels of each column whose codes mean the same in every version and condition."""
+    """Return the labels of each column whose codes mean the same in every version and condition."""
     shared = {}
     for name, asked in data.askings.items():
-        first, *others = (kind_of(question).value_labels(question) for _, _, question, _ in asked)
+        first, *others = (kind_of(each.question).value_labels(each.question) for each in asked)
         if first and all(labels == first for labels in others):
             shared[name] = first
     return shared
 
 
-def _own_entries(data: StudyData) -> Iterator[dict[str, Any]]:
+def _own_entries(data: StudyData) -> Iterator[Entry]:
+    """Return an entry for each column that is not an answer, naming the files that have it."""
     tables = {
         "wide": described("participant group status version origin"),
         "participants": participant_columns(data),
@@ -49,11 +51,13 @@ def _own_entries(data: StudyData) -> Iterator[dict[str, Any]]:
     return ({"name": name, "wording": text, "file": " ".join(names)} for (name, text), names in files.items())
 
 
-def _answer_entries(data: StudyData) -> Iterator[dict[str, Any]]:
+def _answer_entries(data: StudyData) -> Iterator[Entry]:
     for asked in data.askings.values():
-        conditions: dict[Any, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+        # For each way of asking, by version, the conditions in which it was asked so.
+        conditions: dict[tuple[tuple[str, object], ...], dict[int, list[str]]] = {}
         for version, page, question, column in asked:
-            conditions[tuple(_entry(page, question, column).items())][version].append(page.condition)
+            entry = tuple(_entry(page, question, column).items())
+            conditions.setdefault(entry, {}).setdefault(version, []).append(page.condition)
         for entry, by_version in conditions.items():
             # Versions share a row only where it holds for the same conditions in each.
             versions = defaultdict(list)
@@ -63,9 +67,11 @@ def _answer_entries(data: StudyData) -> Iterator[dict[str, Any]]:
                 yield {**dict(entry), "conditions": listed, "versions": " ".join(numbers)}
 
 
-def _entry(page: Page, question: Question, column: Column) -> dict[str, Any]:
+def _entry(page: Page, question: Question, column: Column) -> Entry:
     labels, rule = kind_of(question).value_labels(question), question.shown_if
     options = [column.option] if column.option else question.options
+    # A measure's range is only what rehearsals draw from.
+    has_range = question.source != "measure"
     return {
         "name": column.name,
         "wording": question.text,
@@ -77,24 +83,33 @@ def _entry(page: Page, question: Question, column: Column) -> dict[str, Any]:
         "right": _right(column),
         "shown_if": rule and f"{' or '.join(rule.columns)} in {rule.values}",
         "question": question.key,
-        **{name: getattr(page, name) for name in ("block", "stage", "item")},
-        **{
-            name: getattr(question, name)
-            for name in ("kind", "hint", "minimum", "maximum", "step", "required", "reverse_coded", "role")
-        },
-        # A measure's range is only what rehearsals draw from.
-        **(dict.fromkeys(("minimum", "maximum")) if question.source == "measure" else {}),
+        "block": page.block,
+        "stage": page.stage,
+        "item": page.item,
+        "kind": question.kind,
+        "hint": question.hint,
+        "minimum": question.minimum if has_range else None,
+        "maximum": question.maximum if has_range else None,
+        "step": question.step,
+        "required": question.required,
+        "reverse_coded": question.reverse_coded,
+        "role": question.role,
     }
 
 
 def _right(column: Column) -> str:
-    bounds = (("from", column.right_from), ("to", column.right_to))
-    return _listed(column.right_values) or " ".join(f"{w} {_whole(n)}" for w, n in bounds if n is not None)
+    """Return the answer key as a list of codes, or as a range such as “from 18 to 65”."""
+    if column.right_values:
+        return _listed(column.right_values)
+    bounds = {"from": column.right_from, "to": column.right_to}
+    return " ".join(f"{word} {_whole(bound)}" for word, bound in bounds.items() if bound is not None)
 
 
-def _listed(values: Iterable[Any]) -> str:
-    return json.dumps(found, ensure_ascii=False) if (found := list(values)) else ""
+def _listed(values: Iterable[object]) -> str:
+    """Return the values as a JSON list, or an empty string if there are none."""
+    found = list(values)
+    return json.dumps(found, ensure_ascii=False) if found else ""
 
 
-def _whole(number: Any) -> Any:
+def _whole(number: float) -> float:
     return int(number) if number % 1 == 0 else number

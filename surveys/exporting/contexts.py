@@ -9,7 +9,7 @@ from surveys.versions.targets import targets_of
 
 
 def pooled_versions(data: StudyData) -> list[Version]:
-    """Those of the current cohort that anyone took, and the newest.
+    """Return the versions of the current cohort that anyone took, and the newest.
 
     The first one's plan is the frozen one, so that publishing again cannot pass off a later plan as frozen.
     """
@@ -18,7 +18,8 @@ def pooled_versions(data: StudyData) -> list[Version]:
 
 def context_of(data: StudyData) -> Context:
     study, pooled = data.study, pooled_versions(data)
-    frozen, cohort = (pooled[0], pooled[0].cohort) if pooled else (None, 0)
+    frozen = pooled[0] if pooled else None
+    cohort = frozen.cohort if frozen else 0
     designs = {version.number: version.design for version in pooled} or data.designs
     return Context(
         title=study.title,

@@ -45,4 +45,5 @@ DESCRIPTIONS = {
 
 
 def described(names: str, **particular: str) -> dict[str, str]:
+    """Return the description of each of the space-separated names, preferring one given here."""
     return {name: particular.get(name) or DESCRIPTIONS[name] for name in names.split()}

@@ -18,8 +18,13 @@ MEASURES = {Level.ORDINAL: "ordinal", Level.INTERVAL: "scale", Level.COUNT: "sca
 
 
 def write_excel(data: StudyData, path: Path) -> None:
-    tables = {"wide": wide_table, "participants": participants_table, "trials": trials_table}
-    write_xlsx(path, {name: table(data) for name, table in (tables | {"codebook": codebook_table}).items()})
+    sheets = {
+        "wide": wide_table(data),
+        "participants": participants_table(data),
+        "trials": trials_table(data),
+        "codebook": codebook_table(data),
+    }
+    write_xlsx(path, sheets)
 
 
 def write_spss(data: StudyData, path: Path) -> None:
@@ -65,11 +70,12 @@ def write_r_script(data: StudyData, path: Path) -> None:
 
 
 def _fitted(label: str, size: int) -> str:
+    """Return the label, cut short if it is over `size` bytes."""
     encoded = label.encode()
     return label if len(encoded) <= size else encoded[: size - 3].decode(errors="ignore") + "..."
 
 
 def _r_text(text: str) -> str:
-    """Only ASCII, which R reads alike in every locale."""
+    """Return an R string in ASCII, which R reads alike in every locale."""
     plain = (c if " " <= c <= "~" and c not in '"\\' else f"\\U{{{ord(c):x}}}" for c in text)
     return f'"{"".join(plain)}"'

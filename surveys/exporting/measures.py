@@ -3,12 +3,12 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from analysis.spec.design import Design, Page, Task, Value
+from surveys.exporting.queries import StoredPage
 from surveys.exporting.studydata import StudyData
 from surveys.exporting.times import seconds_between
 from surveys.exporting.visits import PersonPages, visits
@@ -21,7 +21,7 @@ MOST_REMEMBERED = 5000
 
 
 def measure_keys(data: StudyData) -> dict[str, str]:
-    """With their descriptions."""
+    """Return the description of each measure, by its key."""
     return {
         question.key: question.text
         for _, question, _ in data.columns.values()
@@ -30,7 +30,7 @@ def measure_keys(data: StudyData) -> dict[str, str]:
 
 
 def measures_of(data: StudyData) -> dict[str, dict[str, Value]]:
-    """By participant and column. Worked out once for all the files of an export."""
+    """Return the measures by participant and column. They are worked out once for a whole export."""
     if data.measured is None:
         data.measured = {}
         if measure_keys(data):
@@ -47,7 +47,8 @@ def _measured(measurer: "Measurer", digest: str, visit: PersonPages) -> dict[str
     if not measurer.logged:
         return dict(measurer.of(visit.responses))
     key = hashlib.sha256(msgspec.json.encode([digest, measurer.can_wait, visit.responses])).digest()
-    if (packed := _remembered.get(key)) is None:
+    packed = _remembered.get(key)
+    if packed is None:
         packed = msgspec.msgpack.encode(dict(measurer.of(visit.responses)))
         if len(_remembered) >= MOST_REMEMBERED:
             _remembered.popitem()  # The newest goes, so a study larger than this still finds the rest.
@@ -56,7 +57,7 @@ def _measured(measurer: "Measurer", digest: str, visit: PersonPages) -> dict[str
 
 
 def measurers_of(data: StudyData) -> dict[int, "Measurer"]:
-    """By version number."""
+    """Return a measurer for each version, by its number."""
     newest = data.designs[max(data.designs)]
     return {
         number: Measurer([with_newest_gold(page, newest) for page in design.pages], data)
@@ -65,14 +66,23 @@ def measurers_of(data: StudyData) -> dict[int, "Measurer"]:
 
 
 def with_newest_gold(page: Page, newest: Design) -> Page:
-    """Participants never see a gold standard, so one that is made or mended later judges them all alike."""
-    if not (task := page.task) or not (kind := task_kinds()[task.kind]).has_gold:
+    """Return the page with its task's gold standard from the newest version.
+
+    Participants never see a gold standard, so one that is made or mended later judges them all alike.
+    """
+    task = page.task
+    if task is None:
+        return page
+    kind = task_kinds()[task.kind]
+    if not kind.has_gold:
         return page
     newer = [p.task.data for p in newest.pages if p.item == page.item and p.task and p.task.kind == task.kind]
     return replace(page, task=replace(task, data=kind.with_gold_of(task.data, newer)))
 
 
 class Measurer:
+    """Works out the measures of one version's pages."""
+
     def __init__(self, pages: list[Page], data: StudyData) -> None:
         self.pages, self.alias, self.can_wait = pages, data.alias, data.slow_measures
         self.logged = any(map(event_kinds, self.pages))
@@ -80,27 +90,30 @@ class Measurer:
             task_kinds()[p.task.kind].measures(p.task.data) if p.task else () for p in self.pages
         ]
 
-    def works(self, responses: list[Any]) -> Iterator[tuple[int, Task, Work]]:
-        """With the index of the page and its task."""
+    def works(self, responses: list[StoredPage]) -> Iterator[tuple[int, Task, Work]]:
+        """Yield the page's index, the task and the work for each of one person's pages that has a task."""
         by_item: dict[str, dict[str, Value]] = defaultdict(dict)
-        for _, _, index, stored, *_ in responses:
-            item = self.pages[index].item
-            for name, value in msgspec.json.decode(stored).items():
+        for response in responses:
+            item = self.pages[response.index].item
+            for name, value in msgspec.json.decode(response.answers).items():
                 by_item[item][name.removeprefix(f"{item}_")] = value
-        events = stored_events(responses[0][0], self.alias) if self.logged else {}
-        for _, position, index, _, _, start, end, *_ in responses:
-            page = self.pages[index]
-            if (task := page.task) is None:
+        events = stored_events(responses[0].participant_id, self.alias) if self.logged else {}
+        for response in responses:
+            page = self.pages[response.index]
+            if page.task is None:
                 continue
-            answers = by_item[page.item]
-            work = work_on(task, answers, seconds_between(start, end), events.get(position, ()))
-            yield index, task, work._replace(can_wait=self.can_wait)
+            seconds = seconds_between(response.shown_at, response.submitted_at)
+            work = work_on(page.task, by_item[page.item], seconds, events.get(response.position, ()))
+            yield response.index, page.task, work._replace(can_wait=self.can_wait)
 
-    def of(self, responses: list[Any]) -> Iterator[tuple[str, Value]]:
+    def of(self, responses: list[StoredPage]) -> Iterator[tuple[str, Value]]:
+        """Yield the column and the value of each of one person's measures."""
         for index, task, work in self.works(responses):
-            page, answers = self.pages[index], work.answers
             for measure in self.measures[index]:
                 key = task.prefix + measure.name
-                # An imported value stands where the records behind it were not imported.
-                if (value := measure.function(work)) is not None or (value := answers.get(key)) is not None:
-                    yield f"{page.item}_{key}", value
+                value: Value | None = measure.function(work)
+                if value is None:
+                    # An imported value stands where the records behind it were not imported.
+                    value = work.answers.get(key)
+                if value is not None:
+                    yield f"{self.pages[index].item}_{key}", value

@@ -1,8 +1,6 @@
 """participants.csv: how each participant came, how far they got, and what was noticed on the way."""
 
 from collections.abc import Iterator
-from itertools import chain
-from typing import Any
 
 import msgspec
 
@@ -32,18 +30,32 @@ def participants_table(data: StudyData) -> ExportTable:
     return columns, rows
 
 
-def _rows(data: StudyData) -> Iterator[tuple[Any, ...]]:
-    versions = {version.pk: (version.number, version.cohort) for version in data.versions}
-    for row in chain.from_iterable(queries.batches(data, queries.PARTICIPANTS)):
-        code, group, status, version, origin, start, end, seconds, recruiter_status, reason, pages, *rest = (
-            row
+def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
+    versions = {version.pk: version for version in data.versions}
+    for row in queries.rows(data, queries.PARTICIPANTS):
+        version = versions[row.version_id]
+        yield (
+            row.code,
+            row.group,
+            row.status,
+            version.number,
+            version.cohort,
+            row.origin,
+            row.pages,
+            stamp(row.consented_at),
+            stamp(row.ended_at),
+            seconds_between(row.consented_at, row.ended_at) or row.imported_seconds,
+            row.recruiter_status,
+            row.exclusion_reason,
+            row.pastes,
+            row.focus_losses,
+            row.text_altered,
+            row.page_order,
         )
-        times = stamp(start), stamp(end), seconds_between(start, end) or seconds
-        yield code, group, status, *versions[version], origin, pages, *times, recruiter_status, reason, *rest
 
 
 def _bonuses(data: StudyData) -> Iterator[float | None]:
     designs = {version.pk: version.design for version in data.versions}
-    for _, group, status, version, _, stored in chain.from_iterable(queries.batches(data, queries.WIDE)):
-        design, answers = designs[version], msgspec.json.decode(queries.merged(stored))
-        yield design.bonus(design.group(group), answers) if status == "complete" else None
+    for row in queries.rows(data, queries.WIDE):
+        design, answers = designs[row.version_id], msgspec.json.decode(queries.merged(row.answers))
+        yield design.bonus(design.group(row.group), answers) if row.status == "complete" else None

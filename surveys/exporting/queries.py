@@ -1,13 +1,76 @@
 """The export's hand-written SQL. The ORM would cost several times as much for each row."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise
-from typing import Any
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import datetime
+from itertools import chain
+from typing import Generic, NamedTuple, TypeVar
 
+import msgspec
 from django.db import connections
 
 from surveys.exporting.studydata import StudyData
+
+Row = TypeVar("Row")
+IdRange = tuple[int, int]
+
+
+class Query(NamedTuple, Generic[Row]):
+    sql: str
+    rows: type[list[Row]]
+
+
+class WideRow(NamedTuple):
+    code: str
+    group: str
+    status: str
+    version_id: int
+    origin: str
+    # Each page's JSON on a line of its own. See `merged`.
+    answers: str | None
+
+
+class ParticipantTotals(msgspec.Struct, array_like=True, gc=False):
+    code: str
+    group: str
+    status: str
+    version_id: int
+    origin: str
+    consented_at: datetime | None
+    ended_at: datetime | None
+    imported_seconds: float | None
+    recruiter_status: str
+    exclusion_reason: str
+    pages: int
+    pastes: int | None
+    focus_losses: int | None
+    text_altered: int | None
+    page_order: str
+
+
+class Person(msgspec.Struct, array_like=True, gc=False):
+    id: int
+    code: str
+    group: str
+    version_id: int
+    origin: str
+    page_order: str
+
+
+class StoredPage(msgspec.Struct, array_like=True, gc=False):
+    participant_id: int
+    # Where it came in the participant's order, and its index in `Design.pages`.
+    position: int
+    index: int
+    # Both are JSON. A page without option orders has None, or JSON's null if an older release imported it.
+    answers: str
+    option_orders: str | None
+    shown_at: datetime | None
+    submitted_at: datetime | None
+    pastes: int | None
+    focus_losses: int | None
+    text_altered: bool | None
+
 
 # Adding zero keeps the database on the primary key, where the range of IDs is.
 CHOSEN = "p.id BETWEEN %s AND %s AND p.study_id + 0 = %s AND p.origin IN (%s, %s)"
@@ -19,57 +82,81 @@ ANSWERS = f"""(
     WHERE r.participant_id = p.id AND r.answers <> '{{{{}}}}'
 )"""
 
-WIDE = f"""
+WIDE = Query(
+    f"""
     SELECT p.code, p."group", p.status, p.version_id, p.origin, {ANSWERS}
     FROM surveys_participant p WHERE {CHOSEN} ORDER BY p.id
-"""
+    """,
+    list[WideRow],
+)
 
-PARTICIPANTS = f"""
+PARTICIPANTS = Query(
+    f"""
     SELECT p.code, p."group", p.status, p.version_id, p.origin, p.consented_at, p.ended_at,
         p.imported_seconds, p.recruiter_status, p.exclusion_reason, COUNT(r.position), SUM(r.pastes),
         SUM(r.focus_losses), SUM(CAST(r.text_altered AS integer)), p.page_order
     FROM surveys_participant p
     LEFT JOIN {PAGES} ON r.participant_id = p.id AND r.participant_id BETWEEN %s AND %s
     WHERE {CHOSEN} GROUP BY p.id ORDER BY p.id
-"""
+    """,
+    list[ParticipantTotals],
+)
 
-PEOPLE = f"""
+PEOPLE = Query(
+    f"""
     SELECT p.id, p.code, p."group", p.version_id, p.origin, p.page_order
     FROM surveys_participant p WHERE {CHOSEN} ORDER BY p.id
-"""
+    """,
+    list[Person],
+)
 
-RESPONSES = f"""
+RESPONSES = Query(
+    f"""
     SELECT r.participant_id, r.position, r.page, CAST(r.answers AS text), CAST(r.option_orders AS text),
         r.shown_at, r.submitted_at, r.pastes, r.focus_losses, r.text_altered
     FROM {PAGES} JOIN surveys_participant p ON r.participant_id = p.id AND r.participant_id BETWEEN %s AND %s
     WHERE {CHOSEN} ORDER BY r.participant_id, r.position
-"""
+    """,
+    list[StoredPage],
+)
 
 
-def batches(data: StudyData, query: str) -> Iterator[list[Any]]:
-    """The rows of one of the queries above, one range of participants at a time."""
+def batches(data: StudyData, query: Query[Row]) -> Iterator[list[Row]]:
+    """Yield the rows of one of the queries above, one range of participants at a time."""
     connection = connections[data.alias]
     is_server = connection.vendor == "postgresql"
-    sql = query.format(join="string_agg" if is_server else "group_concat")
-    chosen: list[Any] = [data.study.pk, data.origins[0], data.origins[-1]]
+    sql = query.sql.format(join="string_agg" if is_server else "group_concat")
     with connection.cursor() as cursor:
 
-        def fetch(ids: tuple[int, int]) -> list[Any]:
-            cursor.execute(sql, [*ids * sql.count("BETWEEN"), *chosen])
-            return cursor.fetchall()
+        def fetch(ids: IdRange) -> list[Row]:
+            ranges = ids * sql.count("BETWEEN")
+            cursor.execute(sql, [*ranges, data.study.pk, data.origins[0], data.origins[-1]])
+            return msgspec.convert(cursor.fetchall(), query.rows, strict=False)
 
-        yield from (_one_ahead if is_server else map)(fetch, data.id_ranges())
+        if is_server:
+            yield from _one_ahead(fetch, data.id_ranges())
+        else:
+            yield from map(fetch, data.id_ranges())
 
 
-def _one_ahead(fetch: Callable[[Any], list[Any]], ranges: Iterable[Any]) -> Iterator[list[Any]]:
-    """Lets a database server prepare the next range while this process works on the last."""
+def rows(data: StudyData, query: Query[Row]) -> Iterator[Row]:
+    return chain.from_iterable(batches(data, query))
+
+
+def _one_ahead(fetch: Callable[[IdRange], list[Row]], ranges: Iterable[IdRange]) -> Iterator[list[Row]]:
+    """Let a database server prepare the next range while this process works on the last."""
     with ThreadPoolExecutor(1) as thread:
-        started = chain((thread.submit(fetch, ids) for ids in ranges), [None])
-        for current, _ in pairwise(started):
-            assert current
-            yield current.result()
+        previous: Future[list[Row]] | None = None
+        for ids in ranges:
+            started = thread.submit(fetch, ids)
+            if previous:
+                yield previous.result()
+            previous = started
+        if previous:
+            yield previous.result()
 
 
 def merged(answers: str | None) -> str:
-    """One JSON object from what `ANSWERS` selects."""
-    return answers.replace("}\n{", ",") if answers else "{}"
+    """Return one JSON object from what `ANSWERS` selects."""
+    # A replacement of the same length takes one pass, and any other takes two.
+    return answers.replace("}\n{", " , ") if answers else "{}"

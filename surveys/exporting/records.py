@@ -12,7 +12,7 @@ from surveys.tasks import task_kinds
 
 
 def record_files() -> dict[str, str]:
-    """By the name of the file, without its ending: the kind of task."""
+    """Return the kind of task that writes each file, by the file's name without its ending."""
     return {kind.export_name: name for name, kind in task_kinds().items() if kind.export_name}
 
 
@@ -26,9 +26,9 @@ def write_records(kind: str, data: StudyData, path: Path) -> None:
         for visit in visits(data):
             who = {"participant": visit.participant, "group": visit.group, "version": visit.version}
             for index, task, work in measurers[visit.version].works(visit.responses):
-                if task.kind == kind and (record := task_kinds()[kind].export_record(work)):
+                record = task_kinds()[kind].export_record(work) if task.kind == kind else None
+                if record:
                     page = data.designs[visit.version].pages[index]
                     where = {"item": page.item, "condition": page.condition, "practice": page.practice}
-                    file.write(
-                        msgspec.json.encode(who | where | {"simulated": data.simulated} | record) + b"\n"
-                    )
+                    line = msgspec.json.encode({**who, **where, "simulated": data.simulated, **record})
+                    file.write(line + b"\n")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 from django.db.models import Count, Max, Min
 
@@ -16,22 +16,35 @@ from workspace.snapshot import snapshot
 
 IDS_AT_ONCE = 1000
 
-ExportTable = tuple[list[str], Iterable[Sequence[Any]]]
+ExportTable = tuple[list[str], Iterable[Sequence[object]]]
+
+
+class Asking(NamedTuple):
+    """One place where a column is filled."""
+
+    version: int
+    page: Page
+    question: Question
+    column: Column
 
 
 class StudyData:
     def __init__(self, study: Study, simulated: bool, alias: str, slow_measures: bool = False) -> None:
         self.slow_measures = slow_measures
         self.study, self.simulated, self.alias = study, simulated, alias
+        # Filled by `measures_of`, when a table first needs it.
         self.measured: dict[str, dict[str, Value]] | None = None
         origins = [Participant.Origin.SIMULATED] if simulated else Participant.REAL_ORIGINS
         self.origins = [origin.value for origin in origins]
         people = Participant.objects.using(alias).filter(study=study, origin__in=self.origins)
-        spans = list(people.values_list("version").annotate(Min("id"), Max("id"), Count("id")).order_by())
-        self.size: int = sum(count for *_, count in spans)
-        self._ids = [pk for _, first, last, _ in spans for pk in (first, last)]
+        by_version = people.values("version").annotate(first=Min("id"), last=Max("id"), size=Count("id"))
+        spans = list(by_version.order_by())
+        self.size: int = sum(span["size"] for span in spans)
+        self._first_id: int = min((span["first"] for span in spans), default=1)
+        self._last_id: int = max((span["last"] for span in spans), default=0)
         # A version that none of them took would only add empty columns.
-        taken, versions = {pk for pk, *_ in spans}, list(Version.objects.using(alias).filter(study=study))
+        taken = {span["version"] for span in spans}
+        versions = list(Version.objects.using(alias).filter(study=study))
         self.versions = [version for version in versions if version.pk in taken or version is versions[-1]]
 
     @cached_property
@@ -47,14 +60,14 @@ class StudyData:
         return all_columns(list(self.designs.values()))
 
     @cached_property
-    def askings(self) -> dict[str, list[tuple[int, Page, Question, Column]]]:
+    def askings(self) -> dict[str, list[Asking]]:
         """For each column, every version and page that fills it."""
         askings = defaultdict(list)
         for number, design in self.designs.items():
             for page in design.pages:
                 for question in page.questions:
                     for column in question.columns:
-                        askings[column.name].append((number, page, question, column))
+                        askings[column.name].append(Asking(number, page, question, column))
         return dict(askings)
 
     @cached_property
@@ -63,11 +76,11 @@ class StudyData:
 
     def levels(self, name: str) -> set[Level]:
         """Return the column's levels, which are several where its question changed between versions."""
-        return {column.level for _, _, _, column in self.askings[name]}
+        return {asking.column.level for asking in self.askings[name]}
 
     def id_ranges(self) -> Iterator[tuple[int, int]]:
-        """Reading range by range keeps memory flat, whatever plan the database picks."""
-        for first in range(min(self._ids, default=1), max(self._ids, default=0) + 1, IDS_AT_ONCE):
+        """Yield ranges of participants' IDs. Reading by range keeps memory flat on any database."""
+        for first in range(self._first_id, self._last_id + 1, IDS_AT_ONCE):
             yield first, first + IDS_AT_ONCE - 1
 
 

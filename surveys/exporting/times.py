@@ -1,8 +1,10 @@
+"""Times and durations as every table gives them."""
+
 from datetime import datetime
 
 
 def stamp(moment: datetime | None) -> str | None:
-    """ISO 8601 to the millisecond. Both databases give UTC, though SQLite does not say so."""
+    """Return ISO 8601 to the millisecond. Both databases give UTC, though SQLite does not say so."""
     return moment.isoformat("T", "milliseconds")[:23] + "Z" if moment else None
 
 

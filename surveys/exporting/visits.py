@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
-from operator import itemgetter
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple
 
 from analysis.spec.design import Design
 from surveys.exporting import queries
 from surveys.exporting.studydata import StudyData
+from surveys.participant.progress import page_order
 
 
 class Slot(NamedTuple):
@@ -25,39 +26,43 @@ class PersonPages(NamedTuple):
     order_is_known: bool
     # By position in the participant's page order.
     slots: list[Slot]
-    # Rows of `queries.RESPONSES`.
-    responses: list[Any]
+    responses: list[queries.StoredPage]
 
 
 def visits(data: StudyData) -> Iterator[PersonPages]:
+    """Yield each participant who has submitted a page."""
     numbers = {version.pk: version.number for version in data.versions}
 
     @lru_cache(maxsize=1000)
-    def sequence(number: int, group: str, page_order: str) -> tuple[bool, list[Slot]]:
+    def sequence(number: int, group: str, stored_order: str) -> tuple[bool, list[Slot]]:
         design = data.designs[number]
         shuffled = any(run.shuffle and len(run.trials) > 1 for run in design.group(group).runs)
-        return shuffled, _slots(design, group, page_order)
+        return shuffled, _slots(design, group, stored_order)
 
     batches = zip(
         queries.batches(data, queries.PEOPLE), queries.batches(data, queries.RESPONSES), strict=True
     )
     for people, responses in batches:
-        pages = {participant: list(rows) for participant, rows in groupby(responses, itemgetter(0))}
-        for participant, code, group, version, origin, page_order in people:
-            if participant in pages:
-                shuffled, slots = sequence(numbers[version], group, page_order)
-                known = not (shuffled and origin == "imported")
-                yield PersonPages(code, group, numbers[version], known, slots, pages[participant])
+        pages = {pk: list(rows) for pk, rows in groupby(responses, attrgetter("participant_id"))}
+        for person in people:
+            if person.id in pages:
+                number = numbers[person.version_id]
+                shuffled, slots = sequence(number, person.group, person.page_order)
+                known = not (shuffled and person.origin == "imported")
+                yield PersonPages(person.code, person.group, number, known, slots, pages[person.id])
 
 
-def _slots(design: Design, key: str, page_order: str) -> list[Slot]:
-    group = design.group(key)
-    order = list(map(int, page_order.split(","))) if page_order else group.page_order
+def _slots(design: Design, group: str, stored_order: str) -> list[Slot]:
+    order = page_order(design, group, stored_order)
     slots: list[Slot] = []
     trial = 0
-    for run in group.runs:
-        pages = order[len(slots) : len(slots) + sum(map(len, run.trials))]
-        for position, (item, same) in enumerate(groupby(pages, lambda page: design.pages[page].item), 1):
-            trial += bool(item)
-            slots += [Slot(trial, position) if item else Slot(0, 0)] * len(list(same))
+    for run in design.group(group).runs:
+        start, length = len(slots), sum(map(len, run.trials))
+        items = [design.pages[index].item for index in order[start : start + length]]
+        for item_position, (item, pages) in enumerate(groupby(items), 1):
+            slot = Slot(0, 0)
+            if item:
+                trial += 1
+                slot = Slot(trial, item_position)
+            slots.extend(slot for _ in pages)
     return slots

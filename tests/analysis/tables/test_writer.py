@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook
 from analysis.errors import InputError
 from analysis.tables import (
     File,
+    csv_chunks,
     guard,
     output_file,
     output_folder,
@@ -117,3 +118,10 @@ def test_a_failed_run_changes_nothing(tmp_path):
         path.write_text("half")
         raise InputError("stopped")
     assert contents(tmp_path) == {"a": "a"}
+
+
+def test_a_cell_does_not_depend_on_the_equal_values_before_it():
+    row = [1, 1.0, True, "1", 10**15, 1e15, 0.0, -0.0, None, float("nan")]
+    lines = b"".join(csv_chunks(["a"], [row, row[::-1], [[1, 2], "=x"]])).decode().splitlines()
+    expected = ["1", "1", "1", "1", "1000000000000000", "1000000000000000.0", "0", "0", "", ""]
+    assert lines[1:] == [",".join(expected), ",".join(expected[::-1]), '"[1, 2]",\'=x']
