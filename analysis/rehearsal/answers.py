@@ -21,9 +21,11 @@ LUCKY_GUESS = 0.25
 
 
 def answer(question: Question, people: People, shifts: Shifts, accuracy: float) -> list[np.ndarray]:
-    """One array per column. `accuracy` is the share of attentive people who match an answer key."""
+    """Return one array per column. `accuracy` is the share of attentive people who match an answer key."""
     if question.is_ranking or (question.per_option and question.level == Level.BINARY):
-        return list((_keyed_options if question.has_key else _options)(question, people, shifts, accuracy))
+        if question.has_key:
+            return list(_keyed_options(question, people, shifts, accuracy))
+        return list(_options(question, people, shifts))
     return [
         _column_answer(question, column, people, shifts.get(column.name, 0), accuracy)
         for column in question.columns
@@ -47,7 +49,7 @@ def _column_answer(
 
 
 def look_up(lookup: Lookup, answers: Mapping[str, np.ndarray], count: int) -> Floats:
-    """Missing where an answer is."""
+    """Return each person's value of the measure, or NaN if an answer that decides it is missing."""
     place, known = np.zeros(count, dtype=np.intp), np.ones(count, dtype=bool)
     for column, codes in lookup.codes.items():
         matches = answers.get(column, np.full(count, np.nan)) == np.array(codes)[:, np.newaxis]
@@ -68,6 +70,7 @@ def _is_right_in(column: Column, values: Floats) -> Flags:
 
 
 def _possible_values(question: Question, column: Column) -> Floats:
+    """Return the values that can be drawn, in order: the codes, or a grid that includes the key's ends."""
     if question.options and not column.option:
         return np.sort([float(option.code) for option in question.options])
     keys = [x for x in (column.right_from, column.right_to, *column.right_values) if x is not None]
@@ -84,6 +87,7 @@ def _possible_values(question: Question, column: Column) -> Floats:
 
 
 def _succeeds(question: Question, people: People, shift: float, accuracy: float, guess: float) -> Flags:
+    """Return who matches the key. The careless do so by luck, with the probability `guess`."""
     if question.role == "screening":
         return ~people.ineligible
     knows = people.ability(question.name, shift) > -special.ndtri(accuracy)
@@ -97,10 +101,13 @@ def _keyed(
     if right.all() or not right.any():
         return people.chance.pick(column.name, values)
     succeeds = _succeeds(question, people, shift, accuracy, float(right.mean()))
-    return np.where(succeeds, *(people.chance.pick(column.name, values[side]) for side in (right, ~right)))
+    right_answers = people.chance.pick(column.name, values[right])
+    wrong_answers = people.chance.pick(column.name, values[~right])
+    return np.where(succeeds, right_answers, wrong_answers)
 
 
-def _options(question: Question, people: People, shifts: Shifts, accuracy: float) -> Floats:
+def _options(question: Question, people: People, shifts: Shifts) -> Floats:
+    """Return a row for each option: its rank, or whether it is ticked. Everyone ticks at least one."""
     leanings = np.array([people.preference(c.name, shifts.get(c.name, 0)) for c in question.columns])
     if question.is_ranking:
         return (leanings.argsort(axis=0).argsort(axis=0) + 1).astype(float)
@@ -110,7 +117,7 @@ def _options(question: Question, people: People, shifts: Shifts, accuracy: float
 def _keyed_options(question: Question, people: People, shifts: Shifts, accuracy: float) -> Floats:
     key = np.array([[float(column.right_values[0])] for column in question.columns])
     shift = shifts.get(question.name, 0)
-    wrong = _options(question, people, {}, accuracy)
+    wrong = _options(question, people, {})
     # Where chance hit on the key, the options move along by one, or one of a full set is left out.
     missed = np.roll(key, 1) if np.ptp(key) else (np.arange(len(key)) > 0)[:, np.newaxis]
     wrong = np.where((wrong == key).all(axis=0), missed, wrong)

@@ -63,13 +63,12 @@ class Assumption(Frozen, frozen=True):
     @property
     def title(self) -> str:
         subject = f"Effect on {self.score}" if self.kind == "effect" else KINDS.get(self.kind, self.kind)
-        places = [
-            f" in {what} {key}" for what, key in (("group", self.group), ("condition", self.condition)) if key
-        ]
-        return subject + "".join(places)
+        in_group = f" in group {self.group}" if self.group else ""
+        in_condition = f" in condition {self.condition}" if self.condition else ""
+        return subject + in_group + in_condition
 
     def faults(self) -> dict[str, str]:
-        """By field."""
+        """Return what is wrong with it, by field."""
         low, high = RANGES[self.kind]
         is_effect = self.kind == "effect"
         faults = [
@@ -87,7 +86,7 @@ class Assumption(Frozen, frozen=True):
 
 
 def stated(assumptions: Sequence[Assumption], kind: str, group: str) -> float:
-    """A group's own value comes before one for everyone."""
+    """Return the value stated for the group, or else the one for everyone, or else the default."""
     values = {each.group: each.value for each in assumptions if each.kind == kind}
     return values.get(group, values.get("", UNLESS_STATED[kind]))
 

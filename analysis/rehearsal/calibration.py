@@ -33,16 +33,20 @@ ByGroup = Mapping[str, Shifts]
 
 @dataclass
 class Goal:
+    """A score to be moved. `levers` gives, by group and then by column, the direction of the move."""
+
     score: str
     scope: Scope
     levers: dict[str, dict[str, int]]
 
 
 def calibrate(generator: Generator, chance: Chance) -> ByGroup:
+    """Return, by group, the shifts that give every stated effect its size."""
     bench = Bench(generator, chance)
     effects = [each for each in generator.assumptions if each.kind == "effect"]
     goals = [bench.goal(each.score, [each.group], [each.condition]) for each in effects]
-    if unknown := [each.title for each, goal in zip(effects, goals, strict=True) if not goal.levers]:
+    unknown = [each.title for each, goal in zip(effects, goals, strict=True) if not goal.levers]
+    if unknown:
         faults = [
             f"{title}: Nobody there is asked a question or given a score of that name." for title in unknown
         ]
@@ -60,9 +64,12 @@ def calibrate(generator: Generator, chance: Chance) -> ByGroup:
         return (means - before[0]) / spread.clip(1e-9) - stated
 
     shifts, missed = _solve(goals, base, misses)
-    if faults := [
-        _out_of_reach(e, miss) for e, miss in zip(effects, missed, strict=True) if abs(miss) > NEAR_ENOUGH
-    ]:
+    faults = [
+        _out_of_reach(effect, miss)
+        for effect, miss in zip(effects, missed, strict=True)
+        if abs(miss) > NEAR_ENOUGH
+    ]
+    if faults:
         raise InputError.listing("The expectations cannot be simulated:", faults)
     return shifts
 
@@ -87,7 +94,7 @@ class Bench:
         return Goal(score, scope, {key: columns for key, columns in levers.items() if columns})
 
     def measure(self, goals: Sequence[Goal], shifts: ByGroup) -> Floats:
-        """A row of means and a row of variances."""
+        """Return a row of means and a row of variances, with a column for each goal."""
         moments = []
         for goal in goals:
             strata = (self._stratum(self.layouts[key], shifts.get(key, {})) for key in goal.levers)
@@ -109,14 +116,18 @@ class Bench:
 
 
 def _without_effects(bench: Bench) -> ByGroup:
-    """A score that is tested against a fixed value starts at that value, if it can."""
-    tested = [each for each in bench.generator.plan.comparisons if each.kind == "value"]
-    pairs = [
-        (goal, each.value) for each in tested if (goal := bench.goal(each.score, (), each.conditions)).levers
-    ]
-    if not pairs:
+    """Return the shifts that start each score tested against a fixed value at that value, if it can be."""
+    goals, tested_values = [], []
+    for comparison in bench.generator.plan.comparisons:
+        if comparison.kind != "value":
+            continue
+        goal = bench.goal(comparison.score, (), comparison.conditions)
+        if goal.levers:
+            goals.append(goal)
+            tested_values.append(comparison.value)
+    if not goals:
         return {}
-    goals, values = [goal for goal, _ in pairs], np.array([value for _, value in pairs])
+    values = np.array(tested_values)
     spread = np.sqrt(bench.measure(goals, {})[1]).clip(1e-9)
     shifts, missed = _solve(goals, {}, lambda shifts: (bench.measure(goals, shifts)[0] - values) / spread)
     return shifts if np.abs(missed).max() <= NEAR_ENOUGH else {}
@@ -125,14 +136,15 @@ def _without_effects(bench: Bench) -> ByGroup:
 def _solve(
     goals: Sequence[Goal], base: ByGroup, misses: Callable[[ByGroup], Floats]
 ) -> tuple[ByGroup, Floats]:
-    """Broyden's method. SciPy's solvers probe with steps too small to change a rounded answer."""
+    """Return the shifts that miss the goals least, and their misses.
+
+    This is Broyden's method. SciPy's solvers probe with steps too small to change a rounded answer.
+    """
     pulls = np.zeros(len(goals))
     missed = misses(base)
     best = base, missed
-    slopes = (
-        np.array([misses(_pulled(base, goals, probe)) - missed for probe in PROBE * np.eye(len(goals))]).T
-        / PROBE
-    )
+    probed = [misses(_pulled(base, goals, probe)) - missed for probe in PROBE * np.eye(len(goals))]
+    slopes = np.array(probed).T / PROBE
     for _ in range(MOST_STEPS):
         step = np.linalg.lstsq(slopes, -missed, rcond=1e-4)[0].clip(-LONGEST_STEP, LONGEST_STEP)
         if np.abs(missed).max() <= AIM or np.abs(step).max() < 1e-6:
@@ -147,9 +159,12 @@ def _solve(
 
 
 def _pulled(base: ByGroup, goals: Sequence[Goal], pulls: Floats) -> ByGroup:
+    """Return `base` with each goal's levers moved by that goal's pull."""
     shifts = defaultdict(dict, {group: dict(columns) for group, columns in base.items()})
     for goal, pull in zip(goals, pulls.tolist(), strict=True):
-        for group, columns in goal.levers.items() if pull else ():
+        if not pull:
+            continue
+        for group, columns in goal.levers.items():
             shifts[group] |= {
                 name: shifts[group].get(name, 0) + sign * pull for name, sign in columns.items()
             }

@@ -11,8 +11,10 @@ Place = tuple[int, str]
 
 
 def lever(layout: Layout, name: str, scope: Scope) -> dict[str, int]:
-    """By column, the way in which it moves. Of a difference only the later side moves: a treatment cannot
-    change the answers given before it."""
+    """Return, by column, whether an effect on the score moves it up (1) or down (-1).
+
+    Of a difference only the later side moves: a treatment cannot change the answers given before it.
+    """
     signs = {place: sign for place, sign in _signs(layout, name, scope).items() if sign}
     if not signs:
         return {}
@@ -21,6 +23,7 @@ def lever(layout: Layout, name: str, scope: Scope) -> dict[str, int]:
 
 
 def _signs(layout: Layout, name: str, scope: Scope, owner: str = "") -> Counter[Place]:
+    """Return how often each answer is added to the score, less how often it is subtracted."""
     score = None if name == owner else layout.scores.get(name)
     if score is None or score.kind == "correct":
         order, cells = layout.group.page_order, layout.cells(name, scope, owner)
@@ -34,19 +37,22 @@ def _signs(layout: Layout, name: str, scope: Scope, owner: str = "") -> Counter[
         scope, falls = Scope.at(following), False
     signs: Counter[Place] = Counter()
     for part in [score.question] if score.found or score.expected else score.inputs:
-        (signs.subtract if falls or part in score.subtract else signs.update)(
-            _signs(layout, part, scope, score.key)
-        )
+        of_part = _signs(layout, part, scope, score.key)
+        if falls or part in score.subtract:
+            signs.subtract(of_part)
+        else:
+            signs.update(of_part)
     return signs
 
 
 def _moved(cell: Cell) -> str:
+    """Return the column to move: the cell's own or, for a measure, the first answer that decides it."""
     lookup = cell.question and cell.question.lookup
     return next(iter(lookup.codes)) if lookup else cell.column
 
 
 def _following(layout: Layout, score: Score, scope: Scope) -> Cell | None:
-    """The trial after the score's item, where everyone has the same."""
+    """Return the trial after the score's item, where everyone has the same."""
     focal = layout.trials(score.question, scope, score.key)
     steps = pairwise(layout.trials(score.question, owner=score.key))
     return None if layout.shuffled else next((after for trial, after in steps if trial in focal), None)

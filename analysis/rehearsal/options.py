@@ -15,7 +15,7 @@ from analysis.tables import parse_number
 
 
 def read_sizes(text: str, design: Design) -> dict[str, int]:
-    """“30”, “28, 29” in the order of the groups, or “first=28, second=29”, which leaves out any others."""
+    """Read “30”, “28, 29” in the groups' order, or “first=28, second=29”, which leaves out any others."""
     groups = [group.key for group in design.groups]
     entries = [re.fullmatch(r"\s*(?:(.+?)\s*=\s*)?([0-9]{1,9})\s*", part) for part in text.split(",")]
     names, sizes = [entry[1] for entry in entries if entry], [int(entry[2]) for entry in entries if entry]
@@ -30,13 +30,13 @@ def read_sizes(text: str, design: Design) -> dict[str, int]:
 
 
 def read_share(kind: str, text: str) -> Assumption:
-    """“10” or “GROUP=10”."""
+    """Read a percentage typed as “10” or “GROUP=10”."""
     group, _, value = text.rpartition("=")
     return Assumption(kind, _number(value.strip().removesuffix("%"), kind), group=group.strip())
 
 
 def read_effect(text: str, design: Design, plan: Plan) -> Assumption:
-    """“SCORE:GROUP=D”, “SCORE:CONDITION=D”, “SCORE=D” for everyone, or “D” for the first comparison."""
+    """Read “SCORE:GROUP=D”, “SCORE:CONDITION=D”, “SCORE=D” for everyone, or “D” for the first comparison."""
     target, _, value = text.rpartition("=")
     d = _number(value, "effect")
     score, _, where = (part.strip() for part in target.partition(":"))
@@ -59,7 +59,7 @@ def only_comparisons(plan: Plan, keys: Sequence[str]) -> Plan:
 
 
 def overridden(stored: Sequence[Assumption], typed: Sequence[Assumption]) -> list[Assumption]:
-    """What is typed replaces all that is stored of its kind."""
+    """Return the typed assumptions, with the stored ones of every kind that was not typed."""
     kinds = {each.kind for each in typed}
     return [*(each for each in stored if each.kind not in kinds), *typed]
 
@@ -73,9 +73,8 @@ def _on_first_comparison(d: float, design: Design, plan: Plan) -> Assumption:
         if sides and comparison.kind != "correlation":
             side = sides[0]
             group = side.groups[0] if comparison.kind == "groups" else ""
-            return Assumption(
-                "effect", d, side.score, group, side.conditions[0] if len(side.conditions) == 1 else ""
-            )
+            condition = side.conditions[0] if len(side.conditions) == 1 else ""
+            return Assumption("effect", d, side.score, group, condition)
     raise InputError("The analysis plan has no comparison of means for the effect to be on.")
 
 

@@ -18,8 +18,11 @@ ABILITY_CORRELATION = 0.15
 
 
 class Chance:
-    """With `mirrored`, the second half of the people are the first half with every leaning reversed, so
-    that ratings centre exactly on their scales' midpoints."""
+    """Named random draws, one for each of `count` people.
+
+    With `mirrored`, the second half of the people are the first half with every leaning reversed, so that
+    ratings centre exactly on their scales' midpoints.
+    """
 
     def __init__(self, count: int, seed: Sequence[int], mirrored: bool = False) -> None:
         self.count, self.seed, self.mirrored = count, seed, mirrored
@@ -71,6 +74,5 @@ class People:
         return self._leaning(column, "ability", ABILITY_CORRELATION) + shift
 
     def _leaning(self, column: str, trait: str, shared: float) -> Floats:
-        return sqrt(shared) * self.chance.normal(f"the {trait}") + sqrt(1 - shared) * self.chance.normal(
-            column
-        )
+        common, own = self.chance.normal(f"the {trait}"), self.chance.normal(column)
+        return sqrt(shared) * common + sqrt(1 - shared) * own

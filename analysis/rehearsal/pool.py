@@ -22,7 +22,7 @@ MOST_ROWS_AT_ONCE = 250_000
 
 
 def pool_chance(design: Design, seed: int) -> Chance:
-    """Every group gets the same draws, so groups differ by the stated effects and by nothing else."""
+    """Return the draws that every group shares, so that groups differ by the stated effects alone."""
     columns = sum(len(question.columns) for group in design.groups for _, question in design.questions(group))
     count = int(np.clip(MOST_ANSWERS // max(1, columns), *PEOPLE_PER_GROUP))
     return Chance(count - count % 2, [seed], mirrored=True)
@@ -32,12 +32,10 @@ class Pool:
     def __init__(self, generator: Generator, seed: int) -> None:
         design, chance = generator.design, pool_chance(generator.design, seed)
         shifts = calibrate(generator, chance)
-        frames = [
-            generator.sample(
-                group, People(chance, generator.assumptions, group.key), shifts.get(group.key, {})
-            ).frame()
-            for group in design.groups
-        ]
+        frames = []
+        for group in design.groups:
+            people = People(chance, generator.assumptions, group.key)
+            frames.append(generator.sample(group, people, shifts.get(group.key, {})).frame())
         scorer = Scorer(pd.concat(frames, ignore_index=True), {1: design}, generator.plan)
         self.groups = [group.key for group in design.groups]
         # The number of people in each group. The groups' rows follow one another.

@@ -12,6 +12,7 @@ Origin, Status = Participant.Origin, Participant.Status
 
 
 def watched(study: Study, version: Version, simulated: bool) -> QuerySet[Participant]:
+    """Return the real or the simulated participants of the version's cohort."""
     origins = [Origin.SIMULATED] if simulated else Participant.REAL_ORIGINS
     return study.participants.filter(origin__in=origins, version__cohort=version.cohort).order_by()
 
@@ -54,5 +55,5 @@ def count_groups(study: Study, version: Version, simulated: bool) -> StudyCounts
         counts["dropped" if status == Status.INCOMPLETE else status] += people - active
     # Exclusions by hand, erasures and marks all leave an entry in the log.
     common = version.pk, version.published_at, simulated, study.log.values_list("pk", flat=True).first()
-    finishers = [row for row in rows if row[1] == Status.COMPLETE]
+    finishers = [(key, *figures) for key, status, *figures in rows if status == Status.COMPLETE]
     return StudyCounts(groups, repr((common, rows)), repr((common, finishers)))

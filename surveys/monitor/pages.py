@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import median
-from typing import Any
 
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Case, Count, FloatField, Func, Q, QuerySet, TextField, Value, When
@@ -27,9 +26,9 @@ class EpochSeconds(Func):
     output_field = FloatField()
 
     def as_sqlite(
-        self, compiler: SQLCompiler, connection: BaseDatabaseWrapper, **extra: Any
-    ) -> tuple[str, Any]:
-        return self.as_sql(compiler, connection, template="(julianday(%(expressions)s) * 86400)", **extra)
+        self, compiler: SQLCompiler, connection: BaseDatabaseWrapper, **extra: object
+    ) -> tuple[str, tuple[str | int, ...]]:
+        return self.as_sql(compiler, connection, template="(julianday(%(expressions)s) * 86400)")
 
 
 @dataclass

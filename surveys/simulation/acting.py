@@ -16,7 +16,7 @@ def act_out(
 ) -> list[tuple[int, StoredBatch]]:
     """Replaces what was drawn for cues, tasks and measures by what the pages would have stored.
 
-    `seconds` has an entry for each page submitted. Gives their events, by position.
+    `seconds` has an entry for each page submitted. Returns their events, with each page's position.
     """
     batches = []
     seed = chance.getrandbits(53)
@@ -29,7 +29,8 @@ def act_out(
         if task := page.task:
             wished = {key.removeprefix(task.prefix): value for key, value in drawn.items()}
             kind, posted = task_kinds()[task.kind], QueryDict(mutable=True)
-            posted.update(fields := kind.simulate(task.data, wished, chance))
+            fields = kind.simulate(task.data, wished, chance)
+            posted.update(fields)
             answers.update(task_answers(page, posted))
             if events := kind.simulate_events(task.data, fields, wished, chance):
                 seconds[position] = events[-1].milliseconds / 1000

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import count, zip_longest
+from math import isnan
 
 from analysis.rehearsal.assumptions import Assumption
 from analysis.rehearsal.calibration import ByGroup, calibrate
@@ -38,10 +39,9 @@ def store_simulated(study: Study, version: Version, n: int, seed: int) -> Counte
     statuses: Counter[str] = Counter()
 
     def arrivals() -> Iterator[Record]:
-        for number, (record, code) in enumerate(
-            zip(_records(version, generator, shifts, n, seed), _codes(study), strict=False)
-        ):
-            record.code, record.consented_at = code, FIRST_ARRIVAL + number * BETWEEN_ARRIVALS
+        codes = _codes(study)
+        for number, record in enumerate(_records(version, generator, shifts, n, seed)):
+            record.code, record.consented_at = next(codes), FIRST_ARRIVAL + number * BETWEEN_ARRIVALS
             statuses[record.status] += 1
             yield record
 
@@ -52,20 +52,20 @@ def store_simulated(study: Study, version: Version, n: int, seed: int) -> Counte
 def _codes(study: Study) -> Iterator[str]:
     # An export of a simulation may have been imported as real.
     taken = set(study.participants.filter(code__startswith="simulated-").values_list("code", flat=True))
-    return (code for number in count(1) if (code := f"simulated-{number:05}") not in taken)
+    codes = (f"simulated-{number:05}" for number in count(1))
+    return (code for code in codes if code not in taken)
 
 
 def _records(version: Version, generator: Generator, shifts: ByGroup, n: int, seed: int) -> Iterator[Record]:
-    """The groups take turns, so their sizes differ by one at most."""
+    """Yield `n` participants. The groups take turns, so their sizes differ by one at most."""
     groups, shuffler = generator.design.groups, random.Random(seed)
     batch = max(1, PEOPLE_AT_ONCE // len(groups)) * len(groups)
     for start in range(0, n, batch):
         by_group = []
         for index, group in enumerate(groups[: n - start]):
-            chance = Chance(len(range(index, min(batch, n - start), len(groups))), [seed, start + 1, index])
-            sample = generator.sample(
-                group, People(chance, generator.assumptions, group.key), shifts.get(group.key, {})
-            )
+            size = len(range(index, min(batch, n - start), len(groups)))
+            people = People(Chance(size, [seed, start + 1, index]), generator.assumptions, group.key)
+            sample = generator.sample(group, people, shifts.get(group.key, {}))
             by_group.append(_group_records(version, sample, shuffler))
         yield from (record for turn in zip_longest(*by_group) for record in turn if record)
 
@@ -75,8 +75,8 @@ def _group_records(version: Version, sample: DrawnGroup, shuffler: random.Random
     shuffled = [q for _, q in sample.design.questions(sample.group) if q.shuffle_options and q.options]
     asked = [question for _, question in sample.design.questions(sample.group) if not question.source]
     adjusted = [question for question in asked if kind_of(question).adjusts_simulations]
-    plugged = any(page.cues or page.task for page in sample.design.pages)
-    reordered = any(run.shuffle for run in sample.group.runs)
+    has_plugins = any(page.cues or page.task for page in sample.design.pages)
+    reordered = sample.group.shuffles
     rows = zip(
         sample.status,
         sample.order.tolist(),
@@ -90,7 +90,7 @@ def _group_records(version: Version, sample: DrawnGroup, shuffler: random.Random
         for question in adjusted:
             _adjust(question, answers)
         seconds = seconds[:submitted]
-        events = act_out(sample.design, order, seconds, answers, shuffler) if plugged else ()
+        events = act_out(sample.design, order, seconds, answers, shuffler) if has_plugins else ()
         yield Record(
             "",
             sample.group.key,
@@ -117,6 +117,9 @@ def _adjust(question: Question, answers: dict[str, Value]) -> None:
 
 
 def _plain(value: float | str) -> Value:
+    """Return a drawn value as it is stored, or an empty string for a missing one."""
     if isinstance(value, str):
         return value
-    return "" if value != value else int(value) if value.is_integer() else value
+    if isnan(value):
+        return ""
+    return int(value) if value.is_integer() else value

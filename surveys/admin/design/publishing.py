@@ -60,7 +60,8 @@ def _fix_url(request: AdminRequest, reviewed: Review, finding: Finding) -> str:
 
 @study_page("publish/", "publish", tab="Publish", order=40)
 def review_and_publish(request: AdminRequest, study: Study) -> HttpResponse:
-    is_new, before = study.state == Study.State.DRAFT, study.current_version
+    is_new = study.state == Study.State.DRAFT
+    before = study.current_version
     if request.method == "POST":
         # A paused or closed study stays so.
         version = publish(
