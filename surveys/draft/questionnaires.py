@@ -16,7 +16,7 @@ from surveys.models.fields import LONGEST_KEY
 from workspace.matching import Matching, TableField
 
 FIELDS = (
-    TableField("name", "Statements without one are numbered."),
+    TableField("name", "Statements without one are numbered.", label="Statement's name"),
     TableField("text", "The statement.", required=True),
     TableField("reverse", "Yes where it is reverse coded."),
     TableField("subscale", "Each gets its own mean."),

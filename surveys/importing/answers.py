@@ -12,7 +12,7 @@ from surveys.questions.cells import CellStyle, Reader
 
 
 class Readers:
-    """Remembers what each cell means, as most recur thousands of times."""
+    """Makes the readers of a table's cells. They remember each result, as most cells recur many times."""
 
     def __init__(self, table: Table, matched: dict[str, str], values: str) -> None:
         self.table, self.values = table, values
@@ -33,13 +33,15 @@ class Readers:
         if question.name in self.indexes and all(c.name != question.name for c in question.columns):
             return {question.name: cache(kind.list_reader(question, self._style(question.name)))}
         absent = [column.name for column in question.columns if column.name not in self.indexes]
-        if 0 < len(absent) < len(question.columns):
+        if len(absent) == len(question.columns):
+            return {}
+        if absent:
             raise InputError(
                 f"{self.table.name} has columns for some options of “{question.name}”, "
                 f"but none for {', '.join(absent)}."
             )
         readers: dict[str, Reader[Value | Answers]] = {}
-        for column in () if absent else question.columns:
+        for column in question.columns:
             read = kind.cell_reader(question, column, self._style(column.name))
             readers[column.name] = read if column.level == Level.TEXT else cache(read)
         return readers
@@ -56,6 +58,7 @@ class AnswerReader:
         self.required = [(question.columns[0].name, question) for question in questions if question.required]
 
     def read(self, row: Sequence[str], problems: list[str]) -> dict[str, Value]:
+        """Return the row's answers, and add the cause of anything wrong with them to `problems`."""
         answers: dict[str, Value] = {}
         for name, index, read in self.asked:
             try:
@@ -78,6 +81,7 @@ class AnswerReader:
         return answers
 
     def unanswered(self, answers: dict[str, Value]) -> list[str]:
+        """Return the required questions that were shown and have no answer."""
         return [q.name for first, q in self.required if first not in answers and q.is_shown(answers)]
 
 

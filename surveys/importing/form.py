@@ -36,29 +36,30 @@ class ReadingForm(forms.Form):
     def __init__(self, data: QueryDict | None, picker: ColumnPicker, sheet: Sheet, design: Design) -> None:
         super().__init__(data, label_suffix="")
         self.sheet = sheet
-        self.answers = mapping.answer_fields([design])
-        self.picked = {name: columns[0] if columns else "" for name, columns in picker.chosen().items()}
-        self._add_groups([group.key for group in design.groups], self.picked.get("group"))
-        if not self.answers.keys().isdisjoint(self.picked):
+        questions = mapping.answer_fields([design])
+        picked = {name: columns[0] if columns else "" for name, columns in picker.chosen().items()}
+        self.details = {name: column for name, column in picked.items() if name not in questions}
+        self.answers = {name: column for name, column in picked.items() if name in questions}
+        self._add_groups([group.key for group in design.groups], self.details.get("group"))
+        if self.answers:
             self.fields["patterns"] = forms.CharField(
                 label="Many columns at once",
                 required=False,
                 widget=forms.Textarea(attrs={"rows": 3}),
                 help_text="One rule a line, such as t*_trust=Trust_* to read t1_trust from Trust_1.",
             )
-        if mapping.unused_columns(sheet, picker.guess):
-            self.fields["ignore_others"] = forms.BooleanField(label="Leave out other columns", required=False)
         meanings = [("codes", "Codes"), ("labels", "Labels")]
         self._add_menu("values", "Options are given as", meanings, empty="Codes or labels, as fits")
+        if mapping.unused_columns(sheet, picker.guess):
+            self.fields["ignore_others"] = forms.BooleanField(label="Leave out other columns", required=False)
 
     def choices(self) -> Choices:
         chosen = self.cleaned_data
         rules = split_pairs(filter(str.strip, chosen.get("patterns", "").splitlines()), "FIELD=COLUMN")
-        details = {name: column for name, column in self.picked.items() if name not in self.answers}
         # An answer whose menu is left empty may still get a column from a rule.
-        answers = {name: column for name, column in self.picked.items() if name in self.answers and column}
+        answers = {name: column for name, column in self.answers.items() if column}
         return Choices(
-            columns=details | dict(rules) | answers,
+            columns=self.details | dict(rules) | answers,
             groups={value: chosen[field] for value, field in self.group_fields.items() if chosen[field]},
             group=chosen.get("everyone", ""),
             values=chosen["values"],

@@ -120,7 +120,7 @@ def unused_columns(sheet: Sheet, matching: Matching) -> list[str]:
 def refuse_possible_misspellings(
     sheet: Sheet, unused: list[str], lacking: list[str], details: list[str]
 ) -> None:
-    """A spare column is harmless once every answer has its own. Until then it may be one of them."""
+    """Refuse unused columns while any answer lacks a column, and those named almost like a detail."""
     problems = []
     for column in unused:
         hint = near_miss(column, lacking) or near_miss(column, details, cutoff=0.8)

@@ -55,6 +55,8 @@ class _Guesser:
 
     def _suits(self, field: str, column: str) -> bool:
         """A column of another kind under a familiar name, such as `adequacy` in words, is left out."""
+        if column != self.table.find(fold(column)):
+            return False  # Of “mt” and “MT”, only one is ever taken by its name.
         if field == "score":
             return False  # A column of that name holds human scores, not a metric's.
         values = self._values(column)

@@ -51,10 +51,11 @@ class TableImport(MappedTable):
         if not self.brings_texts and not ("passage" in mapped and OF_ONE_TRANSLATION & mapped):
             raise InputError(
                 f"{name} has no column that is recognised as the source, reference or translation, nor IDs "
-                f"with scores. Say which column holds what (--map translation=COLUMN). "
-                f"{self.table.contents()}"
+                f"with scores. {self.table.contents()} "
+                "Say which column holds what (--map translation=COLUMN)."
             )
-        if self.is_wide and (shared := sorted({"system", *OF_ONE_TRANSLATION} & mapped)):
+        shared = sorted({"system", *OF_ONE_TRANSLATION} & mapped)
+        if self.is_wide and shared:
             raise InputError(
                 f"{name} has a column for each system, so it is not clear whose {shared[0]} a row gives. "
                 f"Leave the {shared[0]} out (--map {shared[0]}=), or import one system at a time."

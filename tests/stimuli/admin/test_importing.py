@@ -123,3 +123,9 @@ def test_a_researcher_maps_imports_and_scores_in_a_browser(admin_page, live_serv
         ("Hi there", 50),
         ("Aye", 100),
     ]
+
+
+def test_a_browser_sends_the_references_in_the_order_that_was_previewed(researcher_client):
+    address = upload(researcher_client, "ref2,reference,mt\nSecond one,First one,Output\n")
+    page = researcher_client.get(address).text
+    assert page.index('value="reference" selected') < page.index('value="ref2" selected')
