@@ -13,7 +13,7 @@ from surveys.admin.frame import to_page
 from surveys.admin.parts import show_when
 from surveys.draft.schema import FORMAT
 from surveys.models import Study
-from surveys.studyfile.dumping import Document
+from surveys.models.documents import Document
 from surveys.studyfile.loading import copy_study, examples, load, read_document
 from surveys.studyfile.yamltext import LARGEST_FILE
 from workspace.forms import field_of

@@ -100,11 +100,7 @@ def add_questionnaire(
     Question.objects.bulk_create(questionnaire.questions)
     for subscale, questions in questionnaire.means.items():
         if len(questions) > 1:
-            taken = [
-                key
-                for model in (Score, Question)
-                for key in rows_of(study, model).values_list("key", flat=True)
-            ]
+            taken = [row.key for row in rows_of(study, Score)] + [row.key for row in rows_of(study, Question)]
             key = _free_key(as_key(subscale) if subscale else f"{name}_mean", taken)
             keys = [question.key for question in questions]
             study.scores.create(key=key, kind="scale", questions=keys, order=next_order(study.scores))

@@ -1,7 +1,7 @@
 """Finding and ordering the rows of a draft."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from django.db.models import Manager, Max, Model, QuerySet
 
@@ -37,7 +37,7 @@ def path_to_study(model: type[Model]) -> str:
     return "study" if parent.name == "study" else f"{parent.name}__{path_to_study(parent.related_model)}"
 
 
-def rows_of(study: Study, model: type[Model]) -> QuerySet[Any]:
+def rows_of(study: Study, model: type[Row]) -> QuerySet[Row]:
     return model._default_manager.filter(**{path_to_study(model): study})
 
 

@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 from analysis.spec.design import Design
 from analysis.tables import fold
 from surveys.importing import mapping
-from surveys.importing.mapping import DETAILS, Choices
+from surveys.importing.mapping import DETAILS, ImportChoices
 from surveys.importing.sheet import Sheet
 from workspace.matching import TableField, split_pairs
 from workspace.picker import ColumnPicker
@@ -53,12 +53,12 @@ class ReadingForm(forms.Form):
         if mapping.unused_columns(sheet, picker.guess):
             self.fields["ignore_others"] = forms.BooleanField(label="Leave out other columns", required=False)
 
-    def choices(self) -> Choices:
+    def choices(self) -> ImportChoices:
         chosen = self.cleaned_data
         rules = split_pairs(filter(str.strip, chosen.get("patterns", "").splitlines()), "FIELD=COLUMN")
         # An answer whose menu is left empty may still get a column from a rule.
         answers = {name: column for name, column in self.answers.items() if column}
-        return Choices(
+        return ImportChoices(
             columns=self.details | dict(rules) | answers,
             groups={value: chosen[field] for value, field in self.group_fields.items() if chosen[field]},
             group=chosen.get("everyone", ""),

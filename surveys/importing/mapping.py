@@ -28,7 +28,7 @@ DETAILS = {
 
 
 @dataclass
-class Choices:
+class ImportChoices:
     """What the researcher says about a file, beyond what its header does."""
 
     # By field. A * in both stands for the same text, and an empty column means that none fills the field.

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -15,7 +15,7 @@ from surveys.draft.drafts import whole_draft
 from surveys.exporting import queries
 from surveys.exporting.studydata import StudyData
 from surveys.importing import mapping
-from surveys.importing.mapping import DETAILS, Choices
+from surveys.importing.mapping import DETAILS, ImportChoices
 from surveys.importing.rows import Editions, RowReader
 from surveys.importing.sheet import Sheet, read_sheet
 from surveys.models import Study, Version
@@ -36,8 +36,8 @@ class StoredParticipant(NamedTuple):
     answers: dict[str, Value]
 
 
-def check_responses(study: Study, source: Source, choices: Choices | None = None) -> "ResponseImport":
-    choices, editions = choices or Choices(), editions_for_data(study)
+def check_responses(study: Study, source: Source, choices: ImportChoices | None = None) -> "ResponseImport":
+    choices, editions = choices or ImportChoices(), editions_for_data(study)
     return ResponseImport(study, editions, read_responses(source, editions, choices), choices)
 
 
@@ -51,7 +51,7 @@ def editions_for_data(study: Study) -> Editions:
     return editions
 
 
-def read_responses(source: Source, editions: Editions, choices: Choices) -> Sheet:
+def read_responses(source: Source, editions: Editions, choices: ImportChoices) -> Sheet:
     answers = mapping.answer_fields(design for _, design in editions)
     return read_sheet(source, [*DETAILS, *answers, *filter(None, choices.columns.values())])
 
@@ -59,7 +59,7 @@ def read_responses(source: Source, editions: Editions, choices: Choices) -> Shee
 class ResponseImport:
     """A file that has passed every check. Making one changes nothing."""
 
-    def __init__(self, study: Study, editions: Editions, sheet: Sheet, choices: Choices) -> None:
+    def __init__(self, study: Study, editions: Editions, sheet: Sheet, choices: ImportChoices) -> None:
         self.study, self.editions, self.sheet, self.choices = study, editions, sheet, choices
         answers = mapping.answer_fields(design for _, design in editions)
         matching = mapping.match_responses(sheet, answers, choices.columns)
@@ -169,11 +169,10 @@ class ResponseImport:
 def _stored_among(study: Study, codes: Container[str]) -> Iterator[StoredParticipant]:
     with snapshot() as alias:
         for origin in ("imported", "simulated"):
-            batches = queries.batches(StudyData(study, origin == "simulated", alias), queries.WIDE)
-            for code, group, status, _, _, answers in chain.from_iterable(batches):
-                if code in codes:
-                    decoded = msgspec.json.decode(queries.merged(answers))
-                    yield StoredParticipant(origin, code, group, status, decoded)
+            for row in queries.rows(StudyData(study, origin == "simulated", alias), queries.WIDE):
+                if row.code in codes:
+                    answers = msgspec.json.decode(queries.merged(row.answers))
+                    yield StoredParticipant(origin, row.code, row.group, row.status, answers)
 
 
 def _also(lines: list[int]) -> str:

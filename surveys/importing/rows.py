@@ -8,7 +8,7 @@ from analysis.spec.design import Design
 from analysis.tables import fold, is_missing, parse_number
 from analysis.wording import first_few
 from surveys.importing.answers import AnswerReader, Readers
-from surveys.importing.mapping import DETAILS, Choices, answer_fields
+from surveys.importing.mapping import DETAILS, ImportChoices, answer_fields
 from surveys.importing.sheet import Sheet
 from surveys.models import Participant, Version
 from surveys.questions import cells
@@ -26,7 +26,9 @@ ORIGINS = {"": "imported", "live": "imported", "imported": "imported", "simulate
 
 
 class RowReader:
-    def __init__(self, sheet: Sheet, editions: Editions, matched: dict[str, str], choices: Choices) -> None:
+    def __init__(
+        self, sheet: Sheet, editions: Editions, matched: dict[str, str], choices: ImportChoices
+    ) -> None:
         self.sheet, self.choices = sheet, choices
         self.versions = {version.number: version for version, _ in editions}
         self.designs = {version.number: design for version, design in editions}

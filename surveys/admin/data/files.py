@@ -12,7 +12,7 @@ from surveys.draft.rows import rows_of
 from surveys.exporting import bundle
 from surveys.exporting.records import record_files
 from surveys.importing.form import ReadingForm, response_picker
-from surveys.importing.mapping import Choices
+from surveys.importing.mapping import ImportChoices
 from surveys.importing.responses import ResponseImport, editions_for_data, read_responses
 from surveys.importing.rows import Editions
 from surveys.importing.sheet import Sheet
@@ -86,7 +86,7 @@ class ResponseUpload(UploadFlow[Study, ReadingForm]):
         return editions_for_data(self.target)
 
     def sheet(self, files: Files) -> Sheet:
-        self._sheet = self._sheet or read_responses(files["file"][0], self.editions, Choices())
+        self._sheet = self._sheet or read_responses(files["file"][0], self.editions, ImportChoices())
         return self._sheet
 
     def make_picker(self, files: Files) -> ColumnPicker:

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 from stimuli.management.options import add_map_option
-from surveys.importing.mapping import Choices
+from surveys.importing.mapping import ImportChoices
 from surveys.importing.responses import check_responses
 from surveys.importing.summary import participants, summary
 from surveys.management.base import StudyCommand, find_study
@@ -47,7 +47,7 @@ class Command(StudyCommand):
         dry_run: bool,
         **options: object,
     ) -> None:
-        choices = Choices(
+        choices = ImportChoices(
             columns=dict(split_pairs(mapped, "FIELD=COLUMN")),
             groups={value: key for key, value in split_pairs(map_group, "GROUP=VALUE")},
             group=group,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analysis.tables import File
 from surveys.exporting.bundle import export
-from surveys.importing.mapping import Choices
+from surveys.importing.mapping import ImportChoices
 from surveys.importing.responses import check_responses
 from surveys.review.intake import store_import
 from tests.rig import ROOT
@@ -61,7 +61,7 @@ def as_csv(*rows, name="responses.csv"):
 
 
 def import_file(study, source, **choices):
-    checked = check_responses(study, source, Choices(**choices))
+    checked = check_responses(study, source, ImportChoices(**choices))
     store_import(checked)
     return checked
 

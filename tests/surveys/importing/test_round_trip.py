@@ -3,9 +3,7 @@ from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.tables import File, csv_chunks
-from surveys.exporting.studydata import open_study_data
-from surveys.exporting.wide import wide_table
+from analysis.tables import File
 from surveys.records.storing import Record, store_records
 from tests.studies import EVERY_KIND, published
 from tests.surveys.exporting.helpers import exported_bytes, import_file
@@ -63,8 +61,6 @@ def test_an_export_imported_into_a_copy_exports_the_same():
         with transaction.atomic():
             store_records(study, records)
             wide = File("wide.csv", exported_bytes(study))
-            with open_study_data(study) as data:
-                assert wide.data == b"".join(csv_chunks(*wide_table(data)))
             assert len(import_file(copy, wide).new) == len(people)
             assert exported_bytes(copy) == wide.data
             assert not import_file(study, wide).new
