@@ -12,9 +12,10 @@ import pandas as pd
 from analysis.data.context import FILE_NAME, Context
 from analysis.data.dataset import Dataset
 from analysis.errors import InputError
+from analysis.spec.askings import RECORDS
 from analysis.spec.design import Level, all_columns
-from analysis.spec.layout import RECORDS
-from analysis.spec.plan import Comparison, Curve, Score
+from analysis.spec.parts import Comparison, Curve, Score
+from analysis.statistics.samples import Floats
 from analysis.tables import Table, read_table
 
 NAMES = ("participant", "group", "status", "version")
@@ -98,14 +99,12 @@ def _read_wide(path: Path, context: Context) -> pd.DataFrame:
 
 
 def _frame(table: Table, names: list[str], numeric: Container[str]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            name: np.array(table.numbers(name), float)
-            if name in numeric
-            else pd.Series([text.strip() for text in table.column(name)], dtype=str)
-            for name in names
-        }
-    )
+    def column(name: str) -> Floats | pd.Series:
+        if name in numeric:
+            return np.array(table.numbers(name), float)
+        return pd.Series([text.strip() for text in table.column(name)], dtype=str)
+
+    return pd.DataFrame({name: column(name) for name in names})
 
 
 def _check_rows(table: Table, wide: pd.DataFrame, context: Context) -> None:
@@ -126,7 +125,7 @@ def _check_rows(table: Table, wide: pd.DataFrame, context: Context) -> None:
 
 
 def _matched(people: pd.DataFrame, wide: pd.DataFrame, folder: Path) -> pd.DataFrame:
-    """Either file may have been sorted in a spreadsheet, so rows are matched by participant."""
+    """Return `people` in the order of `wide`. Either file may have been sorted in a spreadsheet."""
     in_people, in_wide = set(people["participant"]), set(wide["participant"])
     if strays := sorted(in_people ^ in_wide):
         raise InputError.listing(f"In {folder}, only one of wide.csv and participants.csv has:", strays)

@@ -1,3 +1,5 @@
+"""A study's data, ready for analysis."""
+
 from functools import cached_property
 
 import pandas as pd
@@ -20,7 +22,9 @@ class Dataset:
         self.pooled_versions = _counts(wide["version"][pooled])
         self.left_out_versions = _counts(wide["version"][~pooled])
         people = wide if people is None else people
-        wide, self.people = (wide, people) if pooled.all() else (wide[pooled], people[pooled])
+        if not pooled.all():
+            wide, people = wide[pooled], people[pooled]
+        self.people = people
         self.newest_taken = max(self.pooled_versions or context.designs)
         self.designs, self.wide, self.recoded = pool(context.designs, wide, self.newest_taken)
 

@@ -24,21 +24,24 @@ class Pooled(NamedTuple):
 
 
 def pool(designs: Mapping[int, Design], wide: pd.DataFrame, reference: int) -> Pooled:
-    """Every version in the codes of the reference one, with its answer keys and follow-ups to match."""
-    standard, aligned, recoded = dict(_places(designs[reference])), dict(designs), []
+    """Put every version in the codes of the reference one, with its answer keys and follow-ups to match."""
+    standard = dict(_places(designs[reference]))
+    aligned, recoded = dict(designs), []
     for number, design in designs.items():
-        moves = {
-            place: found
-            for place, question in _places(design)
-            if place in standard and (found := _moves(question, standard[place]))
-        }
+        moves = {}
+        for place, question in _places(design):
+            if place in standard and (found := _moves(question, standard[place])):
+                moves[place] = found
         if not moves:
             continue
-        aligned[number], original, wide = _recoded_design(design, moves, standard), wide, wide.copy()
+        aligned[number] = _recoded_design(design, moves, standard)
+        original, wide = wide, wide.copy()
         for group in design.groups:
             rows = (wide["version"] == number) & (wide["group"] == group.key)
+            if not rows.any():
+                continue
             for page, question in design.questions(group):
-                if rows.any() and (found := moves.get((page.condition, question.name), {})):
+                if found := moves.get((page.condition, question.name), {}):
                     wide.loc[rows, [column.name for column in question.columns]] = np.nan
                     for name, values in _recoded_answers(original, rows, question, found):
                         wide.loc[rows, name] = values
@@ -47,7 +50,7 @@ def pool(designs: Mapping[int, Design], wide: pd.DataFrame, reference: int) -> P
 
 
 def differing(designs: Collection[Design]) -> list[str]:
-    """The questions that have other codes or limits in some version, or another code for the same label."""
+    """Return the questions whose codes or limits differ between versions, or whose code for a label does."""
     forms: dict[tuple[Place, str | None], set[object]] = defaultdict(set)
     for design in designs:
         for place, question in _places(design):
@@ -63,7 +66,7 @@ def _places(design: Design) -> Iterator[tuple[Place, Question]]:
 
 
 def _moves(old: Question, new: Question) -> Moves:
-    """Empty where nothing moved, and where other wording or labels leave the match in doubt."""
+    """Return each option's new code, or nothing if none moved or other wording leaves the match in doubt."""
     codes = {option.label: option.code for option in new.options}
     moves = {option.code: codes[option.label] for option in old.options if option.label in codes}
     same = (old.kind, old.text) == (new.kind, new.text) and not old.source
@@ -107,12 +110,13 @@ def _recoded_page(page: Page, moved: list[tuple[Question, Moves]], standard: dic
 
 def _recoded_question(question: Question, moves: Moves, standard: Question) -> Question:
     options = {option.code: replace(option, code=moves[option.code]) for option in question.options}
-    columns = [
-        replace(c, name=option_column(question.name, moves[c.option.code]), option=options[c.option.code])
-        if c.option
-        else replace(c, right_values=[moves[code] for code in c.right_values])
-        for c in question.columns
-    ]
+    columns = []
+    for column in question.columns:
+        if column.option:
+            option = options[column.option.code]
+            columns.append(replace(column, name=option_column(question.name, option.code), option=option))
+        else:
+            columns.append(replace(column, right_values=[moves[code] for code in column.right_values]))
     in_order = sorted(options.values(), key=lambda option: option.code)
     return replace(question, options=in_order, columns=columns, reverse_coded=standard.reverse_coded)
 

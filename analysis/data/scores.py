@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.data.strata import UNKNOWN_ORDER, Floats, Mask, Rows, Stratum
+from analysis.data.strata import UNKNOWN_ORDER, Rows, Stratum
+from analysis.spec.askings import EVERYTHING, RECORDS
 from analysis.spec.design import Design, all_columns
-from analysis.spec.layout import EVERYTHING, RECORDS, group_keys, layouts
+from analysis.spec.layout import group_keys, layouts
 from analysis.spec.plan import Plan
+from analysis.statistics.samples import Floats, Mask
 
 
 class Trials(NamedTuple):
@@ -21,7 +23,7 @@ class Trials(NamedTuple):
     items: Rows
 
     def of(self, rows: Rows) -> "Trials":
-        """Each entry of `rows` becomes a participant, so a row may be drawn more than once."""
+        """Return the trials of these rows, numbered afresh. A row drawn twice becomes two participants."""
         starts = np.searchsorted(self.rows, rows)
         counts = np.searchsorted(self.rows, rows, side="right") - starts
         people = np.repeat(np.arange(len(rows)), counts)
@@ -30,7 +32,10 @@ class Trials(NamedTuple):
 
 
 class Scorer:
-    """`frame` is laid out like wide.csv, and `people` like participants.csv. One frame may serve as both."""
+    """Works out any score or answer for all participants at once, as an array with an entry for each.
+
+    `frame` is laid out like wide.csv, and `people` like participants.csv. One frame may serve as both.
+    """
 
     def __init__(
         self,
@@ -63,26 +68,31 @@ class Scorer:
         ]
 
     def texts(self, name: str) -> NDArray[np.object_]:
+        """Return a text column of participants.csv, with "" where it has no value."""
         if name not in self.people:
             return np.full(self.size, "", dtype=object)
         return self.people[name].fillna("").to_numpy(dtype=object)
 
     def record(self, name: str) -> Floats:
+        """Return a numeric column of participants.csv."""
         return _numbers(self.people, name)
 
     def numbers(self, name: str) -> Floats:
+        """Return a numeric column that a score may read, with NaN where it has no value."""
         if name not in self._numbers:
             from_people = name in RECORDS and name not in self.frame
             self._numbers[name] = self.record(name) if from_people else _numbers(self.frame, name)
         return self._numbers[name]
 
-    def gather(self, per_stratum: Callable[[Stratum], NDArray | bool]) -> Floats:
+    def gather(self, per_stratum: Callable[[Stratum], Floats | Mask | bool]) -> Floats:
+        """Call a function on each stratum, and put its results at those participants' rows."""
         values = np.full(self.size, np.nan)
         for stratum in self.strata:
             values[stratum.rows] = per_stratum(stratum)
         return values
 
-    def where(self, per_stratum: Callable[[Stratum], NDArray | bool]) -> Mask:
+    def where(self, per_stratum: Callable[[Stratum], Floats | Mask | bool]) -> Mask:
+        """Like `gather`, for a function that says yes or no."""
         return self.gather(per_stratum) == 1
 
     def in_groups(self, groups: Iterable[str]) -> Mask:
@@ -92,12 +102,12 @@ class Scorer:
     def values(
         self, name: str, items: Iterable[str] = (), conditions: Iterable[str] = (), having: Iterable[str] = ()
     ) -> Floats:
-        """The value of a score, question or column in each row, or NaN."""
+        """Return the value of a score, question or column in each row, or NaN."""
         scope = EVERYTHING.narrowed(items, conditions, having)
         return self.gather(lambda stratum: stratum.value(name, scope))
 
     def has_gaps(self, name: str, conditions: Iterable[str] = ()) -> Mask:
-        """Where an answer that the value would rest on is missing."""
+        """Return who lacks an answer that the value would rest on."""
         scope = EVERYTHING.narrowed((), conditions)
 
         def gaps(stratum: Stratum) -> Mask:
@@ -111,12 +121,13 @@ class Scorer:
         return self.where(gaps)
 
     def columns(self, name: str, group: str, conditions: Iterable[str] = ()) -> list[str]:
-        """The columns that a name rests on in a group. A change at an item gives that item's alone."""
+        """Return the columns that a name rests on in a group. A change at an item gives that item's alone."""
         scope = EVERYTHING.narrowed((), conditions)
         found = (layout.cells(name, scope) for layout in self.layouts if layout.group.key == group)
         return list(dict.fromkeys(cell.column for cells in found for cell in cells))
 
     def trials(self, name: str, groups: Iterable[str], conditions: Iterable[str] = ()) -> Trials:
+        """Return a score's or question's value on every trial in these groups and conditions."""
         scope, keys = EVERYTHING.narrowed((), conditions), set(groups)
         items = dict.fromkeys(["", *(item for layout in self.layouts for item in layout.items)])
         codes = {item: code for code, item in enumerate(items)}

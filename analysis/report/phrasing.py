@@ -2,17 +2,16 @@
 
 from analysis.data.context import Context
 from analysis.report import apa
-from analysis.results.comparisons import count_table
+from analysis.results.counts import count_table
 from analysis.results.departures import is_as_frozen
 from analysis.results.findings import TestedContrast
 from analysis.results.samples import Sample
-from analysis.spec.choosing import COUNT_TESTS
+from analysis.spec.comparison_kinds import Values
 from analysis.spec.describing import within
-from analysis.spec.plan import CORRECTIONS, Comparison, Plan
+from analysis.spec.parts import Comparison
+from analysis.spec.plan import CORRECTIONS, Plan
 from analysis.statistics import Summary
 from analysis.wording import counted, listed
-
-RANK_SYMBOLS = ("U", "V", "H", "z")
 
 
 def is_significant(finding: TestedContrast) -> bool:
@@ -97,10 +96,12 @@ def _claim(finding: TestedContrast, plan: Plan) -> str:
 
     if kind == "correlation":
         return f"{together} were {negation}significantly correlated"
-    if finding.prepared.setup.test == "equivalence":
+    if claim := finding.prepared.test.claim:
+        if kind == "value":
+            return f"{together} was {negation}{claim} to {comparison.value:g}"
         if kind == "scores":
-            return f"{together} were {negation}shown to be equivalent"
-        return f"{score} was {negation}shown to be equivalent in {kind} {together}"
+            return f"{together} were {negation}{claim}"
+        return f"{score} was {negation}{claim} in {kind} {together}"
 
     direction = _direction(finding)
     if significant and direction:
@@ -120,7 +121,7 @@ def _claim(finding: TestedContrast, plan: Plan) -> str:
 
 
 def _compares_counts(finding: TestedContrast) -> bool:
-    return finding.prepared.setup.test in COUNT_TESTS
+    return finding.prepared.test.values == Values.CATEGORIES
 
 
 def _direction(finding: TestedContrast) -> str:
@@ -141,7 +142,7 @@ def _described_sides(finding: TestedContrast, plan: Plan) -> list[str]:
     sides = _side_titles(finding, plan)
     if _compares_counts(finding):
         return sides
-    ranked = finding.result.symbol in RANK_SYMBOLS or finding.prepared.setup.test == "friedman"
+    ranked = finding.prepared.test.values == Values.RANKS
     # A rank test against a fixed value has that value as a second sample.
     summaries = zip(sides, finding.result.groups, strict=False)
     return [f"{side} ({_centre(summary, ranked)}, n = {summary.n:,})" for side, summary in summaries]

@@ -25,7 +25,7 @@ DISTANCES = {
 
 
 class Shown(NamedTuple):
-    """Ratings belong to the text: one that was edited between versions is another translation."""
+    """A translation as raters saw it. One whose text was edited between versions counts as another."""
 
     passage: str
     system: str
@@ -34,6 +34,8 @@ class Shown(NamedTuple):
 
 @dataclass
 class Rated:
+    """A translation's label, and the ratings that it got."""
+
     item: str
     label: str
     # By question key, from the participants whom the plan analyzes.
@@ -51,6 +53,7 @@ class Agreement(NamedTuple):
 
 
 def _askings(layout: Layout, keys: list[str]) -> Iterator[tuple[Shown, Rated, Question]]:
+    """Yield each time that one of these questions rates a translation, with a `Rated` that is still empty."""
     pages = layout.design.pages
     texts = {
         (page.block, page.item, page.condition): text.text
@@ -67,7 +70,8 @@ def _askings(layout: Layout, keys: list[str]) -> Iterator[tuple[Shown, Rated, Qu
 
 
 def rated_translations(data: Dataset) -> dict[Shown, Rated]:
-    keys, found = rated_questions(data.plan.label_rules), dict[Shown, Rated]()
+    keys = rated_questions(data.plan.label_rules)
+    found: dict[Shown, Rated] = {}
     for stratum in data.scorer.strata:
         analyzed, asked = data.exclusions.analyzed[stratum.rows], set()
         for shown, blank, question in _askings(stratum.layout, keys):
@@ -84,12 +88,11 @@ def rated_translations(data: Dataset) -> dict[Shown, Rated]:
 def agreement(data: Dataset, translations: dict[Shown, Rated]) -> list[Agreement]:
     keys = rated_questions(data.plan.label_rules)
     levels = {q.key: q.level for layout in data.scorer.layouts for _, _, q in _askings(layout, keys)}
-    return [
-        _agreement(
-            key, level, [each for rated in translations.values() if len(each := rated.ratings[key]) > 1]
-        )
-        for key, level in levels.items()
-    ]
+    found = []
+    for key, level in levels.items():
+        ratings = [rated.ratings[key] for rated in translations.values()]
+        found.append(_agreement(key, level, [each for each in ratings if len(each) > 1]))
+    return found
 
 
 def _agreement(key: str, level: Level, units: list[list[float]]) -> Agreement:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.data.dataset import Dataset
-from analysis.data.strata import Floats
-from analysis.spec.layout import pools
-from analysis.spec.plan import Curve
+from analysis.spec.layout import groups_shown_together
+from analysis.spec.parts import Curve
 from analysis.statistics import summarize
+from analysis.statistics.samples import Floats
 
 MOST_DEFAULT_CURVES = 4
 MOST_DEFAULT_PANELS = 12
@@ -19,10 +19,10 @@ SUMMARY = ["n", "mean", "sd", "median", "low", "high"]
 
 
 def curves_of(data: Dataset) -> list[Curve]:
-    """The plan's curves or, failing those, the ratings that share the first one's range."""
+    """Return the plan's curves or, failing those, the ratings that share the first one's range."""
     if data.plan.curves:
         return [curve for curve in data.plan.curves if not curve.against]
-    if len(pools(data.scorer.layouts)) > MOST_DEFAULT_PANELS:
+    if len(groups_shown_together(data.scorer.layouts)) > MOST_DEFAULT_PANELS:
         return []
     ranges = {}
     for layout in data.scorer.layouts:
@@ -30,24 +30,30 @@ def curves_of(data: Dataset) -> list[Curve]:
             if question.is_rating and len({c.item for c in layout.answers(question.key)}) > 1:
                 codes = [option.code for option in question.options]
                 ranges[question.key] = (codes, question.minimum, question.maximum)
-    alike = [key for key, found in ranges.items() if found == next(iter(ranges.values()))]
+    first_range = next(iter(ranges.values()), None)
+    alike = [key for key, found in ranges.items() if found == first_range]
     return [Curve(key, before=key) for key in alike[:MOST_DEFAULT_CURVES]]
 
 
 def by_position(data: Dataset) -> bool:
     """Whether the people on one curve saw different items, or the same in different orders."""
     layouts = data.scorer.layouts
-    for groups, version in product(pools(layouts).values(), data.context.designs):
-        if len({tuple(e.items) for e in layouts if e.group.key in groups and e.version == version}) > 1:
+    for groups, version in product(groups_shown_together(layouts).values(), data.context.designs):
+        on_curve = [layout for layout in layouts if layout.group.key in groups and layout.version == version]
+        if len({tuple(layout.items) for layout in on_curve}) > 1:
             return True
     return any(layout.shuffled for layout in layouts)
 
 
 def curve_points(data: Dataset) -> pd.DataFrame:
-    """`item` may be the position seen, and `group` a condition that several groups share."""
+    """Return a row for each point of each curve.
+
+    Its `item` is the position seen where orders differ, and its `group` a condition that groups share.
+    """
     samples: dict[tuple[str, str, str, str], list[Floats]] = defaultdict(list)
     shuffled = by_position(data)
-    names = {group: name for name, groups in pools(data.scorer.layouts).items() for group in groups}
+    together = groups_shown_together(data.scorer.layouts)
+    names = {group: name for name, groups in together.items() for group in groups}
     for curve in curves_of(data):
         # The newest version sets the order of the items.
         for stratum in sorted(data.scorer.strata, key=lambda each: -each.layout.version):

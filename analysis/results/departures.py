@@ -7,16 +7,18 @@ import msgspec
 from analysis.spec.checks import named
 from analysis.spec.describing import describe
 from analysis.spec.layout import Layout
-from analysis.spec.plan import Comparison, Part, Plan, Score
+from analysis.spec.parts import Comparison, Part, Score
+from analysis.spec.plan import Plan
 
 
 def _substance(part: Part) -> Part:
+    """Return the part without the fields that only change how it is shown."""
     shown_only = {"label": "", "split_by": ""} if isinstance(part, Score) else {"label": ""}
     return msgspec.structs.replace(part, **shown_only)
 
 
 def departures(frozen: Plan, working: Plan, layouts: Sequence[Layout]) -> list[str]:
-    """How the working plan differs from the frozen one in anything that can change a result."""
+    """Return a sentence for each difference from the frozen plan that can change a result."""
     found = []
     for section in ("exclusion_rules", "scores", "comparisons"):
         before, after = ({part.key: part for part in getattr(plan, section)} for plan in (frozen, working))
@@ -39,5 +41,6 @@ def _with_role(part: Part, layouts: Sequence[Layout]) -> str:
 
 def is_as_frozen(comparison: Comparison, frozen: Plan, working: Plan) -> bool:
     """Whether the frozen plan has this comparison, and the same scores behind it."""
-    old, new = (list(map(_substance, plan.behind(comparison.inputs))) for plan in (frozen, working))
-    return old == new and _substance(comparison) in map(_substance, frozen.comparisons)
+    old_scores = [_substance(score) for score in frozen.scores_behind(comparison.inputs)]
+    new_scores = [_substance(score) for score in working.scores_behind(comparison.inputs)]
+    return old_scores == new_scores and _substance(comparison) in map(_substance, frozen.comparisons)

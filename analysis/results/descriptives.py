@@ -8,31 +8,40 @@ import numpy as np
 import pandas as pd
 
 from analysis.data.dataset import Dataset
-from analysis.data.strata import Floats, Mask
+from analysis.data.score_values import scale_parts
 from analysis.results.curves import SUMMARY
+from analysis.spec.askings import EVERYTHING, Cell
 from analysis.spec.choosing import Side
 from analysis.spec.describing import plain
 from analysis.spec.design import Level, Question, option_column
-from analysis.spec.layout import EVERYTHING, Cell, Layout, group_keys, pools
-from analysis.spec.plan import Score
+from analysis.spec.layout import Layout, group_keys, groups_shown_together
+from analysis.spec.parts import Score
 from analysis.statistics import cronbach_alpha, summarize
+from analysis.statistics.samples import Floats, Mask
 
 
 def arms_of(name: str, layouts: Sequence[Layout]) -> list[Side]:
-    """Groups, split by condition where people meet several. A Latin square's groups are pooled."""
-    trials = {each.group.key: found for each in layouts if (found := each.trials(name))}
+    """Return the sets of people and trials by which a score or question is described: its arms.
+
+    They are the groups, split by condition where people meet several. A Latin square's groups are pooled.
+    """
+    trials = {layout.group.key: found for layout in layouts if (found := layout.trials(name))}
     conditions = {group: list(dict.fromkeys(t.condition for t in found)) for group, found in trials.items()}
     if all(len(keys) < 2 for keys in conditions.values()):
-        return [
-            Side(key, name, groups, ()) for key, groups in pools(layouts).items() if trials.keys() & groups
-        ]
+        together = groups_shown_together(layouts)
+        return [Side(key, name, groups, ()) for key, groups in together.items() if trials.keys() & groups]
     same_conditions = len({frozenset(keys) for keys in conditions.values()}) == 1
     pairings = {frozenset((trial.item, trial.condition) for trial in found) for found in trials.values()}
-    if same_conditions and (len(pairings) > 1 or len(trials) == 1):
+    is_counterbalanced = same_conditions and (len(pairings) > 1 or len(trials) == 1)
+    if is_counterbalanced:
         keys = next(iter(conditions.values()))
         arms = [Side(key or "no condition", name, tuple(trials), (key,)) for key in keys]
     else:
-        arms = [Side(f"{g}, {key}", name, (g,), (key,)) for g, keys in conditions.items() for key in keys]
+        arms = [
+            Side(f"{group}, {key}", name, (group,), (key,))
+            for group, keys in conditions.items()
+            for key in keys
+        ]
     # A difference between two conditions has no value in either.
     arms = [arm for arm in arms if any(arm.cells(layout) for layout in layouts)]
     return arms or [Side(group, name, (group,), ()) for group in trials]
@@ -42,10 +51,9 @@ def analyzed_in(data: Dataset, arm: Side) -> Mask:
     return data.exclusions.analyzed & data.scorer.in_groups(arm.groups)
 
 
-def sample(data: Dataset, arm: Side, name: str = "", item: str = "") -> Floats:
-    values = data.scorer.values(name or arm.score, [item] if item else (), arm.conditions)[
-        analyzed_in(data, arm)
-    ]
+def values_in(data: Dataset, arm: Side) -> Floats:
+    """Return the arm's score for each of its analyzed participants who has one."""
+    values = data.scorer.values(arm.score, conditions=arm.conditions)[analyzed_in(data, arm)]
     return values[~np.isnan(values)]
 
 
@@ -56,6 +64,7 @@ class Asked:
     data: Dataset
     key: str
     askings: list[Question]
+    # The items that it is asked about, as an ordered set. Outside any item, it has the item "".
     items: dict[str, None]
 
     @property
@@ -64,6 +73,7 @@ class Asked:
 
     @property
     def text(self) -> str:
+        """Its wording, or nothing if that varies."""
         return plain(self.question.text) if len({each.text for each in self.askings}) == 1 else ""
 
     @property
@@ -80,6 +90,7 @@ class Asked:
 
     @cached_property
     def labels(self) -> dict[int, str]:
+        """By code: the option's label, or its number if the label varies."""
         found: dict[int, set[str]] = {}
         for question in self.askings:
             for option in question.options:
@@ -93,7 +104,7 @@ class Asked:
             arm: {cell.item for layout in self.data.scorer.layouts for cell in self._cells(arm, layout)}
             for arm in self.arms
         }
-        return [(i, arm) for i in self.items for arm, items in met.items() if i in items or "" in items]
+        return [(item, arm) for item in self.items for arm in met if item in met[arm] or "" in met[arm]]
 
     def _cells(self, arm: Side, layout: Layout) -> list[Cell]:
         scope = EVERYTHING.narrowed((), arm.conditions)
@@ -121,24 +132,24 @@ class Asked:
         }
 
     def _given(self, arm: Side, name: str, item: str, marked: bool = False) -> Floats:
-        # Read cell by cell, since a score may have the same name as the question.
+        """Return an arm's answers on one item or, if `marked`, 1 for each right one and 0 for each wrong."""
         scope, parts = EVERYTHING.narrowed([item], arm.conditions), [np.empty(0)]
         for stratum in self.data.scorer.strata:
-            if stratum.layout.group.key in arm.groups:
-                if marked:
-                    found = [
-                        stratum.marks(question) for _, question in stratum.layout.keyed([name], scope, ())
-                    ]
-                else:
-                    found = [stratum.column(cell.column) for cell in stratum.layout.answers(name, scope)]
-                parts += [values[self.data.exclusions.analyzed[stratum.rows]] for values in found]
+            if stratum.layout.group.key not in arm.groups:
+                continue
+            # Read cell by cell, since a score may have the same name as the question.
+            if marked:
+                found = [stratum.marks(question) for _, question in stratum.layout.keyed([name], scope, ())]
+            else:
+                found = [stratum.column(cell.column) for cell in stratum.layout.answers(name, scope)]
+            parts += [values[self.data.exclusions.analyzed[stratum.rows]] for values in found]
         values = np.concatenate(parts)
         return values[~np.isnan(values)]
 
     @cached_property
     def marks(self) -> dict[tuple[str, str], list[int]]:
         """By item and arm: how many answers are right, and how many wrong."""
-        found = {(i, arm.name): self._given(arm, self.key, i, True) for i, arm in self.places}
+        found = {(item, arm.name): self._given(arm, self.key, item, marked=True) for item, arm in self.places}
         return {place: [int(marks.sum()), int(len(marks) - marks.sum())] for place, marks in found.items()}
 
     def items_of(self, arm: str) -> list[str]:
@@ -154,7 +165,7 @@ class Asked:
         return len(np.unique(np.concatenate(given))) > 1
 
     def counts(self, item: str, arm: str) -> tuple[list[int], int]:
-        """How many picked each option (or ranked it first), and how many answered."""
+        """Return how many picked each option (or ranked it first), and how many answered."""
         answers = self.answers[item, arm]
         if self.question.per_option:
             return [int(np.sum(each == 1)) for each in answers], max(map(len, answers), default=0)
@@ -173,7 +184,7 @@ def questions_asked(data: Dataset) -> list[Asked]:
 
 
 def score_arms(data: Dataset, score: Score) -> list[Side]:
-    """Every group, and every condition that varies within people."""
+    """Return an arm for every group, and for every condition that varies within people."""
     layouts = data.scorer.layouts
     having = group_keys(layout for layout in layouts if layout.cells(score.key))
     whole = [Side(group, score.key, (group,), ()) for group in having]
@@ -186,7 +197,10 @@ def score_arms(data: Dataset, score: Score) -> list[Side]:
 
 
 def score_summaries(data: Dataset) -> pd.DataFrame:
-    """`missing` have no value, and `partial` have one that rests on only some of the answers."""
+    """Return a row for each arm of each score.
+
+    `missing` counts those with no value, and `partial` those whose value rests on only some of the answers.
+    """
     rows = []
     for score in data.plan.scores:
         for arm in score_arms(data, score):
@@ -201,9 +215,9 @@ def score_summaries(data: Dataset) -> pd.DataFrame:
 
 
 def reliability(data: Dataset, score: Score) -> float:
-    """Cronbach's alpha, with one row for each participant analyzed."""
+    """Return Cronbach's alpha among those analyzed, or NaN if the groups' scales differ in length."""
     parts = [
-        stratum.scale_parts(score, EVERYTHING.inside(score))[:, data.exclusions.analyzed[stratum.rows]]
+        scale_parts(stratum, score, EVERYTHING.inside(score))[:, data.exclusions.analyzed[stratum.rows]]
         for stratum in data.scorer.strata
         if stratum.layout.cells(score.key)
     ]

@@ -10,7 +10,7 @@ import numpy as np
 from analysis import statistics as st
 from analysis.data.strata import Rows
 from analysis.results.comparisons import Prepared, Sides
-from analysis.spec.plan import Comparison
+from analysis.spec.parts import Comparison
 from analysis.statistics.samples import Floats, Integers, sizes
 
 ADJUSTERS = {"holm": st.holm, "bonferroni": st.bonferroni}
@@ -18,6 +18,8 @@ ADJUSTERS = {"holm": st.holm, "bonferroni": st.bonferroni}
 
 @dataclass(eq=False)
 class TestedContrast:
+    """One test of a comparison: of all its sides together, or of one pair of them."""
+
     prepared: Prepared
     sides: Sides
     result: st.Result

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.data.dataset import Dataset
-from analysis.data.strata import Mask
-from analysis.results.comparisons import compare_counts
+from analysis.data.exclusions import judges_finishers
+from analysis.results.counts import compare_tables
 from analysis.statistics import Result
+from analysis.statistics.samples import Mask
 
 NOT_FINISHED = {
     "screened_out": "Screened out",
@@ -19,12 +20,16 @@ NOT_FINISHED = {
 
 
 def per_group(data: Dataset, who: Mask) -> list[int]:
+    """Return how many of these participants each group has."""
     scorer = data.scorer
     return [int(np.count_nonzero(who & scorer.in_groups([group]))) for group in scorer.groups]
 
 
 def flow(data: Dataset) -> pd.DataFrame:
-    """Finished minus excluded, plus any unfinished whom the plan keeps, is analyzed."""
+    """Return a row for each group, and a column for each step from being assigned to being analyzed.
+
+    The number analyzed is those who finished, minus those excluded, plus any unfinished whom the plan keeps.
+    """
     status, finished, exclusions = data.scorer.status, data.scorer.finished, data.exclusions
     steps = {
         "assigned": np.ones_like(finished),
@@ -35,7 +40,7 @@ def flow(data: Dataset) -> pd.DataFrame:
         "incomplete_analyzed": ~finished & exclusions.analyzed,
     }
     for index, rule in enumerate(exclusions.rules):
-        if rule.kind not in ("ending", "unfinished"):
+        if judges_finishers(rule):
             name = f"excluded_{rule.key}"
             steps[name] = steps.get(name, False) | (finished & (exclusions.first == index))
     counts = {name: per_group(data, who) for name, who in steps.items()}
@@ -43,7 +48,7 @@ def flow(data: Dataset) -> pd.DataFrame:
 
 
 def excluded_people(data: Dataset) -> pd.DataFrame:
-    """Everyone who is not analyzed, under the first rule that leaves them out."""
+    """Return everyone who is not analyzed, under the first rule that leaves them out."""
     exclusions, out = data.exclusions, ~data.exclusions.analyzed
     keys = np.array([rule.key for rule in exclusions.rules], dtype=object)
     return pd.DataFrame(
@@ -58,7 +63,8 @@ def excluded_people(data: Dataset) -> pd.DataFrame:
 
 
 class Loss(NamedTuple):
-    # By group.
+    """A way of losing participants: the share that each group lost, and the test of whether they differ."""
+
     shares: pd.Series
     result: Result
 
@@ -68,7 +74,7 @@ class Loss(NamedTuple):
 
 
 def attrition(counts: pd.DataFrame) -> dict[str, Loss]:
-    """Whether dropping out, and being excluded, are equally common in all groups."""
+    """Test whether dropping out, and being excluded, are equally common in all groups. It takes `flow`."""
     counts = counts.set_index("group")
     started = counts["assigned"] - counts["screened_out"]
     losses = {
@@ -76,13 +82,13 @@ def attrition(counts: pd.DataFrame) -> dict[str, Loss]:
         "Exclusion of finishers": (counts["excluded"], counts["finished"]),
     }
     return {
-        name: Loss(lost / among, compare_counts(np.column_stack([lost, among - lost])))
+        name: Loss(lost / among, compare_tables([np.column_stack([lost, among - lost])])[0])
         for name, (lost, among) in losses.items()
     }
 
 
 def interim_reason(data: Dataset, counts: pd.DataFrame) -> str:
-    """Why the results are not final, if they are not."""
+    """Return why the results are not final, or nothing if they are."""
     context = data.context
     column = "analyzed" if context.refill else "finished"
     reached = dict(zip(counts["group"], counts[column], strict=True))

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from analysis.spec.describing import describe, plain
-from analysis.spec.design import Design, Group, Level, Page, Question, Run
+from analysis.spec.design import Cue, Design, Group, Level, Page, Question, Run
 from analysis.spec.layout import Layout, layouts
-from analysis.spec.plan import ROLES, Part, Plan
-from analysis.spec.rules import differs_by_group
+from analysis.spec.parts import Part
+from analysis.spec.plan import ROLES, Plan
+from analysis.spec.rule_kinds import differs_by_group
 from analysis.wording import counted, listed
 
 
@@ -16,16 +17,16 @@ class MethodsPart(NamedTuple):
     paragraphs: list[str]
 
 
-def as_text(title: str, passages: Sequence[MethodsPart]) -> str:
+def as_text(title: str, parts: Sequence[MethodsPart]) -> str:
     blocks = [f"{title}\n{'=' * len(title)}"]
-    for heading, paragraphs in passages:
+    for heading, paragraphs in parts:
         blocks += [f"{heading}\n{'-' * len(heading)}", *paragraphs]
     return "\n\n".join(blocks) + "\n"
 
 
 def methods(design: Design, plan: Plan) -> list[MethodsPart]:
     found = layouts({0: design}, plan)
-    passages = [
+    parts = [
         MethodsPart("Design", list(_design(design, found))),
         MethodsPart("Procedure", list(_procedure(design))),
         MethodsPart("Questions", list(dict.fromkeys(_questions(design)))),
@@ -33,20 +34,20 @@ def methods(design: Design, plan: Plan) -> list[MethodsPart]:
         MethodsPart("Scores", [_entry(score, found) for score in plan.scores]),
         MethodsPart("Comparisons", list(_comparisons(plan, found))),
     ]
-    return [passage for passage in passages if passage.paragraphs]
+    return [part for part in parts if part.paragraphs]
 
 
 def preregistration(
     design: Design, plan: Plan, identity: str, targets: Mapping[str, int], refill: bool
 ) -> str:
-    """`identity` says which published version this is."""
+    """Return the text to register. `identity` is a sentence that says which published version this is."""
     sample = sample_size(targets, refill)
-    passages = [
+    parts = [
         MethodsPart("Study", [identity]),
         MethodsPart("Sample size", [sample]),
         *methods(design, plan),
     ]
-    return as_text(f"Preregistration: {design.title}", passages)
+    return as_text(f"Preregistration: {design.title}", parts)
 
 
 def sample_size(targets: Mapping[str, int], refill: bool) -> str:
@@ -95,19 +96,20 @@ def _procedure(design: Design) -> Iterator[str]:
 def _runs(design: Design, group: Group) -> str:
     def words(run: Run) -> str:
         page = design.pages[run.trials[0][0]]
-        details = [
-            "practice" * page.practice,
-            page.item and counted(len(run.trials), "item") + (" in random order" if run.shuffle else ""),
-            page.condition and f"condition {page.condition}",
-        ]
-        return page.block + (f" ({', '.join(filter(None, details))})" if any(details) else "")
+        details = ["practice"] if page.practice else []
+        if page.item:
+            details.append(counted(len(run.trials), "item") + (" in random order" if run.shuffle else ""))
+        if page.condition:
+            details.append(f"condition {page.condition}")
+        return f"{page.block} ({', '.join(details)})" if details else page.block
 
     return ", then ".join(words(run) for run in group.runs if run.trials and run.trials[0])
 
 
 def _stage(page: Page) -> str:
     shows = f"shows the {listed([text.role for text in page.texts])}" if page.texts else ""
-    shows += " sentence by sentence" * page.by_sentence
+    if page.by_sentence:
+        shows += " sentence by sentence"
     keys = [question.key for question in page.questions if not question.source]
     asks = f"asks {listed(keys)}" if keys else ""
     doing = ", and ".join(filter(None, [shows, asks])) or "gives instructions"
@@ -115,20 +117,23 @@ def _stage(page: Page) -> str:
 
 
 def _aids(pages: Sequence[Page]) -> Iterator[str]:
-    """The cues and tasks of one stage, each with the conditions that get it."""
+    """Yield a sentence for each cue and task of one stage, with the conditions that get it."""
     having: dict[str, dict[str, None]] = {}
     for page in pages:
-        names = [
-            f"cue {cue.key}, {cue.summary}"
-            + (f", made wrong on {cue.wrong_percent}% of each person's items" if cue.wrong_percent else "")
-            for cue in page.cues
-        ]
-        for name in names + ([f"task {page.task.summary}"] if page.task else []):
+        names = [_cue(cue) for cue in page.cues]
+        if page.task:
+            names.append(f"task {page.task.summary}")
+        for name in names:
             having.setdefault(name, {})[page.condition] = None
     everyone = {page.condition for page in pages}
     for name, conditions in having.items():
         who = "It has" if conditions.keys() == everyone else f"In {listed(list(conditions))}, it has"
         yield f"{who} the {name}."
+
+
+def _cue(cue: Cue) -> str:
+    wrong = f", made wrong on {cue.wrong_percent}% of each person's items" if cue.wrong_percent else ""
+    return f"cue {cue.key}, {cue.summary}{wrong}"
 
 
 def _questions(design: Design) -> Iterator[str]:
@@ -162,8 +167,10 @@ def _answers(question: Question, others: list[Question]) -> str:
 def _exclusions(plan: Plan, found: Sequence[Layout]) -> Iterator[str]:
     yield "Those who withdraw, are screened out or are stopped by attention checks are never analyzed."
     for rule in plan.rules:
-        also = " As this differs by group, results are also given with it waived for everyone."
-        yield f"{rule.title}: {describe(rule, found)}" + also * differs_by_group(rule, found)
+        text = f"{rule.title}: {describe(rule, found)}"
+        if differs_by_group(rule, found):
+            text += " As this differs by group, results are also given with it waived for everyone."
+        yield text
 
 
 def _comparisons(plan: Plan, found: Sequence[Layout]) -> Iterator[str]:

@@ -8,11 +8,11 @@ from math import nan
 import numpy as np
 
 from analysis.data.dataset import Dataset
-from analysis.data.strata import Floats, Rows
+from analysis.data.strata import Rows
 from analysis.results.metrics import LOWER_IS_BETTER
 from analysis.spec.design import Option
 from analysis.statistics import Summary, summarize
-from analysis.statistics.samples import midranks
+from analysis.statistics.samples import Floats, midranks
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Ranking:
         return midranks(scores if metric in LOWER_IS_BETTER else -scores)[0]
 
     def pairs(self, metric: str) -> Iterator[Floats]:
-        """For each pair of translations that the metric does not tie: who ordered it the same way."""
+        """Yield, for each pair of translations that the metric does not tie, who ordered it the same way."""
         ranks = self.metric_ranks(metric)
         for first, second in combinations(range(len(ranks)), 2):
             if ranks[first] != ranks[second]:
@@ -49,7 +49,7 @@ class Ranking:
 
 
 def rankings(data: Dataset) -> list[Ranking]:
-    """Groups and versions are pooled where they ranked the same texts."""
+    """Return each ranking of translations, pooling groups and versions that ranked the same texts."""
     found: dict[tuple[str, ...], Ranking] = {}
     for stratum in data.scorer.strata:
         for cell, question in stratum.layout.asked:
@@ -67,7 +67,7 @@ def rankings(data: Dataset) -> list[Ranking]:
 
 
 def pairs_agreeing(found: list[Ranking], metric: str, participants: int) -> Summary:
-    """The percentage of pairs ordered as the metric does, as one value for each participant."""
+    """Summarize, over participants, the percentage of pairs that each ordered as the metric does."""
     same, compared = np.zeros(participants), np.zeros(participants)
     for ranking in (each for each in found if metric in each.metrics):
         for agrees in ranking.pairs(metric):

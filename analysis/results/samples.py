@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.data.dataset import Dataset
-from analysis.data.strata import Mask
+from analysis.data.exclusions import judges_finishers
 from analysis.results.comparisons import prepare
 from analysis.results.findings import TestedContrast, run_comparisons
-from analysis.spec.rules import differs_by_group
+from analysis.spec.rule_kinds import differs_by_group
+from analysis.statistics.samples import Mask
 from analysis.wording import listed
 
 MAIN = "main"
@@ -17,6 +18,8 @@ MAIN = "main"
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """A set of participants, with the results of the plan's comparisons among them."""
+
     name: str
     description: str
     members: Mask
@@ -63,7 +66,7 @@ def _memberships(data: Dataset) -> Iterator[tuple[str, str, Mask]]:
     if uneven:
         titles = listed([f"“{rule.title}”" for rule in uneven])
         yield "waived for everyone", f"With {titles} waived for everyone", exclusions.without(uneven)
-    waivable = [rule for rule in exclusions.rules if rule.kind not in ("ending", "unfinished")]
+    waivable = [rule for rule in exclusions.rules if judges_finishers(rule)]
     everyone = exclusions.without(waivable)
     description = "Without exclusions: all who finished"
     if (everyone & ~data.scorer.finished).any():

@@ -7,19 +7,20 @@ import numpy as np
 import pandas as pd
 
 from analysis.data.dataset import Dataset
-from analysis.data.strata import Floats
 from analysis.results.curves import SUMMARY
 from analysis.results.descriptives import arms_of
+from analysis.spec.askings import EVERYTHING
 from analysis.spec.choosing import Side
-from analysis.spec.layout import EVERYTHING, MOST_LEVELS, attribute_values
-from analysis.spec.plan import Curve
+from analysis.spec.layout import MOST_LEVELS, attribute_values
+from analysis.spec.parts import Curve
 from analysis.statistics import clustered_mean, summarize
+from analysis.statistics.samples import Floats
 
 POINTS = ["curve", "attribute", "value", "group", "answer", "answers", "participants", "mean", "low", "high"]
 
 
 def _values(data: Dataset, attribute: str) -> list[str]:
-    """None for a split with a fault, which the report names at its top."""
+    """Return the values to split by. A split with a fault, which the report names at its top, has none."""
     values = attribute_values(data.scorer.layouts).get(attribute, []) if attribute else []
     return values if len(values) <= MOST_LEVELS else []
 
@@ -36,7 +37,7 @@ def split_scores(data: Dataset) -> pd.DataFrame:
 
 
 def calibration_points(data: Dataset) -> pd.DataFrame:
-    """Rows with no `attribute` cover all items."""
+    """Return a row for each point of each curve against a scale. Rows with no `attribute` cover all items."""
     rows = []
     for curve in (curve for curve in data.plan.curves if curve.against):
         splits = [("", ""), *((curve.split_by, value) for value in _values(data, curve.split_by))]
@@ -48,16 +49,15 @@ def calibration_points(data: Dataset) -> pd.DataFrame:
 
 
 def _points(data: Dataset, curve: Curve, arm: Side, having: list[str]) -> Iterator[tuple[float, ...]]:
+    """Yield each answer's code, the numbers of answers and of people, and the mean with its interval."""
     scope, codes = EVERYTHING.narrowed((), arm.conditions, having), set()
     pairs: list[tuple[Floats, Floats]] = []
     for stratum in data.scorer.strata:
         if stratum.layout.group.key in arm.groups:
             asked = (cell.question for cell in stratum.layout.answers(curve.against) if cell.question)
             codes |= {option.code for question in asked for option in question.options}
-            trials, analyzed = (
-                stratum.layout.trials(curve.before, scope),
-                data.exclusions.analyzed[stratum.rows],
-            )
+            trials = stratum.layout.trials(curve.before, scope)
+            analyzed = data.exclusions.analyzed[stratum.rows]
             answers = stratum.by_trial(curve.against, trials, owner=curve.against)
             pairs.append((answers[:, analyzed], stratum.by_trial(curve.before, trials)[:, analyzed]))
     # An interval stops at the values that occur, so that a share's stays between 0 and 1.

@@ -1,22 +1,27 @@
-"""What is wrong with a plan, given a design. It needs no data."""
+"""What is wrong with a plan, given a design. It needs no data.
+
+Each fault and warning is worded as the rest of a sentence that begins with the part's name.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from analysis.spec.choosing import COUNT_TESTS, INDEPENDENT_TESTS, Setup
-from analysis.spec.design import Level, Question, option_column
+from analysis.spec.askings import number_faults, split_trait
+from analysis.spec.choosing import Overlap, Setup
+from analysis.spec.comparison_kinds import Pairing, Values
+from analysis.spec.design import Level
 from analysis.spec.layout import (
     DEEPEST_SCORE,
-    EVERYTHING,
     MOST_LEVELS,
     Layout,
     attribute_values,
     group_keys,
-    split_trait,
     usable_scores,
 )
-from analysis.spec.plan import DETECTION_KINDS, FLAGS, Comparison, Curve, Part, Plan, Rule, Score
-from analysis.spec.rules import FEWEST_FOR_STRAIGHT_LINING, checks_of, differs_by_group, ratings_of
+from analysis.spec.parts import Comparison, Curve, Part, Rule, Score
+from analysis.spec.plan import Plan
+from analysis.spec.rule_kinds import FLAGS, RULE_KINDS, differs_by_group
+from analysis.spec.score_kinds import SCORE_KINDS, TrialOrder
 
 NOUNS = {Score: "Score", Rule: "Exclusion rule", Comparison: "Comparison", Curve: "Curve"}
 
@@ -30,71 +35,43 @@ class Remark(NamedTuple):
 
 
 def named(part: Part) -> str:
+    """Return how a message names a part, such as “Score “trust””."""
     return f"{NOUNS[type(part)]} “{part.key}”"
 
 
 def check_plan(plan: Plan, layouts: Sequence[Layout]) -> Iterator[Remark]:
+    """Yield each part's first fault or, if it has none, its warnings."""
     for section in ("scores", "exclusion_rules", "comparisons", "curves"):
         for part in getattr(plan, section):
-            fault = fault_of(part, plan, layouts)
-            for text in [fault] if fault else _warnings(part, plan, layouts):
-                yield Remark(section, part.key, f"{named(part)} {text}.", bool(fault))
+            if fault := fault_of(part, plan, layouts):
+                yield Remark(section, part.key, f"{named(part)} {fault}.", is_error=True)
+                continue
+            for warning in _warnings(part, plan, layouts):
+                yield Remark(section, part.key, f"{named(part)} {warning}.", is_error=False)
 
 
 def fault_of(part: Part, plan: Plan, layouts: Sequence[Layout]) -> str:
-    """The first thing that keeps a part from working, as the rest of a sentence."""
+    """Return the first thing that keeps a part from working, or nothing."""
     return next(_faults(part, plan, layouts), "")
 
 
 def _faults(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
     yield from _unknown_keys(part, layouts)
-    if isinstance(part, Rule):
-        yield from _rule_faults(part, layouts)
-        return
-    assert isinstance(part, Score | Comparison | Curve)
-    if isinstance(part, Score | Curve):
-        yield from _attribute_faults(part, layouts)
-    owner = part.key if isinstance(part, Score) else ""
-    if owner and owner not in usable_scores(plan):
-        yield f"is made of itself, or of scores nested more than {DEEPEST_SCORE} deep"
-    for name in part.inputs:
-        if name != owner and plan.score(name):
-            if not owner and (faulty := [s.key for s in plan.behind([name]) if fault_of(s, plan, layouts)]):
-                yield f"uses the score “{faulty[-1]}”, which has a fault"
-        elif isinstance(part, Score) and part.kind == "agreement" and name == part.question:
-            if not any(layout.ranking(part) for layout in layouts):
-                yield f"needs “{name}” to be a ranking, asked once, with an option for each of its scores"
-        elif isinstance(part, Score) and part.kind == "correct":
-            if not any(layout.scored(Score("", questions=[name]), EVERYTHING) for layout in layouts):
-                yield f"names “{name}”, which is not a question with an answer key"
-        else:
-            yield from _not_a_number(name, layouts)
-    if isinstance(part, Score):
-        yield from _score_faults(part, layouts)
-    elif isinstance(part, Comparison) and (obstacle := Setup(part, layouts).obstacle):
-        yield f"cannot be run: {obstacle}"
-    elif isinstance(part, Curve) and not any(c.item for each in layouts for c in each.cells(part.before)):
-        yield f"plots “{part.before}”, which is not asked about items"
-    elif isinstance(part, Curve) and part.against:
-        cells = [cell for each in layouts for cell in each.answers(part.against)]
-        if not cells or not all(cell.item and cell.question and cell.question.options for cell in cells):
-            yield f"is plotted against “{part.against}”, which is not a scale or choice asked about items"
-
-
-def _attribute_faults(part: Score | Curve, layouts: Sequence[Layout]) -> Iterator[str]:
-    traits = list(map(split_trait, getattr(part, "having", [])))
-    known = attribute_values(layouts) if traits or part.split_by else {}
-    for name in filter(None, [part.split_by, *(name for name, _ in traits)]):
-        if name not in known:
-            yield f"names the attribute “{name}”, and the items have: {', '.join(known) or 'none'}"
-    for name, value in traits:
-        if name in known and value not in known[name]:
-            yield f"needs items whose {name} is “{value}”, and there are none"
-    if len(known.get(part.split_by, ())) > MOST_LEVELS:
-        yield f"is split by “{part.split_by}”, which takes more than {MOST_LEVELS} values"
+    match part:
+        case Score():
+            yield from _score_faults(part, plan, layouts)
+        case Rule():
+            yield from RULE_KINDS[part.kind].faults(part, layouts)
+        case Comparison():
+            yield from _input_faults(part.inputs, plan, layouts)
+            if obstacle := Setup(part, layouts).obstacle:
+                yield f"cannot be run: {obstacle}"
+        case Curve():
+            yield from _curve_faults(part, plan, layouts)
 
 
 def _unknown_keys(part: Part, layouts: Sequence[Layout]) -> Iterator[str]:
+    """Yield a fault for each item, condition, group or flag that a part names and the study lacks."""
     known = {
         "item": {item for layout in layouts for item in layout.items},
         "condition": {condition for layout in layouts for condition in layout.conditions},
@@ -102,61 +79,75 @@ def _unknown_keys(part: Part, layouts: Sequence[Layout]) -> Iterator[str]:
         "flag": set(FLAGS),
     }
     for noun, keys in known.items():
-        lists = (getattr(part, field, []) for field in (f"{noun}s", f"waived_{noun}s"))
-        for key in [getattr(part, noun, ""), *(key for found in lists for key in found)]:
+        # Whichever of the fields `item`, `items` and `waived_items` the part has, and so on.
+        used = [
+            getattr(part, noun, ""),
+            *getattr(part, f"{noun}s", []),
+            *getattr(part, f"waived_{noun}s", []),
+        ]
+        for key in used:
             if key and key not in keys:
                 yield f"names the {noun} “{key}”, which the study does not have outside practice"
 
 
-def _not_a_number(name: str, layouts: Sequence[Layout]) -> Iterator[str]:
-    cells = [cell for layout in layouts for cell in layout.answers(name)]
-    if not cells:
-        yield f"names “{name}”, which is neither a score nor a question outside practice"
-    for cell in cells:
-        if cell.question and cell.question.level == Level.TEXT:
-            yield f"names “{name}”, whose answers are text and not numbers"
-        elif cell.question and cell.question.per_option and cell.column == cell.question.name:
-            example = _first_option(cell.question)
-            yield f"names “{name}”, which has a column for each option: name one, such as {example}"
+def _score_faults(score: Score, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
+    kind = SCORE_KINDS[score.kind]
+    yield from _attribute_faults(score.split_by, score.having, layouts)
+    if score.key not in usable_scores(plan):
+        yield f"is made of itself, or of scores nested more than {DEEPEST_SCORE} deep"
+    for name in score.inputs:
+        # Another score reports its own faults.
+        if name == score.key or not plan.score(name):
+            yield from kind.input_faults(score, name, layouts)
 
-
-def _first_option(question: Question) -> str:
-    return option_column(question.key, question.options[0].code) if question.options else question.key
-
-
-def _score_faults(score: Score, layouts: Sequence[Layout]) -> Iterator[str]:
-    having = [layout for layout in layouts if layout.cells(score.key)]
-    if not having and score.kind in DETECTION_KINDS:
-        yield f"needs “{score.question}” to have two options, each of them right for some of the items"
-    if not having:
-        yield "covers no question in the items and conditions that it names"
-    sequences = [(each, each.trials(score.question, owner=score.key)) for each in having]
-    if score.item and not any(trial.item for _, trials in sequences for trial in trials):
+    orders = []
+    for layout in layouts:
+        if layout.cells(score.key):
+            trials = layout.trials(score.question, owner=score.key)
+            orders.append(TrialOrder([trial.item for trial in trials], layout.shuffled))
+    if not orders:
+        yield kind.empty_fault(score)
+    if score.item and not any(any(order.items) for order in orders):
         yield f"names an item, but “{score.question}” is not asked about items"
-    if (
-        score.kind == "answer"
-        and not score.item
-        and any(len({t.item for t in ts}) > 1 for _, ts in sequences)
-    ):
-        yield f"needs an item, since “{score.question}” is asked about several"
-    if score.kind in ("change", "drop", "recovery"):
-        after = score.kind == "recovery"
-        inner = (ts if each.shuffled else ts[:-1] if after else ts[1:] for each, ts in sequences)
-        if not any(trial.item == score.item for trials in inner for trial in trials):
-            yield f"needs an item {'after' if after else 'before'} “{score.item}”"
+    if kind.item_faults:
+        yield from kind.item_faults(score, orders)
 
 
-def _rule_faults(rule: Rule, layouts: Sequence[Layout]) -> Iterator[str]:
-    for name in rule.questions:
-        if rule.kind == "straight_lining":
-            yield from _not_a_number(name, layouts)
-        elif not any(layout.keyed([name], EVERYTHING, ()) for layout in layouts):
-            yield f"names “{name}”, which is not a question with an answer key"
-    if rule.kind == "failed_checks" and not any(checks_of(rule, layout) for layout in layouts):
-        yield "covers no check"
-    ratings = max((len(ratings_of(rule, layout)) for layout in layouts), default=0)
-    if rule.kind == "straight_lining" and ratings < FEWEST_FOR_STRAIGHT_LINING:
-        yield f"covers fewer than {FEWEST_FOR_STRAIGHT_LINING} answers"
+def _curve_faults(curve: Curve, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
+    yield from _attribute_faults(curve.split_by, [], layouts)
+    yield from _input_faults(curve.inputs, plan, layouts)
+    if not any(cell.item for layout in layouts for cell in layout.cells(curve.before)):
+        yield f"plots “{curve.before}”, which is not asked about items"
+    if curve.against:
+        cells = [cell for layout in layouts for cell in layout.answers(curve.against)]
+        if not cells or not all(cell.item and cell.question and cell.question.options for cell in cells):
+            yield f"is plotted against “{curve.against}”, which is not a scale or choice asked about items"
+
+
+def _input_faults(names: list[str], plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
+    """Yield the faults of the scores and questions that a comparison or curve reads."""
+    for name in names:
+        if not plan.score(name):
+            yield from number_faults(name, layouts)
+            continue
+        faulty = [score.key for score in plan.scores_behind([name]) if fault_of(score, plan, layouts)]
+        if faulty:
+            yield f"uses the score “{faulty[-1]}”, which has a fault"
+
+
+def _attribute_faults(split_by: str, having: list[str], layouts: Sequence[Layout]) -> Iterator[str]:
+    if not split_by and not having:
+        return
+    known = attribute_values(layouts)
+    traits = [split_trait(trait) for trait in having]
+    for name in [split_by, *(name for name, _ in traits)]:
+        if name and name not in known:
+            yield f"names the attribute “{name}”, and the items have: {', '.join(known) or 'none'}"
+    for name, value in traits:
+        if name in known and value not in known[name]:
+            yield f"needs items whose {name} is “{value}”, and there are none"
+    if len(known.get(split_by, ())) > MOST_LEVELS:
+        yield f"is split by “{split_by}”, which takes more than {MOST_LEVELS} values"
 
 
 def _warnings(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
@@ -167,14 +158,18 @@ def _warnings(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str
         )
     if isinstance(part, Comparison):
         setup = Setup(part, layouts)
-        pairing_ignored = setup.test in INDEPENDENT_TESTS and setup.structure != "independent"
-        if pairing_ignored and part.role != "as_published":
+        ignores_pairing = setup.test.pairing == Pairing.INDEPENDENT and setup.overlap != Overlap.INDEPENDENT
+        if ignores_pairing and part.role != "as_published":
             yield "treats repeated measures as independent. The report says so"
-        if setup.test not in COUNT_TESTS and (key := _unordered_choice(setup, plan)):
+        if setup.test.values != Values.CATEGORIES and (key := _unordered_choice(setup, plan)):
             yield f"treats the codes of the single choice “{key}” as amounts"
 
 
 def _unordered_choice(setup: Setup, plan: Plan) -> str:
-    sides = [side for side in setup.sides if not plan.score(side.score) or setup.categorical]
+    """Return the key of a question whose three or more unordered codes are compared as they stand, if any."""
+    sides = [side for side in setup.sides if setup.is_categorical or not plan.score(side.score)]
     questions = (cell.question for side in sides for layout in setup.layouts for cell in side.cells(layout))
-    return next((q.key for q in questions if q and q.level == Level.NOMINAL and len(q.options) > 2), "")
+    for question in questions:
+        if question and question.level == Level.NOMINAL and len(question.options) > 2:
+            return question.key
+    return ""

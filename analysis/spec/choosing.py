@@ -2,36 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
+from analysis.spec.askings import EVERYTHING, Cell
+from analysis.spec.comparison_kinds import TESTS, Pairing, StatisticalTest
 from analysis.spec.design import Level, Question
-from analysis.spec.layout import EVERYTHING, Cell, Layout, group_keys
-from analysis.spec.plan import TESTS, Comparison
-
-PAIRED_TESTS = ("paired", "repeated_anova", "wilcoxon", "friedman", "mcnemar", "cochran")
-TABLE_TESTS = ("chi_square", "fisher")
-# These take codes for categories, and are described by counts.
-COUNT_TESTS = (*TABLE_TESTS, "mcnemar", "cochran")
-INDEPENDENT_TESTS = (
-    "welch", "student", "ancova", "welch_anova", "anova", "mann_whitney", "kruskal_wallis", *TABLE_TESTS,
-)  # fmt: skip
-TESTS_BY_KIND = {
-    "groups": (*INDEPENDENT_TESTS, "equivalence", "mixed"),
-    "conditions": (*PAIRED_TESTS, *INDEPENDENT_TESTS, "equivalence", "mixed"),
-    "scores": (
-        *PAIRED_TESTS,
-        *(test for test in INDEPENDENT_TESTS if test != "ancova"),
-        "equivalence",
-        "mixed",
-    ),
-    "value": ("one_sample", "wilcoxon"),
-    "correlation": ("pearson", "spearman"),
-}
+from analysis.spec.layout import Layout, group_keys
+from analysis.spec.parts import Comparison
 
 
 @dataclass(frozen=True)
 class Side:
-    """One of the things compared: a score, in some groups and conditions (none means all)."""
+    """One of the things compared: a score, in some groups and conditions (no conditions means all)."""
 
     name: str
     score: str
@@ -39,93 +22,131 @@ class Side:
     conditions: tuple[str, ...]
 
     def cells(self, layout: Layout) -> list[Cell]:
-        scope = EVERYTHING.narrowed((), self.conditions)
-        return layout.cells(self.score, scope) if layout.group.key in self.groups else []
+        """Return the cells that give this side its value in one group, or none if the group is not on it."""
+        if layout.group.key not in self.groups:
+            return []
+        return layout.cells(self.score, EVERYTHING.narrowed(conditions=self.conditions))
+
+
+class Overlap(Enum):
+    """On how many of a comparison's sides the design gives each participant a value."""
+
+    INDEPENDENT = auto()  # on one
+    REPEATED = auto()  # on all
+    PARTLY_REPEATED = auto()
 
 
 class Setup:
+    """A comparison in a design: its sides, who is on them, and its test."""
+
     def __init__(self, comparison: Comparison, layouts: Sequence[Layout]) -> None:
         self.comparison, self.layouts = comparison, layouts
         self.sides = _sides(comparison, layouts)
+        # For each layout, the cells of each side.
         self._cells = [[side.cells(layout) for side in self.sides] for layout in layouts]
 
-    def overlap(self, sides: Sequence[int]) -> str:
-        """Whether each participant has one of these sides (independent), all (repeated), or neither holds."""
-        counts = {sum(bool(cells[side]) for side in sides) for cells in self._cells} - {0}
-        return "independent" if counts <= {1} else "repeated" if counts == {len(sides)} else "partly repeated"
+    def overlap_of(self, sides: Sequence[int]) -> Overlap:
+        """Return how the participants on some of the sides, given by index, overlap."""
+        sides_per_group = {sum(1 for side in sides if cells[side]) for cells in self._cells} - {0}
+        if sides_per_group <= {1}:
+            return Overlap.INDEPENDENT
+        if sides_per_group == {len(sides)}:
+            return Overlap.REPEATED
+        return Overlap.PARTLY_REPEATED
 
     @cached_property
-    def structure(self) -> str:
-        return self.overlap(range(len(self.sides)))
+    def overlap(self) -> Overlap:
+        return self.overlap_of(range(len(self.sides)))
 
     @cached_property
-    def _single_answer(self) -> bool:
+    def _questions(self) -> list[Question | None]:
+        return [cell.question for sides in self._cells for cells in sides for cell in cells]
+
+    @cached_property
+    def _has_several_cells(self) -> bool:
+        """Whether anyone's value on a side rests on more than one answer."""
+        return any(len(cells) > 1 for sides in self._cells for cells in sides)
+
+    @cached_property
+    def _is_single_answer(self) -> bool:
+        """Whether each value is one answer as it was given."""
         scores = self.layouts[0].scores if self.layouts else {}
-        plain = all(side.score not in scores or scores[side.score].kind == "answer" for side in self.sides)
-        return plain and all(len(cells) <= 1 for sides in self._cells for cells in sides)
+        kinds = {scores[side.score].kind for side in self.sides if side.score in scores}
+        return kinds <= {"answer"} and not self._has_several_cells
 
     @cached_property
-    def categorical(self) -> bool:
-        """Whether the value is one answer, in a column whose codes have no order."""
-        questions = [cell.question for sides in self._cells for cells in sides for cell in cells]
-        choices = bool(questions) and all(q and q.level.is_category for q in questions)
-        return choices and self._single_answer
+    def is_categorical(self) -> bool:
+        """Whether each value is one answer, in a column whose codes have no order."""
+        if not self._questions or not self._is_single_answer:
+            return False
+        return all(question and question.level.is_category for question in self._questions)
 
     @cached_property
-    def _yes_or_no(self) -> bool:
-        """One answer, with the same two codes on every side."""
-        questions = (cell.question for sides in self._cells for cells in sides for cell in cells)
-        code_sets = {_codes_of(question) for question in questions}
-        return self._single_answer and [len(codes) for codes in code_sets] == [2]
+    def _is_yes_or_no(self) -> bool:
+        """Whether each value is one answer, with the same two codes on every side."""
+        code_sets = {_codes_of(question) for question in self._questions}
+        return self._is_single_answer and len(code_sets) == 1 and len(code_sets.pop()) == 2
 
     @cached_property
-    def test(self) -> str:
-        comparison, many = self.comparison, len(self.sides) > 2 and not self.comparison.pairs_only
-        if comparison.test:
-            return comparison.test
-        if comparison.kind in ("value", "correlation"):
-            return TESTS_BY_KIND[comparison.kind][0]
+    def test(self) -> StatisticalTest:
+        """The test that the comparison names, or else the one that suits the design."""
+        return TESTS[self.comparison.test or self._usual_test()]
+
+    def _usual_test(self) -> str:
+        comparison = self.comparison
+        if comparison.kind == "value":
+            return "one_sample"
+        if comparison.kind == "correlation":
+            return "pearson"
         if comparison.baseline:
             return "ancova"
-        if self.structure == "independent":
-            return "chi_square" if self.categorical else "welch_anova" if many else "welch"
-        has_trials = any(len(cells) > 1 for sides in self._cells for cells in sides)
-        if self.structure == "partly repeated" and has_trials and comparison.kind == "conditions":
+        needs_overall_test = len(self.sides) > 2 and not comparison.pairs_only
+        if self.overlap == Overlap.INDEPENDENT:
+            if self.is_categorical:
+                return "chi_square"
+            return "welch_anova" if needs_overall_test else "welch"
+        partly_repeated = self.overlap == Overlap.PARTLY_REPEATED
+        if partly_repeated and self._has_several_cells and comparison.kind == "conditions":
             return "mixed"
-        if self._yes_or_no:
-            return "cochran" if many else "mcnemar"
-        if self.categorical:
-            return "friedman" if many else "wilcoxon"
-        return "repeated_anova" if many else "paired"
+        if self._is_yes_or_no:
+            return "cochran" if needs_overall_test else "mcnemar"
+        if self.is_categorical:
+            return "friedman" if needs_overall_test else "wilcoxon"
+        return "repeated_anova" if needs_overall_test else "paired"
 
     @cached_property
     def obstacle(self) -> str:
-        """Why no data could answer this comparison, if none could."""
+        """Why no data could answer this comparison. It is empty if some could."""
+        return self._missing_from_design() or self._unsuitable_test()
+
+    def _missing_from_design(self) -> str:
+        kind, baseline = self.comparison.kind, self.comparison.baseline
+        unasked = [side.name for side in self.sides if not any(side.cells(each) for each in self.layouts)]
+        if unasked:
+            return f"nobody is asked what it needs for {', '.join(unasked)}"
+        if baseline and not any(layout.cells(baseline) for layout in self.layouts):
+            return f"nobody is asked what its baseline, {baseline}, needs"
+        if kind == "correlation" and len(self.sides) != 2:
+            return "a correlation needs exactly two scores"
+        if kind != "value" and len(self.sides) < 2:
+            return "it has fewer than two things to compare"
+        return ""
+
+    def _unsuitable_test(self) -> str:
         comparison, test = self.comparison, self.test
-        empty = [s.name for i, s in enumerate(self.sides) if not any(cells[i] for cells in self._cells)]
-        baseline = not comparison.baseline or any(each.cells(comparison.baseline) for each in self.layouts)
-        between = comparison.kind != "value" and self.structure == "independent"
-        faults = [
-            (empty, f"nobody is asked what it needs for {', '.join(empty)}"),
-            (not baseline, f"nobody is asked what its baseline, {comparison.baseline}, needs"),
-            (
-                comparison.kind == "correlation" and len(self.sides) != 2,
-                "a correlation needs exactly two scores",
-            ),
-            (comparison.kind != "value" and len(self.sides) < 2, "it has fewer than two things to compare"),
-            (
-                test not in TESTS_BY_KIND[comparison.kind],
-                f"“{TESTS[test]}” does not suit this kind of comparison",
-            ),
-            (test in PAIRED_TESTS and between, f"“{TESTS[test]}” needs the same people on each side"),
-            (test == "ancova" and not comparison.baseline, "it names no baseline to use as the covariate"),
-            (test != "ancova" and comparison.baseline, f"“{TESTS[test]}” cannot use a baseline"),
-            (
-                comparison.baseline and not comparison.test and not between,
-                "a baseline as covariate needs different people on each side",
-            ),
-        ]
-        return next((message for faulty, message in faults if faulty), "")
+        contrasts_sides = comparison.kind not in ("value", "correlation")
+        is_between_people = contrasts_sides and self.overlap == Overlap.INDEPENDENT
+        if comparison.kind not in test.suits:
+            return f"“{test.title}” does not suit this kind of comparison"
+        if test.pairing == Pairing.PAIRED and is_between_people:
+            return f"“{test.title}” needs the same people on each side"
+        if test.needs_baseline and not comparison.baseline:
+            return "it names no baseline to use as the covariate"
+        if comparison.baseline and not test.needs_baseline:
+            return f"“{test.title}” cannot use a baseline"
+        if comparison.baseline and not comparison.test and not is_between_people:
+            return "a baseline as covariate needs different people on each side"
+        return ""
 
 
 def _sides(comparison: Comparison, layouts: Sequence[Layout]) -> list[Side]:
@@ -133,15 +154,18 @@ def _sides(comparison: Comparison, layouts: Sequence[Layout]) -> list[Side]:
     groups = tuple(dict.fromkeys(comparison.groups or group_keys(layouts)))
     match comparison.kind:
         case "groups":
+            named = comparison.groups
             sides = [Side(group, score, (group,), conditions) for group in groups]
         case "conditions":
-            found = (key for layout in layouts if layout.group.key in groups for key in layout.conditions)
-            sides = [Side(key, score, groups, (key,)) for key in conditions or dict.fromkeys(found)]
+            named = comparison.conditions
+            met = (key for layout in layouts if layout.group.key in groups for key in layout.conditions)
+            sides = [Side(key, score, groups, (key,)) for key in conditions or dict.fromkeys(met)]
         case "value":
             return [Side(score, score, groups, conditions)]
         case _:
             return [Side(name, name, groups, conditions) for name in dict.fromkeys(comparison.scores)]
-    if comparison.groups if comparison.kind == "groups" else conditions:
+    # A side that the plan names stays even if nobody is on it, so that the check can report it.
+    if named:
         return sides
     return [side for side in sides if any(side.cells(layout) for layout in layouts)]
 

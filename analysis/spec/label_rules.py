@@ -30,26 +30,29 @@ class LabelRule(Frozen, frozen=True):
     def __str__(self) -> str:
         ends = (("at least", self.at_least), ("at most", self.at_most))
         bounds = [f"{words} {end:g}" for words, end in ends if end is not None]
-        bounds += [f"above the mean of {self.above}"] * bool(self.above)
+        if self.above:
+            bounds.append(f"above the mean of {self.above}")
         return f"{RATERS[self.raters]}: {self.question} {' and '.join(bounds)} ({self.fewest_raters}+ raters)"
 
     def holds(self, ratings: Ratings) -> bool | None:
-        """None while there are too few ratings."""
+        """Return whether the ratings meet the rule, or None while there are too few."""
         if any(len(ratings.get(name, ())) < max(1, self.fewest_raters) for name in self.questions):
             return None
         floor = round(fmean(ratings[self.above]), PLACES) if self.above else None
         values = ratings[self.question]
+        if self.raters == "mean":
+            values = [round(fmean(values), PLACES)]
         fits = [
             (self.at_least is None or value >= self.at_least)
             and (self.at_most is None or value <= self.at_most)
             and (floor is None or value > floor)
-            for value in ([round(fmean(values), PLACES)] if self.raters == "mean" else values)
+            for value in values
         ]
         return 2 * sum(fits) > len(fits) if self.raters == "most" else all(fits)
 
 
 def verdict(label: str, ratings: Ratings, rules: Sequence[LabelRule]) -> bool | None:
-    """None for a label with no rule or too few raters."""
+    """Return whether all of a label's rules hold, or None if it has no rule or too few raters."""
     outcomes = [rule.holds(ratings) for rule in rules if rule.label == label]
     return None if not outcomes or None in outcomes else all(outcomes)
 

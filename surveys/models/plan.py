@@ -1,18 +1,43 @@
 """The working analysis plan. It names the draft's parts by key, so editing the draft deletes none of it."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import ClassVar
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from analysis.spec import plan
+from analysis.spec.comparison_kinds import COMPARISON_KINDS, TESTS
+from analysis.spec.parts import Kind
+from analysis.spec.plan import CORRECTIONS, ROLES
+from analysis.spec.rule_kinds import RULE_KINDS
+from analysis.spec.score_kinds import SCORE_KINDS
 from surveys.models.fields import LinesField, Ordered, WordsField, key_field
 from surveys.models.study import Study
 
+LONGEST_KIND = 40
 
-def name_field(*args: Any, **options: Any) -> models.CharField:
-    return models.CharField(*args, max_length=64, blank=True, **options)
+
+# Choices that a function gives are not written into migrations, so a new kind needs none.
+def score_choices() -> dict[str, str]:
+    return {name: kind.title for name, kind in SCORE_KINDS.items()}
+
+
+def rule_choices() -> dict[str, str]:
+    return {name: kind.title for name, kind in RULE_KINDS.items()}
+
+
+def comparison_choices() -> dict[str, str]:
+    return {name: kind.title for name, kind in COMPARISON_KINDS.items()}
+
+
+def statistical_test_choices() -> dict[str, str]:
+    return {name: test.title for name, test in TESTS.items()}
+
+
+def name_field(verbose_name: str | None = None, *, help_text: str = "") -> models.CharField:
+    """Return a field for the key of a question, score or other part of the study."""
+    return models.CharField(verbose_name, max_length=64, blank=True, help_text=help_text)
 
 
 def split_field() -> models.CharField:
@@ -25,9 +50,7 @@ class PlanPart(Ordered):
     key = key_field("A short name, such as trust_drop.")
     label = models.CharField(max_length=200, blank=True, help_text="How the report names it.")
 
-    # By kind: the fields that it reads, and those of them that may not be empty.
-    FIELDS_BY_KIND: dict[str, tuple[str, ...]] = {}
-    REQUIRED_BY_KIND: dict[str, tuple[str, ...]] = {}
+    KINDS: ClassVar[Mapping[str, Kind]] = {}
 
     class Meta(Ordered.Meta):
         abstract = True
@@ -37,25 +60,21 @@ class PlanPart(Ordered):
         return self.key
 
     def clean(self) -> None:
-        kind = getattr(self, "kind", "")
-        if kind not in self.FIELDS_BY_KIND:
+        kind = self.KINDS.get(getattr(self, "kind", ""))
+        if kind is None:
             return
-        required = self.REQUIRED_BY_KIND.get(kind, ())
-        errors = {name: "This kind needs it." for name in required if not getattr(self, name)}
-        for name in self.unused_fields(kind):
-            if getattr(self, name) != self._meta.get_field(name).get_default():  # type: ignore[union-attr]
-                errors[name] = "This kind does not use it."
+        errors = {name: "This kind needs it." for name in kind.required if not getattr(self, name)}
+        unused = {name for other in self.KINDS.values() for name in other.fields} - set(kind.fields)
+        for field in self._meta.concrete_fields:
+            if field.name in unused and getattr(self, field.name) != field.get_default():
+                errors[field.name] = "This kind does not use it."
         if errors:
             raise ValidationError(errors)
-
-    @classmethod
-    def unused_fields(cls, kind: str) -> set[str]:
-        return set().union(*cls.FIELDS_BY_KIND.values()) - set(cls.FIELDS_BY_KIND.get(kind, ()))
 
 
 class Score(PlanPart):
     study = models.ForeignKey(Study, models.CASCADE, related_name="scores")
-    kind = models.CharField(max_length=20, choices=plan.SCORE_KINDS, default="answer")
+    kind = models.CharField(max_length=LONGEST_KIND, choices=score_choices, default="answer")
     question = name_field("of", help_text="A question, a measure or another score.")
     questions = WordsField(
         help_text="For percent correct, empty means every question with an answer key. "
@@ -71,20 +90,12 @@ class Score(PlanPart):
     having = LinesField("only items with", help_text="By their label or an attribute. Empty: all items.")
     split_by = split_field()
 
-    FIELDS_BY_KIND = plan.SCORE_FIELDS
-    REQUIRED_BY_KIND = {
-        **dict.fromkeys(("answer", "mean", "total", *plan.DETECTION_KINDS), ("question",)),
-        **dict.fromkeys(("change", "drop", "recovery"), ("question", "item")),
-        "scale": ("questions",),
-        "sum": ("add",),
-        **plan.COUNTS,
-        "agreement": ("question", "questions"),
-    }
+    KINDS = SCORE_KINDS
 
 
 class ExclusionRule(PlanPart):
     study = models.ForeignKey(Study, models.CASCADE, related_name="exclusion_rules")
-    kind = models.CharField(max_length=20, choices=plan.RULE_KINDS, default="unfinished")
+    kind = models.CharField(max_length=LONGEST_KIND, choices=rule_choices, default="unfinished")
     questions = WordsField(
         help_text="Empty: every check or, when looking for one answer to everything, every scale."
     )
@@ -107,13 +118,12 @@ class ExclusionRule(PlanPart):
     waived_conditions = WordsField("waived in conditions", help_text="Checks there do not count.")
     waived_groups = WordsField("waived for groups")
 
-    FIELDS_BY_KIND = plan.RULE_FIELDS
-    REQUIRED_BY_KIND = {"too_fast": ("seconds",)}
+    KINDS = RULE_KINDS
 
 
 class Comparison(PlanPart):
     study = models.ForeignKey(Study, models.CASCADE, related_name="comparisons")
-    kind = models.CharField(max_length=20, choices=plan.COMPARISON_KINDS, default="groups")
+    kind = models.CharField(max_length=LONGEST_KIND, choices=comparison_choices, default="groups")
     score = name_field(help_text="A score, or a question (averaged over its items).")
     scores = WordsField(help_text="Differences are the first minus the second.")
     groups = WordsField(help_text="Empty: all groups. Differences are the first minus the second.")
@@ -121,7 +131,10 @@ class Comparison(PlanPart):
     baseline = name_field(help_text="A score from before the treatment, used as a covariate.")
     value = models.FloatField(default=0, blank=True, help_text="Such as 50 for chance in percent correct.")
     test = models.CharField(
-        max_length=20, choices=plan.TESTS, blank=True, help_text="Empty: the one that suits the design."
+        max_length=LONGEST_KIND,
+        choices=statistical_test_choices,
+        blank=True,
+        help_text="Empty: the one that suits the design.",
     )
     bound = models.FloatField(
         "equivalence bound",
@@ -132,28 +145,25 @@ class Comparison(PlanPart):
     pairs_only = models.BooleanField(
         default=False, help_text="With three or more, test each pair and skip the overall test."
     )
-    role = models.CharField(max_length=20, choices=plan.ROLES, default="primary")
+    role = models.CharField(max_length=20, choices=ROLES, default="primary")
     family = models.CharField(
         max_length=60,
         blank=True,
         help_text="Comparisons of one family are corrected together. Empty: those with the same role.",
     )
-    correction = models.CharField(max_length=20, choices=plan.CORRECTIONS, default="holm")
+    correction = models.CharField(max_length=20, choices=CORRECTIONS, default="holm")
     alpha = models.FloatField(
         default=0.05,
         validators=[MinValueValidator(0.0001), MaxValueValidator(0.25)],
         help_text="The significance level. It also sets the intervals.",
     )
 
-    FIELDS_BY_KIND = plan.COMPARISON_FIELDS
-    REQUIRED_BY_KIND = {
-        **dict.fromkeys(("groups", "conditions", "value"), ("score",)),
-        **dict.fromkeys(("scores", "correlation"), ("scores",)),
-    }
+    KINDS = COMPARISON_KINDS
 
     def clean(self) -> None:
         super().clean()
-        if (self.test == "equivalence") != (self.bound is not None):
+        needs_bound = self.test in TESTS and TESTS[self.test].needs_bound
+        if needs_bound != (self.bound is not None):
             raise ValidationError(
                 {"bound": "The equivalence test needs a bound, and no other test takes one."}
             )

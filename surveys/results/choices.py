@@ -7,7 +7,8 @@ from django.utils.text import Truncator
 from analysis.spec.describing import plain
 from analysis.spec.design import option_column
 from analysis.spec.layout import MOST_LEVELS, Layout, attribute_values, group_keys
-from analysis.spec.plan import FLAGS, Plan
+from analysis.spec.plan import Plan
+from analysis.spec.rule_kinds import FLAGS
 
 Entries = list[tuple[str, str]]
 
@@ -21,7 +22,7 @@ def _keys(keys: Sequence[str]) -> dict[str, Entries]:
 
 
 def choices_in(plan: Plan, layouts: Sequence[Layout], own_score: str = "") -> dict[str, dict[str, Entries]]:
-    """By what is named: headed lists of (key, label)."""
+    """Return what each sort of field may pick, such as "items", as lists of (key, label) under headings."""
     questions = {question.key: question for layout in layouts for _, question in layout.asked}.values()
     numeric = [q for q in questions if q.is_one_number]
     scores = {"Scores": [_entry(score.key, score.label) for score in plan.scores if score.key != own_score]}

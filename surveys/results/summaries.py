@@ -6,7 +6,7 @@ from surveys.results.datasets import load_dataset
 
 
 def excluded_counts(study: Study, simulated: bool = False, holding_places: bool = False) -> dict[str, int]:
-    """For each group of the current cohort, the finishers whom the plan excludes."""
+    """Return, for each group of the current cohort, how many finishers the plan excludes."""
     data = load_dataset(study, simulated)
     excluded = data.scorer.finished & ~data.exclusions.analyzed
     if holding_places:
@@ -16,7 +16,7 @@ def excluded_counts(study: Study, simulated: bool = False, holding_places: bool 
 
 
 def curves_svg(study: Study, simulated: bool = False) -> str:
-    """Empty where there is nothing to plot. It has inline styles, so show it as an image."""
+    """Return the curves, or nothing if there are none. The SVG has inline styles, so show it as an image."""
     from analysis.report import Report
 
     figure = Report(load_dataset(study, simulated)).curves_figure

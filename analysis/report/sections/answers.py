@@ -11,6 +11,7 @@ from analysis.results.descriptives import Asked
 from analysis.spec.design import Level
 from analysis.statistics import summarize
 
+# Returns a row's cells, given its item and arm.
 Cells = Callable[[str, str], list[str]]
 MOST_BARS = 30
 MOST_OPTIONS_IN_A_FIGURE = 12
@@ -68,22 +69,32 @@ def _bars(asked: Asked, caption: str) -> Figure:
         counts, labels = asked.marks, ["Right", "Wrong"]
     rows, note = [(item, arm, found) for (item, arm), found in counts.items() if any(found)], ""
     if len(rows) > MOST_BARS:
-        arms = dict.fromkeys(arm for _, arm, _ in rows)
-        rows = [("", arm, np.sum([r[2] for r in rows if r[1] == arm], axis=0).tolist()) for arm in arms]
+        by_arm: dict[str, list[list[int]]] = {}
+        for _, arm, found in rows:
+            by_arm.setdefault(arm, []).append(found)
+        rows = [("", arm, np.sum(each, axis=0).tolist()) for arm, each in by_arm.items()]
         note = "Pooled over items, so n is the number of answers."
     return Figure(f"answers-{asked.key}", caption, plot("shares", rows, labels, ordered), note)
 
 
 def _table(asked: Asked, caption: str, columns: list[str], cells: Cells, note: str = "") -> ReportTable:
-    """A row for each item and arm. A table about items is long, so it starts folded."""
+    """Return a table with a row for each item and arm. One about items is long, so it starts folded."""
     words = ["Item", _arm_heading(asked)] if asked.about_items else [_arm_heading(asked)]
     rows = []
     for (item, arm), answers in asked.answers.items():
-        if any(map(len, answers)) or not asked.about_items:
-            right = [_share(asked.marks[item, arm][0], sum(asked.marks[item, arm]))] if asked.has_key else []
-            rows.append([*[item, arm][-len(words) :], *cells(item, arm), *right])
-    caption += ", by item" * asked.about_items
-    columns = [*words, *columns, *["Right"] * asked.has_key]
+        if asked.about_items and not any(map(len, answers)):
+            continue
+        row = [item, arm] if asked.about_items else [arm]
+        row += cells(item, arm)
+        if asked.has_key:
+            right, wrong = asked.marks[item, arm]
+            row.append(_share(right, right + wrong))
+        rows.append(row)
+    if asked.about_items:
+        caption += ", by item"
+    columns = [*words, *columns]
+    if asked.has_key:
+        columns.append("Right")
     return ReportTable(f"answers-{asked.key}", caption, columns, rows, note, len(words), asked.about_items)
 
 
@@ -96,12 +107,10 @@ def _options_table(asked: Asked, caption: str) -> ReportTable:
     )
     if not asked.about_items and len(asked.arms) > 1 and not any(arm.conditions for arm in asked.arms):
         each, sizes = zip(*(asked.counts("", arm.name) for arm in asked.arms), strict=True)
-        right, wrong = np.sum(list(asked.marks.values()), axis=0)
-        total = [
-            "All",
-            *shares(np.sum(each, axis=0), sum(sizes)),
-            *[_share(right, right + wrong)] * asked.has_key,
-        ]
+        total = ["All", *shares(np.sum(each, axis=0), sum(sizes))]
+        if asked.has_key:
+            right, wrong = np.sum(list(asked.marks.values()), axis=0)
+            total.append(_share(right, right + wrong))
         table.rows, table.totals = [*table.rows, total], [len(table.rows)]
     return table
 

@@ -7,14 +7,16 @@ import msgspec
 import numpy as np
 
 from analysis.data.dataset import Dataset
-from analysis.data.strata import Floats, precision_recall_f1
+from analysis.data.score_values import precision_recall_f1, right_found_expected
 from analysis.errors import InputError
 from analysis.report import apa
 from analysis.report.blocks import ReportPart, ReportTable, Section
 from analysis.results.descriptives import analyzed_in, arms_of
-from analysis.spec.layout import EVERYTHING
-from analysis.spec.plan import Score
+from analysis.spec.askings import EVERYTHING
+from analysis.spec.parts import Score
+from analysis.spec.score_kinds import Extra, has_extra
 from analysis.statistics import summarize
+from analysis.statistics.samples import Floats
 
 RATES = ("Precision", "Recall", "F1")
 MOST_PEOPLE = 2000
@@ -23,7 +25,9 @@ PAIRS = msgspec.json.Decoder(list[tuple[str, str]])
 
 def detection_section(data: Dataset) -> Section:
     scores = [
-        score for score in data.plan.scores if score.kind == "f1" and arms_of(score.key, data.scorer.layouts)
+        score
+        for score in data.plan.scores
+        if has_extra(score, Extra.PRECISION_AND_RECALL) and arms_of(score.key, data.scorer.layouts)
     ]
     blocks: list[ReportPart] = [_overall(data, scores), _by_participant(data, scores)] if scores else []
     return Section("detection", "Precision and recall", [*blocks, *_confusions(data)])
@@ -34,7 +38,7 @@ def _counts(data: Dataset, score: Score, conditions: Sequence[str] = ()) -> Floa
     scope = EVERYTHING.narrowed((), conditions).inside(score)
     counts = np.full((3, data.scorer.size), np.nan)
     for stratum in data.scorer.strata:
-        counts[:, stratum.rows] = stratum.totals(score, scope)
+        counts[:, stratum.rows] = right_found_expected(stratum, score, scope)
     return counts
 
 

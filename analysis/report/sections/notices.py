@@ -10,6 +10,7 @@ from analysis.data.dataset import Dataset
 from analysis.report.blocks import Notice
 from analysis.results.flow import attrition, interim_reason
 from analysis.spec.checks import check_plan
+from analysis.spec.rule_kinds import RULE_KINDS
 from analysis.wording import counted, listed
 
 SIMULATED = "Simulated data"
@@ -33,7 +34,7 @@ def notices(data: Dataset, flow: pd.DataFrame, departs: bool) -> Iterator[Notice
             f"Options moved, so answers to these have the codes of version {data.newest_taken}: {names}."
         )
         yield Notice("Answers recoded", message)
-    if unordered := sum(int(stratum.unordered.sum()) for stratum in data.scorer.strata):
+    if unordered := sum(int(stratum.order_unknown.sum()) for stratum in data.scorer.strata):
         whom = counted(unordered, "imported participant")
         message = (
             f"Items are shuffled, and their order is unknown for {whom}. "
@@ -47,6 +48,6 @@ def notices(data: Dataset, flow: pd.DataFrame, departs: bool) -> Iterator[Notice
     if unequal := [name.lower() for name, loss in attrition(flow).items() if loss.unequal]:
         yield Notice("Unequal losses", f"The groups differ in {listed(unequal)}.")
     untimed = np.count_nonzero(data.exclusions.analyzed & np.isnan(data.scorer.record("seconds")))
-    if untimed and any(rule.kind == "too_fast" for rule in data.plan.rules):
+    if untimed and any(RULE_KINDS[rule.kind].needs_duration for rule in data.plan.rules):
         whom = counted(int(untimed), "analyzed participant")
         yield Notice("No times", f"The speed rule cannot judge {whom}, whose duration is unknown.")

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from analysis.data.dataset import Dataset
+from analysis.data.exclusions import judges_finishers
 from analysis.report import apa
 from analysis.report.blocks import Prose, ReportPart, ReportTable, Section
 from analysis.results.flow import NOT_FINISHED, attrition
@@ -23,7 +24,7 @@ def participants_section(data: Dataset, counts: pd.DataFrame) -> Section:
 
 
 def _flow(data: Dataset, counts: pd.DataFrame) -> ReportTable:
-    reasons = {f"excluded_{rule.key}": rule.title for rule in data.plan.rules if rule.kind != "unfinished"}
+    reasons = {f"excluded_{rule.key}": rule.title for rule in data.plan.rules if judges_finishers(rule)}
     planned = {f"excluded_{rule.key}" for rule in data.plan.exclusion_rules}
     totals = {"assigned": "Assigned", "finished": "Finished", "analyzed": "Analyzed"}
     steps = {

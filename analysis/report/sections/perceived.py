@@ -5,14 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from analysis.data.dataset import Dataset
+from analysis.data.score_values import ranked_and_measured
 from analysis.report import apa
 from analysis.report.blocks import ReportTable, Section
 from analysis.spec.describing import plain
-from analysis.spec.plan import Score
+from analysis.spec.parts import Score
+from analysis.spec.score_kinds import Extra, has_extra
 
 
 def perceived_section(data: Dataset) -> Section:
-    scores = [score for score in data.plan.scores if score.kind == "agreement"]
+    scores = [score for score in data.plan.scores if has_extra(score, Extra.RANKING_BESIDE_SCORES)]
     return Section(
         "perceived",
         "Perceived beside measured",
@@ -26,7 +28,7 @@ def _tables(data: Dataset, score: Score) -> Iterator[ReportTable]:
     if not question:
         return
     # Two layers, of ranks and of measured scores, with a row for each option and a column for each person.
-    both = np.concatenate([stratum.ranked_and_measured(score) for stratum in strata], axis=2)
+    both = np.concatenate([ranked_and_measured(stratum, score) for stratum in strata], axis=2)
     analyzed = data.exclusions.analyzed[np.concatenate([stratum.rows for stratum in strata])]
     ranks, measured = both[:, :, analyzed & ~np.isnan(both).any(axis=(0, 1))]
     if not ranks.size:

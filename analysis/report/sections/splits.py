@@ -8,7 +8,8 @@ import pandas as pd
 from analysis.report import apa
 from analysis.report.blocks import Figure, ReportPart, ReportTable, Section, plot
 from analysis.report.sections.summaries import SUMMARY_COLUMNS, summary_cells
-from analysis.spec.plan import Plan, Score
+from analysis.spec.parts import Score
+from analysis.spec.plan import Plan
 
 POOLED = "Means of all answers, with 95% confidence intervals that allow for several answers from one person."
 

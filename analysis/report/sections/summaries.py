@@ -10,8 +10,10 @@ from analysis.report import apa
 from analysis.report.blocks import Figure, ReportTable, Section, plot
 from analysis.report.sections.within import within_figures
 from analysis.results.curves import by_position, curves_of
-from analysis.results.descriptives import reliability, sample, score_arms
+from analysis.results.descriptives import reliability, score_arms, values_in
+from analysis.spec.comparison_kinds import TESTS, Pairing, Values
 from analysis.spec.describing import describe
+from analysis.spec.score_kinds import Extra, has_extra
 from analysis.statistics import Summary
 
 SUMMARY_COLUMNS = ["n", "M", "SD", "95% CI", "Mdn"]
@@ -58,8 +60,8 @@ def scores_section(data: Dataset, summaries: pd.DataFrame) -> Section:
     rows = []
     for score in data.plan.scores:
         title = f"{score.title}\n{describe(score, data.scorer.layouts)}"
-        alpha = reliability(data, score) if score.kind == "scale" else None
-        if alpha is not None:
+        if has_extra(score, Extra.RELIABILITY):
+            alpha = reliability(data, score)
             consistency = "not estimable" if np.isnan(alpha) else f"= {apa.fraction(alpha)}"
             title += f"\nCronbach's α {consistency}"
         for index, row in enumerate(summaries[summaries["score"] == score.key].itertuples()):
@@ -77,11 +79,16 @@ def scores_section(data: Dataset, summaries: pd.DataFrame) -> Section:
 
 def _distributions(data: Dataset) -> Iterator[Figure]:
     """Yield a histogram of each score tested by ranks, since a table of means hides what those compare."""
-    ranked = {each.score for each in data.plan.comparisons if each.test in ("kruskal_wallis", "mann_whitney")}
+    rank_tests = [
+        name
+        for name, test in TESTS.items()
+        if test.values == Values.RANKS and test.pairing == Pairing.INDEPENDENT
+    ]
+    ranked = {comparison.score for comparison in data.plan.comparisons if comparison.test in rank_tests}
     for score in data.plan.scores:
         if score.key not in ranked:
             continue
-        samples = {arm.name: sample(data, arm) for arm in score_arms(data, score)}
+        samples = {arm.name: values_in(data, arm) for arm in score_arms(data, score)}
         if any(map(len, samples.values())):
             draw = plot("histograms", samples, score.title)
             yield Figure(f"scores-{score.key}", score.title, draw, "How many participants have each value.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.data.dataset import Dataset
 from analysis.report.blocks import Figure, plot
-from analysis.spec.plan import Comparison, Score
+from analysis.spec.parts import Comparison, Score
 from analysis.statistics import summarize
 
 NOTE = (

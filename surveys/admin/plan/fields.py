@@ -1,7 +1,6 @@
 """Form fields that pick the draft's parts by key."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
@@ -35,9 +34,9 @@ class InOrder(forms.SelectMultiple):
         attrs: dict[str, object] | None = None,
         renderer: BaseRenderer | None = None,
     ) -> SafeString:
-        choices: list[Any] = list(self.choices)
+        choices = list(self.choices)
         picked = list(value or [])
-        offered = sum(1 if isinstance(entry, str) else len(entry) for _, entry in choices)
+        offered = sum(len(options) for _, options, _ in self.optgroups(name, []))
         places = offered
         if offered > FEW_CHOICES:
             places = min(offered, max(FEWEST_PLACES, len(picked) + SPARE_PLACES))

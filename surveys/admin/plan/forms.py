@@ -1,14 +1,16 @@
 """The forms for scores, exclusion rules, comparisons and curves."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import admin
 
-from analysis.spec.choosing import TESTS_BY_KIND
-from analysis.spec.plan import COMPARISON_FIELDS, RULE_FIELDS, SCORE_FIELDS, TESTS
+from analysis.spec.comparison_kinds import TESTS, suitable_tests
 from surveys.admin.parts import PartForm, StudyPartAdmin, show_when
 from surveys.admin.plan.fields import picker
 from surveys.admin.plan.plans import draft_layouts
 from surveys.models import Comparison, Curve, ExclusionRule, Score
+from surveys.models.plan import statistical_test_choices
 from surveys.results.choices import choices_in
 from surveys.versions.plans import working_plan
 from workspace.forms import field_of
@@ -30,7 +32,12 @@ PICKERS = {
 
 
 class PlanForm(PartForm):
+    # The fields whose entries are picked in an order that matters.
     in_order: tuple[str, ...] = ()
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        self.fields_by_kind = {name: kind.fields for name, kind in self._meta.model.KINDS.items()}
+        super().__init__(*args, **options)
 
     def set_up(self) -> None:
         plan = working_plan(self.study)
@@ -44,35 +51,33 @@ class PlanForm(PartForm):
 
 
 class ScoreForm(PlanForm):
-    fields_by_kind = SCORE_FIELDS
     in_order = ("add", "subtract")
 
 
-class RuleForm(PlanForm):
-    fields_by_kind = RULE_FIELDS
+def _tests_with_bound() -> list[str]:
+    return [name for name, test in TESTS.items() if test.needs_bound]
 
 
 class ComparisonForm(PlanForm):
-    fields_by_kind = COMPARISON_FIELDS
     in_order = ("scores", "groups", "conditions")
 
     def set_up(self) -> None:
         super().set_up()
-        show_when(self.fields["bound"], "test", ["equivalence"])
+        show_when(self.fields["bound"], "test", _tests_with_bound())
         field_of(self, "test", forms.ChoiceField).choices = [
             ("", "The one that suits the design"),
-            *TESTS.items(),
+            *statistical_test_choices().items(),
         ]
 
     def clean(self) -> dict[str, object]:
         cleaned = super().clean()
-        if cleaned.get("test") != "equivalence":
+        if cleaned.get("test") not in _tests_with_bound():
             self.reset("bound")
         if cleaned.get("value") is None:
             self.reset("value")
-        suitable = TESTS_BY_KIND.get(cleaned.get("kind", ""), ())
+        suitable = {test.name: test.title for test in suitable_tests(cleaned.get("kind", ""))}
         if suitable and cleaned.get("test") not in ("", None, *suitable):
-            self.add_error("test", f"This kind takes: {'; '.join(TESTS[test] for test in suitable)}.")
+            self.add_error("test", f"This kind takes: {'; '.join(suitable.values())}.")
         return cleaned
 
 
@@ -87,11 +92,6 @@ class ScoreAdmin(PlanPartAdmin):
     form = ScoreForm
 
 
-@admin.register(ExclusionRule)
-class ExclusionRuleAdmin(PlanPartAdmin):
-    form = RuleForm
-
-
 @admin.register(Comparison)
 class ComparisonAdmin(PlanPartAdmin):
     form = ComparisonForm
@@ -102,4 +102,4 @@ class ComparisonAdmin(PlanPartAdmin):
     ]
 
 
-admin.site.register(Curve, PlanPartAdmin)
+admin.site.register([ExclusionRule, Curve], PlanPartAdmin)

@@ -1,7 +1,6 @@
 """A study's Rehearse tab: expectations, power, and simulated participants."""
 
 import threading
-from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
@@ -15,6 +14,7 @@ from surveys.admin.parts import PartForm, StudyPartAdmin
 from surveys.draft.drafts import whole_draft
 from surveys.models import Expectation, Participant, Study
 from surveys.versions.freezing import freeze
+from workspace.forms import field_of
 from workspace.frame import render
 
 # Participants share the server with these pages.
@@ -58,7 +58,7 @@ def rehearse_page(request: HttpRequest, study: Study) -> HttpResponse:
         outcome = {"problem": str(error)}
     return render(
         request,
-        "admin/study/rehearse.html",
+        "admin/study/plan/rehearse.html",
         form=form,
         simulation_form=SimulationForm(),
         expectations=study.expectations.all(),
@@ -68,7 +68,7 @@ def rehearse_page(request: HttpRequest, study: Study) -> HttpResponse:
     )
 
 
-def _outcome(study: Study, target: int, sizes: str) -> dict[str, Any]:
+def _outcome(study: Study, target: int, sizes: str) -> dict[str, object]:
     from analysis.rehearsal import summary
     from analysis.rehearsal.files import figure_address
     from analysis.rehearsal.generator import Generator
@@ -122,10 +122,12 @@ class ExpectationForm(PartForm):
     group = forms.ChoiceField(required=False)
     condition = forms.ChoiceField(required=False)
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
+    def set_up(self) -> None:
         design, _ = freeze(whole_draft(self.study))
-        numeric = [(q, name) for name, (_, q, c) in all_columns([design]).items() if c.level != Level.TEXT]
+        columns = all_columns([design])
+        numeric = [
+            (question, name) for name, (_, question, column) in columns.items() if column.level != Level.TEXT
+        ]
         scores = self.study.scores.values_list("key", flat=True)
         questions = [question.key for question, name in numeric if name == question.name]
         self._offer("score", "", [*scores, *questions, *(name for _, name in numeric)])
@@ -135,8 +137,11 @@ class ExpectationForm(PartForm):
     def _offer(self, name: str, empty: str, keys: list[str]) -> None:
         # The stored name stays on offer even if its part has been renamed since.
         known = dict.fromkeys([*keys, getattr(self.instance, name, "")])
-        if field := self.fields.get(name):
-            field.choices = [("", empty), *((key, key) for key in known if key)]  # type: ignore[attr-defined]
+        if name in self.fields:
+            field_of(self, name, forms.ChoiceField).choices = [
+                ("", empty),
+                *((key, key) for key in known if key),
+            ]
 
 
 @admin.register(Expectation)

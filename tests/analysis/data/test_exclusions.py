@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.data.exclusions import exclude
-from analysis.spec.plan import Rule
+from analysis.spec.parts import Rule
 from surveys.models import Question
 from surveys.participant.withdrawal import withdraw
 from surveys.results.summaries import excluded_counts

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from analysis.data.exclusions import exclude
 from analysis.data.scores import Scorer
 from analysis.spec.design import Column, Design, Group, Level, Page, Question, Run
-from analysis.spec.plan import Plan, Rule, Score
+from analysis.spec.parts import Rule, Score
+from analysis.spec.plan import Plan
 from surveys.models import Question as DraftQuestion
 from surveys.review.publishing import publish
 from tests.analysis.helpers import CHECK, SCALE, answer, block, report_of, study_of

@@ -5,8 +5,6 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.weightstats import ttost_paired
 
 from analysis import statistics as st
-from analysis.results.comparisons import RUNNERS
-from analysis.spec.plan import TESTS
 from tests.analysis.helpers import (
     CHECK,
     SCALE,
@@ -25,10 +23,6 @@ LATIN_COLUMNS = "a1_trust a2_trust a3_trust b1_trust b2_trust b3_trust"
 
 def compare(*settings, **shared):
     return [{"key": f"c{n}", **shared, **each} for n, each in enumerate(settings)]
-
-
-def test_every_test_that_a_plan_can_name_has_a_runner():
-    assert RUNNERS.keys() == TESTS.keys()
 
 
 def test_a_latin_square_is_tested_on_one_value_per_participant_and_condition():

@@ -1,0 +1,70 @@
+"""Whom each kind of exclusion rule applies to. Its record in `analysis.spec.rule_kinds` names its function.
+
+Each returns, for every participant, whether they meet the rule. Waived groups are taken out afterwards.
+"""
+
+import numpy as np
+
+from analysis.data.exclusions import ENDINGS
+from analysis.data.scores import Scorer
+from analysis.data.strata import Stratum
+from analysis.spec.design import Level
+from analysis.spec.parts import Rule
+from analysis.spec.rule_kinds import FEWEST_FOR_STRAIGHT_LINING, FLAGS, checks_of, ratings_of
+from analysis.statistics.samples import Floats, Mask
+
+
+def unfinished(rule: Rule, scorer: Scorer) -> Mask:
+    ended_early = np.isin(scorer.status, [ending.key for ending in ENDINGS])
+    left = ~scorer.finished & ~ended_early
+    if rule.keep_from_percent is None:
+        return left
+    kept = scorer.gather(_percent_answered) >= rule.keep_from_percent
+    return left & ~kept
+
+
+def _percent_answered(stratum: Stratum) -> Floats:
+    questions = [
+        question
+        for _, question in stratum.layout.asked
+        if question.level != Level.TEXT and question.source in ("", "task")
+    ]
+    answers = stratum.stack([stratum.column(question.columns[0].name) for question in questions])
+    shown = stratum.stack([stratum.shown(question) for question in questions])
+    return 100 * np.count_nonzero(~np.isnan(answers), axis=0) / np.maximum(shown.sum(axis=0), 1)
+
+
+def straight_lining(rule: Rule, scorer: Scorer) -> Mask:
+    def gave_one_value(stratum: Stratum) -> Mask:
+        answers = stratum.stack([stratum.column(cell.column) for cell in ratings_of(rule, stratum.layout)])
+        enough = np.count_nonzero(~np.isnan(answers), axis=0) >= FEWEST_FOR_STRAIGHT_LINING
+        highest, lowest = np.fmax.reduce(answers, initial=-np.inf), np.fmin.reduce(answers, initial=np.inf)
+        return enough & (highest == lowest)
+
+    return scorer.where(gave_one_value)
+
+
+def failed_checks(rule: Rule, scorer: Scorer) -> Mask:
+    def failures(stratum: Stratum) -> Floats:
+        checks = checks_of(rule, stratum.layout)
+        return stratum.stack([stratum.strict_marks(question) == 0 for _, question in checks]).sum(axis=0)
+
+    return scorer.gather(failures) > rule.tolerance
+
+
+def too_fast(rule: Rule, scorer: Scorer) -> Mask:
+    return scorer.record("seconds") < (rule.seconds or 0)
+
+
+def returned(rule: Rule, scorer: Scorer) -> Mask:
+    statuses = scorer.texts("recruiter_status")
+    spellings = [status for status in set(statuses) if status.casefold() == "returned"]
+    return np.isin(statuses, spellings)
+
+
+def flagged(rule: Rule, scorer: Scorer) -> Mask:
+    return np.nansum([scorer.record(flag) for flag in rule.flags or FLAGS], axis=0) > rule.tolerance
+
+
+def excluded_by_hand(rule: Rule, scorer: Scorer) -> Mask:
+    return scorer.texts("exclusion_reason") != ""

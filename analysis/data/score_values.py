@@ -1,0 +1,168 @@
+"""How each kind of score is computed. Its record in `analysis.spec.score_kinds` names its function here.
+
+Each returns a value for every participant of the stratum, with NaN for those who have none.
+"""
+
+import numpy as np
+from scipy.special import ndtri
+
+from analysis.data.strata import Stratum, mean_of_present
+from analysis.spec.askings import EVERYTHING, Cell, Scope
+from analysis.spec.parts import Score
+from analysis.statistics.samples import Floats, Mask
+
+
+def answer(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    return stratum.value(score.question, scope, score.key)
+
+
+def mean(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    return mean_of_present(_by_trial(stratum, score, scope))
+
+
+def total(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    values = _by_trial(stratum, score, scope)
+    return values.sum(axis=0) if len(values) else np.full(len(stratum.rows), np.nan)
+
+
+def _by_trial(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    trials = stratum.layout.trials(score.question, scope, score.key)
+    return stratum.by_trial(score.question, trials, score.key)
+
+
+def percent_correct(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    questions = [question for _, question in stratum.layout.marked(score, scope)]
+    marks = stratum.stack([stratum.marks(question) for question in questions])
+    strict_marks = stratum.stack([stratum.strict_marks(question) for question in questions])
+    # Someone who answered none of them has no score, rather than the worst.
+    return np.where(np.isnan(marks).all(axis=0), np.nan, 100 * mean_of_present(strict_marks))
+
+
+def d_prime(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    hits, false_alarms = _z_of_rates(stratum, score, scope)
+    return hits - false_alarms
+
+
+def criterion(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    hits, false_alarms = _z_of_rates(stratum, score, scope)
+    return -(hits + false_alarms) / 2
+
+
+def _z_of_rates(stratum: Stratum, score: Score, scope: Scope) -> tuple[Floats, Floats]:
+    """Return z of the hit rate, and z of the false-alarm rate."""
+    signal, noise = stratum.layout.signal_and_noise(score, scope)
+    # The false-alarm rate is one minus the share right, so its z has the other sign.
+    return _z_of_share_right(stratum, signal), -_z_of_share_right(stratum, noise)
+
+
+def _z_of_share_right(stratum: Stratum, cells: list[Cell]) -> Floats:
+    marks = stratum.stack([stratum.marks(cell.question) for cell in cells if cell.question])
+    answered = np.count_nonzero(~np.isnan(marks), axis=0)
+    # The log-linear correction, given to everyone, keeps shares of 0 and 1 finite.
+    share = (np.nansum(marks, axis=0) + 0.5) / (answered + 1)
+    return np.where(answered, ndtri(share), np.nan)
+
+
+def precision(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    return precision_recall_f1(*right_found_expected(stratum, score, scope))[0]
+
+
+def recall(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    return precision_recall_f1(*right_found_expected(stratum, score, scope))[1]
+
+
+def f1(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    return precision_recall_f1(*right_found_expected(stratum, score, scope))[2]
+
+
+def right_found_expected(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    """Return a row for each of the three counts, summed over the trials that have them all."""
+    trials = stratum.layout.trials(score.question, scope, score.key)
+    names = (score.question, score.found or score.question, score.expected or score.question)
+    counts = np.array([stratum.by_trial(name, trials, score.key) for name in names])
+    complete = ~np.isnan(counts).any(axis=0)
+    totals = np.where(complete, counts, 0).sum(axis=1)
+    return np.where(complete.any(axis=0), totals, np.nan)
+
+
+def precision_recall_f1(right: Floats, found: Floats, expected: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return the three rates, with NaN where there is nothing to divide by."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rates = np.array([right / found, right / expected, 2 * right / (found + expected)])
+    rates = np.where(np.isfinite(rates), rates, np.nan)
+    return rates[0], rates[1], rates[2]
+
+
+def scale_mean(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    return mean_of_present(scale_parts(stratum, score, scope))
+
+
+def scale_parts(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    """Return a row for each question or, in a scale of one question, for each time that it was asked."""
+    parts = []
+    for name in score.questions:
+        if name != score.key and name in stratum.layout.scores:
+            rows = [stratum.value(name, scope)]
+        else:
+            rows = [_mirrored_if_reversed(stratum, cell) for cell in stratum.layout.answers(name, scope)]
+        parts.append(stratum.stack(rows))
+    if len(parts) == 1:
+        return parts[0]
+    return stratum.stack([mean_of_present(part) for part in parts])
+
+
+def _mirrored_if_reversed(stratum: Stratum, cell: Cell) -> Floats:
+    answers, question = stratum.column(cell.column), cell.question
+    if question is None or not question.reverse_coded:
+        return answers
+    codes = [option.code for option in question.options]
+    ends = (min(codes), max(codes)) if codes else (question.minimum, question.maximum)
+    return np.array(ends, dtype=float).sum() - answers
+
+
+def signed_sum(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    added = stratum.stack([stratum.value(name, scope, score.key) for name in score.add])
+    subtracted = stratum.stack([stratum.value(name, scope, score.key) for name in score.subtract])
+    return added.sum(axis=0) - subtracted.sum(axis=0)
+
+
+def agreement(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    ranks, measured = ranked_and_measured(stratum, score, scope)
+    one, other = np.triu_indices(len(ranks), 1)
+    # For each pair of options: 1 if the one ranked better also measured higher, -1 if lower, 0 for a tie.
+    agrees = np.sign((ranks[other] - ranks[one]) * (measured[one] - measured[other]))
+    return 50 + 50 * agrees.sum(axis=0) / (len(agrees) or np.nan)
+
+
+def ranked_and_measured(stratum: Stratum, score: Score, scope: Scope = EVERYTHING) -> tuple[Floats, Floats]:
+    """Return the ranks given and the scores that go with them, each with a row for every option."""
+    ranking = stratum.layout.ranking(score)
+    columns = ranking.columns if ranking else []
+    ranks = [stratum.column(column.name) for column in columns]
+    measured = [stratum.value(name, scope, score.key) for name in score.questions[: len(columns)]]
+    return stratum.stack(ranks), stratum.stack(measured)
+
+
+def change(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    steps, at_item = _steps(stratum, score, scope)
+    return mean_of_present(np.where(at_item[1:], steps, np.nan))
+
+
+def drop(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    steps, at_item = _steps(stratum, score, scope)
+    return mean_of_present(np.where(at_item[1:], -steps, np.nan))
+
+
+def recovery(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    steps, at_item = _steps(stratum, score, scope)
+    return mean_of_present(np.where(at_item[:-1], steps, np.nan))
+
+
+def _steps(stratum: Stratum, score: Score, scope: Scope) -> tuple[Floats, Mask]:
+    """Return how the value moved from each position seen to the next, and where the score's item came."""
+    layout = stratum.layout
+    trials = layout.trials(score.question, EVERYTHING, score.key)
+    own = {(cell.item, cell.condition) for cell in layout.cells(score.question, scope, score.key)}
+    is_own = np.array([(trial.item, trial.condition) in own for trial in trials], dtype=bool)
+    steps = np.diff(stratum.as_seen(score.question, trials, score.key), axis=0)
+    return steps, is_own[stratum.order(trials)]

@@ -1,0 +1,30 @@
+"""Tables of how often each value occurs in each sample, and their tests."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis import statistics as st
+from analysis.statistics.counts import chi_square_of_each
+from analysis.statistics.samples import Floats, Integers
+
+
+def count_table(samples: Sequence[Floats]) -> tuple[Floats, Integers]:
+    """Return the values that occur, and a row for each sample with how often it has each."""
+    present = [np.round(sample[~np.isnan(sample)], 9) for sample in samples]
+    categories = np.unique(np.concatenate(present))
+    counts = [np.bincount(np.searchsorted(categories, each), minlength=len(categories)) for each in present]
+    return categories, np.array(counts)
+
+
+def compare_tables(tables: Sequence[Integers], test: str = "", alpha: float = 0.05) -> list[st.Result]:
+    """Test each table. With no test named, use chi-square, or Fisher's if an expected count is too small."""
+    if test == "fisher":
+        return [st.fisher(table, alpha=alpha) for table in tables]
+    results = chi_square_of_each(tables, alpha)
+    if test:
+        return results
+    return [
+        st.fisher(table, alpha=alpha) if result.note else result
+        for table, result in zip(tables, results, strict=True)
+    ]

@@ -1,0 +1,107 @@
+"""How each statistical test is run. Its record in `analysis.spec.comparison_kinds` names its function."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from analysis import statistics as st
+from analysis.data.strata import Rows
+from analysis.results.comparisons import Case, Sides
+from analysis.results.counts import compare_tables, count_table
+from analysis.statistics.anova import ancova_batch, anova_batch, repeated_anova_batch, welch_anova_batch
+from analysis.statistics.association import correlation_batch
+from analysis.statistics.batch import BatchResults, batch_of
+from analysis.statistics.means import (
+    equivalence_batch,
+    one_sample_t_batch,
+    paired_t_batch,
+    student_t_batch,
+    welch_t_batch,
+)
+from analysis.statistics.paired_counts import cochran_q_batch, mcnemar_batch
+from analysis.statistics.rank_groups import dunn_batches, friedman_batch, kruskal_wallis_batch
+from analysis.statistics.rank_pairs import mann_whitney_batch, wilcoxon_batch
+from analysis.statistics.samples import Floats
+
+MOST_CATEGORIES = 30
+
+
+def _on_samples(test: Callable[[Sequence[Floats], float], BatchResults]) -> Callable[[Case], BatchResults]:
+    """Return the runner of a test that needs only the samples and alpha."""
+    return lambda case: test(case.samples, case.alpha)
+
+
+welch = _on_samples(welch_t_batch)
+student = _on_samples(student_t_batch)
+paired = _on_samples(paired_t_batch)
+welch_anova = _on_samples(welch_anova_batch)
+anova = _on_samples(anova_batch)
+repeated_anova = _on_samples(repeated_anova_batch)
+mann_whitney = _on_samples(mann_whitney_batch)
+kruskal_wallis = _on_samples(kruskal_wallis_batch)
+friedman = _on_samples(friedman_batch)
+mcnemar = _on_samples(mcnemar_batch)
+cochran = _on_samples(cochran_q_batch)
+
+
+def one_sample(case: Case) -> BatchResults:
+    return one_sample_t_batch(case.samples, case.comparison.value, case.alpha)
+
+
+def wilcoxon(case: Case) -> BatchResults:
+    if case.comparison.kind != "value":
+        return wilcoxon_batch(case.samples, case.alpha)
+    (sample,) = case.samples
+    return wilcoxon_batch([sample, np.full_like(sample, case.comparison.value)], case.alpha)
+
+
+def equivalence(case: Case) -> BatchResults:
+    bound, is_paired = case.comparison.bound or 0, case.prepared.is_paired(case.sides)
+    return equivalence_batch(case.samples, bound, is_paired, case.alpha)
+
+
+def ancova(case: Case) -> BatchResults:
+    assert case.prepared.baseline is not None, "a plan without one has a fault"
+    baseline = case.studies.pick(case.prepared.baseline)
+    return ancova_batch(case.samples, [baseline] * len(case.samples), case.alpha)
+
+
+def pearson(case: Case) -> BatchResults:
+    return correlation_batch(case.samples, "pearson", case.alpha)
+
+
+def spearman(case: Case) -> BatchResults:
+    return correlation_batch(case.samples, "spearman", case.alpha)
+
+
+def dunn_pairs(case: Case) -> dict[Sides, BatchResults]:
+    return dict(dunn_batches(case.samples, case.alpha).items())
+
+
+def table_of_counts(case: Case) -> BatchResults:
+    """Run chi-square or Fisher's test: the one that the plan names, or else the one that suits the counts."""
+    tables = [count_table(samples)[1] for samples in zip(*case.samples, strict=True)]
+    usable = {study: table for study, table in enumerate(tables) if table.shape[1] <= MOST_CATEGORIES}
+    results = compare_tables(list(usable.values()), case.comparison.test, case.alpha)
+    by_study = dict(zip(usable, results, strict=True))
+    too_many = st.not_estimable(case.prepared.test.title, f"the score takes over {MOST_CATEGORIES} values")
+    return batch_of([by_study.get(study, too_many) for study in range(len(tables))])
+
+
+def mixed(case: Case) -> BatchResults:
+    return batch_of([st.mixed_model(*trials, alpha=case.alpha) for trials in _trials(case)])
+
+
+def mixed_pairs(case: Case) -> dict[Sides, BatchResults]:
+    fits = [st.mixed_contrasts(*trials, alpha=case.alpha) for trials in _trials(case)]
+    return {pair: batch_of([fit[pair] for fit in fits]) for pair in fits[0]}
+
+
+def _trials(case: Case) -> Iterator[tuple[Floats, Rows, Rows, Rows, Sides]]:
+    """Yield a mixed model's arguments for each study: values, sides, people, items and the sides' order."""
+    for recruited in case.studies.rows:
+        rows = recruited[case.studies.analyzed[recruited]]
+        parts = [case.prepared.trials[side].of(rows) for side in case.sides]
+        values, people, items = map(np.concatenate, zip(*parts, strict=True))
+        sides = np.repeat(case.sides, [len(part.values) for part in parts])
+        yield values, sides, people, items, case.sides

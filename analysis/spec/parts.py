@@ -1,0 +1,110 @@
+"""The parts of an analysis plan, as plain data. They name the design's questions and items by key."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
+
+from msgspec import Meta
+
+from analysis.spec.design import Frozen
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    """What every kind of score, exclusion rule and comparison declares."""
+
+    # As a study file gives it.
+    name: str
+    title: str
+    # The part's fields that this kind reads. Admin shows only these, and a study file may set no others.
+    fields: tuple[str, ...] = ()
+    # Those of them that may not be empty.
+    required: tuple[str, ...] = ()
+
+
+SomeKind = TypeVar("SomeKind", bound=Kind)
+
+
+def by_name(*kinds: SomeKind) -> dict[str, SomeKind]:
+    return {kind.name: kind for kind in kinds}
+
+
+class Part(Frozen, frozen=True):
+    key: str
+    label: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.key
+
+
+class Score(Part, frozen=True):
+    kind: str = "answer"
+    question: str = ""
+    questions: list[str] = []
+    item: str = ""
+    items: list[str] = []
+    conditions: list[str] = []
+    # Entries such as "harm=high". A trial counts if it matches one entry of each attribute named.
+    having: list[str] = []
+    split_by: str = ""
+    add: list[str] = []
+    subtract: list[str] = []
+    found: str = ""
+    expected: str = ""
+
+    @property
+    def inputs(self) -> list[str]:
+        """The questions, columns and other scores that it is made of."""
+        names = (self.question, *self.questions, *self.add, *self.subtract, self.found, self.expected)
+        return [name for name in names if name]
+
+
+class Rule(Part, frozen=True):
+    kind: str = "unfinished"
+    questions: list[str] = []
+    items: list[str] = []
+    flags: list[str] = []
+    tolerance: int = 0
+    seconds: float | None = None
+    keep_from_percent: float | None = None
+    waived_conditions: list[str] = []
+    waived_groups: list[str] = []
+
+
+class Comparison(Part, frozen=True):
+    kind: str = "groups"
+    score: str = ""
+    scores: list[str] = []
+    groups: list[str] = []
+    conditions: list[str] = []
+    baseline: str = ""
+    value: float = 0
+    # Empty: the design picks it.
+    test: str = ""
+    bound: float | None = None
+    pairs_only: bool = False
+    role: str = "primary"
+    family: str = ""
+    correction: str = "holm"
+    alpha: Annotated[float, Meta(gt=0, lt=0.5)] = 0.05
+
+    @property
+    def family_name(self) -> str:
+        return self.family or self.role.replace("_", " ")
+
+    @property
+    def inputs(self) -> list[str]:
+        return [name for name in (self.score, *self.scores, self.baseline) if name]
+
+
+class Curve(Part, frozen=True):
+    """A line with one or two points for each item or, with `against`, a point for each of its answers."""
+
+    before: str = ""
+    after: str = ""
+    against: str = ""
+    split_by: str = ""
+
+    @property
+    def inputs(self) -> list[str]:
+        return [name for name in (self.before, self.after, self.against) if name]
