@@ -1,0 +1,1 @@
+"""Everything from the frozen design to the report. It never imports Django."""

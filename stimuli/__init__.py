@@ -1,0 +1,1 @@
+"""Collections of passages and their translations."""

@@ -1,0 +1,1 @@
+"""Designing, publishing, running and exporting studies."""

@@ -1,0 +1,1 @@
+"""The wiring: settings, URLs, the server, backups and the console command."""

@@ -18,7 +18,8 @@ from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.levers import lever
 from analysis.rehearsal.orders import page_order, page_orders
 from analysis.rehearsal.people import Chance, People
-from analysis.spec.layout import EVERYTHING, Layout, Scope, layouts
+from analysis.spec.askings import EVERYTHING, Scope
+from analysis.spec.layout import Layout, layouts
 from analysis.statistics.samples import Floats, present
 
 # All in standard deviations.

@@ -3,8 +3,10 @@
 from collections import Counter
 from itertools import pairwise
 
-from analysis.spec.layout import Cell, Layout, Scope
-from analysis.spec.plan import Score
+from analysis.spec.askings import Cell, Scope
+from analysis.spec.layout import Layout
+from analysis.spec.parts import Score
+from analysis.spec.score_kinds import SCORE_KINDS, RaisedBy
 
 # A page's position in the order designed, and a column.
 Place = tuple[int, str]
@@ -25,15 +27,16 @@ def lever(layout: Layout, name: str, scope: Scope) -> dict[str, int]:
 def _signs(layout: Layout, name: str, scope: Scope, owner: str = "") -> Counter[Place]:
     """Return how often each answer is added to the score, less how often it is subtracted."""
     score = None if name == owner else layout.scores.get(name)
-    if score is None or score.kind == "correct":
+    raised_by = SCORE_KINDS[score.kind].raised_by if score else None
+    if score is None or raised_by == RaisedBy.MORE_RIGHT_ANSWERS:
         order, cells = layout.group.page_order, layout.cells(name, scope, owner)
         return Counter((order.index(cell.page), _moved(cell)) for cell in cells if cell.question)
-    if score.kind == "criterion":
-        # Being right more often about every kind of item would leave it where it is.
+    if raised_by == RaisedBy.FEWER_FALSE_ALARMS:
         _, noise = layout.signal_and_noise(score, scope.inside(score))
         return Counter((layout.group.page_order.index(cell.page), _moved(cell)) for cell in noise)
-    scope, falls = scope.inside(score), score.kind in ("drop", "recovery")
-    if score.kind == "recovery" and (following := _following(layout, score, scope)):
+    scope = scope.inside(score)
+    falls = raised_by in (RaisedBy.LOWER_INPUTS, RaisedBy.HIGHER_NEXT_ITEM)
+    if raised_by == RaisedBy.HIGHER_NEXT_ITEM and (following := _following(layout, score, scope)):
         scope, falls = Scope.at(following), False
     signs: Counter[Place] = Counter()
     for part in [score.question] if score.found or score.expected else score.inputs:

@@ -10,7 +10,8 @@ from analysis.rehearsal.assumptions import Assumption
 from analysis.spec.choosing import Setup
 from analysis.spec.design import Design
 from analysis.spec.layout import layouts
-from analysis.spec.plan import Comparison, Plan
+from analysis.spec.parts import Comparison
+from analysis.spec.plan import Plan
 from analysis.tables import parse_number
 
 

@@ -9,7 +9,6 @@ from math import ceil, inf
 
 import numpy as np
 
-from analysis.data.strata import Mask
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import LARGEST_GROUP, Settings
 from analysis.rehearsal.curves import Needed, PowerCurve
@@ -17,6 +16,7 @@ from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.pool import Pool, Recruiter
 from analysis.results.comparisons import Prepared
 from analysis.results.findings import adjust, run_comparisons
+from analysis.statistics.samples import Mask
 
 SIZES = (5, 10, 15, 20, 30, 45, 60, 80, 110, 150, 200, 300, 450, 700, 1000, 1400, LARGEST_GROUP)
 SHORTEST_CURVE = 60

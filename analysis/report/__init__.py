@@ -1,3 +1,5 @@
+"""Turns results into tables, figures and sentences."""
+
 from analysis.report.report import Report
 
 __all__ = ["Report"]

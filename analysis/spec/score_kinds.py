@@ -31,6 +31,18 @@ class Extra(Enum):
     RANKING_BESIDE_SCORES = auto()
 
 
+class RaisedBy(Enum):
+    """Which answers a rehearsal moves to raise a score."""
+
+    HIGHER_INPUTS = auto()
+    LOWER_INPUTS = auto()
+    MORE_RIGHT_ANSWERS = auto()
+    # Being right more often about every kind of item would leave a criterion where it is.
+    FEWER_FALSE_ALARMS = auto()
+    # Where no one item is sure to come next, the score's own item is lowered instead.
+    HIGHER_NEXT_ITEM = auto()
+
+
 def _distinct(parts: list[list[Cell]]) -> list[Cell]:
     return list({cell.column: cell for part in parts for cell in part}.values())
 
@@ -132,6 +144,7 @@ class ScoreKind(Kind):
     # What is wrong with the items on which the groups are asked its question.
     item_faults: Callable[[Score, Sequence[TrialOrder]], Iterable[str]] | None = None
     extra: Extra | None = None
+    raised_by: RaisedBy = RaisedBy.HIGHER_INPUTS
 
 
 _VALUES = "analysis.data.score_values"
@@ -172,6 +185,7 @@ SCORE_KINDS = by_name(
             f"Percent right (a blank is wrong) of {listed(score.questions) or 'keyed questions'}"
         ),
         compute=f"{_VALUES}:percent_correct",
+        raised_by=RaisedBy.MORE_RIGHT_ANSWERS,
         cells=_marked_cells,
         input_faults=_must_have_answer_key,
     ),
@@ -192,6 +206,7 @@ SCORE_KINDS = by_name(
         required=("question",),
         describe=lambda score: f"Minus the mean of {_rates(score)}",
         compute=f"{_VALUES}:criterion",
+        raised_by=RaisedBy.FEWER_FALSE_ALARMS,
         cells=_yes_no_cells,
         empty_fault=_is_not_yes_no,
     ),
@@ -279,6 +294,7 @@ SCORE_KINDS = by_name(
             f"The value of {score.question} at the item seen before {score.item} minus that at {score.item}"
         ),
         compute=f"{_VALUES}:drop",
+        raised_by=RaisedBy.LOWER_INPUTS,
         item_faults=_needs_item_before,
     ),
     ScoreKind(
@@ -290,6 +306,7 @@ SCORE_KINDS = by_name(
             f"The value of {score.question} at the item seen after {score.item} minus that at {score.item}"
         ),
         compute=f"{_VALUES}:recovery",
+        raised_by=RaisedBy.HIGHER_NEXT_ITEM,
         item_faults=_needs_item_after,
     ),
 )

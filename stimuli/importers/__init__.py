@@ -1,0 +1,1 @@
+"""Reads files of stimuli, checks them, and saves them all or nothing."""

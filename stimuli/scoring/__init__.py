@@ -1,0 +1,1 @@
+"""Automatic metrics, and how they agree with human scores."""

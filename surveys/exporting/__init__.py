@@ -1,0 +1,1 @@
+"""Writes a study's data as the files of a bundle."""

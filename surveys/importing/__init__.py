@@ -1,0 +1,1 @@
+"""Reads responses that were collected elsewhere."""

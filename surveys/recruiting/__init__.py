@@ -1,0 +1,1 @@
+"""Launching a study, reconciling it with the recruiter, and paying people."""

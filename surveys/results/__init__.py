@@ -1,0 +1,1 @@
+"""Reads a study's data from the database for analysis."""

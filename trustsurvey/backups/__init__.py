@@ -1,0 +1,1 @@
+"""Saves the whole database to one file, and restores it."""

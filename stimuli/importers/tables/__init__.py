@@ -1,0 +1,1 @@
+"""Stimuli that come as a table."""
