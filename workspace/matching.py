@@ -250,4 +250,9 @@ def near_miss(name: str, known: Iterable[str], cutoff: float = 0.7) -> str:
     """Return “ Is it …?” with the known name that is closest, or nothing if none is close."""
     spellings = {fold(each)[:100]: each for each in known}
     close = get_close_matches(fold(name)[:100], spellings, 1, cutoff)
-    return f" Is it “{spellings[close[0]]}”?" if close else ""
+    if not close:
+        return ""
+    # By its letters alone, “trust_a” is no nearer to “a_trust” than to “d_trust”.
+    words = sorted(fold(name).split("_"))
+    same_words = [each for each in spellings if sorted(each.split("_")) == words]
+    return f" Is it “{spellings[(same_words or close)[0]]}”?"

@@ -113,7 +113,8 @@ class ItemTable:
             except ValueError as error:
                 problems.append(f"line {line}: {error}")
         if problems:
-            raise InputError.listing(f"{table.name} was not imported:", problems)
+            # A misnamed column is often the cause.
+            raise InputError.listing(f"{table.name} was not imported:", [*matching.left_out(), *problems])
 
     def _check_layout(self, table: Table) -> None:
         if len({(name, whose.lower()) for name, whose in self.columns.values()}) < len(self.columns):

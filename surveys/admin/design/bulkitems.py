@@ -68,8 +68,11 @@ class ItemUpload(UploadFlow[Block, ReplaceForm | None]):
     def choices_form(self, files: Files, data: QueryDict | None) -> ReplaceForm | None:
         if not self.target.items.exists():
             return None
-        clash = data is None and bool(self._clashes(ItemTable(self.matching(files), self.target)))
-        return ReplaceForm(data, initial={"replace": clash})
+        if data is not None:
+            return ReplaceForm(data)
+        # Replacing removes every item that the file lacks, so it is ticked only when the file lacks none.
+        named = self._clashes(ItemTable(self.matching(files), self.target))
+        return ReplaceForm(initial={"replace": len(named) == self.target.items.count()})
 
     def preview(self, files: Files, form: ReplaceForm | None) -> Preview:
         matching = self.matching(files)
@@ -82,7 +85,8 @@ class ItemUpload(UploadFlow[Block, ReplaceForm | None]):
             )
         elif clashes := self._clashes(items):
             raise InputError(
-                f"The block already has an item named “{clashes[0]}”. Rename it, or replace the items."
+                f"The block already has an item named “{clashes[0]}”. Rename it, or replace the items, "
+                "which also removes those that the file lacks."
             )
         if items.new_conditions:
             summary.append(f"New conditions: {', '.join(items.new_conditions)}.")
@@ -90,8 +94,9 @@ class ItemUpload(UploadFlow[Block, ReplaceForm | None]):
 
     def apply(self, files: Files, form: ReplaceForm | None) -> HttpResponse:
         replace = bool(form and form.cleaned_data["replace"])
+        replaced = f" in place of {self.target.items.count():,}" if replace else ""
         items = ItemTable(self.matching(files), self.target).save(replace=replace)
-        messages.success(self.request, f"Imported {counted(len(items), 'item')}.")
+        messages.success(self.request, f"Imported {counted(len(items), 'item')}{replaced}.")
         return HttpResponseRedirect(at_block(self.request, self.target))
 
 

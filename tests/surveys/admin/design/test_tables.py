@@ -53,7 +53,7 @@ def test_replacing_keeps_only_the_passages_that_are_unchanged(client, study):
         f'{item}\t"{item.passage.reference}"\t"{item.translation.text}{added}"\ten\n'
         for item, added in ((kept, ""), (changed, " More."))
     )
-    save(client, upload(client, item_url(study), table, "items.tsv"), {"confirm": "yes"})
+    save(client, upload(client, item_url(study), table, "items.tsv"), {"confirm": "yes", "replace": "on"})
     first, second = kept.block.items.all()
     assert (first.translation, first.gold) == (kept.translation, {"correction": []})
     assert (second.translation.text[-5:], second.translation.label, second.gold) == ("More.", "", {})
