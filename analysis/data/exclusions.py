@@ -22,7 +22,7 @@ ENDINGS = [
 
 def judges_finishers(rule: Rule) -> bool:
     """Whether a rule can exclude someone who finished, as opposed to saying why someone did not."""
-    return rule.kind not in ("ending", "unfinished")
+    return rule not in ENDINGS and RULE_KINDS[rule.kind].judges_finishers
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from analysis.rehearsal.levers import lever
 from analysis.rehearsal.orders import page_order, page_orders
 from analysis.rehearsal.people import Chance, People
 from analysis.spec.askings import EVERYTHING, Scope
+from analysis.spec.comparison_kinds import kind_of
 from analysis.spec.layout import Layout, layouts
 from analysis.statistics.samples import Floats, present
 
@@ -120,7 +121,7 @@ def _without_effects(bench: Bench) -> ByGroup:
     """Return the shifts that start each score tested against a fixed value at that value, if it can be."""
     goals, tested_values = [], []
     for comparison in bench.generator.plan.comparisons:
-        if comparison.kind != "value":
+        if not kind_of(comparison).against_value:
             continue
         goal = bench.goal(comparison.score, (), comparison.conditions)
         if goal.levers:

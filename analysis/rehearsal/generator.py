@@ -16,6 +16,7 @@ from analysis.rehearsal.orders import Whole, page_order, page_orders
 from analysis.rehearsal.people import Flags, People
 from analysis.spec.design import Design, Group, Level, Page, Question, all_columns
 from analysis.spec.plan import Plan
+from analysis.spec.rule_kinds import RULE_KINDS
 from analysis.statistics.samples import Floats
 
 # Stands for the inputs of a percent correct that names no questions.
@@ -115,7 +116,7 @@ class Generator:
     def _accuracy(self, question: Question) -> float:
         """Return the share of attentive people who match the question's answer key."""
         names = {question.key, question.name}
-        checks = [rule for rule in self.plan.rules if rule.kind == "failed_checks"]
+        checks = [rule for rule in self.plan.rules if RULE_KINDS[rule.kind].names_checks]
         if not question.role and not any(names & set(rule.questions) for rule in checks):
             return ACCURACY
         scored = names & self._scored or (EVERY_KEY in self._scored and question.role == "comprehension")

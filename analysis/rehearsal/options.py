@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import Assumption
 from analysis.spec.choosing import Setup
+from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.design import Design
 from analysis.spec.layout import layouts
 from analysis.spec.parts import Comparison
@@ -66,14 +67,16 @@ def overridden(stored: Sequence[Assumption], typed: Sequence[Assumption]) -> lis
 
 
 def _on_first_comparison(d: float, design: Design, plan: Plan) -> Assumption:
+    """Put the effect on a comparison's first side, preferring primary ones of groups or conditions."""
+
     def precedence(comparison: Comparison) -> tuple[bool, bool]:
-        return comparison.role != "primary", comparison.kind not in ("groups", "conditions")
+        return comparison.role != "primary", kind_of(comparison).sides == Compared.SCORES
 
     for comparison in sorted(plan.comparisons, key=precedence):
-        sides = Setup(comparison, layouts({1: design}, plan)).sides
-        if sides and comparison.kind != "correlation":
-            side = sides[0]
-            group = side.groups[0] if comparison.kind == "groups" else ""
+        setup = Setup(comparison, layouts({1: design}, plan))
+        if setup.sides and not setup.kind.is_correlation:
+            side = setup.sides[0]
+            group = side.groups[0] if setup.kind.sides == Compared.GROUPS else ""
             condition = side.conditions[0] if len(side.conditions) == 1 else ""
             return Assumption("effect", d, side.score, group, condition)
     raise InputError("The analysis plan has no comparison of means for the effect to be on.")

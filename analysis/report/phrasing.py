@@ -6,8 +6,8 @@ from analysis.results.counts import count_table
 from analysis.results.departures import is_as_frozen
 from analysis.results.findings import TestedContrast
 from analysis.results.samples import Sample
-from analysis.spec.comparison_kinds import Values
-from analysis.spec.describing import within
+from analysis.spec.comparison_kinds import Compared, Values, kind_of
+from analysis.spec.describing import limits_of
 from analysis.spec.parts import Comparison
 from analysis.spec.plan import CORRECTIONS, Plan
 from analysis.statistics import Summary
@@ -75,49 +75,31 @@ def sentence(finding: TestedContrast, plan: Plan) -> str:
 
 def _opening(comparison: Comparison, plan: Plan) -> str:
     """Return what a comparison is limited to, such as “In group a, under condition b: ”, if anything."""
-    limits = []
-    if comparison.kind != "groups":
-        limits.append(within("in", "group", comparison.groups))
-    if comparison.kind != "conditions":
-        limits.append(within("under", "condition", comparison.conditions))
+    limits = limits_of(comparison)
     if comparison.baseline:
         limits.append(f" adjusting for “{plan.title_of(comparison.baseline)}”")
-    text = ",".join(filter(None, limits)).strip()
+    text = ",".join(limits).strip()
     return f"{text[0].upper()}{text[1:]}: " if text else ""
 
 
 def _claim(finding: TestedContrast, plan: Plan) -> str:
     """Return the part of the sentence that says what was found."""
-    comparison, kind = finding.comparison, finding.comparison.kind
+    comparison, claim = finding.comparison, finding.prepared.test.claim
+    wording = kind_of(comparison).wording
     sides = _described_sides(finding, plan)
-    together, score = listed(sides), plan.title_of(comparison.score)
-    significant = is_significant(finding)
-    negation = "" if significant else "not "
-
-    if kind == "correlation":
-        return f"{together} were {negation}significantly correlated"
-    if claim := finding.prepared.test.claim:
-        if kind == "value":
-            return f"{together} was {negation}{claim} to {comparison.value:g}"
-        if kind == "scores":
-            return f"{together} were {negation}{claim}"
-        return f"{score} was {negation}{claim} in {kind} {together}"
-
-    direction = _direction(finding)
-    if significant and direction:
-        if kind == "value":
-            return f"{together} was significantly {direction} than {comparison.value:g}"
-        if kind == "scores":
-            return f"{sides[0]} was significantly {direction} than {sides[-1]}"
-        noun = kind.removesuffix("s")
-        return f"{score} was significantly {direction} in {noun} {sides[0]} than in {noun} {sides[-1]}"
-
+    significant, direction = is_significant(finding), _direction(finding)
+    words = {
+        "score": plan.title_of(comparison.score),
+        "sides": listed(sides),
+        "value": comparison.value,
+        "negation": "" if significant else "not ",
+    }
+    if claim and wording.claimed:
+        return wording.claimed.format(**words, claim=claim)
+    if significant and direction and wording.directed:
+        return wording.directed.format(**words, direction=direction, first=sides[0], last=sides[-1])
     differed = "differed significantly" if significant else "did not differ significantly"
-    if kind == "value":
-        return f"{together} {differed} from {comparison.value:g}"
-    if kind == "scores":
-        return f"{together} {differed}"
-    return f"{score} {differed} between {kind} {together}"
+    return wording.found.format(**words, differed=differed)
 
 
 def _compares_counts(finding: TestedContrast) -> bool:
@@ -133,9 +115,9 @@ def _direction(finding: TestedContrast) -> str:
 
 
 def _side_titles(finding: TestedContrast, plan: Plan) -> list[str]:
-    if finding.comparison.kind in ("groups", "conditions"):
-        return finding.names
-    return [plan.title_of(name) for name in finding.names]
+    if kind_of(finding.comparison).sides == Compared.SCORES:
+        return [plan.title_of(name) for name in finding.names]
+    return finding.names
 
 
 def _described_sides(finding: TestedContrast, plan: Plan) -> list[str]:

@@ -17,13 +17,9 @@ def count_table(samples: Sequence[Floats]) -> tuple[Floats, Integers]:
     return categories, np.array(counts)
 
 
-def compare_tables(tables: Sequence[Integers], test: str = "", alpha: float = 0.05) -> list[st.Result]:
-    """Test each table. With no test named, use chi-square, or Fisher's if an expected count is too small."""
-    if test == "fisher":
-        return [st.fisher(table, alpha=alpha) for table in tables]
+def chi_square_or_fisher(tables: Sequence[Integers], alpha: float = 0.05) -> list[st.Result]:
+    """Test each table by chi-square, or by Fisher's test if an expected count is too small."""
     results = chi_square_of_each(tables, alpha)
-    if test:
-        return results
     return [
         st.fisher(table, alpha=alpha) if result.note else result
         for table, result in zip(tables, results, strict=True)

@@ -10,6 +10,7 @@ import numpy as np
 from analysis import statistics as st
 from analysis.data.strata import Rows
 from analysis.results.comparisons import Prepared, Sides
+from analysis.spec.comparison_kinds import kind_of
 from analysis.spec.parts import Comparison
 from analysis.statistics.samples import Floats, Integers, sizes
 
@@ -38,10 +39,10 @@ class TestedContrast:
 
     @property
     def contrast(self) -> str:
-        if self.comparison.kind == "value":
-            return f"{self.names[0]} vs {self.comparison.value:g}"
-        joiner = " with " if self.comparison.kind == "correlation" else " vs "
-        return joiner.join(self.names)
+        """The test's short name, such as “a vs b”."""
+        kind = kind_of(self.comparison)
+        names = [*self.names, f"{self.comparison.value:g}"] if kind.against_value else self.names
+        return kind.wording.joiner.join(names)
 
     @property
     def family(self) -> str:

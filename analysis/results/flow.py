@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.data.dataset import Dataset
 from analysis.data.exclusions import judges_finishers
-from analysis.results.counts import compare_tables
+from analysis.results.counts import chi_square_or_fisher
 from analysis.statistics import Result
 from analysis.statistics.samples import Mask
 
@@ -82,7 +82,7 @@ def attrition(counts: pd.DataFrame) -> dict[str, Loss]:
         "Exclusion of finishers": (counts["excluded"], counts["finished"]),
     }
     return {
-        name: Loss(lost / among, compare_tables([np.column_stack([lost, among - lost])])[0])
+        name: Loss(lost / among, chi_square_or_fisher([np.column_stack([lost, among - lost])])[0])
         for name, (lost, among) in losses.items()
     }
 

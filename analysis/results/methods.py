@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from analysis.spec.comparison_kinds import TESTS
 from analysis.spec.describing import describe, plain
 from analysis.spec.design import Cue, Design, Group, Level, Page, Question, Run
 from analysis.spec.layout import Layout, layouts
@@ -177,10 +178,11 @@ def _comparisons(plan: Plan, found: Sequence[Layout]) -> Iterator[str]:
     if not plan.comparisons:
         yield "No comparison is planned, so any test is exploratory."
         return
+    exceptions = [test.methods_exception for test in TESTS.values() if test.methods_exception]
     yield (
-        "Tests are two-sided, and take one value per participant and condition, except that a mixed model "
-        "takes every trial, with random intercepts for participants and items. A participant without a value "
-        "is left out of that test and counted. Primary and secondary tests are repeated on all who finished."
+        "Tests are two-sided, and take one value per participant and condition, "
+        f"except that {listed(exceptions)}. A participant without a value is left out of that test and "
+        "counted. Primary and secondary tests are repeated on all who finished."
     )
     for role, name in ROLES.items():
         yield from (f"{name}. {_entry(each, found)}" for each in plan.comparisons if each.role == role)

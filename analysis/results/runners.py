@@ -7,10 +7,11 @@ import numpy as np
 from analysis import statistics as st
 from analysis.data.strata import Rows
 from analysis.results.comparisons import Case, Sides
-from analysis.results.counts import compare_tables, count_table
+from analysis.results.counts import chi_square_or_fisher, count_table
 from analysis.statistics.anova import ancova_batch, anova_batch, repeated_anova_batch, welch_anova_batch
 from analysis.statistics.association import correlation_batch
 from analysis.statistics.batch import BatchResults, batch_of
+from analysis.statistics.counts import chi_square_of_each
 from analysis.statistics.means import (
     equivalence_batch,
     one_sample_t_batch,
@@ -21,7 +22,7 @@ from analysis.statistics.means import (
 from analysis.statistics.paired_counts import cochran_q_batch, mcnemar_batch
 from analysis.statistics.rank_groups import dunn_batches, friedman_batch, kruskal_wallis_batch
 from analysis.statistics.rank_pairs import mann_whitney_batch, wilcoxon_batch
-from analysis.statistics.samples import Floats
+from analysis.statistics.samples import Floats, Integers
 
 MOST_CATEGORIES = 30
 
@@ -49,7 +50,7 @@ def one_sample(case: Case) -> BatchResults:
 
 
 def wilcoxon(case: Case) -> BatchResults:
-    if case.comparison.kind != "value":
+    if not case.prepared.setup.kind.against_value:
         return wilcoxon_batch(case.samples, case.alpha)
     (sample,) = case.samples
     return wilcoxon_batch([sample, np.full_like(sample, case.comparison.value)], case.alpha)
@@ -78,11 +79,20 @@ def dunn_pairs(case: Case) -> dict[Sides, BatchResults]:
     return dict(dunn_batches(case.samples, case.alpha).items())
 
 
-def table_of_counts(case: Case) -> BatchResults:
-    """Run chi-square or Fisher's test: the one that the plan names, or else the one that suits the counts."""
+def chi_square(case: Case) -> BatchResults:
+    """Unless the plan names this test, it gives way to Fisher's where the counts are small."""
+    return _on_tables(case, chi_square_of_each if case.comparison.test else chi_square_or_fisher)
+
+
+def fisher(case: Case) -> BatchResults:
+    return _on_tables(case, lambda tables, alpha: [st.fisher(table, alpha=alpha) for table in tables])
+
+
+def _on_tables(case: Case, test: Callable[[list[Integers], float], list[st.Result]]) -> BatchResults:
+    """Count how often each side has each value, and run `test` on the tables of all the studies."""
     tables = [count_table(samples)[1] for samples in zip(*case.samples, strict=True)]
     usable = {study: table for study, table in enumerate(tables) if table.shape[1] <= MOST_CATEGORIES}
-    results = compare_tables(list(usable.values()), case.comparison.test, case.alpha)
+    results = test(list(usable.values()), case.alpha)
     by_study = dict(zip(usable, results, strict=True))
     too_many = st.not_estimable(case.prepared.test.title, f"the score takes over {MOST_CATEGORIES} values")
     return batch_of([by_study.get(study, too_many) for study in range(len(tables))])

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from analysis.spec.askings import EVERYTHING, Cell
-from analysis.spec.comparison_kinds import TESTS, Pairing, StatisticalTest
+from analysis.spec.comparison_kinds import TESTS, Compared, Pairing, StatisticalTest, kind_of
 from analysis.spec.design import Level, Question
 from analysis.spec.layout import Layout, group_keys
 from analysis.spec.parts import Comparison
@@ -41,6 +41,7 @@ class Setup:
 
     def __init__(self, comparison: Comparison, layouts: Sequence[Layout]) -> None:
         self.comparison, self.layouts = comparison, layouts
+        self.kind = kind_of(comparison)
         self.sides = _sides(comparison, layouts)
         # For each layout, the cells of each side.
         self._cells = [[side.cells(layout) for side in self.sides] for layout in layouts]
@@ -94,10 +95,8 @@ class Setup:
 
     def _usual_test(self) -> str:
         comparison = self.comparison
-        if comparison.kind == "value":
-            return "one_sample"
-        if comparison.kind == "correlation":
-            return "pearson"
+        if self.kind.usual_test:
+            return self.kind.usual_test
         if comparison.baseline:
             return "ancova"
         needs_overall_test = len(self.sides) > 2 and not comparison.pairs_only
@@ -106,8 +105,8 @@ class Setup:
                 return "chi_square"
             return "welch_anova" if needs_overall_test else "welch"
         partly_repeated = self.overlap == Overlap.PARTLY_REPEATED
-        if partly_repeated and self._has_several_cells and comparison.kind == "conditions":
-            return "mixed"
+        if partly_repeated and self._has_several_cells and self.kind.test_of_trials:
+            return self.kind.test_of_trials
         if self._is_yes_or_no:
             return "cochran" if needs_overall_test else "mcnemar"
         if self.is_categorical:
@@ -120,22 +119,21 @@ class Setup:
         return self._missing_from_design() or self._unsuitable_test()
 
     def _missing_from_design(self) -> str:
-        kind, baseline = self.comparison.kind, self.comparison.baseline
+        baseline = self.comparison.baseline
         unasked = [side.name for side in self.sides if not any(side.cells(each) for each in self.layouts)]
         if unasked:
             return f"nobody is asked what it needs for {', '.join(unasked)}"
         if baseline and not any(layout.cells(baseline) for layout in self.layouts):
             return f"nobody is asked what its baseline, {baseline}, needs"
-        if kind == "correlation" and len(self.sides) != 2:
+        if self.kind.is_correlation and len(self.sides) != 2:
             return "a correlation needs exactly two scores"
-        if kind != "value" and len(self.sides) < 2:
+        if self.kind.contrasts_sides and len(self.sides) < 2:
             return "it has fewer than two things to compare"
         return ""
 
     def _unsuitable_test(self) -> str:
         comparison, test = self.comparison, self.test
-        contrasts_sides = comparison.kind not in ("value", "correlation")
-        is_between_people = contrasts_sides and self.overlap == Overlap.INDEPENDENT
+        is_between_people = self.kind.contrasts_sides and self.overlap == Overlap.INDEPENDENT
         if comparison.kind not in test.suits:
             return f"“{test.title}” does not suit this kind of comparison"
         if test.pairing == Pairing.PAIRED and is_between_people:
@@ -152,18 +150,18 @@ class Setup:
 def _sides(comparison: Comparison, layouts: Sequence[Layout]) -> list[Side]:
     score, conditions = comparison.score, tuple(dict.fromkeys(comparison.conditions))
     groups = tuple(dict.fromkeys(comparison.groups or group_keys(layouts)))
-    match comparison.kind:
-        case "groups":
+    kind = kind_of(comparison)
+    match kind.sides:
+        case Compared.GROUPS:
             named = comparison.groups
             sides = [Side(group, score, (group,), conditions) for group in groups]
-        case "conditions":
+        case Compared.CONDITIONS:
             named = comparison.conditions
             met = (key for layout in layouts if layout.group.key in groups for key in layout.conditions)
             sides = [Side(key, score, groups, (key,)) for key in conditions or dict.fromkeys(met)]
-        case "value":
-            return [Side(score, score, groups, conditions)]
-        case _:
-            return [Side(name, name, groups, conditions) for name in dict.fromkeys(comparison.scores)]
+        case Compared.SCORES:
+            names = [score] if kind.against_value else comparison.scores
+            return [Side(name, name, groups, conditions) for name in dict.fromkeys(names)]
     # A side that the plan names stays even if nobody is on it, so that the check can report it.
     if named:
         return sides

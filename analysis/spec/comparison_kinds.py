@@ -1,4 +1,4 @@
-"""The kinds of comparison, and a record for each statistical test.
+"""A record for each kind of comparison, and for each statistical test.
 
 To add a test, write its function in `analysis.results.runners` and its record here.
 """
@@ -6,31 +6,126 @@ To add a test, write its function in `analysis.results.runners` and its record h
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from analysis.spec.parts import Kind, by_name
+from analysis.spec.parts import Comparison, Kind, by_name
+
+
+class Compared(Enum):
+    """What the sides of a comparison are."""
+
+    GROUPS = auto()
+    CONDITIONS = auto()
+    SCORES = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wording:
+    """Templates for `str.format`. All may use {score}, {sides} and the fixed {value}."""
+
+    # What is compared, in a description of the plan.
+    planned: str
+    # A finding. {negation} is “not ” or nothing, and {differed} says whether they “differed significantly”.
+    found: str
+    # In its place, a significant difference of {first} from {last}. {direction} is “higher” or “lower”.
+    directed: str = ""
+    # In its place, the finding of a test that has a {claim} of its own.
+    claimed: str = ""
+    # Between the sides' names, in a test's short name.
+    joiner: str = " vs "
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonKind(Kind):
+    sides: Compared
+    wording: Wording
+    # Whether it has one side, `Comparison.score`, which it tests against `Comparison.value`.
+    against_value: bool = False
+    # Whether it asks how two sides go together, and not whether they differ.
+    is_correlation: bool = False
+    # The test where a plan names none. Empty: the design picks it.
+    usual_test: str = ""
+    # In its place, where people are on only some of the sides, with several answers on a side.
+    test_of_trials: str = ""
+
+    @property
+    def contrasts_sides(self) -> bool:
+        """Whether it asks if its sides differ from each other."""
+        return not self.against_value and not self.is_correlation
+
 
 _ONE_SCORE = ("score", "groups", "conditions", "baseline", "bound", "pairs_only")
 COMPARISON_KINDS = by_name(
-    Kind(name="groups", title="One score between groups", fields=_ONE_SCORE, required=("score",)),
-    Kind(name="conditions", title="One score between conditions", fields=_ONE_SCORE, required=("score",)),
-    Kind(
+    ComparisonKind(
+        name="groups",
+        title="One score between groups",
+        fields=_ONE_SCORE,
+        required=("score",),
+        sides=Compared.GROUPS,
+        wording=Wording(
+            planned="{score} between groups {sides}",
+            found="{score} {differed} between groups {sides}",
+            directed="{score} was significantly {direction} in group {first} than in group {last}",
+            claimed="{score} was {negation}{claim} in groups {sides}",
+        ),
+    ),
+    ComparisonKind(
+        name="conditions",
+        title="One score between conditions",
+        fields=_ONE_SCORE,
+        required=("score",),
+        sides=Compared.CONDITIONS,
+        test_of_trials="mixed",
+        wording=Wording(
+            planned="{score} between conditions {sides}",
+            found="{score} {differed} between conditions {sides}",
+            directed="{score} was significantly {direction} in condition {first} than in condition {last}",
+            claimed="{score} was {negation}{claim} in conditions {sides}",
+        ),
+    ),
+    ComparisonKind(
         name="scores",
         title="Several scores of the same people",
         fields=("scores", "groups", "conditions", "bound", "pairs_only"),
         required=("scores",),
+        sides=Compared.SCORES,
+        wording=Wording(
+            planned="{sides}",
+            found="{sides} {differed}",
+            directed="{first} was significantly {direction} than {last}",
+            claimed="{sides} were {negation}{claim}",
+        ),
     ),
-    Kind(
+    ComparisonKind(
         name="value",
         title="One score against a fixed value",
         fields=("score", "groups", "conditions", "value"),
         required=("score",),
+        sides=Compared.SCORES,
+        against_value=True,
+        usual_test="one_sample",
+        wording=Wording(
+            planned="{score} against {value:g}",
+            found="{sides} {differed} from {value:g}",
+            directed="{sides} was significantly {direction} than {value:g}",
+            claimed="{sides} was {negation}{claim} to {value:g}",
+        ),
     ),
-    Kind(
+    ComparisonKind(
         name="correlation",
         title="Correlation of two scores",
         fields=("scores", "groups", "conditions"),
         required=("scores",),
+        sides=Compared.SCORES,
+        is_correlation=True,
+        usual_test="pearson",
+        wording=Wording(
+            planned="{sides}", found="{sides} were {negation}significantly correlated", joiner=" with "
+        ),
     ),
 )
+
+
+def kind_of(comparison: Comparison) -> ComparisonKind:
+    return COMPARISON_KINDS[comparison.kind]
 
 
 class Pairing(Enum):
@@ -79,6 +174,8 @@ class StatisticalTest:
     run_pairs: str = ""
     # What a significant result says that the sides were, if not different. “to” joins it to a fixed value.
     claim: str = ""
+    # How every methods text says that it departs from taking one value per participant and condition.
+    methods_exception: str = ""
 
 
 _RUNNERS = "analysis.results.runners"
@@ -191,7 +288,7 @@ TESTS = {
         StatisticalTest(
             name="chi_square",
             title="Chi-square",
-            run=f"{_RUNNERS}:table_of_counts",
+            run=f"{_RUNNERS}:chi_square",
             suits=_ANY_SIDES,
             pairing=Pairing.INDEPENDENT,
             values=Values.CATEGORIES,
@@ -199,7 +296,7 @@ TESTS = {
         StatisticalTest(
             name="fisher",
             title="Fisher's exact test",
-            run=f"{_RUNNERS}:table_of_counts",
+            run=f"{_RUNNERS}:fisher",
             suits=_ANY_SIDES,
             pairing=Pairing.INDEPENDENT,
             values=Values.CATEGORIES,
@@ -253,6 +350,9 @@ TESTS = {
             suits=_ANY_SIDES,
             pairing=Pairing.BY_TRIAL,
             run_pairs=f"{_RUNNERS}:mixed_pairs",
+            methods_exception=(
+                "a mixed model takes every trial, with random intercepts for participants and items"
+            ),
         ),
     )
 }

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from analysis.spec.askings import EVERYTHING
 from analysis.spec.choosing import Setup
+from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.layout import Layout
 from analysis.spec.parts import Comparison, Curve, Part, Rule, Score
 from analysis.spec.plan import CORRECTIONS
@@ -82,13 +83,16 @@ def _comparison(comparison: Comparison, setup: Setup) -> str:
 
 def _what_is_compared(comparison: Comparison, setup: Setup) -> str:
     names = listed([side.name for side in setup.sides])
-    groups = within("in", "group", comparison.groups)
-    conditions = within("under", "condition", comparison.conditions)
-    match comparison.kind:
-        case "groups":
-            return f"{comparison.score} between groups {names}{conditions}"
-        case "conditions":
-            return f"{comparison.score} between conditions {names}{groups}"
-        case "value":
-            return f"{comparison.score} against {comparison.value:g}{groups}{conditions}"
-    return f"{names}{groups}{conditions}"
+    subject = setup.kind.wording.planned.format(score=comparison.score, sides=names, value=comparison.value)
+    return subject + "".join(limits_of(comparison))
+
+
+def limits_of(comparison: Comparison) -> list[str]:
+    """Return a phrase for the groups and one for the conditions that it is limited to, but not its sides."""
+    sides = kind_of(comparison).sides
+    limits = []
+    if comparison.groups and sides != Compared.GROUPS:
+        limits.append(within("in", "group", comparison.groups))
+    if comparison.conditions and sides != Compared.CONDITIONS:
+        limits.append(within("under", "condition", comparison.conditions))
+    return limits

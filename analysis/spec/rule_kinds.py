@@ -92,6 +92,10 @@ class RuleKind(Kind):
     chances: Callable[[Rule, Askings], int] = lambda rule, askings: 1
     # If so, the report warns of participants whose duration is unknown.
     needs_duration: bool = False
+    # Whether it can exclude someone who finished, as opposed to saying why someone did not.
+    judges_finishers: bool = True
+    # Whether the questions that it names are checks, which a rehearsal's attentive people pass.
+    names_checks: bool = False
 
 
 _HITS = "analysis.data.rule_hits"
@@ -104,6 +108,7 @@ RULE_KINDS = by_name(
         fields=("keep_from_percent",),
         describe=_describe_unfinished,
         hits=f"{_HITS}:unfinished",
+        judges_finishers=False,
     ),
     RuleKind(
         name="straight_lining",
@@ -123,6 +128,7 @@ RULE_KINDS = by_name(
         hits=f"{_HITS}:failed_checks",
         faults=_failed_checks_faults,
         chances=lambda rule, askings: len(checks_of(rule, askings)),
+        names_checks=True,
     ),
     RuleKind(
         name="too_fast",

@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.data.dataset import Dataset
 from analysis.report.blocks import Figure, plot
+from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.parts import Comparison, Score
 from analysis.statistics import summarize
 
@@ -18,7 +19,7 @@ MOST_LINES = 60
 
 def within_figures(data: Dataset) -> Iterator[Figure]:
     """Yield a figure for each score, of its first comparison between conditions."""
-    comparisons = [each for each in data.plan.comparisons if each.kind == "conditions"]
+    comparisons = [each for each in data.plan.comparisons if kind_of(each).sides == Compared.CONDITIONS]
     for score in data.plan.scores:
         comparison = next((each for each in comparisons if each.score == score.key), None)
         if comparison:

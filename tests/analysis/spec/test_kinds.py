@@ -62,6 +62,8 @@ def test_a_rule_kind_names_real_fields_and_its_function_and_says_whom_it_exclude
 def test_a_comparison_kind_names_real_fields_and_has_a_test(record):
     check_fields(record, models.Comparison, parts.Comparison)
     assert any(record.name in test.suits for test in TESTS.values())
+    for name in filter(None, [record.usual_test, record.test_of_trials]):
+        assert record.name in TESTS[name].suits
 
 
 @each(TESTS)
