@@ -7,8 +7,9 @@ from pkgutil import resolve_name
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.data.masks import is_right, is_shown
 from analysis.spec.askings import EVERYTHING, Cell, Scope
-from analysis.spec.design import Column, Question
+from analysis.spec.design import Question
 from analysis.spec.layout import Layout
 from analysis.spec.score_kinds import SCORE_KINDS
 from analysis.statistics.samples import Floats, Mask
@@ -74,8 +75,7 @@ class Stratum:
     def marks(self, question: Question) -> Floats:
         """Return 1 for a right answer, 0 for a wrong one and NaN for none."""
         answers = self.stack([self.column(column.name) for column in question.columns])
-        right = [_is_right(column, given) for column, given in zip(question.columns, answers, strict=True)]
-        return np.where(np.isnan(answers).all(axis=0), np.nan, np.all(right, axis=0))
+        return np.where(np.isnan(answers).all(axis=0), np.nan, is_right(question, answers))
 
     def strict_marks(self, question: Question) -> Floats:
         """Return the marks, with 0 also for those who finished, were shown the question and left it blank."""
@@ -83,11 +83,7 @@ class Stratum:
         return np.where(np.isnan(marks) & self._finished & self.shown(question), 0, marks)
 
     def shown(self, question: Question) -> Mask:
-        """Return whose answers led to a follow-up question. Any other question is shown to everyone."""
-        if question.shown_if is None:
-            return np.ones(len(self.rows), dtype=bool)
-        answers = self.stack([self.column(name) for name in question.shown_if.columns])
-        return np.asarray(np.isin(answers, question.shown_if.values).any(axis=0))
+        return is_shown(question, self.column, len(self.rows))
 
     @cached_property
     def order_unknown(self) -> Mask:
@@ -115,10 +111,3 @@ class Stratum:
             pages = designed if stored in ("", UNKNOWN_ORDER) else list(map(int, stored.split(",")))
             positions[pages, person] = np.arange(len(pages))
         return positions
-
-
-def _is_right(column: Column, answers: Floats) -> Mask:
-    low = -np.inf if column.right_from is None else column.right_from
-    high = np.inf if column.right_to is None else column.right_to
-    in_range = (answers >= low) & (answers <= high)
-    return in_range & np.isin(answers, column.right_values) if column.right_values else in_range

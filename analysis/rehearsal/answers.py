@@ -6,9 +6,10 @@ from math import ceil, floor
 import numpy as np
 from scipy import special
 
-from analysis.rehearsal.people import Flags, People
+from analysis.data.masks import is_right_in
+from analysis.rehearsal.people import People
 from analysis.spec.design import Column, Level, Lookup, Question
-from analysis.statistics.samples import Floats
+from analysis.statistics.samples import Floats, Mask
 
 # By column: how far the leanings behind it are moved.
 Shifts = Mapping[str, float]
@@ -57,18 +58,6 @@ def look_up(lookup: Lookup, answers: Mapping[str, np.ndarray], count: int) -> Fl
     return np.where(known, np.array(lookup.values, dtype=float)[place], np.nan)
 
 
-def is_right(question: Question, columns: list[Floats]) -> Flags:
-    right = np.ones(len(columns[0]), dtype=bool)
-    for column, values in zip(question.columns, columns, strict=True):
-        right &= _is_right_in(column, values)
-    return right
-
-
-def _is_right_in(column: Column, values: Floats) -> Flags:
-    distinct = np.unique(values[~np.isnan(values)])
-    return np.isin(values, [value for value in distinct.tolist() if column.is_right(value)])
-
-
 def _possible_values(question: Question, column: Column) -> Floats:
     """Return the values that can be drawn, in order: the codes, or a grid that includes the key's ends."""
     if question.options and not column.option:
@@ -86,7 +75,7 @@ def _possible_values(question: Question, column: Column) -> Floats:
     return np.unique(np.round([*(origin + step * steps), *(x for x in keys if low <= x <= high)], 10))
 
 
-def _succeeds(question: Question, people: People, shift: float, accuracy: float, guess: float) -> Flags:
+def _succeeds(question: Question, people: People, shift: float, accuracy: float, guess: float) -> Mask:
     """Return who matches the key. The careless do so by luck, with the probability `guess`."""
     if question.role == "screening":
         return ~people.ineligible
@@ -97,7 +86,7 @@ def _succeeds(question: Question, people: People, shift: float, accuracy: float,
 def _keyed(
     question: Question, column: Column, people: People, shift: float, accuracy: float, values: Floats
 ) -> Floats:
-    right = _is_right_in(column, values)
+    right = is_right_in(column, values)
     if right.all() or not right.any():
         return people.chance.pick(column.name, values)
     succeeds = _succeeds(question, people, shift, accuracy, float(right.mean()))

@@ -10,14 +10,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from analysis.rehearsal.answers import Shifts, answer, is_right, look_up
+from analysis.data.masks import is_right, is_shown
+from analysis.rehearsal.answers import Shifts, answer, look_up
 from analysis.rehearsal.assumptions import Assumption, check
 from analysis.rehearsal.orders import Whole, page_order, page_orders
-from analysis.rehearsal.people import Flags, People
+from analysis.rehearsal.people import People
 from analysis.spec.design import Design, Group, Level, Page, Question, all_columns
 from analysis.spec.plan import Plan
 from analysis.spec.rule_kinds import RULE_KINDS
-from analysis.statistics.samples import Floats
+from analysis.statistics.samples import Floats, Mask
 
 # Stands for the inputs of a percent correct that names no questions.
 EVERY_KEY = "*"
@@ -100,7 +101,7 @@ class Generator:
             columns = answer(question, people, shifts, self._accuracy(question))
             answers.update(zip((column.name for column in question.columns), columns, strict=True))
             if question.shown_if:
-                _blank(question, answers, ~_shown(question, answers, people.count))
+                _blank(question, answers, ~is_shown(question, answers.get, people.count))
         return answers
 
     @cached_property
@@ -134,7 +135,7 @@ class Generator:
             for question in page.questions:
                 if question.role == "screening" or (question.role == "attention" and not page.practice):
                     right = is_right(question, [answers[column.name] for column in question.columns])
-                    failed = ~right & _shown(question, answers, people.count)
+                    failed = ~right & is_shown(question, answers.get, people.count)
                     failures[question.role].append(np.where(failed, position[index] + 1, never))
         allowed, lapses = self.design.attention_failures_allowed, np.sort(failures["attention"], axis=0)
         last_page = (people.chance.uniform("last page") * pages).astype(int)
@@ -162,20 +163,13 @@ class Generator:
         return np.maximum(1, 1.05 * least / np.maximum(1, seconds.sum(axis=1)))
 
 
-def _shown(question: Question, answers: dict[str, np.ndarray], count: int) -> Flags:
-    if question.shown_if is None:
-        return np.ones(count, dtype=bool)
-    earlier = [answers[name] for name in question.shown_if.columns if name in answers]
-    return np.logical_or.reduce(np.isin(np.reshape(earlier, (-1, count)), question.shown_if.values))
-
-
-def _skipped(page: Page, answers: dict[str, np.ndarray], count: int) -> Flags:
+def _skipped(page: Page, answers: dict[str, np.ndarray], count: int) -> Mask:
     skipped = np.full(count, bool(page.questions))
     for question in page.questions:
-        skipped &= ~_shown(question, answers, count)
+        skipped &= ~is_shown(question, answers.get, count)
     return skipped
 
 
-def _blank(question: Question, answers: dict[str, np.ndarray], people: Flags) -> None:
+def _blank(question: Question, answers: dict[str, np.ndarray], people: Mask) -> None:
     for column in question.columns:
         answers[column.name][people] = "" if column.level == Level.TEXT else np.nan

@@ -5,12 +5,9 @@ from collections.abc import Sequence
 from math import sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analysis.rehearsal.assumptions import Assumption, stated
-from analysis.statistics.samples import Floats
-
-Flags = NDArray[np.bool_]
+from analysis.statistics.samples import Floats, Mask
 
 CARELESS_SPREAD = 1.4
 # How much being right about one item says about another.
@@ -54,7 +51,7 @@ class People:
     """Those assigned to one group. A leaning is the standard normal variable behind an answer."""
 
     def __init__(self, chance: Chance, assumptions: Sequence[Assumption], group: str) -> None:
-        def some(kind: str) -> Flags:
+        def some(kind: str) -> Mask:
             return chance.uniform(kind) < stated(assumptions, kind, group) / 100
 
         self.chance, self.count = chance, chance.count

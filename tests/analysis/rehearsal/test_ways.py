@@ -3,8 +3,12 @@
 import random
 from collections import Counter
 from itertools import count
-from math import isnan
+from math import isnan, nan
 
+import numpy as np
+from msgspec.structs import replace
+
+from analysis.data.masks import is_right, is_shown
 from analysis.rehearsal.assumptions import Assumption
 from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.people import Chance, People
@@ -96,3 +100,27 @@ def test_rehearsed_people_go_where_the_designs_methods_lead():
             seen["skipped"] += visited != list(range(len(visited)))
             seen["shuffled"] += order != group.page_order
     assert len(seen) == 6 and min(seen.values()) > 100
+
+
+def random_key(chance, name):
+    return Column(
+        name,
+        right_values=chance.sample([0, 1, 2, 3], chance.randint(0, 2)),
+        right_from=chance.choice([None, None, 0, 1.5]),
+        right_to=chance.choice([None, None, 0, 2]),
+    )
+
+
+def test_arrays_are_shown_and_marked_as_each_person_is():
+    chance, seen = random.Random(0), Counter()
+    for _ in range(200):
+        columns = {name: np.array(chance.choices([nan, 0, 1, 1.5, 2, 3], k=PEOPLE)) for name in "abcd"}
+        keys = [random_key(chance, name) for name in "cd"[: chance.randint(1, 2)]]
+        question = replace(random_question(chance, "q", ["a", "b", "unasked"]), columns=keys)
+        people = [row(columns, person) for person in range(PEOPLE)]
+        shown = is_shown(question, columns.get, PEOPLE).tolist()
+        right = is_right(question, [columns[key.name] for key in keys]).tolist()
+        assert shown == [question.is_shown(answers) for answers in people]
+        assert right == [question.is_right(answers) for answers in people]
+        seen.update(zip(shown, right, strict=True))
+    assert len(seen) == 4 and min(seen.values()) > 100
