@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from analysis.report import latex
 from analysis.tables import csv_chunks
@@ -12,7 +11,7 @@ from analysis.tables import csv_chunks
 if TYPE_CHECKING:
     import matplotlib.figure
 
-Draw = Callable[[], "matplotlib.figure.Figure"]
+Drawing: TypeAlias = "matplotlib.figure.Figure"
 
 
 @dataclass(eq=False)
@@ -71,7 +70,8 @@ class Figure(Exhibit):
     FOLDER: ClassVar = "figures"
     FORMATS: ClassVar = {"svg": "SVG", "pdf": "PDF", "png": "PNG"}
 
-    draw: Draw
+    # It imports `plots` when called, so that asking for tables alone loads no Matplotlib.
+    draw: Callable[[], Drawing]
     note: str = ""
     _rendered: dict[str, bytes] = field(default_factory=dict, repr=False)
 
@@ -88,11 +88,6 @@ class Figure(Exhibit):
         if missing := [kind for kind in kinds if kind not in self._rendered]:
             self._rendered |= canvas.render(self.draw, missing, self.stamp)
         return self._rendered
-
-
-def plot(kind: Literal["bars", "curves", "histograms", "intervals", "shares"], *arguments: object) -> Draw:
-    """Put off a call of the function of this name in `plots`, so that tables alone load no Matplotlib."""
-    return lambda: getattr(import_module("analysis.report.plots"), kind)(*arguments)
 
 
 @dataclass
@@ -114,7 +109,7 @@ ReportPart = ReportTable | Figure | Prose
 
 
 @dataclass
-class Section:
+class ReportSection:
     name: str
     heading: str
     blocks: list[ReportPart]

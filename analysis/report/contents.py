@@ -5,7 +5,7 @@ from functools import cached_property
 import pandas as pd
 
 from analysis.data.dataset import Dataset
-from analysis.report.blocks import Figure, Notice, Prose, ReportTable, Section
+from analysis.report.blocks import Figure, Notice, Prose, ReportSection, ReportTable
 from analysis.report.sections import answers, comparisons, summaries
 from analysis.report.sections.detection import detection_section
 from analysis.report.sections.labels import labels_section
@@ -128,7 +128,7 @@ class Contents:
         return list(notices(self.data, self.flow, bool(self.departures)))
 
     @cached_property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[ReportSection]:
         sections = [
             participants_section(self.data, self.flow),
             labels_section(self.data),
@@ -162,5 +162,5 @@ class Contents:
         return {exhibit.path(kind): (exhibit, kind) for exhibit in self.exhibits for kind in exhibit.FORMATS}
 
 
-def _exhibits(sections: list[Section]) -> list[ReportTable | Figure]:
+def _exhibits(sections: list[ReportSection]) -> list[ReportTable | Figure]:
     return [block for section in sections for block in section.blocks if not isinstance(block, Prose)]

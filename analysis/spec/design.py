@@ -263,7 +263,7 @@ class Group(Frozen, frozen=True):
         return order
 
 
-class Step(NamedTuple):
+class Destination(NamedTuple):
     """Where a submitted page leads. After an early ending, `position` is still that page's."""
 
     position: int
@@ -293,20 +293,20 @@ class Design(Frozen, frozen=True):
             for question in page.questions:
                 yield page, question
 
-    def step_after(self, order: Sequence[int], position: int, answers: Answers) -> Step:
+    def step_after(self, order: Sequence[int], position: int, answers: Answers) -> Destination:
         """Return where someone goes from the page at `position` of their order.
 
         `answers` are all that they have given, that page's included. Only those that decide are read.
         """
         failed = self.pages[order[position]].failed_checks(answers)
         if "screening" in failed:
-            return Step(position, "screened_out")
+            return Destination(position, "screened_out")
         if "attention" in failed and self._failed_too_many(order[: position + 1], answers):
-            return Step(position, "failed_checks")
+            return Destination(position, "failed_checks")
         for later in range(position + 1, len(order)):
             if not self.pages[order[later]].is_skipped(answers):
-                return Step(later, "incomplete")
-        return Step(len(order), "complete")
+                return Destination(later, "incomplete")
+        return Destination(len(order), "complete")
 
     def _failed_too_many(self, passed: Sequence[int], answers: Answers) -> bool:
         if self.attention_failures_allowed is None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from analysis.report import apa
-from analysis.report.blocks import Figure, ReportPart, ReportTable, Section, plot
+from analysis.report.blocks import Drawing, Figure, ReportPart, ReportSection, ReportTable
 from analysis.report.sections.summaries import SUMMARY_COLUMNS, summary_cells
 from analysis.results.descriptives import Asked
 from analysis.spec.design import Level
@@ -21,14 +21,14 @@ def _share(count: int, n: int) -> str:
     return f"{apa.percent(count / n)} ({count:,})" if n else apa.ABSENT
 
 
-def background_section(questions: Sequence[Asked]) -> Section:
+def background_section(questions: Sequence[Asked]) -> ReportSection:
     blocks = [block for asked in questions if not asked.about_items for block in _question(asked)]
-    return Section("background", "Background and questionnaires", blocks)
+    return ReportSection("background", "Background and questionnaires", blocks)
 
 
-def answers_section(questions: Sequence[Asked]) -> Section:
+def answers_section(questions: Sequence[Asked]) -> ReportSection:
     blocks = [block for asked in questions if asked.about_items for block in _question(asked)]
-    return Section("answers", "Answers to the items", blocks)
+    return ReportSection("answers", "Answers to the items", blocks)
 
 
 def _question(asked: Asked) -> Iterator[ReportPart]:
@@ -51,15 +51,24 @@ def _question(asked: Asked) -> Iterator[ReportPart]:
 
 def _figures(asked: Asked, caption: str) -> Iterator[Figure]:
     if asked.question.level.is_amount:
-        arms = [arm.name for arm in asked.arms]
-        pooled = {
-            arm: np.concatenate([np.empty(0), *(asked.answers[i, arm][0] for i in asked.items_of(arm))])
-            for arm in arms
-        }
-        note = "Every answer counts, so n is the number of answers." if asked.about_items else ""
-        yield Figure(f"answers-{asked.key}", caption, plot("histograms", pooled, asked.key), note)
+        yield _histograms(asked, caption)
     elif asked.about_items and len(asked.labels) <= MOST_OPTIONS_IN_A_FIGURE:
         yield _bars(asked, caption)
+
+
+def _histograms(asked: Asked, caption: str) -> Figure:
+    pooled = {}
+    for arm in asked.arms:
+        by_item = [asked.answers[item, arm.name][0] for item in asked.items_of(arm.name)]
+        pooled[arm.name] = np.concatenate([np.empty(0), *by_item])
+
+    def draw() -> Drawing:
+        from analysis.report import plots
+
+        return plots.histograms(pooled, asked.key)
+
+    note = "Every answer counts, so n is the number of answers." if asked.about_items else ""
+    return Figure(f"answers-{asked.key}", caption, draw, note)
 
 
 def _bars(asked: Asked, caption: str) -> Figure:
@@ -74,7 +83,13 @@ def _bars(asked: Asked, caption: str) -> Figure:
             by_arm.setdefault(arm, []).append(found)
         rows = [("", arm, np.sum(each, axis=0).tolist()) for arm, each in by_arm.items()]
         note = "Pooled over items, so n is the number of answers."
-    return Figure(f"answers-{asked.key}", caption, plot("shares", rows, labels, ordered), note)
+
+    def draw() -> Drawing:
+        from analysis.report import plots
+
+        return plots.shares(rows, labels, ordered)
+
+    return Figure(f"answers-{asked.key}", caption, draw, note)
 
 
 def _table(asked: Asked, caption: str, columns: list[str], cells: Cells, note: str = "") -> ReportTable:

@@ -5,7 +5,7 @@ from math import nan
 
 from analysis.data.context import Context
 from analysis.report import apa, phrasing
-from analysis.report.blocks import Figure, Prose, ReportPart, ReportTable, Section, plot
+from analysis.report.blocks import Drawing, Figure, Prose, ReportPart, ReportSection, ReportTable
 from analysis.results.findings import TestedContrast
 from analysis.results.samples import Sample
 from analysis.spec.plan import CORRECTIONS, ROLES
@@ -58,7 +58,7 @@ def _table(
     return ReportTable(f"tests-{slug}", caption, COLUMNS, rows, _note(findings), text_columns=2)
 
 
-def comparisons_section(main: Sample, context: Context) -> Section:
+def comparisons_section(main: Sample, context: Context) -> ReportSection:
     blocks: list[ReportPart] = []
     for role, name in ROLES.items():
         findings = [finding for finding in main.findings if finding.comparison.role == role]
@@ -71,10 +71,10 @@ def comparisons_section(main: Sample, context: Context) -> Section:
             blocks.append(Prose(sentences, "The same as sentences", bullets=True, folded=True))
         else:
             blocks.append(Prose(sentences, bullets=True))
-    return Section("comparisons", "Comparisons", blocks or [Prose(["The plan has no comparisons."])])
+    return ReportSection("comparisons", "Comparisons", blocks or [Prose(["The plan has no comparisons."])])
 
 
-def robustness_section(samples: Sequence[Sample], context: Context) -> Section:
+def robustness_section(samples: Sequence[Sample], context: Context) -> ReportSection:
     main, *others = samples
     blocks: list[ReportPart] = list(_effects_figure(samples))
     if main.own_findings:
@@ -85,7 +85,7 @@ def robustness_section(samples: Sequence[Sample], context: Context) -> Section:
                 table = _table(sample.name, heading, sample.reported, sample, context)
                 table.folded = len(table.rows) > MOST_UNFOLDED
                 blocks.append(table)
-    return Section("robustness", "With and without exclusions", blocks)
+    return ReportSection("robustness", "With and without exclusions", blocks)
 
 
 def _verdict(main: Sample, other: Sample) -> str:
@@ -111,5 +111,10 @@ def _effects_figure(samples: Sequence[Sample]) -> Iterator[Figure]:
             rows.append((f"{finding.comparison.title}\n{finding.contrast} ({effect.symbol})", estimates))
     if 0 < len(rows) <= MOST_EFFECTS_IN_A_FIGURE:
         series = [f"{sample.name.capitalize()} (N = {sample.size:,})" for sample in distinct]
-        draw = plot("intervals", rows, series, "Standardized difference, first minus second", 0)
+
+        def draw() -> Drawing:
+            from analysis.report import plots
+
+            return plots.intervals(rows, series, "Standardized difference, first minus second", 0)
+
         yield Figure("effects", "Effect sizes in each sample", draw, "Lines are confidence intervals.")

@@ -10,7 +10,7 @@ from analysis.data.dataset import Dataset
 from analysis.data.score_values import precision_recall_f1, right_found_expected
 from analysis.errors import InputError
 from analysis.report import apa
-from analysis.report.blocks import ReportPart, ReportTable, Section
+from analysis.report.blocks import ReportPart, ReportSection, ReportTable
 from analysis.results.descriptives import analyzed_in, arms_of
 from analysis.spec.askings import EVERYTHING
 from analysis.spec.parts import Score
@@ -23,14 +23,14 @@ MOST_PEOPLE = 2000
 PAIRS = msgspec.json.Decoder(list[tuple[str, str]])
 
 
-def detection_section(data: Dataset) -> Section:
+def detection_section(data: Dataset) -> ReportSection:
     scores = [
         score
         for score in data.plan.scores
         if has_extra(score, Extra.PRECISION_AND_RECALL) and arms_of(score.key, data.scorer.layouts)
     ]
     blocks: list[ReportPart] = [_overall(data, scores), _by_participant(data, scores)] if scores else []
-    return Section("detection", "Precision and recall", [*blocks, *_confusions(data)])
+    return ReportSection("detection", "Precision and recall", [*blocks, *_confusions(data)])
 
 
 def _counts(data: Dataset, score: Score, conditions: Sequence[str] = ()) -> Floats:

@@ -5,12 +5,12 @@ from statistics import fmean
 
 from analysis.data.dataset import Dataset
 from analysis.report import apa
-from analysis.report.blocks import Prose, ReportPart, ReportTable, Section
+from analysis.report.blocks import Prose, ReportPart, ReportSection, ReportTable
 from analysis.results.agreement import Agreement, Rated, Shown, agreement, rated_translations
 from analysis.spec.label_rules import VERDICTS, LabelRule, labels_met, rated_questions, verdict
 
 
-def labels_section(data: Dataset) -> Section:
+def labels_section(data: Dataset) -> ReportSection:
     rules = data.plan.label_rules
     blocks: list[ReportPart] = []
     if rules:
@@ -24,7 +24,7 @@ def labels_section(data: Dataset) -> Section:
         if frozen and set(frozen.label_rules) != set(rules):
             before = [f"{rule.label}. {rule}" for rule in frozen.label_rules] or ["There were none."]
             blocks.append(Prose(before, "The rules have changed. These were frozen", bullets=True))
-    return Section("labels", "Label check", blocks)
+    return ReportSection("labels", "Label check", blocks)
 
 
 def _coefficient(value: float) -> str:

@@ -5,14 +5,14 @@ import pandas as pd
 from analysis.data.dataset import Dataset
 from analysis.data.exclusions import judges_finishers
 from analysis.report import apa
-from analysis.report.blocks import Prose, ReportPart, ReportTable, Section
+from analysis.report.blocks import Prose, ReportPart, ReportSection, ReportTable
 from analysis.results.flow import NOT_FINISHED, attrition
 from analysis.spec.describing import describe
 
 MOST_GROUPS_ACROSS = 6
 
 
-def participants_section(data: Dataset, counts: pd.DataFrame) -> Section:
+def participants_section(data: Dataset, counts: pd.DataFrame) -> ReportSection:
     rules = [f"{rule.title}. {describe(rule, data.scorer.layouts)}" for rule in data.plan.rules]
     blocks: list[ReportPart] = [
         _flow(data, counts),
@@ -20,7 +20,7 @@ def participants_section(data: Dataset, counts: pd.DataFrame) -> Section:
     ]
     if len(counts) > 1:
         blocks.append(_attrition(counts))
-    return Section("participants", "Participants", blocks)
+    return ReportSection("participants", "Participants", blocks)
 
 
 def _flow(data: Dataset, counts: pd.DataFrame) -> ReportTable:

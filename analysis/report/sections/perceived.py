@@ -7,15 +7,15 @@ import numpy as np
 from analysis.data.dataset import Dataset
 from analysis.data.score_values import ranked_and_measured
 from analysis.report import apa
-from analysis.report.blocks import ReportTable, Section
+from analysis.report.blocks import ReportSection, ReportTable
 from analysis.spec.describing import plain
 from analysis.spec.parts import Score
 from analysis.spec.score_kinds import Extra, has_extra
 
 
-def perceived_section(data: Dataset) -> Section:
+def perceived_section(data: Dataset) -> ReportSection:
     scores = [score for score in data.plan.scores if has_extra(score, Extra.RANKING_BESIDE_SCORES)]
-    return Section(
+    return ReportSection(
         "perceived",
         "Perceived beside measured",
         [table for score in scores for table in _tables(data, score)],

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from analysis.data.context import Context
-from analysis.report.blocks import Prose, ReportPart, Section
+from analysis.report.blocks import Prose, ReportPart, ReportSection
 from analysis.results.methods import MethodsPart
 
 
 def plan_section(
     context: Context, departures: Sequence[str], methods: Sequence[MethodsPart], *, has_imported: bool
-) -> Section:
+) -> ReportSection:
     blocks: list[ReportPart] = []
     frozen = f"The plan was frozen with version {context.frozen_version} on {context.frozen_on}."
     if context.frozen_plan is None:
@@ -23,4 +23,4 @@ def plan_section(
         warning = "Imported answers may have been collected, and seen, before the plan was frozen."
         blocks.append(Prose([warning]))
     blocks += [Prose(paragraphs, heading, folded=True) for heading, paragraphs in methods]
-    return Section("plan", "Plan and methods", blocks)
+    return ReportSection("plan", "Plan and methods", blocks)

@@ -4,17 +4,17 @@ import numpy as np
 
 from analysis.data.dataset import Dataset
 from analysis.report import apa
-from analysis.report.blocks import ReportPart, ReportTable, Section
+from analysis.report.blocks import ReportPart, ReportSection, ReportTable
 from analysis.results.metrics import metric_name
 from analysis.results.rankings import Ranking, pairs_agreeing, rankings
 
 
-def rankings_section(data: Dataset) -> Section:
+def rankings_section(data: Dataset) -> ReportSection:
     found = rankings(data)
     blocks: list[ReportPart] = [_ranking(ranking, number) for number, ranking in enumerate(found, 1)]
     if metrics := sorted({metric for ranking in found for metric in ranking.metrics}):
         blocks.insert(0, _overall(found, metrics, data.scorer.size))
-    return Section("rankings", "People's rankings beside the metrics", blocks)
+    return ReportSection("rankings", "People's rankings beside the metrics", blocks)
 
 
 def _overall(found: list[Ranking], metrics: list[str], participants: int) -> ReportTable:

@@ -6,7 +6,7 @@ from math import nan
 import pandas as pd
 
 from analysis.report import apa
-from analysis.report.blocks import Figure, ReportPart, ReportTable, Section, plot
+from analysis.report.blocks import Drawing, Figure, ReportPart, ReportSection, ReportTable
 from analysis.report.sections.summaries import SUMMARY_COLUMNS, summary_cells
 from analysis.spec.parts import Score
 from analysis.spec.plan import Plan
@@ -14,11 +14,11 @@ from analysis.spec.plan import Plan
 POOLED = "Means of all answers, with 95% confidence intervals that allow for several answers from one person."
 
 
-def splits_section(plan: Plan, splits: pd.DataFrame) -> Section:
+def splits_section(plan: Plan, splits: pd.DataFrame) -> ReportSection:
     blocks: list[ReportPart] = []
     for score in plan.scores:
         blocks += _split(score, splits[(splits["score"] == score.key) & (splits["n"] > 0)])
-    return Section("splits", "Scores by kind of item", blocks)
+    return ReportSection("splits", "Scores by kind of item", blocks)
 
 
 def _split(score: Score, rows: pd.DataFrame) -> Iterator[ReportPart]:
@@ -29,26 +29,43 @@ def _split(score: Score, rows: pd.DataFrame) -> Iterator[ReportPart]:
     found = {(row.value, row.group): (row.mean, row.low, row.high) for row in rows.itertuples()}
     lines = [(value, [found.get((value, arm), (nan, nan, nan)) for arm in arms]) for value in values]
     note = "Means over participants, with 95% confidence intervals."
-    yield Figure(name, caption, plot("intervals", lines, arms, score.title, None), note)
+
+    def draw() -> Drawing:
+        from analysis.report import plots
+
+        return plots.intervals(lines, arms, score.title, None)
+
+    yield Figure(name, caption, draw, note)
     cells = [[str(row.value), str(row.group), *summary_cells(row)] for row in rows.itertuples()]
     columns = [score.split_by, "Group or condition", *SUMMARY_COLUMNS]
     yield ReportTable(name, caption, columns, cells, text_columns=2, folded=True)
 
 
-def calibration_section(plan: Plan, points: pd.DataFrame) -> Section:
+def _calibration_figure(name: str, caption: str, plan: Plan, points: pd.DataFrame) -> Figure:
+    curves = {curve.key: curve for curve in plan.curves}
+    drawn = [curves[key] for key in dict.fromkeys(points["curve"])]
+    x = _axis_name({curve.against for curve in drawn})
+    y = _axis_name({curve.before for curve in drawn})
+    points = points.sort_values("answer", kind="stable")
+    marks = points.assign(item=points["answer"].astype(str), moment="before")
+
+    def draw() -> Drawing:
+        from analysis.report import plots
+
+        return plots.curves(marks, {curve.key: curve.title for curve in drawn}, x, f"Mean of {y}")
+
+    return Figure(name, caption, draw, POOLED)
+
+
+def calibration_section(plan: Plan, points: pd.DataFrame) -> ReportSection:
     curves = {curve.key: curve for curve in plan.curves}
     blocks: list[ReportPart] = []
     for number, ((attribute, value), own) in enumerate(points.groupby(["attribute", "value"])):
         if not own["answers"].any():
             continue
-        drawn = [curves[key] for key in dict.fromkeys(own["curve"])]
-        x = _axis_name({curve.against for curve in drawn})
-        y = _axis_name({curve.before for curve in drawn})
-        own = own.sort_values("answer", kind="stable")
-        marks = own.assign(item=own["answer"].astype(str), moment="before")
-        draw = plot("curves", marks, {curve.key: curve.title for curve in drawn}, x, f"Mean of {y}")
+        name = f"calibration-{number}" if number else "calibration"
         caption = f"Calibration where {attribute} is {value}" if attribute else "Calibration"
-        blocks.append(Figure(f"calibration-{number}" if number else "calibration", caption, draw, POOLED))
+        blocks.append(_calibration_figure(name, caption, plan, own))
     rows = [
         [
             curves[str(row.curve)].title,
@@ -70,7 +87,7 @@ def calibration_section(plan: Plan, points: pd.DataFrame) -> Section:
         text_columns=3,
         folded=True,
     )
-    return Section("calibration", "Calibration", [*blocks, table] if blocks else [])
+    return ReportSection("calibration", "Calibration", [*blocks, table] if blocks else [])
 
 
 def _axis_name(names: set[str]) -> str:

@@ -7,14 +7,16 @@ import pandas as pd
 
 from analysis.data.dataset import Dataset
 from analysis.report import apa
-from analysis.report.blocks import Figure, ReportTable, Section, plot
+from analysis.report.blocks import Drawing, Figure, ReportSection, ReportTable
 from analysis.report.sections.within import within_figures
 from analysis.results.curves import by_position, curves_of
 from analysis.results.descriptives import reliability, score_arms, values_in
 from analysis.spec.comparison_kinds import TESTS, Pairing, Values
 from analysis.spec.describing import describe
+from analysis.spec.parts import Score
 from analysis.spec.score_kinds import Extra, has_extra
 from analysis.statistics import Summary
+from analysis.statistics.samples import Floats
 
 SUMMARY_COLUMNS = ["n", "M", "SD", "95% CI", "Mdn"]
 
@@ -32,12 +34,17 @@ def curves_figure(data: Dataset, points: pd.DataFrame) -> Figure | None:
     curves = [curve for curve in curves_of(data) if curve.key in set(points["curve"])]
     pairs = [f"{c.title}: before is {c.before}, after is {c.after}." for c in curves if c.after]
     axis = "Position seen" if by_position(data) else "Item"
-    draw = plot("curves", points, {curve.key: curve.title for curve in curves}, axis)
+
+    def draw() -> Drawing:
+        from analysis.report import plots
+
+        return plots.curves(points, {curve.key: curve.title for curve in curves}, axis)
+
     note = " ".join(["Means of those analyzed, with 95% confidence intervals.", *pairs])
     return Figure("trust-curves", "Ratings from item to item", draw, note)
 
 
-def curves_section(data: Dataset, points: pd.DataFrame, figure: Figure | None) -> Section:
+def curves_section(data: Dataset, points: pd.DataFrame, figure: Figure | None) -> ReportSection:
     titles = {curve.key: curve.title for curve in curves_of(data)}
     two_points = (points["moment"] == "after").any()
     words = ["Rating", "Group", "Position" if by_position(data) else "Item"]
@@ -52,10 +59,10 @@ def curves_section(data: Dataset, points: pd.DataFrame, figure: Figure | None) -
     caption, columns = "The points of the curves", [*words, *SUMMARY_COLUMNS]
     table = ReportTable("trust-curves", caption, columns, rows, text_columns=len(words), folded=True)
     heading = "Trust curves" if data.plan.curves else "Curves"
-    return Section("curves", heading, [figure, table] if figure else [])
+    return ReportSection("curves", heading, [figure, table] if figure else [])
 
 
-def scores_section(data: Dataset, summaries: pd.DataFrame) -> Section:
+def scores_section(data: Dataset, summaries: pd.DataFrame) -> ReportSection:
     gaps = ["missing", "partial"] if summaries[["missing", "partial"]].any(axis=None) else []
     rows = []
     for score in data.plan.scores:
@@ -74,7 +81,9 @@ def scores_section(data: Dataset, summaries: pd.DataFrame) -> Section:
     table = ReportTable(
         "scores", "Scores, with one value for each participant", columns, rows, note, text_columns=2
     )
-    return Section("scores", "Scores", [table, *_distributions(data), *within_figures(data)] if rows else [])
+    return ReportSection(
+        "scores", "Scores", [table, *_distributions(data), *within_figures(data)] if rows else []
+    )
 
 
 def _distributions(data: Dataset) -> Iterator[Figure]:
@@ -90,5 +99,13 @@ def _distributions(data: Dataset) -> Iterator[Figure]:
             continue
         samples = {arm.name: values_in(data, arm) for arm in score_arms(data, score)}
         if any(map(len, samples.values())):
-            draw = plot("histograms", samples, score.title)
-            yield Figure(f"scores-{score.key}", score.title, draw, "How many participants have each value.")
+            yield _histograms(score, samples)
+
+
+def _histograms(score: Score, samples: dict[str, Floats]) -> Figure:
+    def draw() -> Drawing:
+        from analysis.report import plots
+
+        return plots.histograms(samples, score.title)
+
+    return Figure(f"scores-{score.key}", score.title, draw, "How many participants have each value.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from analysis.data.dataset import Dataset
-from analysis.report.blocks import Figure, plot
+from analysis.report.blocks import Drawing, Figure
 from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.parts import Comparison, Score
 from analysis.statistics import summarize
@@ -41,6 +41,11 @@ def _figure(data: Dataset, score: Score, comparison: Comparison) -> Iterator[Fig
     summaries = zip(conditions, map(summarize, values.T), strict=True)
     means = {condition: (summary.mean, summary.low, summary.high) for condition, summary in summaries}
     order = list(dict.fromkeys([*data.scorer.layouts[0].conditions, *conditions]))
-    draw = plot("bars", means, values[:MOST_LINES], score.title, order)
+
+    def draw() -> Drawing:
+        from analysis.report import plots
+
+        return plots.bars(means, values[:MOST_LINES], score.title, order)
+
     note = NOTE.format(f", of the first {MOST_LINES}" if len(values) > MOST_LINES else "")
     yield Figure(f"conditions-{score.key}", f"{score.title} (n = {len(values):,})", draw, note)

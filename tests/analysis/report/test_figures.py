@@ -1,5 +1,8 @@
 """Layout is checked on the drawn figure, with Matplotlib's own measurements."""
 
+import subprocess
+import sys
+from functools import partial
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -8,8 +11,8 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
-from analysis.report import canvas
-from analysis.report.blocks import Figure, plot
+from analysis.report import canvas, plots
+from analysis.report.blocks import Figure
 
 pytestmark = pytest.mark.filterwarnings("error")
 KINDS = ["curves", "shares", "intervals", "histograms", "bars"]
@@ -38,7 +41,7 @@ def drawing(kind, names):
         "histograms": ({name: np.arange(5.0) for name in names}, title),
         "bars": (dict.fromkeys(names, interval), np.ones((2, len(names))), title, names),
     }
-    return plot(kind, *arguments[kind])
+    return partial(getattr(plots, kind), *arguments[kind])
 
 
 @pytest.mark.parametrize("names", NAMES)
@@ -71,6 +74,11 @@ def test_a_file_is_the_same_alone_as_with_the_other_formats():
     draw = drawing("intervals", ["a", "b"])
     alone = {kind: Figure("name", "Caption", draw).render(kind) for kind in Figure.FORMATS}
     assert Figure("name", "Caption", draw).render_all() == alone
+
+
+def test_importing_the_report_loads_no_matplotlib():
+    code = "import sys, analysis.report.report; sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_text_is_cut_by_its_width_and_not_by_its_length():
