@@ -76,10 +76,7 @@ def _check_orders(table: Table, people: pd.DataFrame, context: Context) -> None:
 
 def _read_wide(path: Path, context: Context) -> pd.DataFrame:
     answers = all_columns(list(context.designs.values()))
-    questions = (q for design in context.designs.values() for page in design.pages for q in page.questions)
-    texts = {
-        column.name for question in questions for column in question.columns if column.level == Level.TEXT
-    }
+    texts = _text_columns(context)
     numeric = [name for name in answers if name not in texts]
     table = read_table(path, [*NAMES, *answers])
     table.require(*NAMES, *numeric)
@@ -91,11 +88,22 @@ def _read_wide(path: Path, context: Context) -> pd.DataFrame:
     ]
     wanted = {name for part in parts for name in part.inputs}
     endings = tuple(f"_{name}" for name in wanted)
-    extra = [c for c in table.columns if c not in (*answers, *NAMES) and (c in wanted or c.endswith(endings))]
+    unfilled = [name for name in table.columns if name not in answers and name not in NAMES]
+    extra = [name for name in unfilled if name in wanted or name.endswith(endings)]
     pairs = [name for name, (_, question, _) in answers.items() if question.classes and name in table.columns]
     wide = _frame(table, [*NAMES, *numeric, *extra, *pairs], numeric={"version", *numeric, *extra})
     _check_rows(table, wide, context)
     return wide.astype({"version": int})
+
+
+def _text_columns(context: Context) -> set[str]:
+    """Return the names of the columns that hold text in any version."""
+    names: set[str] = set()
+    for design in context.designs.values():
+        for page in design.pages:
+            for question in page.questions:
+                names.update(column.name for column in question.columns if column.level == Level.TEXT)
+    return names
 
 
 def _frame(table: Table, names: list[str], numeric: Container[str]) -> pd.DataFrame:
@@ -110,9 +118,8 @@ def _frame(table: Table, names: list[str], numeric: Container[str]) -> pd.DataFr
 def _check_rows(table: Table, wide: pd.DataFrame, context: Context) -> None:
     groups = {number: {group.key for group in design.groups} for number, design in context.designs.items()}
     seen: set[str] = set()
-    for line, code, group, status, version in zip(
-        table.lines, *(wide[n].tolist() for n in NAMES), strict=True
-    ):
+    columns = [wide[name].tolist() for name in NAMES]
+    for line, code, group, status, version in zip(table.lines, *columns, strict=True):
         if version % 1 != 0:
             raise InputError(f"{table.place(line)}: the version must be a whole number.")
         if group not in groups.get(version, [group]):

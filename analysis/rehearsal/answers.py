@@ -71,8 +71,11 @@ def _possible_values(question: Question, column: Column) -> Floats:
     first, last = ceil((low - origin) / step - 1e-9), floor((high - origin) / step + 1e-9)
     steps = np.rint(np.linspace(first, last, min(last - first, MOST_VALUES) + 1))
     if question.step:
+        # An end of the key that falls between two steps gives way to both.
         keys = [origin + step * near((x - origin) / step) for x in keys for near in (floor, ceil)]
-    return np.unique(np.round([*(origin + step * steps), *(x for x in keys if low <= x <= high)], 10))
+    grid = origin + step * steps
+    keys_in_range = [x for x in keys if low <= x <= high]
+    return np.unique(np.round([*grid, *keys_in_range], 10))
 
 
 def _succeeds(question: Question, people: People, shift: float, accuracy: float, guess: float) -> Mask:
@@ -86,6 +89,7 @@ def _succeeds(question: Question, people: People, shift: float, accuracy: float,
 def _keyed(
     question: Question, column: Column, people: People, shift: float, accuracy: float, values: Floats
 ) -> Floats:
+    """Return a right one of `values` for those who succeed, and a wrong one for the others."""
     right = is_right_in(column, values)
     if right.all() or not right.any():
         return people.chance.pick(column.name, values)
@@ -104,6 +108,7 @@ def _options(question: Question, people: People, shifts: Shifts) -> Floats:
 
 
 def _keyed_options(question: Question, people: People, shifts: Shifts, accuracy: float) -> Floats:
+    """Return a row for each option: the answer key for those who succeed, and another answer for the rest."""
     key = np.array([[float(column.right_values[0])] for column in question.columns])
     shift = shifts.get(question.name, 0)
     wrong = _options(question, people, {})

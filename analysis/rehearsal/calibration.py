@@ -57,7 +57,8 @@ def calibrate(generator: Generator, chance: Chance) -> ByGroup:
     if not effects:
         return base
     before = bench.measure(goals, base)
-    stated, on_part = np.array([(each.value, bool(each.group or each.condition)) for each in effects]).T
+    stated = np.array([each.value for each in effects])
+    on_part = np.array([bool(each.group or each.condition) for each in effects])
 
     def misses(shifts: ByGroup) -> Floats:
         means, variances = bench.measure(goals, shifts)
@@ -87,13 +88,15 @@ class Bench:
         self._latest: dict[str, tuple[Shifts, Stratum]] = {}
 
     def goal(self, score: str, groups: Sequence[str], conditions: Sequence[str]) -> Goal:
+        """Return the goal of moving a score in these groups and conditions. Naming none means all."""
         scope = EVERYTHING.narrowed((), filter(None, conditions))
-        levers = {
-            key: lever(each, score, scope)
-            for key, each in self.layouts.items()
-            if key in groups or not any(groups)
-        }
-        return Goal(score, scope, {key: columns for key, columns in levers.items() if columns})
+        levers = {}
+        for key, layout in self.layouts.items():
+            if key in groups or not any(groups):
+                columns = lever(layout, score, scope)
+                if columns:
+                    levers[key] = columns
+        return Goal(score, scope, levers)
 
     def measure(self, goals: Sequence[Goal], shifts: ByGroup) -> Floats:
         """Return a row of means and a row of variances, with a column for each goal."""
@@ -105,6 +108,7 @@ class Bench:
         return np.array(moments, dtype=float).T
 
     def _stratum(self, layout: Layout, shifts: Shifts) -> Stratum:
+        """Return a group's answers under these shifts. They are drawn again only when the shifts change."""
         key, people = layout.group.key, self.people[layout.group.key]
         if key not in self._latest or self._latest[key][0] != shifts:
             if key not in self._orders:
@@ -167,9 +171,8 @@ def _pulled(base: ByGroup, goals: Sequence[Goal], pulls: Floats) -> ByGroup:
         if not pull:
             continue
         for group, columns in goal.levers.items():
-            shifts[group] |= {
-                name: shifts[group].get(name, 0) + sign * pull for name, sign in columns.items()
-            }
+            for name, sign in columns.items():
+                shifts[group][name] = shifts[group].get(name, 0) + sign * pull
     return dict(shifts)
 
 

@@ -109,9 +109,8 @@ class Generator:
         """The names that comparisons and effects read, directly or through scores."""
         names = {name for each in self.plan.comparisons for name in each.inputs}
         names |= {each.score for each in self.assumptions}
-        # Scores can be made of scores, so each pass goes one level deeper.
-        for _ in self.plan.scores:
-            names |= {name for s in self.plan.scores if s.key in names for name in s.inputs or [EVERY_KEY]}
+        for score in self.plan.scores_behind(list(names)):
+            names.update(score.inputs or [EVERY_KEY])
         return names
 
     def _accuracy(self, question: Question) -> float:
@@ -120,8 +119,8 @@ class Generator:
         checks = [rule for rule in self.plan.rules if RULE_KINDS[rule.kind].names_checks]
         if not question.role and not any(names & set(rule.questions) for rule in checks):
             return ACCURACY
-        scored = names & self._scored or (EVERY_KEY in self._scored and question.role == "comprehension")
-        return ACCURACY_ON_SCORED_CHECKS if scored else 1
+        scored_unnamed = EVERY_KEY in self._scored and question.role == "comprehension"
+        return ACCURACY_ON_SCORED_CHECKS if scored_unnamed or names & self._scored else 1
 
     def _ending(
         self, group: Group, people: People, answers: dict[str, np.ndarray], position: Whole
@@ -150,6 +149,7 @@ class Generator:
         return np.array(list(endings), dtype=object)[stops.argmin(axis=0)], stops.min(axis=0)
 
     def _seconds(self, page: Page, index: int, people: People) -> Floats:
+        """Return how long each person spends on the page, which grows with its words and questions."""
         asked = [question.text for question in page.questions if question.source in ("", "task")]
         texts = [page.instructions, *(text.text for text in page.texts), *asked]
         usual = 2 + len(" ".join(texts).split()) / WORDS_PER_SECOND + SECONDS_PER_QUESTION * len(asked)
@@ -164,6 +164,7 @@ class Generator:
 
 
 def _skipped(page: Page, answers: dict[str, np.ndarray], count: int) -> Mask:
+    """Return who skips the page, because it has questions and none is shown to them."""
     skipped = np.full(count, bool(page.questions))
     for question in page.questions:
         skipped &= ~is_shown(question, answers.get, count)

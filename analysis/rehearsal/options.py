@@ -20,11 +20,16 @@ def read_sizes(text: str, design: Design) -> dict[str, int]:
     """Read “30”, “28, 29” in the groups' order, or “first=28, second=29”, which leaves out any others."""
     groups = [group.key for group in design.groups]
     entries = [re.fullmatch(r"\s*(?:(.+?)\s*=\s*)?([0-9]{1,9})\s*", part) for part in text.split(",")]
-    names, sizes = [entry[1] for entry in entries if entry], [int(entry[2]) for entry in entries if entry]
-    if all(entries) and not any(names) and len(sizes) in (1, len(groups)):
-        return dict(zip(groups, sizes * len(groups), strict=False))
-    if all(entries) and len(set(names) & set(groups)) == len(names):
-        return dict(zip(names, sizes, strict=True))
+    if all(entries):
+        names = [entry[1] for entry in entries if entry]
+        sizes = [int(entry[2]) for entry in entries if entry]
+        if not any(names) and len(sizes) == 1:
+            return dict.fromkeys(groups, sizes[0])
+        if not any(names) and len(sizes) == len(groups):
+            return dict(zip(groups, sizes, strict=True))
+        names_different_groups = len(set(names) & set(groups)) == len(names)
+        if names_different_groups:
+            return dict(zip(names, sizes, strict=True))
     raise InputError(
         f"“{text}” is not a size. Give one number for every group, a number for each group with commas "
         f"between them, or GROUP=N for some. The groups are: {', '.join(groups)}."

@@ -60,14 +60,17 @@ class People:
         self.correlation = stated(assumptions, "correlation", group)
 
     def rating(self, column: str, shift: float, reverse: bool = False) -> Floats:
+        """Return the leanings behind a rating. An attentive person's ratings are correlated."""
         attentive = self._leaning(column, "attitude", self.correlation) + shift
         careless = np.where(self.straight, self.chance.normal("the same spot"), self.chance.normal(column))
         return np.where(self.careless, CARELESS_SPREAD * careless, -attentive if reverse else attentive)
 
     def preference(self, column: str, shift: float) -> Floats:
+        """Return the leanings behind a choice, which are independent. No shift moves the careless."""
         return self.chance.normal(column) + shift * ~self.careless
 
     def ability(self, column: str, shift: float) -> Floats:
+        """Return the leanings that decide who matches an answer key."""
         return self._leaning(column, "ability", ABILITY_CORRELATION) + shift
 
     def _leaning(self, column: str, trait: str, shared: float) -> Floats:

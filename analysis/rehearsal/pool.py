@@ -77,7 +77,7 @@ class Recruiter:
         return np.hstack(groups)
 
     def _draw(self, count: int) -> Rows:
-        """Everyone is drawn equally often, which leaves less chance in the average than free draws would."""
+        """Return `count` rows of one group. Each comes equally often, which varies less than free draws."""
         rounds, rest = divmod(count, self.pool.count)
         everyone = np.tile(np.arange(self.pool.count), rounds)
         some = self._random.choice(self.pool.count, rest, replace=False)

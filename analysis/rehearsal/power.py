@@ -87,9 +87,8 @@ class Family:
             sizes = self.settings.sizes or dict.fromkeys(self.pool.groups, size)
             self._recruiters[size] = Recruiter(self.pool, sizes, self.settings.rehearsals)
         studies = self._recruiters[size].studies(most)
-        ps = np.column_stack(
-            [batch.p for prepared in self.comparisons for batch in prepared.run_studies(studies).values()]
-        )
+        batches = [batch for each in self.comparisons for batch in each.run_studies(studies).values()]
+        ps = np.column_stack([batch.p for batch in batches])
         adjusted, _ = adjust([curve.truth for curve in self.curves], ps)
         alphas = np.array([curve.truth.comparison.alpha for curve in self.curves])
         return np.stack([adjusted < alphas, ps < alphas], axis=-1)
@@ -105,11 +104,21 @@ class Family:
                 last = max(last, end.size if end else LARGEST_GROUP)
         self._follow([size for before, size in pairwise((0, *SIZES)) if before < last])
 
-    def answers(self) -> list[int]:
-        """The sizes that meet the target, repeated to share out the extra rehearsals."""
-        tallies = (tally for curve in self.curves for tally in (curve.planned, curve.uncorrected))
-        sizes = {needed.size for tally in tallies if (needed := tally.needed(self.settings.target / 100))}
-        return sorted(sizes) * max(1, EXTRA_AT_ANSWER // max(1, len(sizes)))
+    def sizes_to_sharpen(self) -> list[int]:
+        """Return the size of each study to rehearse in one extra round.
+
+        These are the sizes at which a test meets the target. If they are few, each is listed several times,
+        so that a round has up to `EXTRA_AT_ANSWER` studies.
+        """
+        sizes = set()
+        for curve in self.curves:
+            for tally in (curve.planned, curve.uncorrected):
+                if needed := tally.needed(self.settings.target / 100):
+                    sizes.add(needed.size)
+        if not sizes:
+            return []
+        repeats = max(1, EXTRA_AT_ANSWER // len(sizes))
+        return sorted(sizes) * repeats
 
     def _follow(self, sizes: list[int]) -> None:
         self.sizes = sizes
@@ -175,6 +184,7 @@ def _families(pool: Pool, curves: list[PowerCurve], settings: Settings) -> list[
 
 
 def _trace_curves(families: list[Family], settings: Settings, clock: Clock) -> None:
+    """Rehearse each family once a round at each of its sizes, dropping sizes that are not needed."""
     share = 1 if settings.sizes else CURVE_DONE
     for number in clock.rounds(settings.rehearsals, share, fewest=SCOUTS):
         for family in families:
@@ -188,7 +198,7 @@ def _trace_curves(families: list[Family], settings: Settings, clock: Clock) -> N
 
 def _sharpen_answers(families: list[Family], settings: Settings, clock: Clock) -> None:
     """Rehearse some more at the sizes that meet the target, to narrow their margins."""
-    answers = [(family, size) for family in families for size in family.answers()]
+    answers = [(family, size) for family in families for size in family.sizes_to_sharpen()]
     if not answers:
         return
     for _ in clock.rounds(settings.rehearsals):

@@ -24,6 +24,7 @@ class Line(NamedTuple):
 
 
 def question(rehearsal: Rehearsal) -> str:
+    """Return the heading for `Line.answer`."""
     settings = rehearsal.settings
     return "Power" if settings.sizes else f"Recruit per group for {settings.target:g}% power"
 
@@ -49,6 +50,7 @@ def lines(rehearsal: Rehearsal) -> list[Line]:
 
 
 def headline(rehearsal: Rehearsal) -> str:
+    """Return the sentence that says how many to recruit or, at given sizes, what those are."""
     settings, deciding = rehearsal.settings, rehearsal.deciding
     if settings.sizes:
         return f"Power with {', '.join(f'{size:,} in {group}' for group, size in settings.sizes.items())}."

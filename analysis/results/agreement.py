@@ -55,12 +55,12 @@ class Agreement(NamedTuple):
 def _askings(layout: Layout, keys: list[str]) -> Iterator[tuple[Shown, Rated, Question]]:
     """Yield each time that one of these questions rates a translation, with a `Rated` that is still empty."""
     pages = layout.design.pages
-    texts = {
-        (page.block, page.item, page.condition): text.text
-        for page in (pages[index] for index in layout.group.page_order)
-        for text in page.texts
-        if text.role == "translation"
-    }
+    texts = {}
+    for index in layout.group.page_order:
+        page = pages[index]
+        for shown in page.texts:
+            if shown.role == "translation":
+                texts[page.block, page.item, page.condition] = shown.text
     for cell, question in layout.asked:
         page = pages[cell.page]
         text = texts.get((page.block, page.item, page.condition))
@@ -70,6 +70,7 @@ def _askings(layout: Layout, keys: list[str]) -> Iterator[tuple[Shown, Rated, Qu
 
 
 def rated_translations(data: Dataset) -> dict[Shown, Rated]:
+    """Return each translation that a label rule's questions are asked about, with its ratings."""
     keys = rated_questions(data.plan.label_rules)
     found: dict[Shown, Rated] = {}
     for stratum in data.scorer.strata:
@@ -86,8 +87,12 @@ def rated_translations(data: Dataset) -> dict[Shown, Rated]:
 
 
 def agreement(data: Dataset, translations: dict[Shown, Rated]) -> list[Agreement]:
+    """Return the raters' agreement on each question, over the translations that were rated at least twice."""
     keys = rated_questions(data.plan.label_rules)
-    levels = {q.key: q.level for layout in data.scorer.layouts for _, _, q in _askings(layout, keys)}
+    levels = {}
+    for layout in data.scorer.layouts:
+        for _, _, question in _askings(layout, keys):
+            levels[question.key] = question.level
     found = []
     for key, level in levels.items():
         ratings = [rated.ratings[key] for rated in translations.values()]

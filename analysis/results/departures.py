@@ -20,8 +20,14 @@ def _substance(part: Part) -> Part:
 def departures(frozen: Plan, working: Plan, layouts: Sequence[Layout]) -> list[str]:
     """Return a sentence for each difference from the frozen plan that can change a result."""
     found = []
-    for section in ("exclusion_rules", "scores", "comparisons"):
-        before, after = ({part.key: part for part in getattr(plan, section)} for plan in (frozen, working))
+    sections: list[tuple[Sequence[Part], Sequence[Part]]] = [
+        (frozen.exclusion_rules, working.exclusion_rules),
+        (frozen.scores, working.scores),
+        (frozen.comparisons, working.comparisons),
+    ]
+    for frozen_parts, working_parts in sections:
+        before: dict[str, Part] = {part.key: part for part in frozen_parts}
+        after: dict[str, Part] = {part.key: part for part in working_parts}
         for key, part in (before | after).items():
             text = describe(part, layouts)
             if key not in before:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -99,12 +100,15 @@ class Asked:
 
     @cached_property
     def places(self) -> list[tuple[str, Side]]:
-        """Each item with the arms that are asked it, which are few where groups share the items out."""
-        met = {
-            arm: {cell.item for layout in self.data.scorer.layouts for cell in self._cells(arm, layout)}
-            for arm in self.arms
-        }
-        return [(item, arm) for item in self.items for arm in met if item in met[arm] or "" in met[arm]]
+        """A pair of item and arm for every item that an arm is asked about."""
+        items_met: dict[Side, set[str]] = {arm: set() for arm in self.arms}
+        for arm, layout in product(self.arms, self.data.scorer.layouts):
+            items_met[arm].update(cell.item for cell in self._cells(arm, layout))
+        return [
+            (item, arm)
+            for item, arm in product(self.items, items_met)
+            if item in items_met[arm] or "" in items_met[arm]
+        ]
 
     def _cells(self, arm: Side, layout: Layout) -> list[Cell]:
         scope = EVERYTHING.narrowed((), arm.conditions)
@@ -161,7 +165,9 @@ class Asked:
         is_choice = self.question.is_one_option and self.question.level.is_category
         if self.has_key and is_choice and any(map(any, self.marks.values())):
             return bool(np.sum(list(self.marks.values()), axis=0).all())
-        given = [np.empty(0), *(values for found in self.answers.values() for values in found)]
+        given = [np.empty(0)]
+        for columns in self.answers.values():
+            given += columns
         return len(np.unique(np.concatenate(given))) > 1
 
     def counts(self, item: str, arm: str) -> tuple[list[int], int]:
@@ -173,6 +179,7 @@ class Asked:
 
 
 def questions_asked(data: Dataset) -> list[Asked]:
+    """Return every question that is not answered in text, in the order of the newest version."""
     found: dict[str, Asked] = {}
     for layout in sorted(data.scorer.layouts, key=lambda each: -each.version):
         for cell, question in layout.asked:
@@ -191,7 +198,8 @@ def score_arms(data: Dataset, score: Score) -> list[Side]:
     arms = list(dict.fromkeys([*arms_of(score.key, layouts), *whole]))
     # Groups that all meet the same several conditions only counterbalance them.
     met = {frozenset(layout.conditions) for layout in layouts}
-    if arms == whole and len(having) > 1 and len(met) == 1 and len(met.pop()) > 1:
+    only_counterbalanced = len(met) == 1 and len(met.pop()) > 1
+    if arms == whole and len(having) > 1 and only_counterbalanced:
         return [Side("all groups", score.key, tuple(having), ())]
     return arms
 
@@ -225,17 +233,19 @@ def reliability(data: Dataset, score: Score) -> float:
 
 
 def answer_summaries(questions: Sequence[Asked]) -> pd.DataFrame:
-    rows = [
-        (name, item, arm, *astuple(summarize(values)))
-        for asked in questions
-        if not asked.question.per_option or asked.has_amount_per_option
-        for (item, arm), answers in asked.answers.items()
-        for name, values in zip(asked.names, answers, strict=True)
-    ]
+    """Return a row for each question, item and arm, or for each option where each is given an amount."""
+    rows = []
+    for asked in questions:
+        if asked.question.per_option and not asked.has_amount_per_option:
+            continue
+        for (item, arm), answers in asked.answers.items():
+            for name, values in zip(asked.names, answers, strict=True):
+                rows.append((name, item, arm, *astuple(summarize(values))))
     return pd.DataFrame(rows, columns=["question", "item", "group", *SUMMARY])
 
 
 def distributions(questions: Sequence[Asked]) -> pd.DataFrame:
+    """Return a row for each option of each question, item and arm, with how many picked it."""
     rows = []
     for asked in questions:
         if asked.has_amount_per_option:

@@ -51,6 +51,7 @@ class TestedContrast:
 
 
 def run_comparisons(comparisons: Sequence[Prepared], rows: Rows) -> list[TestedContrast]:
+    """Test every comparison on the participants in `rows`, and correct the p-values."""
     findings = []
     for prepared in comparisons:
         results = prepared.run(rows)

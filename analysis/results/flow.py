@@ -74,7 +74,10 @@ class Loss(NamedTuple):
 
 
 def attrition(counts: pd.DataFrame) -> dict[str, Loss]:
-    """Test whether dropping out, and being excluded, are equally common in all groups. It takes `flow`."""
+    """Test whether dropping out, and being excluded, are equally common in all groups.
+
+    `counts` is the table that `flow` returns.
+    """
     counts = counts.set_index("group")
     started = counts["assigned"] - counts["screened_out"]
     losses = {

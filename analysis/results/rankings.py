@@ -69,7 +69,9 @@ def rankings(data: Dataset) -> list[Ranking]:
 def pairs_agreeing(found: list[Ranking], metric: str, participants: int) -> Summary:
     """Summarize, over participants, the percentage of pairs that each ordered as the metric does."""
     same, compared = np.zeros(participants), np.zeros(participants)
-    for ranking in (each for each in found if metric in each.metrics):
+    for ranking in found:
+        if metric not in ranking.metrics:
+            continue
         for agrees in ranking.pairs(metric):
             same[ranking.rows] += agrees
             compared[ranking.rows] += 1

@@ -26,6 +26,7 @@ def _values(data: Dataset, attribute: str) -> list[str]:
 
 
 def split_scores(data: Dataset) -> pd.DataFrame:
+    """Return a row for each arm of each score, at each value of the attribute that it is split by."""
     rows, scorer = [], data.scorer
     for score in data.plan.scores:
         for value in _values(data, score.split_by):
@@ -39,7 +40,9 @@ def split_scores(data: Dataset) -> pd.DataFrame:
 def calibration_points(data: Dataset) -> pd.DataFrame:
     """Return a row for each point of each curve against a scale. Rows with no `attribute` cover all items."""
     rows = []
-    for curve in (curve for curve in data.plan.curves if curve.against):
+    for curve in data.plan.curves:
+        if not curve.against:
+            continue
         splits = [("", ""), *((curve.split_by, value) for value in _values(data, curve.split_by))]
         for attribute, value in splits:
             for arm in arms_of(curve.before, data.scorer.layouts):
@@ -50,12 +53,14 @@ def calibration_points(data: Dataset) -> pd.DataFrame:
 
 def _points(data: Dataset, curve: Curve, arm: Side, having: list[str]) -> Iterator[tuple[float, ...]]:
     """Yield each answer's code, the numbers of answers and of people, and the mean with its interval."""
-    scope, codes = EVERYTHING.narrowed((), arm.conditions, having), set()
+    scope = EVERYTHING.narrowed((), arm.conditions, having)
+    codes: set[int] = set()
     pairs: list[tuple[Floats, Floats]] = []
     for stratum in data.scorer.strata:
         if stratum.layout.group.key in arm.groups:
-            asked = (cell.question for cell in stratum.layout.answers(curve.against) if cell.question)
-            codes |= {option.code for question in asked for option in question.options}
+            for cell in stratum.layout.answers(curve.against):
+                if cell.question:
+                    codes.update(option.code for option in cell.question.options)
             trials = stratum.layout.trials(curve.before, scope)
             analyzed = data.exclusions.analyzed[stratum.rows]
             answers = stratum.by_trial(curve.against, trials, owner=curve.against)
