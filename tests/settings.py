@@ -13,7 +13,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, as in real use: threads cannot share a database in memory.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_FOLDER / "test.sqlite3")}
 
-# The templates of the tests' own plug-ins. A test cannot add them, as crispy keeps its first engine.
+# The templates of the tests' own plug-ins.
 TEMPLATES[0]["DIRS"].append(ASSETS / "tests" / "data" / "plugins")
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

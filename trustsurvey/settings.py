@@ -66,7 +66,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
-    "crispy_forms",
     "axes",
 ]
 # Participants' pages use no session, account or CSRF token, so `lanes` takes them through these alone.
@@ -105,8 +104,6 @@ TEMPLATES = [
         },
     }
 ]
-CRISPY_TEMPLATE_PACK = "questions"
-CRISPY_ALLOWED_TEMPLATE_PACKS = ["questions"]
 
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
