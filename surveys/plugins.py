@@ -1,10 +1,11 @@
-"""What cues and tasks have in common. Each is a folder whose `PLUGIN` is found by the folder's name."""
+"""What cues, tasks and kinds of question share. Each is a folder whose `PLUGIN` goes by the folder's name."""
 
 import functools
 import importlib
+import json
 import pkgutil
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django import forms
 from django.contrib.staticfiles import finders
@@ -108,6 +109,18 @@ class Plugin:
             )
         return form.cleaned_data
 
+    def check_storable(self, options: Mapping[str, object]) -> None:
+        """Raise ValidationError if one of these checked options cannot be stored as JSON."""
+        for name, value in options.items():
+            try:
+                json.dumps(value)
+            except TypeError:
+                raise forms.ValidationError(
+                    f"The field “{name}” in the Options of surveys/{self.folder}/ gives a "
+                    f"{type(value).__name__}, which cannot be stored as JSON. "
+                    "Use a field that gives text, a number, true or false."
+                ) from None
+
 
 def _option_in_words(name: str, value: object) -> str:
     words = name.replace("_", " ")
@@ -118,10 +131,28 @@ def _option_in_words(name: str, value: object) -> str:
     return f"{words}: {value}"
 
 
-@functools.cache
-def discover(package: str) -> dict[str, Any]:
+PluginT = TypeVar("PluginT", bound=Plugin)
+
+
+class MissingPluginError(InputError):
+    """A study uses a plug-in whose folder has been removed."""
+
+
+class Installed(dict[str, PluginT]):
+    """A package's plug-ins by name. Looking up one that is not there raises MissingPluginError."""
+
+    def __init__(self, package: str) -> None:
+        self.path = package.replace(".", "/")
+
+    def __missing__(self, name: str) -> PluginT:
+        raise MissingPluginError(
+            f"This study needs the folder {self.path}/{name}/, which is missing. Put it back and restart."
+        )
+
+
+def discover(package: str) -> Installed[PluginT]:
     """Return the `PLUGIN` of each of the package's folders, by the folder's name."""
-    plugins = {}
+    plugins: Installed[PluginT] = Installed(package)
     for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
         if not found.ispkg:
             continue

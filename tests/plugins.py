@@ -18,9 +18,10 @@ THROWAWAY_KINDS = {name: PLUGINS / "questions" / name for name in ("constant_sum
 def throwaway_kinds():
     static = [*settings.STATICFILES_DIRS, ("questions/stars", THROWAWAY_KINDS["stars"] / "static")]
     folders = [*surveys.questions.__path__, str(PLUGINS / "questions")]
+    installed = surveys.questions.question_kinds()
     with (
         mock.patch.object(surveys.questions, "__path__", folders),
-        mock.patch.dict(discover("surveys.questions"), discover.__wrapped__("surveys.questions")),
+        mock.patch.dict(installed, discover("surveys.questions")),
         override_settings(STATICFILES_DIRS=static),
     ):
         yield

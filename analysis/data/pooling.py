@@ -50,15 +50,35 @@ def pool(designs: Mapping[int, Design], wide: pd.DataFrame, reference: int) -> P
 
 
 def differing(designs: Collection[Design]) -> list[str]:
-    """Return the questions whose codes or limits differ between versions, or whose code for a label does."""
-    forms: dict[tuple[Place, str | None], set[object]] = defaultdict(set)
+    """Return the questions whose possible answers differ between versions, or whose code for a label does."""
+    askings: dict[Place, list[Question]] = defaultdict(list)
     for design in designs:
         for place, question in _places(design):
-            codes = frozenset(option.code for option in question.options)
-            forms[place, None].add((question.kind, question.minimum, question.maximum, codes))
-            for label in {option.label for option in question.options}:
-                forms[place, label].add(frozenset(o.code for o in question.options if o.label == label))
-    return list(dict.fromkeys(name for ((_, name), _), found in forms.items() if len(found) > 1))
+            askings[place].append(question)
+    names = [asked[0].name for asked in askings.values() if _answers_differ(asked) or _labels_moved(asked)]
+    return list(dict.fromkeys(names))
+
+
+def _answers_differ(asked: list[Question]) -> bool:
+    """Whether they differ in kind, limits, codes or the kind's own settings."""
+    first, *others = [
+        (each.kind, each.minimum, each.maximum, {option.code for option in each.options}, each.settings)
+        for each in asked
+    ]
+    return any(other != first for other in others)
+
+
+def _labels_moved(asked: list[Question]) -> bool:
+    """Whether a label has other codes in one of them than in another."""
+    first_codes: dict[str, set[int]] = {}
+    for question in asked:
+        codes_by_label = defaultdict(set)
+        for option in question.options:
+            codes_by_label[option.label].add(option.code)
+        for label, codes in codes_by_label.items():
+            if first_codes.setdefault(label, codes) != codes:
+                return True
+    return False
 
 
 def _places(design: Design) -> Iterator[tuple[Place, Question]]:

@@ -1,5 +1,6 @@
 """The contract of a cue: an aid shown with a translation. Each subfolder is one."""
 
+import functools
 from collections.abc import Mapping
 from typing import Generic, NamedTuple
 
@@ -37,5 +38,6 @@ class CueKind(Plugin, Generic[OptionsT, PartT]):
         return False
 
 
+@functools.cache
 def cue_kinds() -> dict[str, CueKind]:
     return discover(__name__)

@@ -9,7 +9,7 @@ from surveys.exporting import answers, trials
 from surveys.exporting.descriptions import described
 from surveys.exporting.participants import participant_columns
 from surveys.exporting.studydata import ExportTable, StudyData
-from surveys.questions import kind_of
+from surveys.questions import kind_or_base
 
 COLUMNS = (
     "name wording codes labels file versions conditions kind hint option systems minimum maximum step "
@@ -29,10 +29,14 @@ def shared_labels(data: StudyData) -> dict[str, Mapping[float, str]]:
     """Return the labels of each column whose codes mean the same in every version and condition."""
     shared = {}
     for name, asked in data.askings.items():
-        first, *others = (kind_of(each.question).value_labels(each.question) for each in asked)
+        first, *others = (_labels(each.question) for each in asked)
         if first and all(labels == first for labels in others):
             shared[name] = first
     return shared
+
+
+def _labels(question: Question) -> Mapping[float, str]:
+    return kind_or_base(question.kind).value_labels(question)
 
 
 def _own_entries(data: StudyData) -> Iterator[Entry]:
@@ -68,7 +72,7 @@ def _answer_entries(data: StudyData) -> Iterator[Entry]:
 
 
 def _entry(page: Page, question: Question, column: Column) -> Entry:
-    labels, rule = kind_of(question).value_labels(question), question.shown_if
+    labels, rule = _labels(question), question.shown_if
     options = [column.option] if column.option else question.options
     # A measure's range is only what rehearsals draw from.
     has_range = question.source != "measure"

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from analysis.errors import InputError
-from analysis.spec.design import Answers, Level, Question, Value
+from analysis.spec.design import Answers, Column, Level, Question, Value
 from analysis.tables import Table, is_missing
 from analysis.tables.numbers import shows_decimal_comma
 from surveys.questions import kind_of
-from surveys.questions.cells import CellStyle, Reader
+from surveys.questions.cells import CellStyle, Reader, quoted
+from surveys.questions.levels import check_ranks, value_fault
 
 
 class Readers:
@@ -31,7 +32,8 @@ class Readers:
         """Return a reader for each of the question's fields that the file fills."""
         kind = kind_of(question)
         if question.name in self.indexes and all(c.name != question.name for c in question.columns):
-            return {question.name: cache(kind.list_reader(question, self._style(question.name)))}
+            read_list = kind.list_reader(question, self._style(question.name))
+            return {question.name: cache(partial(_checked_list, question, read_list))}
         absent = [column.name for column in question.columns if column.name not in self.indexes]
         if len(absent) == len(question.columns):
             return {}
@@ -43,8 +45,27 @@ class Readers:
         readers: dict[str, Reader[Value | Answers]] = {}
         for column in question.columns:
             read = kind.cell_reader(question, column, self._style(column.name))
-            readers[column.name] = read if column.level == Level.TEXT else cache(read)
+            if column.level != Level.TEXT:
+                read = cache(partial(_checked_cell, question, column, read))
+            readers[column.name] = read
         return readers
+
+
+def _checked_cell(question: Question, column: Column, read: Reader[Value], cell: str) -> Value | None:
+    """Return what the kind reads in the cell, or raise ValueError if the column cannot hold it."""
+    value = read(cell)
+    if value is not None and (fault := value_fault(question, column, value)):
+        raise ValueError(f"{quoted(cell)} {fault}")
+    return value
+
+
+def _checked_list(question: Question, read: Reader[Answers], cell: str) -> Answers:
+    """Return what the kind reads in the cell, or raise ValueError if a column cannot hold its part."""
+    values = read(cell) or {}
+    for column in question.columns:
+        if column.name in values and (fault := value_fault(question, column, values[column.name])):
+            raise ValueError(f"{quoted(cell)} gives “{column.name}” a value that {fault}")
+    return values
 
 
 class AnswerReader:
@@ -93,7 +114,10 @@ def _take(question: Question, answers: dict[str, Value]) -> dict[str, Value]:
 def _check_together(question: Question, answers: dict[str, Value], problems: list[str]) -> None:
     cells = _take(question, answers)
     try:
-        answers.update(kind_of(question).imported(question, cells))
+        stored = kind_of(question).imported(question, cells)
+        if question.is_ranking:
+            check_ranks(question, stored)
+        answers.update(stored)
     except ValueError as cause:
         answers.update(cells)  # So that the row is not also said to lack them.
         problems.append(f"“{question.name}” {cause}")

@@ -110,6 +110,7 @@ class Question(Ordered, WithOptions):
     minimum = models.FloatField(null=True, blank=True)
     maximum = models.FloatField(null=True, blank=True)
     step = models.FloatField(null=True, blank=True, help_text="Empty: 1 for a slider, any for a number.")
+    # The next three serve one kind each, but are not its `Options` because they are released study-file keys.
     low_label = models.CharField(max_length=100, blank=True, help_text="At the slider's minimum.")
     high_label = models.CharField(max_length=100, blank=True, help_text="At the slider's maximum.")
     long_answer = models.BooleanField(default=False, help_text="Give a box of several lines.")
@@ -148,6 +149,7 @@ class Question(Ordered, WithOptions):
         if self.kind not in question_kinds():
             return  # The field reports it.
         self.settings = changed_options(self.plugin, self.settings or {})
+        self.plugin.check_storable(self.settings)
         values = {field.name: getattr(self, field.attname) for field in self._meta.concrete_fields}
         if errors := self._shared_errors() | self.plugin.setting_errors(values | self.own_settings):
             raise ValidationError(errors)

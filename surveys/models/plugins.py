@@ -39,6 +39,7 @@ class PluginUse(Ordered):
     def clean(self) -> None:
         if plugin := self.kinds().get(self.kind):
             self.options = changed_options(plugin, self.options or {})
+            plugin.check_storable(self.options)
 
 
 class Cue(PluginUse):

@@ -6,7 +6,7 @@ from analysis.spec.design import Answers, Page, Question
 from surveys.models import Participant, Response
 from surveys.participant.pages import page_numbers
 from surveys.participant.progress import page_order
-from surveys.questions import kind_of
+from surveys.questions import kind_or_base
 from surveys.tasks import task_kinds
 from surveys.texts import fill_placeholders, inline_html
 
@@ -28,7 +28,8 @@ class SubmittedPage:
 
     @property
     def can_be_inspected(self) -> bool:
-        return self.page.task is not None and task_kinds()[self.page.task.kind].is_inspectable
+        kind = task_kinds().get(self.page.task.kind) if self.page.task else None
+        return kind is not None and kind.is_inspectable
 
     @property
     def seconds(self) -> float | None:
@@ -62,4 +63,4 @@ def _answer(question: Question, given: Answers, numbers: dict[str, int]) -> Answ
     if not _is_answered(question, given):
         return Answer(question.name, wording, "", None)
     right = question.is_right(given) if question.has_key else None
-    return Answer(question.name, wording, kind_of(question).in_words(question, given), right)
+    return Answer(question.name, wording, kind_or_base(question.kind).in_words(question, given), right)

@@ -1,5 +1,6 @@
 """The contract of a question kind. Each subfolder is one, and the files beside them hold what they share."""
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from analysis.spec.design import Answers, Column, Level, Question, ShownIf, Valu
 from surveys.plugins import Plugin, discover
 from surveys.questions.cells import CellStyle, Reader
 from surveys.questions.fields import QuestionField
+from surveys.questions.levels import default_reader
 
 # What a question is where its study file names no kind.
 DEFAULT_KIND = "scale"
@@ -55,6 +57,7 @@ class QuestionKind(Plugin):
 
     def freeze(self, question: Question, key: AnswerKey) -> Question:
         """Return the question with its columns, and with all else that analysis must know about it."""
+        self._check_class()
         return replace(
             question,
             columns=self.columns(question, key),
@@ -62,6 +65,14 @@ class QuestionKind(Plugin):
             is_rating=self.is_rating,
             is_ranking=self.is_ranking,
         )
+
+    def _check_class(self) -> None:
+        """Raise InputError if the subclass leaves out something that has no default."""
+        for name in ("level", "answered_with", "Field"):
+            if not hasattr(self, name):
+                raise InputError(f"The class in surveys/{self.folder}/ must set “{name}”.")
+        if not isinstance(self.level, Level):
+            raise InputError(f"The class in surveys/{self.folder}/ must set “level” to a member of Level.")
 
     def columns(self, question: Question, key: AnswerKey) -> list[Column]:
         return [Column(question.name, None, list(key.codes), key.lowest, key.highest, self.level)]
@@ -81,10 +92,15 @@ class QuestionKind(Plugin):
 
     def value_labels(self, question: Question) -> Mapping[float, str]:
         """Return what the values in its columns mean, for the codebook and SPSS."""
+        if question.per_option:
+            return {}
         return {option.code: option.label for option in question.options}
 
     def in_words(self, question: Question, answers: Answers) -> str:
         """Return one person's answer as their transcript shows it."""
+        if question.name not in answers:
+            filled = [column for column in question.columns if column.name in answers]
+            return "\n".join(f"{_heading(column)}: {answers[column.name]}" for column in filled)
         value = answers[question.name]
         for option in question.options:
             if option.code == value:
@@ -92,8 +108,11 @@ class QuestionKind(Plugin):
         return str(value)
 
     def cell_reader(self, question: Question, column: Column, style: CellStyle) -> Reader[Value]:
-        """Return the function that reads an imported cell of one of its columns."""
-        raise NotImplementedError
+        """Return the function that reads an imported cell of one of its columns.
+
+        The importer checks what it gives against the column's codes or the question's range.
+        """
+        return default_reader(question, column, style)
 
     def list_reader(self, question: Question, style: CellStyle) -> Reader[Answers]:
         """For a kind with several columns, return the function that reads them all from one cell."""
@@ -117,9 +136,19 @@ class QuestionKind(Plugin):
         return type(self).simulate is not QuestionKind.simulate
 
 
+def _heading(column: Column) -> str:
+    return column.option.label if column.option else column.name
+
+
+@functools.cache
 def question_kinds() -> dict[str, QuestionKind]:
     return discover(__name__)
 
 
 def kind_of(question: Question) -> QuestionKind:
     return question_kinds()[question.kind]
+
+
+def kind_or_base(name: str) -> QuestionKind:
+    """Return the kind or, if its folder was removed, the base class, which describes what was frozen."""
+    return question_kinds().get(name) or QuestionKind()

@@ -1,13 +1,12 @@
 """From what a cell says to what is stored. Each reader raises ValueError with a cause for the user."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from analysis.spec.design import Option, Question
+from analysis.spec.design import Option
 from analysis.tables import fold, is_missing, parse_number
 
 YES = {"yes", "y", "true", "checked", "selected", "x"}
@@ -124,22 +123,37 @@ class OptionFinder:
         return ValueError(f"{quoted(cell)} is not among the options ({listed}{more})")
 
 
-def number_reader(question: Question, style: CellStyle) -> Reader[float]:
-    """Return the function that reads a number within the question's minimum, maximum and step."""
+def number_reader(style: CellStyle) -> Reader[float]:
+    """Return the function that reads a number, with the decimal mark that its column uses."""
     decimal_comma = style.uses_decimal_comma()
 
     def read(cell: str) -> float | None:
         if is_missing(cell):
             return None
         value = parse_number(cell, decimal_comma=decimal_comma)
-        bounded = question.source != "measure"  # a measure's range is only what rehearsals draw from
-        if bounded and question.minimum is not None and value < question.minimum:
-            raise ValueError(f"{quoted(cell)} is below the minimum of {question.minimum:g}")
-        if bounded and question.maximum is not None and value > question.maximum:
-            raise ValueError(f"{quoted(cell)} is above the maximum of {question.maximum:g}")
-        step = question.step
-        if step and abs(math.remainder(value - (question.minimum or 0), step)) > step / 1000:
-            raise ValueError(f"{quoted(cell)} falls between the question's steps of {step:g}")
         return int(value) if value.is_integer() and abs(value) < 1e15 else value
 
     return read
+
+
+def read_text(cell: str) -> str | None:
+    return cell if cell.strip() else None
+
+
+def read_rank(cell: str) -> int | None:
+    if (rank := whole_number(cell)) is None and not is_missing(cell):
+        raise ValueError(f"{quoted(cell)} is not a rank")
+    return rank
+
+
+def read_tick(option: Option, cell: str) -> int | None:
+    """Return 1 if the option was chosen and 0 if not. Qualtrics may mark a chosen one with its label."""
+    if (number := whole_number(cell)) in (0, 1):
+        return number
+    if comparable(cell) == comparable(option.label):
+        return 1
+    if (ticked := truth(cell)) is not None:
+        return int(ticked)
+    if not is_missing(cell):
+        raise ValueError(f"{quoted(cell)} is neither 1 (chosen) nor 0")
+    return None

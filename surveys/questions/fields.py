@@ -6,7 +6,10 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from analysis.spec.design import Question, Value
+from analysis.spec.design import Answers, Question, Value
+
+# What a browser sends, by the name of each input. Checkboxes that share a name send a list.
+FormValues = dict[str, str | list[str]]
 
 
 class QuestionField(forms.Field):
@@ -31,3 +34,7 @@ class QuestionField(forms.Field):
     def by_column(self, value: Any) -> dict[str, Value]:
         """Return the answer by export column, given what the Django field's `clean` returned."""
         return {self.question.name: value}
+
+    def form_values(self, answers: Answers, name: str) -> FormValues:
+        """Return what a browser sends to give these answers. The contract test submits it."""
+        return {name: str(answers[self.question.name])}

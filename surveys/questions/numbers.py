@@ -4,9 +4,8 @@ from typing import Any
 
 from django import forms
 
-from analysis.spec.design import Column, Level, Question, Value
+from analysis.spec.design import Level, Question
 from surveys.questions import QuestionKind
-from surveys.questions.cells import CellStyle, Reader, number_reader
 from surveys.questions.fields import QuestionField
 
 LARGEST_NUMBER = 10**15
@@ -47,6 +46,3 @@ class NumberKind(QuestionKind):
     Field = NumberField
     template = "questions/number.html"
     level = Level.INTERVAL
-
-    def cell_reader(self, question: Question, column: Column, style: CellStyle) -> Reader[Value]:
-        return number_reader(question, style)

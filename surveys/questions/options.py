@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from django import forms
 
-from analysis.spec.design import Answers, Column, Option, Question, ShownIf, Value, option_column
+from analysis.spec.design import Answers, Column, Level, Option, Question, ShownIf, Value, option_column
 from surveys.questions import AnswerKey, QuestionKind
 from surveys.questions.cells import CellStyle, OptionFinder, Reader
-from surveys.questions.fields import QuestionField
+from surveys.questions.fields import FormValues, QuestionField
 
 
 def choices_of(question: Question) -> list[tuple[int, str]]:
@@ -36,6 +36,7 @@ class OneOptionKind(QuestionKind):
     answered_with = "One of"
 
     def cell_reader(self, question: Question, column: Column, style: CellStyle) -> Reader[Value]:
+        """Read a code or a label, even where the kind's level treats the codes as amounts."""
         return OptionFinder(question.options, style.values).one
 
 
@@ -58,6 +59,15 @@ class PerOptionField(QuestionField):
 
     def by_column(self, value: list[Value]) -> dict[str, Value]:
         return {column.name: part for column, part in zip(self.question.columns, value, strict=True)}
+
+    def form_values(self, answers: Answers, name: str) -> FormValues:
+        values: FormValues = {}
+        for position, column in enumerate(self.question.columns, 1):
+            value = answers[column.name]
+            # A box that is not ticked sends nothing.
+            if value or column.level != Level.BINARY:
+                values[f"{name}_{position}"] = str(value)
+        return values
 
 
 class PerOptionKind(QuestionKind):
@@ -87,12 +97,6 @@ class PerOptionKind(QuestionKind):
 
     def follow_up(self, question: Question, codes: list[int]) -> ShownIf | None:
         return None
-
-    def value_labels(self, question: Question) -> Mapping[float, str]:
-        return {}
-
-    def in_words(self, question: Question, answers: Answers) -> str:
-        return "\n".join(f"{label}: {value}" for value, label in labelled_values(question, answers))
 
 
 def labelled_values(question: Question, answers: Answers) -> list[tuple[Value, str]]:

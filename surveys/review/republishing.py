@@ -30,7 +30,8 @@ def changed_columns(draft: Study, design: Design) -> Iterator[Finding]:
 
 def _same_answers(old: Question, new: Question) -> bool:
     same_codes = [option.code for option in old.options] == [option.code for option in new.options]
-    return same_codes and (old.kind, old.minimum, old.maximum) == (new.kind, new.minimum, new.maximum)
+    same_range = (old.minimum, old.maximum) == (new.minimum, new.maximum)
+    return same_codes and same_range and (old.kind, old.settings) == (new.kind, new.settings)
 
 
 def changed_groups(draft: Study, design: Design) -> Iterator[Finding]:

@@ -1,9 +1,10 @@
 """The contract of a task: an interaction richer than a form field. Each subfolder is one."""
 
+import functools
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, cast
+from typing import Generic, Literal, NamedTuple, cast
 
 from django.http import QueryDict
 from typing_extensions import TypeVar
@@ -16,6 +17,8 @@ from surveys.plugins import JsonObject, Material, OptionsT, Plugin, discover
 DataT = TypeVar("DataT", bound=Mapping[str, object], default=JsonObject)
 DataT_co = TypeVar("DataT_co", bound=Mapping[str, object], default=JsonObject, covariant=True)
 DataT_contra = TypeVar("DataT_contra", bound=Mapping[str, object], default=JsonObject, contravariant=True)
+# The kinds of question whose column an output can imitate.
+OutputKind = Literal["number", "choice", "scale", "text"]
 YES_OR_NO = {0: "No", 1: "Yes"}
 
 
@@ -50,7 +53,7 @@ class Output:
 
     name: str
     description: str
-    kind: str = "number"
+    kind: OutputKind = "number"
     options: Mapping[int, str] = field(default_factory=dict)
     minimum: float | None = None
     maximum: float | None = None
@@ -164,5 +167,6 @@ class TaskKind(Plugin, Generic[OptionsT, DataT]):
         return type(self).inspect is not TaskKind.inspect
 
 
+@functools.cache
 def task_kinds() -> dict[str, TaskKind]:
     return discover(__name__)

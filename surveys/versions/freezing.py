@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import Model
 
+from analysis.errors import InputError
 from analysis.spec import design
 from stimuli.models import Translation
 from stimuli.segments import sentences
@@ -88,7 +89,7 @@ class _Freezer:
 
     def _visit(self, stage: Stage, item: Item | None, condition: Condition | None) -> int:
         """Return the index of the group's next page, and check it against what the group has met so far."""
-        worded = [WordedQuestion(question, item, condition) for question in stage.questions.all()]
+        worded = self._worded(stage, item, condition)
         for question in worded:
             for fault in question.faults(self._earlier):
                 where = f" in item “{item}”" if item else ""
@@ -105,6 +106,16 @@ class _Freezer:
             self._passages |= dict.fromkeys(questions, item.passage_id)
         self._earlier.update(questions)
         return index
+
+    def _worded(self, stage: Stage, item: Item | None, condition: Condition | None) -> list[WordedQuestion]:
+        """Return the stage's questions, and note an error for each whose kind is missing or incomplete."""
+        worded = []
+        for question in stage.questions.all():
+            try:
+                worded.append(WordedQuestion(question, item, condition))
+            except InputError as error:
+                self._error(f"Question “{question}” cannot be asked. {error}", stage)
+        return worded
 
     def _new_page(
         self, stage: Stage, item: Item | None, condition: Condition | None, worded: list[WordedQuestion]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import product
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from django.core.exceptions import ValidationError
 
@@ -10,12 +10,13 @@ from analysis.errors import InputError
 from analysis.spec import design
 from surveys.cues import cue_kinds
 from surveys.models import Condition, Cue, Item, Stage, Task
-from surveys.plugins import Material
+from surveys.plugins import Material, MissingPluginError
 from surveys.questions import AnswerKey, question_kinds
-from surveys.tasks import Measure, Output, Work, task_kinds
+from surveys.tasks import Measure, Output, OutputKind, Work, task_kinds
 from surveys.versions.findings import Finding
 
 Use = TypeVar("Use", Cue, Task)
+OUTPUT_KINDS = get_args(OutputKind)
 
 
 def for_condition(uses: Iterable[Use], condition: Condition | None) -> list[Use]:
@@ -50,6 +51,8 @@ class PagePlugins:
                     self._add_cue(use, material)
                 else:
                     self._add_task(use, material)
+            except MissingPluginError as error:
+                self.findings.append(Finding(str(error), use))
             except (InputError, ValidationError) as fault:
                 cause = " ".join(fault.messages) if isinstance(fault, ValidationError) else str(fault)
                 self.findings.append(Finding(f"{name} in item “{item}” {cause.rstrip('.')}.", use))
@@ -88,8 +91,11 @@ class PagePlugins:
                 self._add_output(output, source, prefix)
 
     def _add_output(self, output: Output, source: str, prefix: str = "") -> None:
-        if output.kind not in question_kinds():
-            raise InputError(f"has the output “{output.name}” of the unknown kind “{output.kind}”")
+        if output.kind not in OUTPUT_KINDS:
+            raise InputError(
+                f"has the output “{output.name}” of the unknown kind “{output.kind}”: "
+                f"use one of {', '.join(OUTPUT_KINDS)}"
+            )
         question = design.Question(
             key=prefix + output.name,
             name=f"{self._item_key}_{prefix}{output.name}",

@@ -9,6 +9,7 @@ from analysis.spec import design
 from analysis.spec.design import Option, ShownIf
 from surveys.models import Condition, Item, Question
 from surveys.questions import AnswerKey, kind_of
+from surveys.questions.levels import level_faults
 
 COPIED_FIELDS = (
     "key",
@@ -105,6 +106,7 @@ class WordedQuestion:
         if fault:
             yield fault
         else:
+            yield from level_faults(asked)
             yield from question.plugin.faults(asked, self.answer_key)
         if asked.role and not asked.has_key:
             yield "is a check but has no answer key"

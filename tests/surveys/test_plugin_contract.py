@@ -32,6 +32,7 @@ from tests.conftest import program
 from tests.plugins import THROWAWAY_KINDS, throwaway_kinds
 from tests.studies import EVERY_KIND, draft
 from tests.surveys.exporting.helpers import as_csv, exported, import_file
+from tests.surveys.questions.answering import assert_page_accepts_stored_answers
 
 pytestmark = pytest.mark.django_db
 PLUGINS = {
@@ -229,6 +230,14 @@ def test_a_question_is_drawn_and_an_empty_submission_is_no_answer(kind, asking):
         if "shuffle_options" in question_kinds()[kind].shared_settings:
             # The page loop shuffles the pieces that questions/options.html marks off.
             assert len(form._blank.options[f"q{number + 1}"]) == len(question.options)
+
+
+@every_question
+def test_simulated_answers_to_a_question_can_be_given_through_its_page(kind, asking):
+    study, found = asking
+    call_command("simulate", study.slug, n=30)
+    for index, question in found:
+        assert_page_accepts_stored_answers(study, index, question)
 
 
 @every_question

@@ -1,32 +1,26 @@
 """The types that cues and tasks declare are the shapes that they really store, and declaring is optional."""
 
-import re
-import sys
 from types import SimpleNamespace
 from typing import TypedDict, get_args, get_type_hints
 
 import msgspec
 import pytest
 from django.conf import settings as project
-from django.core.management import call_command
 from django.db import transaction
 
 from analysis.errors import InputError
 from stimuli.models import Passage, Translation
-from surveys import cues
 from surveys.cues import cue_kinds
 from surveys.models import Item
-from surveys.plugins import Material, discover
+from surveys.plugins import Material
 from surveys.review.checks import review
 from surveys.studyfile.loading import load, read_study_file
 from surveys.tasks import task_kinds
 from surveys.tasks.correction import material as correction_material
 from surveys.tasks.correction.data import CorrectionData, GoldEntry
 from surveys.tasks.editor.task import EditorTask
-from tests.csvfiles import rows_of
-from tests.studies import draft, published
+from tests.studies import draft
 from tests.surveys.tasks.correction.study import STUDY as CORRECTION_STUDY
-from tests.visitors import Visitor
 
 pytestmark = pytest.mark.django_db
 SHIPPED_CUES = {
@@ -167,50 +161,3 @@ def test_an_untyped_task_on_the_editor_freezes_its_own_options_too():
         "language": "en",
         "limit": 3,
     }
-
-
-LENGTH_STUDY = """
-    format: 1
-    slug: lengths
-    title: Lengths
-    blocks:
-      - key: main
-        stages:
-          - key: one
-            show_translation: true
-            cues: [{key: size, kind: length, wrong_percent: 50, options: {error: 4}}]
-        items:
-          - {key: a, passage: p, translation: mt}
-          - {key: b, passage: p, translation: mt}
-    stimuli:
-      passages: [{key: p, translations: [{system: mt, text: Just three words}]}]
-"""
-
-
-@pytest.fixture
-def length_cue(tmp_path, monkeypatch, settings):
-    """Install the manual's example cue, from the manual's own text."""
-    manual = (project.SURVEYS.parent / "docs/extending.md").read_text(encoding="utf-8")
-    files = dict(re.findall(r"(?s)`surveys/cues/length/([\w.]+)`:\s+```\w+\n(.*?)```", manual))
-    assert files.keys() == {"__init__.py", "cue.html"}
-    folder = tmp_path / "cues/length"
-    folder.mkdir(parents=True)
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    engine, *others = settings.TEMPLATES
-    settings.TEMPLATES = [engine | {"DIRS": [*engine["DIRS"], tmp_path]}, *others]
-    monkeypatch.setattr(cues, "__path__", [*cues.__path__, str(folder.parent)])
-    monkeypatch.setitem(cue_kinds(), "length", discover.__wrapped__("surveys.cues")["length"])
-    yield
-    del sys.modules["surveys.cues.length"], cues.length
-
-
-def test_the_manuals_example_cue_is_shown_and_exported(length_cue, tmp_path):
-    visitor, shown = Visitor(published(LENGTH_STUDY)).submit(), []
-    for _ in range(2):
-        shown += re.findall(r'<p class="cue">Words: (\d+)</p>', visitor.html)
-        visitor.submit()
-    assert sorted(shown) == ["3", "7"]
-    call_command("export", "lengths", out=str(tmp_path / "export"), only=["wide"])
-    (row,) = rows_of(tmp_path / "export/wide.csv")
-    assert [row["a_size"], row["b_size"]] == shown

@@ -7,6 +7,7 @@ from django import forms
 from django.forms.utils import pretty_name
 from django.utils.text import Truncator
 
+from analysis.errors import InputError
 from surveys.admin.design.pickers import AnswerField, CodedOptions, DataSelect, numbered
 from surveys.admin.parts import PartForm, show_when
 from surveys.draft.keys import numbered_keys
@@ -14,7 +15,7 @@ from surveys.draft.options import coded_options, with_codes
 from surveys.draft.rows import rows_of
 from surveys.models import Item, Question, Stage, Study, Wording
 from surveys.models.fields import CodesFormField
-from surveys.questions import QuestionKind, question_kinds
+from surveys.questions import QuestionKind, kind_or_base, question_kinds
 from surveys.versions.questions import WordedQuestion
 from workspace.forms import field_of
 
@@ -46,7 +47,7 @@ class QuestionForm(PartForm):
         self.fields["options"].label = "The options"
         self.fields["role"].label = "Use as a check"
         field_of(self, "role", forms.ChoiceField).choices = [("", "No"), *Question.Role.choices]
-        self.initial["right_order"] = question.answer_key if question.plugin.is_ranking else []
+        self.initial["right_order"] = question.answer_key if kind_or_base(question.kind).is_ranking else []
         if not question.pk:
             taken = rows_of(self.study, Question).values_list("key", flat=True)
             self.initial["key"] = next(numbered_keys("q", taken))
@@ -60,7 +61,7 @@ class QuestionForm(PartForm):
             for setting, declared in kind.Options.base_fields.items():
                 field = self.fields[f"{name}_{setting}"] = copy.deepcopy(declared)
                 field.label = field.label or pretty_name(setting)
-                # A browser would not submit a hidden field that is required, so the model checks that.
+                # A browser would not submit a hidden field that is required, so `_own_settings` checks that.
                 field.required = False
                 show_when(field, "kind", [name])
         for setting, value in question.settings.items():
@@ -107,14 +108,27 @@ class QuestionForm(PartForm):
         picker.offer(chosen.answers if chosen else [], ["id_shown_if_question"])
         show_when(picker, "shown_if_question", ["*"])
 
+    def _own_settings(self, kind: str) -> dict[str, object]:
+        """Return the values of the kind's `Options`. A required one that is blank gets an error instead."""
+        settings = {}
+        for setting, declared in question_kinds()[kind].Options.base_fields.items():
+            name = f"{kind}_{setting}"
+            if name not in self.cleaned_data:
+                continue
+            value = self.cleaned_data[name]
+            if declared.required and (value is False or value in declared.empty_values):
+                self.add_error(name, declared.error_messages["required"])
+            else:
+                settings[setting] = value
+        return settings
+
     def clean(self) -> dict[str, object]:
         question, kind = self.instance, self.cleaned_data.get("kind")
         # An exact right number comes only from a study file, and has no field here.
         keeps_key = kind == question.kind and "right_from" in question.plugin.shared_settings
         exact = question.answer_key if keeps_key else []
         data = super().clean()
-        own = question_kinds()[kind].defaults if kind else {}
-        question.settings = {name: data[f"{kind}_{name}"] for name in own if f"{kind}_{name}" in data}
+        question.settings = self._own_settings(kind) if kind else {}
         source = data.get("options_from")
         question.scale = self.scales.get(source or "")
         question.options_are_translations = source == TRANSLATIONS
@@ -145,7 +159,8 @@ def _options_from(question: Question) -> str:
         return f"scale:{question.scale.key}"
     if question.options_are_translations:
         return TRANSLATIONS
-    return PER_ITEM if question.pk and question.plugin.has_options and not question.options else TYPED
+    has_options = kind_or_base(question.kind).has_options
+    return PER_ITEM if question.pk and has_options and not question.options else TYPED
 
 
 def _earlier_questions(study: Study, stage: Stage) -> Iterator[tuple[str, EarlierQuestion]]:
@@ -178,5 +193,8 @@ def _may_come_before(other: Stage, stage: Stage, has_groups: bool) -> bool:
 
 def _own_options(question: Question) -> CodedOptions:
     """Return the options that it has without an item, those that its kind makes itself included."""
-    asked = WordedQuestion(question, item=None, condition=None).asked
+    try:
+        asked = WordedQuestion(question, item=None, condition=None).asked
+    except InputError:
+        return []  # The review reports it.
     return [(option.code, option.label) for option in asked.options]

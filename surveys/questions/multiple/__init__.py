@@ -8,7 +8,7 @@ from analysis.spec.design import Answers, Column, Level, Option, Question, Shown
 from analysis.tables import is_missing
 from surveys.questions import AnswerKey
 from surveys.questions.cells import CellStyle, Reader, comparable, quoted, truth, whole_number
-from surveys.questions.fields import QuestionField
+from surveys.questions.fields import FormValues, QuestionField
 from surveys.questions.options import (
     PerOptionKind,
     any_option_is_one,
@@ -28,6 +28,10 @@ class MultipleField(QuestionField, forms.TypedMultipleChoiceField):
     def by_column(self, value: list[int]) -> dict[str, Value]:
         pairs = zip(self.question.columns, self.question.options, strict=True)
         return {column.name: int(option.code in value) for column, option in pairs}
+
+    def form_values(self, answers: Answers, name: str) -> FormValues:
+        pairs = zip(self.question.columns, self.question.options, strict=True)
+        return {name: [str(option.code) for column, option in pairs if answers[column.name]]}
 
 
 class Multiple(PerOptionKind):
@@ -53,9 +57,6 @@ class Multiple(PerOptionKind):
         chosen = [label for ticked, label in labelled_values(question, answers) if ticked]
         return "\n".join(chosen) or "None of the options"
 
-    def cell_reader(self, question: Question, column: Column, style: CellStyle) -> Reader[Value]:
-        return partial(_read_tick, column.option)
-
     def list_reader(self, question: Question, style: CellStyle) -> Reader[Answers]:
         read = listed_columns(question, style)
         return lambda cell: dict.fromkeys(read(cell) or (), 1)
@@ -68,19 +69,6 @@ class Multiple(PerOptionKind):
 
     def is_filler(self, value: Value) -> bool:
         return value == 0
-
-
-def _read_tick(option: Option | None, cell: str) -> int | None:
-    """Qualtrics marks a ticked option with 1 or with its label, and leaves the others empty."""
-    if (number := whole_number(cell)) in (0, 1):
-        return number
-    if option and comparable(cell) == comparable(option.label):
-        return 1
-    if (ticked := truth(cell)) is not None:
-        return int(ticked)
-    if not is_missing(cell):
-        raise ValueError(f"{quoted(cell)} is neither 1 (chosen) nor 0")
-    return None
 
 
 PLUGIN = Multiple()

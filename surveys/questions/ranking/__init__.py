@@ -63,23 +63,9 @@ class RankedOptions(PerOptionKind):
     def in_words(self, question: Question, answers: Answers) -> str:
         return "\n".join(f"{rank}. {label}" for rank, label in sorted(labelled_values(question, answers)))
 
-    def cell_reader(self, question: Question, column: Column, style: CellStyle) -> Reader[Value]:
-        return _read_rank
-
     def list_reader(self, question: Question, style: CellStyle) -> Reader[Answers]:
         read = listed_columns(question, style)
         return lambda cell: {name: rank for rank, name in enumerate(read(cell) or (), 1)}
-
-    def imported(self, question: Question, cells: Answers) -> Answers:
-        if cells and sorted(cells.values()) != list(_ranks(question)):
-            raise ValueError(f"must use each rank from 1 to {len(question.options)} once")
-        return cells
-
-
-def _read_rank(cell: str) -> int | None:
-    if (rank := whole_number(cell)) is None and not is_missing(cell):
-        raise ValueError(f"{quoted(cell)} is not a rank")
-    return rank
 
 
 PLUGIN = RankedOptions()

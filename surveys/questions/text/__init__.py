@@ -34,9 +34,6 @@ class FreeText(QuestionKind):
     def follow_up(self, question: Question, codes: list[int]) -> ShownIf | None:
         return None
 
-    def cell_reader(self, question: Question, column: Column, style: CellStyle) -> Reader[Value]:
-        return lambda cell: cell if cell.strip() else None
-
     def is_filler(self, value: Value) -> bool:
         return is_missing(str(value))
 

@@ -107,7 +107,9 @@ def test_admin_keeps_checks_and_drops_their_own_settings(installed, admin_client
     save(admin_client, url, {"constant_sum_total": "not this kind's"})
     assert row(study, Question, "liking").settings == {"stars": 3}
     assert "less than or equal to 10" in problems(submit(admin_client, url, {"stars_stars": "11"}))
-    assert "stars: This field is required" in problems(submit(admin_client, url, {"stars_stars": ""}))
+    blank = submit(admin_client, url, {"stars_stars": ""})
+    assert blank.context["form"].errors == {"stars_stars": ["This field is required."]}
+    assert "This field is required" in problems(blank)
     save(admin_client, url, {"kind": "text"})
     assert row(study, Question, "liking").settings == {}
 

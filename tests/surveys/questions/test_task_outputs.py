@@ -36,5 +36,7 @@ def test_each_documented_kind_has_its_level(monkeypatch):
     assert levels == ["interval", "binary", "nominal", "ordinal", "text"]
 
 
-def test_an_unknown_kind_stops_publishing(monkeypatch):
-    assert "the unknown kind “nmber”" in faults(study_with(monkeypatch, Output("guess", "It.", "nmber")))
+@pytest.mark.parametrize("kind", ["nmber", "ranking"])
+def test_any_other_kind_stops_publishing(monkeypatch, kind):
+    found = faults(study_with(monkeypatch, Output("guess", "It.", kind)))
+    assert f"the unknown kind “{kind}”: use one of number, choice, scale, text." in found

@@ -29,9 +29,6 @@ class ConstantSum(PerOptionKind):
     def freeze(self, question, key):
         return super().freeze(replace(question, minimum=0, maximum=question.settings["total"], step=1), key)
 
-    def cell_reader(self, question, column, style):
-        return number_reader(question, style)
-
     def imported(self, question, cells):
         if cells and sum(cells.values()) != question.settings["total"]:
             raise ValueError(f"must add up to {question.settings['total']}")
