@@ -2,7 +2,6 @@ from django import forms
 from msgspec.structs import replace
 
 from analysis.spec.design import Level
-from surveys.questions.cells import number_reader
 from surveys.questions.options import PerOptionField, PerOptionKind
 
 
