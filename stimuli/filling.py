@@ -21,6 +21,8 @@ MOST_PASSAGES_WITH_SUGGESTIONS = 1000
 
 
 class Job(NamedTuple):
+    """Work that is done by going through `steps`, which add up to `total`. `outcome` is for the user."""
+
     total: int
     steps: Iterator[int]
     outcome: str
@@ -51,7 +53,7 @@ def _languages(originals: Sequence[_Original]) -> set[tuple[str, str]]:
 
 
 def translating(collection: Collection, engine: Engine) -> Job:
-    """Adds the engine as a system. Passages that it has translated are left as they are."""
+    """Return the job that adds the engine as a system, skipping passages that it has translated."""
     system = str(engine)[:200]
     passages = collection.passages.exclude(source="").exclude(translations__system=system)
     rows = _sources(passages)
@@ -70,7 +72,7 @@ def translating(collection: Collection, engine: Engine) -> Job:
 
 
 def back_translating(collection: Collection, engine: Engine) -> Job:
-    """Translations that have a back-translation keep it."""
+    """Return the job that gives a back-translation to each translation that has none."""
     translations = Translation.objects.filter(passage__collection=collection).exclude(text="")
     lacking = translations.exclude(attributes__has_key=BACK_TRANSLATION)
     stored = lacking.values_list("id", "text", "passage__target_language", "passage__source_language")
@@ -89,7 +91,7 @@ def back_translating(collection: Collection, engine: Engine) -> Job:
 
 
 def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequence[Collection]) -> Job:
-    """Replaces each passage's suggestions."""
+    """Return the job that replaces each passage's suggestions."""
     from stimuli.suggestions.building import build_tables
 
     passages = collection.passages.exclude(source="")
@@ -102,14 +104,15 @@ def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequ
     for engine in engines:
         engine.check_languages(_languages(rows))
     # A passage's human translation must not reach whoever types it, even by way of a memory.
-    own = {_wording(text) for row in rows for text in (row.text, *sentences(row.text))}
+    to_be_typed: set[str] = set()
+    for row in rows:
+        to_be_typed.update(map(_wording, [row.text, *sentences(row.text)]))
     remembered = Passage.objects.filter(collection__in=memories)
-    pairs = [
-        pair
-        for texts in remembered.values_list("source", "reference")
-        for pair in _pairs(*texts)
-        if _wording(pair[0]) not in own
-    ]
+    pairs = []
+    for whole_source, whole_reference in remembered.values_list("source", "reference"):
+        for source, reference in _pairs(whole_source, whole_reference):
+            if _wording(source) not in to_be_typed:
+                pairs.append((source, reference))
     if memories and not pairs:
         raise InputError(
             "The memory has no passage with both a source and a reference, apart from those to be typed."
@@ -127,7 +130,7 @@ def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequ
 
 
 def _pairs(source: str, reference: str) -> list[tuple[str, str]]:
-    """Sentence with sentence where both texts have as many, and otherwise the two texts whole."""
+    """Pair sentence with sentence where both texts have as many, and otherwise the two texts whole."""
     source, reference = as_typed(source), as_typed(reference)
     sources, references = sentences(source), sentences(reference)
     if len(sources) == len(references):
@@ -136,12 +139,12 @@ def _pairs(source: str, reference: str) -> list[tuple[str, str]]:
 
 
 def _wording(text: str) -> str:
-    """The text's letters and digits, so that copies differing in case, spacing or punctuation match."""
+    """Return only the letters and digits, so that copies differing in case or punctuation match."""
     return "".join(sign for sign in as_typed(text).casefold() if unicodedata.category(sign)[0] in "LMN")
 
 
 def _translated(engine: Engine, originals: Sequence[_Original]) -> dict[int, str]:
-    """Each text translated line by line, by its ID."""
+    """Translate each text line by line, and return the translations by ID."""
     lines = {each.id: sentences(each.text) for each in originals}
     translated = engine.translate([line for own in lines.values() for line in own])
     return {pk: "\n".join(islice(translated, len(own))) for pk, own in lines.items()}

@@ -28,7 +28,8 @@ def error_spans(translation: Translation, role: str, only: Mapping[str, str] = {
     merged: list[Span] = []
     for start, end in sorted(set(wanted)):
         if merged and _joins(text, merged[-1], (start, end)):
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+            earlier_start, earlier_end = merged[-1]
+            merged[-1] = (earlier_start, max(end, earlier_end))
         else:
             merged.append((start, end))
     return merged
@@ -36,13 +37,16 @@ def error_spans(translation: Translation, role: str, only: Mapping[str, str] = {
 
 def _joins(text: str, earlier: Span, later: Span) -> bool:
     """Whether two spans make one mark. A gap stays apart from the words next to it."""
-    if later[0] < earlier[1]:
+    earlier_start, earlier_end = earlier
+    later_start, later_end = later
+    if later_start < earlier_end:
         return True
-    return earlier[0] < earlier[1] and later[0] < later[1] and text[earlier[1] : later[0]] in ("", " ")
+    neither_is_a_gap = earlier_start < earlier_end and later_start < later_end
+    return neither_is_a_gap and text[earlier_end:later_start] in ("", " ")
 
 
 def pieces(text: str, spans: list[Span], lines: list[Span]) -> list[list[Piece]]:
-    """Each line in pieces. A gap between two lines belongs to the first."""
+    """Cut each line into marked and unmarked pieces. A gap between two lines belongs to the first."""
     starts = [start for start, _ in lines]
     found = []
     for number, (first, last) in enumerate(lines):

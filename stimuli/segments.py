@@ -36,7 +36,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def whole_scores(translation: Translation) -> dict[str, float]:
     """Every number that is stored about the translation as a whole, by its name."""
     numbers = {name: value for name, value in translation.attributes.items() if type(value) in (int, float)}
-    human = {name: value for name in HUMAN_SCORES if (value := getattr(translation, name)) is not None}
+    human = {name: getattr(translation, name) for name in HUMAN_SCORES}
+    human = {name: value for name, value in human.items() if value is not None}
     return numbers | translation.scores | human
 
 
@@ -51,13 +52,14 @@ def sentence_scores(translation: Translation) -> dict[str, list[float]]:
 
 def joined_texts(parts: Sequence[Passage]) -> JoinedTexts:
     """The fields of a passage that has these, one after the other."""
-    references = zip(*(each.extra_references for each in parts), strict=False)
+    # The first extra reference of each part, then the second, for as long as every part has one.
+    references = map(_lines, zip(*(each.extra_references for each in parts), strict=False))
     return {
         "source_language": parts[0].source_language,
         "target_language": parts[0].target_language,
         "source": _lines([each.source for each in parts]),
         "reference": _lines([each.reference for each in parts]),
-        "extra_references": [text for texts in references if (text := _lines(texts))],
+        "extra_references": [text for text in references if text],
     }
 
 

@@ -1,6 +1,10 @@
 """Steps and checks in a real browser."""
 
+import html
+
 from axe_playwright_python.sync_playwright import Axe
+
+PHONE = {"width": 360, "height": 740}
 
 
 def assert_accessible(page):
@@ -22,3 +26,21 @@ def continue_with_first_options(page):
     for question in page.get_by_role("group").all():
         question.locator("input").first.check()
     press(page)
+
+
+def assert_usable(page):
+    assert_accessible(page)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def received(page):
+    """Gives a function that returns all that the server has sent since it was last called."""
+    responses = []
+    page.on("response", lambda response: response.ok and responses.append(response))
+
+    def since_last_time():
+        texts = [f"{response.url}\n{response.text()}" for response in responses if "icon" not in response.url]
+        responses.clear()
+        return html.unescape("\n".join(texts))
+
+    return since_last_time

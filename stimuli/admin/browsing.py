@@ -73,22 +73,24 @@ def browse(request: AdminRequest, collection: Collection) -> HttpResponse:
     for mark in drawn.marks if drawn else ():
         bounds = {score: f"{low!r}:{high!r}" for score, (low, high) in mark.bounds.items()}
         marks.append((mark, link(**bounds)))
+    legend = []
+    for label, count in Counter(point[1] for point in points).most_common(COLOURS + 1):
+        legend.append((label, count, 100 * count / len(points), link(label=label or NO_LABEL)))
+    ids = [point[0] for point in page]
+    [translations] = fetch_sets([ids])
     return render(
         request,
         "admin/stimuli/browsing/browse.html",
         held=held,
         form=FilterForm(filters, held),
         filters=urlencode(filters),
-        orders={key: name for key, (name, _) in orders.items()},
+        orders={key: each.label for key, each in orders.items()},
         colours=colours_in(collection, held.labels),
         plot=drawn,
         marks=marks,
-        legend=[
-            (label, count, 100 * count / len(points), link(label=label or NO_LABEL))
-            for label, count in Counter(point[1] for point in points).most_common(COLOURS + 1)
-        ],
+        legend=legend,
         page=page,
-        translations=fetch_sets([[point[0] for point in page]])[0],
+        translations=translations,
         untranslated=[] if filters or page.number > 1 else _untranslated(collection),
     )
 

@@ -93,14 +93,21 @@ class ThresholdsForm(forms.Form):
             raise forms.ValidationError(str(error)) from error
 
 
+def _scores_offered(held: Holdings, thresholds: list[Threshold]) -> list[str]:
+    """Return the scores that get columns: those that the thresholds use, and any others in the same units."""
+    offered = set()
+    for threshold in thresholds:
+        for score in threshold.bounds:
+            offered.update([score, *held.scores(z=score.endswith("_z"))])
+    return [score for score in held.ranges if score in offered]
+
+
 # An analyst may try thresholds, and not apply them.
 @collection_page("labels/", "labels", tab="Labels", order=20, post=Role.ANALYST)
 def labels(request: AdminRequest, collection: Collection) -> HttpResponse:
     held, applied, units = overview(collection), applied_thresholds(collection), request.GET.get("units")
     thresholds = applied if applied and not units else default_thresholds(held, z=units == "z")
-    used = {score for threshold in thresholds for score in threshold.bounds}
-    in_units = {score for each in used for score in held.scores(z=each.endswith("_z"))}
-    scores = [score for score in held.ranges if score in used | in_units]
+    scores = _scores_offered(held, thresholds)
     form = ThresholdsForm(request.POST or None, held, scores, thresholds)
     replace = False
     if form.is_valid():

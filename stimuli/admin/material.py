@@ -22,6 +22,8 @@ Value = TypeVar("Value")
 
 
 class ScoresField(forms.CharField):
+    """A number for each of `count` sentences, typed with spaces between, or none at all."""
+
     def __init__(self, count: int, label: str, initial: str | None = None) -> None:
         self.count = count
         super().__init__(required=False, max_length=50 * count, label=label, initial=initial)
@@ -37,6 +39,11 @@ class ScoresField(forms.CharField):
 
 
 class MaterialForm(forms.Form):
+    """A translation's marks, scores and text attributes.
+
+    Each score has a field `score:NAME`, and `score_name` with `score` adds another. Texts work the same way.
+    """
+
     marks = TextField(
         label="Errors",
         required=False,
@@ -67,6 +74,7 @@ class MaterialForm(forms.Form):
         self.fields["text"] = TextField(label="Its text", required=False)
 
     def starting(self, kind: str) -> list[forms.BoundField]:
+        """Return the fields for scores or for texts: those whose names start with `kind`."""
         return [field for field in self if field.name.startswith(kind)]
 
     def clean_marks(self) -> list[Span]:
@@ -99,17 +107,12 @@ class MaterialForm(forms.Form):
         row.save()
 
     def _mark(self, spans: list[Span]) -> None:
-        """A mark that stays keeps what is known of it, such as its rater and severity."""
+        """Replace the translation's errors with these spans. One that stays keeps its rater and severity."""
         row = self.translation
         kept = set(spans) & set(error_spans(row, "translation"))
         errors: list[ErrorSpan] = []
         for start, end in spans:
-            inside = [
-                error
-                for error in row.errors
-                if start <= error["start"] <= error["end"] <= end
-                and (start == end or error["start"] < error["end"])
-            ]
+            inside = [error for error in row.errors if _is_part_of(error, start, end)]
             if inside and (start, end) in kept:
                 errors += inside
             else:
@@ -117,14 +120,26 @@ class MaterialForm(forms.Form):
         row.errors, row.word_tags = errors, []
 
     def _score(self, name: str, scores: list[float]) -> None:
+        """Store one score for each sentence, or remove the score if there are none."""
         row = self.translation
-        only = scores[0] if scores else None
         row.score_settings.pop(name, None)
-        _put(row.segment_scores, name, scores if scores and self.count > 1 else None)
-        if self.count == 1 and name in HUMAN_SCORES:
-            setattr(row, name, only)
-        elif self.count == 1:
-            _put(row.scores, name, only)
+        if self.count > 1 and scores:
+            row.segment_scores[name] = scores
+        else:
+            row.segment_scores.pop(name, None)
+        if self.count == 1:  # a lone sentence's score is the whole translation's
+            score = scores[0] if scores else None
+            if name in HUMAN_SCORES:
+                setattr(row, name, score)
+            else:
+                _put(row.scores, name, score)
+
+
+def _is_part_of(error: ErrorSpan, start: int, end: int) -> bool:
+    """Return whether the error lies within the mark. A gap is only ever part of a gap."""
+    if not start <= error["start"] <= error["end"] <= end:
+        return False
+    return start == end or error["start"] < error["end"]
 
 
 def _put(values: dict[str, Value], name: str, value: Value | None) -> None:

@@ -21,7 +21,7 @@ LONGEST_TEXT = 50_000
 
 
 class TextField(forms.CharField):
-    """Saving a text untouched must not change it: error spans count from its first character."""
+    """A text area that leaves an untouched text as it was: error spans count from its first character."""
 
     widget = forms.Textarea({"dir": "auto", "rows": 3})
 
@@ -36,7 +36,7 @@ class TextField(forms.CharField):
 
 
 class StimulusForm(forms.ModelForm):
-    """`siblings` are the rows whose `unique` field this one's must differ from."""
+    """A form for a passage or a translation, whose `unique` field must differ from its `siblings`'."""
 
     unique: str
 

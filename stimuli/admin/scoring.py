@@ -44,7 +44,7 @@ def scores(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     if request.method == "POST":
         return _score(request, collection)
     results = report(collection)
-    form = MetricsForm({system for _, system, *_ in results.systems[1:]})
+    form = MetricsForm(results.system_names)
     return render(request, "admin/stimuli/scoring/scores.html", report=results, form=form)
 
 

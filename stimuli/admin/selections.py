@@ -24,9 +24,11 @@ Action = Callable[[AdminRequest, Collection, list[Translation]], HttpResponse]
 
 
 def _chosen(request: AdminRequest, collection: Collection) -> list[Translation]:
+    """Return all the translations that were found, or those ticked, in the order of their boxes."""
     if request.POST.get("scope") == "all":
         return choose(collection, selected(collection, filters_in(request.GET)), request.GET.getlist("match"))
     ticked = [pk for box in request.POST.getlist("ticked") for pk in box.split(",")]
+    # A longer number would overflow the database's integers.
     keys = [int(pk) for pk in ticked if pk.isdecimal() and len(pk) < 19]
     if not keys:
         raise InputError("Nothing is ticked. Tick some first, or choose all that were found.")

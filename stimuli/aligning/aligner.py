@@ -4,6 +4,7 @@ The method is SimAlign's IterMax (Jalili Sabet et al. 2020), which needs no trai
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from transformers import AutoModel
@@ -13,7 +14,13 @@ from stimuli.neural.loading import fastest_dtype, fetch, load
 
 Links = list[tuple[int, int]]
 Words = Sequence[str]
-Pieces = tuple[torch.Tensor, list[int]]  # each piece's unit vector, and the word that it belongs to
+
+
+class Pieces(NamedTuple):
+    """For each piece of a text, its unit vector and the word that it belongs to."""
+
+    vectors: torch.Tensor
+    words: list[int]
 
 
 class Aligner:
@@ -30,8 +37,10 @@ class Aligner:
         return [_word_links(source, target) if source and target else None for source, target in found]
 
     def _pieces(self, distinct: set[tuple[str, ...]]) -> dict[tuple[str, ...], Pieces]:
-        pieces: dict[tuple[str, ...], Pieces] = {(): (torch.empty(0), [])}
-        if not (texts := sorted(filter(None, distinct))):
+        """Encode each text, given as its words. Those too long for the encoder are left out."""
+        pieces: dict[tuple[str, ...], Pieces] = {(): Pieces(torch.empty(0), [])}
+        texts = sorted(words for words in distinct if words)
+        if not texts:
             return pieces
         encoded = self.tokenizer(list(map(list, texts)), is_split_into_words=True)
         most = most_tokens(self.tokenizer, self.model)
@@ -39,16 +48,15 @@ class Aligner:
             states = torch.nn.functional.normalize(self.model(**inputs).last_hidden_state.float(), dim=-1)
             for place, vectors in zip(places, states, strict=True):
                 words = {i: word for i, word in enumerate(encoded.word_ids(place)) if word is not None}
-                pieces[texts[place]] = vectors[list(words)], list(words.values())
+                pieces[texts[place]] = Pieces(vectors[list(words)], list(words.values()))
         return pieces
 
 
 def _word_links(source: Pieces, target: Pieces) -> Links:
-    (first, source_words), (second, words) = source, target
-    if not source_words or not words:
+    if not source.words or not target.words:
         return []
-    linked = matches((first @ second.T + 1) / 2)
-    return sorted({(source_words[i], words[j]) for i, j in linked.nonzero().tolist()})
+    linked = matches((source.vectors @ target.vectors.T + 1) / 2)
+    return sorted({(source.words[i], target.words[j]) for i, j in linked.nonzero().tolist()})
 
 
 def matches(similarity: torch.Tensor) -> torch.Tensor:

@@ -27,12 +27,24 @@ class WordedText(NamedTuple):
 
     @classmethod
     def of(cls, text: str, spans: Pairs | None = None) -> "WordedText":
-        """Words that are already known stay, since tags may count on them."""
+        """Return the text with its words, found anew unless `spans` has them: tags may count on those."""
         return cls(text, spans or word_spans(text))
 
     def words(self, part: slice) -> dict[int, str]:
-        """The words within that part of the text, by their place among all its words."""
-        return {i: self.text[a:b] for i, (a, b) in enumerate(self.spans) if part.start <= a < b <= part.stop}
+        """Return the words within that part of the text, by their place among all its words."""
+        words = {}
+        for place, (start, end) in enumerate(self.spans):
+            if part.start <= start < end <= part.stop:
+                words[place] = self.text[start:end]
+        return words
+
+
+class _Segment(NamedTuple):
+    """One sentence of a source and of its translation, with each word by its place in the whole text."""
+
+    pair: int
+    source: dict[int, str]
+    target: dict[int, str]
 
 
 class Proposal(NamedTuple):
@@ -43,21 +55,24 @@ class Proposal(NamedTuple):
 
 def propose(aligner: "Aligner", pairs: Sequence[tuple[WordedText, WordedText]]) -> list[Pairs | None]:
     """For each source and translation, the links between their words. None where a segment is too long."""
-    segments = [
-        (index, source.words(first), target.words(second))
-        for index, (source, target) in enumerate(pairs)
-        for first, second in paired_sentences(source.text, target.text)
-    ]
-    found = aligner.align([(list(source.values()), list(target.values())) for _, source, target in segments])
+    segments = []
+    for index, (source, target) in enumerate(pairs):
+        for in_source, in_target in paired_sentences(source.text, target.text):
+            segments.append(_Segment(index, source.words(in_source), target.words(in_target)))
+    found = aligner.align([(list(each.source.values()), list(each.target.values())) for each in segments])
     links: list[Pairs] = [[] for _ in pairs]
-    too_long = {index for (index, *_), each in zip(segments, found, strict=True) if each is None}
-    for (index, source, target), each in zip(segments, found, strict=True):
-        source_places, places = list(source), list(target)
-        links[index] += [(source_places[i], places[j]) for i, j in each or ()]
+    too_long = set()
+    for segment, segment_links in zip(segments, found, strict=True):
+        if segment_links is None:
+            too_long.add(segment.pair)
+            continue
+        source_places, target_places = list(segment.source), list(segment.target)
+        links[segment.pair] += [(source_places[i], target_places[j]) for i, j in segment_links]
     return [None if index in too_long else each for index, each in enumerate(links)]
 
 
 def alignable(collection: Collection, *, aligned: bool) -> QuerySet[Translation]:
+    """Return the translations with a source and a text that have alignments, or that have none."""
     found = (
         Translation.objects.filter(passage__collection=collection)
         .exclude(passage__source="")
@@ -67,14 +82,16 @@ def alignable(collection: Collection, *, aligned: bool) -> QuerySet[Translation]
 
 
 def _proposals(aligner: "Aligner", ids: list[int]) -> dict[int, Proposal]:
+    """Return a proposal for each of these translations that is not too long, by its ID."""
     fields = ["id", "passage__source", "source_words", "text", "words"]
-    rows = read_rows(Translation.objects.filter(pk__in=ids), fields)
-    pairs = {
-        pk: (WordedText.of(source, known), WordedText.of(text, words))
-        for pk, source, known, text, words in rows
-    }
-    found = zip(pairs.items(), propose(aligner, list(pairs.values())), strict=True)
-    return {pk: Proposal(*pair, links) for (pk, pair), links in found if links is not None}
+    pairs = {}
+    for pk, source, source_words, text, words in read_rows(Translation.objects.filter(pk__in=ids), fields):
+        pairs[pk] = WordedText.of(source, source_words), WordedText.of(text, words)
+    proposals = {}
+    for pk, links in zip(pairs, propose(aligner, list(pairs.values())), strict=True):
+        if links is not None:
+            proposals[pk] = Proposal(*pairs[pk], links)
+    return proposals
 
 
 def store_alignments(aligner: "Aligner", ids: list[int]) -> Iterator[tuple[int, int]]:

@@ -6,5 +6,8 @@ WORD = regex.compile(rf"{LETTER}+(?:(?:['’-]|(?<=\d)[.,:](?=\d)){LETTER}+)*|\S
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
-    """Punctuation marks count as words, and so does each character of a script without spaces."""
+    """Return each word's start and end.
+
+    Punctuation marks count as words, and so does each character of a script without spaces.
+    """
     return [match.span() for match in WORD.finditer(text)]

@@ -45,7 +45,7 @@ class Engine(NamedTuple):
                 raise InputError(f"{self} does not translate from {source} to {target}, as these texts need.")
 
     def translate(self, texts: Sequence[str]) -> Iterator[str]:
-        """One line for each text, as the work goes on."""
+        """Yield a one-line translation of each text, as the work goes on."""
         lines = [" ".join(text.split()) for text in texts]
         if self.kind == "apertium":
             return apertium.translate(f"{self.source}-{self.target}", lines)
@@ -68,14 +68,14 @@ def engine_named(name: str) -> Engine:
 
 
 def deployed_engines() -> list[Engine]:
-    """Those in the environment, then the installed pairs of Apertium."""
+    """Return the engines named in the environment, then the installed pairs of Apertium."""
     names = [name for name in os.environ.get(VARIABLE, "").split(",") if name.strip()]
     names += [f"apertium:{pair}" for pair in apertium.pairs()]
     return list(dict.fromkeys(map(engine_named, names)))
 
 
 def completing_engine(source_language: str, target_language: str) -> Engine:
-    """The deployment's decoder for two language tags."""
+    """Return the deployment's neural engine for two language tags, or raise MissingEngineError."""
     source, target = _primary(source_language), _primary(target_language)
     for engine in deployed_engines():
         if (engine.kind, engine.source, engine.target) == ("neural", source, target) and models_installed():

@@ -43,7 +43,8 @@ def translate(pair: str, lines: Sequence[str]) -> Iterator[str]:
         )
     for batch in batches((line.replace("\0", "") for line in lines), TEXTS_AT_ONCE):
         # Without a blank line between two texts, words move from one to the other.
-        output = _run(["-u", pair], "".join(f"{line}\n\n" for line in batch)).split("\n")[:-1:2]
+        spaced = _run(["-u", pair], "".join(f"{line}\n\n" for line in batch))
+        output = spaced.split("\n")[:-1:2]  # every other line, so without the blank ones
         if len(output) != len(batch):
             raise InputError(f"Apertium gave {len(output):,} translations for {len(batch):,} texts.")
         for line, translation in zip(batch, output, strict=True):

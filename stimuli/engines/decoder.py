@@ -13,6 +13,7 @@ from stimuli.neural.batching import each_text, most_tokens, padded_batches
 from stimuli.neural.loading import fetch, load
 
 SPACE = "▁"
+LAST_CHARACTER = "\U0010ffff"
 TEXTS_AT_ONCE = 256
 
 
@@ -30,19 +31,19 @@ class Decoder:
             raise InputError(f"“{name}” needs a SentencePiece vocabulary, as T5 and Marian have.")
 
     def _most_new(self, source_tokens: int) -> int:
-        """The most tokens to generate, which stops a decoder that repeats itself."""
+        """Return the most tokens to generate, which stops a decoder that repeats itself."""
         return 2 * max(source_tokens - len(self.tokenizer.tokenize(self.instruction)), 0) + 6
 
     def translate(self, lines: Sequence[str]) -> Iterator[str]:
+        """Yield the translation of each line, in order. A line that is too long raises an InputError."""
         for batch in batches(lines, TEXTS_AT_ONCE):
             texts = each_text(self.tokenizer([self.instruction + line for line in batch]))
             done: dict[int, str] = {}
             for places, inputs in padded_batches(self.tokenizer, texts, self.limit):
                 most = self._most_new(inputs["input_ids"].shape[1])
                 output = self.model.generate(**inputs, num_beams=1, do_sample=False, max_new_tokens=most)
-                done.update(
-                    zip(places, self.tokenizer.batch_decode(output, skip_special_tokens=True), strict=True)
-                )
+                decoded = self.tokenizer.batch_decode(output, skip_special_tokens=True)
+                done.update(zip(places, decoded, strict=True))
             for place, line in enumerate(batch):
                 if place not in done:
                     raise InputError(
@@ -52,7 +53,7 @@ class Decoder:
 
     @torch.inference_mode()
     def complete(self, source: str, typed: str) -> str:
-        """What follows `typed`, whose last word may be unfinished."""
+        """Return the rest of the translation of `source` after `typed`, whose last word may be unfinished."""
         inputs = self.tokenizer(
             self.instruction + source, return_tensors="pt", truncation=True, max_length=self.limit
         )
@@ -84,8 +85,9 @@ class Decoder:
         return text
 
     def _fitting(self, owed: str) -> list[int]:
-        """The pieces that begin with these characters, or that they begin with."""
-        first, end = (bisect.bisect_left(self.sorted_pieces, edge) for edge in (owed, owed + "\U0010ffff"))
+        """Return the IDs of the pieces that begin with `owed`, or that `owed` begins with."""
+        first = bisect.bisect_left(self.sorted_pieces, owed)
+        end = bisect.bisect_left(self.sorted_pieces, owed + LAST_CHARACTER)
         shorter = [owed[:length] for length in range(1, len(owed)) if owed[:length] in self.ids]
         return [self.ids[piece] for piece in (*self.sorted_pieces[first:end], *shorter)]
 
@@ -97,7 +99,7 @@ def _instruction(
     tokenizer: transformers.PreTrainedTokenizerBase,
     config: transformers.PretrainedConfig,
 ) -> str:
-    """The words to put before each source. T5's configuration lists them, and Marian needs none."""
+    """Return the words to put before each source. T5's configuration lists them; Marian needs none."""
     tasks = getattr(config, "task_specific_params", None) or {}
     task = tasks.get(f"translation_{source}_to_{target}", {})
     if (tasks and not task) or hasattr(tokenizer, "src_lang"):

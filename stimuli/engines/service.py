@@ -25,7 +25,7 @@ class Service:
         self._queue = ThreadPoolExecutor(1)
 
     def complete(self, source: str, typed: str, seconds: float) -> str:
-        """Raises TimeoutError after `seconds`, and InputError if the engine is broken."""
+        """Return what follows `typed`. Raises TimeoutError after `seconds`, or InputError if it is broken."""
         answer = self._queue.submit(self._ask, source, typed)
         try:
             return answer.result(seconds)

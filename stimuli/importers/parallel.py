@@ -51,8 +51,8 @@ def import_parallel(pending: PendingImport, files: list[Segments], languages: tu
         others = [file.segments[index].text for file in references[1:]]
         pending.give(passage, (lead.name, segment.line), extra_references=list(filter(None, others)))
         for file in outputs:
-            line, text, *_ = file.segments[index]
-            pending.translation(passage, file.system, (file.name, line), text=text)
+            output = file.segments[index]
+            pending.translation(passage, file.system, (file.name, output.line), text=output.text)
         if marks:
             _mark_words(pending, passage, passage.translations[outputs[0].system], marks, index)
     pending.check()
@@ -63,12 +63,12 @@ def _mark_words(
 ) -> None:
     values: dict[str, object] = {}
     for file in marks:
-        line, text, *_ = file.segments[index]
+        segment = file.segments[index]
         try:
-            found = word_values(passage, translation, {file.role: text})
+            found = word_values(passage, translation, {file.role: segment.text})
             values |= {name: value for name, value in found.items() if value}
         except ValueError as error:
-            pending.refuse((file.name, line), str(error))
+            pending.refuse((file.name, segment.line), str(error))
     pending.give(translation, (marks[0].name, index + 1), **values)
 
 

@@ -38,7 +38,7 @@ def digest(paths: Iterable[Path]) -> str:
 
 
 def fetch(name: str) -> Pretrained:
-    """`name` is a folder, a name on Hugging Face, or NAME@REVISION."""
+    """Return the model's files, downloaded if need be. `name` is a folder, a hub name or NAME@REVISION."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     if name and (folder := Path(name).resolve()).is_dir():

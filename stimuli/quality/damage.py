@@ -14,12 +14,14 @@ def shuffled(text: str, draw: random.Random) -> str:
 
 
 def damaged(pairs: Sequence[Pair], draw: random.Random) -> list[Pair]:
-    """Word salad, another row's translation, and the source left as it is."""
+    """Return some pairs with the translation ruined: shuffled, another row's, or left as the source."""
     found = []
     for turn, (source, text) in enumerate(draw.sample(pairs, len(pairs) // ROWS_FOR_EACH)):
         other_source, other = draw.choice(pairs)
         salad = shuffled(text, draw) if len(text.split()) > 4 else text
-        ruined = (salad, other if other_source != source else text, salad, source)[turn % 4]
+        unrelated = other if other_source != source else text
+        ways = (salad, unrelated, salad, source)
+        ruined = ways[turn % len(ways)]
         if ruined != text:
             found.append((source, ruined))
     return found

@@ -48,27 +48,26 @@ def read_examples(
     source, translation = (_text_column(table, mapping, field) for field in ("source", "translation"))
     scored = _target_columns(table, mapping, chosen)
     in_percent = _drop_percent_signs(table, scored)
-    texts = (map(tidy, table.column(name)) for name in (source, translation))
-    rows = zip(*texts, _means(table, scored), strict=True)
-    usable = [
-        ((first, second), value) for first, second, value in rows if first and second and value is not None
-    ]
-    if not FEWEST_ROWS <= len(usable) <= MOST_ROWS:
+    sources, translations = map(tidy, table.column(source)), map(tidy, table.column(translation))
+    pairs, values = [], []
+    for source_text, text, value in zip(sources, translations, _means(table, scored), strict=True):
+        if source_text and text and value is not None:
+            pairs.append((source_text, text))
+            values.append(value)
+    if not FEWEST_ROWS <= len(pairs) <= MOST_ROWS:
         raise InputError(
             f"Training takes {FEWEST_ROWS} to {MOST_ROWS:,} rows with a source, a translation and a score, "
-            f"and {table.name} has {len(usable):,}."
+            f"and {table.name} has {len(pairs):,}."
         )
-    pairs, values = map(list, zip(*usable, strict=True))
     name = ", ".join(scored)
     if min(values) == max(values):
         raise InputError(f"{table.name}: “{name}” is the same in every row, so there is nothing to learn.")
-    scale = scale or ScoreScale.of(
-        [0, 100] if in_percent else values, lower_is_better=fold(name) in ERROR_RATES
-    )
+    if scale is None:
+        covered = [0, 100] if in_percent else values
+        scale = ScoreScale.of(covered, lower_is_better=fold(name) in ERROR_RATES)
+    targets = [scale.percent(value) for value in values]
     columns = {"source": source, "translation": translation, "target": name}
-    return Examples(
-        table.name, pairs, list(map(scale.percent, values)), columns, scale, len(table.rows) - len(usable)
-    )
+    return Examples(table.name, pairs, targets, columns, scale, skipped=len(table.rows) - len(pairs))
 
 
 def _text_column(table: Table, mapping: ColumnMap, field: str) -> str:
@@ -82,38 +81,40 @@ def _text_column(table: Table, mapping: ColumnMap, field: str) -> str:
 
 
 def _target_columns(table: Table, mapping: ColumnMap, chosen: ColumnMap) -> list[str]:
-    """What the user mapped, or else raw human scores, which already read as 0 to 100, before z-scores."""
-    fields = ("adequacy", "adequacy_z", "fluency", "fluency_z", "score")
+    """Return the columns of the score to learn: those chosen, or human scores, or one of TARGET_NAMES."""
+    # Raw scores come before z-scores, since they already read as 0 to 100.
+    human = ["adequacy", "adequacy_z", "fluency", "fluency_z"]
+    asked_for = [field for field in (*human, "score") if field in chosen]
+    for field in asked_for + human:
+        if mapping.get(field):
+            return mapping[field]
     texts = mapping["source"] + mapping["translation"]
-    named = [[column] for column in map(table.find, TARGET_NAMES) if column and column not in texts]
-    candidates = [
-        *(mapping.get(field) for field in fields if field in chosen),
-        *(mapping.get(field) for field in fields[:-1]),
-        *named,
-    ]
-    found = next(filter(None, candidates), None)
-    if not found:
-        raise InputError(
-            f"Name the column of {table.name} that holds the score to learn: --target COLUMN. "
-            f"{table.contents()}"
-        )
-    return found
+    for name in TARGET_NAMES:
+        column = table.find(name)
+        if column and column not in texts:
+            return [column]
+    raise InputError(
+        f"Name the column of {table.name} that holds the score to learn: --target COLUMN. {table.contents()}"
+    )
 
 
 def _drop_percent_signs(table: Table, columns: list[str]) -> bool:
-    """Translation memories write a match as 86%. True if there was such a sign."""
-    places, before = set(map(table.columns.index, columns)), table.rows
-    table.rows = [
-        tuple(
-            cell.rstrip().removesuffix("%") if i in places and "%" in cell else cell
-            for i, cell in enumerate(row)
-        )
-        for row in before
-    ]
-    return table.rows != before
+    """Turn 86% into 86 in these columns, and return whether there was such a sign."""
+    places = {table.columns.index(column) for column in columns}
+    rows = []
+    for row in table.rows:
+        cells = list(row)
+        for place in places:
+            if "%" in cells[place]:
+                cells[place] = cells[place].rstrip().removesuffix("%")
+        rows.append(tuple(cells))
+    changed = rows != table.rows
+    table.rows = rows
+    return changed
 
 
 def _means(table: Table, columns: list[str]) -> list[float | None]:
+    """Return each row's mean over these columns, or None where it has no score."""
     unknown = [""] * len(table.rows)
     rows = read_scores(table, columns, raters=unknown, pairs=unknown)
     return [fmean(scores.values()) if scores else None for scores in rows]

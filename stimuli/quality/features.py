@@ -32,29 +32,32 @@ class Encoder:
         """Each pair's place, and its two texts as layers x pieces x units. Pairs too long are left out."""
         if not pairs:
             return
-        encoded = self.tokenizer(*map(list, zip(*pairs, strict=True)))
+        encoded = self.tokenizer([source for source, _ in pairs], [text for _, text in pairs])
         most = most_tokens(self.tokenizer, self.model)
         for places, inputs in padded_batches(self.tokenizer, each_text(encoded), most):
             hidden = self.model(**inputs, output_hidden_states=True).hidden_states
             layers = torch.stack([hidden[i] for i in self.layers], 1).float()
             for place, states in zip(places, layers, strict=True):
                 sides = encoded.sequence_ids(place)
-                # A text of which the tokenizer keeps nothing is stood in for by the opening mark.
-                source, target = ([i for i, side in enumerate(sides) if side == n] or [0] for n in (0, 1))
-                yield place, states[:, source], states[:, target]
+                yield place, states[:, _pieces_of(0, sides)], states[:, _pieces_of(1, sides)]
 
     def usual_states(self, pairs: Sequence[Pair]) -> Tensor:
         """Each unit's mean and spread. Unscaled, a few huge units would make all pieces look alike."""
-        pieces = [side for _, *sides in self.states(pairs) for side in sides]
+        pieces = []
+        for _, source, target in self.states(pairs):
+            pieces += [source, target]
         if not pieces:
             raise InputError("The texts are too long for the encoder. Give one sentence a row.")
         spread, mean = torch.std_mean(torch.cat(pieces, 1), 1, keepdim=True)
         return torch.stack([mean, spread + 1e-6])
 
     def features(self, pairs: Sequence[Pair], usual: Tensor, progress: Progress) -> dict[int, Tensor]:
+        """Return each pair's features by its place. Pairs that are too long are left out."""
+        mean, spread = usual
         found = {}
-        for place, *sides in self.states(pairs):
-            source, target = (((side - usual[0]) / usual[1]).mean(0) for side in sides)
+        for place, source_states, target_states in self.states(pairs):
+            source = ((source_states - mean) / spread).mean(0)
+            target = ((target_states - mean) / spread).mean(0)
             found[place] = torch.cat(_describe(source, target)).half()
             progress(1)
         progress(len(pairs) - len(found))
@@ -67,7 +70,15 @@ class Encoder:
         return torch.cat([torch.full([size], (share / size) ** 0.5) for share, size in groups])
 
 
+def _pieces_of(side: int, sides: list[int | None]) -> list[int]:
+    """Return the places of the pieces of the source (side 0) or of the translation (side 1)."""
+    places = [place for place, each in enumerate(sides) if each == side]
+    # A text of which the tokenizer keeps nothing is stood in for by the opening mark.
+    return places or [0]
+
+
 def _describe(source: Tensor, target: Tensor) -> list[Tensor]:
+    """Return a pair's groups of features: those of `_side` for both texts, then their lengths."""
     similarity = normalize(source) @ normalize(target).T
     sides = zip(_side(source, target, similarity), _side(target, source, similarity.T), strict=True)
     lengths = torch.tensor([len(source), len(target), len(source) / len(target)]).log()

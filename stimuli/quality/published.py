@@ -41,8 +41,11 @@ class PublishedModel:
         return 100 * torch.tensor(output).sigmoid().item()
 
     def _outputs(self, pairs: Sequence[Pair], progress: Progress) -> dict[int, float]:
+        """Return the model's raw output for each pair, by its place. Pairs too long are left out."""
+        if not pairs:
+            return {}
         outputs: dict[int, float] = {}
-        texts = each_text(self.tokenizer(*map(list, zip(*pairs, strict=True)))) if pairs else []
+        texts = each_text(self.tokenizer([source for source, _ in pairs], [text for _, text in pairs]))
         for places, inputs in padded_batches(self.tokenizer, texts, most_tokens(self.tokenizer, self.model)):
             outputs.update(zip(places, self.model(**inputs).logits[:, 0].tolist(), strict=True))
             progress(len(places))
@@ -52,6 +55,9 @@ class PublishedModel:
 
 def scale_of(outputs: list[float]) -> ScoreScale | None:
     """The scale that a model's outputs seem to lie on, or None for an open one such as z-scores."""
-    if min(outputs) >= -SLACK and max(outputs) <= 1 + SLACK:
+    low, high = min(outputs), max(outputs)
+    if low >= -SLACK and high <= 1 + SLACK:
         return ScoreScale(0, 1)
-    return ScoreScale(0, 100) if min(outputs) >= -100 * SLACK and max(outputs) > 100 * SLACK else None
+    if low >= -100 * SLACK and high > 100 * SLACK:
+        return ScoreScale(0, 100)
+    return None

@@ -1,5 +1,6 @@
 """Storing a quality estimate with each translation of a collection."""
 
+from itertools import chain
 from statistics import fmean
 
 from django.db import transaction
@@ -31,37 +32,48 @@ def estimate_collection(collection: Collection, model: str, scale: ScoreScale | 
     estimator = load_estimator(model, scale)
     with progress_bar("sentences", total=len(ids), logged_as="Estimating") as bar:
         scored = sum(_estimate(estimator, batch, bar) for batch in batches(ids))
-    left = {"with no source": translations.count() - len(ids), "as too long for the model": len(ids) - scored}
-    notes = "".join(f" Left out, {why}: {count:,}." for why, count in left.items() if count)
+    notes = ""
+    if without_source := translations.count() - len(ids):
+        notes += f" Left out, with no source: {without_source:,}."
+    if too_long := len(ids) - scored:
+        notes += f" Left out, as too long for the model: {too_long:,}."
     return f"Estimated the quality of {counted(scored, 'translation')}.{notes}\nqe: {estimator.identity}"
 
 
 def _estimate(estimator: Estimator, ids: list[int], bar: tqdm) -> int:
     """Scores and stores these translations, and returns how many got a score."""
     rows, texts = Translation.objects.filter(pk__in=ids), ["passage__source", "text"]
-    sentences = {
-        (source, text): [(source[first], text[second]) for first, second in paired_sentences(source, text)]
-        for source, text in read_rows(rows, texts)
-    }
-    pairs = sorted({pair for each in sentences.values() for pair in each if pair[1].strip()})
+    sentences: dict[Pair, list[Pair]] = {}
+    for source, text in read_rows(rows, texts):
+        parts = paired_sentences(source, text)
+        sentences[source, text] = [(source[in_source], text[in_text]) for in_source, in_text in parts]
+    distinct = set(chain.from_iterable(sentences.values()))
+    pairs = sorted((source, text) for source, text in distinct if text.strip())
     bar.total += len(pairs) - len(ids)  # it began with one sentence for each translation
     known = dict(zip(pairs, estimator.score(pairs, bar.update), strict=True))
-    changed = []
+    changed, scored = [], 0
     with transaction.atomic():
-        for source, text, *stored, pk in read_rows(rows, [*texts, *FIELDS, "id"]):
-            for field in stored:
-                field.pop(NAME, None)  # so that no earlier model's score stays among this one's
-            if each := _scores(sentences.get((source, text), []), known):  # none if it was edited meanwhile
-                scores, settings, by_sentence = stored
-                scores[NAME], settings[NAME] = round(fmean(each), 2), estimator.identity
-                if len(each) > 1:
-                    by_sentence[NAME] = each
-            changed.append((*stored, pk))
+        for source, text, scores, settings, by_sentence, pk in read_rows(rows, [*texts, *FIELDS, "id"]):
+            for stored in (scores, settings, by_sentence):
+                stored.pop(NAME, None)  # so that no earlier model's score stays among this one's
+            # A text that was edited meanwhile is not among `sentences`, and gets no score.
+            estimates = _scores(sentences.get((source, text), []), known)
+            if estimates:
+                scored += 1
+                scores[NAME], settings[NAME] = round(fmean(estimates), 2), estimator.identity
+                if len(estimates) > 1:
+                    by_sentence[NAME] = estimates
+            changed.append((scores, settings, by_sentence, pk))
         update_rows(Translation, FIELDS, changed)
-    return sum(NAME in scores for scores, *_ in changed)
+    return scored
 
 
 def _scores(pairs: list[Pair], known: dict[Pair, float | None]) -> list[float]:
-    """Each sentence's score, or no scores if one is too long. An empty translation gets 0."""
-    scores = [round(score, 2) for pair in pairs if (score := known.get(pair, 0.0)) is not None]
-    return scores if len(scores) == len(pairs) else []
+    """Return each sentence's score, or no scores if one is too long. An empty translation gets 0."""
+    scores = []
+    for pair in pairs:
+        score = known.get(pair, 0.0)
+        if score is None:
+            return []
+        scores.append(round(score, 2))
+    return scores

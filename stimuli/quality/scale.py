@@ -23,7 +23,7 @@ class ScoreScale(NamedTuple):
 
     @classmethod
     def of(cls, values: Sequence[float], *, lower_is_better: bool = False) -> "ScoreScale":
-        """Shares and percentages keep their meaning. Any other scale is stretched over 0 to 100."""
+        """Guess the scale of these values: 0 to 1, 0 to 100, or else from their lowest to their highest."""
         low, high = min(values), max(values)
         if low >= 0 and (high <= 1 or (lower_is_better and high <= 10)):  # an error rate can pass 1
             low, high = 0, 1

@@ -19,7 +19,9 @@ WEIGHTS = "qe.safetensors"
 FORMAT = 1  # raise it with any change to the features or the kernel
 
 
-class Card(msgspec.Struct):
+class ModelCard(msgspec.Struct):
+    """What a model was trained on, and how well it did."""
+
     format: int
     encoder: str
     encoder_version: str
@@ -34,7 +36,7 @@ class Card(msgspec.Struct):
 
 @dataclass
 class TrainedModel:
-    card: Card
+    card: ModelCard
     encoder: Encoder
     usual: torch.Tensor
     regression: Regression
@@ -47,7 +49,7 @@ class TrainedModel:
     @classmethod
     def load(cls, folder: Path) -> "TrainedModel":
         try:
-            card = msgspec.json.decode((folder / CARD).read_bytes(), type=Card)
+            card = msgspec.json.decode((folder / CARD).read_bytes(), type=ModelCard)
             tensors = load_file(folder / WEIGHTS)
             usual, regression = tensors.pop("usual"), Regression(**tensors)
         except (msgspec.DecodeError, SafetensorError, OSError, KeyError, TypeError) as error:

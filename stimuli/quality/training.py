@@ -11,7 +11,7 @@ from stimuli.quality.damage import damaged
 from stimuli.quality.examples import FEWEST_ROWS, Examples
 from stimuli.quality.features import Encoder
 from stimuli.quality.regression import Regression
-from stimuli.quality.trained import FORMAT, Card, TrainedModel
+from stimuli.quality.trained import FORMAT, ModelCard, TrainedModel
 from workspace.progress import progress_bar
 
 HELD_OUT_SHARE = 0.15
@@ -20,13 +20,13 @@ DAMAGED_SCORE = 10.0
 
 
 def held_out_sources(sources: list[str], draw: random.Random) -> set[str]:
-    """The sources to test on. Another translation of a source that was learned would be no fair test."""
+    """Return the sources to test on. Another translation of a learned source would be no fair test."""
     distinct = sorted(set(sources))
     return set(draw.sample(distinct, round(HELD_OUT_SHARE * len(distinct))))
 
 
 def train(examples: Examples, found: Pretrained, *, damage: bool = True) -> TrainedModel:
-    """The model that is kept learns from every row, the held-out ones included."""
+    """Return a model fitted to every row, with how a fit without the held-out rows did on them."""
     encoder, draw = Encoder(found), random.Random(0)
     real = len(examples.pairs)  # the damaged rows come after these
     held = held_out_sources([source for source, _ in examples.pairs], draw)
@@ -35,14 +35,15 @@ def train(examples: Examples, found: Pretrained, *, damage: bool = True) -> Trai
         usual = encoder.usual_states(draw.sample(examples.pairs, min(real, ROWS_FOR_SCALING)))
         encoded = encoder.features(pairs, usual, bar.update)
     rows = sorted(encoded)
-    if (used := sum(row < real for row in rows)) < FEWEST_ROWS:
+    used = sum(row < real for row in rows)
+    if used < FEWEST_ROWS:
         raise InputError(f"Only {used} rows are short enough for the encoder. Give one sentence a row.")
     features, weights = torch.stack([encoded.pop(row) for row in rows]), encoder.weights()
     targets = torch.tensor([examples.targets[row] if row < real else DAMAGED_SCORE for row in rows])
     hidden = torch.tensor([pairs[row][0] in held for row in rows])
     tested = hidden & (torch.tensor(rows) < real)
     predicted = Regression.fit(features[~hidden], targets[~hidden], weights).predict(features[tested])
-    card = Card(
+    card = ModelCard(
         format=FORMAT,
         encoder=found.name,
         encoder_version=found.version,

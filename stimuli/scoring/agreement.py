@@ -29,9 +29,11 @@ class MetricReport:
     correlations: list[list[str]]
     settings: list[str]
     outdated: bool
+    system_names: set[str]
 
 
 def mqm_penalty(ratings: dict[str, dict[str, float]]) -> float | None:
+    """Return the mean of the raters' MQM penalties, or None if nobody gave one."""
     return fmean(ratings["mqm"].values()) if ratings.get("mqm") else None
 
 
@@ -52,10 +54,11 @@ def _read(collection: Collection) -> tuple[dict[System, list[int]], Columns, Col
         members[f"{source}-{target}".strip("-"), system].append(index)
         scored.append(scores)
         judged.append((*means, mqm_penalty(ratings)))
-    columns = zip(HUMAN, np.array(judged, dtype=float).reshape(-1, len(HUMAN)).T, strict=True)
+    columns = np.array(judged, dtype=float).reshape(-1, len(HUMAN)).T
+    human = {name: values for name, values in zip(HUMAN, columns, strict=True) if not np.isnan(values).all()}
     names = sorted(set().union(*scored), key=lambda name: (name not in METRICS, name))
     metrics = {name: np.array([scores.get(name) for scores in scored], dtype=float) for name in names}
-    return members, metrics, {name: values for name, values in columns if not np.isnan(values).all()}
+    return members, metrics, human
 
 
 def report(collection: Collection) -> MetricReport:
@@ -74,12 +77,14 @@ def report(collection: Collection) -> MetricReport:
         systems[key] = scores
         cells = [_number(scores[name], 2 if name in METRICS else 3) for name in names]
         table.append([*key, f"{len(rows):,}", *cells])
-    settings = {
-        f"{_title(name)}: {how}" for each in corpus.values() for name, how in each["settings"].items()
-    }
+    settings = set()
+    for entry in corpus.values():
+        for name, how in entry["settings"].items():
+            settings.add(f"{_title(name)}: {how}")
     size = sum(map(len, members.values()))
     outdated = any(each["collection_size"] != size for each in corpus.values())
-    return MetricReport(table, _correlations(metrics, human, systems), sorted(settings), outdated)
+    correlations = _correlations(metrics, human, systems)
+    return MetricReport(table, correlations, sorted(settings), outdated, {name for _, name in members})
 
 
 def _title(name: str) -> str:
@@ -117,9 +122,9 @@ def _correlations(
         row = [_title(metric), _title(scale), f"{segments:,}"]
         row += [_coefficient(x, y), _coefficient(x, y, "spearman")]
         if over_systems:
-            row.append(
-                _coefficient([s[metric] for s in systems.values()], [s[scale] for s in systems.values()])
-            )
+            by_metric = [scores[metric] for scores in systems.values()]
+            by_people = [scores[scale] for scores in systems.values()]
+            row.append(_coefficient(by_metric, by_people))
         rows.append(row)
     header = ["Metric", "Human score", "Segments", "Pearson", "Spearman", "Pearson over systems"]
     return [header[: len(rows[0])], *rows] if rows else []

@@ -36,11 +36,18 @@ Scores = dict[str, float]
 
 
 class _Output(NamedTuple):
-    """One system's translation of a passage."""
+    """One system's translation of a passage, with its fields named as a query names them."""
 
     id: int
     system: str
     text: str
+    passage: int
+    passage__key: str
+
+
+class _Result(NamedTuple):
+    scores: Scores
+    settings: dict[str, str]
 
 
 @dataclass
@@ -67,36 +74,39 @@ class Scoring:
         """The output of the systems in `against` takes the place of the passages' references."""
         self.collection, self.total, self.unreferenced = collection, 0, 0
         self.against = f"|refs:{','.join(against)}" if against else ""
-        fields = ["passage", "passage__key", "id", "system", "text"]
-        translations = list(read_rows(Translation.objects.filter(passage__collection=collection), fields))
-        self.size = len(translations)
-        if unknown := set(against).difference(system for _, _, _, system, _ in translations):
+        stored = Translation.objects.filter(passage__collection=collection)
+        outputs = [_Output._make(row) for row in read_rows(stored, _Output._fields)]
+        self.size = len(outputs)
+        if unknown := set(against) - {output.system for output in outputs}:
             raise InputError(f"“{collection}” has no system “{min(unknown)}”.")
         passages = _passages(collection, tokenize, own_references=not against)
-        for passage, _, _, system, text in translations:
-            if system in against and text.strip():
-                passages[passage].references.append(text)
-        for passage, key, pk, system, text in translations:
-            if system not in against:
-                self._add(passages[passage], key, _Output(pk, system, text))
+        for output in outputs:
+            if output.system in against and output.text.strip():
+                passages[output.passage].references.append(output.text)
+        for output in outputs:
+            if output.system not in against:
+                self._add(passages[output.passage], output)
         self.passages = [passage for passage in passages.values() if passage.translations]
         if not self.passages:
             raise InputError(f"“{collection}” has no translation with a reference to score it against.")
         self.passages += [line for passage in self.passages for line in _lines(passage)]
         for settings in {passage.settings for passage in self.passages}:
-            scorers(settings, segment=True)
+            scorers(settings, segment=True)  # raises if the tokeniser is not installed
 
-    def _add(self, passage: _Passage, key: str, translation: _Output) -> None:
+    def _add(self, passage: _Passage, translation: _Output) -> None:
         if not passage.references:
             self.unreferenced += 1
             return
         for text in (translation.text, *passage.references):
-            if len(text if passage.settings.asian else text.split()) > MOST_WORDS:
+            length = len(text) if passage.settings.asian else len(text.split())
+            if length > MOST_WORDS:
+                key = translation.passage__key
                 raise InputError(f"Passage “{key}” is over the limit of {MOST_WORDS:,} words for scoring.")
         passage.translations.append(translation)
         self.total += 1
 
     def _signed(self, settings: MetricSettings, references: int, *, segment: bool) -> dict[str, str]:
+        """Return each metric's signature, naming any systems that stood in for the references."""
         found = signatures(settings, references, segment=segment)
         return {name: how + self.against for name, how in found.items()} if self.against else found
 
@@ -106,18 +116,20 @@ class Scoring:
         lines: dict[int, list[Scores]] = defaultdict(list)
         for passage, found in zip(self.passages, chain.from_iterable(self._counts()), strict=True):
             settings = self._signed(passage.settings, len(passage.references), segment=True)
-            for (pk, name, _), counts in zip(passage.translations, found, strict=True):
+            for output, counts in zip(passage.translations, found, strict=True):
                 scores = scores_from(passage.settings, counts, segment=True)
                 if passage.is_line:
-                    lines[pk].append(scores)
+                    lines[output.id].append(scores)
                     continue
-                results[pk] = scores, settings
-                system = systems.setdefault((passage.languages, name), _System(passage.settings))
+                results[output.id] = _Result(scores, settings)
+                system = systems.setdefault((passage.languages, output.system), _System(passage.settings))
                 system.counts.append(counts)
                 system.references.add(len(passage.references))
             yield 0 if passage.is_line else len(found)
         self._store(results, lines)
-        self.collection.system_scores = [self._system(*key, each) for key, each in sorted(systems.items())]
+        self.collection.system_scores = [
+            self._system(languages, name, system) for (languages, name), system in sorted(systems.items())
+        ]
         self.collection.save(update_fields=["system_scores"])
 
     def outcome(self) -> str:
@@ -126,7 +138,10 @@ class Scoring:
 
     def _counts(self) -> Iterator[list[list[list[Counts]]]]:
         """Batch by batch: for each passage, for each of its translations, each metric's counts."""
-        jobs = [(p.settings, p.references, [each.text for each in p.translations]) for p in self.passages]
+        jobs = []
+        for passage in self.passages:
+            texts = [output.text for output in passage.translations]
+            jobs.append((passage.settings, passage.references, texts))
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         processes = min(cores, MOST_PROCESSES, self.total // TRANSLATIONS_WORTH_A_PROCESS)
         if processes < 2 or multiprocessing.current_process().daemon:
@@ -139,9 +154,7 @@ class Scoring:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _store(
-        self, results: dict[int, tuple[Scores, dict[str, str]]], lines: Mapping[int, list[Scores]]
-    ) -> None:
+    def _store(self, results: dict[int, _Result], lines: Mapping[int, list[Scores]]) -> None:
         """Saves each score together with its settings, in short transactions. Other scores are kept."""
         fields = ["scores", "score_settings", "segment_scores"]
         for ids in batches(results):
@@ -155,8 +168,11 @@ class Scoring:
                 update_rows(Translation, fields, rows)
 
     def _system(self, languages: str, name: str, system: _System) -> SystemScores:
-        by_metric = zip(*system.counts, strict=True)
-        totals = [[sum(column) for column in zip(*segments, strict=True)] for segments in by_metric]
+        """Return the system's own scores, from the sums of its segments' counts."""
+        totals = []
+        for segments in zip(*system.counts, strict=True):  # one metric at a time
+            totals.append([sum(column) for column in zip(*segments, strict=True)])
+        # sacreBLEU writes -1 where the number of references varies.
         references = min(system.references) if len(system.references) == 1 else -1
         return {
             "system": name,
@@ -168,6 +184,7 @@ class Scoring:
 
 
 def _passages(collection: Collection, tokenize: str, *, own_references: bool) -> dict[int, _Passage]:
+    """Return the collection's passages by ID, with no translations yet."""
     passages = {}
     fields = ["id", "source_language", "target_language", "reference", "extra_references"]
     for pk, source, target, reference, others in read_rows(collection.passages.all(), fields):
@@ -184,12 +201,11 @@ def _lines(passage: _Passage) -> Iterator[_Passage]:
     count = len(references[0])
     if count < 2 or any(len(lines) != count for lines in references):
         return
-    split = [(pk, system, sentences(text)) for pk, system, text in passage.translations]
-    for at in range(count):
-        own = [_Output(pk, system, lines[at]) for pk, system, lines in split if len(lines) == count]
-        yield _Passage(
-            passage.languages, passage.settings, [each[at] for each in references], own, is_line=True
-        )
+    split = [(output, sentences(output.text)) for output in passage.translations]
+    for number in range(count):
+        outputs = [output._replace(text=lines[number]) for output, lines in split if len(lines) == count]
+        line_references = [lines[number] for lines in references]
+        yield _Passage(passage.languages, passage.settings, line_references, outputs, is_line=True)
 
 
 def _with_lines(stored: dict[str, list[float]], lines: list[Scores]) -> dict[str, list[float]]:

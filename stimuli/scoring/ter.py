@@ -30,7 +30,8 @@ class _Distance:
     def _levenshtein(self, words: list[str]) -> int:
         mask = (1 << self.size) - 1
         rises, falls = mask, 0  # where the table's current column goes up, and down, by one
-        for matches in map(self.places.__getitem__, words):
+        for word in words:
+            matches = self.places[word]
             level = (((matches & rises) + rises) ^ rises) | matches | falls
             up = (falls | ~(level | rises)) << 1 | 1
             rises, falls = ((level & rises) << 1 | ~(level | up)) & mask, up & level & mask

@@ -19,23 +19,27 @@ class ComparedPiece(NamedTuple):
 
 
 def differences(translation: str, reference: str) -> tuple[list[ComparedPiece], list[ComparedPiece]]:
-    """Both texts in pieces, marking the words that the other lacks there. Letter case is ignored."""
+    """Return both texts in pieces, marking the words that the other lacks there. Case is ignored."""
     ours, theirs = TOKEN.findall(translation), TOKEN.findall(reference)
     if not theirs or max(len(ours), len(theirs)) > MOST_TOKENS:
         return [ComparedPiece(translation, False)], [ComparedPiece(reference, False)]
-    folded = [[token.strip().casefold().replace("’", "'") for token in tokens] for tokens in (ours, theirs)]
-    steps = SequenceMatcher(None, folded[0], folded[1], autojunk=False).get_opcodes()
-    return (
-        [piece for kind, start, end, _, _ in steps for piece in _pieces(ours[start:end], kind != "equal")],
-        [piece for kind, _, _, start, end in steps for piece in _pieces(theirs[start:end], kind != "equal")],
-    )
+    matcher = SequenceMatcher(None, _folded(ours), _folded(theirs), autojunk=False)
+    our_pieces, their_pieces = [], []
+    for kind, our_start, our_end, their_start, their_end in matcher.get_opcodes():
+        differs = kind != "equal"
+        our_pieces += _pieces(ours[our_start:our_end], differs)
+        their_pieces += _pieces(theirs[their_start:their_end], differs)
+    return our_pieces, their_pieces
+
+
+def _folded(tokens: list[str]) -> list[str]:
+    return [token.strip().casefold().replace("’", "'") for token in tokens]
 
 
 def _pieces(tokens: list[str], differs: bool) -> list[ComparedPiece]:
+    """Return the tokens as one piece, with any space before them as a piece that is never marked."""
     text = "".join(tokens)
     words = text.lstrip()
-    return [
-        piece
-        for piece in (ComparedPiece(text.removesuffix(words), False), ComparedPiece(words, differs))
-        if piece.text
-    ]
+    space = text.removesuffix(words)
+    pieces = [ComparedPiece(space, False), ComparedPiece(words, differs)]
+    return [piece for piece in pieces if piece.text]

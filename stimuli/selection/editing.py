@@ -25,9 +25,12 @@ OUTDATED = {
 
 
 def outdated_by(changed: Names[str], translation: Translation) -> dict[str, object]:
-    """The fields of a translation to reset, with their new values. Scores that people gave are kept."""
+    """Return the fields of a translation to reset, with their new values. Human scores are kept."""
     blank = Translation()
-    fields = {name: getattr(blank, name) for field in changed for name in OUTDATED.get(field, ())}
+    fields = {}
+    for field in changed:
+        for name in OUTDATED.get(field, ()):
+            fields[name] = getattr(blank, name)
     if "scores" in fields:
         computed, stored = translation.score_settings, translation.segment_scores
         fields["segment_scores"] = {name: each for name, each in stored.items() if name not in computed}
@@ -38,6 +41,7 @@ def outdated_by(changed: Names[str], translation: Translation) -> dict[str, obje
 
 
 def save_edit(row: Passage | Translation, changed: Names[str]) -> None:
+    """Save the row, and reset whatever was measured on the fields that changed."""
     with transaction.atomic():
         row.save()
         affected = list(row.translations.all()) if isinstance(row, Passage) else [row]
@@ -66,7 +70,7 @@ def delete_unused(row: Collection | Passage | Translation, user: RequestUser) ->
 
 
 def _delete_collection(collection: Collection) -> None:
-    """It is hidden at once, then emptied in short transactions, so that no participant waits for it."""
+    """Hide it at once, then empty it in short transactions, so that no participant waits for it."""
     stored = Collection._base_manager.filter(pk=collection.pk)
     with transaction.atomic():
         collection.passages.filter(items__isnull=False).delete()  # raises if there are any

@@ -6,7 +6,6 @@ every share and system score.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count, takewhile
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -22,7 +21,7 @@ MOST_NEIGHBOURS = 2
 
 
 def neighbours(passage: Passage, before: int, after: int) -> QuerySet[Passage]:
-    """The passage and those around it, in document order."""
+    """Return the passage and those around it, in document order."""
     if passage.position is None:
         return Passage.objects.filter(pk=passage.pk)
     same = ("collection_id", "document", "source_language", "target_language")
@@ -65,7 +64,7 @@ def extend(
 
 
 def outcome(chosen: Sequence[Translation], longer: Sequence[Translation]) -> str:
-    """Tells the user what `extend` made of the chosen translations."""
+    """Return a message that says what `extend` made of the chosen translations."""
     message = (
         f"“{longer[0].passage.collection}” has {counted(len(longer), 'translation')} from this selection, "
         "with labels still to be checked."
@@ -80,21 +79,26 @@ def outcome(chosen: Sequence[Translation], longer: Sequence[Translation]) -> str
 
 
 def _span(passage: Passage, chosen: list[Translation], before: int, after: int) -> list[Passage]:
-    """The unbroken run of passages around this one that all the chosen systems have translated."""
+    """Return the unbroken run of passages around this one that all the chosen systems have translated."""
     systems = {translation.system for translation in chosen}
-    usable = {
-        (neighbour.position or 0) - (passage.position or 0): neighbour
-        for neighbour in neighbours(passage, before, after).prefetch_related("translations")
-        if systems <= {each.system for each in neighbour.translations.all() if each.text.strip()}
-    }
-    if 0 not in usable:
+    by_offset = {}
+    for neighbour in neighbours(passage, before, after).prefetch_related("translations"):
+        translated_by = {each.system for each in neighbour.translations.all() if each.text.strip()}
+        if systems <= translated_by:
+            offset = (neighbour.position or 0) - (passage.position or 0)
+            by_offset[offset] = neighbour
+    if 0 not in by_offset:
         return []
-    earlier, later = (takewhile(usable.__contains__, count(step, step)) for step in (-1, 1))
-    return [usable[offset] for offset in sorted([*earlier, 0, *later])]
+    first = last = 0
+    while first - 1 in by_offset:
+        first -= 1
+    while last + 1 in by_offset:
+        last += 1
+    return [by_offset[offset] for offset in range(first, last + 1)]
 
 
 def derived_collection(original: Collection, suffix: str, user: RequestUser | None) -> Collection:
-    """The collection named after the original with this suffix.
+    """Return the collection named after the original with this suffix.
 
     One made earlier is used if the user may still add to it. A new one starts with the original's team.
     """
@@ -115,15 +119,23 @@ def _joined_passage(target: Collection, passage: Passage, span: list[Passage]) -
     before = span.index(passage)
     key = f"{passage.key[:190]} (-{before} +{len(span) - before - 1})"
     fields = {"context": passage.context, "document": passage.document, **joined_texts(span)}
-    return Passage.objects.get_or_create(collection=target, key=key, defaults=fields)[0]
+    joined, _ = Passage.objects.get_or_create(collection=target, key=key, defaults=fields)
+    return joined
 
 
 def _joined_translation(joined: Passage, centre: Translation, span: list[Passage]) -> Translation:
-    """The label carries over unchecked. Each segment keeps its scores, and the whole has none."""
-    parts = [t for passage in span for t in passage.translations.all() if t.system == centre.system]
-    notes = {
-        f"segment_{name}": score for name in HUMAN_SCORES if (score := getattr(centre, name)) is not None
-    }
+    """Return the translation of the whole span by the system of `centre`, creating it if need be.
+
+    The label carries over unchecked. Each segment keeps its scores, and the whole has none.
+    """
+    parts = []
+    for passage in span:
+        parts += [each for each in passage.translations.all() if each.system == centre.system]
+    notes = {}
+    for name in HUMAN_SCORES:
+        score = getattr(centre, name)
+        if score is not None:
+            notes[f"segment_{name}"] = score
     translation, _ = Translation.objects.get_or_create(
         passage=joined,
         system=centre.system,

@@ -51,8 +51,11 @@ def selected(collection: Collection, filters: Mapping[str, str]) -> QuerySet[Tra
     for score in HUMAN_SCORES:
         if text := filters.get(score):
             low, high = parse_bounds(score, text)
-            limits = {f"{score}__gte": low, f"{score}__lte": high, f"{score}__isnull": False}
-            translations = translations.filter(**{key: end for key, end in limits.items() if end is not None})
+            translations = translations.filter(**{f"{score}__isnull": False})
+            if low is not None:
+                translations = translations.filter(**{f"{score}__gte": low})
+            if high is not None:
+                translations = translations.filter(**{f"{score}__lte": high})
     for name in TEXT_FILTERS:
         value = (filters.get(name) or "").replace("\0", "").strip()
         if value:
@@ -61,7 +64,7 @@ def selected(collection: Collection, filters: Mapping[str, str]) -> QuerySet[Tra
 
 
 def parse_bounds(score: str, text: str) -> tuple[float | None, float | None]:
-    """Inclusive bounds LO:HI, with either end left open."""
+    """Read inclusive bounds written as LO:HI. An end that is left out comes back as None."""
     try:
         low, high = (parse_number(end) if end.strip() else None for end in text.split(":"))
     except ValueError as error:
@@ -79,6 +82,7 @@ def named_scores(translation: Translation) -> list[tuple[str, str]]:
 
 
 def _condition(name: str, value: str) -> Q:
+    """Return the condition that one of TEXT_FILTERS sets."""
     match name:
         case "search":
             return _containing(value)
@@ -98,6 +102,7 @@ def _condition(name: str, value: str) -> Q:
 
 
 def _containing(text: str) -> Q:
+    """Return the condition that a text holds `text`, or that the passage has it as its name."""
     if len(text) > LONGEST_SEARCH:
         raise InputError(f"Search for at most {LONGEST_SEARCH} characters.")
     # Only ASCII is folded: SQLite can do no more, and PostgreSQL is faster so. Other letters

@@ -34,4 +34,5 @@ def join(parts: Sequence[Translation], user: RequestUser | None = None) -> Trans
         passage, _ = Passage.objects.get_or_create(
             collection=target, key=key, defaults=joined_texts(passages)
         )
-        return passage.translations.get_or_create(system=system, defaults=joined_translation(parts))[0]
+        joined, _ = passage.translations.get_or_create(system=system, defaults=joined_translation(parts))
+    return joined

@@ -12,6 +12,9 @@ from stimuli.models import Collection
 from stimuli.selection.overview import translations_in
 from stimuli.selection.thresholds import Threshold, applied_thresholds
 
+# An empty Q() is refused by When.
+EVERY_ROW = Q(pk__isnull=False)
+
 
 class Share(NamedTuple):
     label: str
@@ -21,7 +24,7 @@ class Share(NamedTuple):
 
 
 class Shares(NamedTuple):
-    """Percentages are of the translations that have every score that the thresholds use."""
+    """What thresholds would do. Percentages are of the translations that have every score they use."""
 
     rows: list[Share]
     scored: int
@@ -46,23 +49,29 @@ class Shares(NamedTuple):
 
 
 def _label_by(thresholds: list[Threshold]) -> Expression:
+    """Return an expression for the label of the first threshold that a translation meets."""
     cases = [When(threshold.condition, then=Value(threshold.label)) for threshold in thresholds]
     return Case(*cases, default=Value(""), output_field=CharField())
 
 
 def _scored(thresholds: list[Threshold]) -> Q:
-    return Q(pk__isnull=False, **{f"{score}__isnull": False for t in thresholds for score in t.bounds})
+    """Return the condition that a translation has every score that the thresholds use."""
+    known = {f"{score}__isnull": False for threshold in thresholds for score in threshold.bounds}
+    return EVERY_ROW & Q(**known)
 
 
 def _changeable(collection: Collection, replace: bool) -> Q:
-    """Without `replace`, a label may change only if it is empty, or came from thresholds and is unchecked."""
+    """Return the condition that a translation's label may be changed.
+
+    Without `replace`, it must be empty, or have come from thresholds and be unchecked.
+    """
     if replace:
-        return Q(pk__isnull=False)
+        return EVERY_ROW
     return Q(label="") | Q(label=_label_by(applied_thresholds(collection)), confirmed=None)
 
 
 def shares(collection: Collection, thresholds: list[Threshold], replace: bool = False) -> Shares:
-    """What `apply_thresholds` would do."""
+    """Count the translations that each label would get, and the labels that would change. Saves nothing."""
     groups = (
         translations_in(collection)
         .order_by()
@@ -86,15 +95,20 @@ def shares(collection: Collection, thresholds: list[Threshold], replace: bool = 
         elif label != new:
             kept += count
     total = meeting.total()
-    rules = {**{threshold.label: str(threshold) for threshold in thresholds}, "": ""}
-    rows = [
-        Share(name, rule, meeting[name], 100 * meeting[name] / (total or 1)) for name, rule in rules.items()
-    ]
+    rules = {threshold.label: str(threshold) for threshold in thresholds}
+    rules[""] = ""  # the last row is for those that meet no threshold
+    rows = []
+    for name, rule in rules.items():
+        percent = 100 * meeting[name] / (total or 1)
+        rows.append(Share(name, rule, meeting[name], percent))
     return Shares(rows, total, unscored, changed, kept)
 
 
 def apply_thresholds(collection: Collection, thresholds: list[Threshold], replace: bool = False) -> int:
-    """Returns how many labels changed. Only with `replace` are any lost that thresholds did not give."""
+    """Label the collection's translations, and return how many labels changed.
+
+    Labels that thresholds did not give are lost only with `replace`.
+    """
     with transaction.atomic():
         collection.refresh_from_db(from_queryset=Collection.objects.select_for_update(no_key=True))
         changing = translations_in(collection).filter(_changeable(collection, replace))

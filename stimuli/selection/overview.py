@@ -20,12 +20,16 @@ class Holdings(NamedTuple):
         return sorted(filter(None, self.labels))
 
     def scale(self, score: str) -> tuple[float, float]:
-        """Raw scores are taken to run from 0 to 100, unless they look like a short scale such as 1 to 5."""
+        """Return the ends of the score's scale.
+
+        Raw scores are taken to run from 0 to 100, unless they look like a short scale such as 1 to 5.
+        """
         low, high = self.ranges[score]
-        return (0, 100) if not score.endswith("_z") and low >= 0 and 10 < high <= 100 else (low, high)
+        is_percentage = not score.endswith("_z") and low >= 0 and 10 < high <= 100
+        return (0, 100) if is_percentage else (low, high)
 
     def scores(self, z: bool) -> list[str]:
-        """Fluency and adequacy, or the one that there is, in the units asked for or else the other ones."""
+        """Return the names of the scores that it has in z or raw units, or else those in the other units."""
         wanted = [score for score in self.ranges if score.endswith("_z") == z]
         return wanted or list(self.ranges)
 
@@ -49,7 +53,8 @@ def overview(collection: Collection) -> Holdings:
     for system, label, count, *ends in groups:
         systems.add(system)
         labels[label] += count
-        for score, low, high in zip(HUMAN_SCORES, ends[::2], ends[1::2], strict=True):
+        lows, highs = ends[::2], ends[1::2]
+        for score, low, high in zip(HUMAN_SCORES, lows, highs, strict=True):
             if low is not None:
                 seen[score] += [low, high]
     ranges = {score: (min(values), max(values)) for score, values in seen.items() if values}

@@ -27,11 +27,16 @@ class Axis(NamedTuple):
         return SCORE_NAMES.get(self.score, self.score)
 
     def ticks(self, start: float, length: float) -> list[tuple[float, str]]:
+        """Return the position and text of each tick, on a line of this length that begins at `start`."""
         span = self.high - self.low
         unit = 10 ** math.floor(math.log10(span / 5))
         step = next(unit * factor for factor in (1, 2, 5, 10) if span / (unit * factor) <= 6)
-        values = (n * step for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1))
-        return [(round(start + length * (v - self.low) / span, 1), f"{v:,g}") for v in values]
+        ticks = []
+        for multiple in range(math.ceil(self.low / step), math.floor(self.high / step) + 1):
+            value = multiple * step
+            position = start + length * (value - self.low) / span
+            ticks.append((round(position, 1), f"{value:,g}"))
+        return ticks
 
 
 class Mark(NamedTuple):
@@ -62,7 +67,7 @@ class Plot(NamedTuple):
 
 
 def plot(held: Holdings, scores: Sequence[str], points: Iterable[Point]) -> Plot | None:
-    """None if there is nothing to draw. Of two scores, the first is fluency and runs upward."""
+    """Return the plot, or None if there is nothing to draw. Of two scores, the first runs upward."""
     if not scores:
         return None
     y, x = _axis(held, scores[0]), _axis(held, scores[-1])
@@ -109,10 +114,12 @@ def _cells(points: Iterable[Point], x: Axis, y: Axis) -> dict[tuple[int, int], l
 
 
 def _bar(column: int, share: float) -> tuple[float, float, float]:
+    """Return the left, top and height of a bar that is this share of the tallest."""
     height = max(1.5, HEIGHT * share)
     return LEFT + WIDTH * column / CELLS + 1, TOP + HEIGHT - height, height
 
 
 def _circle(column: int, row: int, share: float) -> tuple[float, float, float]:
+    """Return the centre's x and y, and the radius, of a circle that is this share of the largest."""
     centre = LEFT + WIDTH * (column + 0.5) / CELLS, TOP + HEIGHT * (1 - (row + 0.5) / CELLS)
     return *centre, 1.6 + 5.4 * math.sqrt(share)

@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import msgspec
 from django.db.models import Q
@@ -17,15 +18,25 @@ DEFAULTS_NOTE = "The default thresholds are TrustSurvey's own, not a published s
 
 
 class Bounds(msgspec.Struct, frozen=True):
-    """Inclusive. None leaves an end open."""
+    """The lowest and highest score allowed, both inclusive. None leaves an end open."""
 
     low: float | None = None
     high: float | None = None
 
     def __str__(self) -> str:
-        if self.low is None or self.high is None:
-            return f"≥ {self.low:g}" if self.high is None else f"≤ {self.high:g}"
+        if self.high is None:
+            return f"≥ {self.low:g}"
+        if self.low is None:
+            return f"≤ {self.high:g}"
         return f"{self.low:g} to {self.high:g}"
+
+
+class Limit(NamedTuple):
+    """One closed end of a score's bounds, as a query would filter on it."""
+
+    score: str
+    lookup: Literal["gte", "lte"]
+    value: float
 
 
 class Threshold(msgspec.Struct, frozen=True):
@@ -36,32 +47,36 @@ class Threshold(msgspec.Struct, frozen=True):
         return ", ".join(f"{SCORE_NAMES[score].lower()} {bounds}" for score, bounds in self.bounds.items())
 
     @property
-    def limits(self) -> list[tuple[str, str, float]]:
-        """Each closed end as a score, a lookup and a number."""
+    def limits(self) -> list[Limit]:
         limits = []
         for score, bounds in self.bounds.items():
             if bounds.low is not None:
-                limits.append((score, "gte", bounds.low))
+                limits.append(Limit(score, "gte", bounds.low))
             if bounds.high is not None:
-                limits.append((score, "lte", bounds.high))
+                limits.append(Limit(score, "lte", bounds.high))
         return limits
 
     @property
     def condition(self) -> Q:
-        return Q(**{f"{score}__{lookup}": end for score, lookup, end in self.limits})
+        """The filter for translations that lie within all the bounds."""
+        return Q(**{f"{limit.score}__{limit.lookup}": limit.value for limit in self.limits})
 
 
 def applied_thresholds(collection: Collection) -> list[Threshold]:
+    """Return the thresholds that the collection was last labelled by."""
     return msgspec.convert(collection.label_rules, list[Threshold])
 
 
 def default_thresholds(held: Holdings, z: bool = False) -> list[Threshold]:
+    """Return the built-in thresholds for the collection's scores, in z units if asked for and present."""
     tables = tomllib.loads(Path(__file__).with_name("default_labels.toml").read_text())
-    table = msgspec.convert(tables.get(" ".join(held.scores(z)), {}), dict[str, dict[str, Bounds]])
-    return [
-        Threshold(label, {score: _on_scale(ends, score, held) for score, ends in bounds.items()})
-        for label, bounds in table.items()
-    ]
+    table_name = " ".join(held.scores(z))
+    table = msgspec.convert(tables.get(table_name, {}), dict[str, dict[str, Bounds]])
+    thresholds = []
+    for label, by_score in table.items():
+        scaled = {score: _on_scale(bounds, score, held) for score, bounds in by_score.items()}
+        thresholds.append(Threshold(label, scaled))
+    return thresholds
 
 
 def _on_scale(bounds: Bounds, score: str, held: Holdings) -> Bounds:
@@ -69,11 +84,15 @@ def _on_scale(bounds: Bounds, score: str, held: Holdings) -> Bounds:
     if score.endswith("_z"):
         return bounds
     low, high = held.scale(score)
-    ends = (bounds.low, bounds.high)
-    return Bounds(*(None if end is None else round(low + (high - low) * end / 100, 3) for end in ends))
+
+    def moved(end: float | None) -> float | None:
+        return None if end is None else round(low + (high - low) * end / 100, 3)
+
+    return Bounds(moved(bounds.low), moved(bounds.high))
 
 
 def check_thresholds(thresholds: list[Threshold], held: Holdings) -> None:
+    """Raise an InputError if the collection cannot be labelled by these thresholds."""
     if not held.ranges:
         raise InputError("This collection has no fluency or adequacy scores to label by.")
     if len(thresholds) > MOST_LABELS:

@@ -21,6 +21,7 @@ MOST_EXAMPLES = 150
 def build_tables(
     sources: Sequence[str], engines: Sequence[Engine], pairs: Sequence[Pair]
 ) -> Iterator[SuggestionTable]:
+    """Check the input at once, and return an iterator that builds each source's table in turn."""
     _check(sources, engines, pairs)
     return _tables(sources, engines, pairs)
 
@@ -28,9 +29,7 @@ def build_tables(
 def _tables(
     sources: Sequence[str], engines: Sequence[Engine], pairs: Sequence[Pair]
 ) -> Iterator[SuggestionTable]:
-    pairs = [
-        pair for pair in dict.fromkeys(pairs) if all(0 < len(split(text)) <= LONGEST_LEARNED for text in pair)
-    ]
+    pairs = [pair for pair in dict.fromkeys(pairs) if _is_learnable(pair)]
     sentences = sorted({source for source, _ in pairs if len(split(source)) > LONGEST_SPAN})
     held_out = set(random.Random(0).sample(sentences, min(len(sentences) // 8, MOST_EXAMPLES)))
     spans = {text for source in (*sources, *held_out) for text in source_spans(source).values()}
@@ -38,12 +37,16 @@ def _tables(
     translated = [dict(zip(texts, engine.translate(texts), strict=True)) for engine in engines]
     weights = HEURISTIC
     if held_out:
-        rest = Memory([pair for pair in pairs if pair[0] not in held_out])
+        rest = Memory([(source, target) for source, target in pairs if source not in held_out])
         examples = {source: lowered(split(target)) for source, target in pairs if source in held_out}
         weights = learn([(Evidence(source, translated, rest), words) for source, words in examples.items()])
     memory = Memory(pairs)
     for source in sources:
         yield table_of(Evidence(source, translated, memory), weights)
+
+
+def _is_learnable(pair: Pair) -> bool:
+    return all(0 < len(split(text)) <= LONGEST_LEARNED for text in pair)
 
 
 def _shortest(text: str) -> tuple[int, str]:

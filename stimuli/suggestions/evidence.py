@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
+from itertools import pairwise
 from math import log, log1p
 
 import numpy as np
 
 from stimuli.suggestions.memory import STEM, Memory, plain, runs_of, spans
 from stimuli.suggestions.table import NOWHERE
-from stimuli.suggestions.words import NO_SPACE_AFTER, NO_SPACE_BEFORE, lowered, split
+from stimuli.suggestions.words import gap, lowered, split
 
 ENTRY_FEATURES = (
     "engine", "engine_share", "engine_alone", "copy", "copy_name", "copy_unknown", "lexicon", "forward",
@@ -32,11 +32,7 @@ def source_spans(source: str) -> dict[tuple[int, int], str]:
     # A capital that only starts the sentence would be copied into the translation.
     if words and words[0].istitle() and len(words[0]) > 1:
         words[0] = words[0].lower()
-    glued = [
-        bool(NO_SPACE_BEFORE.match(word) or NO_SPACE_AFTER.match(last))
-        for last, word in zip(["", *words], words, strict=False)
-    ]
-    pieces = [word if glue else f" {word}" for word, glue in zip(words, glued, strict=True)]
+    pieces = [gap(last, word) + word for last, word in pairwise(["", *words])]
     return {
         (start, end): "".join(pieces[start:end]).strip()
         for start, end in (*spans(len(words)), (0, len(words)))
@@ -44,6 +40,12 @@ def source_spans(source: str) -> dict[tuple[int, int], str]:
 
 
 class Evidence:
+    """The features of one source's entries and links.
+
+    An entry is a word with the place in the source that it may translate. A link is a word with the one or
+    two words that it may follow.
+    """
+
     def __init__(self, source: str, translated: Sequence[Mapping[str, str]], memory: Memory) -> None:
         self.source, self.memory, self.written = source, memory, split(source)
         self.words = lowered(self.written)
@@ -64,6 +66,7 @@ class Evidence:
         self._add_followers()
 
     def form(self, word: str, place: int) -> str:
+        """Return the word with the capitals that it should be suggested with."""
         if place > 0 and self.words[place] == word:
             return self.written[place]
         return self.memory.forms.get(word) or self.forms.get(word, word)
@@ -75,7 +78,7 @@ class Evidence:
         return _matrix(list(self.links.values()), LINK_FEATURES)
 
     def _ask_engine(self, translations: Mapping[str, str]) -> None:
-        """A word belongs to the place whose spans most often have it in their translation."""
+        """Add the engine's words, each at the places whose spans most often have it in their translation."""
         votes: dict[str, Counter[int]] = defaultdict(Counter)
         covering: Counter[int] = Counter()
         runs: Counter[tuple[str, str]] = Counter()
@@ -107,6 +110,7 @@ class Evidence:
                 self.links[context, word].update(engine_pair=1, engine_pairs=log(count))
 
     def _copy_source(self) -> None:
+        """Add the source's own words, since names and numbers often stay as they are."""
         for place, (word, written) in enumerate(zip(self.words, self.written, strict=True)):
             # A capital that starts the sentence does not make a name.
             letters = written[1:] if place == 0 else written
@@ -117,6 +121,7 @@ class Evidence:
                 self.forms.setdefault(word, written)
 
     def _ask_memory(self) -> None:
+        """Add the memory's translations of each word and of each span."""
         for place, word in enumerate(self.words):
             chances = self.memory.lexicon.chances.get(word, {})
             for target in sorted(chances, key=chances.__getitem__, reverse=True)[:TRANSLATIONS_A_WORD]:
@@ -141,7 +146,7 @@ class Evidence:
                     self.links[context, word][name] += share * (end - start)
 
     def _add_like_words(self) -> None:
-        """Other forms of an engine's word, and words spelt like the source's."""
+        """Add the memory's other forms of an engine's word, and its words spelt like the source's."""
         models = [
             (word, place, "engine_stem")
             for (word, place), features in self.entries.items()
@@ -197,8 +202,12 @@ class Evidence:
 
 def _likeness(one: str, other: str) -> float:
     """The share of the longer word that both begin with, accents aside."""
-    shared = takewhile(lambda letters: letters[0] == letters[1], zip(plain(one), plain(other), strict=False))
-    return len(list(shared)) / max(len(one), len(other))
+    shared = 0
+    for letter, other_letter in zip(plain(one), plain(other), strict=False):
+        if letter != other_letter:
+            break
+        shared += 1
+    return shared / max(len(one), len(other))
 
 
 def _matrix(rows: list[Features], names: tuple[str, ...]) -> np.ndarray:

@@ -27,6 +27,7 @@ class Rendering(NamedTuple):
 
 
 def spans(length: int) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of every run of up to LONGEST_SPAN words in a sentence of this length."""
     for start in range(length):
         for end in range(start + 1, min(start + LONGEST_SPAN, length) + 1):
             yield start, end
@@ -66,7 +67,8 @@ class Memory:
         self.occurrences: dict[tuple[str, ...], list[tuple[int, int]]] = defaultdict(list)
         for number, (source, _) in enumerate(self.pairs):
             for start, end in spans(len(source)):
-                if len(found := self.occurrences[tuple(source[start:end])]) < OCCURRENCES_READ:
+                found = self.occurrences[tuple(source[start:end])]
+                if len(found) < OCCURRENCES_READ:
                     found.append((number, start))
 
     def _following(self) -> dict[str, dict[str, tuple[float, float]]]:
@@ -86,8 +88,10 @@ class Memory:
         return following
 
     def renderings(self, span: Words) -> Iterator[Rendering]:
+        """Yield how each pair that has this span in its source translates it."""
         for number, start in self.occurrences.get(tuple(span), ()):
-            (source, target), places = self.pairs[number], self.lexicon.alignments[number]
+            source, target = self.pairs[number]
+            places = self.lexicon.alignments[number]
             linked = [index for index, place in enumerate(places) if start <= place < start + len(span)]
             is_term = len(source) == len(span)
             if is_term:

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from stimuli.suggestions.table import FARTHEST, JUMPS, NOWHERE, State, Suggestio
 
 NAMES = (*ENTRY_FEATURES, *LINK_FEATURES, *(f"jump_{jump}" for jump in JUMPS), "drift", "covered", "repeated")
 ENTRY, LINK = slice(len(ENTRY_FEATURES)), slice(len(ENTRY_FEATURES), len(ENTRY_FEATURES) + len(LINK_FEATURES))
+DRIFT, COVERED, REPEATED = map(NAMES.index, ("drift", "covered", "repeated"))
 # With no parallel text: prefer what a resource gave, for the place just after the one last translated.
 BY_POSITION = {
     **{f"jump_{jump}": -0.6 * abs(jump - 1) for jump in JUMPS},
@@ -27,23 +30,48 @@ PULL_TO_HEURISTIC = 1.0
 MOST_ROUNDS = 200
 
 
-def table_of(evidence: Evidence, weights: np.ndarray) -> SuggestionTable:
-    def points(values: np.ndarray) -> list[int]:
-        return np.rint(POINTS * values).astype(int).tolist()
+class _Step(NamedTuple):
+    """The choice of one next word, with a row for each entry that is learned from."""
 
-    scores = dict(zip(evidence.entries, points(evidence.entry_matrix() @ weights[ENTRY]), strict=True))
-    best = {word: score for (word, _), score in sorted(scores.items(), key=lambda entry: entry[1])}
+    features: np.ndarray
+    # The logarithm of how many entries the row stands for.
+    offsets: np.ndarray
+    is_right: np.ndarray
+
+
+def _points(values: np.ndarray) -> list[int]:
+    return np.rint(POINTS * values).astype(int).tolist()
+
+
+def _best_links(
+    evidence: Evidence, weights: np.ndarray, scores: dict[tuple[str, int], int]
+) -> dict[str, dict[str, int]]:
+    """Return, for each context, the gains of the LINKS_KEPT words that score highest after it."""
+    best: dict[str, int] = {}
+    for (word, _), score in scores.items():
+        if word not in best or score > best[word]:
+            best[word] = score
+    gains = _points(evidence.link_matrix() @ weights[LINK])
+    gaining = []
+    for (context, word), gain in zip(evidence.links, gains, strict=True):
+        if gain > 0:
+            gaining.append((gain + best[word], context, word, gain))
     links: dict[str, dict[str, int]] = defaultdict(dict)
-    gains = zip(evidence.links, points(evidence.link_matrix() @ weights[LINK]), strict=True)
-    for (context, word), gain in sorted(gains, key=lambda link: -link[1] - best[link[0][1]]):
-        if gain > 0 and len(links[context]) < LINKS_KEPT:
+    for _total, context, word, gain in sorted(gaining, key=itemgetter(0), reverse=True):
+        if len(links[context]) < LINKS_KEPT:
             links[context][word] = gain
-    *jumps, drift, covered, repeated = points(weights[LINK.stop :] * np.r_[np.ones(len(JUMPS)), 0.1, 1, 1])
+    return dict(links)
+
+
+def table_of(evidence: Evidence, weights: np.ndarray) -> SuggestionTable:
+    """Weigh a sentence's features, and return them as whole-number scores."""
+    scores = dict(zip(evidence.entries, _points(evidence.entry_matrix() @ weights[ENTRY]), strict=True))
+    links = _best_links(evidence, weights, scores)
+    # Drift is learned for each ten words, and stored for each word.
+    *jumps, drift, covered, repeated = _points(weights[LINK.stop :] * np.r_[np.ones(len(JUMPS)), 0.1, 1, 1])
     entries = [(evidence.form(word, place), place, score) for (word, place), score in scores.items()]
     capital = next((letter.isupper() for letter in evidence.source if letter.isalpha()), False)
-    return SuggestionTable(
-        evidence.source, entries, dict(links), tuple(jumps), drift, covered, repeated, capital
-    )
+    return SuggestionTable(evidence.source, entries, links, tuple(jumps), drift, covered, repeated, capital)
 
 
 def learn(examples: Sequence[tuple[Evidence, list[str]]]) -> np.ndarray:
@@ -55,7 +83,7 @@ def learn(examples: Sequence[tuple[Evidence, list[str]]]) -> np.ndarray:
     if not steps:
         return HEURISTIC
     features, offsets, right = map(np.concatenate, zip(*steps, strict=True))
-    step = np.repeat(np.arange(len(steps)), [len(each[1]) for each in steps])
+    step = np.repeat(np.arange(len(steps)), [len(each.offsets) for each in steps])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = np.exp(np.clip(features @ weights.astype(np.float32) + offsets, -200, 200))
@@ -67,10 +95,8 @@ def learn(examples: Sequence[tuple[Evidence, list[str]]]) -> np.ndarray:
     return minimize(loss, HEURISTIC, jac=True, method="L-BFGS-B", options={"maxiter": MOST_ROUNDS}).x
 
 
-def _steps(
-    evidence: Evidence, words: list[str], chance: np.random.Generator
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """For each known word: some entries' features, how many each stands for, and which are right."""
+def _steps(evidence: Evidence, words: list[str], chance: np.random.Generator) -> Iterator[_Step]:
+    """Yield a step for each word of the translation that the evidence has an entry for."""
     lookup, state = SuggestionLookup(table_of(evidence, HEURISTIC)), State()
     entries, links = evidence.entry_matrix(), evidence.link_matrix()
     places = np.array([place for _, place in evidence.entries])
@@ -88,14 +114,15 @@ def _steps(
                     features[indexes, LINK] += links[rows]
             jumps = np.clip(places - state.place, JUMPS[0], JUMPS[-1]) - JUMPS[0]
             features[np.arange(len(places)), LINK.stop + jumps] = placed
-            features[:, -3] = placed * np.minimum(abs(places - len(state.words)), FARTHEST) / 10
-            features[:, -2] = np.isin(places, state.places)
-            features[[index for key in state.words for index in lookup.by_key[key]], -1] = 1
+            features[:, DRIFT] = placed * np.minimum(abs(places - len(state.words)), FARTHEST) / 10
+            features[:, COVERED] = np.isin(places, state.places)
+            typed = [index for key in state.words for index in lookup.by_key[key]]
+            features[typed, REPEATED] = 1
             order = np.argsort(-(features @ HEURISTIC), kind="stable")
             wrong = order[~np.isin(order, right)]
             rest = chance.permutation(wrong[RIVALS:])
             chosen = np.r_[right, wrong[:RIVALS], rest[:SAMPLED]]
             offsets = np.zeros(len(chosen))
             offsets[len(right) + RIVALS :] = np.log(max(len(rest) / SAMPLED, 1))
-            yield features[chosen], offsets, np.arange(len(chosen)) < len(right)
+            yield _Step(features[chosen], offsets, np.arange(len(chosen)) < len(right))
         state = lookup.reading(state, word)

@@ -47,17 +47,22 @@ class State(NamedTuple):
 
     @property
     def contexts(self) -> tuple[str, str]:
+        """The last word typed and the last two, as the keys of a table's `links`."""
         return self.last, " ".join(("", "", *self.words)[-2:])
 
     @property
     def place(self) -> int:
+        """The place last translated, or -1 before the first."""
         return self.places[-1] if self.places else -1
 
 
 class SuggestionLookup:
+    """Finds suggestions in a table. An entry is known by its index, and its key is its word in lower case."""
+
     def __init__(self, table: SuggestionTable) -> None:
         self.table = table
-        self.keys = lowered([word for word, _, _ in table.entries])
+        self.words = [word for word, _place, _score in table.entries]
+        self.keys = lowered(self.words)
         self.by_key: dict[str, list[int]] = defaultdict(list)
         self._by_start: dict[str, list[int]] = defaultdict(list)
         for index, key in enumerate(self.keys):
@@ -67,9 +72,10 @@ class SuggestionLookup:
         self._phrases: dict[tuple[State, int], list[str]] = {}
 
     def suggest(self, typed: str, most: int, accepted: bool = False) -> list[list[str]]:
-        """Each suggestion is the pieces that it would add: the rest of a word, then whole words.
+        """Return up to `most` suggestions for what follows `typed`, best first.
 
-        After `accepted` the last word is known to be finished.
+        Each is the pieces that it would add: the rest of a word, then whole words. `accepted` says that a
+        suggestion was just taken, so the last word is finished.
         """
         words = split(typed)
         unfinished = words and not accepted and typed.endswith(words[-1]) and not is_mark(words[-1])
@@ -81,20 +87,27 @@ class SuggestionLookup:
         return list(islice(self._suggestions(state, ranked, begun, spaced), most))
 
     def _suggestions(self, state: State, ranked: list[int], begun: str, spaced: bool) -> Iterator[list[str]]:
+        """Yield a suggestion for each distinct word among the `ranked` entries.
+
+        `begun` is the part of a word typed so far, and `spaced` says that a space was typed before it.
+        """
         seen = set()
         for index in ranked:
-            word, key = self.table.entries[index][0], self.keys[index]
+            word, key = self.words[index], self.keys[index]
+            # A mark such as a comma cannot follow a space.
             if key in seen or (spaced and not gap("x", key)):
                 continue
             seen.add(key)
             if self.table.capital and all(map(is_mark, state.words)):
                 word = word[0].upper() + word[1:]
             first = word[len(begun) :] if begun or spaced else gap(state.last, key) + word
-            if pieces := [*filter(None, [first]), *self._phrase(state, index)]:
+            pieces = [first] if first else []
+            pieces += self._phrase(state, index)
+            if pieces:
                 yield pieces
 
     def _phrase(self, start: State, first: int) -> list[str]:
-        """The likeliest words to follow the entry `first`, each with the space before it."""
+        """Return the likeliest words to follow the entry `first`, each with the space before it."""
         if (start, first) not in self._phrases:
             state, pieces = self._after(start, first), []
             for _ in range(WORDS_SUGGESTED - 1):
@@ -102,12 +115,14 @@ class SuggestionLookup:
                 ranked = self._ranked(state, (index for key in linked for index in self.by_key[key]))
                 if not ranked:
                     break
-                pieces.append(gap(state.last, self.keys[ranked[0]]) + self.table.entries[ranked[0]][0])
-                state = self._after(state, ranked[0])
+                best = ranked[0]
+                pieces.append(gap(state.last, self.keys[best]) + self.words[best])
+                state = self._after(state, best)
             self._phrases[start, first] = pieces
         return self._phrases[start, first]
 
     def _state(self, words: tuple[str, ...]) -> State:
+        """Return the state after these words, keeping those along the way for the next keystroke."""
         if words not in self._states:
             state = State()
             for end in range(1, len(words) + 1):
@@ -116,17 +131,18 @@ class SuggestionLookup:
         return self._states[words]
 
     def reading(self, state: State, word: str) -> State:
-        """The state after a typed word, which is taken for its best entry if it has any."""
+        """Return the state after a typed word, which is taken for its best entry if it has any."""
         ranked = self._ranked(state, self.by_key.get(word, ()))
         return self._after(state, ranked[0]) if ranked else State((*state.words, word), state.places)
 
     def _after(self, state: State, index: int) -> State:
+        """Return the state after the entry at `index` is typed."""
         place = self.table.entries[index][1]
         places = state.places if place == NOWHERE else (*state.places, place)
         return State((*state.words, self.keys[index]), places)
 
     def _ranked(self, state: State, indexes: Iterable[int]) -> list[int]:
-        """These entries, best first."""
+        """Return these entries, sorted with the best to come next first."""
         table, keys, here, count = self.table, self.keys, state.place, len(state.words)
         after_one, after_two = (table.links.get(context, {}) for context in state.contexts)
         by_place, typed = {NOWHERE: 0}, set(state.words)

@@ -41,26 +41,39 @@ def keystrokes(text: str, suggest: Suggest) -> Iterator[Keystroke]:
     done = rank = 0
     while done < len(text):
         shown = suggest(text[:done], rank > 0)
-        starts = ((start, rank) for rank, pieces in enumerate(shown, 1) for start in accumulate(pieces))
-        fitting = ((start, rank) for start, rank in starts if text.startswith(start, done))
-        added, rank = max(fitting, key=lambda fit: len(fit[0]), default=(text[done], 0))
+        added, rank = _longest_fit(shown, text, done)
         yield Keystroke(shown, added, rank)
         done += len(added)
 
 
+def _longest_fit(shown: list[list[str]], text: str, done: int) -> tuple[str, int]:
+    """Return the longest start of a suggestion that continues the text, and that suggestion's rank.
+
+    If none fits, return the text's next character and 0.
+    """
+    longest, its_rank = text[done], 0
+    for rank, pieces in enumerate(shown, 1):
+        for start in accumulate(pieces):
+            if text.startswith(start, done) and (not its_rank or len(start) > len(longest)):
+                longest, its_rank = start, rank
+    return longest, its_rank
+
+
 def type_out(text: str, suggest: Suggest) -> TypingEffort:
+    """Return the effort that it takes to type the text with these suggestions."""
     shown = [keystroke.shown for keystroke in keystrokes(text, suggest)]
     words = sum(len("".join(pieces).split()) for suggestions in shown for pieces in suggestions)
     return TypingEffort(len(text), len(shown), words, sum(map(bool, shown)))
 
 
 def black_box(table: SuggestionTable, most: int) -> Suggest:
+    """Return a function that offers up to `most` suggestions from the table."""
     lookup = SuggestionLookup(table)
     return lambda typed, accepted: lookup.suggest(typed, most, accepted)
 
 
 def after_first_letter(suggest: Suggest) -> Suggest:
-    """A stricter count than participants get: a suggestion only ever finishes a word that has been begun."""
+    """Return `suggest`, limited to finishing a word that has been begun. Participants get more."""
 
     def fewer(typed: str, accepted: bool) -> list[list[str]]:
         shown = suggest(typed, accepted) if typed[-1:].isalnum() and not accepted else []
@@ -70,7 +83,7 @@ def after_first_letter(suggest: Suggest) -> Suggest:
 
 
 def glass_box(complete: Callable[[str], str]) -> Suggest:
-    """As in the browser, a completion stands for as long as the typing follows it."""
+    """Return a function that offers one completion, which stands while the typing follows it."""
     whole = ""
 
     def suggest(typed: str, accepted: bool) -> list[list[str]]:

@@ -37,6 +37,7 @@ class Questionnaire:
 
 
 def read_questionnaire(matching: Matching, name: str, scale: Scale) -> Questionnaire:
+    """Return the questionnaire in a table with a statement in each row, all on this scale."""
     matching.require()
     table = matching.table
     if not 0 < len(table.rows) <= MOST_QUESTIONS:
@@ -62,6 +63,7 @@ def read_questionnaire(matching: Matching, name: str, scale: Scale) -> Questionn
 
 
 def questionnaire_from(stage: Stage) -> Questionnaire:
+    """Return a copy of the stage, with the means that are taken over its questions alone."""
     questions = {question.key: _unsaved(question) for question in stage.questions.select_related("scale")}
     means = {
         score.key: [questions[key] for key in score.questions]
@@ -83,7 +85,7 @@ def _unsaved(row: Question) -> Question:
 def add_questionnaire(
     study: Study, name: str, questionnaire: Questionnaire, block: Block | None = None
 ) -> Stage:
-    """It goes at the end of the block, or into a new block of its own."""
+    """Save the questionnaire as the last stage of the block, or of a new block, and return that stage."""
     if block is None:
         key = _free_key(name, study.blocks.values_list("key", flat=True))
         block = study.blocks.create(key=key, order=next_order(study.blocks))
@@ -108,6 +110,7 @@ def add_questionnaire(
 
 
 def _free_key(name: str, taken: Iterable[str]) -> str:
+    """Return a key like `name` that is not taken, shortened if numbering would make it too long."""
     taken = list(taken)
     key = free_name(name, taken)
     return key if len(key) <= LONGEST_KEY else free_name(name[: LONGEST_KEY - 3], taken)
@@ -124,6 +127,10 @@ def _keep_names_apart(study: Study, name: str, questions: Sequence[Question]) ->
 
 
 def _own_scale(study: Study, scale: Scale, scales: list[Scale]) -> Scale:
+    """Return a scale of this study with the same options and codes as `scale`.
+
+    If `scales`, the study's own, has none, one is created and added to that list.
+    """
     alike = [own for own in scales if (own.options, own.codes) == (scale.options, scale.codes)]
     if not alike:
         key = _free_key(scale.key, (own.key for own in scales))

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks import faults
 from tests.conftest import program
+from tests.rig import faults
 from tests.rig.audit import audit
 from tests.rig.crowd import Crowd
 from tests.rig.researcher import Researcher, new_account

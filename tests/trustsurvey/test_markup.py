@@ -19,7 +19,7 @@ from surveys.review.publishing import publish
 from surveys.studyfile.loading import load, read_study_file
 from surveys.studyfile.yamltext import parse
 from tests.studies import EVERY_KIND
-from tests.surveys.admin.test_access import EVERY_FIELD, addresses
+from tests.surveys.admin.addresses import EVERY_FIELD, addresses
 from tests.visitors import Visitor
 
 TAG = "<zz onzz=1>"

@@ -49,7 +49,14 @@ def _with_completions(data: PredictiveData, text: str) -> int:
     aids = [glass_box(lambda typed: service.complete(data["source"], typed, SECONDS_TO_START))]
     if data["table"]:
         aids.append(black_box(msgspec.json.decode(data["table"], type=SuggestionTable), data["suggestions"]))
-    return type_out(text, lambda *state: [shown for aid in aids for shown in aid(*state)]).keystrokes
+
+    def from_every_aid(typed: str, just_accepted: bool) -> list[list[str]]:
+        suggestions = []
+        for aid in aids:
+            suggestions += aid(typed, just_accepted)
+        return suggestions
+
+    return type_out(text, from_every_aid).keystrokes
 
 
 def accepted(work: Work[PredictiveData]) -> int | None:

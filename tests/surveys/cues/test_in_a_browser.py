@@ -1,4 +1,3 @@
-import html
 import re
 
 import pytest
@@ -8,10 +7,9 @@ from ruamel.yaml import YAML
 from stimuli.admin.frame import page_url
 from stimuli.models import Collection, Passage
 from surveys.models import Participant, Response
-from tests.browsers import continue_with_first_options, press, start
+from tests.browsers import PHONE, assert_usable, continue_with_first_options, press, received, start
 from tests.studies import example, published
-from tests.surveys.cues.test_cues import KINDS, STUDY
-from tests.surveys.participant.test_in_a_browser import PHONE, assert_usable
+from tests.surveys.cues.study import KINDS, STUDY
 
 pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
 SECRET_WORDS = (
@@ -26,19 +24,6 @@ ALLOWED = {
     "scores_and_errors": ("adequacy", True),
     "predicted_scores": ("qe", False),
 }
-
-
-def received(page):
-    """Gives a function that returns all that the server has sent since it was last called."""
-    responses = []
-    page.on("response", lambda response: response.ok and responses.append(response))
-
-    def since_last_time():
-        texts = [f"{response.url}\n{response.text()}" for response in responses if "icon" not in response.url]
-        responses.clear()
-        return html.unescape("\n".join(texts))
-
-    return since_last_time
 
 
 def test_every_group_finishes_the_example_and_learns_nothing_that_it_should_not(new_context, live_server):

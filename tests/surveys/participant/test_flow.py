@@ -4,31 +4,9 @@ import pytest
 
 from surveys.models import Response
 from tests.studies import published
+from tests.surveys.participant.studies import SHUFFLED
 from tests.visitors import Visitor
 
-SHUFFLED = """
-    format: 1
-    slug: shuffled
-    title: Shuffled
-    blocks:
-      - key: main
-        shuffle_items: true
-        stages:
-          - key: rate
-            title: Number {item_number} of {item_count}
-            show_source: true
-            questions:
-              - {key: pick, kind: choice, text: Pick, options: [A, B, C, D], shuffle_options: true}
-          - key: explain
-            questions:
-              - {key: why, text: Why B?, options: [X, Y], shown_if_question: pick, shown_if_answers: [2]}
-        items: [{key: a, passage: a}, {key: b, passage: b}, {key: c, passage: c}]
-    stimuli:
-      passages:
-        - {key: a, source: النص الأول, source_language: ar}
-        - {key: b, source: Text b, source_language: en}
-        - {key: c, source: Text c}
-"""
 BRANCHING = """
     format: 1
     slug: branching

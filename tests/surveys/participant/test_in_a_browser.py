@@ -6,13 +6,12 @@ from playwright.sync_api import expect
 
 from surveys.admin.frame import page_url
 from surveys.models import Participant, Response
-from tests.browsers import assert_accessible, continue_with_first_options, press, start
+from tests.browsers import PHONE, assert_usable, continue_with_first_options, press, start
 from tests.csvfiles import rows_of
 from tests.studies import EVERY_KIND, draft, example, published
-from tests.surveys.participant.test_preview import CHECKED
+from tests.surveys.participant.studies import CHECKED
 
 pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
-PHONE = {"width": 360, "height": 740}
 TRUST = {"Not at all": 1, "A little": 2, "Moderately": 3, "A lot": 4, "Completely": 5}
 CHANGE = {"Much less": -2, "A little less": -1, "About the same": 0, "A little more": 1, "Much more": 2}
 PAGES = [["mt_familiarity", "ht_familiarity", "mt_opinion"]] + [
@@ -23,11 +22,6 @@ PAGES = [["mt_familiarity", "ht_familiarity", "mt_opinion"]] + [
         ["trust_change", "system_trust_post"],
     )
 ]
-
-
-def assert_usable(page):
-    assert_accessible(page)
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_the_export_holds_exactly_what_was_clicked_in_each_group(new_context, live_server, tmp_path):

@@ -5,29 +5,7 @@ import pytest
 from surveys.admin.frame import page_url
 from surveys.models import Participant
 from tests.studies import draft
-from tests.surveys.participant.test_flow import SHUFFLED
-
-CHECKED = """
-    format: 1
-    slug: checked
-    title: Checked
-    attention_failures_allowed: 1
-    blocks:
-      - key: only
-        stages:
-          - key: screen
-            questions:
-              - {key: age, kind: number, text: Age?, role: screening, right_from: 18}
-              - {key: pet, text: Pet?, options: [Cat, Dog]}
-          - key: first
-            questions: [{key: one, kind: number, text: Type 2.5, role: attention, right_from: 2.5}]
-          - key: cats
-            questions: [{key: name, kind: text, text: Name?, shown_if_question: pet, shown_if_answers: [1]}]
-          - key: second
-            questions:
-              - {key: two, text: Pick B., options: [A, B], role: attention, answer_key: [2]}
-              - {key: walks, text: Walks?, options: [A, B], shown_if_question: pet, shown_if_answers: [2]}
-"""
+from tests.surveys.participant.studies import CHECKED, SHUFFLED
 
 
 class Previewer:

@@ -1,35 +1,12 @@
 from collections import Counter
-from itertools import pairwise, permutations
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from surveys.admin.frame import page_url
 from surveys.admin.parts import add_url, change_url
-from surveys.draft.groups import cyclic_square, williams_square
 from surveys.models import Block, Group, Item
 from surveys.review.checks import review
-from surveys.versions.chart import flow
 from tests.surveys.admin.pages import problems, row, save, submit
-
-sizes = st.integers(2, 15)
-
-
-@given(sizes, st.sampled_from([cyclic_square, williams_square]))
-def test_each_symbol_is_once_in_every_row_and_equally_often_in_every_column(size, make):
-    square = make(size)
-    assert all(sorted(each) == list(range(size)) for each in square)
-    assert all(
-        Counter(column) == dict.fromkeys(range(size), len(square) // size)
-        for column in zip(*square, strict=True)
-    )
-
-
-@given(sizes)
-def test_in_a_williams_square_each_symbol_follows_each_other_equally_often(size):
-    followers = Counter(pair for each in williams_square(size) for pair in pairwise(each))
-    assert followers == dict.fromkeys(permutations(range(size), 2), 2 if size % 2 else 1)
 
 
 def trials(design, group):
@@ -77,10 +54,3 @@ def test_a_new_block_joins_the_groups_that_were_written_out(client, study):
     client.post(page_url(study, "groups"))
     save(client, add_url(Block, study), {"key": "closing"})
     assert [group.runs.last().block.key for group in study.groups.all()] == ["closing"] * 3
-
-
-def test_the_chart_marks_only_the_pages_that_differ(study):
-    chart = flow(review(study).design)
-    assert list(chart) == ["control", "disfluent", "misleading"]
-    for drawn in chart.values():
-        assert [step.number for trial in drawn for step in trial.steps if step.differs] == [8, 9]

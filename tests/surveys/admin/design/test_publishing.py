@@ -6,13 +6,11 @@ from django.urls import reverse
 from stimuli.models import Collection
 from surveys.admin.frame import page_url
 from surveys.admin.parts import change_url
-from surveys.draft.drafts import whole_draft
 from surveys.draft.items import Pick, add_items
-from surveys.models import Block, Item, Participant, Question, Study
+from surveys.models import Block, Item, Participant, Study
 from surveys.review.publishing import publish
 from surveys.review.rehearsing import simulate
 from surveys.studyfile.loading import copy_study
-from surveys.versions.changes import changes_since
 from tests.surveys.admin.pages import document, problems, row, save
 from tests.visitors import Visitor
 
@@ -81,26 +79,6 @@ def test_an_error_stops_publishing_and_links_to_its_fix(client, study):
     assert {link for finding, link in findings if finding.is_error} == {change_url(item)}
     assert "no answer key" in problems(client.post(url, follow=True))
     assert not study.versions.exists()
-
-
-def test_changes_are_listed_in_words(client, study):
-    version = publish(study)
-    assert changes_since(version, whole_draft(study)) == []
-    save(
-        client,
-        change_url(row(study, Question, "mt_opinion")),
-        {"text": "What is your own opinion of machine translation?"},
-    )
-    row(study, Item, "t5").delete()
-    Item.objects.filter(key="t1").update(order=9)
-    changes = changes_since(version, whole_draft(study))
-    assert [(change.place, change.what) for change in changes] == [
-        ("block background › stage about_you › question mt_opinion", "question"),
-        ("block translations › item t5", "removed"),
-        ("block translations", "items reordered"),
-        ("passage library-fines", "removed"),
-    ]
-    assert "your <del>overall </del><ins>own </ins>opinion" in client.get(page_url(study, "publish")).text
 
 
 @pytest.mark.parametrize(("counts", "cohort"), [("continue", 1), ("afresh", 2)])

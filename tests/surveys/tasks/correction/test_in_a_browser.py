@@ -8,9 +8,8 @@ from playwright.sync_api import expect
 from surveys.admin.frame import page_url
 from surveys.models import Item, Participant, Response
 from surveys.results.datasets import load_dataset
-from tests.browsers import continue_with_first_options, press, start
+from tests.browsers import PHONE, assert_usable, continue_with_first_options, press, start
 from tests.studies import draft, example
-from tests.surveys.participant.test_in_a_browser import PHONE, assert_usable
 from tests.surveys.tasks.correction.lists import corrections
 from tests.surveys.tasks.correction.study import STUDY, fixing
 

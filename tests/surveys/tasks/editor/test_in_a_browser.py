@@ -9,9 +9,8 @@ from surveys.admin.frame import page_url
 from surveys.models import EventBatch, Participant, Response
 from surveys.records.eventstore import stored_events
 from surveys.tasks.editor.replay import replay
-from tests.browsers import press, start
+from tests.browsers import PHONE, assert_usable, press, start
 from tests.studies import example, published
-from tests.surveys.participant.test_in_a_browser import PHONE, assert_usable
 from tests.surveys.tasks.editor.helpers import STUDY, edited, exported
 
 pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")

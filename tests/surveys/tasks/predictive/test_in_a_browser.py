@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from stimuli.suggestions.table import LOOKUP_RULES, SuggestionLookup
 from surveys.models import Response
+from tests.browsers import PHONE, assert_usable
 from tests.stimuli.suggestions.helpers import TOY, glass_box_study, table_from, typing_study
-from tests.surveys.participant.test_in_a_browser import PHONE, assert_usable
 from tests.surveys.tasks.editor.helpers import exported
 
 pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")

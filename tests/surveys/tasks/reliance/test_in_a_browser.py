@@ -3,11 +3,9 @@ import re
 import pytest
 
 from surveys.models import Participant
-from tests.browsers import continue_with_first_options, press, start
+from tests.browsers import PHONE, assert_usable, continue_with_first_options, press, received, start
 from tests.studies import example
-from tests.surveys.cues.test_in_a_browser import received
 from tests.surveys.exporting.helpers import exported
-from tests.surveys.participant.test_in_a_browser import PHONE, assert_usable
 
 pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
 SECRET_WORDS = (

@@ -23,7 +23,6 @@ from surveys.simulation.participants import expectations
 from surveys.tasks import task_kinds, work_on
 from surveys.versions.plans import working_plan
 from tests.analysis.helpers import answer, report_of
-from tests.analysis.report.test_published_figures import near
 from tests.rig import ROOT
 from tests.studies import example, faults
 from tests.surveys.admin.pages import submit
@@ -66,7 +65,9 @@ def test_the_docs_steps_give_the_physicians_figures(real_data, tmp_path, monkeyp
         "accuracy": (56.2245, 55.4082, 57.1429, 61.3095),
         "cwa": (7.9388, 8.6939, 11.2619, 19.6429),
     }.items():
-        assert tuple(scores.groupby("group")[[f"{name}_before", name]].mean().stack()) == near(*means)
+        assert tuple(scores.groupby("group")[[f"{name}_before", name]].mean().stack()) == pytest.approx(
+            tuple(means), abs=0.000051
+        )
     # The published U of 295 and H of 9.1628 rank some equal scores apart. Whole-number totals cannot.
     items, raw = pd.read_csv("items.csv"), pd.read_csv("responses.csv")
     said, sure = (raw.filter(regex=rf"^Experiment_{part}\d").to_numpy() for part in ("", "confidence_"))
