@@ -8,75 +8,15 @@ from surveys.review.inherited import inherited_debrief
 from surveys.review.publishing import publish
 from surveys.studyfile.loading import examples, load, read_study_file
 from tests.studies import draft, published
+from tests.surveys.review.study import SOUND
 from tests.visitors import Visitor
 
 pytestmark = pytest.mark.django_db
-SOUND = """
-    format: 1
-    slug: sound
-    title: Sound
-    consent: Agree?
-    conditions: [{key: clear}, {key: muddled}]
-    blocks:
-      - key: main
-        stages:
-          - key: one
-            show_translation: true
-            questions: [{key: gist, kind: choice, text: Which?, options: [A, B]}]
-          - key: two
-            show_reference: true
-            questions: [{key: trust, text: Trust?, options: [Low, High]}]
-        items:
-          - key: a
-            passage: p
-            translation: x
-            variants: [{condition: muddled, translation: y}]
-            wordings:
-              - {question: gist, answer_key: [1]}
-              - {question: gist, condition: muddled, answer_key: [2]}
-          - key: b
-            passage: p
-            variants: [{condition: clear, translation: x}, {condition: muddled, translation: y}]
-            wordings: [{question: gist, text: Which one?, options: [C, D], answer_key: [2]}]
-    stimuli:
-      passages:
-        - {key: p, reference: Ref., translations: [{system: x, text: Ex.}, {system: y, text: Why.}]}
-"""
 
 
 def findings(old, new):
     assert old in SOUND
     return review(draft(SOUND.replace(old, new)))
-
-
-def test_each_condition_gets_its_own_translation_wording_and_key():
-    reviewed = review(draft(SOUND))
-    assert reviewed.findings == []
-    design = reviewed.design
-    assert {
-        group.key: [
-            (page.texts[0].text, question.text, question.options[0].label, question.columns[0].right_values)
-            for page, question in design.questions(group)
-            if question.key == "gist"
-        ]
-        for group in design.groups
-    } == {
-        "clear": [("Ex.", "Which?", "A", [1]), ("Ex.", "Which one?", "C", [2])],
-        "muddled": [("Why.", "Which?", "A", [2]), ("Why.", "Which one?", "C", [2])],
-    }
-
-
-def test_a_group_can_meet_several_conditions():
-    runs = [
-        {"block": "main", "condition": "muddled", "item_set": "B"},
-        {"block": "main", "condition": "clear", "item_set": "A"},
-    ]
-    text = SOUND.replace("- key: a\n", "- key: a\n            item_set: A\n").replace(
-        "- key: b\n", "- key: b\n            item_set: B\n"
-    )
-    design = published(text, groups=[{"key": "one_way", "runs": runs}]).current_version.design
-    trials = [(page.item, page.condition) for page, _ in design.questions(design.groups[0])]
-    assert trials == [("b", "muddled")] * 2 + [("a", "clear")] * 2
 
 
 @pytest.mark.parametrize(

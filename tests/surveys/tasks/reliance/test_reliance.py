@@ -65,9 +65,8 @@ def test_the_docs_steps_give_the_physicians_figures(real_data, tmp_path, monkeyp
         "accuracy": (56.2245, 55.4082, 57.1429, 61.3095),
         "cwa": (7.9388, 8.6939, 11.2619, 19.6429),
     }.items():
-        assert tuple(scores.groupby("group")[[f"{name}_before", name]].mean().stack()) == pytest.approx(
-            tuple(means), abs=0.000051
-        )
+        found = scores.groupby("group")[[f"{name}_before", name]].mean().stack()
+        assert tuple(found) == pytest.approx(means, abs=0.000051)
     # The published U of 295 and H of 9.1628 rank some equal scores apart. Whole-number totals cannot.
     items, raw = pd.read_csv("items.csv"), pd.read_csv("responses.csv")
     said, sure = (raw.filter(regex=rf"^Experiment_{part}\d").to_numpy() for part in ("", "confidence_"))
