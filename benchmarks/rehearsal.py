@@ -16,8 +16,8 @@ import numpy as np
 from analysis import statistics as st
 from analysis.statistics.anova import anova_batch, repeated_anova_batch, welch_anova_batch
 from analysis.statistics.means import paired_t_batch, welch_t_batch
-from analysis.statistics.rank_groups import friedman_batch, kruskal_wallis_batch
-from analysis.statistics.rank_pairs import mann_whitney_batch, wilcoxon_batch
+from analysis.statistics.ranks.groups import friedman_batch, kruskal_wallis_batch
+from analysis.statistics.ranks.pairs import mann_whitney_batch, wilcoxon_batch
 from tests.rig.scratch import scratch_site
 
 STUDIES = 1000

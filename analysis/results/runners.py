@@ -20,8 +20,8 @@ from analysis.statistics.means import (
     welch_t_batch,
 )
 from analysis.statistics.paired_counts import cochran_q_batch, mcnemar_batch
-from analysis.statistics.rank_groups import dunn_batches, friedman_batch, kruskal_wallis_batch
-from analysis.statistics.rank_pairs import mann_whitney_batch, wilcoxon_batch
+from analysis.statistics.ranks.groups import dunn_batches, friedman_batch, kruskal_wallis_batch
+from analysis.statistics.ranks.pairs import mann_whitney_batch, wilcoxon_batch
 from analysis.statistics.samples import Floats, Integers
 
 MOST_CATEGORIES = 30

@@ -8,8 +8,8 @@ from analysis.statistics.means import clustered_mean, equivalence, one_sample_t,
 from analysis.statistics.mixed import mixed_contrasts, mixed_model
 from analysis.statistics.multiplicity import bonferroni, holm
 from analysis.statistics.paired_counts import cochran_q, mcnemar
-from analysis.statistics.rank_groups import dunn, friedman, kruskal_wallis
-from analysis.statistics.rank_pairs import mann_whitney, wilcoxon
+from analysis.statistics.ranks.groups import dunn, friedman, kruskal_wallis
+from analysis.statistics.ranks.pairs import mann_whitney, wilcoxon
 from analysis.statistics.reliability import cronbach_alpha, fleiss_kappa, krippendorff_alpha
 from analysis.statistics.result import Estimate, Result, Summary, not_estimable, summarize
 

@@ -11,7 +11,7 @@ from scipy import special
 
 from analysis.statistics.batch import BatchResults, first_reason, guarded, nothing_to_compare
 from analysis.statistics.intervals import normal_quantile
-from analysis.statistics.rank_groups import friedman_batch
+from analysis.statistics.ranks.groups import friedman_batch
 from analysis.statistics.result import Estimate, Result
 from analysis.statistics.samples import NO_DIFFERENCE, Floats, Mask, matched, one_study, sizes
 

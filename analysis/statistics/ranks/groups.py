@@ -21,7 +21,7 @@ from analysis.statistics.batch import (
     zero_restored,
 )
 from analysis.statistics.intervals import PERFECT, explained, normal_quantile
-from analysis.statistics.rank_pairs import rank_biserial
+from analysis.statistics.ranks.pairs import rank_biserial
 from analysis.statistics.result import Estimate, Result
 from analysis.statistics.samples import (
     NO_DIFFERENCE,

@@ -15,7 +15,8 @@ from scipy import special
 
 from analysis.statistics.batch import BatchResults, first_reason, guarded
 from analysis.statistics.intervals import correlation_interval
-from analysis.statistics.rank_null import exact_p, rank_sum_null, signed_rank_null
+from analysis.statistics.ranks.null import exact_p, rank_sum_null, signed_rank_null
+from analysis.statistics.ranks.shifts import EXACT_BELOW, median_difference, pseudomedian
 from analysis.statistics.result import Estimate, Result
 from analysis.statistics.samples import (
     NO_DIFFERENCE,
@@ -33,7 +34,6 @@ from analysis.statistics.samples import (
     present,
     sizes,
 )
-from analysis.statistics.shifts import EXACT_BELOW, median_difference, pseudomedian
 
 # The normal approximation can halve p in a small sample with ties.
 EXACT_WITH_TIES_BELOW = 20

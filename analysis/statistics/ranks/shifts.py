@@ -6,7 +6,7 @@ from math import floor, nan, sqrt
 import numpy as np
 
 from analysis.statistics.intervals import normal_quantile
-from analysis.statistics.rank_null import rank_sum_null, signed_rank_null
+from analysis.statistics.ranks.null import rank_sum_null, signed_rank_null
 from analysis.statistics.result import Estimate
 from analysis.statistics.samples import Floats
 

@@ -1,0 +1,1 @@
+"""Rank tests, with their exact null distributions and their estimates of a shift."""
