@@ -126,7 +126,7 @@ class Question(Frozen, frozen=True):
     is_rating: bool = False
     # Whether its columns hold the options' ranks, each used once.
     is_ranking: bool = False
-    # The values of its kind's own `Options`, defaults included. Only the kind reads them.
+    # The values of its kind's own `Options`, defaults included. Outside the kind, they are only compared.
     settings: dict[str, object] = {}
 
     @property

@@ -82,7 +82,7 @@ class ResponseImport:
 
     def store(self, version: Version) -> None:
         """`version` is the study's newest, which a draft has only just become."""
-        if version.design != self.editions[-1][1]:
+        if not version.has_design(self.editions[-1][1]):
             raise InputError("The study changed while the file was being checked. Try again.")
         self.reader.versions[self.editions[-1][0].number] = version
         records = progress_bar("rows", self.records(), len(self.new))

@@ -9,6 +9,7 @@ from surveys.admin.design.pickers import AnswerField, CodedOptions, numbered
 from surveys.draft.options import coded_options, with_codes
 from surveys.models import Condition, Item, Question, Wording
 from surveys.models.fields import LONGEST_TEXT, CodesFormField, LinesFormField
+from surveys.questions import kind_or_base
 from surveys.questions.options import OneOptionKind
 
 PARTS = ("text", "options", "answer_key", "bonus_per_point")
@@ -37,13 +38,14 @@ class WordingForm(forms.Form):
         initial = {part: getattr(wording, part) for part in PARTS}
         super().__init__(data, initial=initial, prefix=f"wording-{question}{whose}")
         self.wording, self.question, self.usual = wording, question, usual
+        self.kind = kind_or_base(question.kind)
         self.fallback: CodedOptions = []
         self.fields["text"] = text_box("Question text", placeholder="As above" if usual else question.text)
         if pays:
             self.fields["bonus_per_point"] = forms.FloatField(
                 required=False, help_text="Empty: the usual bonus."
             )
-        if not question.plugin.has_options:
+        if not self.kind.has_options:
             return
         if question.options_are_translations:
             self.fallback = with_codes(translations, [])
@@ -52,12 +54,12 @@ class WordingForm(forms.Form):
             placeholder = "As above" if usual else "\n".join(label for _, label in self.fallback)
             widget = forms.Textarea({"rows": 3, "dir": "auto", "placeholder": placeholder})
             self.fields["options"] = LinesFormField(required=False, help_text="One a line.", widget=widget)
-        if "answer_key" in question.plugin.shared_settings:
+        if "answer_key" in self.kind.shared_settings:
             self.fields["answer_key"] = self._answer_field()
 
     def _answer_field(self) -> forms.Field:
         whose = f" in {self.wording.condition}" if self.usual else ""
-        if self.question.plugin.is_ranking:
+        if self.kind.is_ranking:
             return CodesFormField(
                 label=f"Right order{whose}", required=False, help_text="Option numbers, such as 2, 1, 3."
             )
@@ -83,7 +85,7 @@ class WordingForm(forms.Form):
             self.add_error("options", f"Give {len(codes) or 'at least two'} options, one a line.")
         elif key and offered and not key <= offered:
             self.add_error("answer_key", "Pick the right answer from the options.")
-        elif key and key == offered and isinstance(self.question.plugin, OneOptionKind):
+        elif key and key == offered and isinstance(self.kind, OneOptionKind):
             self.add_error("answer_key", "Every option is ticked, so nobody could be wrong. Untick one.")
 
     @property

@@ -13,7 +13,7 @@ from analysis.spec.design import Level, Option
 from surveys.admin.frame import page_url
 from surveys.admin.parts import change_url
 from surveys.cues import CueKind, Showing, cue_kinds
-from surveys.models import Question
+from surveys.models import Item, Question
 from surveys.monitor.transcript import transcript
 from surveys.questions import QuestionKind, question_kinds
 from surveys.questions.numbers import NumberField, NumberKind
@@ -266,3 +266,10 @@ def test_a_study_that_lost_a_cue_exports_in_full(install, monkeypatch, tmp_path)
     monkeypatch.delitem(cue_kinds(), "odd")
     call_command("export", "odd", out=str(tmp_path))
     assert picked(rows_of(tmp_path / "wide.csv"), "a_it") == [("shown",)]
+
+
+def test_an_item_opens_in_admin_after_its_questions_kind_is_removed(install, monkeypatch, admin_client):
+    install(NumberKind, answered_with="A number")
+    draft(WITH_ITEM.replace("USE", "questions: [{key: it, kind: odd, text: Well?}]"))
+    monkeypatch.delitem(question_kinds(), "odd")
+    assert admin_client.get(change_url(Item.objects.get())).status_code == 200
