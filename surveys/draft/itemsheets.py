@@ -3,6 +3,7 @@
 from surveys.draft.itemtables import PASSAGE_COLUMNS
 from surveys.draft.options import coded_options
 from surveys.models import Block, Item, Question, Study
+from surveys.questions import kind_or_base
 
 
 def item_sheet(draft: Study, block: Block) -> tuple[list[str], list[list[str]]]:
@@ -19,7 +20,8 @@ def item_sheet(draft: Study, block: Block) -> tuple[list[str], list[list[str]]]:
 
 def lacks_options(question: Question) -> bool:
     """Whether each item has to bring its own options for the question."""
-    return question.plugin.has_options and not (question.options_are_translations or coded_options(question))
+    takes_options = kind_or_base(question.kind).has_options
+    return takes_options and not (question.options_are_translations or coded_options(question))
 
 
 def _cells(item: Item) -> dict[str, str]:

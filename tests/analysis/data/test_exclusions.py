@@ -6,7 +6,7 @@ from surveys.models import Question
 from surveys.participant.withdrawal import withdraw
 from surveys.results.summaries import excluded_counts
 from surveys.review.publishing import publish
-from tests.analysis.data.test_scores import NAN, scorer_of
+from tests.analysis.data.helpers import NAN, scorer_of
 from tests.analysis.helpers import CHECK, SCALE, answer, block, report_of, study_of
 
 pytestmark = pytest.mark.django_db

@@ -1,36 +1,14 @@
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.data.exclusions import exclude
-from analysis.data.scores import Scorer
-from analysis.spec.design import Column, Design, Group, Level, Page, Question, Run
 from analysis.spec.parts import Rule, Score
-from analysis.spec.plan import Plan
 from surveys.models import Question as DraftQuestion
 from surveys.review.publishing import publish
+from tests.analysis.data.helpers import NAN, scorer_of
 from tests.analysis.helpers import CHECK, SCALE, answer, block, report_of, study_of
-
-NAN = np.nan
-
-
-def scorer_of(rows, *scores, shuffle=False, rules=(), **columns):
-    """One question on items a, b and c."""
-    pages = [
-        Page(
-            "main",
-            "page",
-            item,
-            questions=[Question("q", f"{item}_q", "scale", "?", [Column(f"{item}_q", level=Level.ORDINAL)])],
-        )
-        for item in "abc"
-    ]
-    design = Design("", "en", "", pages, [Group("all", [Run([[0], [1], [2]], shuffle)])])
-    frame = pd.DataFrame(rows, columns=["a_q", "b_q", "c_q"], dtype=float)
-    frame = frame.assign(group="all", status="complete", version=1, **columns)
-    return Scorer(frame, {1: design}, Plan(list(scores), list(rules)))
 
 
 @pytest.mark.parametrize(
