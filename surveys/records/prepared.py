@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import msgspec
 from django.db import connections, models, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.utils import CursorWrapper
 
 PARAMETER = re.compile(r"%\((\w+)\)s")
 ModelT = TypeVar("ModelT", bound=models.Model)
@@ -30,42 +29,51 @@ class Statement:
 _prepared: WeakKeyDictionary[object, set[Statement]] = WeakKeyDictionary()
 
 
+class StatementResult(NamedTuple):
+    """Of the last statement: the rows that it selected, as the driver gives them, and how many it changed."""
+
+    rows: list[tuple[Any, ...]]
+    changed: int
+
+
 def fetch(*statements: Statement, **values: object) -> list[tuple[Any, ...]]:
-    """Runs the statements in one transaction, and returns the last one's rows as the driver gives them."""
-    connection = connections["default"]
-    with connection.cursor() as cursor:
-        _execute(connection, cursor, statements, values)
-        return cursor.fetchall()
+    """Runs the statements in one transaction, and returns the last one's rows."""
+    return _run(statements, values).rows
 
 
 def write(*statements: Statement, **values: object) -> int:
     """Runs the statements in one transaction, and returns how many rows the last one changed."""
+    return _run(statements, values).changed
+
+
+def _run(statements: Sequence[Statement], values: Mapping[str, Any]) -> StatementResult:
     connection = connections["default"]
-    with connection.cursor() as cursor:
-        _execute(connection, cursor, statements, values)
-        return cursor.rowcount
-
-
-def _execute(
-    connection: BaseDatabaseWrapper,
-    cursor: CursorWrapper,
-    statements: Sequence[Statement],
-    values: Mapping[str, Any],
-) -> None:
     if connection.vendor == "postgresql":
-        prepared = _prepared.setdefault(connection.connection, set())
+        return _run_prepared(connection, statements, values)
+    with connection.cursor() as cursor:
+        if len(statements) == 1:  # SQLite keeps its plans without being asked.
+            cursor.execute(statements[0].sql, values)
+        else:
+            with transaction.atomic(savepoint=False):
+                for statement in statements:
+                    cursor.execute(statement.sql, values)
+        return StatementResult(cursor.fetchall(), cursor.rowcount)
+
+
+def _run_prepared(
+    connection: BaseDatabaseWrapper, statements: Sequence[Statement], values: Mapping[str, Any]
+) -> StatementResult:
+    connection.ensure_connection()
+    prepared = _prepared.setdefault(connection.connection, set())
+    # The driver's own cursor, because Django's wrappers around it add about a twentieth to a step.
+    with connection.wrap_database_errors, connection.connection.cursor() as cursor:
         for statement in statements:
             if statement not in prepared:
                 cursor.execute(statement.preparation)
                 prepared.add(statement)
         # Statements sent together run as one transaction, in one round trip.
         cursor.execute(";".join([statement.call for statement in statements]), values)
-    elif len(statements) == 1:  # SQLite keeps its plans without being asked.
-        cursor.execute(statements[0].sql, values)
-    else:
-        with transaction.atomic(savepoint=False):
-            for statement in statements:
-                cursor.execute(statement.sql, values)
+        return StatementResult(cursor.fetchall() if cursor.description else [], cursor.rowcount)
 
 
 class SelectedColumns(Generic[ModelT]):

@@ -1,10 +1,11 @@
 import re
+from unittest import mock
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
 
 from surveys.models import Participant, Response, Tally
-from surveys.records import store
+from surveys.records import prepared, store
 from tests.studies import EVERY_KIND, example, published
 from tests.visitors import Visitor, at_once
 
@@ -115,9 +116,14 @@ def test_a_failed_save_keeps_the_answers_for_another_try(visitor, monkeypatch):
     assert visitor.submit().answers["sure"] == 77
 
 
-def test_a_step_takes_a_few_statements(django_assert_max_num_queries):
+def test_a_step_takes_three_round_trips(django_assert_max_num_queries):
     visitor = Visitor(example()).submit()
-    # On SQLite, within a test's transaction, two of these are savepoints.
-    with django_assert_max_num_queries(6):
+    # Django counts these statements only on SQLite, where saving a page takes two.
+    statements = 4 if connection.vendor == "sqlite" else 0
+    with (
+        django_assert_max_num_queries(statements),
+        mock.patch.object(prepared, "_run", wraps=prepared._run) as run,
+    ):
         visitor.submit()
+    assert run.call_count == 3
     assert Participant.objects.get().position == 1
