@@ -14,9 +14,10 @@ from django.utils.text import capfirst
 
 from surveys.admin.frame import STUDIES, frame_of, page_url, to_page
 from surveys.admin.sections import sections_of
+from surveys.draft.outputs import OutputKey
 from surveys.draft.renaming import follow_renaming, has_answers_under, mentions
 from surveys.draft.rows import next_order, parent_of, path_to_study, rows_of, siblings_of
-from surveys.models import Run, Study
+from surveys.models import Cue, Item, Question, Run, Study, Task
 from surveys.versions.outputs import plugin_outputs
 from workspace.access import Role
 from workspace.frame import signed_in
@@ -96,6 +97,11 @@ class PartForm(forms.ModelForm):
 
 Row = TypeVar("Row", bound=Model)
 RowForm = TypeVar("RowForm", bound=PartForm)
+
+
+def _outputs_beside(row: Model, study: Study) -> set[OutputKey]:
+    """Return the cues' and tasks' keys if the row's name is part of a column's. Finding them is slow."""
+    return plugin_outputs(study) if isinstance(row, Item | Question | Cue | Task) else set()
 
 
 class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
@@ -186,7 +192,7 @@ class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
         self.save_row(obj, form)
         if change and self.naming_field in form.changed_data:
             old = form.initial[self.naming_field]
-            if undecided := follow_renaming(form.study, obj, old, plugin_outputs(form.study)):
+            if undecided := follow_renaming(form.study, obj, old, _outputs_beside(obj, form.study)):
                 warning = f"“{old}” also names something else, so please check {', '.join(undecided)}."
                 messages.warning(request, warning)
 
@@ -232,7 +238,7 @@ class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
     def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
         row = context["object"]
         study, name = frame_of(request).subject, getattr(row, self.naming_field, "")
-        found = mentions(study, row, name, name, plugin_outputs(study))
+        found = mentions(study, row, name, name, _outputs_beside(row, study))
         return super().render_delete_form(
             request, {**context, "dependents": list(dict.fromkeys(map(str, found)))}
         )
