@@ -4,10 +4,13 @@ from contextlib import contextmanager
 from unittest import mock
 
 from django.conf import settings
+from django.db import transaction
 from django.test import override_settings
 
 import surveys.questions
 from surveys.plugins import discover
+from surveys.review.checks import review
+from surveys.studyfile.loading import load, read_study_file
 from tests.rig import ROOT
 
 PLUGINS = ROOT / "tests" / "data" / "plugins"
@@ -25,3 +28,13 @@ def throwaway_kinds():
         override_settings(STATICFILES_DIRS=static),
     ):
         yield
+
+
+def example_designs(own_examples):
+    """Freezes the examples that have a task, and the plug-ins' own that match the pattern. Stores nothing."""
+    files = [path for path in sorted(settings.EXAMPLES.glob("*.yaml")) if "tasks:" in path.read_text()]
+    files += sorted(settings.SURVEYS.glob(own_examples))
+    with transaction.atomic():
+        designs = [review(load(read_study_file(str(path)), replace=True)).design for path in files]
+        transaction.set_rollback(True)
+    return designs

@@ -33,7 +33,7 @@ def caveats(finding: TestedContrast, sample: Sample, context: Context) -> list[s
     found = []
     if finding.result.reason:
         found.append(f"not estimable: {finding.result.reason}")
-    if finding.prepared.ignores_pairing(finding.sides):
+    if finding.prepared.setup.ignores_pairing(finding.sides):
         found.append("treats repeated measures as independent")
     if missing := sample.missing(finding):
         found.append(f"{counted(missing, 'participant')} left out for a missing value")
@@ -64,7 +64,7 @@ def sentence(finding: TestedContrast, plan: Plan) -> str:
     if not result.estimable:
         return f"{comparison.title}: not estimable, because {result.reason}."
     test = result.test
-    if finding.prepared.ignores_pairing(finding.sides):
+    if finding.prepared.setup.ignores_pairing(finding.sides):
         test += " treating repeated measures as independent"
     figures = [apa.statistic(result), apa.p_statement(result.p)]
     if finding.family_size > 1:

@@ -87,12 +87,6 @@ class Prepared:
             return self.setup.overlap_of(sides) != Overlap.INDEPENDENT
         return self.test.pairing == Pairing.PAIRED
 
-    def ignores_pairing(self, sides: Sides) -> bool:
-        """Whether the test treats these sides as different people although some people are on several."""
-        return (
-            self.test.pairing == Pairing.INDEPENDENT and self.setup.overlap_of(sides) != Overlap.INDEPENDENT
-        )
-
     def used(self, sides: Sides) -> Mask:
         """Return, for each row, whether the test of these sides takes it."""
         present = ~np.isnan([self.values[side] for side in sides])

@@ -78,8 +78,10 @@ def adjust(findings: Sequence[TestedContrast], ps: Floats) -> tuple[Floats, Inte
     adjusted, family_sizes = ps.copy(), np.ones(ps.shape, dtype=np.intp)
     for members in families.values():
         family = ps[..., members]
-        by_correction = {name: adjuster(family) for name, adjuster in ADJUSTERS.items()}
+        corrections = {findings[index].comparison.correction for index in members}
+        by_correction = {name: ADJUSTERS[name](family) for name in corrections}
+        size = sizes(family)
         for position, index in enumerate(members):
             adjusted[..., index] = by_correction[findings[index].comparison.correction][..., position]
-            family_sizes[..., index] = sizes(family)
+            family_sizes[..., index] = size
     return adjusted, family_sizes

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.data.dataset import Dataset
 from analysis.results.curves import SUMMARY
-from analysis.results.descriptives import arms_of
+from analysis.results.descriptives import analyzed_in, arms_of
 from analysis.spec.askings import EVERYTHING
 from analysis.spec.choosing import Side
 from analysis.spec.layout import MOST_LEVELS, attribute_values
@@ -31,7 +31,7 @@ def split_scores(data: Dataset) -> pd.DataFrame:
     for score in data.plan.scores:
         for value in _values(data, score.split_by):
             for arm in arms_of(score.key, scorer.layouts):
-                members = data.exclusions.analyzed & scorer.in_groups(arm.groups)
+                members = analyzed_in(data, arm)
                 found = scorer.values(score.key, (), arm.conditions, [f"{score.split_by}={value}"])
                 rows.append((score.key, score.split_by, value, arm.name, *astuple(summarize(found[members]))))
     return pd.DataFrame(rows, columns=["score", "attribute", "value", "group", *SUMMARY])

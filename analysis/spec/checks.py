@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from analysis.spec.askings import number_faults, split_trait
-from analysis.spec.choosing import Overlap, Setup
-from analysis.spec.comparison_kinds import Pairing, Values
+from analysis.spec.choosing import Setup
+from analysis.spec.comparison_kinds import Values
 from analysis.spec.design import Level
 from analysis.spec.layout import (
     DEEPEST_SCORE,
@@ -158,8 +158,7 @@ def _warnings(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str
         )
     if isinstance(part, Comparison):
         setup = Setup(part, layouts)
-        ignores_pairing = setup.test.pairing == Pairing.INDEPENDENT and setup.overlap != Overlap.INDEPENDENT
-        if ignores_pairing and part.role != "as_published":
+        if setup.ignores_pairing(range(len(setup.sides))) and part.role != "as_published":
             yield "treats repeated measures as independent. The report says so"
         if setup.test.values != Values.CATEGORIES and (key := _unordered_choice(setup, plan)):
             yield f"treats the codes of the single choice “{key}” as amounts"

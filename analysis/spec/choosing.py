@@ -55,6 +55,10 @@ class Setup:
             return Overlap.REPEATED
         return Overlap.PARTLY_REPEATED
 
+    def ignores_pairing(self, sides: Sequence[int]) -> bool:
+        """Whether the test treats these sides as different people although some people are on several."""
+        return self.test.pairing == Pairing.INDEPENDENT and self.overlap_of(sides) != Overlap.INDEPENDENT
+
     @cached_property
     def overlap(self) -> Overlap:
         return self.overlap_of(range(len(self.sides)))
@@ -120,7 +124,11 @@ class Setup:
 
     def _missing_from_design(self) -> str:
         baseline = self.comparison.baseline
-        unasked = [side.name for side in self.sides if not any(side.cells(each) for each in self.layouts)]
+        unasked = [
+            side.name
+            for index, side in enumerate(self.sides)
+            if not any(cells[index] for cells in self._cells)
+        ]
         if unasked:
             return f"nobody is asked what it needs for {', '.join(unasked)}"
         if baseline and not any(layout.cells(baseline) for layout in self.layouts):

@@ -9,6 +9,8 @@ may_be_guarded = re.compile(rf"'(?:[\t\r]|\s*+[{SIGNS}])").search
 
 
 def guard(text: str) -> str:
+    if text[:1].isalnum():  # It cannot start a formula, and this is quicker to find out.
+        return text
     return "'" + text if _runs(text) else text
 
 

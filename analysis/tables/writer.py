@@ -32,8 +32,7 @@ _needs_quotes = re.compile(r'[",;|\t\r\n]').search
 
 
 def csv_cell(text: str) -> str:
-    if not text[:1].isalnum():  # Nothing else can start a formula.
-        text = guard(text)
+    text = guard(text)
     return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
 
 

@@ -9,10 +9,10 @@ from typing import IO
 
 from analysis.errors import InputError
 from analysis.tables import output_folder, write_csv
+from surveys.draft.drafts import whole_draft
 from surveys.exporting import formats
 from surveys.exporting.answers import answers_table
 from surveys.exporting.codebook import codebook_table
-from surveys.exporting.contexts import context_of, preregistration_of
 from surveys.exporting.participants import participants_table
 from surveys.exporting.records import record_files, uses, write_records
 from surveys.exporting.studydata import ExportTable, StudyData, open_study_data
@@ -100,7 +100,7 @@ def download(study: Study, *, simulated: bool, part: str = "") -> tuple[str, IO[
 
 def _write_companions(data: StudyData, folder: Path) -> None:
     # Imported here, so that exporting one table starts quickly.
-    from surveys.draft.drafts import whole_draft
+    from surveys.exporting.contexts import context_of, preregistration_of
     from surveys.studyfile.dumping import dump, without_live_settings
     from surveys.studyfile.yamltext import to_yaml
 
@@ -109,13 +109,6 @@ def _write_companions(data: StudyData, folder: Path) -> None:
     for name, document in documents.items():
         (folder / name).write_text(to_yaml(document), "utf-8")
     formats.write_r_script(data, folder / "load.R")
-    write_analysis_files(data.study, folder, data.simulated)
-
-
-def write_analysis_files(study: Study, folder: Path, simulated: bool = False) -> None:
-    with open_study_data(study, simulated) as data:
-        context_of(data).write(folder)
-        for version in data.versions:
-            (folder / f"preregistration-v{version.number}.txt").write_text(
-                preregistration_of(version), "utf-8"
-            )
+    context_of(data).write(folder)
+    for version in data.versions:
+        (folder / f"preregistration-v{version.number}.txt").write_text(preregistration_of(version), "utf-8")

@@ -10,6 +10,7 @@ from surveys.exporting.descriptions import described
 from surveys.exporting.participants import participant_columns
 from surveys.exporting.studydata import ExportTable, StudyData
 from surveys.questions import kind_or_base
+from surveys.questions.numbers import plain_number
 
 COLUMNS = (
     "name wording codes labels file versions conditions kind hint option systems minimum maximum step "
@@ -106,14 +107,10 @@ def _right(column: Column) -> str:
     if column.right_values:
         return _listed(column.right_values)
     bounds = {"from": column.right_from, "to": column.right_to}
-    return " ".join(f"{word} {_whole(bound)}" for word, bound in bounds.items() if bound is not None)
+    return " ".join(f"{word} {plain_number(bound)}" for word, bound in bounds.items() if bound is not None)
 
 
 def _listed(values: Iterable[object]) -> str:
     """Return the values as a JSON list, or an empty string if there are none."""
     found = list(values)
     return json.dumps(found, ensure_ascii=False) if found else ""
-
-
-def _whole(number: float) -> float:
-    return int(number) if number % 1 == 0 else number

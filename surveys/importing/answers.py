@@ -7,7 +7,7 @@ from analysis.errors import InputError
 from analysis.spec.design import Answers, Column, Level, Question, Value
 from analysis.tables import Table, is_missing
 from analysis.tables.numbers import shows_decimal_comma
-from surveys.questions import kind_of
+from surveys.questions import kind_of, take_answers
 from surveys.questions.cells import CellStyle, Reader, quoted
 from surveys.questions.levels import check_ranks, value_fault
 
@@ -106,13 +106,8 @@ class AnswerReader:
         return [q.name for first, q in self.required if first not in answers and q.is_shown(answers)]
 
 
-def _take(question: Question, answers: dict[str, Value]) -> dict[str, Value]:
-    """Remove the question's columns from the answers, and return them."""
-    return {column.name: answers.pop(column.name) for column in question.columns if column.name in answers}
-
-
 def _check_together(question: Question, answers: dict[str, Value], problems: list[str]) -> None:
-    cells = _take(question, answers)
+    cells = take_answers(question, answers)
     try:
         stored = kind_of(question).imported(question, cells)
         if question.is_ranking:
@@ -124,5 +119,5 @@ def _check_together(question: Question, answers: dict[str, Value], problems: lis
 
 
 def _expect_no_answer(question: Question, answers: dict[str, Value], problems: list[str]) -> None:
-    if not all(map(kind_of(question).is_filler, _take(question, answers).values())):
+    if not all(map(kind_of(question).is_filler, take_answers(question, answers).values())):
         problems.append(f"“{question.name}” has an answer, but after the earlier answers it is not shown")

@@ -152,3 +152,8 @@ def kind_of(question: Question) -> QuestionKind:
 def kind_or_base(name: str) -> QuestionKind:
     """Return the kind or, if its folder was removed, the base class, which describes what was frozen."""
     return question_kinds().get(name) or QuestionKind()
+
+
+def take_answers(question: Question, answers: dict[str, Value]) -> dict[str, Value]:
+    """Remove the question's columns from the answers, and return them."""
+    return {column.name: answers.pop(column.name) for column in question.columns if column.name in answers}

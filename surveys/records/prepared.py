@@ -92,3 +92,7 @@ class SelectedColumns(Generic[ModelT]):
             for field, value in zip(self.fields, values, strict=False)
         ]
         return self.model.from_db("default", self.names, converted)
+
+
+def json_text(value: object) -> str:
+    return msgspec.json.encode(value).decode()

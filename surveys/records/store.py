@@ -3,13 +3,12 @@
 from datetime import datetime
 from typing import NamedTuple
 
-import msgspec
 from django.db import connection, connections
 from django.utils import timezone
 
 from analysis.spec.design import Value
 from surveys.models import Ending, Participant, Study, Tally, Version
-from surveys.records.prepared import SelectedColumns, Statement, fetch, write
+from surveys.records.prepared import SelectedColumns, Statement, fetch, json_text, write
 
 STUDY = SelectedColumns(Study, "s", " ".join(["id slug state current_version", *Study.LIVE_FIELDS]))
 VERSION = SelectedColumns(Version, "v", "id cohort digest")
@@ -172,7 +171,11 @@ def returning(study: Study, digest: str) -> Participant | None:
 
 def enrol(newcomer: Newcomer) -> bool:
     """Returns False, and stores nothing, if someone already has the token or the recruiter ID."""
-    values = {**newcomer._asdict(), "parameters": _json(newcomer.parameters), "now": _time(timezone.now())}
+    values = {
+        **newcomer._asdict(),
+        "parameters": json_text(newcomer.parameters),
+        "now": _time(timezone.now()),
+    }
     return write(ENROL, **values) == 1
 
 
@@ -186,8 +189,8 @@ def save(who: Whereabouts, submission: Submission, next_position: int, status: s
     now = _time(timezone.now())
     values = {
         **submission._asdict(),
-        "answers": _json(submission.answers),
-        "option_orders": _json(submission.option_orders) if submission.option_orders else None,
+        "answers": json_text(submission.answers),
+        "option_orders": json_text(submission.option_orders) if submission.option_orders else None,
         "id": who.id,
         "seed": who.seed,
         "position": who.position,
@@ -212,7 +215,3 @@ def farewell(who: Whereabouts) -> Farewell:
 
 def _time(moment: datetime | None) -> object:
     return connections["default"].ops.adapt_datetimefield_value(moment)
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

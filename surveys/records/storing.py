@@ -21,6 +21,7 @@ from analysis.errors import InputError
 from analysis.spec.design import Design, Value
 from surveys.events import StoredBatch
 from surveys.models import EventBatch, Participant, Response, Study, Version
+from surveys.records.prepared import json_text
 from workspace.bulk import insert_rows
 
 PARTICIPANTS_PER_TRANSACTION = 200
@@ -154,7 +155,7 @@ class PageSplitter:
                 shown_at, submitted_at = last_saved_at, stored_time(clock)
                 last_saved_at = submitted_at
             yield ResponseRow(
-                position, index, _json(given), self._option_orders(record, index), shown_at, submitted_at
+                position, index, json_text(given), self._option_orders(record, index), shown_at, submitted_at
             )
 
     def _was_submitted(self, record: Record, position: int, index: int) -> bool:
@@ -168,11 +169,7 @@ class PageSplitter:
         if not known:
             return None
         orders = {q.name: known[q.name] for q in self.pages[index].questions if q.name in known}
-        return _json(orders) if orders else None
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+        return json_text(orders) if orders else None
 
 
 def _write(

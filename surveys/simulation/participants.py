@@ -14,7 +14,7 @@ from analysis.rehearsal.people import Chance, People
 from analysis.rehearsal.pool import pool_chance
 from analysis.spec.design import Question, Value
 from surveys.models import Participant, Study, Version
-from surveys.questions import kind_of
+from surveys.questions import kind_of, take_answers
 from surveys.records.storing import Record, delete_participants, store_records
 from surveys.simulation.acting import act_out
 from surveys.versions.plans import working_plan
@@ -111,7 +111,7 @@ def _group_records(version: Version, sample: DrawnGroup, shuffler: random.Random
 
 def _adjust(question: Question, answers: dict[str, Value]) -> None:
     """Replace what was drawn for the question's columns by what its kind makes of that."""
-    drawn = {column.name: answers.pop(column.name) for column in question.columns if column.name in answers}
+    drawn = take_answers(question, answers)
     if drawn:
         answers.update(kind_of(question).simulate(question, drawn))
 

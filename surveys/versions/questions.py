@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from analysis.spec import design
 from analysis.spec.design import Option, ShownIf
+from surveys.draft.options import with_codes
 from surveys.models import Condition, Item, Question
 from surveys.questions import AnswerKey, kind_of
 from surveys.questions.levels import level_faults
@@ -65,8 +66,7 @@ class WordedQuestion:
                 Option(code, translation.text, translation.system, translation.scores)
                 for code, translation in enumerate(self.item.passage.translations.all(), 1)
             ]
-        codes = self.codes or range(1, len(self.labels) + 1)
-        return [Option(code, label) for code, label in zip(codes, self.labels, strict=False)]
+        return [Option(code, label) for code, label in with_codes(self.labels, self.codes)]
 
     def _as_worded(self) -> design.Question:
         """Return the question as the researcher set it, before its kind gives it columns."""

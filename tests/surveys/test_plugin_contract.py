@@ -9,7 +9,6 @@ import msgspec
 import pytest
 from django.conf import settings
 from django.core.management import call_command
-from django.db import transaction
 from django.http import QueryDict
 from django.utils.translation import trans_real
 from django.utils.translation.template import templatize
@@ -29,7 +28,7 @@ from surveys.review.publishing import publish
 from surveys.studyfile.loading import load, read_study_file
 from surveys.tasks import Work, task_kinds
 from tests.conftest import program
-from tests.plugins import THROWAWAY_KINDS, throwaway_kinds
+from tests.plugins import THROWAWAY_KINDS, example_designs, throwaway_kinds
 from tests.studies import EVERY_KIND, draft
 from tests.surveys.exporting.helpers import as_csv, exported, import_file
 from tests.surveys.questions.answering import assert_page_accepts_stored_answers
@@ -50,11 +49,8 @@ ATTRIBUTES = {"back_translation": "Uno va.\nDos van.", "wrong_back_translation":
 @pytest.fixture(scope="module")
 def designs(django_db_setup, django_db_blocker):
     """The examples that have a task, and the plug-ins' own, as they come back from storage."""
-    files = [path for path in sorted(settings.EXAMPLES.glob("*.yaml")) if "tasks:" in path.read_text()]
-    files += sorted(settings.SURVEYS.glob("*/*/example.yaml"))
-    with django_db_blocker.unblock(), transaction.atomic():
-        frozen = [review(load(read_study_file(str(path)), replace=True)).design for path in files]
-        transaction.set_rollback(True)
+    with django_db_blocker.unblock():
+        frozen = example_designs("*/*/example.yaml")
     return [(design, msgspec.json.decode(msgspec.json.encode(design), type=Design)) for design in frozen]
 
 

@@ -5,8 +5,6 @@ from typing import TypedDict, get_args, get_type_hints
 
 import msgspec
 import pytest
-from django.conf import settings as project
-from django.db import transaction
 
 from analysis.errors import InputError
 from stimuli.models import Passage, Translation
@@ -19,6 +17,7 @@ from surveys.tasks import task_kinds
 from surveys.tasks.correction import material as correction_material
 from surveys.tasks.correction.data import CorrectionData, GoldEntry
 from surveys.tasks.editor.task import EditorTask
+from tests.plugins import example_designs
 from tests.studies import draft
 from tests.surveys.tasks.correction.study import STUDY as CORRECTION_STUDY
 
@@ -56,11 +55,8 @@ def assert_has_type(value, shape):
 @pytest.fixture(scope="module")
 def prepared(django_db_setup, django_db_blocker):
     """The tasks of the examples' pages, as `prepare` leaves them."""
-    files = [path for path in sorted(project.EXAMPLES.glob("*.yaml")) if "tasks:" in path.read_text()]
-    files += sorted(project.SURVEYS.glob("tasks/*/example.yaml"))
-    with django_db_blocker.unblock(), transaction.atomic():
-        designs = [review(load(read_study_file(str(path)), replace=True)).design for path in files]
-        transaction.set_rollback(True)
+    with django_db_blocker.unblock():
+        designs = example_designs("tasks/*/example.yaml")
     return [page.task for design in designs for page in design.pages if page.task]
 
 

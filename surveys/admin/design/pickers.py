@@ -39,14 +39,7 @@ class AnswerField(CodesFormField):
     def prepare_value(self, value: object) -> object:
         return value
 
-    def offer(
-        self,
-        options: CodedOptions,
-        sources: Sequence[str],
-        otherwise:
-        # Each option's code and label.
-        CodedOptions = (),
-    ) -> None:
+    def offer(self, options: CodedOptions, sources: Sequence[str], otherwise: CodedOptions = ()) -> None:
         """Show `options`, or else `otherwise`. The script then follows the first of `sources` to have any.
 
         `sources` are the IDs of other controls on the page.

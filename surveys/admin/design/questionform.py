@@ -43,6 +43,8 @@ class QuestionForm(PartForm):
     def __init__(self, *args: Any, **options: Any) -> None:
         self.fields_by_kind = {name: _field_names(name, kind) for name, kind in question_kinds().items()}
         super().__init__(*args, **options)
+
+    def set_up(self) -> None:
         question = self.instance
         self.fields["options"].label = "The options"
         self.fields["role"].label = "Use as a check"

@@ -1,13 +1,11 @@
 from collections.abc import Mapping
-from functools import partial
 
 from django import forms
 from django.utils.translation import gettext as _
 
-from analysis.spec.design import Answers, Column, Level, Option, Question, ShownIf, Value
-from analysis.tables import is_missing
+from analysis.spec.design import Answers, Level, Option, Question, ShownIf, Value
 from surveys.questions import AnswerKey
-from surveys.questions.cells import CellStyle, Reader, comparable, quoted, truth, whole_number
+from surveys.questions.cells import CellStyle, Reader
 from surveys.questions.fields import FormValues, QuestionField
 from surveys.questions.options import (
     PerOptionKind,

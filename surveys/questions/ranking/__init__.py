@@ -3,10 +3,9 @@ from collections.abc import Iterator, Mapping
 from django import forms
 from django.utils.translation import gettext as _
 
-from analysis.spec.design import Answers, Column, Level, Option, Question, ShownIf, Value
-from analysis.tables import is_missing
+from analysis.spec.design import Answers, Level, Option, Question, ShownIf
 from surveys.questions import AnswerKey
-from surveys.questions.cells import CellStyle, Reader, quoted, whole_number
+from surveys.questions.cells import CellStyle, Reader
 from surveys.questions.options import (
     PerOptionField,
     PerOptionKind,

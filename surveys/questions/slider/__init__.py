@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from analysis.spec.design import Question
 from surveys.questions import AnswerKey
-from surveys.questions.numbers import NumberField, NumberKind
+from surveys.questions.numbers import NumberField, NumberKind, plain_number
 
 
 class SliderField(NumberField):
@@ -33,9 +33,10 @@ class Slider(NumberKind):
 
     def value_labels(self, question: Question) -> Mapping[float, str]:
         labels: dict[float, str] = {}
-        for end, label in ((question.minimum, question.low_label), (question.maximum, question.high_label)):
+        ends = plain_number(question.minimum), plain_number(question.maximum)
+        for end, label in zip(ends, (question.low_label, question.high_label), strict=True):
             if label and end is not None:
-                labels[int(end) if end % 1 == 0 else end] = label
+                labels[end] = label
         return labels
 
 

@@ -2,10 +2,9 @@ from collections.abc import Mapping
 
 from django import forms
 
-from analysis.spec.design import Column, Level, Question, ShownIf, Value
+from analysis.spec.design import Level, Question, ShownIf, Value
 from analysis.tables import is_missing
 from surveys.questions import QuestionKind
-from surveys.questions.cells import CellStyle, Reader
 from surveys.questions.fields import QuestionField
 
 LONGEST_ANSWER = 10_000

@@ -14,7 +14,7 @@ class PredictiveOptions(EditorOptions):
 
 class PredictiveData(PredictiveOptions, EditorData):
     source_language: str
-    # The JSON of the `Table` in which short suggestions are looked up. Empty where none are shown.
+    # The JSON of the `SuggestionTable` in which short suggestions are looked up. Empty where none are shown.
     table: str
     # The text that simulated participants type.
     sample: str
