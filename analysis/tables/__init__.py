@@ -1,5 +1,6 @@
 """The one reader and writer of tables. Importing it loads neither pandas nor Django."""
 
+from analysis.tables.excel import write_xlsx
 from analysis.tables.files import File, read_lines, read_text
 from analysis.tables.formulas import guard, unguard
 from analysis.tables.header import fold
@@ -7,10 +8,18 @@ from analysis.tables.numbers import is_missing, parse_number
 from analysis.tables.output import output_file, output_folder
 from analysis.tables.reader import read_table
 from analysis.tables.table import Table
-from analysis.tables.writer import BOM, csv_cell, csv_chunks, write_csv, write_frame, write_xlsx
+from analysis.tables.writer import (
+    BOM,
+    csv_cell,
+    csv_cells,
+    csv_chunks,
+    write_csv,
+    write_csv_lines,
+    write_frame,
+)
 
 __all__ = [
-    "BOM", "File", "Table", "csv_cell", "csv_chunks", "fold", "guard", "is_missing", "output_file",
-    "output_folder", "parse_number", "read_lines", "read_table", "read_text", "unguard", "write_csv",
-    "write_frame", "write_xlsx",
+    "BOM", "File", "Table", "csv_cell", "csv_cells", "csv_chunks", "fold", "guard", "is_missing",
+    "output_file", "output_folder", "parse_number", "read_lines", "read_table", "read_text", "unguard",
+    "write_csv", "write_csv_lines", "write_frame", "write_xlsx",
 ]  # fmt: skip

@@ -1,12 +1,19 @@
-"""answers.csv: one row for each filled cell of wide.csv, with how and when it was asked."""
+"""answers.csv: one row for each filled cell of wide.csv, with how and when it was asked.
 
-from collections.abc import Callable, Iterator, Mapping
+It is by far the longest table, and most of a row repeats. So each run of cells is put into CSV once, for a
+page, for an answer or for a person, and a line is joined from those runs.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
 
 import msgspec
 
-from analysis.spec.design import Page, Question, Value
+from analysis.spec.design import Column, Page, Question, Value
+from analysis.tables import csv_cells, write_csv_lines
 from surveys.exporting.descriptions import described
-from surveys.exporting.studydata import ExportTable, StudyData
+from surveys.exporting.studydata import StudyData
 from surveys.exporting.times import seconds_between, stamp
 from surveys.exporting.visits import visits
 
@@ -15,58 +22,71 @@ COLUMNS = described(
     "item_position option_order correct column block stage practice group version",
     seconds="The time spent on the page.",
 )
+MOST_REMEMBERED = 50_000
 
 
-class _ColumnFacts(msgspec.Struct, gc=False):
-    """What the rows of one column need, worked out once."""
-
-    name: str
-    question: Question
-    # A value's label is its own if it has one, and otherwise that of the column's option.
-    labels: Mapping[Value, str]
-    option_label: str
-    # None where there is no key.
-    is_right: Callable[[Value], bool] | None
+def write_answers(data: StudyData, path: Path) -> None:
+    write_csv_lines(path, list(COLUMNS), _lines(data))
 
 
-def answers_table(data: StudyData) -> ExportTable:
-    return list(COLUMNS), _rows(data)
+class _Asked:
+    """One column, as one page asks it."""
+
+    __slots__ = ("column", "name", "page", "question")
+
+    def __init__(self, page: Page, question: Question, column: Column) -> None:
+        self.page, self.question, self.column, self.name = page, question, column, column.name
+
+    def cells(self, value: Value) -> tuple[tuple[object, ...], tuple[object, ...]]:
+        """Return an answer's cells from `item` to `label`, and from `correct` to `practice`."""
+        page, column = self.page, self.column
+        correct = int(column.is_right(value)) if column.has_key else None
+        return (
+            (page.item, page.condition, self.question.key, value, self._label(value)),
+            (correct, column.name, page.block, page.stage, page.practice),
+        )
+
+    def _label(self, value: Value) -> str:
+        if self.column.option:
+            return self.column.option.label
+        return next((option.label for option in self.question.options if option.code == value), "")
 
 
-def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
-    pages = {number: [(page, _columns(page)) for page in d.pages] for number, d in data.designs.items()}
+def _lines(data: StudyData) -> Iterator[str]:
+    cells = csv_cells()
+
+    def runs(asked: _Asked, value: Value) -> tuple[str, str]:
+        first, second = asked.cells(value)
+        return ",".join(cells.of(first)), ",".join(cells.of(second))
+
+    # Texts are long and seldom repeat, so only the runs of numbers are remembered.
+    number_runs = lru_cache(MOST_REMEMBERED, typed=True)(runs)
+    pages = {number: list(map(_columns, design.pages)) for number, design in data.designs.items()}
     for visit in visits(data):
+        participant, group, version = cells.of((visit.participant, visit.group, visit.version))
+        previous_end, submitted_at = None, ""
         for count, response in enumerate(visit.responses, 1):
-            page, columns = pages[visit.version][response.index]
+            start, end = response.shown_at, response.submitted_at
+            # A page is nearly always reached at the moment when the one before is saved.
+            shown_at = submitted_at if start == previous_end else stamp(start) or ""
+            previous_end, submitted_at = end, stamp(end) or ""
+            seconds = cells[seconds_between(start, end)]
+            places = ","
+            if visit.order_is_known:
+                places = f"{count},{visit.slots[response.position].item_position or ''}"
+            timing = f"{shown_at},{submitted_at},{seconds},{places}"
             answers = msgspec.json.decode(response.answers)
             orders = msgspec.json.decode(response.option_orders) if response.option_orders else None
-            places: tuple[object, object] = ("", "")
-            if visit.order_is_known:
-                places = (count, visit.slots[response.position].item_position or "")
-            start, end = response.shown_at, response.submitted_at
-            who = (visit.participant, page.item, page.condition)
-            timing = (stamp(start), stamp(end), seconds_between(start, end), *places)
-            context = (page.block, page.stage, int(page.practice), visit.group, visit.version)
-            for column in columns:
-                value = answers.get(column.name)
+            for asked in pages[visit.version][response.index]:
+                value = answers.get(asked.name)
                 if value is None:
                     continue
-                question = column.question
-                label = column.labels.get(value, column.option_label)
-                order = str(orders[question.name]) if orders and question.name in orders else ""
-                correct = int(column.is_right(value)) if column.is_right else ""
-                yield *who, question.key, value, label, *timing, order, correct, column.name, *context
+                answer, about = runs(asked, value) if type(value) is str else number_runs(asked, value)
+                order = ""
+                if orders and asked.question.name in orders:
+                    order = cells[str(orders[asked.question.name])]
+                yield f"{participant},{answer},{timing},{order},{about},{group},{version}"
 
 
-def _columns(page: Page) -> list[_ColumnFacts]:
-    return [
-        _ColumnFacts(
-            name=column.name,
-            question=question,
-            labels={} if column.option else {option.code: option.label for option in question.options},
-            option_label=column.option.label if column.option else "",
-            is_right=column.is_right if column.has_key else None,
-        )
-        for question in page.questions
-        for column in question.columns
-    ]
+def _columns(page: Page) -> list[_Asked]:
+    return [_Asked(page, question, column) for question in page.questions for column in question.columns]

@@ -5,13 +5,12 @@ import zipfile
 from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
-from typing import IO
 
 from analysis.errors import InputError
-from analysis.tables import output_folder, write_csv
+from analysis.tables import output_file, output_folder, write_csv
 from surveys.draft.drafts import whole_draft
 from surveys.exporting import formats
-from surveys.exporting.answers import answers_table
+from surveys.exporting.answers import write_answers
 from surveys.exporting.codebook import codebook_table
 from surveys.exporting.participants import participants_table
 from surveys.exporting.records import record_files, uses, write_records
@@ -19,20 +18,21 @@ from surveys.exporting.studydata import ExportTable, StudyData, open_study_data
 from surveys.exporting.trials import events_table, trials_table
 from surveys.exporting.wide import wide_table
 from surveys.models import Study
+from workspace.progress import progress_bar
 
 Writer = Callable[[StudyData, Path], None]
 Announce = Callable[[str], object]
 
 
 def _csv(table: Callable[[StudyData], ExportTable]) -> Writer:
-    return lambda data, path: write_csv(path, *table(data))
+    return lambda data, path: write_csv(path, *data.table(table))
 
 
 # What can be asked for by name, with its file.
 PARTS: dict[str, tuple[str, Writer]] = {
     "participants": ("participants.csv", _csv(participants_table)),
     "wide": ("wide.csv", _csv(wide_table)),
-    "answers": ("answers.csv", _csv(answers_table)),
+    "answers": ("answers.csv", write_answers),
     "trials": ("trials.csv", _csv(trials_table)),
     "events": ("events.csv", _csv(events_table)),
     "codebook": ("codebook.csv", _csv(codebook_table)),
@@ -40,8 +40,9 @@ PARTS: dict[str, tuple[str, Writer]] = {
     "spss": ("wide.sav", formats.write_spss),
     **{name: (f"{name}.jsonl", partial(write_records, kind)) for name, kind in record_files().items()},
 }
-SLOW_PARTS = ("xlsx", "spss")
-MOST_PARTICIPANTS_FOR_SLOW_PARTS = 2000
+# The parts that only repeat the CSV files, with the most cells that each can have for a study.
+COPIES = {"xlsx": formats.excel_cells, "spss": formats.spss_cells}
+MOST_CELLS_IN_A_COPY = 10_000_000
 
 
 def export(
@@ -50,30 +51,23 @@ def export(
     *,
     simulated: bool = False,
     only: Collection[str] = (),
-    all_formats: bool = False,
-    slow_measures: bool = False,
     report: Announce = str,
 ) -> int:
     """Write the files, and return the number of participants. `report` hears of each, even if left out."""
     with (
         output_folder(out, "export", keep=bool(only)) as folder,
-        open_study_data(study, simulated, slow_measures) as data,
+        open_study_data(study, simulated, slow_measures=True) as data,
     ):
-        for part, (name, write) in PARTS.items():
-            if only and part not in only:
-                continue
-            kind = record_files().get(part)
-            if kind and not only and not any(uses(design, kind) for design in data.designs.values()):
-                continue
-            optional = part in SLOW_PARTS and not only and not all_formats
-            if optional and data.size > MOST_PARTICIPANTS_FOR_SLOW_PARTS:
-                report(f"{name} is left out, as it is slow at this size. Add --all-formats for it.")
-                continue
+        parts = [part for part in PARTS if part in only] if only else _parts_of_bundle(data, report)
+        if "xlsx" in parts:
+            data.keep_tables(formats.SHEETS[part] for part in parts if part in formats.SHEETS)
+        for part in parts:
+            name, write = PARTS[part]
             try:
-                write(data, folder / name)
+                _write_with_progress(write, data, folder / name)
                 report(name)
             except InputError as error:
-                if not optional:
+                if only or part not in COPIES:
                     raise
                 # What one format cannot hold must not keep anyone from their CSV files.
                 (folder / name).unlink(missing_ok=True)
@@ -83,19 +77,47 @@ def export(
         return data.size
 
 
-def download(study: Study, *, simulated: bool, part: str = "") -> tuple[str, IO[bytes]]:
-    """Return a name and an open temporary file: one part, or the whole bundle as a zip."""
+def _parts_of_bundle(data: StudyData, report: Announce) -> list[str]:
+    parts = []
+    for part, (name, _) in PARTS.items():
+        kind = record_files().get(part)
+        if kind and not any(uses(design, kind) for design in data.designs.values()):
+            continue
+        if part in COPIES and COPIES[part](data) > MOST_CELLS_IN_A_COPY:
+            report(f"{name} is left out at over {MOST_CELLS_IN_A_COPY:,} cells. For it, use --only {part}.")
+            continue
+        parts.append(part)
+    return parts
+
+
+def _write_with_progress(write: Writer, data: StudyData, path: Path) -> None:
+    with progress_bar(f"participants in {path.name}", total=data.size) as bar:
+        # A file may take several passes over the participants, and the bar follows the first.
+        data.on_read = lambda count: bar.update(max(0, count - bar.n))
+        write(data, path)
+
+
+def download(study: Study, folder: Path, *, simulated: bool, part: str = "") -> Path:
+    """Write one part, or the whole bundle as a zip, into the folder under its name as a download."""
     stem = f"{study.slug}-simulated" if simulated else study.slug
-    with tempfile.TemporaryDirectory() as scratch:
+    target = folder / (f"{stem}-{PARTS[part][0]}" if part else f"{stem}.zip")
+    with output_file(target) as path, tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         export(study, Path(scratch), simulated=simulated, only=[part] if part else ())
         if part:
-            return f"{stem}-{PARTS[part][0]}", Path(scratch, PARTS[part][0]).open("rb")
-        target = tempfile.TemporaryFile()  # noqa: SIM115
-        with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for path in sorted(Path(scratch).glob("[!.]*")):
-                archive.write(path, path.name)
-        target.seek(0)
-        return f"{stem}.zip", target
+            Path(scratch, PARTS[part][0]).replace(path)
+        else:
+            _zip(sorted(Path(scratch).glob("[!.]*")), path)
+    return target
+
+
+def _zip(files: list[Path], path: Path) -> None:
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        progress_bar("files zipped", total=len(files)) as bar,
+    ):
+        for file in files:
+            archive.write(file, file.name)
+            bar.update(1)
 
 
 def _write_companions(data: StudyData, folder: Path) -> None:

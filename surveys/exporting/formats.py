@@ -7,24 +7,39 @@ from analysis.spec.design import Level
 from analysis.tables import write_xlsx
 from surveys.exporting.codebook import codebook_table, shared_labels
 from surveys.exporting.descriptions import DESCRIPTIONS
-from surveys.exporting.participants import participants_table
+from surveys.exporting.participants import participant_columns, participants_table
 from surveys.exporting.studydata import StudyData
-from surveys.exporting.trials import trials_table
-from surveys.exporting.wide import wide_table
+from surveys.exporting.trials import trial_columns, trials_table
+from surveys.exporting.wide import wide_columns, wide_table
 
 # SPSS's limits, in bytes.
 LONGEST_TEXT, LONGEST_VARIABLE_LABEL, LONGEST_VALUE_LABEL = 32_767, 255, 120
 MEASURES = {Level.ORDINAL: "ordinal", Level.INTERVAL: "scale", Level.COUNT: "scale"}
+SHEETS = {
+    "wide": wide_table,
+    "participants": participants_table,
+    "trials": trials_table,
+    "codebook": codebook_table,
+}
+
+
+def excel_cells(data: StudyData) -> int:
+    """Return the cells of the sheets that grow with the participants, if everyone saw every item."""
+    trials = 0
+    for design in data.designs.values():
+        for group in design.groups:
+            items = [design.pages[trial[0]].item for run in group.runs for trial in run.trials if trial]
+            trials = max(trials, sum(map(bool, items)))
+    each = len(wide_columns(data)) + len(participant_columns(data)) + trials * len(trial_columns(data))
+    return data.size * each
+
+
+def spss_cells(data: StudyData) -> int:
+    return data.size * len(wide_columns(data))
 
 
 def write_excel(data: StudyData, path: Path) -> None:
-    sheets = {
-        "wide": wide_table(data),
-        "participants": participants_table(data),
-        "trials": trials_table(data),
-        "codebook": codebook_table(data),
-    }
-    write_xlsx(path, sheets)
+    write_xlsx(path, {name: data.table(table) for name, table in SHEETS.items()})
 
 
 def write_spss(data: StudyData, path: Path) -> None:

@@ -110,10 +110,12 @@ PEOPLE = Query(
     list[Person],
 )
 
+# A value that is not a bare column escapes the SQLite driver's converters, which are slow.
 RESPONSES = Query(
     f"""
     SELECT r.participant_id, r.position, r.page, CAST(r.answers AS text), CAST(r.option_orders AS text),
-        r.shown_at, r.submitted_at, r.pastes, r.focus_losses, r.text_altered
+        COALESCE(r.shown_at, NULL), COALESCE(r.submitted_at, NULL), r.pastes, r.focus_losses,
+        COALESCE(r.text_altered, NULL)
     FROM {PAGES} JOIN surveys_participant p ON r.participant_id = p.id AND r.participant_id BETWEEN %s AND %s
     WHERE {CHOSEN} ORDER BY r.participant_id, r.position
     """,
@@ -133,10 +135,10 @@ def batches(data: StudyData, query: Query[Row]) -> Iterator[list[Row]]:
             cursor.execute(sql, [*ranges, data.study.pk, data.origins[0], data.origins[-1]])
             return msgspec.convert(cursor.fetchall(), query.rows, strict=False)
 
-        if is_server:
-            yield from _one_ahead(fetch, data.id_ranges())
-        else:
-            yield from map(fetch, data.id_ranges())
+        fetched = _one_ahead(fetch, data.id_ranges) if is_server else map(fetch, data.id_ranges)
+        for count, batch in enumerate(fetched, 1):
+            yield batch
+            data.on_read(data.size * count // len(data.id_ranges))
 
 
 def rows(data: StudyData, query: Query[Row]) -> Iterator[Row]:

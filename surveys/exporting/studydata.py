@@ -1,20 +1,23 @@
 """One study's real or simulated participants, as they stood at one moment."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Min
+from django.db.models import Count, F, Max, Min
 
 from analysis.spec.design import Column, Design, Level, Page, Question, Value, all_columns
 from surveys.draft.drafts import whole_draft
+from surveys.exporting.replay import Replay
 from surveys.models import Participant, Study, Version
 from surveys.versions.freezing import freeze
 from workspace.snapshot import snapshot
 
 IDS_AT_ONCE = 1000
+# Fewer people are read at once where each has many pages.
+PAGES_AT_ONCE = 20_000
 
 ExportTable = tuple[list[str], Iterable[Sequence[object]]]
 
@@ -36,12 +39,18 @@ class StudyData:
         self.measured: dict[str, dict[str, Value]] | None = None
         origins = [Participant.Origin.SIMULATED] if simulated else Participant.REAL_ORIGINS
         self.origins = [origin.value for origin in origins]
+        # Told about how many participants have been read, whenever a table has read some more.
+        self.on_read: Callable[[int], object] = lambda count: None
+        self._kept: dict[Callable[[StudyData], ExportTable], tuple[list[str], Replay]] = {}
         people = Participant.objects.using(alias).filter(study=study, origin__in=self.origins)
-        by_version = people.values("version").annotate(first=Min("id"), last=Max("id"), size=Count("id"))
-        spans = list(by_version.order_by())
+        by_stretch = people.values("version", stretch=F("id") / IDS_AT_ONCE).order_by()
+        spans = list(by_stretch.annotate(first=Min("id"), last=Max("id"), size=Count("id")))
         self.size: int = sum(span["size"] for span in spans)
-        self._first_id: int = min((span["first"] for span in spans), default=1)
-        self._last_id: int = max((span["last"] for span in spans), default=0)
+        # Their first and last ID in each stretch of IDs that has any of them.
+        self._stretches: dict[int, tuple[int, int]] = {}
+        for span in spans:
+            first, last = self._stretches.get(span["stretch"], (span["first"], span["last"]))
+            self._stretches[span["stretch"]] = min(first, span["first"]), max(last, span["last"])
         # A version that none of them took would only add empty columns.
         taken = {span["version"] for span in spans}
         versions = list(Version.objects.using(alias).filter(study=study))
@@ -78,15 +87,34 @@ class StudyData:
         """Return the column's levels, which are several where its question changed between versions."""
         return {asking.column.level for asking in self.askings[name]}
 
-    def id_ranges(self) -> Iterator[tuple[int, int]]:
-        """Yield ranges of participants' IDs. Reading by range keeps memory flat on any database."""
-        for first in range(self._first_id, self._last_id + 1, IDS_AT_ONCE):
-            yield first, first + IDS_AT_ONCE - 1
+    def keep_tables(self, tables: Iterable[Callable[["StudyData"], ExportTable]]) -> None:
+        """Have these tables worked out once, however many files they go into."""
+        for table in tables:
+            columns, rows = table(self)
+            self._kept[table] = columns, Replay(rows, len(columns))
+
+    def table(self, table: Callable[["StudyData"], ExportTable]) -> ExportTable:
+        return self._kept.get(table) or table(self)
+
+    def close(self) -> None:
+        for _, rows in self._kept.values():
+            rows.close()
+
+    @cached_property
+    def id_ranges(self) -> list[tuple[int, int]]:
+        """Ranges of participants' IDs. Reading by range keeps memory flat on any database."""
+        pages = [len(group.page_order) for design in self.designs.values() for group in design.groups]
+        step = max(1, PAGES_AT_ONCE // max([1, *pages]))
+        return [
+            (start, min(start + step - 1, last))
+            for first, last in sorted(self._stretches.values())
+            for start in range(first, last + 1, step)
+        ]
 
 
 @contextmanager
 def open_study_data(
     study: Study, simulated: bool = False, slow_measures: bool = False
 ) -> Iterator[StudyData]:
-    with snapshot() as alias:
-        yield StudyData(study, simulated, alias, slow_measures)
+    with snapshot() as alias, closing(StudyData(study, simulated, alias, slow_measures)) as data:
+        yield data

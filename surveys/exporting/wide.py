@@ -10,8 +10,12 @@ from surveys.exporting.measures import measures_of
 from surveys.exporting.studydata import ExportTable, StudyData
 
 
+def wide_columns(data: StudyData) -> list[str]:
+    return ["participant", "group", "status", *data.columns, "version", "origin"]
+
+
 def wide_table(data: StudyData) -> ExportTable:
-    return ["participant", "group", "status", *data.columns, "version", "origin"], _rows(data)
+    return wide_columns(data), _rows(data)
 
 
 def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:

@@ -1,6 +1,8 @@
 """A study's Data tab: downloads, and the upload of responses collected elsewhere."""
 
+import tempfile
 from functools import cached_property
+from pathlib import Path
 
 from django.contrib import messages
 from django.db.models import Count
@@ -54,7 +56,6 @@ def data(request: AdminRequest, study: Study) -> HttpResponse:
         simulated=simulated,
         imported=counts.get("imported", 0),
         shows_simulated=shows_simulated,
-        is_large=(simulated if shows_simulated else real) > bundle.MOST_PARTICIPANTS_FOR_SLOW_PARTS,
         downloads=[(part, bundle.PARTS[part][0], text) for part, text in (DOWNLOADS | records).items()],
     )
 
@@ -64,8 +65,9 @@ def download(request: AdminRequest, study: Study) -> HttpResponseBase:
     part = request.GET.get("part", "")
     if part and part not in bundle.PARTS:
         raise Http404
-    name, file = bundle.download(study, simulated="simulated" in request.GET, part=part)
-    return FileResponse(file, as_attachment=True, filename=name)
+    with tempfile.TemporaryDirectory() as folder:
+        path = bundle.download(study, Path(folder), simulated="simulated" in request.GET, part=part)
+        return FileResponse(path.open("rb"), as_attachment=True)
 
 
 @study_page("data/import/", "data_import", under="data", get=Role.EDITOR)

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from analysis.wording import counted
-from surveys.exporting.bundle import MOST_PARTICIPANTS_FOR_SLOW_PARTS, PARTS, export
+from surveys.exporting.bundle import PARTS, export
 from surveys.management.base import StudyCommand, find_study
 
 
@@ -16,32 +16,13 @@ class Command(StudyCommand):
         parser.add_argument(
             "--only", action="append", default=[], choices=PARTS, help="Write this part alone. Repeatable."
         )
-        parser.add_argument(
-            "--all-formats",
-            action="store_true",
-            help=f"Write Excel and SPSS files even above {MOST_PARTICIPANTS_FOR_SLOW_PARTS:,} participants.",
-        )
-        parser.add_argument(
-            "--slow-measures", action="store_true", help="Also compute measures that take seconds a trial."
-        )
 
-    def handle(
-        self,
-        slug: str,
-        out: Path,
-        simulated: bool,
-        only: list[str],
-        all_formats: bool,
-        slow_measures: bool,
-        **options: object,
-    ) -> None:
+    def handle(self, slug: str, out: Path, simulated: bool, only: list[str], **options: object) -> None:
         count = export(
             find_study(slug),
             out,
             simulated=simulated,
             only=only,
-            all_formats=all_formats,
-            slow_measures=slow_measures,
             report=lambda line: self.stdout.write(f"  {line}"),
         )
         kind = "simulated participant" if simulated else "participant"

@@ -47,7 +47,7 @@ def test_a_bundle_gives_the_same_files_as_its_study_with_no_database(tmp_path, d
 def test_a_zipped_or_sorted_bundle_gives_the_same_results(tmp_path):
     study = pilot()
     study.participants.filter(code="P002").update(exclusion_reason="=A colleague")
-    (tmp_path / "bundle.zip").write_bytes(download(study, simulated=False)[1].read())
+    download(study, tmp_path, simulated=False).rename(tmp_path / "bundle.zip")
     shutil.unpack_archive(tmp_path / "bundle.zip", tmp_path / "sorted")
     header, *lines = (tmp_path / "sorted/participants.csv").read_text().splitlines()
     (tmp_path / "sorted/participants.csv").write_text("\n".join([header, *reversed(lines)]))

@@ -1,6 +1,8 @@
 import csv
 import datetime
 import io
+import zipfile
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -42,6 +44,7 @@ def test_the_guard_is_undone_exactly(text):
 
 @given(st.lists(st.tuples(st.just("p"), texts, texts), max_size=5))
 @example([("p", "'=1", "''-1"), ("p", "None", "007"), ("p", "<r>&</r>", " _x000D_\r\n")])
+@example([("p", "_x0041_x0042_", "_x0041\x01"), ("p", "]]>&amp;", "\ufffe\uffff\x1f\x85")])
 def test_text_survives_a_round_trip(rows):
     assert read_table(File("t.csv", written(write_csv, COLUMNS, rows)), COLUMNS).rows == rows
     assert read_table(File("t.xlsx", written(write_xlsx, {"t": (COLUMNS, rows)})), COLUMNS).rows == rows
@@ -86,6 +89,31 @@ def test_a_workbook_holds_strings_and_numbers_but_no_formula():
 def test_text_too_long_for_excel_is_refused_and_not_cut():
     with pytest.raises(InputError, match="Row 2"):
         written(write_xlsx, {"t": (["a"], [["x" * 40_000]])})
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "place"),
+    [(["a"], [["😀" * 16_384]], "Row 2"), (["a"] * 16_385, [], "Row 1"), (["a"], [[1]] * 3, "Row 4")],
+)
+def test_a_sheet_beyond_excels_limits_is_refused(monkeypatch, columns, rows, place):
+    monkeypatch.setattr("analysis.tables.excel.MOST_ROWS", 3)
+    with pytest.raises(InputError, match=f"{place} of “t” does not fit"):
+        written(write_xlsx, {"t": (columns, rows)})
+
+
+def test_a_workbook_is_well_formed_and_names_its_cells_as_excel_does():
+    row = [None] * 16_384
+    row[0], row[26], row[702], row[-1] = "x" * 32_767, 10**15, float("inf"), 1e-7
+    archive = zipfile.ZipFile(io.BytesIO(written(write_xlsx, {'"<&>': (["a"] * 16_384, [row])})))
+    parts = {name: ElementTree.fromstring(archive.read(name)) for name in archive.namelist()}
+    sheet = parts["xl/worksheets/sheet1.xml"]
+    assert sheet.find("{*}dimension").get("ref") == "A1:XFD2"
+    assert [(cell.get("r"), cell.get("t"), *cell.itertext()) for cell in sheet.find("{*}sheetData")[1]] == [
+        ("A2", "inlineStr", "x" * 32_767),
+        ("AA2", "inlineStr", "1000000000000000"),
+        ("AAA2", "inlineStr", "inf"),
+        ("XFD2", None, "1E-07"),
+    ]
 
 
 def run(folder, *names, fail=False):

@@ -1,5 +1,7 @@
+import csv
 import subprocess
 import threading
+import zipfile
 
 import pyreadstat
 import pytest
@@ -8,12 +10,12 @@ from django.db import connection
 from python_calamine import CalamineWorkbook
 
 from analysis.errors import InputError
-from surveys.exporting.bundle import export
+from surveys.exporting.bundle import download, export
 from surveys.records.storing import Record, store_records
 from surveys.studyfile.loading import load, read_study_file
 from tests.conftest import program
 from tests.studies import EVERY_KIND, draft, example, published
-from tests.surveys.exporting.helpers import PILOT, as_csv, exported, import_file
+from tests.surveys.exporting.helpers import PILOT, as_csv, exported, exported_bytes, import_file
 
 pytestmark = pytest.mark.django_db
 TABLES = ["participants", "wide", "answers", "trials", "events", "codebook"]
@@ -125,12 +127,41 @@ def test_text_too_long_for_a_format_is_never_cut_and_blocks_no_csv(tmp_path, typ
         export(typed, tmp_path, only=["spss"])
 
 
-def test_slow_formats_must_be_asked_for_in_a_large_study(tmp_path, typed, monkeypatch):
-    monkeypatch.setattr("surveys.exporting.bundle.MOST_PARTICIPANTS_FOR_SLOW_PARTS", 3)
-    export(typed, tmp_path)
-    assert not {"data.xlsx", "wide.sav"} & names(tmp_path)
-    export(typed, tmp_path, all_formats=True)
-    assert {"data.xlsx", "wide.sav"} <= names(tmp_path)
+@pytest.mark.parametrize(
+    ("most_cells", "kept"), [(320, {"data.xlsx", "wide.sav"}), (319, {"wide.sav"}), (159, set())]
+)
+def test_formats_with_too_many_cells_must_be_asked_for(tmp_path, typed, monkeypatch, most_cells, kept):
+    # Ten people have 16 columns in wide.csv and 16 in participants.csv, and see no item.
+    monkeypatch.setattr("surveys.exporting.bundle.MOST_CELLS_IN_A_COPY", most_cells)
+    lines = []
+    export(typed, tmp_path, report=lines.append)
+    assert names(tmp_path) & {"data.xlsx", "wide.sav"} == kept
+    assert sum("--only" in line for line in lines) == 2 - len(kept)
+    export(typed, tmp_path, only=["xlsx", "spss"])
+    assert {"data.xlsx", "wide.sav", "wide.csv"} <= names(tmp_path)
+
+
+def test_each_sheet_holds_what_its_csv_file_does(tmp_path, monkeypatch):
+    monkeypatch.setattr("surveys.exporting.replay.CELLS_AT_ONCE", 200)
+    study = example()
+    import_file(study, PILOT)
+    export(study, tmp_path)
+    workbook = CalamineWorkbook.from_path(tmp_path / "data.xlsx")
+    assert workbook.sheet_names == ["wide", "participants", "trials", "codebook"]
+    for name in workbook.sheet_names:
+        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        texts = [[f"{cell:g}" if isinstance(cell, float) else cell for cell in row] for row in rows]
+        with (tmp_path / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
+            assert texts == list(csv.reader(file))
+
+
+def test_a_download_leaves_one_file_under_its_name(tmp_path, typed):
+    whole = download(typed, tmp_path, simulated=False)
+    part = download(typed, tmp_path, simulated=True, part="wide")
+    assert {path.name for path in tmp_path.iterdir()} == {"every-kind.zip", "every-kind-simulated-wide.csv"}
+    with zipfile.ZipFile(whole) as archive:
+        assert archive.read("wide.csv") == exported_bytes(typed)
+    assert part.read_bytes() == exported_bytes(typed, simulated=True)
 
 
 @pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
