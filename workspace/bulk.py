@@ -3,17 +3,29 @@
 Outside a transaction each batch commits alone, so SQLite's write lock is held for milliseconds.
 """
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
 import msgspec
-from django.db import connection, models
+from django.db import connection, models, transaction
 from django.db.models.functions import Cast
 
 from analysis.batching import batches
 
 Rows = Iterable[Sequence[object]]
+
+
+@contextmanager
+def short_transaction() -> Iterator[None]:
+    """A transaction, then as long a pause. SQLite's waiting writers only poll, and would miss a short gap."""
+    with transaction.atomic():
+        start = time.monotonic()
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(time.monotonic() - start)
 
 
 def _field(model: type[models.Model], path: str) -> models.Field:
@@ -58,19 +70,25 @@ def column_of(model: type[models.Model], field: str) -> str:
 
 
 def insert_rows(
-    model: type[models.Model], fields: Sequence[str], rows: Rows, *, json_as_text: bool = False
+    model: type[models.Model],
+    fields: Sequence[str],
+    rows: Rows,
+    *,
+    json_as_text: bool = False,
+    table: str = "",
 ) -> None:
     """Each row holds a value for each of `fields`, in the form that the database takes.
 
     A JSON field's value is encoded here, so None becomes JSON's null. With `json_as_text` the value is
-    JSON text already, and None becomes SQL's NULL.
+    JSON text already, and None becomes SQL's NULL. `table` is one to fill in place of the model's own.
     """
     columns = ", ".join(column_of(model, name) for name in fields)
+    table = table or model._meta.db_table
     json_places = [] if json_as_text else _json_places(model, fields)
     with connection.cursor() as cursor:
         for batch in batches(rows):
             values, parameters = _values(batch, len(fields), json_places)
-            cursor.execute(f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {values}", parameters)
+            cursor.execute(f"INSERT INTO {table} ({columns}) VALUES {values}", parameters)
 
 
 def update_rows(model: type[models.Model], fields: Sequence[str], rows: Rows) -> None:

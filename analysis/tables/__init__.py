@@ -1,12 +1,13 @@
 """The one reader and writer of tables. Importing it loads neither pandas nor Django."""
 
 from analysis.tables.excel import write_xlsx
-from analysis.tables.files import File, read_lines, read_text
+from analysis.tables.files import File, open_text, read_lines, read_text
 from analysis.tables.formulas import guard, unguard
 from analysis.tables.header import fold
 from analysis.tables.numbers import is_missing, parse_number
 from analysis.tables.output import output_file, output_folder
 from analysis.tables.reader import read_table
+from analysis.tables.spool import Spool
 from analysis.tables.table import Table
 from analysis.tables.writer import (
     BOM,
@@ -19,7 +20,7 @@ from analysis.tables.writer import (
 )
 
 __all__ = [
-    "BOM", "File", "Table", "csv_cell", "csv_cells", "csv_chunks", "fold", "guard", "is_missing",
-    "output_file", "output_folder", "parse_number", "read_lines", "read_table", "read_text", "unguard",
-    "write_csv", "write_csv_lines", "write_frame", "write_xlsx",
+    "BOM", "File", "Spool", "Table", "csv_cell", "csv_cells", "csv_chunks", "fold", "guard", "is_missing",
+    "open_text", "output_file", "output_folder", "parse_number", "read_lines", "read_table", "read_text",
+    "unguard", "write_csv", "write_csv_lines", "write_frame", "write_xlsx",
 ]  # fmt: skip

@@ -3,13 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from analysis.errors import InputError
-from analysis.tables.files import MEGABYTE, MOST_ROWS, File, check_shape
+from analysis.tables.files import MEGABYTE, MOST_ROWS, Text, check_shape
 from analysis.tables.formulas import may_be_guarded, unguard
 from analysis.tables.header import ROWS_SEARCHED, Row, find_header, is_blank
 
@@ -36,8 +36,8 @@ class DialectFit(NamedTuple):
     columns: int
 
 
-def delimited_rows(file: File, text: str, expect: Collection[str]) -> Iterator[Row]:
-    sample = text[:MEGABYTE]
+def delimited_rows(text: Text, expect: Collection[str]) -> Iterator[Row]:
+    file, sample = text.file, text.stream().read(MEGABYTE)
     declared = re.match(r"(?i)sep=(.)[\r\n]", sample)
     # Of two that fit equally well, the earlier is taken.
     if declared:
@@ -50,11 +50,12 @@ def delimited_rows(file: File, text: str, expect: Collection[str]) -> Iterator[R
     dialect = Dialect(
         separator,
         padded=separator == " " or _pads_separators(sample, separator, expect),
-        quoted=separator != "\t" or '"' not in text or _quotes_fields(text),
+        quoted=separator != "\t" or _quotes_fields(text),
     )
     _refuse_far_too_many(file.name, text, dialect)
-    rows = islice(_rows(file.name, text, dialect), 1 if declared else 0, None)
-    if may_be_guarded(text):
+    rows = islice(_rows(file.name, text.stream(), dialect), 1 if declared else 0, None)
+    # The sign that follows an apostrophe and a line end may be in the next piece.
+    if any(may_be_guarded(f"{piece}=") for piece in text.pieces()):
         return ((line, _unguarded(cells)) for line, cells in rows)
     return rows
 
@@ -63,9 +64,7 @@ def _unguarded(cells: Sequence[str]) -> Sequence[str]:
     return list(map(unguard, cells)) if "'" in "".join(cells) else cells
 
 
-def _reader(text: str, dialect: Dialect) -> "Reader":
-    # A StringIO would hold four bytes for every character.
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+def _reader(lines: Iterable[str], dialect: Dialect) -> "Reader":
     return csv.reader(
         lines,
         delimiter=dialect.separator,
@@ -75,18 +74,18 @@ def _reader(text: str, dialect: Dialect) -> "Reader":
     )
 
 
-def _refuse_far_too_many(name: str, text: str, dialect: Dialect) -> None:
+def _refuse_far_too_many(name: str, text: Text, dialect: Dialect) -> None:
     """Counting rows is several times quicker than keeping them until the limit is met."""
     most = MOST_ROWS + ROWS_SEARCHED + 1  # with any title, the header and a line that names the separator
-    if text.count("\n") > most:
-        filled = filter(str.strip, map("".join, _reader(text, dialect)))
+    if text.line_feeds > most:
+        filled = filter(str.strip, map("".join, _reader(text.stream(), dialect)))
         with suppress(csv.Error):  # Reading the rows will say where.
             if any(islice(filled, most, None)):
                 check_shape(name, most, 1)
 
 
-def _rows(name: str, text: str, dialect: Dialect) -> Iterator[Row]:
-    reader, line = _reader(text, dialect), 1
+def _rows(name: str, lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
+    reader, line = _reader(lines, dialect), 1
     try:
         for cells in reader:
             if not is_blank(cells):
@@ -103,7 +102,7 @@ def _first_rows(sample: str, separator: str) -> list[Row]:
     rows: list[Row] = []
     dialect = Dialect(separator, padded=separator == " ", strict=False)
     with suppress(InputError):
-        rows.extend(islice(_rows("", sample, dialect), ROWS_SEARCHED))
+        rows.extend(islice(_rows("", io.StringIO(sample, newline=""), dialect), ROWS_SEARCHED))
     return rows
 
 
@@ -134,10 +133,18 @@ def _pads_separators(sample: str, separator: str, expect: Collection[str]) -> bo
     return len(header) > 1 and all(name.startswith(" ") for name in header[1:])
 
 
-def _quotes_fields(text: str) -> bool:
+def _quotes_fields(text: Text) -> bool:
     """Whether a tab-separated text quotes its cells. In much MT data, quotation marks are just text."""
-    lines = [line for line in text.split("\n") if line.strip()]
-    regular = len({line.count("\t") for line in lines}) == 1 and "\t" in lines[0]
-    if regular and any(line.count('"') % 2 for line in lines):
+    tabs = {line.count("\t") for line in text.stream() if line.strip()}
+    regular = len(tabs) == 1 and 0 not in tabs
+    if regular and any(line.count('"') % 2 for line in text.stream()):
         return False
-    return bool(QUOTED_TSV.fullmatch(text))
+    rows = ""
+    for piece in text.pieces():
+        rows += piece
+        ends_inside_a_cell = rows.count('"') % 2
+        if not ends_inside_a_cell:
+            if not QUOTED_TSV.fullmatch(rows):
+                return False
+            rows = ""
+    return not rows

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 
 from analysis.errors import InputError
-from analysis.tables.files import LINE_END, check_shape
+from analysis.tables.files import Text, check_shape
 from analysis.tables.header import Row
+from analysis.tables.spool import Spool
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -22,11 +23,11 @@ _decode = json.JSONDecoder(object_pairs_hook=_object).decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def json_rows(name: str, text: str) -> Iterator[Row]:
+def json_rows(text: Text) -> Iterator[Row]:
     """The first row is a header made of every key. Lists and objects stay JSON text."""
     columns: dict[str, None] = {}
-    rows = []
-    for line, source in enumerate(LINE_END.split(text), 1):
+    name, rows = text.file.name, Spool(tuple[int, list[str]])
+    for line, source in enumerate(text.stream(), 1):
         if source.strip():
             record = _record(source, f"{name}, line {line}")
             if record.keys() != columns.keys():

@@ -1,25 +1,26 @@
 """From a file in any of the formats to a `Table`."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.tables.delimited import delimited_rows
-from analysis.tables.files import File, Source, check_shape, decode
-from analysis.tables.header import ROWS_SEARCHED, Row, column_names, find_header, is_blank
+from analysis.tables.files import File, Source, Text, check_shape
+from analysis.tables.header import ROWS_SEARCHED, Row, column_names, find_header
 from analysis.tables.jsonlines import json_rows
-from analysis.tables.table import Table
+from analysis.tables.spool import Spool
+from analysis.tables.table import Cells, Table, sharing_cells
 from analysis.tables.workbook import workbook_rows
 
-ROWS_AT_ONCE = 1000
 
-
-def read_table(source: Source, expect: Iterable[str] = (), *, repeated_names: bool = False) -> Table:
+def read_table(
+    source: Source, expect: Iterable[str] = (), *, repeated_names: bool = False, spooled: bool = False
+) -> Table:
     """Read CSV, TSV, XLSX or JSON Lines, gzipped or not.
 
     `expect` lists names that the header may hold. They locate it under any title rows, and a column that
     matches one in all but case or padding takes its spelling. `Table.require` insists on a column.
+    With `spooled` the rows wait on disk, and each call of `Table.column` reads them all.
     """
     file = File.of(source).unpacked()
     expected = dict.fromkeys(expect)
@@ -33,8 +34,8 @@ def read_table(source: Source, expect: Iterable[str] = (), *, repeated_names: bo
         header = [*header, ""]  # every row but the header ends in a separator
     columns = column_names(header, expected, f"{file.name}, line {line}", repeated_names)
     table = Table(file.name, columns, [], [])
-    _fill(table, chain(below, rows), line)
-    _settle_nameless_columns(table)
+    table.rows = _kept(_checked(table, chain(below, rows), line), spooled)
+    _settle_nameless_columns(table, spooled)
     return table
 
 
@@ -44,34 +45,38 @@ def _rows(file: File, expect: Collection[str]) -> tuple[Iterator[Row], bool]:
         return workbook_rows(file, expect), False
     if file.data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{file.name} is an old or password-protected Excel file. Save it as .xlsx or CSV.")
-    text = decode(file)
-    if file.suffix in (".jsonl", ".ndjson", ".json") or text.startswith('{"'):
-        return json_rows(file.name, text), True
-    return delimited_rows(file, text, expect), False
+    text = Text(file)
+    if file.suffix in (".jsonl", ".ndjson", ".json") or text.stream().read(2) == '{"':
+        return json_rows(text), True
+    return delimited_rows(text, expect), False
 
 
-def _fill(table: Table, rows: Iterator[Row], header_line: int) -> None:
+def _checked(table: Table, rows: Iterator[Row], header_line: int) -> Iterator[Sequence[str]]:
+    """Yield each row's cells, and note its line in the table."""
     width = len(table.columns)
-    for batch in batches(rows, ROWS_AT_ONCE):
-        seen: dict[str, str] = {}
-        shared = seen.setdefault  # Equal cells share one string, to save memory.
-        for line, cells in batch:
-            if len(cells) != width:
-                raise InputError(
-                    f"{table.place(line)}: this row has {len(cells)} cells, but the header on line "
-                    f"{header_line} has {width}. Look for a missing cell, or a separator in unquoted text."
-                )
-            table.rows.append(tuple(map(shared, cells, cells)))
-            table.lines.append(line)
-        check_shape(table.name, len(table.rows), width)
+    for line, cells in rows:
+        if len(cells) != width:
+            raise InputError(
+                f"{table.place(line)}: this row has {len(cells)} cells, but the header on line "
+                f"{header_line} has {width}. Look for a missing cell, or a separator in unquoted text."
+            )
+        table.lines.append(line)
+        check_shape(table.name, len(table.lines), width)
+        yield cells
 
 
-def _settle_nameless_columns(table: Table) -> None:
+def _kept(rows: Iterable[Sequence[str]], spooled: bool) -> Sequence[Cells]:
+    return Spool(Cells, map(tuple, rows)) if spooled else sharing_cells(rows)
+
+
+def _settle_nameless_columns(table: Table, spooled: bool) -> None:
     """Drop the empty ones and number the others."""
-    if all(table.columns):
+    empty = {index for index, name in enumerate(table.columns) if not name}
+    if not empty:
         return
-    kept = [i for i, name in enumerate(table.columns) if name or not is_blank([row[i] for row in table.rows])]
-    if len(kept) < len(table.columns):
-        for number, row in enumerate(table.rows):
-            table.rows[number] = tuple(map(row.__getitem__, kept))
-    table.columns = [table.columns[i] or f"column {i + 1}" for i in kept]
+    for row in table.rows:
+        empty -= {index for index in empty if row[index].strip()}
+    kept = [index for index in range(len(table.columns)) if index not in empty]
+    if empty:
+        table.rows = _kept(([row[index] for index in kept] for row in table.rows), spooled)
+    table.columns = [table.columns[index] or f"column {index + 1}" for index in kept]

@@ -1,14 +1,27 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.tables.header import fold
 from analysis.tables.numbers import is_missing, parse_number, shows_decimal_comma
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Cells = tuple[str, ...]
+ROWS_AT_ONCE = 1000
+
+
+def sharing_cells(rows: Iterable[Sequence[str]]) -> list[Cells]:
+    """Return the rows, with one string for equal cells that are near each other. That saves memory."""
+    kept: list[Cells] = []
+    for batch in batches(rows, ROWS_AT_ONCE):
+        seen: dict[str, str] = {}
+        kept += [tuple(map(seen.setdefault, cells, cells)) for cells in batch]
+    return kept
 
 
 @dataclass
@@ -17,7 +30,7 @@ class Table:
 
     name: str
     columns: list[str]
-    rows: list[tuple[str, ...]] = field(repr=False)
+    rows: Sequence[Cells] = field(repr=False)
     lines: list[int] = field(repr=False)
 
     def place(self, line: int) -> str:
@@ -42,6 +55,13 @@ class Table:
     def column(self, name: str) -> list[str]:
         self.require(name)
         return list(map(itemgetter(self.columns.index(self.find(name) or name)), self.rows))
+
+    def narrowed(self, names: Iterable[str]) -> "Table":
+        """Return a table of these columns alone, in memory."""
+        columns = list(dict.fromkeys(names))
+        places = [self.columns.index(name) for name in columns]
+        rows = sharing_cells([row[place] for place in places] for row in self.rows)
+        return Table(self.name, columns, rows, self.lines)
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Yield each row's line, and its cells by column."""

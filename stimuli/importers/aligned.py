@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.tables import File, read_lines
+from analysis.tables import File, open_text
 from stimuli.importers.pending import FileLine, PendingImport, PendingRow, tidy
 
 LINE = re.compile(r"(?im)^[^\w\n]*(sl|tl|al)[^\S\n]*:(.*)")
@@ -19,7 +19,7 @@ def import_aligned(pending: PendingImport, file: File, system: str, languages: t
     passage: PendingRow | None = None
     translation: PendingRow | None = None
     passages = rank = 0
-    for number, line in enumerate(read_lines(file), 1):
+    for number, line in enumerate(open_text(file).lines(), 1):
         place, match = (file.name, number), LINE.match(line)
         if not match:
             # A title may stand above the first sentence, and rules or comments between two.
@@ -31,10 +31,11 @@ def import_aligned(pending: PendingImport, file: File, system: str, languages: t
             pending.refuse(place, f"nothing follows {tag}:")
         if tag == "sl":
             if passage is None or text != passage["source"]:
-                _check_translated(pending, passage, rank)
+                _finish(pending, passage, rank)
                 passages, rank = passages + 1, 0
                 pair = dict(zip(("source_language", "target_language"), languages, strict=True))
-                passage = pending.passage(str(passages), place, source=text, **pair)
+                passage = pending.find(str(passages))
+                pending.describe(passage, str(passages), place, source=text, **pair)
             translation = None
         elif passage is None or (tag == "al" and translation is None):
             needed = "sl:" if tag == "tl" else "a tl: of its own"
@@ -47,13 +48,16 @@ def import_aligned(pending: PendingImport, file: File, system: str, languages: t
             translation = None
     if passage is None:
         pending.refuse((file.name, 1), "no line starts with sl:")
-    _check_translated(pending, passage, rank)
+    _finish(pending, passage, rank)
     pending.check()
 
 
-def _check_translated(pending: PendingImport, passage: PendingRow | None, translations: int) -> None:
-    if passage and passage.place and not translations:
+def _finish(pending: PendingImport, passage: PendingRow | None, translations: int) -> None:
+    if passage is None:
+        return
+    if passage.place and not translations:
         pending.refuse(passage.place, "this sl: has no tl:")
+    pending.put(passage)
 
 
 def _align(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from analysis.errors import InputError
-from analysis.tables import File, Table, read_table, read_text
+from analysis.tables import File, Table, open_text, read_table
 from stimuli.importers.aligned import import_aligned, is_aligned_text
 from stimuli.importers.languages import language_pair
 from stimuli.importers.parallel import import_parallel
@@ -24,15 +24,26 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".jsonl", ".ndjson", 
 
 @dataclass
 class Input:
+    """A file and what it holds. Once it is read into a spool, only its name is kept here."""
+
     file: File
     role: str  # table, aligned, source, reference, translation, tags, source_tags or alignments
     system: str = ""
     mapping: ColumnMap = field(default_factory=dict)
-    table: Table | None = None
+    _table: Table | None = None
+    _series: list[Segments] | None = None
 
     def read(self) -> Table:
-        self.table = self.table or read_table(self.file, known_names(self.mapping))
-        return self.table
+        if self._table is None:
+            self._table = read_table(self.file, known_names(self.mapping), spooled=True)
+            self.file = File(self.file.name, b"")
+        return self._table
+
+    def series(self) -> list[Segments]:
+        if self._series is None:
+            self._series = read_segments(self.file)
+            self.file = File(self.file.name, b"")
+        return self._series
 
     def columns(self) -> ColumnMap:
         """Return the columns of each field that has any: as in `mapping`, or else as guessed."""
@@ -43,7 +54,7 @@ def guess_role(file: File, *, alone: bool) -> str:
     """Return what a file holds, going by its name and first lines. `alone` says that it is the only one."""
     if file.suffix in TABLE_SUFFIXES or file.data.startswith(b"PK\x03\x04"):
         return "table"
-    start = read_text(file)[:5000]
+    start = open_text(file).stream().read(5000)
     if root := ROOT.search(start[:1000]):
         return ROLES[root[1].lower()]
     if is_aligned_text(start):
@@ -64,6 +75,8 @@ def prepare(collection: Collection, inputs: Sequence[Input], languages: str = ""
         pair = language_pair(languages.strip())
     except ValueError as error:
         raise InputError(f"{error}.") from error
+    # The files are read first, so that their bytes and the collection's keys are not in memory together.
+    tables = [(given, given.columns()) for given in inputs if given.role == "table"]
     pending = PendingImport(collection)
     for given in inputs:
         if given.role == "aligned":
@@ -72,7 +85,6 @@ def prepare(collection: Collection, inputs: Sequence[Input], languages: str = ""
     series = [each for given in texts for each in _series(pending, given)]
     if series:
         import_parallel(pending, series, pair)
-    tables = [(given, given.columns()) for given in inputs if given.role == "table"]
     for given, mapping in sorted(tables, key=lambda table: table[1].keys().isdisjoint(TEXTS)):
         pending.notes += _describe(given.read(), mapping)
         TableImport(pending, given.read(), mapping, given.system, pair).run()
@@ -80,7 +92,7 @@ def prepare(collection: Collection, inputs: Sequence[Input], languages: str = ""
 
 
 def _series(pending: PendingImport, given: Input) -> list[Segments]:
-    found = read_segments(given.file)
+    found = given.series()
     for series in found:
         series.role = given.role
         if len(found) == 1:

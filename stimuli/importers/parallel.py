@@ -2,11 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
 
 from analysis.errors import InputError
+from analysis.tables import Spool
 from stimuli.importers.pending import PendingImport, PendingRow
 from stimuli.importers.segments import Segment, Segments
 from stimuli.importers.tags import LINE_FIELDS, word_values
+from workspace.progress import progress_bar
 
 
 def import_parallel(pending: PendingImport, files: list[Segments], languages: tuple[str, str]) -> None:
@@ -29,47 +33,60 @@ def import_parallel(pending: PendingImport, files: list[Segments], languages: tu
     _drop_empty_ends(files)
     for file in files:
         _line_up(file, lead)
-    if not sources and not references and pending.passages:
+    if not sources and not references and pending.scopes:
         _check_against_collection(pending, lead)
     source_language, target_language = _languages(files, languages)
     positions: Counter[str] = Counter()
-    for index, segment in enumerate(lead.segments):
-        positions[segment.document] += 1
-        passage = pending.passage(
-            str(index + 1),
-            (lead.name, segment.line),
-            document=segment.document,
-            position=positions[segment.document],
+    lead_index = files.index(lead)
+    rows = zip(*(file.segments for file in files), strict=True)
+    for number, segments in enumerate(progress_bar("segments", rows, len(lead.segments)), 1):
+        leading = segments[lead_index]
+        positions[leading.document] += 1
+        passage = pending.find(str(number))
+        pending.describe(
+            passage,
+            str(number),
+            (lead.name, leading.line),
+            document=leading.document,
+            position=positions[leading.document],
             source_language=source_language,
             target_language=target_language,
-            attributes=segment.attributes,
+            attributes=leading.attributes,
         )
-        for file in [*sources, *references[:1]]:
-            pending.give(
-                passage, (file.name, file.segments[index].line), **{file.role: file.segments[index].text}
-            )
-        others = [file.segments[index].text for file in references[1:]]
-        pending.give(passage, (lead.name, segment.line), extra_references=list(filter(None, others)))
-        for file in outputs:
-            output = file.segments[index]
-            pending.translation(passage, file.system, (file.name, output.line), text=output.text)
-        if marks:
-            _mark_words(pending, passage, passage.translations[outputs[0].system], marks, index)
+        extra_references, marked = [], []
+        for file, segment in zip(files, segments, strict=True):
+            place = file.name, segment.line
+            if file.role == "translation":
+                pending.translation(passage, file.system, place, text=segment.text)
+            elif file.role in LINE_FIELDS:
+                marked.append((file, segment))
+            elif file.role == "source" or file is references[0]:
+                pending.give(passage, place, **{file.role: segment.text})
+            elif segment.text:
+                extra_references.append(segment.text)
+        if extra_references:
+            pending.give(passage, (lead.name, leading.line), extra_references=extra_references)
+        if marked:
+            _mark_words(pending, passage, passage.translations[outputs[0].system], marked)
+        pending.put(passage)
     pending.check()
 
 
 def _mark_words(
-    pending: PendingImport, passage: PendingRow, translation: PendingRow, marks: list[Segments], index: int
+    pending: PendingImport,
+    passage: PendingRow,
+    translation: PendingRow,
+    marks: Sequence[tuple[Segments, Segment]],
 ) -> None:
     values: dict[str, object] = {}
-    for file in marks:
-        segment = file.segments[index]
+    for file, segment in marks:
         try:
             found = word_values(passage, translation, {file.role: segment.text})
             values |= {name: value for name, value in found.items() if value}
         except ValueError as error:
             pending.refuse((file.name, segment.line), str(error))
-    pending.give(translation, (marks[0].name, index + 1), **values)
+    file, segment = marks[0]
+    pending.give(translation, (file.name, segment.line), **values)
 
 
 def _drop_empty_ends(files: list[Segments]) -> None:
@@ -78,7 +95,8 @@ def _drop_empty_ends(files: list[Segments]) -> None:
         while size > 1 and not any(file.segments[size - 1].text for file in files) and len(files) > 1:
             size -= 1
         for file in files:
-            del file.segments[size:]
+            if len(file.segments) > size:
+                file.segments = Spool(Segment, islice(file.segments, size))
 
 
 def _line_up(file: Segments, lead: Segments) -> None:
@@ -88,7 +106,8 @@ def _line_up(file: Segments, lead: Segments) -> None:
         if file is not lead:
             documents = dict.fromkeys(segment.document for segment in lead.segments)
             order = {document: rank for rank, document in enumerate(documents)}
-            file.segments.sort(key=lambda segment: order.get(segment.document, -1))
+            ranked = sorted(file.segments, key=lambda segment: order.get(segment.document, -1))
+            file.segments = Spool(Segment, ranked)
         for segment, expected in zip(file.segments, lead.segments, strict=False):
             if (segment.document, segment.id) != (expected.document, expected.id):
                 raise InputError(
@@ -109,8 +128,8 @@ def _named(segment: Segment) -> str:
 
 
 def _check_against_collection(pending: PendingImport, file: Segments) -> None:
-    size = len(pending.passages)
-    if any(str(number) not in pending.passages for number in range(1, size + 1)):
+    size = len(pending.scopes)
+    if any(str(number) not in pending.scopes for number in range(1, size + 1)):
         raise InputError(f"{file.name} cannot be matched by line: the passages are not numbered 1 to {size}.")
     if len(file.segments) != size:
         line = file.segments[min(size, len(file.segments) - 1)].line

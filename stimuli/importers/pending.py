@@ -1,15 +1,24 @@
-"""A collection in memory, with what an import would add to it. Every check happens here, before any write."""
+"""A collection, with what an import would add to it. Every check happens here, before any write.
+
+The passages wait on disk. An importer takes one out with `find`, gives it values and returns it with `put`.
+"""
 
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Literal, overload
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Literal, NamedTuple, overload
 
+import msgspec
+
+from analysis.batching import batches
 from analysis.errors import InputError
+from analysis.tables import Spool
 from stimuli.models import Collection, ErrorSpan, Passage, Translation
 from workspace.bulk import read_rows
+from workspace.progress import progress_bar
 
 
 def _defaults(model: type[Passage | Translation]) -> dict[str, object]:
@@ -18,6 +27,7 @@ def _defaults(model: type[Passage | Translation]) -> dict[str, object]:
 
 
 PASSAGE, TRANSLATION = _defaults(Passage), _defaults(Translation)
+DEFAULTS = PASSAGE | TRANSLATION
 LONGEST = {
     each.name: each.max_length
     for each in (*Passage._meta.concrete_fields, *Translation._meta.concrete_fields)
@@ -29,6 +39,8 @@ FIXED = {"source", "reference", "text", "source_language", "target_language", "d
 EMPTY: tuple[object, ...] = (None, "", [], {})
 # A file's name and a line's number.
 FileLine = tuple[str, int]
+# A language pair and a document, each empty if unknown.
+IdScope = tuple[str, str]
 TextName = Literal[
     "key", "source", "reference", "document", "source_language", "target_language", "system", "text"
 ]
@@ -41,18 +53,30 @@ def tidy(text: str) -> str:
     return composed if len(composed) < len(text) else text
 
 
-@dataclass(slots=True, eq=False)
-class PendingRow:
+class Problem(NamedTuple):
+    file: str
+    line: int
+    cause: str
+
+
+class PendingRow(msgspec.Struct, array_like=True, gc=False):
     """A passage or a translation: its values in the database, and those that the files give."""
 
-    stored: dict[str, object]
-    given: dict[str, object] = field(default_factory=dict)
+    id: int | None = None
+    # Without the fields that are at their defaults.
+    stored: dict[str, object] = {}
+    given: dict[str, object] = {}
     place: FileLine | None = None
-    translations: dict[str, "PendingRow"] = field(default_factory=dict)
+    translations: dict[str, "PendingRow"] = {}
 
     @property
     def is_new(self) -> bool:
-        return self.stored is PASSAGE or self.stored is TRANSLATION
+        return self.id is None
+
+    @property
+    def exists(self) -> bool:
+        """Whether it is in the collection, or has been given any value."""
+        return self.id is not None or bool(self.given)
 
     @overload
     def __getitem__(self, name: TextName) -> str: ...
@@ -66,66 +90,96 @@ class PendingRow:
     def __getitem__(self, name: str) -> object: ...
     def __getitem__(self, name: str) -> object:
         """Return a field's value after the import. A given dictionary is laid over the stored one."""
-        stored = self.stored[name]
+        stored = self.stored.get(name, DEFAULTS[name])
         value = self.given.get(name, stored)
         if type(value) is dict and type(stored) is dict:
             return {**stored, **value}
         return value
 
     def changes(self) -> list[str]:
-        return [name for name in self.given if self[name] != self.stored[name]]
+        return [name for name in self.given if self[name] != self.stored.get(name, DEFAULTS[name])]
 
 
 class PendingImport:
     def __init__(self, collection: Collection) -> None:
         self.collection = collection
-        self.passages: dict[str, PendingRow] = {}
-        self.problems: list[str] = []
+        self.problems: list[Problem] = []
         self.notes: list[str] = []
         self.replaced: Counter[str] = Counter()
+        self.systems: set[str] = set()
+        # Each passage's scope, in the order of the passages.
+        self.scopes: dict[str, IdScope] = {}
+        self._shared_scopes: dict[IdScope, IdScope] = {}
+        self._spool = Spool(PendingRow)
+        # Where in the spool each passage was last put.
+        self._latest: dict[str, int] = {}
         if collection.pk:
-            self._load()
+            ids = list(collection.passages.values_list("pk", flat=True))
+            with progress_bar("stored passages", total=len(ids)) as bar:
+                for batch in batches(ids):
+                    self._load(batch)
+                    bar.update(len(batch))
 
-    def _load(self) -> None:
-        for row in read_rows(self.collection.passages.all(), list(PASSAGE)):
-            stored = dict(zip(PASSAGE, row, strict=True))
-            self.passages[stored["key"]] = PendingRow(stored)
-        translations = Translation.objects.filter(passage__collection=self.collection)
-        for key, *row in read_rows(translations, ["passage__key", *TRANSLATION]):
-            stored = dict(zip(TRANSLATION, row, strict=True))
-            if key in self.passages:
-                self.passages[key].translations[stored["system"]] = PendingRow(stored)
+    def _load(self, ids: list[int]) -> None:
+        passages = list(read_rows(Passage.objects.filter(pk__in=ids).order_by("id"), ["id", *PASSAGE]))
+        translations = Translation.objects.filter(passage__in=[row[0] for row in passages])
+        rows = read_rows(translations.order_by("passage_id", "id"), ["id", *TRANSLATION, "passage"])
+        groups = groupby(rows, itemgetter(-1))
+        owner, group = next(groups, (None, ()))
+        for pk, *values in passages:
+            passage = _stored_row(pk, PASSAGE, values)
+            if owner == pk:
+                for translation_pk, *values, _ in group:
+                    translation = _stored_row(translation_pk, TRANSLATION, values)
+                    passage.translations[translation["system"]] = translation
+                owner, group = next(groups, (None, ()))
+            self.put(passage)
 
-    def pairs(self) -> Iterator[tuple[PendingRow, PendingRow]]:
-        """Yield every translation, after its passage."""
-        for passage in self.passages.values():
-            for translation in passage.translations.values():
-                yield passage, translation
+    def find(self, key: str) -> PendingRow:
+        """Return a copy of the passage, or a blank row if there is none."""
+        if key not in self._latest:
+            return PendingRow()
+        return self._spool[self._latest[key]]
 
-    def passage(self, key: str, place: FileLine, **values: object) -> PendingRow:
-        """Give values to the passage, which is added if it is new. Its first position stays."""
-        row = self.passages.get(key)
-        if row is None:
-            row = self.passages[key] = PendingRow(PASSAGE)
-        if row["position"] is not None:
+    def put(self, passage: PendingRow) -> None:
+        """Keep the passage as it is now."""
+        key = passage["key"]
+        source, target = passage["source_language"], passage["target_language"]
+        scope = f"{source}-{target}" if source and target else "", passage["document"]
+        self.scopes[key] = self._shared_scopes.setdefault(scope, scope)
+        self.systems.update(passage.translations)
+        self._latest[key] = len(self._spool)
+        self._spool.append(passage)
+
+    def passages(self) -> Iterator[PendingRow]:
+        """Yield a copy of each passage, in order."""
+        with progress_bar("passages", total=len(self._latest)) as bar:
+            for batch in batches(self._latest.values()):
+                yield from map(self._spool.__getitem__, batch)
+                bar.update(len(batch))
+
+    def describe(self, passage: PendingRow, key: str, place: FileLine, **values: object) -> None:
+        """Give a passage its key and other values. Its first position stays."""
+        if passage["position"] is not None:
             values.pop("position", None)
-        self.give(row, place, key=key, **values)
-        return row
+        self._give(passage, place, {"key": key, **values})
 
     def translation(self, passage: PendingRow, system: str, place: FileLine, **values: object) -> PendingRow:
         """Give values to the system's translation, which is added if it is new."""
         row = passage.translations.get(system)
         if row is None:
-            row = passage.translations[system] = PendingRow(TRANSLATION)
-        self.give(row, place, system=system, **values)
+            row = passage.translations[system] = PendingRow()
+        self._give(row, place, {"system": system, **values})
         return row
 
     def give(self, row: PendingRow, place: FileLine, **values: object) -> None:
+        self._give(row, place, values)
+
+    def _give(self, row: PendingRow, place: FileLine, values: dict[str, object]) -> None:
         """Set fields, or refuse the first that conflicts. An empty value erases and contradicts nothing."""
         for name, value in values.items():
-            if value in EMPTY:
+            if not value and value in EMPTY:
                 continue
-            stored = row.stored[name]
             if name in row.given:
                 earlier = row.given[name]
                 if _contradicts(earlier, value):
@@ -133,24 +187,24 @@ class PendingImport:
                     return self._conflict(row, place, name, f"on line {line} of {file}")
                 if type(value) is dict and type(earlier) is dict:
                     value = {**value, **earlier}
-            if _close(stored, value):
-                value = stored
-            if stored not in EMPTY and stored != value:
-                if name in FIXED:
+            stored = row.stored.get(name)
+            if stored is not None and stored != value:
+                if _close(stored, value):
+                    value = stored
+                elif name in FIXED:
                     if tidy(str(stored)) != value:
                         return self._conflict(row, place, name, "in the collection")
                     continue
-                if type(value) is not dict:
+                elif type(value) is not dict:
                     self.replaced[name] += 1
-            longest = LONGEST.get(name, MOST_CHARACTERS)
-            if type(value) is str and len(value) > longest:
+            if type(value) is str and len(value) > (longest := LONGEST.get(name, MOST_CHARACTERS)):
                 return self.refuse(place, f"the {_word(name)} is longer than {longest:,} characters")
             row.given[name] = value
         row.place = row.place or place
         return None
 
     def _conflict(self, row: PendingRow, place: FileLine, name: str, where: str) -> None:
-        if "key" in row.stored:
+        if row["key"]:
             who, remedy = f"passage “{row['key']}”", "Different passages need different IDs"
         else:
             who, remedy = f"system “{row['system']}”", "A passage takes one translation from each system"
@@ -159,11 +213,17 @@ class PendingImport:
         self.refuse(place, f"{who} has another {_word(name)} {where}. {remedy}")
 
     def refuse(self, place: FileLine, cause: str) -> None:
-        self.problems.append(f"{place[0]}, line {place[1]}: {cause}.")
+        self.problems.append(Problem(*place, cause))
 
     def check(self) -> None:
         if self.problems:
-            raise InputError.listing("Nothing was imported.", self.problems)
+            lines = [f"{each.file}, line {each.line}: {each.cause}." for each in self.problems]
+            raise InputError.listing("Nothing was imported.", lines)
+
+
+def _stored_row(pk: int, defaults: dict[str, object], values: Sequence[object]) -> PendingRow:
+    named = zip(defaults.items(), values, strict=True)
+    return PendingRow(pk, {name: value for (name, default), value in named if value != default})
 
 
 def _contradicts(earlier: object, value: object) -> bool:

@@ -1,146 +1,123 @@
-"""Saving an import all or nothing, without holding SQLite's one write lock for long.
+"""Saving an import all or nothing, holding SQLite's one write lock as briefly as possible.
 
-What is new or changed goes into a hidden collection, in batches that each commit alone. One short
-transaction then reveals it under its name, or merges it into the collection that it extends.
+New passages go into a hidden collection, in batches that each commit alone. Changes to stored passages go
+into temporary tables, which take no lock and vanish with the connection. One transaction then reveals the
+hidden collection under its name, or moves everything into the collection that it extends.
 """
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import timedelta
+from hashlib import sha256
 
-from django.db import IntegrityError, connection, transaction
+from django.db import DatabaseError, IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from analysis.batching import batches
 from analysis.errors import InputError
+from stimuli.importers.changes import Changes
 from stimuli.importers.pending import PASSAGE, TRANSLATION, PendingImport, PendingRow
 from stimuli.models import Collection, Passage, Translation
-from workspace.bulk import column_of, insert_rows
+from workspace.bulk import insert_rows, short_transaction
 
-ABANDONED_AFTER = timedelta(hours=6)
-PASSAGES, TRANSLATIONS = Passage._meta.db_table, Translation._meta.db_table
-# Each passage to write, with those of its translations that are new or changed.
-Staged = list[tuple[PendingRow, list[PendingRow]]]
+# An import that is running marks its hidden collection with every batch.
+ABANDONED_AFTER = timedelta(minutes=30)
+ROWS_AT_ONCE = 1000
 
 
-def save(pending: PendingImport, progress: Callable[[int], object] = lambda passages: None) -> Collection:
-    for abandoned in Collection._base_manager.filter(staged_at__lt=timezone.now() - ABANDONED_AFTER):
-        _discard(abandoned)
-    collection, staged = pending.collection, _staged(pending)
-    staging = Collection.objects.create(name=uuid.uuid4().hex, staged_at=timezone.now())
+def save(pending: PendingImport) -> Collection:
+    collection, changes = pending.collection, Changes()
+    # An earlier import into this collection may have been killed. If it is still running, it gives up.
+    name = f"import {sha256(collection.name.encode()).hexdigest()}"
+    clear_abandoned_imports()
+    _discard(_hidden().filter(name=name))
     try:
-        _write(staging, staged, progress)
-        if collection.pk:
-            _merge(staging, collection, staged)
-        else:
-            collection.pk = staging.pk
-            collection.save(force_update=True)
+        staging = Collection.objects.create(name=name, staged_at=timezone.now())
+        ours = _hidden().filter(pk=staging.pk, name=name)
+        try:
+            for batch in _batches(pending.passages()):
+                _stage(staging, ours, [passage for passage in batch if passage.is_new])
+                changes.add([passage for passage in batch if not passage.is_new])
+            _take_effect(staging, ours, collection, changes)
+        finally:
+            with suppress(DatabaseError):  # the next import clears what is left
+                changes.drop()
+                _discard(ours)
     except IntegrityError as error:
         raise InputError(
             f"“{collection}” changed during the import, so nothing was imported. Try again."
         ) from error
-    finally:
-        if Collection._base_manager.filter(pk=staging.pk).exclude(staged_at=None).exists():
-            _discard(staging)
     return collection
 
 
-def _staged(pending: PendingImport) -> Staged:
-    staged = []
-    for passage in pending.passages.values():
-        translations = [each for each in passage.translations.values() if each.is_new or each.changes()]
-        for translation in translations:
-            if not translation.is_new and "label" in translation.changes():
-                translation.given["confirmed"] = None  # what raters checked was the old label
-        if translations or passage.is_new or passage.changes():
-            staged.append((passage, translations))
-    return staged
+def clear_abandoned_imports() -> None:
+    """Delete the hidden collections of processes that were killed."""
+    _discard(_hidden().filter(staged_at__lt=timezone.now() - ABANDONED_AFTER))
 
 
-def _values(row: PendingRow) -> Iterable[object]:
-    """Return the values to store, in the order of PASSAGE or TRANSLATION."""
-    if row.is_new:
-        return {**row.stored, **row.given}.values()
-    return [row[name] for name in row.stored]
+def _hidden() -> QuerySet[Collection]:
+    return Collection._base_manager.exclude(staged_at=None)
 
 
-def _write(staging: Collection, staged: Staged, progress: Callable[[int], object]) -> None:
-    last = 0
-    for batch in batches(staged):
-        insert_rows(Passage, ["collection", *PASSAGE], [(staging.pk, *_values(each)) for each, _ in batch])
-        ids = dict(staging.passages.filter(pk__gt=last).values_list("key", "pk"))
-        last = max(ids.values())
-        rows = [
-            (ids[passage["key"]], *_values(each)) for passage, translations in batch for each in translations
+def _batches(passages: Iterable[PendingRow]) -> Iterator[list[PendingRow]]:
+    batch, rows = [], 0
+    for passage in passages:
+        batch.append(passage)
+        rows += 1 + len(passage.translations)
+        if rows >= ROWS_AT_ONCE:
+            yield batch
+            batch, rows = [], 0
+    yield batch
+
+
+def _keep_alive(ours: QuerySet[Collection]) -> None:
+    """Mark the hidden collection as in use, and lock it until the transaction ends."""
+    if not ours.update(staged_at=timezone.now()):
+        raise IntegrityError("another import took over")
+
+
+def _stage(staging: Collection, ours: QuerySet[Collection], passages: list[PendingRow]) -> None:
+    if not passages:
+        return
+    passage_rows = [(staging.pk, *(PASSAGE | each.given).values()) for each in passages]
+    with short_transaction():
+        _keep_alive(ours)
+        newest = Passage.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
+        insert_rows(Passage, ["collection", *PASSAGE], passage_rows)
+        ids = dict(staging.passages.filter(pk__gt=newest).values_list("key", "pk"))
+        translation_rows = [
+            (ids[passage["key"]], *(TRANSLATION | each.given).values())
+            for passage in passages
+            for each in passage.translations.values()
         ]
-        insert_rows(Translation, ["passage", *TRANSLATION], rows)
-        progress(len(batch))
+        insert_rows(Translation, ["passage", *TRANSLATION], translation_rows)
 
 
-def _changed_columns(model: type[Passage | Translation], rows: list[PendingRow]) -> list[str]:
-    fields = {name for row in rows if not row.is_new for name in row.changes()}
-    return [column_of(model, name) for name in sorted(fields)]
+def _take_effect(
+    staging: Collection, ours: QuerySet[Collection], collection: Collection, changes: Changes
+) -> None:
+    with transaction.atomic():
+        _keep_alive(ours)
+        if not collection.pk:
+            collection.pk = staging.pk
+            collection.save(force_update=True)
+            return
+        stored = Collection.objects.filter(pk=collection.pk)
+        if not stored.update(provenance=collection.provenance, licence=collection.licence):
+            raise IntegrityError("the collection was deleted")
+        changes.apply()
+        staging.passages.update(collection=collection)
 
 
-def _update(table: str, columns: list[str], selection: str) -> str:
-    """`selection` gives the new values, and in `target` the row that takes them."""
-    assignments = ", ".join(f"{column} = found.{column}" for column in columns)
-    # The limit makes SQLite run the selection first. Folded into the update, it takes quadratic time.
-    found = f"({selection} LIMIT {2**62}) AS found"
-    return f"UPDATE {table} SET {assignments} FROM {found} WHERE {table}.id = found.target"
-
-
-def _merge_steps(
-    staging: Collection, collection: Collection, staged: Staged
-) -> Iterator[tuple[str, int | None]]:
-    """Statements, with the number of rows that each must move. Counterparts share a key, and a system."""
-    # CROSS JOIN fixes SQLite's order of joining.
-    twins = f"{PASSAGES} staged CROSS JOIN {PASSAGES} kept"
-    same = f"staged.collection_id = {staging.pk} AND kept.collection_id = {collection.pk}"
-    same += " AND kept.key = staged.key"
-    fresh = f"{twins} CROSS JOIN {TRANSLATIONS} fresh"
-    same_system = "earlier.passage_id = kept.id AND earlier.system = fresh.system"
-    of_kept = [each for passage, translations in staged if not passage.is_new for each in translations]
-    if columns := _changed_columns(Passage, [passage for passage, _ in staged]):
-        values = ", ".join(f"staged.{column}" for column in columns)
-        yield (
-            _update(PASSAGES, columns, f"SELECT kept.id AS target, {values} FROM {twins} WHERE {same}"),
-            None,
-        )
-    if columns := _changed_columns(Translation, of_kept):
-        values = ", ".join(f"fresh.{column}" for column in columns)
-        selection = f"""SELECT earlier.id AS target, {values} FROM {fresh} CROSS JOIN {TRANSLATIONS} earlier
-            WHERE {same} AND fresh.passage_id = staged.id AND {same_system}"""
-        yield _update(TRANSLATIONS, columns, selection), None
-    if added := sum(each.is_new for each in of_kept):
-        selection = f"""SELECT fresh.id AS target, kept.id AS passage_id FROM {fresh}
-            WHERE {same} AND fresh.passage_id = staged.id
-            AND NOT EXISTS (SELECT 1 FROM {TRANSLATIONS} earlier WHERE {same_system})"""
-        yield _update(TRANSLATIONS, ["passage_id"], selection), added
-    if added := sum(passage.is_new for passage, _ in staged):
-        sql = f"""UPDATE {PASSAGES} AS staged SET collection_id = {collection.pk}
-            WHERE collection_id = {staging.pk} AND NOT EXISTS (SELECT 1 FROM {PASSAGES} kept WHERE {same})"""
-        yield sql, added
-
-
-def _merge(staging: Collection, collection: Collection, staged: Staged) -> None:
-    steps = list(_merge_steps(staging, collection, staged))
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql" and len(staged) > 1000:
-            cursor.execute(f"ANALYZE {PASSAGES}, {TRANSLATIONS}")  # or the planner expects no staged rows
-        with transaction.atomic():
-            # Saving first locks the collection's row, so two imports take turns.
-            collection.save(update_fields=["provenance", "licence"])
-            for sql, expected in steps:
-                cursor.execute(sql)
-                if expected not in (None, cursor.rowcount):
-                    raise IntegrityError("another import got there first")
-
-
-def _discard(staging: Collection) -> None:
-    with connection.cursor() as cursor:
-        for ids in batches(list(staging.passages.values_list("pk", flat=True))):
-            listed = ", ".join(map(str, ids))
-            cursor.execute(f"DELETE FROM {TRANSLATIONS} WHERE passage_id IN ({listed})")
-            cursor.execute(f"DELETE FROM {PASSAGES} WHERE id IN ({listed})")
-    staging.delete()
+def _discard(hidden: QuerySet[Collection]) -> None:
+    for staging in hidden.all():
+        # Losing its name stops any import that is filling it. The date lets another finish this work.
+        long_ago = timezone.now() - ABANDONED_AFTER
+        if not hidden.filter(pk=staging.pk).update(name=uuid.uuid4().hex, staged_at=long_ago):
+            continue
+        while ids := list(staging.passages.order_by().values_list("pk", flat=True)[: ROWS_AT_ONCE // 2]):
+            with short_transaction():
+                Translation.objects.filter(passage__in=ids).only("pk").delete()
+                Passage.objects.filter(pk__in=ids).only("pk").delete()
+        staging.delete()

@@ -3,10 +3,12 @@
 import html
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import islice
+
+import msgspec
 
 from analysis.errors import InputError
-from analysis.tables import File, read_lines
+from analysis.tables import File, Spool, open_text
 from stimuli.importers.pending import tidy
 
 ROLES = {"srcset": "source", "refset": "reference", "tstset": "translation"}
@@ -17,7 +19,7 @@ ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 
 
-class Segment(NamedTuple):
+class Segment(msgspec.Struct, array_like=True, gc=False):
     line: int
     text: str
     document: str = ""
@@ -31,17 +33,18 @@ class Segments:
     role: str = ""
     system: str = ""
     languages: tuple[str, str] = ("", "")
-    segments: list[Segment] = field(default_factory=list)
+    segments: Spool[Segment] = field(default_factory=lambda: Spool(Segment))
 
 
 def read_segments(file: File) -> list[Segments]:
     """One series for a plain file; for SGML, one for each system or reference in it."""
-    lines = read_lines(file)
-    if ROOT.search("\n".join(lines[:5])):
-        return _sgml(file.name, "\n".join(lines))
-    if not lines:
+    text = open_text(file)
+    if ROOT.search("\n".join(islice(text.lines(), 5))):
+        return _sgml(file.name, "\n".join(text.lines()))
+    segments = Spool(Segment, (Segment(number, tidy(line)) for number, line in enumerate(text.lines(), 1)))
+    if not segments:
         raise InputError(f"{file.name} is empty.")
-    return [Segments(file.name, segments=[Segment(line, tidy(text)) for line, text in enumerate(lines, 1)])]
+    return [Segments(file.name, segments=segments)]
 
 
 def _attributes(tag: str) -> dict[str, str]:
@@ -80,7 +83,8 @@ def _sgml(name: str, text: str) -> list[Segments]:
             segment = Segment(
                 start, tidy(content), document["docid"], _attributes(opened[2]).get("id", ""), facts
             )
-            series.setdefault(system, Segments(name, ROLES[kind.lower()], system, (source, target)))
+            if system not in series:
+                series[system] = Segments(name, ROLES[kind.lower()], system, (source, target))
             series[system].segments.append(segment)
             opened = None
     if opened:

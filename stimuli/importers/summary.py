@@ -1,5 +1,6 @@
 """What an import does, in words and as a few rows."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -8,24 +9,37 @@ from stimuli.importers.pending import PendingImport, PendingRow
 from stimuli.models import HUMAN_SCORES
 
 
-def _count(rows: list[PendingRow], noun: str) -> str:
-    new = sum(row.is_new for row in rows)
-    changed = sum(not row.is_new and bool(row.changes()) for row in rows)
-    if new == len(rows):
-        return counted(new, f"new {noun}")
-    return f"{counted(len(rows), noun)} ({new:,} new, {changed:,} updated)"
+def _status(row: PendingRow) -> str:
+    if row.is_new:
+        return "new"
+    return "updated" if row.changes() else "unchanged"
+
+
+def _count(rows: Counter[str], noun: str) -> str:
+    if rows["new"] == rows.total():
+        return counted(rows["new"], f"new {noun}")
+    return f"{counted(rows.total(), noun)} ({rows['new']:,} new, {rows['updated']:,} updated)"
 
 
 def summary(pending: PendingImport) -> list[str]:
-    passages = [passage for passage in pending.passages.values() if passage.given]
-    translations = [translation for _, translation in pending.pairs() if translation.given]
+    passages: Counter[str] = Counter()
+    translations: Counter[str] = Counter()
+    scored = empty = 0
+    for passage in pending.passages():
+        if passage.given:
+            passages[_status(passage)] += 1
+        for each in passage.translations.values():
+            if each.given:
+                translations[_status(each)] += 1
+                scored += any(each.given.get(name) is not None for name in HUMAN_SCORES)
+                empty += each.is_new and "text" not in each.given
     counts = [
         _count(rows, noun) for rows, noun in ((passages, "passage"), (translations, "translation")) if rows
     ]
     lines = [f"{' and '.join(counts)}."]
-    if scored := sum(any(each.given.get(name) is not None for name in HUMAN_SCORES) for each in translations):
+    if scored:
         lines.append(f"Human scores for {counted(scored, 'translation')}.")
-    if empty := sum(each.is_new and not each["text"] for each in translations):
+    if empty:
         lines.append(f"{counted(empty, 'empty translation')}.")
     lines += [f"Replaces the {name} of {number:,}." for name, number in pending.replaced.items() if number]
     return lines + pending.notes
@@ -33,7 +47,7 @@ def summary(pending: PendingImport) -> list[str]:
 
 def _touched(pending: PendingImport) -> Iterator[tuple[PendingRow, PendingRow | None]]:
     """Yield each translation that the files give, after its passage, and each given passage without one."""
-    for passage in pending.passages.values():
+    for passage in pending.passages():
         translations = [each for each in passage.translations.values() if each.given]
         for translation in translations:
             yield passage, translation

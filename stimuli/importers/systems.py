@@ -28,7 +28,7 @@ class KnownSystems:
 
     def __init__(self, pending: PendingImport) -> None:
         self.pending = pending
-        self.names = {system for passage in pending.passages.values() for system in passage.translations}
+        self.names = set(pending.systems)
         self.found = {name: name for name in self.names}
         self.skipped: Counter[str] = Counter()
 

@@ -9,7 +9,7 @@ from analysis.tables import Table, fold, read_table
 from stimuli.importers.pending import tidy
 from stimuli.importers.tables.fields import FIELDS
 from stimuli.importers.tables.guessing import filled_fields, known_names, match_stimuli
-from stimuli.importers.tables.ratings import read_scores
+from stimuli.importers.tables.ratings import score_reader
 from stimuli.quality.scale import ScoreScale
 from workspace.matching import ColumnMap, parse_choices
 
@@ -116,5 +116,5 @@ def _drop_percent_signs(table: Table, columns: list[str]) -> bool:
 def _means(table: Table, columns: list[str]) -> list[float | None]:
     """Return each row's mean over these columns, or None where it has no score."""
     unknown = [""] * len(table.rows)
-    rows = read_scores(table, columns, raters=unknown, pairs=unknown)
+    rows = map(score_reader(table, columns, raters=unknown, pairs=unknown), range(len(table.rows)))
     return [fmean(scores.values()) if scores else None for scores in rows]

@@ -72,7 +72,7 @@ def _drop_extra_headers(sheet: Sheet) -> None:
     count = max(headers, default=0)
     if count and "importid" not in top[0]:
         sheet.captions = dict(zip(table.columns, table.rows[0], strict=True))
-    del table.rows[:count], table.lines[:count]
+    table.rows, table.lines = table.rows[count:], table.lines[count:]
 
 
 def _sort_out_test_runs(sheet: Sheet) -> None:

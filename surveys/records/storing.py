@@ -5,10 +5,9 @@ which no reader sees, and one short transaction at the end reveals them all.
 """
 
 import secrets
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ from analysis.spec.design import Design, Value
 from surveys.events import StoredBatch
 from surveys.models import EventBatch, Participant, Response, Study, Version
 from surveys.records.prepared import json_text
-from workspace.bulk import insert_rows
+from workspace.bulk import insert_rows, short_transaction
 
 PARTICIPANTS_PER_TRANSACTION = 200
 PENDING = Participant.Origin.PENDING.value
@@ -113,22 +112,12 @@ def delete_participants(participants: QuerySet[Participant]) -> int:
     """Deletes them with their pages and events, a few at a time, and returns how many."""
     deleted = 0
     for chunk in batches(list(participants.values_list("id", flat=True)), PARTICIPANTS_PER_TRANSACTION):
-        with _turn():
+        with short_transaction():
             ids = list(participants.filter(id__in=chunk).select_for_update().values_list("id", flat=True))
             Response.objects.filter(participant_id__in=ids).delete()
             EventBatch.objects.filter(participant_id__in=ids).delete()
             deleted += Participant.objects.filter(id__in=ids).delete()[0]
     return deleted
-
-
-@contextmanager
-def _turn() -> Iterator[None]:
-    """A transaction, then as long a pause. SQLite's waiting writers only poll, and would miss a short gap."""
-    with transaction.atomic():
-        start = time.monotonic()
-        yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(time.monotonic() - start)
 
 
 class PageSplitter:
@@ -182,7 +171,7 @@ def _write(
         responses = list(splitters[record.version.pk].responses(record))
         pages.append(responses)
         people.append(_participant_row(study, record, marks[record.origin], responses))
-    with _turn():
+    with short_transaction():
         insert_rows(Participant, ParticipantRow._fields, people)
         written = Participant.objects.filter(study=study, code__in=[record.code for record in chunk])
         ids = dict(written.order_by().values_list("code", "id"))

@@ -1,13 +1,14 @@
 """Naming each row's passage, so that different passages stay apart and a second import finds the first."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import count
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from hashlib import blake2b
+from itertools import chain, count, repeat
 
-from stimuli.importers.pending import PendingImport, PendingRow
+import msgspec
 
-IdScope = tuple[str, str]  # a language pair and a document, each empty if unknown
+from stimuli.importers.pending import IdScope, PendingImport
 
 
 def plain_ids(ids: Sequence[str]) -> Sequence[str]:
@@ -17,62 +18,82 @@ def plain_ids(ids: Sequence[str]) -> Sequence[str]:
     return ids
 
 
-def _scope(passage: PendingRow) -> IdScope:
-    source, target = passage["source_language"], passage["target_language"]
-    return f"{source}-{target}" if source and target else "", passage["document"]
+def varies(pairs: Iterable[tuple[Hashable, str]]) -> bool:
+    """Whether any name comes with two different values."""
+    first: dict[Hashable, str] = {}
+    return any(first.setdefault(name, value) != value for name, value in pairs)
 
 
 def _agree(first: IdScope, second: IdScope) -> bool:
+    if first == second:
+        return True
     return all(one == other or not one or not other for one, other in zip(first, second, strict=True))
 
 
 def keys_from_ids(pending: PendingImport, ids: Sequence[str], scopes: Sequence[IdScope]) -> list[str]:
     """IDs that restart with each language pair or document are prefixed with it, as in `fa-en:12`."""
-    distinct = dict.fromkeys(zip(ids, scopes, strict=True))
-    known = {(each, _scope(pending.passages[each])) for each in set(ids) & pending.passages.keys()}
-    pairs, documents = defaultdict(set), defaultdict(set)
-    for each, (pair, document) in known.union(distinct):
-        pairs[each].add(pair)
-        documents[each, pair].add(document)
-    by_pair = any(len(found - {""}) > 1 for found in pairs.values())
-    by_document = any(len(found - {""}) > 1 for found in documents.values())
+    known = pending.scopes
+
+    def uses() -> Iterator[tuple[str, IdScope]]:
+        return chain(zip(ids, scopes, strict=True), ((each, known[each]) for each in ids if each in known))
+
+    by_pair = varies((each, pair) for each, (pair, _) in uses() if pair)
+    by_document = varies(((each, pair), document) for each, (pair, document) in uses() if document)
 
     def key(each: str, scope: IdScope) -> str:
         pair, document = scope
-        if pending.passages:
+        if known:
             for known_key in (f"{pair}:{document}:{each}", f"{pair}:{each}", f"{document}:{each}", each):
-                if known_key in pending.passages and _agree(_scope(pending.passages[known_key]), scope):
+                if known_key in known and _agree(known[known_key], scope):
                     return known_key
+        if not (by_pair or by_document):
+            return each
         parts = [pair if by_pair else "", document if by_document else "", each]
         return ":".join(filter(None, parts))
 
     return [key(each, scope) for each, scope in zip(ids, scopes, strict=True)]
 
 
+def _digest(value: object) -> bytes:
+    """Return a short stand-in for texts that would take too much memory."""
+    return blake2b(msgspec.json.encode(value), digest_size=15).digest()
+
+
+def _known_texts(pending: PendingImport, fields: Sequence[str]) -> dict[bytes, str]:
+    """Return the passages' keys, by the digest of their texts and of how many had those texts before."""
+    known = {}
+    seen: Counter[bytes] = Counter()
+    for passage in pending.passages():
+        if "text" in fields:
+            identities = [_digest([each["text"], system]) for system, each in passage.translations.items()]
+        else:
+            identities = [_digest([passage[name] for name in fields])]
+        for identity in identities:
+            known[_digest([identity, seen[identity]])] = passage["key"]
+            seen[identity] += 1
+    return known
+
+
 def keys_from_texts(
-    pending: PendingImport, texts: dict[str, Sequence[str]], voices: Sequence[object] | None
+    pending: PendingImport, texts: dict[str, Iterable[str]], voices: Iterable[object] | None
 ) -> list[str]:
     """With no IDs, rows with the same texts are one passage, and passages are numbered in order.
 
     A sentence that one voice (a system, or a system and a rater) repeats is a passage each time.
     """
-    known: dict[tuple[object, ...], list[str]] = defaultdict(list)
-    for key, passage in pending.passages.items():
-        if "text" in texts:
-            for system, translation in passage.translations.items():
-                known[translation["text"], system].append(key)
-        else:
-            known[tuple(passage[name] for name in texts)].append(key)
-    highest = max((int(key) for key in pending.passages if key.isdecimal()), default=0)
+    known = _known_texts(pending, list(texts))
+    highest = max((int(key) for key in pending.scopes if key.isdecimal()), default=0)
     numbers = map(str, count(highest + 1))
-    seen: Counter[object] = Counter()
+    seen: Counter[bytes] = Counter()
     keys = []
-    for index, identity in enumerate(zip(*texts.values(), strict=True)):
-        occurrence = 0
-        if voices is not None:
-            occurrence = seen[identity, voices[index]]
-            seen[identity, voices[index]] += 1
-        if occurrence == len(known[identity]):
-            known[identity].append(next(numbers))
-        keys.append(known[identity][occurrence])
+    for row, voice in zip(zip(*texts.values(), strict=True), voices or repeat(None), strict=False):
+        identity, occurrence = _digest(row), 0
+        if voice is not None:
+            voiced = _digest([identity, voice])
+            occurrence = seen[voiced]
+            seen[voiced] += 1
+        numbered = _digest([identity, occurrence])
+        if numbered not in known:
+            known[numbered] = next(numbers)
+        keys.append(known[numbered])
     return keys

@@ -46,30 +46,32 @@ def penalty(category: str, severity: str) -> float:
 
 
 class Annotations:
-    def __init__(self) -> None:
-        self.penalties: dict[PendingRow, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-        self.spans: dict[tuple[PendingRow, str], list[ErrorSpan]] = defaultdict(list)
+    """The annotations of one passage, by system."""
 
-    def add(
-        self, translation: PendingRow, source: str, text: str, category: str, severity: str, rater: str
-    ) -> None:
-        self.penalties[translation][rater] += penalty(category, severity)
+    def __init__(self, passage: PendingRow) -> None:
+        self.translations = passage.translations
+        self.penalties: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        self.spans: dict[tuple[str, str], list[ErrorSpan]] = defaultdict(list)
+
+    def add(self, system: str, source: str, text: str, category: str, severity: str, rater: str) -> None:
+        self.penalties[system][rater] += penalty(category, severity)
         if fold(severity) == "no_error":
             return
         found = {"errors": marked_spans(text), "source_errors": marked_spans(source)}
         if not any(found.values()):
-            found["errors"] = [(0, len(translation["text"]))]
+            found["errors"] = [(0, len(self.translations[system]["text"]))]
         for field, spans in found.items():
-            self.spans[translation, field] += [
+            self.spans[system, field] += [
                 ErrorSpan(start=start, end=end, category=category, severity=severity, rater=rater)
                 for start, end in spans
             ]
 
     def finish(self) -> None:
         """A rater's annotations take the place of their earlier ones, and of nobody else's."""
-        for translation, penalties in self.penalties.items():
+        for system, penalties in self.penalties.items():
+            translation = self.translations[system]
             add_ratings(translation, "mqm", penalties)
             earlier = {"errors": translation["errors"], "source_errors": translation["source_errors"]}
             for field, spans in earlier.items():
                 kept = [span for span in spans if span.get("rater") not in penalties]
-                translation.given[field] = kept + self.spans[translation, field]
+                translation.given[field] = kept + self.spans[system, field]

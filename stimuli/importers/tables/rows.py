@@ -1,18 +1,22 @@
 """Importing a table, whose rows bring texts, or scores for translations that are already there."""
 
 import re
+from array import array
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 
 from analysis.errors import InputError
 from stimuli.importers.pending import FileLine, PendingRow
 from stimuli.importers.systems import KnownSystems
 from stimuli.importers.tables import mqm
-from stimuli.importers.tables.columns import MappedTable
-from stimuli.importers.tables.fields import TEXTS
+from stimuli.importers.tables.columns import LongCells, MappedTable
 from stimuli.importers.tables.ratings import TableRatings
 from stimuli.importers.tags import word_values
 from stimuli.models import HUMAN_SCORES
+from workspace.progress import progress_bar
 
 WORD_FIELDS = ("words", "tags", "source_words", "source_tags", "alignments")
 OF_ONE_TRANSLATION = {*HUMAN_SCORES, *WORD_FIELDS, "label", "score", "attribute", "severity"}
@@ -21,28 +25,44 @@ OF_ONE_TRANSLATION = {*HUMAN_SCORES, *WORD_FIELDS, "label", "score", "attribute"
 class TableImport(MappedTable):
     def run(self) -> None:
         self._check_mapping()
-        ratings = TableRatings(self.table, self.mapping, self.cells("rater"), self.pairs)
+        self.ratings = TableRatings(self.short, self.mapping, self.cells("rater"), self.pairs)
         self.known = KnownSystems(self.pending)
-        annotations = mqm.Annotations()
-        word_fields = [field for field in WORD_FIELDS if field in self.mapping]
-        for index, (line, key) in enumerate(zip(self.table.lines, self.passage_keys(), strict=True)):
-            place = self.table.name, line
-            try:
-                passage = self._passage(key, index, place)
-                translation = self._translation(passage, index, place)
-                ratings.add(self.pending, translation, index, place)
-                if translation and self.is_mqm:
-                    fields = ("source", "translation", "category", "severity", "rater")
-                    annotations.add(translation, *(self.cells(field)[index] for field in fields))
-                if translation and word_fields:
-                    cells = {field: self.cells(field)[index] for field in word_fields}
-                    self.pending.give(translation, place, **word_values(passage, translation, cells))
-            except ValueError as error:
-                self.pending.refuse(place, str(error))
+        self.word_fields = [field for field in WORD_FIELDS if field in self.mapping]
+        keys = self.passage_keys()
+        indexes = progress_bar("rows", _by_passage(keys), len(keys))
+        for key, rows in groupby(indexes, keys.__getitem__):
+            self._import_passage(key, rows)
+        self.pending.problems.sort(key=attrgetter("line"))
         self.known.report(self.table)
         self.pending.check()
-        ratings.finish(self.pending)
-        annotations.finish()
+        self.ratings.finish(self.pending)
+
+    def _import_passage(self, key: str, indexes: Iterable[int]) -> None:
+        passage = self.pending.find(key)
+        annotations = mqm.Annotations(passage) if self.is_mqm else None
+        for index in indexes:
+            place, row = (self.table.name, self.table.lines[index]), self.long_cells(index)
+            try:
+                self._describe(passage, key, index, row, place)
+                translation = self._translation(passage, index, row, place)
+                self.ratings.add(self.pending, translation, index, place)
+                if translation and annotations:
+                    cells = [
+                        self.cell(row, field) for field in ("source", "translation", "category", "severity")
+                    ]
+                    source, text, category, severity = cells
+                    rater = self.cells("rater")[index]
+                    annotations.add(translation["system"], source, text, category, severity, rater)
+                if translation and self.word_fields:
+                    words = {field: self.cell(row, field) for field in self.word_fields}
+                    self.pending.give(translation, place, **word_values(passage, translation, words))
+            except ValueError as error:
+                self.pending.refuse(place, str(error))
+        self.ratings.finish_passage(passage)
+        if annotations:
+            annotations.finish()
+        if passage.exists:
+            self.pending.put(passage)
 
     def _check_mapping(self) -> None:
         name, mapped = self.table.name, self.mapping.keys()
@@ -61,54 +81,57 @@ class TableImport(MappedTable):
                 f"Leave the {shared[0]} out (--map {shared[0]}=), or import one system at a time."
             )
 
-    def _passage(self, key: str, index: int, place: FileLine) -> PendingRow:
+    def _describe(self, passage: PendingRow, key: str, index: int, row: LongCells, place: FileLine) -> None:
         if "passage" in self.mapping and not self.ids[index]:
             raise ValueError("the passage ID is empty")
         if "rater" in self.mapping and not self.cells("rater")[index]:
             raise ValueError("the rater is empty")
-        source, reference, text = (self.texts[field][index] for field in TEXTS)
-        if key not in self.pending.passages and not (source or reference or text):
+        source, reference = self.text(row, "source"), self.text(row, "reference")
+        if not (passage.exists or source or reference or self.text(row, "translation")):
             raise ValueError("the row has no text" if self.brings_texts else f"there is no passage “{key}”")
         if not self.brings_texts:
-            return self.pending.passages[key]
-        others = [self.column(name)[index] for name in self.mapping.get("reference", ())[1:]]
-        return self.pending.passage(
+            return
+        others = [row[name] for name in self.mapping.get("reference", ())[1:]]
+        self.pending.describe(
+            passage,
             key,
             place,
             source=source,
             reference=reference,
             extra_references=list(filter(None, others)),
-            context=self.cells("context")[index],
+            context=self.cell(row, "context"),
             document=self.cells("document")[index],
-            position=self._position(key, index),
+            position=self._position(passage, index, row),
             source_language=self.languages[index][0],
             target_language=self.languages[index][1],
-            attributes=self.attributes("passage_attribute", index),
+            attributes=self.attributes(row, "passage_attribute"),
         )
 
-    def _position(self, key: str, index: int) -> int | None:
+    def _position(self, passage: PendingRow, index: int, row: LongCells) -> int | None:
         if "position" in self.mapping:
-            cell = self.cells("position")[index].removesuffix(".0")
+            cell = self.cell(row, "position").removesuffix(".0")
             if cell and not re.fullmatch(r"\d{1,9}", cell):
                 raise ValueError(f"the position “{cell[:40]}” is not a whole number")
             return int(cell) if cell else None
         if self.ids_are_numbers:
             return int(self.ids[index])
-        if key not in self.pending.passages:
+        if not passage.exists:
             self.last_positions[self.cells("document")[index]] += 1
         return self.last_positions[self.cells("document")[index]]
 
     @cached_property
     def last_positions(self) -> Counter[str]:
         last: Counter[str] = Counter()
-        for passage in self.pending.passages.values():
+        for passage in self.pending.passages():
             last[passage["document"]] = max(last[passage["document"]], passage["position"] or 0)
         return last
 
-    def _translation(self, passage: PendingRow, index: int, place: FileLine) -> PendingRow | None:
+    def _translation(
+        self, passage: PendingRow, index: int, row: LongCells, place: FileLine
+    ) -> PendingRow | None:
         if self.is_wide:
             for name in self.mapping["translation"]:
-                self.pending.translation(passage, name, place, text=self.column(name)[index])
+                self.pending.translation(passage, name, place, text=row[name])
             return None
         system = self.systems[index]
         if "translation" in self.mapping:
@@ -121,13 +144,23 @@ class TableImport(MappedTable):
             if not system:
                 return None
         scores = {name: column[index] for name, column in self.metrics.items() if column[index] is not None}
-        return self.pending.translation(
+        translation = self.pending.translation(
             passage,
             system,
             place,
-            text=self.texts["translation"][index],
+            text=self.text(row, "translation"),
             label=self.labels[index],
-            attributes=self.attributes("attribute", index),
+            attributes=self.attributes(row, "attribute"),
             scores=scores,
-            score_settings={name: self.settings[name][index] or f"from {self.table.name}" for name in scores},
+            score_settings={
+                name: row.get(self.settings[name]) or f"from {self.table.name}" for name in scores
+            },
         )
+        return translation if translation.exists else None  # its system's name may have been refused
+
+
+def _by_passage(keys: list[str]) -> Iterator[int]:
+    """Return the rows' indexes with each passage's together, so that it is fetched only once."""
+    first_rows: dict[str, int] = {}
+    ranks = [first_rows.setdefault(key, index) for index, key in enumerate(keys)]
+    return iter(array("q", sorted(range(len(keys)), key=ranks.__getitem__)))

@@ -12,7 +12,6 @@ from stimuli.importers.tables.fields import FIELDS
 from stimuli.management.options import add_map_option
 from stimuli.models import Collection
 from workspace.matching import parse_choices
-from workspace.progress import progress_bar
 
 
 class Command(BaseCommand):
@@ -59,8 +58,9 @@ class Command(BaseCommand):
         inputs += [_translation_input(option, system) for option in translation]
         paths = [*files, *stray]
         alone = not inputs and len(paths) == 1
-        for file in map(File.of, paths):
-            inputs.append(Input(file, guess_role(file, alone=alone), system, mapping))
+        inputs += [
+            Input(file, guess_role(file, alone=alone), system, mapping) for file in map(File.of, paths)
+        ]
         if not inputs:
             raise InputError("Name at least one file to import.")
 
@@ -70,8 +70,7 @@ class Command(BaseCommand):
         pending = prepare(target, inputs, languages)
         first, *rest = summary(pending)
         if not preview:
-            with progress_bar("passages", total=len(pending.passages)) as bar:
-                save(pending, bar.update)
+            save(pending)
         verb = "Would import" if preview else "Imported"
         self.stdout.write("\n".join([f"{verb} into “{name}”: {first}", *rest]))
 

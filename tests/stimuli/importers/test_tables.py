@@ -1,7 +1,10 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from analysis.errors import InputError
-from analysis.tables import File
+from analysis.tables import File, spool
 from stimuli.importers import saving
 from stimuli.importers.inputs import Input, prepare
 from stimuli.models import Collection, Passage, Translation
@@ -11,6 +14,7 @@ p1,Hola,Hello,a,Hi,good,90,80
 p1,Hola,Hello,b,=Wave,misleading,75,25
 p2,Adiós,Goodbye,a,None,,,007
 """
+MORE = "id,system,mt,fluency\np1,a,Hi,1\nq,a,b,2\n"
 
 
 def everything():
@@ -173,19 +177,90 @@ def draft_of(collection, text):
 
 
 @pytest.mark.parametrize("name", ["c", "new"])
-def test_an_import_is_unseen_until_it_ends_and_leaves_nothing_if_interrupted(bank, name):
+def test_an_import_is_unseen_until_it_ends_and_leaves_nothing_if_interrupted(bank, name, monkeypatch):
     bank.table(TABLE)
     before, exported = everything(), bank.export()
 
-    def interrupt(passages):
+    def interrupt(*arguments):
         assert Passage.objects.count() > 2
         assert (Collection.objects.count(), bank.export()) == (1, exported)
         raise KeyboardInterrupt
 
     collection = Collection.objects.filter(name=name).first() or Collection(name=name)
+    monkeypatch.setattr(saving, "_take_effect", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        saving.save(draft_of(collection, "id,system,mt,fluency\np1,a,Hi,1\nq,a,b,2\n"), interrupt)
+        saving.save(draft_of(collection, MORE))
     assert everything() == before
+
+
+def killed_before_taking_effect(name, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(saving, "_take_effect", lambda *arguments: None)
+        patched.setattr(saving, "_discard", lambda hidden: None)
+        saving.save(draft_of(Collection.objects.filter(name=name).first() or Collection(name=name), MORE))
+
+
+def test_a_killed_import_shows_nothing_and_running_it_again_clears_what_it_left(bank, monkeypatch):
+    bank.table(TABLE)
+    exported = bank.export()
+    killed_before_taking_effect("c", monkeypatch)
+    assert (Collection._base_manager.count(), Collection.objects.count(), bank.export()) == (2, 1, exported)
+    bank.table(MORE)
+    assert bank.columns("passage", "fluency") == [("p1", "1"), ("p1", "75"), ("p2", ""), ("q", "2")]
+    assert list(map(len, everything())) == [1, 3, 4]
+
+
+def test_any_import_clears_what_another_left_once_it_has_long_been_still(bank, monkeypatch):
+    killed_before_taking_effect("other", monkeypatch)
+    bank.table(TABLE)
+    assert list(map(len, everything())) == [2, 4, 5]
+    Collection._base_manager.exclude(staged_at=None).update(staged_at=timezone.now() - timedelta(hours=1))
+    bank.table(TABLE)
+    assert list(map(len, everything())) == [1, 2, 3]
+
+
+def test_an_import_that_is_overtaken_by_another_stores_nothing(bank, monkeypatch):
+    bank.table(TABLE)
+    take_effect = saving._take_effect
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(saving, "_take_effect", take_effect)
+        bank.table("id,mt\nr,x\n")
+        take_effect(*arguments)
+
+    monkeypatch.setattr(saving, "_take_effect", overtaken)
+    with pytest.raises(InputError, match="changed during the import"):
+        bank.table(MORE)
+    assert bank.columns("passage", "fluency") == [("p1", "90"), ("p1", "75"), ("p2", ""), ("r", "")]
+    assert list(map(len, everything())) == [1, 3, 4]
+
+
+def test_an_import_keeps_edits_made_meanwhile_and_refuses_if_its_row_has_gone(bank):
+    bank.table(TABLE)
+    scores = "id,system,fluency,adequacy\np1,a,1,\np1,b,,2\n"
+    first, second = (draft_of(Collection.objects.get(), scores) for _ in range(2))
+    Translation.objects.filter(text="Hi").update(adequacy=55)
+    saving.save(first)
+    assert bank.columns("fluency", "adequacy")[:2] == [("1", "55"), ("75", "2")]
+    Translation.objects.filter(system="b").delete()
+    with pytest.raises(InputError, match="changed during the import"):
+        saving.save(second)
+
+
+def test_rows_of_one_passage_may_lie_far_apart_and_wait_on_disk(bank, monkeypatch):
+    monkeypatch.setattr(spool, "BYTES_IN_MEMORY", 300)
+    monkeypatch.setattr(saving, "ROWS_AT_ONCE", 10)
+    for systems in ("ab", "cd"):
+        rows = [f"{n},Žluťoučký {n},{system},{system}{n}\n" for system in systems for n in range(30, 0, -1)]
+        bank.table("id,source,system,mt\n" + "".join(rows))
+    expected = [(f"Žluťoučký {n}", f"{system}{n}") for n in range(30, 0, -1) for system in "abcd"]
+    stored = Translation.objects.order_by("passage_id", "id").values_list("passage__source", "text")
+    assert list(stored) == expected
+
+
+def test_problems_are_listed_in_the_order_of_their_lines(bank):
+    with pytest.raises(InputError, match=r"(?s)line 4: .*line 5: "):
+        bank.table("id,source\na,One\nb,Two\nb,Three\na,Four\n")
 
 
 def test_of_two_imports_that_add_the_same_id_the_second_is_refused(bank):
