@@ -1,4 +1,4 @@
-"""Filling a collection from an engine. Each job yields how many rows it has just stored."""
+"""Filling a collection from an engine. What is done is saved as it goes, and is kept if the work stops."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import msgspec
+from django.db import transaction
 from django.db.models import QuerySet
 
 from analysis.batching import batches
@@ -15,12 +16,13 @@ from stimuli.models import BACK_TRANSLATION, Collection, Passage, Translation
 from stimuli.segments import sentences
 from stimuli.suggestions.words import as_typed
 from workspace.bulk import update_rows
+from workspace.jobs.current import check_still_wanted
 from workspace.progress import progress_bar
 
 MOST_PASSAGES_WITH_SUGGESTIONS = 1000
 
 
-class Job(NamedTuple):
+class Filling(NamedTuple):
     """Work that is done by going through `steps`, which add up to `total`. `outcome` is for the user."""
 
     total: int
@@ -52,8 +54,8 @@ def _languages(originals: Sequence[_Original]) -> set[tuple[str, str]]:
     return {(each.language, each.into) for each in originals}
 
 
-def translating(collection: Collection, engine: Engine) -> Job:
-    """Return the job that adds the engine as a system, skipping passages that it has translated."""
+def translating(collection: Collection, engine: Engine) -> Filling:
+    """Return the work that adds the engine as a system, skipping passages that it has translated."""
     system = str(engine)[:200]
     passages = collection.passages.exclude(source="").exclude(translations__system=system)
     rows = _sources(passages)
@@ -65,14 +67,16 @@ def translating(collection: Collection, engine: Engine) -> Job:
                 Translation(passage_id=pk, system=system, text=text)
                 for pk, text in _translated(engine, batch).items()
             ]
-            Translation.objects.bulk_create(translations, ignore_conflicts=True)
+            with transaction.atomic():
+                Translation.objects.bulk_create(translations, ignore_conflicts=True)
+                check_still_wanted()
             yield len(batch)
 
-    return Job(len(rows), steps(), f"Translations added as the system “{system}”: {len(rows):,}.")
+    return Filling(len(rows), steps(), f"Translations added as the system “{system}”: {len(rows):,}.")
 
 
-def back_translating(collection: Collection, engine: Engine) -> Job:
-    """Return the job that gives a back-translation to each translation that has none."""
+def back_translating(collection: Collection, engine: Engine) -> Filling:
+    """Return the work that gives a back-translation to each translation that has none."""
     translations = Translation.objects.filter(passage__collection=collection).exclude(text="")
     lacking = translations.exclude(attributes__has_key=BACK_TRANSLATION)
     stored = lacking.values_list("id", "text", "passage__target_language", "passage__source_language")
@@ -82,16 +86,20 @@ def back_translating(collection: Collection, engine: Engine) -> Job:
     def steps() -> Iterator[int]:
         for batch in batches(rows, engine.texts_a_step):
             texts = _translated(engine, batch)
-            current = translations.filter(id__in=texts).values_list("id", "attributes")
-            filled = [({BACK_TRANSLATION: texts[pk]} | attributes, pk) for pk, attributes in current]
-            update_rows(Translation, ["attributes"], filled)
+            current = Translation.objects.filter(id__in=texts).select_for_update().order_by("id")
+            with transaction.atomic():
+                filled = []
+                for pk, attributes in current.values_list("id", "attributes"):
+                    filled.append(({BACK_TRANSLATION: texts[pk]} | attributes, pk))
+                update_rows(Translation, ["attributes"], filled)
+                check_still_wanted()
             yield len(batch)
 
-    return Job(len(rows), steps(), f"Back-translations added with {engine}: {len(rows):,}.")
+    return Filling(len(rows), steps(), f"Back-translations added with {engine}: {len(rows):,}.")
 
 
-def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequence[Collection]) -> Job:
-    """Return the job that replaces each passage's suggestions."""
+def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequence[Collection]) -> Filling:
+    """Return the work that replaces each passage's suggestions."""
     from stimuli.suggestions.building import build_tables
 
     passages = collection.passages.exclude(source="")
@@ -121,10 +129,12 @@ def suggesting(collection: Collection, engines: Sequence[Engine], memories: Sequ
 
     def steps() -> Iterator[int]:
         for row, table in zip(rows, tables, strict=True):
-            Passage.objects.filter(id=row.id).update(suggestions=msgspec.json.encode(table).decode())
+            with transaction.atomic():
+                Passage.objects.filter(id=row.id).update(suggestions=msgspec.json.encode(table).decode())
+                check_still_wanted()
             yield 1
 
-    return Job(
+    return Filling(
         len(rows), steps(), f"Passages with new suggestions: {len(rows):,}. Publish again to use them."
     )
 

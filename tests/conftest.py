@@ -9,9 +9,11 @@ from hypothesis import settings
 
 from stimuli.engines import VARIABLE, engine_named
 from tests.bank import Commands
+from tests.jobs import run_jobs
 from tests.rig import writers
 from tests.rig.services import PostgreSQL, postgresql_programs
 from trustsurvey.lanes import Application
+from workspace.jobs import starting
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -20,6 +22,9 @@ settings.load_profile("seeded")
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 
 connection_created.connect(writers.watch)
+
+# No worker runs here, so a request that would wait for one does the job itself.
+starting.wait_briefly = lambda job: run_jobs()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -108,6 +113,12 @@ def models_extra():
     import torch
 
     torch.set_num_threads(1)  # the other cores run other tests
+
+
+@pytest.fixture
+def slow_jobs(monkeypatch):
+    """Jobs stay waiting until the test calls `tests.jobs.run_jobs`."""
+    monkeypatch.setattr(starting, "wait_briefly", lambda job: None)
 
 
 @pytest.fixture

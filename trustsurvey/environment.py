@@ -51,6 +51,13 @@ def database(folder: Path, *, snapshot: bool) -> dict[str, object]:
     return {**config, "CONN_MAX_AGE": 0 if snapshot else None}
 
 
+def heartbeats(folder: Path) -> dict[str, object]:
+    """The cache for jobs' heartbeats. Machines share PostgreSQL, but a job may hold SQLite's only lock."""
+    if os.environ.get("DATABASE_URL", "").strip():
+        return {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "workspace_heartbeats"}
+    return {"BACKEND": "django.core.cache.backends.filebased.FileBasedCache", "LOCATION": folder / "jobs"}
+
+
 def _sqlite(folder: Path, snapshot: bool) -> dict[str, object]:
     return {
         "ENGINE": "django.db.backends.sqlite3",

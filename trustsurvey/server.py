@@ -1,7 +1,6 @@
-"""The web server: granian, with a few threads in each of a few processes."""
+"""The web server: granian, with a few threads in each of a few processes. Their parent hands out jobs."""
 
 import copy
-import multiprocessing
 import os
 import socket
 import sys
@@ -10,15 +9,18 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from wsgiref.types import WSGIApplication
 
+import django
 from django.conf import settings
 from django.db import connections
 
 from analysis.errors import InputError
 from trustsurvey.garbage import collect_garbage_rarely
+from workspace.processes import end_with_parent
 
 # Each thread keeps a database connection, so the defaults stay well inside PostgreSQL's 100.
 THREADS = 8
 DEFAULT_WORKERS = min(max(os.cpu_count() or 1, 2), 4)
+DEFAULT_LONG_JOBS = min(max((os.cpu_count() or 1) // 2, 1), 4)
 # Requests that a worker lets wait. Past this, granian answers 503 after ten seconds.
 QUEUE = 8192
 
@@ -52,10 +54,12 @@ def free_address(host: str, port: int) -> str:
     return str(address[0])
 
 
-def serve(address: str, port: int, workers: int, on_ready: Callable[[], None]) -> None:
+def serve(address: str, port: int, workers: int, long_jobs: int, on_ready: Callable[[], None]) -> None:
     from granian import Granian
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
+
+    from workspace.jobs.worker import Worker
 
     connections.close_all()
     server = Granian(
@@ -77,7 +81,12 @@ def serve(address: str, port: int, workers: int, on_ready: Callable[[], None]) -
         log_dictconfig=copy.deepcopy(settings.LOGGING),
     )
     threading.Thread(target=_when_listening, args=(address, port, on_ready), daemon=True).start()
-    server.serve(target_loader=_start_worker, wrap_loader=False)
+    job_worker = Worker(long_jobs)
+    job_worker.start()
+    try:
+        server.serve(target_loader=_start_worker, wrap_loader=False)
+    finally:
+        job_worker.stop()
 
 
 def _when_listening(address: str, port: int, action: Callable[[], None]) -> None:
@@ -93,15 +102,9 @@ def _when_listening(address: str, port: int, action: Callable[[], None]) -> None
 
 
 def _start_worker() -> WSGIApplication:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()  # Or it would keep the port.
     collect_garbage_rarely()
-    from trustsurvey.wsgi import application
+    django.setup(set_prefix=False)
+    from trustsurvey.lanes import Application
 
-    return application
-
-
-def _end_with_parent() -> None:
-    """Ends this worker when its parent ends. A killed parent cannot, and the worker would keep the port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    return Application()

@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
+import django
 import django_stubs_ext
 
-from trustsurvey.environment import data_folder, database, stored_secret, whole_number
+from trustsurvey.environment import data_folder, database, heartbeats, stored_secret, whole_number
 
 django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
 # NumPy's extra threads gain nothing on arrays of this size, and spin on cores that participants need.
@@ -67,7 +68,20 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "axes",
+    "django_tasks_db",
 ]
+
+# Django has the tasks framework from 6.0, and django-tasks supplies it before that.
+TASKS_PACKAGE = "django.tasks" if django.VERSION >= (6, 0) else "django_tasks"
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "long", "upkeep"]}}
+JOBS_PRELOAD = "trustsurvey.preload"
+# The dotted names of `workspace.jobs.upkeep.Upkeep` objects.
+UPKEEP: list[str] = []
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    "jobs": heartbeats(DATA_FOLDER),
+}
+
 # Participants' pages use no session, account or CSRF token, so `lanes` takes them through these alone.
 PARTICIPANT_MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

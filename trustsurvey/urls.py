@@ -1,16 +1,23 @@
 from django.contrib import admin
 from django.urls import path
 from django.views.generic import RedirectView
+from django_tasks_db.models import DBTaskResult
 
+from stimuli.admin.frame import COLLECTIONS
+from surveys.admin.frame import STUDIES
 from surveys.participant import urls as participant_urls
 from surveys.participant.viewer import shared_passage
 from trustsurvey import views
+from workspace.jobs.views import job_urls
 
 admin.autodiscover()
+# Jobs have pages of their own, which check who may see them.
+admin.site.unregister(DBTaskResult)
 
 urlpatterns = [
     # Listed here and first, since an `include` would add a second lookup to every step.
     *participant_urls.urlpatterns,
+    *job_urls([STUDIES, COLLECTIONS]),
     path("admin/", admin.site.urls),
     path("v/<slug:token>/", shared_passage, name="viewer"),
     path("health/", views.health),

@@ -1,20 +1,87 @@
-import sys
-from collections.abc import Iterable
+"""The progress of slow work: drawn on the terminal by a command, and on its page by a job."""
 
-from tqdm import tqdm
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+Item = TypeVar("Item")
+SECONDS_BETWEEN_REPORTS = 0.25
+
+
+class Progress(NamedTuple):
+    title: str = ""
+    unit: str = ""
+    done: int = 0
+    total: int | None = None
+
+
+# A job sets this, and its bars then report here in place of drawing.
+listener: ContextVar[Callable[[Progress], object] | None] = ContextVar("listener", default=None)
+
+
+class Bar(Generic[Item]):
+    """Go through it as through its items, or use it in a `with` block and call `update`."""
+
+    def __init__(self, unit: str, items: Iterable[Item], total: int | None, title: str) -> None:
+        self.unit, self.items, self.total, self.title = unit, items, total, title
+        self.done = 0
+        self._listener = listener.get()
+        self._next_report = 0.0
+        self._drawing = None if self._listener else _drawing(unit, total, title)
+        self.update(0)
+
+    def update(self, count: int = 1) -> None:
+        self.done += count
+        if self._drawing is not None:
+            self._drawing.update(count)
+        elif self._listener and (time.monotonic() >= self._next_report or self.done == self.total):
+            self._next_report = time.monotonic() + SECONDS_BETWEEN_REPORTS
+            self._listener(Progress(self.title, self.unit, self.done, self.total))
+
+    def close(self) -> None:
+        if self._drawing is not None:
+            self._drawing.close()
+
+    def __iter__(self) -> Iterator[Item]:
+        with self:
+            for item in self.items:
+                yield item
+                self.update()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
 
 def progress_bar(
-    unit: str, items: Iterable[object] | None = None, total: int | None = None, *, logged_as: str = ""
-) -> tqdm:
-    """A progress bar that appears only on a terminal, and only while the work keeps someone waiting.
+    unit: str, items: Iterable[Item] = (), total: int | None = None, *, logged_as: str = ""
+) -> Bar[Item]:
+    """In a command, the bar appears only on a terminal, and only while the work keeps someone waiting.
 
     Work that runs for minutes gives a title in `logged_as`. Its bar stays when the work is done, and is
-    also written to a log now and then.
+    also written to a log now and then. A job's page shows the bar that moved last.
     """
-    if not logged_as:
-        return tqdm(items, total=total, unit=f" {unit}", delay=1, leave=False, disable=None)
-    seconds = 0.5 if sys.stderr.isatty() else 15
+    if total is None and isinstance(items, Sized):
+        total = len(items) or None
+    return Bar(unit, items, total, logged_as)
+
+
+def _drawing(unit: str, total: int | None, title: str) -> "tqdm | None":
+    on_terminal = sys.stderr.isatty()
+    if not (on_terminal or title):
+        return None
+    from tqdm import tqdm
+
+    if not title:
+        return tqdm(total=total, unit=f" {unit}", delay=1, leave=False)
+    seconds = 0.5 if on_terminal else 15
     return tqdm(
-        items, logged_as, total, unit=f" {unit}", delay=1, mininterval=seconds, maxinterval=60, smoothing=0
+        None, title, total, unit=f" {unit}", delay=1, mininterval=seconds, maxinterval=60, smoothing=0
     )

@@ -7,12 +7,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from io import BytesIO
 from typing import Generic, TypeVar
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
+from django.db.models.functions import Length
 from django.http import HttpResponse, HttpResponseRedirect, QueryDict
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -21,12 +22,16 @@ from analysis.errors import InputError
 from analysis.tables import File, read_table
 from analysis.tables.files import MEGABYTE, check_size
 from workspace.frame import AdminRequest, render
+from workspace.jobs.starting import in_background
 from workspace.matching import Matching, TableField, expected_names, match_columns
 from workspace.models import Upload
 from workspace.picker import ColumnPicker
 
 KEPT_FOR = timedelta(hours=2)
 MOST_UPLOADED_BYTES = 100 * MEGABYTE
+PART_BYTES = 2 * MEGABYTE
+# Compressed. A larger upload is previewed by a job.
+MOST_BYTES_PREVIEWED_AT_ONCE = 50_000
 PREVIEW_ROWS = 8
 # The uploaded files, by the name of the form field that each came in.
 Files = dict[str, list[File]]
@@ -49,6 +54,7 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
     """Subclass it, and return `MyFlow(request, target).respond()` from a page.
 
     `target` is what the files are imported into. An InputError from any step is shown on the page.
+    Confirming is a job, and so is the preview of a large file.
     """
 
     title = "Import a table"
@@ -56,6 +62,8 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
     confirm_label = "Import"
     file_form: Callable[..., forms.Form] = TableFileForm
     template = "admin/workspace/upload.html"
+    # Set it where `apply` calls `jobs.current.mark_applied`. An interrupted import is then run again.
+    repeatable = False
 
     def __init__(self, request: AdminRequest, target: Target) -> None:
         self.request = request
@@ -95,16 +103,28 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
         """Save the import, and return the redirect to the next page."""
 
     def respond(self) -> HttpResponse:
-        Upload.objects.filter(created__lt=timezone.now() - KEPT_FOR).delete()
+        # By token, so that no file is left with only its last parts.
+        old = Upload.objects.filter(created__lt=timezone.now() - KEPT_FOR)
+        expired = Upload.objects.filter(token__in=old.values("token"))
+        if expired.exists():
+            expired.delete()
         if "upload" not in self.request.GET:
             return self._choose()
         uploads = self._uploads()
-        files: Files = {}
-        for upload in uploads:
-            files.setdefault(upload.field, []).append(File(upload.name, zlib.decompress(upload.data)))
-        if not files:
+        if not uploads.exists():
             return self._restart("That upload was already imported, or has expired.")
-        return self._review(uploads, files)
+        if "confirm" in self.request.POST:
+            # One job for each upload, even if two tabs confirm it with different choices.
+            key = f"upload {uploads.values_list('token', flat=True)[0]}"
+            return self._review_as_job(self.title, self.repeatable, key)
+        if _is_large(uploads):
+            return self._review_as_job(f"{self.title}: preview", repeatable=True)
+        return self._review()
+
+    def _review_as_job(self, title: str, repeatable: bool, key: str = "") -> HttpResponse:
+        response = in_background(self.request, title, self._review, repeatable=repeatable, key=key)
+        assert isinstance(response, HttpResponse)  # A page or a redirect, and never a file.
+        return response
 
     def _uploads(self) -> QuerySet[Upload]:
         try:
@@ -125,27 +145,29 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
         except InputError as error:
             return self._page(form=form, problem=f"{error} Or gzip it, or use the command line.")
         token = uuid.uuid4()
-        uploads = [
-            Upload(
-                token=token,
-                user=self.request.user,
-                field=field,
-                name=str(file.name),
-                data=zlib.compress(file.read(), 1),
-            )
-            for field, file in sent
-        ]
-        with transaction.atomic():
-            Upload.objects.bulk_create(uploads, batch_size=1)
+        for field, file in sent:
+            # Nobody knows the token until all is stored, so the parts need no common transaction.
+            for part, data in enumerate(file.chunks(PART_BYTES)):
+                Upload.objects.create(
+                    token=token,
+                    user=self.request.user,
+                    field=field,
+                    name=str(file.name),
+                    part=part,
+                    data=zlib.compress(data, 1),
+                )
         return HttpResponseRedirect(self._address(token))
 
-    def _review(self, uploads: QuerySet[Upload], files: Files) -> HttpResponse:
+    def _review(self) -> HttpResponse:
+        files = _read(self._uploads())
         context: dict[str, object] = {"names": [file.name for group in files.values() for file in group]}
         try:
             form = context["form"] = self._bound_form(files)
             if form is None or form.is_valid():
                 if "confirm" in self.request.POST:
-                    return self._confirm(uploads, files, form)
+                    response = self.apply(files, form)
+                    self._uploads().delete()
+                    return response
                 preview = context["preview"] = self.preview(files, form)
                 context["rows"] = [[_shown(cell) for cell in row] for row in preview.rows[:PREVIEW_ROWS]]
         except InputError as error:
@@ -165,17 +187,6 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
                 data.setlist(field.html_name, [str(each) for each in values])
         return self.choices_form(files, data)
 
-    def _confirm(self, uploads: QuerySet[Upload], files: Files, form: ChoicesForm) -> HttpResponse:
-        if not uploads.filter(claimed=False).update(claimed=True):
-            return self._restart("That upload is already being imported.")
-        try:
-            response = self.apply(files, form)
-        except BaseException:
-            uploads.update(claimed=False)
-            raise
-        uploads.delete()
-        return response
-
     def _restart(self, reason: str) -> HttpResponse:
         messages.warning(self.request, reason)
         return HttpResponseRedirect(self._address())
@@ -189,6 +200,23 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
         return render(
             self.request, self.template, title=self.title, flow=self, start=self._address(), **context
         )
+
+
+def _is_large(uploads: QuerySet[Upload]) -> bool:
+    return uploads.aggregate(size=Sum(Length("data"), default=0))["size"] > MOST_BYTES_PREVIEWED_AT_ONCE
+
+
+def _read(uploads: QuerySet[Upload]) -> Files:
+    contents: list[tuple[str, str, BytesIO]] = []
+    for upload in uploads.iterator(chunk_size=1):
+        if upload.part == 0:
+            content = BytesIO()
+            contents.append((upload.field, upload.name, content))
+        content.write(zlib.decompress(upload.data))
+    files: Files = {}
+    for field, name, content in contents:
+        files.setdefault(field, []).append(File(name, content.getvalue()))
+    return files
 
 
 def _without_options(message: str) -> str:

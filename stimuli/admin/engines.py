@@ -1,19 +1,24 @@
 """A collection's Engines tab: filling it with translations, back-translations and suggestions."""
 
+from functools import partial
+
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 
-from stimuli.admin.frame import collection_page
+from stimuli.admin.frame import collection_page, to_page
 from stimuli.engines import VARIABLE, deployed_engines
-from stimuli.filling import Job, back_translating, suggesting, translating
+from stimuli.filling import Filling, back_translating, suggesting, translating
 from stimuli.models import Collection
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
-from workspace.responses import with_progress
+from workspace.jobs.starting import in_background
+
+TITLES = {"translate": "Translating", "back": "Back-translating", "suggest": "Working out suggestions"}
 
 
 class EngineForm(forms.Form):
-    """One of the page's three forms. Its prefix names its job, and the button that sends it."""
+    """One of the page's three forms. Its prefix names its work, and the button that sends it."""
 
     def __init__(self, request: HttpRequest, collection: Collection, prefix: str) -> None:
         super().__init__(request.POST if prefix in request.POST else None, prefix=prefix)
@@ -29,7 +34,7 @@ class EngineForm(forms.Form):
         else:
             self.fields["engine"] = forms.ChoiceField(choices=choices)
 
-    def job(self) -> Job:
+    def filling(self) -> Filling:
         chosen = self.cleaned_data
         engines = [self.engines[chosen["engine"]]] if chosen["engine"] else []
         if self.prefix == "suggest":
@@ -42,17 +47,21 @@ class EngineForm(forms.Form):
 
 @collection_page("engines/", "engines", tab="Engines", order=50, get=Role.EDITOR)
 def engines_page(request: AdminRequest, collection: Collection) -> HttpResponseBase:
-    jobs = {prefix: EngineForm(request, collection, prefix) for prefix in ("translate", "back", "suggest")}
-    for form in jobs.values():
+    offered = {prefix: EngineForm(request, collection, prefix) for prefix in TITLES}
+    for prefix, form in offered.items():
         if form.is_valid():
-            job = form.job()
-            page = render(request, "admin/stimuli/engines/working.html", job=job)
-            return with_progress(page, job.steps, job.total)
+            work = partial(_fill, request, form)
+            return in_background(request, TITLES[prefix], work, shared=True, repeatable=True)
     with_suggestions = collection.passages.exclude(suggestions="").count()
     return render(
         request,
         "admin/stimuli/engines/engines.html",
-        **jobs,
+        **offered,
         variable=VARIABLE,
         with_suggestions=with_suggestions,
     )
+
+
+def _fill(request: AdminRequest, form: EngineForm) -> HttpResponseBase:
+    messages.success(request, form.filling().run())
+    return to_page(form.collection, "engines")

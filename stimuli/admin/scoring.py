@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 
 from django import forms
 from django.contrib import messages
@@ -20,9 +21,7 @@ from stimuli.selection.filters import selected
 from workspace.access import Role
 from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
-from workspace.responses import with_progress
-
-TRANSLATIONS_WORTH_A_PROGRESS_BAR = 200
+from workspace.jobs.starting import in_background
 
 
 class MetricsForm(forms.Form):
@@ -42,7 +41,8 @@ class MetricsForm(forms.Form):
 @collection_page("scores/", "collection_scores", tab="Metric scores", order=40)
 def scores(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     if request.method == "POST":
-        return _score(request, collection)
+        work = partial(_score, request, collection)
+        return in_background(request, "Scoring", work, shared=True, repeatable=True)
     results = report(collection)
     form = MetricsForm(results.system_names)
     return render(request, "admin/stimuli/scoring/scores.html", report=results, form=form)
@@ -50,13 +50,7 @@ def scores(request: AdminRequest, collection: Collection) -> HttpResponseBase:
 
 def _score(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     against = [system for system in request.POST.getlist("against") if system]
-    scoring = Scoring(collection, request.POST.get("tokenize", ""), against)
-    if scoring.total >= TRANSLATIONS_WORTH_A_PROGRESS_BAR:
-        page = render(request, "admin/stimuli/scoring/scoring.html", scoring=scoring)
-        return with_progress(page, scoring.run(), scoring.total)
-    for _ in scoring.run():
-        pass
-    messages.success(request, scoring.outcome())
+    messages.success(request, Scoring(collection, request.POST.get("tokenize", ""), against).run())
     return to_page(collection, "collection_scores")
 
 

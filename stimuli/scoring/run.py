@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain
@@ -26,6 +26,9 @@ from stimuli.scoring.metrics import (
 )
 from stimuli.segments import sentences
 from workspace.bulk import read_rows, update_rows
+from workspace.jobs.current import begin_saving, check_still_wanted, mark_applied
+from workspace.processes import end_with_parent
+from workspace.progress import progress_bar
 
 PASSAGES_AT_ONCE = 25
 TRANSLATIONS_WORTH_A_PROCESS = 200
@@ -68,7 +71,7 @@ class _System:
 
 
 class Scoring:
-    """Creating one checks the input. Running it yields each further number of translations scored."""
+    """Creating one checks the input. Nothing is saved until all is scored."""
 
     def __init__(self, collection: Collection, tokenize: str = "", against: Sequence[str] = ()) -> None:
         """The output of the systems in `against` takes the place of the passages' references."""
@@ -110,7 +113,14 @@ class Scoring:
         found = signatures(settings, references, segment=segment)
         return {name: how + self.against for name, how in found.items()} if self.against else found
 
-    def run(self) -> Iterator[int]:
+    def run(self) -> str:
+        """Score and save, and return the outcome for the user."""
+        with progress_bar("translations", total=self.total, logged_as="Scoring") as bar:
+            self._score(bar.update)
+        skipped = f" Left out, with no reference: {self.unreferenced:,}." if self.unreferenced else ""
+        return f"Scored {counted(self.total, 'translation')}.{skipped}"
+
+    def _score(self, advance: Callable[[int], None]) -> None:
         systems: dict[tuple[str, str], _System] = {}
         results = {}
         lines: dict[int, list[Scores]] = defaultdict(list)
@@ -125,16 +135,15 @@ class Scoring:
                 system = systems.setdefault((passage.languages, output.system), _System(passage.settings))
                 system.counts.append(counts)
                 system.references.add(len(passage.references))
-            yield 0 if passage.is_line else len(found)
+            advance(0 if passage.is_line else len(found))
+        begin_saving()
         self._store(results, lines)
         self.collection.system_scores = [
             self._system(languages, name, system) for (languages, name), system in sorted(systems.items())
         ]
-        self.collection.save(update_fields=["system_scores"])
-
-    def outcome(self) -> str:
-        skipped = f" Left out, with no reference: {self.unreferenced:,}." if self.unreferenced else ""
-        return f"Scored {counted(self.total, 'translation')}.{skipped}"
+        with transaction.atomic():
+            self.collection.save(update_fields=["system_scores"])
+            mark_applied()
 
     def _counts(self) -> Iterator[list[list[list[Counts]]]]:
         """Batch by batch: for each passage, for each of its translations, each metric's counts."""
@@ -147,8 +156,8 @@ class Scoring:
         if processes < 2 or multiprocessing.current_process().daemon:
             yield from map(count_passages, batches(jobs, PASSAGES_AT_ONCE))
             return
-        # Forking would copy a web worker's threads and database connections.
-        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
+        # Forking would copy this process's threads and database connections.
+        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), end_with_parent)
         try:
             yield from pool.map(count_passages, batches(jobs, PASSAGES_AT_ONCE))
         finally:
@@ -166,6 +175,7 @@ class Scoring:
                     by_line = _with_lines(by_line, lines.get(pk, []))
                     rows.append((old_scores | scores, old_settings | settings, by_line, pk))
                 update_rows(Translation, fields, rows)
+                check_still_wanted()
 
     def _system(self, languages: str, name: str, system: _System) -> SystemScores:
         """Return the system's own scores, from the sums of its segments' counts."""

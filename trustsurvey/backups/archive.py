@@ -19,8 +19,12 @@ OWN_APPS = ("workspace", "stimuli", "surveys")
 # Every backup names migrations of these. One made before `workspace` had tables names none of it.
 FIRST_APPS = {"stimuli", "surveys"}
 LONGEST_LINE = 128 * 2**20
-# Logins, lockouts and uploads that wait for confirmation mean nothing in another place or time.
-PASSING = ("sessions.", "axes.", "workspace.Upload", "stimuli.Upload")
+# Logins, lockouts, jobs and uploads that wait for confirmation mean nothing in another place or time.
+PASSING = (
+    *("sessions.", "axes.", "workspace.Upload", "stimuli.Upload", "workspace.Submission"),
+    *("workspace.Job", "django_tasks_database."),
+    "surveys.Measured",  # a cache
+)
 UNREADABLE = (gzip.BadGzipFile, EOFError, zlib.error, ValueError, msgspec.DecodeError, RecursionError)
 
 

@@ -7,7 +7,6 @@ from stimuli.quality.scale import ScoreScale
 from stimuli.scoring.agreement import report
 from stimuli.scoring.metrics import TOKENIZERS
 from stimuli.scoring.run import Scoring
-from workspace.progress import progress_bar
 
 
 class Command(CollectionCommand):
@@ -57,10 +56,7 @@ class Command(CollectionCommand):
         elif qe_scale:
             raise InputError("--qe-scale needs --qe.")
         if scoring:
-            with progress_bar("translations", total=scoring.total, logged_as="Scoring") as bar:
-                for done in scoring.run():
-                    bar.update(done)
-            outcomes.append(scoring.outcome())
+            outcomes.append(scoring.run())
         results = report(collection)
         parts = [
             *outcomes,

@@ -6,9 +6,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from analysis.tables import File, read_table
-from stimuli.admin import scoring
 from stimuli.models import Collection, Translation
 from tests.browsers import assert_accessible
+from tests.jobs import run_jobs
 from workspace import uploads
 from workspace.models import Upload
 
@@ -66,11 +66,13 @@ def test_an_upload_belongs_to_its_sender_and_expires(researcher_client, admin_cl
     assert not Upload.objects.exists()
 
 
-def test_a_second_click_while_importing_does_nothing(researcher_client):
+def test_a_second_click_while_importing_joins_the_first(researcher_client, slow_jobs):
     address = upload(researcher_client)
-    Upload.objects.update(claimed=True)
-    assert confirm(researcher_client, address)["Location"] == START
+    first = confirm(researcher_client, address)["Location"]
+    assert researcher_client.post(address, {"name": "another", "confirm": "yes"})["Location"] == first
     assert not Collection.objects.exists()
+    run_jobs()
+    assert (Collection.objects.get().name, Translation.objects.count()) == ("t", 2)
 
 
 def test_an_upload_over_the_limit_is_refused(researcher_client, monkeypatch):
@@ -102,8 +104,7 @@ def test_the_download_holds_the_filtered_rows(bank, admin_client, format):
     assert read_table(File("t", response.getvalue())).column("translation") == ["<b>Hello</b>"]
 
 
-def test_a_researcher_maps_imports_and_scores_in_a_browser(admin_page, live_server, tmp_path, monkeypatch):
-    monkeypatch.setattr(scoring, "TRANSLATIONS_WORTH_A_PROGRESS_BAR", 1)
+def test_a_researcher_maps_imports_and_scores_in_a_browser(admin_page, live_server, tmp_path):
     page = admin_page
     (tmp_path / "t.csv").write_text(TABLE, encoding="utf-8")
     page.goto(live_server.url + START)
@@ -116,7 +117,6 @@ def test_a_researcher_maps_imports_and_scores_in_a_browser(admin_page, live_serv
     page.get_by_role("button", name="Import").click()
     page.get_by_role("link", name="Metric scores").click()
     page.get_by_role("button", name="Score").click()
-    page.get_by_role("link", name="See the scores").click()
     page.get_by_text("tok:13a").wait_for()
     assert_accessible(page)
     assert [(each.text, each.scores["ter"]) for each in Translation.objects.all()] == [

@@ -48,7 +48,8 @@ class Command(BaseCommand):
             f"  Password:    {password}",
             f"  Data folder: {settings.DATA_FOLDER}\n\n",
         ]
-        server.serve(address, port, server.DEFAULT_WORKERS, lambda: self.stdout.write("\n".join(lines)))
+        sizes = (server.DEFAULT_WORKERS, server.DEFAULT_LONG_JOBS)
+        server.serve(address, port, *sizes, lambda: self.stdout.write("\n".join(lines)))
 
 
 @transaction.atomic

@@ -19,8 +19,14 @@ class Command(BaseCommand):
             default=server.DEFAULT_WORKERS,
             help=f"Processes, each with up to {server.THREADS} database connections. Default: %(default)s.",
         )
+        parser.add_argument(
+            "--jobs",
+            type=server.number_up_to(64),
+            default=server.DEFAULT_LONG_JOBS,
+            help="Long background jobs at once. Default: %(default)s.",
+        )
 
-    def handle(self, host: str, port: int, workers: int, **options: object) -> None:
+    def handle(self, host: str, port: int, workers: int, jobs: int, **options: object) -> None:
         address = server.free_address(host, port)
         database.require_migrated()
         name = f"[{host}]" if ":" in host else host
@@ -30,4 +36,4 @@ class Command(BaseCommand):
             f"Database:    {database.description()}",
             f"Serving at   http://{name}:{port}/",
         ]
-        server.serve(address, port, workers, lambda: self.stdout.write("\n".join(lines)))
+        server.serve(address, port, workers, jobs, lambda: self.stdout.write("\n".join(lines)))

@@ -1,0 +1,48 @@
+"""What each worker looks for every second or two. Where there is nothing to do, it only reads."""
+
+import hashlib
+import logging
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django_tasks_db.models import DBTaskResult
+
+from analysis.batching import batches
+from workspace.jobs import pulses, queue
+from workspace.jobs.upkeep import Upkeep
+from workspace.models import Job, JobChunk
+
+CHUNKS_DELETED_AT_ONCE = 8
+logger = logging.getLogger(__name__)
+
+
+def queue_due_upkeep() -> None:
+    for name in settings.UPKEEP:
+        key = hashlib.sha256(name.encode()).hexdigest()
+        upkeep: Upkeep = import_string(name)
+        try:
+            if not Job.objects.filter(key=key).exists() and list(upkeep.due()):
+                queue.add(Job(key=key, title=name, repeatable=True))
+        except DatabaseError:
+            raise
+        except Exception:
+            logger.exception("Upkeep %s cannot tell what is due.", name)
+
+
+def silent_tasks(worker_id: str) -> list[DBTaskResult]:
+    """Return the tasks that other workers are running with no heartbeat."""
+    others = [task for task in DBTaskResult.objects.running() if task.worker_ids[-1] != worker_id]
+    return [task for task in others if pulses.progress_of(queue.attempt_of(task)) is None]
+
+
+def delete_expired() -> None:
+    """Delete expired jobs, and the chunks of any result that is out of reach."""
+    expired = Job.objects.filter(expires__lt=timezone.now())
+    if expired.exists():
+        expired.delete()
+    wanted = Job.objects.filter(state__in=[Job.State.RUNNING, Job.State.DONE]).values("attempt")
+    unwanted = JobChunk.objects.exclude(attempt__in=wanted).values_list("pk", flat=True)
+    for ids in batches(list(unwanted), CHUNKS_DELETED_AT_ONCE):
+        JobChunk.objects.filter(pk__in=ids).delete()

@@ -1,0 +1,120 @@
+"""A job's own process, from outside and from inside. Where it cannot be forked, it starts without Django."""
+
+import _thread
+import contextlib
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from multiprocessing.connection import Connection
+from uuid import UUID
+
+import django
+from django.conf import settings
+from django.db import connections
+
+from workspace.progress import Progress, listener
+
+WINDOWS_BELOW_NORMAL_PRIORITY = 0x4000
+NICENESS = 10
+logger = logging.getLogger(__name__)
+
+if sys.platform == "win32":
+    context = multiprocessing.get_context("spawn")
+else:
+    context = multiprocessing.get_context("forkserver")
+
+
+def prepare_forking() -> None:
+    """Have jobs forked from a process that has loaded what they need, so that they start at once."""
+    if sys.platform != "win32":
+        # That process would look for modules in the current folder first, and not where this one does.
+        os.environ.update(PYTHONPATH=os.pathsep.join(sys.path), PYTHONSAFEPATH="1")
+        context.set_forkserver_preload([settings.JOBS_PRELOAD])
+
+
+def lower_priority() -> None:
+    """Participants' pages come first."""
+    if sys.platform == "win32":
+        import ctypes
+
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.SetPriorityClass(this_process, WINDOWS_BELOW_NORMAL_PRIORITY)
+    else:
+        os.nice(max(NICENESS - os.nice(0), 0))
+
+
+class JobProcess:
+    """Runs one task, or with None only gets the forking ready."""
+
+    def __init__(self, task_id: UUID | None) -> None:
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_run, args=(task_id, theirs))
+        with theirs:
+            self._process.start()
+        self.sentinel = self._process.sentinel
+        self._progress = Progress()
+
+    def progress(self) -> Progress:
+        with contextlib.suppress(EOFError, OSError):
+            while self._pipe.poll():
+                self._progress = self._pipe.recv()
+        return self._progress
+
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
+
+    def interrupt(self) -> None:
+        """Raise KeyboardInterrupt in the job, which lets it tidy up."""
+        with contextlib.suppress(OSError):
+            self._pipe.send(None)
+
+    def kill(self) -> None:
+        """End the process and any that it has started."""
+        self._process.kill()
+        if sys.platform != "win32" and self._process.pid:
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self.kill()
+        self._process.join()
+        self._pipe.close()
+
+
+def _run(task_id: UUID | None, pipe: Connection) -> None:
+    if task_id is None:
+        return
+    if sys.platform != "win32":
+        os.setpgid(0, 0)
+    lower_priority()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    listener.set(pipe.send)
+    try:
+        threading.Thread(target=_obey_worker, args=(pipe,), daemon=True).start()
+        django.setup(set_prefix=False)
+        from django_tasks_db.models import DBTaskResult
+
+        for task in DBTaskResult.objects.filter(pk=task_id):
+            task.task.call(*task.args_kwargs["args"])
+    except KeyboardInterrupt:
+        pass
+    except Exception:
+        # Through the log, which hides participants' links.
+        logger.exception("A job failed.")
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        connections.close_all()
+
+
+def _obey_worker(pipe: Connection) -> None:
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            pipe.recv()
+            _thread.interrupt_main()
+    # The worker has gone.
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)

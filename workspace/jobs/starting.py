@@ -1,0 +1,103 @@
+"""Turning the slow part of a view into a job."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable
+
+from django.contrib.contenttypes.models import ContentType
+from django.core.exceptions import PermissionDenied
+from django.db import connection
+from django.http import HttpResponseBase, HttpResponseRedirect
+
+from analysis.errors import InputError
+from workspace.access import Role
+from workspace.frame import AdminRequest, Frame
+from workspace.jobs import queue
+from workspace.jobs.current import running
+from workspace.jobs.lifetimes import REQUEST_WAITS
+from workspace.jobs.results import deliver
+from workspace.models import Job
+
+
+def in_background(
+    request: AdminRequest,
+    title: str,
+    work: Callable[[], HttpResponseBase],
+    *,
+    shared: bool = False,
+    repeatable: bool = False,
+    role: Role | None = None,
+    permission: str = "",
+    version: str = "",
+    key: str = "",
+) -> HttpResponseBase:
+    """Return what `work` returns if it is quick, and otherwise a redirect to the page of its job.
+
+    The job's process calls the view again with the same address, form and user, and only there is `work`
+    called. So what the view does before this call must be cheap and change nothing. `work` returns a file,
+    a page from `render`, or a redirect, may add messages, and may raise an InputError.
+
+    Whoever sees the job needs the role that the page asks for, or `role`, and any `permission`. It is its
+    starter's alone unless it is `shared`, which suits a file or a redirect that is the same for everyone.
+    After a crash a GET is run again, and so is a POST that is `repeatable`.
+
+    Equal requests join one pending job, and so do any that give the same `key`. With a `version`, which
+    names the state of all that the answer depends on, a kept answer is used again too.
+    """
+    if permission and not request.user.has_perm(permission):
+        raise PermissionDenied
+    if attempt := running.get():
+        try:
+            return work()
+        except InputError as error:
+            attempt.refusal = str(error)
+            raise
+    job = _job_for(request, role)
+    job.title, job.shared, job.permission = title, shared, permission
+    job.repeatable = repeatable or job.method == "GET"
+    asked = key or [job.method, request.get_full_path(), job.form]
+    job.key = hashlib.sha256(json.dumps([asked, version, shared or job.user_id]).encode()).hexdigest()
+    if version and (kept := Job.objects.unexpired().filter(key=job.key, state=Job.State.DONE).first()):
+        job = kept
+    else:
+        job = queue.add(job)
+        wait_briefly(job)
+        job = Job.objects.filter(pk=job.pk).first() or job
+    if job.state == Job.State.DONE and (job.shared or job.user_id == request.user.pk):
+        return deliver(request, job)
+    if job.state == Job.State.FAILED:
+        raise InputError(job.problem)
+    return HttpResponseRedirect(job.get_absolute_url())
+
+
+def _job_for(request: AdminRequest, role: Role | None) -> Job:
+    form = request.POST.copy()
+    form.pop("csrfmiddlewaretoken", None)
+    job = Job(
+        user=request.user,
+        method="POST" if request.method == "POST" else "GET",
+        address=request.build_absolute_uri(),
+        form=form.urlencode(),
+    )
+    frame: Frame | None = getattr(request, "frame", None)
+    if frame:
+        job.content_type = ContentType.objects.get_for_model(frame.subject)
+        job.object_id, job.tab = frame.subject.pk, frame.tab
+        job.role = role or _least_role(request, frame)
+        frame.require(Role(job.role))
+    return job
+
+
+def _least_role(request: AdminRequest, frame: Frame) -> Role:
+    assert request.resolver_match and request.resolver_match.url_name
+    page = frame.area.pages[request.resolver_match.url_name.removeprefix(f"{frame.area.url_prefix}_")]
+    return page.post if request.method == "POST" else page.get
+
+
+def wait_briefly(job: Job) -> None:
+    if connection.in_atomic_block:
+        return  # No worker can see the job yet.
+    deadline = time.monotonic() + REQUEST_WAITS.total_seconds()
+    while time.monotonic() < deadline and Job.objects.pending().filter(pk=job.pk).exists():
+        time.sleep(0.03)
