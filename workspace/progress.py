@@ -4,12 +4,14 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, Self
+
+from typing_extensions import TypeVar
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-Item = TypeVar("Item")
+Item = TypeVar("Item", default=object)
 SECONDS_BETWEEN_REPORTS = 0.25
 
 
@@ -61,7 +63,7 @@ class Bar(Generic[Item]):
 
 
 def progress_bar(
-    unit: str, items: Iterable[Item] = (), total: int | None = None, *, logged_as: str = ""
+    unit: str, items: Iterable[Item] | None = None, total: int | None = None, *, logged_as: str = ""
 ) -> Bar[Item]:
     """In a command, the bar appears only on a terminal, and only while the work keeps someone waiting.
 
@@ -69,8 +71,8 @@ def progress_bar(
     also written to a log now and then. A job's page shows the bar that moved last.
     """
     if total is None and isinstance(items, Sized):
-        total = len(items) or None
-    return Bar(unit, items, total, logged_as)
+        total = len(items)
+    return Bar(unit, () if items is None else items, total, logged_as)
 
 
 def _drawing(unit: str, total: int | None, title: str) -> "tqdm | None":

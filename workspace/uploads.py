@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from io import BytesIO
 from typing import Generic, TypeVar
 
@@ -147,7 +148,8 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
         token = uuid.uuid4()
         for field, file in sent:
             # Nobody knows the token until all is stored, so the parts need no common transaction.
-            for part, data in enumerate(file.chunks(PART_BYTES)):
+            file.seek(0)
+            for part, data in enumerate(iter(partial(file.read, PART_BYTES), b"")):
                 Upload.objects.create(
                     token=token,
                     user=self.request.user,

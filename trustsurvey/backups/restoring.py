@@ -100,13 +100,14 @@ def _load(path: Path, models: dict[str, type[Model]]) -> int:
         if kind is list:
             if model is None:
                 raise archive.damaged(path, "it has rows outside any table")
-            for rows in batches(lines):
+            for rows in batches(line for line in lines if isinstance(line, list)):
                 _insert(model, rows)
                 count += len(rows)
         elif kind is int:
             promised = next(lines)
         else:
             for heading in lines:
+                assert isinstance(heading, archive.TableHeading)
                 model = waiting.pop(heading.model, None)
                 if model is None or heading != archive.heading(model):
                     raise archive.damaged(path, f"its table {heading.model} is not as this version has it")

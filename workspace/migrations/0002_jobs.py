@@ -1,12 +1,14 @@
 import django.db.models.deletion
 import django.utils.timezone
 import uuid
+from django.apps.registry import Apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def create_heartbeats(apps, schema_editor):
+def create_heartbeats(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """The table of the cache named "jobs", where that is kept in the database."""
     call_command("createcachetable", database=schema_editor.connection.alias, verbosity=0)
 

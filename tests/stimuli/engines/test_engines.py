@@ -81,11 +81,8 @@ def test_admin_offers_only_deployed_engines_and_visible_memories(
 
     def post(job, **fields):
         data = {job: "", **{f"{job}-{name}": value for name, value in fields.items()}}
-        return (
-            researcher_client.post(page_url(Collection.objects.get(name="c"), "engines"), data)
-            .getvalue()
-            .decode()
-        )
+        address = page_url(Collection.objects.get(name="c"), "engines")
+        return researcher_client.post(address, data, follow=True).text
 
     assert "valid choice" in post("translate", engine=T5)
     assert "valid choice" in post("suggest", memory=ids["private"])
