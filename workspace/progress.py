@@ -31,19 +31,19 @@ class Bar(Generic[Item]):
 
     def __init__(self, unit: str, items: Iterable[Item], total: int | None, title: str) -> None:
         self.unit, self.items, self.total, self.title = unit, items, total, title
-        self.done = 0
+        self.n = 0  # How many are done.
         self._listener = listener.get()
         self._next_report = 0.0
         self._drawing = None if self._listener else _drawing(unit, total, title)
         self.update(0)
 
     def update(self, count: int = 1) -> None:
-        self.done += count
+        self.n += count
         if self._drawing is not None:
             self._drawing.update(count)
-        elif self._listener and (time.monotonic() >= self._next_report or self.done == self.total):
+        elif self._listener and (time.monotonic() >= self._next_report or self.n == self.total):
             self._next_report = time.monotonic() + SECONDS_BETWEEN_REPORTS
-            self._listener(Progress(self.title, self.unit, self.done, self.total))
+            self._listener(Progress(self.title, self.unit, self.n, self.total))
 
     def close(self) -> None:
         if self._drawing is not None:
