@@ -10,7 +10,7 @@ from django.conf import settings
 from trustsurvey.garbage import collect_garbage_rarely
 from workspace.jobs.process import lower_priority
 
-LIBRARIES = ("numpy", "pandas", "scipy.stats", "matplotlib.figure", "sacrebleu", "xlsxwriter")
+LIBRARIES = ("numpy", "pandas", "scipy.stats", "matplotlib.figure", "sacrebleu")
 
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, with which this process ends.
 lower_priority()

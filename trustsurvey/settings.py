@@ -75,6 +75,7 @@ INSTALLED_APPS = [
 TASKS_PACKAGE = "django.tasks" if django.VERSION >= (6, 0) else "django_tasks"
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "long", "upkeep"]}}
 JOBS_PRELOAD = "trustsurvey.preload"
+JOBS_SCRATCH = DATA_FOLDER / "scratch"
 # The dotted names of `workspace.jobs.upkeep.Upkeep` objects.
 UPKEEP: list[str] = []
 CACHES = {

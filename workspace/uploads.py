@@ -5,6 +5,7 @@ import uuid
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -13,6 +14,7 @@ from typing import Generic, TypeVar
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 from django.http import HttpResponse, HttpResponseRedirect, QueryDict
@@ -23,6 +25,7 @@ from analysis.errors import InputError
 from analysis.tables import File, read_table
 from analysis.tables.files import MEGABYTE, check_size
 from workspace.frame import AdminRequest, render
+from workspace.jobs.current import mark_applied
 from workspace.jobs.starting import in_background
 from workspace.matching import Matching, TableField, expected_names, match_columns
 from workspace.models import Upload
@@ -63,8 +66,10 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
     confirm_label = "Import"
     file_form: Callable[..., forms.Form] = TableFileForm
     template = "admin/workspace/upload.html"
-    # Set it where `apply` calls `jobs.current.mark_applied`. An interrupted import is then run again.
-    repeatable = False
+    # `apply` runs in one transaction, unless it saves in batches and reveals them at the end.
+    saves_in_batches = False
+    # Whether an interrupted import is run again. With batches, revealing them must call `mark_applied`.
+    repeatable = True
 
     def __init__(self, request: AdminRequest, target: Target) -> None:
         self.request = request
@@ -123,7 +128,10 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
         return self._review()
 
     def _review_as_job(self, title: str, repeatable: bool, key: str = "") -> HttpResponse:
-        response = in_background(self.request, title, self._review, repeatable=repeatable, key=key)
+        try:
+            response = in_background(self.request, title, self._review, repeatable=repeatable, key=key)
+        except InputError as error:
+            return self._restart(str(error))
         assert isinstance(response, HttpResponse)  # A page or a redirect, and never a file.
         return response
 
@@ -167,9 +175,7 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
             form = context["form"] = self._bound_form(files)
             if form is None or form.is_valid():
                 if "confirm" in self.request.POST:
-                    response = self.apply(files, form)
-                    self._uploads().delete()
-                    return response
+                    return self._confirm(files, form)
                 preview = context["preview"] = self.preview(files, form)
                 context["rows"] = [[_shown(cell) for cell in row] for row in preview.rows[:PREVIEW_ROWS]]
         except InputError as error:
@@ -188,6 +194,13 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
                 values = value if isinstance(value, list | tuple) else [value]
                 data.setlist(field.html_name, [str(each) for each in values])
         return self.choices_form(files, data)
+
+    def _confirm(self, files: Files, form: ChoicesForm) -> HttpResponse:
+        with nullcontext() if self.saves_in_batches else transaction.atomic():
+            response = self.apply(files, form)
+            mark_applied()
+        self._uploads().delete()
+        return response
 
     def _restart(self, reason: str) -> HttpResponse:
         messages.warning(self.request, reason)

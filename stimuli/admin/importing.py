@@ -124,11 +124,14 @@ class StimulusUpload(UploadFlow[Collection | None, ImportForm]):
     title = "Import stimuli"
     file_form = FilesForm
     template = "admin/stimuli/import.html"
+    saves_in_batches = True
+    repeatable = False
     _inputs: Sequence[Input] = ()
 
     def choices_form(self, files: Files, data: QueryDict | None) -> ImportForm:
-        alone = len(files["files"]) == 1
-        self._inputs = self._inputs or [Input(file, guess_role(file, alone=alone)) for file in files["files"]]
+        if not self._inputs:
+            given = files.pop("files")  # An input frees its file once it has read it.
+            self._inputs = [Input(file, guess_role(file, alone=len(given) == 1)) for file in given]
         return ImportForm(data, self._inputs, new=self.target is None)
 
     def _pending(self, form: ImportForm) -> PendingImport:

@@ -25,7 +25,7 @@ from stimuli.scoring.metrics import (
     signatures,
 )
 from stimuli.segments import sentences
-from workspace.bulk import read_rows, update_rows
+from workspace.bulk import read_rows, short_transaction, update_rows
 from workspace.jobs.current import begin_saving, check_still_wanted, mark_applied
 from workspace.processes import end_with_parent
 from workspace.progress import progress_bar
@@ -167,7 +167,7 @@ class Scoring:
         """Saves each score together with its settings, in short transactions. Other scores are kept."""
         fields = ["scores", "score_settings", "segment_scores"]
         for ids in batches(results):
-            with transaction.atomic():
+            with short_transaction():
                 stored = read_rows(Translation.objects.filter(pk__in=ids), [*fields, "id"])
                 rows = []
                 for old_scores, old_settings, by_line, pk in stored:

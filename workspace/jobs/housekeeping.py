@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import shutil
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -10,6 +11,7 @@ from django.utils.module_loading import import_string
 from django_tasks_db.models import DBTaskResult
 
 from analysis.batching import batches
+from workspace.bulk import short_transaction
 from workspace.jobs import pulses, queue
 from workspace.jobs.upkeep import Upkeep
 from workspace.models import Job, JobChunk
@@ -45,4 +47,15 @@ def delete_expired() -> None:
     wanted = Job.objects.filter(state__in=[Job.State.RUNNING, Job.State.DONE]).values("attempt")
     unwanted = JobChunk.objects.exclude(attempt__in=wanted).values_list("pk", flat=True)
     for ids in batches(list(unwanted), CHUNKS_DELETED_AT_ONCE):
-        JobChunk.objects.filter(pk__in=ids).delete()
+        with short_transaction():
+            JobChunk.objects.filter(pk__in=ids).delete()
+
+
+def delete_scratch() -> None:
+    """Delete the temporary files of jobs that have ended, which one that was killed leaves behind."""
+    # Listed first, since a folder is made after its task.
+    folders = {folder.name: folder for folder in settings.JOBS_SCRATCH.glob("*")}
+    if folders:
+        under_way = {str(pk) for pk in DBTaskResult.objects.running().values_list("pk", flat=True)}
+        for name in folders.keys() - under_way:
+            shutil.rmtree(folders[name], ignore_errors=True)

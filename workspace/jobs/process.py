@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import threading
 from multiprocessing.connection import Connection
 from uuid import UUID
@@ -95,6 +96,9 @@ def _run(task_id: UUID | None, pipe: Connection) -> None:
     try:
         threading.Thread(target=_obey_worker, args=(pipe,), daemon=True).start()
         django.setup(set_prefix=False)
+        scratch = settings.JOBS_SCRATCH / str(task_id)
+        scratch.mkdir(parents=True)
+        tempfile.tempdir = str(scratch)
         from django_tasks_db.models import DBTaskResult
 
         for task in DBTaskResult.objects.filter(pk=task_id):

@@ -9,7 +9,6 @@ import msgspec
 from django.contrib import messages
 from django.contrib.messages.storage.base import Message
 from django.contrib.messages.storage.cookie import MessageDecoder, MessageEncoder
-from django.db import transaction
 from django.http import (
     HttpRequest,
     HttpResponse,
@@ -22,6 +21,7 @@ from django.template.loader import render_to_string
 from django.template.response import SimpleTemplateResponse
 from django.utils.http import parse_header_parameters
 
+from workspace.bulk import short_transaction
 from workspace.jobs.current import Attempt, check_still_wanted
 from workspace.models import Job, JobChunk
 
@@ -65,7 +65,7 @@ def store(attempt: Attempt, response: HttpResponseBase, notices: Iterable[Messag
     result = Result("page" if is_page else "file", dict(response.items()), response.status_code)
     result.messages = _encoded(notices)
     for data in _in_chunks(response):
-        with transaction.atomic():
+        with short_transaction():
             JobChunk.objects.create(attempt=attempt.id, data=data)
             check_still_wanted()
         result.size += len(data)

@@ -15,7 +15,7 @@ from analysis.errors import InputError
 from workspace.jobs import results
 from workspace.jobs.current import Attempt, Stopped, running
 from workspace.jobs.forgetting import wait_for_erasure
-from workspace.jobs.lifetimes import KEPT_FOR, ending, time_to_keep
+from workspace.jobs.lifetimes import ending, time_to_keep
 from workspace.jobs.replaying import JobRequest
 from workspace.jobs.upkeep import Upkeep
 from workspace.models import Job
@@ -84,8 +84,7 @@ def _answer(attempt: Attempt, job: Job) -> None:
         finishing = finishing.filter(outdated=False)
     # A page is drawn for one user, with their name and their buttons.
     shared = job.shared and result.kind != "page"
-    kept_for = KEPT_FOR if job.method == "GET" and result.kind == "page" else time_to_keep(job)
-    finishing.update(**ending(Job.State.DONE, kept_for, result=result.encode(), shared=shared))
+    finishing.update(**ending(Job.State.DONE, time_to_keep(job), result=result.encode(), shared=shared))
 
 
 def _keep_up(attempt: Attempt, upkeep: Upkeep) -> None:

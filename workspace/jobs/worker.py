@@ -203,4 +203,5 @@ class Worker:
                 queue.settle(task, Why.CRASHED)
         self.suspects = {task.pk for task in silent}
         housekeeping.delete_expired()
+        housekeeping.delete_scratch()
         housekeeping.queue_due_upkeep()

@@ -81,6 +81,8 @@ class ResponseUpload(UploadFlow[Study, ReadingForm]):
         "A table with one row for each participant: laid out like wide.csv, or as Qualtrics exports it. "
         "Answers may be codes or labels. You can match columns to questions in the next step."
     )
+    saves_in_batches = True
+    repeatable = False
     _sheet: Sheet | None = None
 
     @cached_property

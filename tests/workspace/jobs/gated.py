@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import tempfile
 import time
 from importlib import import_module
 
@@ -31,6 +32,7 @@ def gated(request, collection):
         collection.passages.create(key=f"{name} {os.getpid()}")
 
     def work():
+        tempfile.mkdtemp()
         locks = "locks" in request.POST
         with transaction.atomic() if locks else contextlib.nullcontext():
             if locks:

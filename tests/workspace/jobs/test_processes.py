@@ -132,6 +132,7 @@ def test_one_server_cancels_repeats_and_shares_out_its_jobs(site):
         user.wait_to_read(first, "Added first.")
         user.wait_to_read(second, "Added second.")
         assert added(site, "second") == pids(site, "second")[1:]
+        wait_until(lambda: not any((site.folder / "data" / "scratch").iterdir()), "temporary files to go")
     assert "Traceback" not in server.log.read_text()
 
 
