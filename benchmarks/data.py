@@ -1,15 +1,20 @@
 """Times import_responses and export, start-up included, at one size and at ten times that size.
 
-python -m benchmarks.data [--size 10000]
+It then times the bundle of a study with many items, and of each of its largest files alone.
+
+python -m benchmarks.data [sizes] [items] [--size 10000] [--people 2000] [--items 100]
 pg_virtualenv -o fsync=on python -m benchmarks.data --database postgres:///postgres
 """
 
 import argparse
 import csv
 import random
+from copy import deepcopy
 from pathlib import Path
 
-from tests.rig import ROOT
+from ruamel.yaml import YAML
+
+from tests.rig import ROOT, print_table
 from tests.rig.scratch import scratch_site
 from tests.rig.timing import Figures, compare, manage
 
@@ -42,16 +47,40 @@ def measure(folder: Path, size: int) -> dict[str, Figures]:
     }
 
 
+def sizes(folder: Path, options: argparse.Namespace) -> None:
+    small, large = (measure(folder, size) for size in (options.size, 10 * options.size))
+    compare(f"{10 * options.size:,} participants, against {options.size:,}", large, small)
+
+
+def items(folder: Path, options: argparse.Namespace) -> None:
+    """The trust survey with its first item repeated, and simulated participants."""
+    study = (yaml := YAML(typ="safe")).load(ROOT / "fixtures/trust-survey.yaml")
+    trials = study["blocks"][-1]["items"]
+    trials += [{**deepcopy(trials[0]), "key": f"more{n}"} for n in range(options.items - len(trials))]
+    yaml.dump({**study, "slug": "items"}, file := folder / "items.yaml")
+    manage("load_study", file, "--publish")
+    manage("simulate", "items", "-n", options.people)
+    rows = []
+    for only in ([], *(["--only", part] for part in ("wide", "answers", "trials", "xlsx", "spss"))):
+        figures = manage("export", "items", "--simulated", "--out", folder / "items", *only)
+        rows.append([" ".join(["export", *only]), *(f"{figure:.1f}" for figure in figures)])
+    print(f"\n{options.people:,} participants by {options.items:,} items")
+    print_table(["Work", "Seconds", "CPU seconds", "Peak MB"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=["sizes", "items"])
     parser.add_argument("--size", type=int, default=10_000)
+    parser.add_argument("--people", type=int, default=2000)
+    parser.add_argument("--items", type=int, default=100)
     parser.add_argument(
         "--database", default="", help="An empty PostgreSQL database. Default: a scratch SQLite."
     )
     options = parser.parse_args()
     with scratch_site(options.database) as folder:
-        small, large = (measure(folder, size) for size in (options.size, 10 * options.size))
-    compare(f"{10 * options.size:,} participants, against {options.size:,}", large, small)
+        for part in options.parts:
+            {"sizes": sizes, "items": items}[part](folder, options)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 # Spreadsheets keep fifteen digits of a number.
 EXACT_BELOW = 1e15
 # These two bound the memory that remembered cells take.
-MOST_REMEMBERED = 20_000
+MOST_REMEMBERED = 5000
 LONGEST_REMEMBERED = 200
 Rows = Iterable[Sequence[object]]
 

@@ -1,13 +1,17 @@
 """The export's hand-written SQL. The ORM would cost several times as much for each row."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 from itertools import chain
+from operator import call
 from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 from django.db import connections
+from django.db.backends.utils import CursorWrapper
 
 from surveys.exporting.studydata import StudyData
 
@@ -18,9 +22,11 @@ IdRange = tuple[int, int]
 class Query(NamedTuple, Generic[Row]):
     sql: str
     rows: type[list[Row]]
+    # The same rows, where PostgreSQL is quicker with other SQL.
+    for_postgresql: str = ""
 
 
-class WideRow(NamedTuple):
+class WideRow(msgspec.Struct, array_like=True, gc=False):
     code: str
     group: str
     status: str
@@ -72,22 +78,34 @@ class StoredPage(msgspec.Struct, array_like=True, gc=False):
     text_altered: bool | None
 
 
+IDS = "BETWEEN %(first)s AND %(last)s"
 # Adding zero keeps the database on the primary key, where the range of IDs is.
-CHOSEN = "p.id BETWEEN %s AND %s AND p.study_id + 0 = %s AND p.origin IN (%s, %s)"
+WANTED = "p.study_id + 0 = %(study)s AND p.origin IN (%(origin)s, %(other_origin)s)"
+CHOSEN = f"p.id {IDS} AND {WANTED}"
 PAGES = "surveys_response r"
 
 # No JSON text holds a raw line break, so one can mark where two pages' answers meet.
-ANSWERS = f"""(
-    SELECT {{join}}(CAST(r.answers AS text), '\n') FROM {PAGES}
-    WHERE r.participant_id = p.id AND r.answers <> '{{{{}}}}'
-)"""
-
 WIDE = Query(
     f"""
-    SELECT p.code, p."group", p.status, p.version_id, p.origin, {ANSWERS}
+    SELECT p.code, p."group", p.status, p.version_id, p.origin, (
+        SELECT group_concat(r.answers, '\n') FROM {PAGES}
+        WHERE r.participant_id = p.id AND r.answers <> '{{}}'
+    )
     FROM surveys_participant p WHERE {CHOSEN} ORDER BY p.id
     """,
     list[WideRow],
+    # One scan of the range takes a third less than a search for each person. The full join adds no row,
+    # and keeps the planner from a nested loop.
+    for_postgresql=f"""
+    SELECT p.code, p."group", p.status, p.version_id, p.origin, a.answers
+    FROM (SELECT * FROM surveys_participant p WHERE {CHOSEN}) p FULL JOIN (
+        SELECT r.participant_id, string_agg(NULLIF(CAST(r.answers AS text), '{{}}'), '\n') AS answers
+        FROM {PAGES} WHERE r.participant_id {IDS} AND r.participant_id NOT IN (
+            SELECT p.id FROM surveys_participant p WHERE p.id {IDS} AND NOT ({WANTED})
+        )
+        GROUP BY r.participant_id
+    ) a ON a.participant_id = p.id ORDER BY p.id
+    """,
 )
 
 PARTICIPANTS = Query(
@@ -96,7 +114,7 @@ PARTICIPANTS = Query(
         p.imported_seconds, p.recruiter_status, p.exclusion_reason, COUNT(r.position), SUM(r.pastes),
         SUM(r.focus_losses), SUM(CAST(r.text_altered AS integer)), p.page_order
     FROM surveys_participant p
-    LEFT JOIN {PAGES} ON r.participant_id = p.id AND r.participant_id BETWEEN %s AND %s
+    LEFT JOIN {PAGES} ON r.participant_id = p.id AND r.participant_id {IDS}
     WHERE {CHOSEN} GROUP BY p.id ORDER BY p.id
     """,
     list[ParticipantTotals],
@@ -116,7 +134,7 @@ RESPONSES = Query(
     SELECT r.participant_id, r.position, r.page, CAST(r.answers AS text), CAST(r.option_orders AS text),
         COALESCE(r.shown_at, NULL), COALESCE(r.submitted_at, NULL), r.pastes, r.focus_losses,
         COALESCE(r.text_altered, NULL)
-    FROM {PAGES} JOIN surveys_participant p ON r.participant_id = p.id AND r.participant_id BETWEEN %s AND %s
+    FROM {PAGES} JOIN surveys_participant p ON r.participant_id = p.id AND r.participant_id {IDS}
     WHERE {CHOSEN} ORDER BY r.participant_id, r.position
     """,
     list[StoredPage],
@@ -127,38 +145,41 @@ def batches(data: StudyData, query: Query[Row]) -> Iterator[list[Row]]:
     """Yield the rows of one of the queries above, one range of participants at a time."""
     connection = connections[data.alias]
     is_server = connection.vendor == "postgresql"
-    sql = query.sql.format(join="string_agg" if is_server else "group_concat")
-    with connection.cursor() as cursor:
+    sql = (is_server and query.for_postgresql) or query.sql
+    wanted = {"study": data.study.pk, "origin": data.origins[0], "other_origin": data.origins[-1]}
 
-        def fetch(ids: IdRange) -> list[Row]:
-            ranges = ids * sql.count("BETWEEN")
-            cursor.execute(sql, [*ranges, data.study.pk, data.origins[0], data.origins[-1]])
+    def fetch(cursor: CursorWrapper, ids: IdRange) -> list[Row]:
+        with cursor:
+            cursor.execute(sql, {**wanted, "first": ids[0], "last": ids[1]})
             return msgspec.convert(cursor.fetchall(), query.rows, strict=False)
 
-        fetched = _one_ahead(fetch, data.id_ranges) if is_server else map(fetch, data.id_ranges)
-        for count, batch in enumerate(fetched, 1):
-            yield batch
-            data.on_read(data.size * count // len(data.id_ranges))
+    # Django gives a cursor only to the thread that owns the connection.
+    fetches = (partial(fetch, connection.cursor(), ids) for ids in data.id_ranges)
+    for count, batch in enumerate(_ahead(fetches) if is_server else map(call, fetches), 1):
+        yield batch
+        data.on_read(data.size * count // len(data.id_ranges))
 
 
 def rows(data: StudyData, query: Query[Row]) -> Iterator[Row]:
     return chain.from_iterable(batches(data, query))
 
 
-def _one_ahead(fetch: Callable[[IdRange], list[Row]], ranges: Iterable[IdRange]) -> Iterator[list[Row]]:
-    """Let a database server prepare the next range while this process works on the last."""
-    with ThreadPoolExecutor(1) as thread:
-        previous: Future[list[Row]] | None = None
-        for ids in ranges:
-            started = thread.submit(fetch, ids)
-            if previous:
-                yield previous.result()
-            previous = started
-        if previous:
-            yield previous.result()
+def _ahead(fetches: Iterable[Callable[[], list[Row]]]) -> Iterator[list[Row]]:
+    """Let a database server prepare the next ranges while this process works on the last.
+
+    The connection takes one statement at a time. With two threads, the next is always waiting for it.
+    """
+    with ThreadPoolExecutor(2) as threads:
+        started: deque[Future[list[Row]]] = deque()
+        for fetch in fetches:
+            started.append(threads.submit(fetch))
+            if len(started) > 2:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
 
 
 def merged(answers: str | None) -> str:
-    """Return one JSON object from what `ANSWERS` selects."""
+    """Return one JSON object from what `WIDE` selects."""
     # A replacement of the same length takes one pass, and any other takes two.
     return answers.replace("}\n{", " , ") if answers else "{}"

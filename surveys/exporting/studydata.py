@@ -16,8 +16,9 @@ from surveys.versions.freezing import freeze
 from workspace.snapshot import snapshot
 
 IDS_AT_ONCE = 1000
-# Fewer people are read at once where each has many pages.
+# Fewer people are read at once where each has many pages, or many texts, which count as several pages.
 PAGES_AT_ONCE = 20_000
+PAGES_IN_A_TEXT = 5
 
 ExportTable = tuple[list[str], Iterable[Sequence[object]]]
 
@@ -104,7 +105,8 @@ class StudyData:
     def id_ranges(self) -> list[tuple[int, int]]:
         """Ranges of participants' IDs. Reading by range keeps memory flat on any database."""
         pages = [len(group.page_order) for design in self.designs.values() for group in design.groups]
-        step = max(1, PAGES_AT_ONCE // max([1, *pages]))
+        texts = sum(column.level == Level.TEXT for _, _, column in self.columns.values())
+        step = max(1, PAGES_AT_ONCE // (max([1, *pages]) + PAGES_IN_A_TEXT * texts))
         return [
             (start, min(start + step - 1, last))
             for first, last in sorted(self._stretches.values())

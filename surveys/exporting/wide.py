@@ -21,13 +21,14 @@ def wide_table(data: StudyData) -> ExportTable:
 def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
     decode, measured = _decoder(data), measures_of(data)
     numbers = {version.pk: version.number for version in data.versions}
-    for code, group, status, version_id, origin, pages in queries.rows(data, queries.WIDE):
-        if measures := measured.get(code):
+    for row in queries.rows(data, queries.WIDE):
+        pages = row.answers
+        if measures := measured.get(row.code):
             # They go last, like one more page, and so replace any imported value.
             last_page = msgspec.json.encode(measures).decode()
             pages = f"{pages}\n{last_page}" if pages else last_page
         answers = astuple(decode(queries.merged(pages)))
-        yield code, group, status, *answers, numbers[version_id], origin
+        yield row.code, row.group, row.status, *answers, numbers[row.version_id], row.origin
 
 
 def _decoder(data: StudyData) -> Callable[[str], msgspec.Struct]:

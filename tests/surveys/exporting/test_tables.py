@@ -151,6 +151,21 @@ def test_the_pilot_comes_out_as_it_went_in_across_ranges(monkeypatch):
     )
 
 
+@pytest.mark.parametrize(("ids", "pages"), [(1000, 20_000), (4, 20_000), (1000, 1)])
+def test_people_among_another_studys_are_read_once_in_any_ranges(monkeypatch, ids, pages):
+    monkeypatch.setattr("surveys.exporting.studydata.IDS_AT_ONCE", ids)
+    monkeypatch.setattr("surveys.exporting.studydata.PAGES_AT_ONCE", pages)
+    study, other = published(EVERY_KIND), published(EVERY_KIND, slug="other")
+    for turn in range(4):
+        import_file(study, as_csv(["participant", "age"], [f"p{turn}", 20 + turn], [f"silent{turn}", ""]))
+        import_file(
+            other, as_csv(["participant", "age"], *([f"o{turn}-{n}", 60] for n in range(3 * turn + 1)))
+        )
+    expected = [row for turn in range(4) for row in ((f"p{turn}", f"2{turn}"), (f"silent{turn}", ""))]
+    assert picked(exported(study), "participant age") == expected
+    assert picked(exported(study, "answers"), "participant value") == expected[::2]
+
+
 def test_frames_hold_numbers_as_floats_and_text_as_typed():
     study = published(EVERY_KIND)
     import_file(study, as_csv(["participant", "mood", "remark"], ["007", "-1", "None"], ["2", "", ""]))
