@@ -92,15 +92,8 @@ def _parts_of_bundle(data: StudyData, report: Announce) -> list[str]:
 
 def _write_with_progress(write: Writer, data: StudyData, path: Path) -> None:
     with progress_bar(f"participants in {path.name}", total=data.size) as bar:
-        shown = 0
-
-        def advance(count: int) -> None:
-            # A file may take several passes over the participants, and the bar follows the first.
-            nonlocal shown
-            bar.update(max(0, count - shown))
-            shown = max(shown, count)
-
-        data.on_read = advance
+        # A file may take several passes over the participants, and the bar follows the first.
+        data.on_read = lambda count: bar.update(max(0, count - bar.n))
         write(data, path)
 
 

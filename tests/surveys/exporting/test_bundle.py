@@ -16,6 +16,7 @@ from surveys.studyfile.loading import load, read_study_file
 from tests.conftest import program
 from tests.studies import EVERY_KIND, draft, example, published
 from tests.surveys.exporting.helpers import PILOT, as_csv, exported, exported_bytes, import_file
+from workspace.progress import listener
 
 pytestmark = pytest.mark.django_db
 TABLES = ["participants", "wide", "answers", "trials", "events", "codebook"]
@@ -153,6 +154,17 @@ def test_each_sheet_holds_what_its_csv_file_does(tmp_path, monkeypatch):
         texts = [[f"{cell:g}" if isinstance(cell, float) else cell for cell in row] for row in rows]
         with (tmp_path / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
             assert texts == list(csv.reader(file))
+
+
+def test_a_job_hears_how_far_each_file_has_got(tmp_path, typed):
+    heard = []
+    token = listener.set(heard.append)
+    try:
+        export(typed, tmp_path, only=["wide", "xlsx"])
+    finally:
+        listener.reset(token)
+    finished = {progress.unit for progress in heard if progress.done == progress.total == len(TEXTS)}
+    assert finished == {"participants in wide.csv", "participants in data.xlsx"}
 
 
 def test_a_download_leaves_one_file_under_its_name(tmp_path, typed):

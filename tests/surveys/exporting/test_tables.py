@@ -140,7 +140,9 @@ def test_another_studys_participants_stay_out(study):
     assert [row["participant"] for row in exported(study)] == ["ann", "bob", "late"]
 
 
-def test_the_pilot_comes_out_as_it_went_in_across_ranges(monkeypatch):
+@pytest.mark.parametrize("most_columns", [0, 80])
+def test_the_pilot_comes_out_as_it_went_in_across_ranges(monkeypatch, most_columns):
+    monkeypatch.setattr("surveys.exporting.wide.MOST_COLUMNS_IN_A_STRUCT", most_columns)
     monkeypatch.setattr("surveys.exporting.studydata.IDS_AT_ONCE", 10)
     study = example()
     import_file(study, PILOT)
