@@ -146,7 +146,11 @@ def batches(data: StudyData, query: Query[Row]) -> Iterator[list[Row]]:
     connection = connections[data.alias]
     is_server = connection.vendor == "postgresql"
     sql = (is_server and query.for_postgresql) or query.sql
-    wanted = {"study": data.study.pk, "origin": data.origins[0], "other_origin": data.origins[-1]}
+    wanted: dict[str, int | str] = {
+        "study": data.study.pk,
+        "origin": data.origins[0],
+        "other_origin": data.origins[-1],
+    }
 
     def fetch(cursor: CursorWrapper, ids: IdRange) -> list[Row]:
         with cursor:
