@@ -89,7 +89,12 @@ def read_gold(
 
 
 def with_gold_of(data: CorrectionData, newer: Sequence[CorrectionData]) -> CorrectionData:
-    """Take a newer gold standard only for the same words and causes, which are what people were offered."""
+    """Take a newer gold standard only for the same words and causes, which are what people were offered.
+
+    An item whose gold standard was removed has none in any version.
+    """
+    if newer and not any("gold" in each for page in newer for each in page["translations"]):
+        return {**data, "translations": [_without_gold(each) for each in data["translations"]]}
     causes = set(cause_names(data["causes"]))
     golds = {}
     for page in newer:
@@ -98,3 +103,9 @@ def with_gold_of(data: CorrectionData, newer: Sequence[CorrectionData]) -> Corre
     if any(wording(each) not in golds for each in data["translations"]):
         return data
     return {**data, "translations": [{**each, "gold": golds[wording(each)]} for each in data["translations"]]}
+
+
+def _without_gold(candidate: Candidate) -> Candidate:
+    bare = candidate.copy()
+    bare.pop("gold", None)
+    return bare

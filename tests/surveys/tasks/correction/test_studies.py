@@ -146,6 +146,16 @@ def test_a_gold_standard_published_later_judges_those_who_saw_the_same_words_and
     assert judged() == ("", "")
 
 
+def test_a_gold_standard_that_is_removed_judges_nobody(admin_client):
+    visitor = Visitor(study := fixing()).submit().submit(ticked=[], work=TENSE)
+    assert exported(study, "trials")[0]["errors_gold"] == "5"
+    admin_client.post(page_url(study, "gold", Item.objects.get(key="a").pk), {"forget": "yes"})
+    publish(study)
+    (row,) = exported(study, "trials")
+    assert (row["errors_found"], row["errors_correct"], row["errors_gold"]) == ("1", "", "")
+    assert "Missed" not in admin_client.get(page_url(study, "trial", 0, visitor.participant.code)).text
+
+
 def test_a_gold_standard_that_no_longer_fits_stops_publishing():
     study = draft(STUDY)
     Task.objects.update(options={"causes": "Tense\nNumber agreement"})
