@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -26,6 +27,9 @@ class Event(NamedTuple):
     detail: Mapping[str, object]
     # Each load of the page is a sitting: a reload, a second tab, another device. They count from 1.
     sitting: int = 1
+
+
+_decode_events = msgspec.json.Decoder(list[Event]).decode
 
 
 class Batch(msgspec.Struct):
@@ -76,14 +80,13 @@ def as_batches(events: Sequence[Event]) -> Iterator[StoredBatch]:
 def merged(batches: Iterable[tuple[str, int, str]]) -> list[Event]:
     """Return every event once, in the order of the clock, from each batch's sitting, start and events."""
     # Each sitting's events by their places, so that one which was sent twice is kept once.
-    sittings: dict[str, dict[int, BareEvent]] = defaultdict(dict)
+    sittings: dict[str, dict[int, Event]] = defaultdict(dict)
     for sitting, start, events in batches:
-        sittings[sitting].update(enumerate(msgspec.json.decode(events), start))
+        sittings[sitting].update(enumerate(_decode_events(events), start))
     in_order = [[events[place] for place in sorted(events)] for events in sittings.values() if events]
-    in_order.sort(key=lambda events: events[0][0])
-    numbered = (
-        Event(time, kind, detail, number)
-        for number, events in enumerate(in_order, 1)
-        for time, kind, detail in events
-    )
-    return sorted(numbered, key=lambda event: event.milliseconds)
+    in_order.sort(key=lambda events: events[0].milliseconds)
+    # An event is decoded as one of the first sitting.
+    numbered = in_order[0] if in_order else []
+    for number, later in enumerate(in_order[1:], 2):
+        numbered += [Event(time, kind, detail, number) for time, kind, detail, _ in later]
+    return sorted(numbered, key=itemgetter(0))

@@ -5,9 +5,9 @@ from pathlib import Path
 import msgspec
 
 from analysis.spec.design import Design
-from surveys.exporting.measures import measurers_of
+from surveys.exporting.measures import pages_of, people_of
 from surveys.exporting.studydata import StudyData
-from surveys.exporting.visits import visits
+from surveys.measures.people import works_of
 from surveys.tasks import task_kinds
 
 
@@ -21,14 +21,16 @@ def uses(design: Design, kind: str) -> bool:
 
 
 def write_records(kind: str, data: StudyData, path: Path) -> None:
-    measurers = measurers_of(data)
+    numbers, pages = {version.pk: version.number for version in data.versions}, pages_of(data)
     with path.open("wb") as file:
-        for visit in visits(data):
-            who = {"participant": visit.participant, "group": visit.group, "version": visit.version}
-            for index, task, work in measurers[visit.version].works(visit.responses):
-                record = task_kinds()[kind].export_record(work) if task.kind == kind else None
-                if record:
-                    page = data.designs[visit.version].pages[index]
-                    where = {"item": page.item, "condition": page.condition, "practice": page.practice}
-                    line = msgspec.json.encode({**who, **where, "simulated": data.simulated, **record})
-                    file.write(line + b"\n")
+        for person, index, work in works_of(people_of(data), pages, data.alias, kind):
+            if record := task_kinds()[kind].export_record(work):
+                page = pages[person.version_id].design.pages[index]
+                who = {
+                    "participant": person.code,
+                    "group": person.group,
+                    "version": numbers[person.version_id],
+                }
+                where = {"item": page.item, "condition": page.condition, "practice": page.practice}
+                line = msgspec.json.encode({**who, **where, "simulated": data.simulated, **record})
+                file.write(line + b"\n")

@@ -1,6 +1,7 @@
 """trials.csv: one row for each item that a participant answered. events.csv: what happened within one."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import msgspec
 
@@ -48,17 +49,21 @@ def _event_rows(data: StudyData) -> Iterator[tuple[object, ...]]:
 
 def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
     keys, measured = list(measure_keys(data)), measures_of(data)
+
+    @cache
+    def measure_columns(version: int, *indexes: int) -> list[str]:
+        # An item that comes round again has other columns the second time.
+        pages = data.designs[version].pages
+        own = {question.key: question.name for index in indexes for question in pages[index].questions}
+        return [own.get(key, "") for key in keys]
+
     for visit in visits(data):
-        pages = data.designs[visit.version].pages
+        pages, own_measures = data.designs[visit.version].pages, measured.get(visit.participant, {})
         for trial, submitted in _by_trial(visit).items():
             first, last = submitted[0], submitted[-1]
             page = pages[first.index]
             stimulus = page.stimulus or NO_STIMULUS
-            measures: list[object] = []
-            if keys:
-                # An item that comes round again has other columns the second time.
-                own = {q.key: q.name for response in submitted for q in pages[response.index].questions}
-                measures = [measured[visit.participant].get(own[key]) if key in own else None for key in keys]
+            columns = measure_columns(visit.version, *[each.index for each in submitted]) if keys else ()
             yield (
                 visit.participant,
                 page.item,
@@ -72,14 +77,12 @@ def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
                 stamp(first.shown_at),
                 stamp(last.submitted_at),
                 seconds_between(first.shown_at, last.submitted_at),
-                _total([response.pastes for response in submitted]),
-                _total([response.focus_losses for response in submitted]),
-                _total([response.text_altered for response in submitted]),
+                *_flags(submitted),
                 page.block,
                 int(page.practice),
                 visit.group,
                 visit.version,
-                *measures,
+                *map(own_measures.get, columns),
             )
 
 
@@ -92,10 +95,14 @@ def _by_trial(visit: PersonPages) -> dict[int, list[StoredPage]]:
     return trials
 
 
-def _total(counts: list[int | None]) -> int | None:
-    """Return the sum of the counts that were reported, or None if none was."""
-    total = None
-    for count in counts:
-        if count is not None:
-            total = (total or 0) + count
-    return total
+def _flags(submitted: list[StoredPage]) -> tuple[int | None, int | None, int | None]:
+    """Return the pastes, focus losses and altered texts. Each is None if no page reported it."""
+    pastes = focus_losses = text_altered = None
+    for response in submitted:
+        if response.pastes is not None:
+            pastes = (pastes or 0) + response.pastes
+        if response.focus_losses is not None:
+            focus_losses = (focus_losses or 0) + response.focus_losses
+        if response.text_altered is not None:
+            text_altered = (text_altered or 0) + response.text_altered
+    return pastes, focus_losses, text_altered

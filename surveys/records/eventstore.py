@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC
 
 import msgspec
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from analysis.errors import InputError
 from analysis.spec.design import Page
 from surveys.events import MOST_BYTES_A_PAGE, Event, StoredBatch, checked, merged
-from surveys.models import EventBatch
 from surveys.records.prepared import Statement, fetch, write
 from surveys.records.store import Whereabouts
 from surveys.tasks import task_kinds
@@ -46,6 +45,12 @@ SO_FAR = Statement(
     LEFT JOIN surveys_eventbatch b ON b.participant_id = p.id AND b.position = %(position)s
     WHERE p.id = %(id)s""",
 )
+# The ORM would take longer to write this than the database does to answer it.
+STORED = """
+    SELECT position, sitting, start, events FROM surveys_eventbatch
+    WHERE participant_id = %s AND position BETWEEN %s AND %s ORDER BY position, sitting, start
+"""
+LAST_POSITION = 2**31 - 1
 
 
 class LogFullError(InputError):
@@ -79,14 +84,18 @@ def keep_final(who: Whereabouts, page: Page, sent: str) -> None:
             keep(who, checked(sent, kinds))
 
 
-def stored_events(participant_id: int, alias: str = "default", **only: object) -> dict[int, list[Event]]:
-    """Returns the participant's events by the position of their page. `only` filters the batches."""
-    batches = EventBatch.objects.using(alias).filter(participant_id=participant_id, **only)
-    rows = batches.order_by("pk").values_list("position", "sitting", "start", "events")
+def stored_events(
+    participant_id: int, alias: str = "default", position: int | None = None
+) -> dict[int, list[Event]]:
+    """Returns the participant's events by the position of their page: of every page, or of the one given."""
+    first, last = (0, LAST_POSITION) if position is None else (position, position)
+    with connections[alias].cursor() as cursor:
+        cursor.execute(STORED, [participant_id, first, last])
+        rows = cursor.fetchall()
     by_position = defaultdict(list)
-    for position, sitting, start, events in rows:
-        by_position[position].append((sitting, start, events))
-    return {position: merged(batches) for position, batches in by_position.items()}
+    for page, sitting, start, events in rows:
+        by_position[page].append((sitting, start, events))
+    return {page: merged(batches) for page, batches in by_position.items()}
 
 
 def script_settings(who: Whereabouts, own_link: bool) -> dict[str, object]:

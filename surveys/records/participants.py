@@ -6,8 +6,9 @@ from django.db import transaction
 from django.db.models import Q
 
 from analysis.batching import batches
-from surveys.models import EventBatch, Participant, Response, Study
+from surveys.models import EventBatch, Measured, Participant, Response, Study
 from surveys.records.tallies import release_places
+from workspace.jobs.forgetting import forget_results
 
 Origin, Status = Participant.Origin, Participant.Status
 IDS_PER_STATEMENT = 900
@@ -23,7 +24,10 @@ IS_PURGED = Q(**PURGED)
 
 @transaction.atomic
 def erase(participant: Participant, bonus_owed: float | None) -> bool:
-    """Erases their answers, events, times and recruiter ID, and frees their place. False if already done."""
+    """Erases their answers, events, measures, times and recruiter ID, and frees their place.
+
+    Returns False if that was done already.
+    """
     row = Participant.objects.filter(pk=participant.pk)
     erased = row.exclude(status=Status.WITHDRAWN).update(
         status=Status.WITHDRAWN,
@@ -40,7 +44,9 @@ def erase(participant: Participant, bonus_owed: float | None) -> bool:
         return False
     Response.objects.filter(participant=participant).delete()
     EventBatch.objects.filter(participant=participant).delete()
+    Measured.objects.filter(participant=participant).delete()
     release_places(row)
+    forget_results(participant.study)
     return True
 
 
@@ -76,8 +82,10 @@ def set_recruiter_status(participant_ids: Iterable[int], status: str) -> None:
         Participant.objects.filter(pk__in=chunk).update(recruiter_status=status)
 
 
+@transaction.atomic
 def purge_recruiter_ids(study: Study) -> None:
     study.participants.exclude(IS_PURGED).update(**PURGED)
+    forget_results(study)
 
 
 def change_codes(new_codes: Mapping[int, str]) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import random
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple, cast
@@ -17,9 +18,12 @@ from surveys.plugins import JsonObject, Material, OptionsT, Plugin, discover
 DataT = TypeVar("DataT", bound=Mapping[str, object], default=JsonObject)
 DataT_co = TypeVar("DataT_co", bound=Mapping[str, object], default=JsonObject, covariant=True)
 DataT_contra = TypeVar("DataT_contra", bound=Mapping[str, object], default=JsonObject, contravariant=True)
+Found = TypeVar("Found")
 # The kinds of question whose column an output can imitate.
 OutputKind = Literal["number", "choice", "scale", "text"]
 YES_OR_NO = {0: "No", 1: "Yes"}
+# No task's code was read before this, so a file that changed later may differ from what is running.
+LOADED_AT = time.time()
 
 
 class Work(NamedTuple, Generic[DataT_co]):
@@ -30,7 +34,7 @@ class Work(NamedTuple, Generic[DataT_co]):
     answers: Answers
     seconds: float | None
     events: Sequence[Event] = ()
-    # Whether the export was asked to wait for measures that take seconds a trial.
+    # Whether the caller waits for measures that take seconds a trial.
     can_wait: bool = False
 
 
@@ -45,6 +49,22 @@ def work_on(task: Task, answers: Answers, seconds: float | None, events: Sequenc
             if output.name not in own:
                 named.pop(output.name, None)
     return Work(task.data, named, seconds or None, events)
+
+
+def once_per_work(function: Callable[[Work[DataT]], Found]) -> Callable[[Work[DataT]], Found]:
+    """Keep the function's last result, for what each of a page's measures asks for in turn."""
+    latest: list[tuple[Work[DataT], Found]] = []
+
+    @functools.wraps(function)
+    def remembering(work: Work[DataT]) -> Found:
+        for known, found in latest[:]:  # A copy, since another thread may replace it.
+            if known is work:
+                return found
+        found = function(work)
+        latest[:] = [(work, found)]
+        return found
+
+    return remembering
 
 
 @dataclass(frozen=True)
@@ -67,7 +87,7 @@ class Output:
 
 @dataclass(frozen=True, kw_only=True)
 class Measure(Output, Generic[DataT_contra]):
-    """A column that is computed at export. The function returns None where there is no value."""
+    """A column that is derived from the work. The function returns None where there is no value."""
 
     function: Callable[[Work[DataT_contra]], Value | None]
     # Where a few coded answers alone decide it: their codes, by name. Rehearsals then work it out from

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from analysis.spec.design import Value
-from surveys.tasks import YES_OR_NO, Measure, Work
+from surveys.tasks import YES_OR_NO, Measure, Work, once_per_work
 from surveys.tasks.correction.data import Candidate, CorrectionData
 from surveys.tasks.correction.errors import Error, ErrorPair, errors_in, paired, paired_causes
 from surveys.tasks.correction.events import BREAK_SECONDS, working_seconds
@@ -49,6 +49,7 @@ def errors_of(candidate: Candidate, operations: str) -> list[Error]:
     return _errors(len(candidate["source"]), tuple(candidate["words"]), operations)
 
 
+@once_per_work
 def marking_of(work: Work[CorrectionData]) -> Marking | None:
     """Return None where the answers are missing or do not fit the sentence, as imported ones may not."""
     candidates, answers = work.data["translations"], work.answers

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from surveys.events import Event
-from surveys.tasks import YES_OR_NO, Measure, Work
+from surveys.tasks import YES_OR_NO, Measure, Work, once_per_work
 from surveys.tasks.editor.data import EditorData
 from surveys.tasks.editor.replay import as_submitted, replay
 
@@ -22,24 +22,12 @@ class LoggedEffort(NamedTuple):
     gaps: list[int]
 
 
-# Each of a page's measures asks for its effort in turn, so the last one worked out is kept.
-_latest: list[tuple[Work[EditorData], LoggedEffort | None]] = []
-
-
+@once_per_work
 def effort(work: Work[EditorData]) -> LoggedEffort | None:
-    for known, found in _latest[:]:
-        if known is work:
-            return found
-    found = _effort(work)
-    _latest[:] = [(work, found)]
-    return found
-
-
-def _effort(work: Work[EditorData]) -> LoggedEffort | None:
     text = replay(work.events)
     if text is None or as_submitted(text) != work.answers.get("text"):
         return None
-    return LoggedEffort(Counter(event.kind for event in work.events), list(_gaps(work.events)))
+    return LoggedEffort(Counter([event.kind for event in work.events]), list(_gaps(work.events)))
 
 
 def _gaps(events: Sequence[Event]) -> Iterator[int]:

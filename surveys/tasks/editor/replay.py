@@ -1,35 +1,49 @@
 """The text that a log leads to."""
 
+import re
 from collections.abc import Iterable
 from typing import cast
 
 from surveys.events import Event
 from surveys.tasks.editor.events import Opening, TextEdit
 
-# Edits are applied to these bytes, two to a unit, because a Python string would count an emoji as one.
 UNITS = "utf-16-le"
+# A browser counts these characters, such as emoji, as two units each.
+BEYOND_ONE_UNIT = re.compile("[\U00010000-\U0010ffff]")
 
 
 def replay(events: Iterable[Event]) -> str | None:
     """Return the text as last submitted, or None if it never was or an edit on the way does not fit."""
-    texts: dict[int, bytes | None] = {}
+    texts: dict[int, str | None] = {}
     submitted = None
     # Each detail was checked against its kind's shape when it arrived.
     for _, kind, detail, sitting in events:
         if kind == "edit":
             texts[sitting] = _edited(texts.get(sitting), cast(TextEdit, detail))
         elif kind == "open":
-            texts[sitting] = cast(Opening, detail)["text"].encode(UNITS)
+            texts[sitting] = _in_units(cast(Opening, detail)["text"])
         elif kind == "submit":
             submitted = texts.get(sitting)
-    return None if submitted is None else submitted.decode(UNITS, "replace")
+    if submitted is None:
+        return None
+    return submitted.encode(UNITS, "surrogatepass").decode(UNITS, "replace")
 
 
-def _edited(text: bytes | None, edit: TextEdit) -> bytes | None:
-    start, old = 2 * edit["at"], edit["removed"].encode(UNITS)
+def _edited(text: str | None, edit: TextEdit) -> str | None:
+    start, old = edit["at"], _in_units(edit["removed"])
     if text is None or not 0 <= start <= len(text) or not text.startswith(old, start):
         return None
-    return text[:start] + edit["text"].encode(UNITS) + text[start + len(old) :]
+    return text[:start] + _in_units(edit["text"]) + text[start + len(old) :]
+
+
+def _in_units(text: str) -> str:
+    """Return the text with one character for each UTF-16 unit, so that a browser's offsets fit it."""
+    return text if text.isascii() else BEYOND_ONE_UNIT.sub(_surrogates, text)
+
+
+def _surrogates(match: re.Match[str]) -> str:
+    high, low = divmod(ord(match[0]) - 0x10000, 0x400)
+    return chr(0xD800 + high) + chr(0xDC00 + low)
 
 
 def as_submitted(text: str) -> str:

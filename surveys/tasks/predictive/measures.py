@@ -87,7 +87,7 @@ MEASURES = (
     ),
     Measure(
         "esr",
-        "Emulated keystroke ratio: an ideal typist's. With completion it needs --slow-measures.",
+        "Emulated keystroke ratio: an ideal typist's.",
         function=esr,
         minimum=0,
         maximum=1,

@@ -8,11 +8,14 @@ from django.core.management import call_command
 from analysis.errors import InputError
 from analysis.report import Report
 from stimuli.models import Passage
+from surveys.measures.planned import used_by
+from surveys.measures.trials import TaskPage
 from surveys.models import Study
 from surveys.results.datasets import load_dataset
 from surveys.review.checks import review
 from surveys.review.publishing import publish
 from surveys.studyfile.loading import load, read_study_file
+from surveys.versions.plans import working_plan
 from tests.analysis.helpers import answer, block, study_of
 from tests.csvfiles import rows_of
 from tests.stimuli.suggestions.helpers import glass_box_study, typing_draft, typing_study
@@ -87,14 +90,20 @@ def test_only_a_page_with_completion_completes_and_only_its_own_source(monkeypat
     assert ask(visitor, {"typed": ""}).json() == {"cause": "failed"}
 
 
-@pytest.mark.parametrize(("slow_measures", "expected"), [(False, ""), (True, "0.3125")])
-def test_the_glass_boxs_emulated_ratio_is_exported_on_request(monkeypatch, tmp_path, slow_measures, expected):
+def test_the_glass_boxs_emulated_ratio_is_exported(monkeypatch, tmp_path):
     study = glass_box_study(monkeypatch, lambda source, typed: "" if typed else "Wir brauchen mehr")
     Visitor(study).submit().submit(text="Wir brauchen das")
-    call_command("export", "typed", out=tmp_path, only=["trials"], slow_measures=slow_measures)
+    call_command("export", "typed", out=tmp_path, only=["trials"])
     with (tmp_path / "trials.csv").open(encoding="utf-8-sig") as file:
         # One keystroke accepts two words, and four type " das": 5 for 16 characters.
-        assert next(csv.DictReader(file))["esr"] == expected
+        assert next(csv.DictReader(file))["esr"] == "0.3125"
+
+
+@pytest.mark.parametrize(("condition", "is_awaited"), [("black_box", True), ("glass_box", False)])
+def test_the_full_designs_report_does_not_wait_for_the_engine(condition, is_awaited):
+    study = load(read_study_file("typing-prediction-neural"))
+    page = next(page for page in review(study).design.pages if page.task and page.condition == condition)
+    assert used_by(working_plan(study))(TaskPage(page, page.task), "esr") == is_awaited
 
 
 def ranking_study(measured):
