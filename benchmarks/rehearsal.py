@@ -1,15 +1,18 @@
 """Times rehearsals of the trust survey, and the statistical tests behind them.
 
-python -m benchmarks.rehearsal
+python -m benchmarks.rehearsal [--items 96 400] [--curves]
 
 Times are CPU seconds. The mixed model is also fitted by lmerTest where R has it.
 """
 
+import argparse
+import json
 import shutil
 import subprocess
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -19,6 +22,7 @@ from analysis.statistics.means import paired_t_batch, welch_t_batch
 from analysis.statistics.ranks.groups import friedman_batch, kruskal_wallis_batch
 from analysis.statistics.ranks.pairs import mann_whitney_batch, wilcoxon_batch
 from tests.rig.scratch import scratch_site
+from tests.rig.timing import manage
 
 STUDIES = 1000
 # Each test, and how many samples it is given.
@@ -63,6 +67,44 @@ def rehearsals() -> None:
         print(f"simulate -n {n}: {seconds(lambda n=n: simulate(study, n)):.1f} s")
 
 
+def latin_square(items: int) -> dict[str, object]:
+    """A study file in which four groups rate the items in four conditions, compared by a mixed model."""
+    question = {"key": "trust", "kind": "scale", "text": "Trust?", "options": list("ABCDE")}
+    block = {
+        "key": "texts",
+        "shuffle_items": True,
+        "stages": [{"key": "read", "questions": [question]}],
+        "items": [{"key": f"i{n}", "passage": "p", "item_set": f"s{n % 4}"} for n in range(items)],
+    }
+    groups = []
+    for group in range(4):
+        runs = [{"block": "texts", "condition": f"c{n}", "item_set": f"s{(group + n) % 4}"} for n in range(4)]
+        groups.append({"key": f"g{group}", "runs": runs})
+    passage = {"key": "p", "reference": "A text.", "translations": [{"system": "s", "text": "One text."}]}
+    return {
+        "format": 1,
+        "slug": f"latin-{items}",
+        "title": "Latin square",
+        "consent": "Please agree.",
+        "conditions": [{"key": f"c{n}"} for n in range(4)],
+        "blocks": [block],
+        "groups": groups,
+        "comparisons": [{"key": "main", "kind": "conditions", "score": "trust", "test": "mixed"}],
+        "stimuli": {"passages": [passage]},
+    }
+
+
+def mixed_rehearsal(folder: Path, items: int, curves: bool) -> None:
+    """The goal is 400 MB for 96 items."""
+    study = folder / "latin.yaml"
+    study.write_text(json.dumps(latin_square(items)))
+    manage("load_study", study)
+    size = [] if curves else ["-n", 25]
+    _, cpu, peak = manage("power", f"latin-{items}", "--effect", "trust:c0=0.1", "--dropout", 10, *size)
+    work = "every curve" if curves else "1,000 rehearsals of 100 participants"
+    print(f"Mixed model, {items} items by 4 conditions, {work}: {cpu:.1f} s, {peak:.0f} MB")
+
+
 def tests() -> None:
     """Three samples of 50 ratings: alone, in a batch, and in a batch where a tenth are missing."""
     random = np.random.default_rng(0)
@@ -97,8 +139,19 @@ def against_lmer(trials: tuple[np.ndarray, ...], ours: float) -> str:
     return "" if done.returncode else f", {float(done.stdout) / ours:.0f} times as fast as lmerTest"
 
 
-if __name__ == "__main__":
-    with scratch_site(load_django=True):
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--items", type=int, nargs="+", default=[96], help="for the mixed model's rehearsal")
+    parser.add_argument("--curves", action="store_true", help="trace its curves, which takes minutes")
+    options = parser.parse_args()
+    with scratch_site(load_django=True) as folder:
+        # A child's peak memory starts at its parent's, so these come before this process grows.
+        for items in options.items:
+            mixed_rehearsal(folder, items, options.curves)
         rehearsals()
     tests()
     mixed_models()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,7 @@
 """Many simulated people, scored and excluded once by the plan. Each rehearsal draws its participants here."""
 
 from collections.abc import Mapping
+from math import comb
 
 import numpy as np
 import pandas as pd
@@ -11,14 +12,20 @@ from analysis.data.strata import Rows
 from analysis.rehearsal.calibration import calibrate
 from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.people import Chance, People
-from analysis.results.comparisons import Studies, prepare
+from analysis.results.comparisons import Prepared, Studies, prepare
 from analysis.spec.design import Design
 
 MOST_ANSWERS = 3_000_000
 PEOPLE_PER_GROUP = (2_000, 10_000)
 # Studies are drawn in blocks of about this many people. Changing it changes the figures that a seed gives.
 ROWS_IN_A_BLOCK = 100_000
-MOST_ROWS_AT_ONCE = 250_000
+BYTES_AT_ONCE = 48 * 2**20
+# What a test holds while it runs, for each participant on each side and in each pair of sides.
+BYTES_A_SIDE, BYTES_A_PAIR = 80, 24
+# A model of single trials is fitted to one study at a time, so a large batch only holds up the progress.
+MOST_FITS_AT_ONCE = 4
+# The effects are shown on this many trials at most. Changing it changes the effects that a seed gives.
+MOST_TRIALS_SHOWN = 400_000
 
 
 def pool_chance(design: Design, seed: int) -> Chance:
@@ -50,6 +57,23 @@ class Pool:
         shares = self.analyzed.reshape(-1, self.count).mean(axis=1)
         return dict(zip(self.groups, shares.tolist(), strict=True))
 
+    def showing_effects(self) -> Rows:
+        """Return the rows to show the effects on: all that are analyzed, or some if trials are many."""
+        trials = max(sum(len(side.values) for side in each.trials) for each in self.comparisons)
+        half = self.count // 2
+        pairs = max(2, half * MOST_TRIALS_SHOWN // max(1, trials))
+        # Each person comes with their mirror image, so that no effect appears by chance.
+        chosen = np.arange(len(self.analyzed)) % half < pairs
+        return np.flatnonzero(self.analyzed & chosen)
+
+
+def studies_at_once(comparison: Prepared, people: int) -> int:
+    """Return how many studies of so many people can be tested together, within `BYTES_AT_ONCE`."""
+    sides = max(1, len(comparison.values))
+    bytes_a_study = people * (BYTES_A_SIDE * sides + BYTES_A_PAIR * comb(sides, 2))
+    fitting = max(1, BYTES_AT_ONCE // bytes_a_study)
+    return min(fitting, MOST_FITS_AT_ONCE) if comparison.trials else fitting
+
 
 class Recruiter:
     """Draws studies from a pool. They come in the same order however many are asked for at a time."""
@@ -61,9 +85,8 @@ class Recruiter:
         self._block_size = max(50, min(rehearsals, ROWS_IN_A_BLOCK // sum(self.counts)))
         self._waiting: Rows = np.empty((0, sum(self.counts)), dtype=np.intp)
 
-    def studies(self, most: int) -> Studies:
-        """Return the next studies: `most` of them, or fewer if so many would take too much memory."""
-        count = min(most, max(1, MOST_ROWS_AT_ONCE // sum(self.counts)))
+    def studies(self, count: int) -> Studies:
+        """Return the next studies."""
         while len(self._waiting) < count:
             self._waiting = np.vstack([self._waiting, self._block()])
         rows, self._waiting = self._waiting[:count], self._waiting[count:].copy()

@@ -1,11 +1,9 @@
 """Power by rehearsal: how often the plan's own tests are significant in simulated studies."""
 
-import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from math import ceil, inf
 
 import numpy as np
 
@@ -13,10 +11,10 @@ from analysis.errors import InputError
 from analysis.rehearsal.assumptions import LARGEST_GROUP, Settings
 from analysis.rehearsal.curves import Needed, PowerCurve
 from analysis.rehearsal.generator import Generator
-from analysis.rehearsal.pool import Pool, Recruiter
-from analysis.results.comparisons import Prepared
+from analysis.rehearsal.pool import Pool, Recruiter, studies_at_once
+from analysis.results.comparisons import Prepared, Studies
 from analysis.results.findings import adjust, run_comparisons
-from analysis.statistics.samples import Mask
+from analysis.statistics.samples import Floats, Mask
 
 SIZES = (5, 10, 15, 20, 30, 45, 60, 80, 110, 150, 200, 300, 450, 700, 1000, 1400, LARGEST_GROUP)
 SHORTEST_CURVE = 60
@@ -25,12 +23,8 @@ SCOUTS = 40
 # The curve is followed until every test that can gets this far past the target, on the way to certainty.
 OVERSHOOT = 0.5
 EXTRA_AT_ANSWER = 4
-# The share of a time limit that goes to the curves.
-CURVE_DONE = 0.75
-# Testing many studies at once is faster, but holds up a round. A round should take at most this many
-# seconds, and this share of a time limit.
-LONGEST_WAIT = 2
-WAIT_SHARE = 0.1
+# Roughly how far the work has got, in percent, after the pool, the scouts and the curves.
+POOLED, SCOUTED, TRACED = 5, 30, 80
 
 
 @dataclass
@@ -38,8 +32,6 @@ class Rehearsal:
     settings: Settings
     curves: list[PowerCurve]
     kept: dict[str, float]
-    # The fewest rehearsals behind a point of a curve. Below `settings.rehearsals` if time ran out.
-    rehearsals: int
 
     @property
     def deciding(self) -> list[PowerCurve]:
@@ -65,11 +57,11 @@ class Family:
         self.sizes: list[int] = []
         self._follow([max(settings.sizes.values())] if settings.sizes else list(SIZES))
 
-    def rehearse(self, size: int, ahead: int) -> None:
-        """Count one more study of this size. If none is waiting, test up to `ahead` of them at once."""
+    def rehearse(self, size: int) -> None:
+        """Count one more study of this size. If none is waiting, test a batch of them."""
         tested = self._tested[size]
         if not tested:
-            tested.extend(self._test(size, min(ahead, self._likely_wanted(size))))
+            tested.extend(self._test(size, self._likely_wanted(size)))
         for curve, (planned, uncorrected) in zip(self.curves, tested.popleft().tolist(), strict=True):
             curve.add(size, planned, uncorrected)
         self.done[size] += 1
@@ -86,9 +78,10 @@ class Family:
         if size not in self._recruiters:
             sizes = self.settings.sizes or dict.fromkeys(self.pool.groups, size)
             self._recruiters[size] = Recruiter(self.pool, sizes, self.settings.rehearsals)
-        studies = self._recruiters[size].studies(most)
-        batches = [batch for each in self.comparisons for batch in each.run_studies(studies).values()]
-        ps = np.column_stack([batch.p for batch in batches])
+        recruiter = self._recruiters[size]
+        fitting = min(studies_at_once(each, sum(recruiter.counts)) for each in self.comparisons)
+        studies = recruiter.studies(min(most, fitting))
+        ps = np.column_stack([p for each in self.comparisons for p in _p_values(each, studies)])
         adjusted, _ = adjust([curve.truth for curve in self.curves], ps)
         alphas = np.array([curve.truth.comparison.alpha for curve in self.curves])
         return np.stack([adjusted < alphas, ps < alphas], axis=-1)
@@ -126,49 +119,43 @@ class Family:
             curve.sizes = sizes
 
 
-class Clock:
-    """Shares out a time limit, and judges how many rounds to work ahead without overrunning it."""
+def _p_values(comparison: Prepared, studies: Studies) -> list[Floats]:
+    """Return only these, so that one comparison's samples are freed before the next is tested."""
+    return [batch.p for batch in comparison.run_studies(studies).values()]
 
-    def __init__(self, seconds: float, tick: Callable[[], object]) -> None:
-        self.seconds, self.tick = seconds, tick
-        self.start = time.monotonic()
-        self.ahead = 1
 
-    def rounds(self, most: int, share: float = 1, fewest: int = 0) -> Iterator[int]:
-        """Count from 1 to `most`, or until `share` of the time is spent and `fewest` rounds are done."""
-        began = time.monotonic()
-        wait = min(LONGEST_WAIT, WAIT_SHARE * self.seconds)
-        for number in range(1, most + 1):
-            yield number
-            self.tick()
-            now = time.monotonic()
-            spent = (now - self.start) / self.seconds
-            if spent > share and number >= fewest:
-                return
-            if spent > 1:
-                raise InputError(
-                    f"This plan is too slow to rehearse in {self.seconds:g} seconds. Give one number of "
-                    "people per group, or use the power command, which has no time limit."
-                )
-            # A coarse clock can show that no time has passed.
-            self.ahead = ceil(wait * number / max(now - began, 0.001))
+class Meter:
+    """Turns how far each stage has got into whole percents of the run."""
+
+    def __init__(self, advance: Callable[[int], object]) -> None:
+        self.advance = advance
+        self.percent = 0
+
+    def reach(self, start: int, end: int, share: float) -> None:
+        """Say that this share is done of the stage that runs from `start` to `end` percent."""
+        percent = int(start + (end - start) * share)
+        self.advance(percent - self.percent)
+        self.percent = percent
 
 
 def rehearse(
-    generator: Generator, settings: Settings, seconds: float = inf, tick: Callable[[], object] = lambda: None
+    generator: Generator, settings: Settings, advance: Callable[[int], object] = lambda percent: None
 ) -> Rehearsal:
-    """Rehearse at the sizes in the settings or, with none, over a range. `tick` is called once a round."""
-    clock = Clock(seconds, tick)
+    """Rehearse at the sizes in the settings or, with none, over a range.
+
+    `advance` is called often, with the percents gained since its last call. They add up to 100.
+    """
     if not generator.plan.comparisons:
         raise InputError("The analysis plan has no comparison to rehearse. Add one on the study's Plan tab.")
+    meter = Meter(advance)
     pool = Pool(generator, settings.seed)
-    curves = [PowerCurve(truth) for truth in run_comparisons(pool.comparisons, np.flatnonzero(pool.analyzed))]
+    curves = [PowerCurve(truth) for truth in run_comparisons(pool.comparisons, pool.showing_effects())]
     families = _families(pool, curves, settings)
-    _trace_curves(families, settings, clock)
-    done = min(family.done[size] for family in families for size in family.sizes)
+    _trace_curves(families, settings, meter)
     if not settings.sizes:
-        _sharpen_answers(families, settings, clock)
-    return Rehearsal(settings, curves, pool.kept, done)
+        _sharpen_answers(families, settings, meter)
+    meter.reach(0, 100, 1)
+    return Rehearsal(settings, curves, pool.kept)
 
 
 def _families(pool: Pool, curves: list[PowerCurve], settings: Settings) -> list[Family]:
@@ -183,24 +170,32 @@ def _families(pool: Pool, curves: list[PowerCurve], settings: Settings) -> list[
     return [Family(pool, comparisons[name], curves_by_family[name], settings) for name in comparisons]
 
 
-def _trace_curves(families: list[Family], settings: Settings, clock: Clock) -> None:
+def _trace_curves(families: list[Family], settings: Settings, meter: Meter) -> None:
     """Rehearse each family once a round at each of its sizes, dropping sizes that are not needed."""
-    share = 1 if settings.sizes else CURVE_DONE
-    for number in clock.rounds(settings.rehearsals, share, fewest=SCOUTS):
+    for number in range(1, settings.rehearsals + 1):
         for family in families:
             for size in family.sizes:
                 # A size that has become useful again catches up.
                 while family.done[size] < number:
-                    family.rehearse(size, clock.ahead)
+                    meter.reach(*_stage(settings, number - 1))
+                    family.rehearse(size)
             if not settings.sizes and number % SCOUTS == 0 and number <= settings.rehearsals / 2:
                 family.review_sizes()
 
 
-def _sharpen_answers(families: list[Family], settings: Settings, clock: Clock) -> None:
+def _stage(settings: Settings, rounds: int) -> tuple[int, int, float]:
+    """Return the arguments of `Meter.reach` after so many rounds of tracing."""
+    if settings.sizes:
+        return POOLED, 100, rounds / settings.rehearsals
+    if rounds < SCOUTS:
+        return POOLED, SCOUTED, rounds / SCOUTS
+    return SCOUTED, TRACED, (rounds - SCOUTS) / (settings.rehearsals - SCOUTS)
+
+
+def _sharpen_answers(families: list[Family], settings: Settings, meter: Meter) -> None:
     """Rehearse some more at the sizes that meet the target, to narrow their margins."""
     answers = [(family, size) for family in families for size in family.sizes_to_sharpen()]
-    if not answers:
-        return
-    for _ in clock.rounds(settings.rehearsals):
+    for done in range(settings.rehearsals):
         for family, size in answers:
-            family.rehearse(size, clock.ahead)
+            meter.reach(TRACED, 100, done / settings.rehearsals)
+            family.rehearse(size)

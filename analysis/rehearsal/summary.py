@@ -74,9 +74,8 @@ def notes(rehearsal: Rehearsal) -> Iterator[str]:
     kept = ", ".join(f"{rehearsal.kept[group]:.0%} in {group}" for group in groups)
     yield f"Of those recruited, the analysis keeps {kept}."
     yield "Where a test of a difference has no effect to find, its power is its rate of false positives."
-    yield f"Simulated: {rehearsal.rehearsals:,} rehearsals a size. ± is the 95% margin of the simulation."
-    if rehearsal.rehearsals < rehearsal.settings.rehearsals:
-        yield "Time ran out before all the rehearsals were done. The power command has no time limit."
+    rehearsals = rehearsal.settings.rehearsals
+    yield f"Simulated: {rehearsals:,} rehearsals a size. ± is the 95% margin of the simulation."
 
 
 def points(rehearsal: Rehearsal) -> Iterator[tuple[object, ...]]:

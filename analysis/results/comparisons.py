@@ -77,9 +77,10 @@ class Prepared:
         if len(every) <= 2:
             return {every: run(case)}
         pairs = _run_pairs(self.test, case)
+        overall = pairs.pop(every, None)
         if self.comparison.pairs_only or self.test.two_sides_only:
             return pairs
-        return {every: run(case), **pairs}
+        return {every: overall or run(case), **pairs}
 
     def is_paired(self, sides: Sides) -> bool:
         """Whether the test takes only those who have a value on every one of these sides."""

@@ -19,6 +19,7 @@ from analysis.statistics.means import (
     student_t_batch,
     welch_t_batch,
 )
+from analysis.statistics.mixed import mixed_tests
 from analysis.statistics.paired_counts import cochran_q_batch, mcnemar_batch
 from analysis.statistics.ranks.groups import dunn_batches, friedman_batch, kruskal_wallis_batch
 from analysis.statistics.ranks.pairs import mann_whitney_batch, wilcoxon_batch
@@ -103,8 +104,12 @@ def mixed(case: Case) -> BatchResults:
 
 
 def mixed_pairs(case: Case) -> dict[Sides, BatchResults]:
-    fits = [st.mixed_contrasts(*trials, alpha=case.alpha) for trials in _trials(case)]
-    return {pair: batch_of([fit[pair] for fit in fits]) for pair in fits[0]}
+    fits = [mixed_tests(*trials, alpha=case.alpha) for trials in _trials(case)]
+    _, first_pairs = fits[0]
+    results = {case.sides: batch_of([overall for overall, _ in fits])}
+    for pair in first_pairs:
+        results[pair] = batch_of([pairs[pair] for _, pairs in fits])
+    return results
 
 
 def _trials(case: Case) -> Iterator[tuple[Floats, Rows, Rows, Rows, Sides]]:

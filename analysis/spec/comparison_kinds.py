@@ -171,6 +171,7 @@ class StatisticalTest:
     # The name of the test for each pair among three or more sides. Empty: this test.
     pair_test: str = ""
     # In place of `pair_test`: "module:function", which takes a `Case` and returns every pair's results.
+    # If the same fit tests all the sides together, it may return that too.
     run_pairs: str = ""
     # What a significant result says that the sides were, if not different. “to” joins it to a fixed value.
     claim: str = ""

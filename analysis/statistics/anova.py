@@ -1,4 +1,7 @@
-"""Tests of several means. SciPy has the one-way tests, but neither ANCOVA nor repeated measures."""
+"""Tests of several means.
+
+SciPy has neither ANCOVA nor repeated measures, and its one-way tests are slow on studies of different sizes.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,13 +9,11 @@ from functools import partial
 from math import nan, sqrt
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 from scipy import special
 
 from analysis.statistics.batch import (
     BatchResults,
-    by_size,
     first_reason,
     guarded,
     nothing_to_compare,
@@ -30,16 +31,18 @@ from analysis.statistics.samples import (
     independent,
     matched,
     moments,
+    moments_by_group,
     noise,
     one_study,
     sizes,
+    squares_between,
     too_few,
     total_size,
 )
 
 ETA = ("Eta squared", "η²")
 PARTIAL_ETA = ("Partial eta squared", "ηp²")
-# SciPy finds the variation within groups by subtraction, which loses an SD below this share of the means' SD.
+# An SD within groups that is below this share of the means' SD counts as none.
 SMALLEST_SHARE_WITHIN = 1e-7
 
 
@@ -66,12 +69,13 @@ def anova_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     test, groups, k = "One-way ANOVA", independent(samples), len(samples)
     if k < 2:
         return nothing_to_compare(test, groups, alpha)
-    n, means, variances = _moments_by_group(groups)
+    n, means, variances = moments_by_group(groups)
     df2 = n.sum(axis=0) - k
     sd_within = np.sqrt(((n - 1) * variances).sum(axis=0) / df2)
     least_sd = np.maximum(noise(*groups), SMALLEST_SHARE_WITHIN * means.std(axis=0))
     reasons = first_reason((too_few(groups), TOO_FEW), (sd_within <= least_sd, NO_VARIATION_WITHIN))
-    f, p = zero_restored(*by_size(scipy.stats.f_oneway, groups, reasons == ""))
+    f = squares_between(n, means) / (k - 1) / sd_within**2
+    f, p = zero_restored(f, special.fdtrc(k - 1, df2, f))
 
     def describe(study: int, result: Result) -> Result:
         return with_f(result, f[study], k - 1, df2[study], ETA)
@@ -84,15 +88,16 @@ def welch_anova_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     test, groups, k = "Welch ANOVA", independent(samples), len(samples)
     if k < 2:
         return nothing_to_compare(test, groups, alpha)
-    n, _, variances = _moments_by_group(groups)
+    n, means, variances = moments_by_group(groups)
     reasons = first_reason(
         (too_few(groups), TOO_FEW),
         (np.sqrt(variances.min(axis=0)) <= noise(*groups), "the values of a group do not vary"),
     )
-    f, p = by_size(partial(scipy.stats.f_oneway, equal_var=False), groups, reasons == "")
-    # SciPy does not return the degrees of freedom.
     weights = n / variances
-    df2 = (k * k - 1) / (3 * ((1 - weights / weights.sum(axis=0)) ** 2 / (n - 1)).sum(axis=0))
+    imbalance = ((1 - weights / weights.sum(axis=0)) ** 2 / (n - 1)).sum(axis=0) / (k * k - 1)
+    df2 = 1 / (3 * imbalance)
+    f = squares_between(weights, means) / (k - 1) / (1 + 2 * (k - 2) * imbalance)
+    p = special.fdtrc(k - 1, df2, f)
 
     def describe(study: int, result: Result) -> Result:
         return with_f(result, f[study], k - 1, df2[study], ETA)
@@ -176,11 +181,6 @@ def with_f(result: Result, f: float, df: float, df2: float, effect: tuple[str, s
     f, df, df2 = float(f), float(df), float(df2)
     find_effect = partial(explained, *effect, f, df, df2, result.alpha)
     return replace(result, symbol="F", statistic=f, df=df, df2=df2, find_effect=find_effect)
-
-
-def _moments_by_group(groups: Sequence[Floats]) -> Floats:
-    """Return the sizes, means and variances, each with a row for each group and a column for each study."""
-    return np.stack([moments(group) for group in groups], axis=1)
 
 
 def _regress(y: Floats, x: Floats) -> tuple[Floats, Floats]:

@@ -51,7 +51,10 @@ def mixed_model(
     alpha: float = 0.05,
 ) -> Result:
     """Two levels give t for the first minus the second, and more give F. Other conditions are left out."""
-    model = _model(y, condition, participant, item, levels)
+    return _overall(_model(y, condition, participant, item, levels), alpha)
+
+
+def _overall(model: _Model, alpha: float) -> Result:
     k = len(model.samples)
     if model.fit is None:
         return not_estimable(TEST, model.reason, model.samples, model.participants, alpha)
@@ -78,7 +81,24 @@ def mixed_contrasts(
     alpha: float = 0.05,
 ) -> dict[tuple[int, int], Result]:
     """Every pair of levels, from one fit to them all. The p-values are not adjusted."""
+    return _pairs(_model(y, condition, participant, item, levels), alpha)
+
+
+def mixed_tests(
+    y: ArrayLike,
+    condition: ArrayLike,
+    participant: ArrayLike,
+    item: ArrayLike,
+    levels: Sequence[object],
+    *,
+    alpha: float,
+) -> tuple[Result, dict[tuple[int, int], Result]]:
+    """Return what `mixed_model` and `mixed_contrasts` do, from one fit."""
     model = _model(y, condition, participant, item, levels)
+    return _overall(model, alpha), _pairs(model, alpha)
+
+
+def _pairs(model: _Model, alpha: float) -> dict[tuple[int, int], Result]:
     return {(i, j): _contrast(model, i, j, alpha) for i, j in combinations(range(len(model.samples)), 2)}
 
 

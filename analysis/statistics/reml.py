@@ -46,7 +46,7 @@ class Criterion:
     def __init__(self, y: Floats, level: Integers, many: Integers, few: Integers) -> None:
         self.few_levels = int(few.max()) + 1
         self.df = len(y) - (int(level.max()) + 1)
-        columns = sparse.hstack([_indicators(few), _indicators(level), y[:, np.newaxis]], format="csr")
+        columns = _columns(few, level, y)
         self.products = (columns.T @ columns).toarray()
         sums, trials = (_indicators(many).T @ columns).tocsr(), np.bincount(many)
         self.sizes, self.frequencies = np.unique(trials, return_counts=True)
@@ -113,6 +113,15 @@ def _uncertainty(criterion: Criterion, best: Floats) -> tuple[Floats, Floats, Fl
     values, vectors = np.linalg.eigh(curvature)
     curved = values > 1e-12
     return covariance, slopes, 2 * (vectors[:, curved] / values[curved]) @ vectors[:, curved].T
+
+
+def _columns(few: Integers, level: Integers, y: Floats) -> sparse.csr_array:
+    """Return the indicators of `few`, then those of `level`, then y. Every row has three entries."""
+    first_level = int(few.max()) + 1
+    last = first_level + int(level.max()) + 1
+    places = np.column_stack([few, first_level + level, np.full(len(y), last)])
+    values = np.column_stack([np.ones((len(y), 2)), y])
+    return sparse.csr_array((values.ravel(), places.ravel(), 3 * np.arange(len(y) + 1)))
 
 
 def _indicators(codes: Integers) -> sparse.csr_array:

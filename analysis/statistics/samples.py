@@ -90,6 +90,17 @@ def moments(sample: Floats) -> Moments:
     return Moments(n, mean, dot(deviations, deviations) / (n - 1))
 
 
+def moments_by_group(groups: Sequence[Floats]) -> Floats:
+    """Return the sizes, means and variances, each with a row for each group and a column for each study."""
+    return np.stack([moments(group) for group in groups], axis=1)
+
+
+def squares_between(weights: Floats, means: Floats) -> Floats:
+    """Return each study's weighted sum of squares of its groups' means. Both have a row for each group."""
+    centre = (weights * means).sum(axis=0) / weights.sum(axis=0)
+    return (weights * (means - centre) ** 2).sum(axis=0)
+
+
 def centred(sample: Floats) -> Floats:
     """Return each value's distance from its study's mean, and 0 where there is no value."""
     return np.where(np.isnan(sample), 0, sample - moments(sample).mean[..., np.newaxis])

@@ -115,7 +115,8 @@ class ResponseImport:
 
     def _check_rows(self) -> None:
         table = self.sheet.table
-        for index, (line, row) in enumerate(zip(table.lines, table.rows, strict=True)):
+        rows = progress_bar("rows checked", zip(table.lines, table.rows, strict=True), len(table.rows))
+        for index, (line, row) in enumerate(rows):
             problems: list[str] = []
             if record := self.reader.read(line, row, problems):
                 self.counts[record.group, record.status, record.origin] += 1

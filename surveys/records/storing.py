@@ -9,13 +9,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
 from django.db import DatabaseError, IntegrityError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import CharField, QuerySet
+from django.db.models import Value as Constant
+from django.db.models.functions import Concat, Substr
 
-from analysis.batching import batches
+from analysis.batching import weighed_batches
 from analysis.errors import InputError
 from analysis.spec.design import Design, Value
 from surveys.events import StoredBatch
@@ -24,6 +27,8 @@ from surveys.records.prepared import json_text
 from workspace.bulk import insert_rows, short_transaction
 
 PARTICIPANTS_PER_TRANSACTION = 200
+# Long studies take fewer at once. A transaction holds about this many pages for each of the usual number.
+USUAL_PAGES = 30
 PENDING = Participant.Origin.PENDING.value
 
 
@@ -82,22 +87,31 @@ class ResponseRow(NamedTuple):
     submitted_at: object
 
 
-def store_records(study: Study, records: Iterable[Record]) -> int:
-    """Stores all of the records or none, and returns how many."""
+def store_records(
+    study: Study, records: Iterable[Record], replacing: QuerySet[Participant] | None = None
+) -> int:
+    """Stores all of the records or none, and returns how many. Those in `replacing` go at the same moment."""
     pending = Participant.objects.filter(study=study, origin=PENDING)
     # Left by a write that was killed. One that is still running notices below, and stores nothing.
     delete_participants(pending)
     # Each origin gets a batch number, by which its pending rows are found at the end.
     marks = {origin: secrets.randbits(62) for origin in Participant.Origin.values}
+    # Until then, new codes are set apart from the same ones of those whom they replace.
+    prefix = f"{secrets.token_hex(8)}:" if replacing is not None and replacing.exists() else ""
+    replaced_mark = secrets.randbits(62)
     counts: Counter[str] = Counter()
     splitters: dict[int, PageSplitter] = {}
     try:
-        for chunk in batches(records, PARTICIPANTS_PER_TRANSACTION):
-            _write(study, chunk, marks, splitters)
+        for chunk in weighed_batches(records, _weight, PARTICIPANTS_PER_TRANSACTION * USUAL_PAGES):
+            _write(study, chunk, prefix, marks, splitters)
             counts.update(record.origin for record in chunk)
         with transaction.atomic():
+            if replacing is not None:
+                spare_code = Concat(Constant(f"{replaced_mark}:"), "id", output_field=CharField())
+                replacing.update(origin=PENDING, batch=replaced_mark, code=spare_code)
+            codes = {"code": Substr("code", len(prefix) + 1)} if prefix else {}
             for origin, count in counts.items():
-                if pending.filter(batch=marks[origin]).update(origin=origin) != count:
+                if pending.filter(batch=marks[origin]).update(origin=origin, **codes) != count:
                     raise InputError("Another import or simulation of this study began meanwhile. Try again.")
     except BaseException as error:
         with suppress(DatabaseError):
@@ -105,18 +119,29 @@ def store_records(study: Study, records: Iterable[Record]) -> int:
         if isinstance(error, IntegrityError):
             raise InputError("Nothing was stored, as another participant has one of these codes.") from error
         raise
+    if replacing is not None:
+        delete_participants(pending.filter(batch=replaced_mark))
     return counts.total()
+
+
+def _weight(record: Record) -> int:
+    """Return roughly how many rows the record becomes, and at least the usual number."""
+    pages = len(record.page_seconds or record.page_order or record.answers)
+    return max(USUAL_PAGES, pages + len(record.events))
 
 
 def delete_participants(participants: QuerySet[Participant]) -> int:
     """Deletes them with their pages and events, a few at a time, and returns how many."""
     deleted = 0
-    for chunk in batches(list(participants.values_list("id", flat=True)), PARTICIPANTS_PER_TRANSACTION):
+    weights = [(pk, max(USUAL_PAGES, pages)) for pk, pages in participants.values_list("id", "position")]
+    for batch in weighed_batches(weights, itemgetter(1), PARTICIPANTS_PER_TRANSACTION * USUAL_PAGES):
+        chunk = [pk for pk, _ in batch]
         with short_transaction():
             ids = list(participants.filter(id__in=chunk).select_for_update().values_list("id", flat=True))
             Response.objects.filter(participant_id__in=ids).delete()
             EventBatch.objects.filter(participant_id__in=ids).delete()
-            deleted += Participant.objects.filter(id__in=ids).delete()[0]
+            Participant.objects.filter(id__in=ids).delete()
+            deleted += len(ids)
     return deleted
 
 
@@ -162,7 +187,7 @@ class PageSplitter:
 
 
 def _write(
-    study: Study, chunk: list[Record], marks: dict[str, int], splitters: dict[int, PageSplitter]
+    study: Study, chunk: list[Record], prefix: str, marks: dict[str, int], splitters: dict[int, PageSplitter]
 ) -> None:
     people, pages = [], []
     for record in chunk:
@@ -170,14 +195,15 @@ def _write(
             splitters[record.version.pk] = PageSplitter(record.version.design)
         responses = list(splitters[record.version.pk].responses(record))
         pages.append(responses)
-        people.append(_participant_row(study, record, marks[record.origin], responses))
+        row = _participant_row(study, record, marks[record.origin], responses)
+        people.append(row._replace(code=prefix + row.code))
     with short_transaction():
         insert_rows(Participant, ParticipantRow._fields, people)
-        written = Participant.objects.filter(study=study, code__in=[record.code for record in chunk])
+        written = Participant.objects.filter(study=study, code__in=[row.code for row in people])
         ids = dict(written.order_by().values_list("code", "id"))
         response_rows, event_rows = [], []
         for record, responses in zip(chunk, pages, strict=True):
-            participant_id = ids[record.code]
+            participant_id = ids[prefix + record.code]
             response_rows += [(participant_id, *response) for response in responses]
             event_rows += [(participant_id, position, *batch) for position, batch in record.events]
         insert_rows(Response, ["participant", *ResponseRow._fields], response_rows, json_as_text=True)

@@ -15,13 +15,15 @@ from analysis.rehearsal.pool import pool_chance
 from analysis.spec.design import Question, Value
 from surveys.models import Participant, Study, Version
 from surveys.questions import kind_of, take_answers
-from surveys.records.storing import Record, delete_participants, store_records
+from surveys.records.storing import Record, store_records
 from surveys.simulation.acting import act_out
 from surveys.versions.plans import working_plan
 from workspace.progress import progress_bar
 
 SIMULATED = Participant.Origin.SIMULATED.value
+# Changing either changes the rows that a seed gives.
 PEOPLE_AT_ONCE = 5000
+ANSWERS_AT_ONCE = 1_500_000
 # Fixed, so that a seed always gives the same rows, and plainly no real date.
 FIRST_ARRIVAL = datetime(2000, 1, 1, tzinfo=UTC)
 BETWEEN_ARRIVALS = timedelta(seconds=45)
@@ -35,7 +37,6 @@ def store_simulated(study: Study, version: Version, n: int, seed: int) -> Counte
     """Replaces the study's simulated participants with `n` new ones, and counts them by status."""
     generator = Generator(version.design, working_plan(study), expectations(study))
     shifts = calibrate(generator, pool_chance(version.design, seed=0))
-    delete_participants(study.participants.filter(origin=SIMULATED))
     statuses: Counter[str] = Counter()
 
     def arrivals() -> Iterator[Record]:
@@ -45,13 +46,15 @@ def store_simulated(study: Study, version: Version, n: int, seed: int) -> Counte
             statuses[record.status] += 1
             yield record
 
-    store_records(study, progress_bar("participants", arrivals(), n))
+    earlier = study.participants.filter(origin=SIMULATED)
+    store_records(study, progress_bar("participants", arrivals(), n), replacing=earlier)
     return statuses
 
 
 def _codes(study: Study) -> Iterator[str]:
     # An export of a simulation may have been imported as real.
-    taken = set(study.participants.filter(code__startswith="simulated-").values_list("code", flat=True))
+    alike = study.participants.filter(code__startswith="simulated-").exclude(origin=SIMULATED)
+    taken = set(alike.values_list("code", flat=True))
     codes = (f"simulated-{number:05}" for number in count(1))
     return (code for code in codes if code not in taken)
 
@@ -59,7 +62,9 @@ def _codes(study: Study) -> Iterator[str]:
 def _records(version: Version, generator: Generator, shifts: ByGroup, n: int, seed: int) -> Iterator[Record]:
     """Yield `n` participants. The groups take turns, so their sizes differ by one at most."""
     groups, shuffler = generator.design.groups, random.Random(seed)
-    batch = max(1, PEOPLE_AT_ONCE // len(groups)) * len(groups)
+    answers = max(sum(len(each.columns) for _, each in generator.design.questions(group)) for group in groups)
+    at_once = min(PEOPLE_AT_ONCE, ANSWERS_AT_ONCE // max(1, answers))
+    batch = max(1, at_once // len(groups)) * len(groups)
     for start in range(0, n, batch):
         by_group = []
         for index, group in enumerate(groups[: n - start]):

@@ -14,7 +14,6 @@ from scipy import special
 from analysis.statistics.batch import (
     BatchResults,
     Reasons,
-    by_size,
     first_reason,
     guarded,
     nothing_to_compare,
@@ -33,9 +32,11 @@ from analysis.statistics.samples import (
     matched,
     midranks,
     moments,
+    moments_by_group,
     noise,
     one_study,
     sizes,
+    squares_between,
     too_few,
     total_size,
 )
@@ -54,12 +55,16 @@ def friedman(columns: Sequence[ArrayLike], *, alpha: float = 0.05) -> Result:
     return friedman_batch(one_study(columns), alpha).result(0)
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def kruskal_wallis_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
     test, groups, df = "Kruskal-Wallis test", independent(samples), len(samples) - 1
     if df < 1:
         return nothing_to_compare(test, groups, alpha)
-    ranks, _, reasons = _ranked_together(groups)
-    h, p = zero_restored(*by_size(scipy.stats.kruskal, ranks, reasons == ""))
+    ranks, rank_variance, reasons = _ranked_together(groups)
+    counts, mean_ranks, _ = moments_by_group(ranks)
+    # The variance of the ranks as they are makes the correction for ties.
+    h = squares_between(counts, mean_ranks) / rank_variance
+    h, p = zero_restored(h, special.chdtrc(df, h))
 
     def describe(study: int, result: Result) -> Result:
         statistic, n = float(h[study]), result.n

@@ -16,11 +16,10 @@ from surveys.models import Expectation, Participant, Study
 from surveys.versions.freezing import freeze
 from workspace.forms import field_of
 from workspace.frame import render
+from workspace.progress import progress_bar
 
 # Participants share the server with these pages.
-MOST_SECONDS = 15
 MOST_SIMULATED = 2000
-SHORT_PLAN, REHEARSALS_OF_LONG_PLANS = 3, 300
 ONE_AT_A_TIME = threading.Lock()
 
 
@@ -62,7 +61,6 @@ def rehearse_page(request: HttpRequest, study: Study) -> HttpResponse:
         form=form,
         simulation_form=SimulationForm(),
         expectations=study.expectations.all(),
-        most_seconds=MOST_SECONDS,
         simulated=study.participants.filter(origin=Participant.Origin.SIMULATED).count(),
         **outcome,
     )
@@ -79,16 +77,12 @@ def _outcome(study: Study, target: int, sizes: str) -> dict[str, object]:
     from surveys.versions.plans import working_plan
 
     generator = Generator(draft_design(study), working_plan(study), expectations(study))
-    if sizes:
-        settings = Settings(read_sizes(sizes, generator.design), target)
-    elif len(generator.plan.comparisons) > SHORT_PLAN:
-        settings = Settings({}, target, REHEARSALS_OF_LONG_PLANS)
-    else:
-        settings = Settings({}, target)
+    settings = Settings(read_sizes(sizes, generator.design) if sizes else {}, target)
     if not ONE_AT_A_TIME.acquire(blocking=False):
         raise InputError("Another rehearsal is running. Try again in a moment.")
     try:
-        rehearsal = rehearse(generator, settings, MOST_SECONDS)
+        with progress_bar("percent", total=100) as bar:
+            rehearsal = rehearse(generator, settings, bar.update)
     finally:
         ONE_AT_A_TIME.release()
     return {

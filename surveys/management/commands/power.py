@@ -80,9 +80,8 @@ class Command(StudyCommand):
         given = [typed.read_effect(text, design, plan) for text in effect]
         given += [typed.read_share(kind, text) for kind in SHARES for text in shares[kind]]
         generator = Generator(design, plan, typed.overridden(expectations(study), given))
-        rounds = settings.rehearsals * (1 if sizes else 2)
-        with progress_bar("rounds", total=rounds) as progress:
-            rehearsal = rehearse(generator, settings, tick=progress.update)
+        with progress_bar("percent", total=100) as bar:
+            rehearsal = rehearse(generator, settings, bar.update)
         self.stdout.write(summary.as_text(rehearsal, generator.assumptions))
         if out:
             from analysis.rehearsal.files import write_files

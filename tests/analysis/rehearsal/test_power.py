@@ -1,8 +1,6 @@
 """Expected powers and sizes are from R: power.t.test, and pwr.t2n.test for unequal groups."""
 
 import re
-from itertools import count
-from types import SimpleNamespace
 
 import pytest
 from django.core.management import call_command
@@ -11,7 +9,6 @@ from analysis.errors import InputError
 from analysis.rehearsal.assumptions import Assumption, Settings
 from analysis.rehearsal.curves import PowerAtSize, SignificantCounts
 from analysis.rehearsal.power import rehearse
-from analysis.rehearsal.summary import notes
 from analysis.tables import read_table
 from tests.analysis.rehearsal.designs import LATIN_SQUARE, TWO_GROUPS, generator
 from tests.studies import draft
@@ -90,28 +87,31 @@ def test_the_figures_do_not_depend_on_how_many_studies_are_tested_at_once(monkey
     study = generator(TWO_GROUPS, Assumption("dropout", 30), comparisons=plan)
     settings = Settings({"plain": 8, "aided": 9}, rehearsals=120)
     together = rehearse(study, settings)
-    monkeypatch.setattr("analysis.rehearsal.pool.MOST_ROWS_AT_ONCE", 1)
+    monkeypatch.setattr("analysis.rehearsal.pool.BYTES_AT_ONCE", 1)
     for one, other in zip(rehearse(study, settings).curves, together.curves, strict=True):
         assert (one.planned, one.uncorrected) == (other.planned, other.uncorrected)
         assert one.uncorrected.points[9].hits > 0
 
 
-@pytest.fixture
-def rehearse_for(monkeypatch):
-    """On a clock that gains a second each round."""
-    monkeypatch.setattr("analysis.rehearsal.power.time", SimpleNamespace(monotonic=count().__next__))
-    return lambda seconds: rehearse(generator(TWO_GROUPS), Settings(), seconds)
+@pytest.mark.parametrize("sizes", [{}, {"plain": 8, "aided": 9}])
+def test_progress_only_rises_and_covers_the_whole_run(sizes):
+    gains = []
+    study = generator(TWO_GROUPS, Assumption("effect", 0.8, "trust", group="aided"))
+    rehearse(study, Settings(sizes, rehearsals=100), gains.append)
+    assert (sum(gains), min(gains)) == (100, 0)
+    assert max(gains) <= 5
 
 
-def test_a_rehearsal_stops_when_its_time_is_up_and_says_so(rehearse_for):
-    rehearsal = rehearse_for(100)
-    assert 40 < rehearsal.rehearsals < 100
-    assert any("Time ran out" in note for note in notes(rehearsal))
-
-
-def test_too_few_rehearsals_give_no_number(rehearse_for):
-    with pytest.raises(InputError, match="too slow"):
-        rehearse_for(10)
+@pytest.mark.parametrize("effect", [0, 0.4])
+def test_a_mixed_models_effect_is_the_same_on_part_of_the_pool(monkeypatch, effect):
+    study = generator(LATIN_SQUARE, Assumption("effect", effect, "trust", condition="aided"))
+    settings = Settings({"g1": 3, "g2": 3}, rehearsals=100)
+    whole = rehearse(study, settings).curves[1]
+    monkeypatch.setattr("analysis.rehearsal.pool.MOST_TRIALS_SHOWN", 8000)
+    part = rehearse(study, settings).curves[1]
+    assert (whole.truth.result.n, part.truth.result.n) == (20_000, 2000)
+    assert part.truth.result.effect.value == pytest.approx(whole.truth.result.effect.value, rel=0.1, abs=1e-9)
+    assert part.planned == whole.planned
 
 
 def test_one_lucky_rehearsal_at_a_small_size_does_not_set_the_number():

@@ -76,7 +76,7 @@ def test_equal_groups_have_p_1_where_scipy_rounds_below_zero(test):
         assert (result.statistic, result.p) == (0, 1)
 
 
-def test_an_anova_is_not_estimable_where_scipy_loses_the_variation_within_groups():
+def test_an_anova_is_not_estimable_where_groups_hardly_vary_beside_their_means():
     assert_not_estimable(st.anova([[0, 1e-8, 2e-8], [100, 100 + 1e-8, 100 + 2e-8]]))
 
 

@@ -61,6 +61,23 @@ def test_what_a_killed_write_left_is_cleared_by_the_next(study):
     assert store_records(study, records(study)) == len(exported(study)) == Response.objects.count() == 5
 
 
+def test_those_replaced_stay_until_the_last_moment_and_hand_over_their_codes(study):
+    store_records(study, records(study))
+    earlier, before = study.participants.filter(origin="imported"), exported(study)
+    ids = set(earlier.values_list("id", flat=True))
+
+    def interrupt():
+        assert set(earlier.values_list("id", flat=True)) == ids
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        store_records(study, records(study, interrupt), replacing=earlier)
+    assert set(Participant.objects.values_list("id", flat=True)) == ids
+    store_records(study, records(study), replacing=earlier)
+    assert not Participant.objects.filter(id__in=ids).exists()
+    assert (exported(study), Response.objects.count()) == (before, 5)
+
+
 def test_of_two_overlapping_writes_the_earlier_stores_nothing(study):
     with pytest.raises(InputError, match="Another import"):
         store_records(study, records(study, lambda: store_records(study, records(study, prefix="q"))))
