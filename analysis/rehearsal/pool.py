@@ -50,6 +50,7 @@ class Pool:
         self.seed = seed
         self.analyzed = exclude(scorer).analyzed
         self.comparisons = [prepare(scorer, comparison) for comparison in generator.plan.comparisons]
+        scorer.strata.clear()  # They refer back to the scorer, which would keep every answer in memory.
 
     @property
     def kept(self) -> dict[str, float]:

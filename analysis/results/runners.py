@@ -119,4 +119,5 @@ def _trials(case: Case) -> Iterator[tuple[Floats, Rows, Rows, Rows, Sides]]:
         parts = [case.prepared.trials[side].of(rows) for side in case.sides]
         values, people, items = map(np.concatenate, zip(*parts, strict=True))
         sides = np.repeat(case.sides, [len(part.values) for part in parts])
+        del parts  # or they would stay in memory during the fit
         yield values, sides, people, items, case.sides

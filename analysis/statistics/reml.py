@@ -119,10 +119,11 @@ def _columns(few: Integers, level: Integers, y: Floats) -> sparse.csr_array:
     """Return the indicators of `few`, then those of `level`, then y. Every row has three entries."""
     first_level = int(few.max()) + 1
     last = first_level + int(level.max()) + 1
-    places = np.column_stack([few, first_level + level, np.full(len(y), last)])
+    places = np.column_stack([few, first_level + level, np.full(len(y), last)]).astype(np.int32)
     values = np.column_stack([np.ones((len(y), 2)), y])
-    return sparse.csr_array((values.ravel(), places.ravel(), 3 * np.arange(len(y) + 1)))
+    return sparse.csr_array((values.ravel(), places.ravel(), 3 * np.arange(len(y) + 1, dtype=np.int32)))
 
 
 def _indicators(codes: Integers) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
+    starts = np.arange(len(codes) + 1, dtype=np.int32)
+    return sparse.csr_array((np.ones(len(codes)), codes.astype(np.int32), starts))
