@@ -1,16 +1,24 @@
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 from django.contrib import admin
 from django.contrib.admin import apps
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver
+
+View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
 
 class Site(admin.AdminSite):
     site_header = site_title = "TrustSurvey"
     enable_nav_sidebar = False
+
+    def admin_view(self, view: View, cacheable: bool = False) -> View:
+        from workspace.saving.guard import guarded
+
+        return super().admin_view(cast(View, guarded(view)), cacheable)
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
         # Django's shortcut would tell any researcher the link of any study.

@@ -5,6 +5,7 @@ from typing import Self, TypeAlias
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
+from django.contrib.contenttypes.fields import GenericRelation
 from django.db import models
 
 # The type of `request.user`. Admin has signed the user in before any of our code sees one.
@@ -48,6 +49,7 @@ class Shared(models.Model):
         related_name="analyzed_%(class)s_set",
         help_text="May read and download it, and change nothing.",
     )
+    jobs = GenericRelation("workspace.Job")  # so that deleting it deletes them
 
     objects = SharedQuerySet.as_manager()
 

@@ -1,8 +1,20 @@
 from typing import TypeVar
 
 from django import forms
+from django.http import QueryDict
 
 FieldType = TypeVar("FieldType", bound=forms.Field)
+
+
+class ClashingData(QueryDict):
+    """Posted values that would undo someone else's save."""
+
+
+class EditForm(forms.BaseForm):
+    """The first base of a form that edits. After a clash its page comes back, with notes by the fields."""
+
+    def is_valid(self) -> bool:
+        return super().is_valid() and not isinstance(self.data, ClashingData)
 
 
 def field_of(form: forms.BaseForm, name: str, kind: type[FieldType]) -> FieldType:

@@ -2,12 +2,14 @@
 
 import functools
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar, cast
 
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
@@ -74,6 +76,10 @@ class Frame(Generic[Subject]):
     def require(self, role: Role) -> None:
         if self.role < role:
             raise PermissionDenied
+
+    def lock_subject(self) -> None:
+        """Take turns with commands that change it. Participants' rows refer to it without waiting."""
+        self.area.model.objects.select_for_update(no_key=True).filter(pk=self.subject.pk).first()
 
     def tabs(self) -> list[Tab]:
         tabs = []
@@ -153,7 +159,9 @@ class Area(Generic[Subject]):
         reading = request.method in ("GET", "HEAD")
         frame.require(page.get if reading else page.post)
         try:
-            return page.view(request, frame.subject, **arguments)
+            # A save that is refused half-way leaves nothing behind. `saving.guard` marks the request.
+            with transaction.atomic() if hasattr(request, "is_saving") else nullcontext():
+                return page.view(request, frame.subject, **arguments)
         except InputError as error:
             # A GET with no query to drop would fail again, so sending it back would loop.
             retries = page.retry and (not reading or bool(request.GET))

@@ -16,7 +16,7 @@ function showRelevantFields() {
     const wanted = element.dataset.is.split(" ");
     const met = wanted.includes(currentValue(control)) || (wanted.includes("*") && currentValue(control) !== "");
     const holder = element.closest(".field, .form-row") ?? element;
-    holder.hidden = !met || !isShown(control[0] ?? control);
+    holder.hidden = (!met || !isShown(control[0] ?? control)) && !holder.querySelector(".clash");
   }
   for (const card of all("form .card:has(.field)")) {
     card.hidden = all(".field", card).every((field) => field.hidden);
@@ -61,12 +61,15 @@ function refresh() {
   listOptions();
 }
 
-let unsaved = false;
+// A clash may lie in a folded section.
+all("details:has(.clash)").forEach((section) => (section.open = true));
+
+let unsaved = all("form .clash").length > 0;
 
 document.addEventListener("input", ({ target }) => {
   const text = target.selectedOptions?.[0]?.dataset.text;
   if (target.dataset.fills && text !== undefined) document.getElementById(target.dataset.fills).value = text;
-  unsaved ||= Boolean(target.closest("[data-guard]"));
+  unsaved ||= Boolean(target.closest("form[data-guard], form:has([data-guard])"));
   refresh();
 });
 

@@ -1,6 +1,7 @@
 """The base of every admin form for a row that belongs to a study."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any, Generic, TypeVar
 
 from django import forms
@@ -20,7 +21,9 @@ from surveys.draft.rows import next_order, parent_of, path_to_study, rows_of, si
 from surveys.models import Cue, Item, Question, Run, Study, Task
 from surveys.versions.outputs import plugin_outputs
 from workspace.access import Role
+from workspace.forms import EditForm
 from workspace.frame import signed_in
+from workspace.saving.locking import one_save_at_a_time
 
 
 def change_url(row: Model) -> str:
@@ -36,7 +39,7 @@ def show_when(field: forms.Field, control: str, values: Sequence[str]) -> None:
     field.widget.attrs.update({"data-when": control, "data-is": " ".join(values)})
 
 
-class PartForm(forms.ModelForm):
+class PartForm(EditForm, forms.ModelForm):
     """The form for one row. `self.study` is set, and a new row already has its parent."""
 
     study: Study
@@ -260,9 +263,10 @@ class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
     def delete_view(
         self, request: HttpRequest, object_id: str, extra_context: dict[str, object] | None = None
     ) -> HttpResponse:
-        # `response_delete` is not given the row, so the way back is found while it still exists.
-        back = self.return_url(request, self.get_object(request, object_id))
-        response = super().delete_view(request, object_id, extra_context)
+        with one_save_at_a_time() if request.method == "POST" else nullcontext():
+            # `response_delete` is not given the row, so the way back is found while it still exists.
+            back = self.return_url(request, self.get_object(request, object_id))
+            response = super().delete_view(request, object_id, extra_context)
         return HttpResponseRedirect(back) if isinstance(response, HttpResponseRedirect) else response
 
     def response_delete(self, request: HttpRequest, obj_display: str, obj_id: int) -> HttpResponse:

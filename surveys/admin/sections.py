@@ -27,10 +27,15 @@ class Card(NamedTuple):
     @property
     def in_use(self) -> bool:
         """A folded section opens when it holds an error or anything but defaults."""
-        return any(
-            field.errors or field.value() not in (None, "", [], 0, field.field.initial)
-            for field in self.fields
-        )
+        return any(field.errors or _is_set(field) for field in self.fields)
+
+
+def _is_set(field: forms.BoundField) -> bool:
+    value, default = field.value(), field.field.initial
+    if isinstance(value, bool):
+        return value != bool(default)
+    # Zero is a value: no failures allowed, or a range that starts there.
+    return value not in (None, "", [], default)
 
 
 def sections_of(form: forms.BaseForm, fieldsets: Sequence[Fieldset]) -> list[Card]:

@@ -35,7 +35,8 @@ def example_summaries() -> dict[str, str]:
 
 def free_slug(name: str) -> str:
     stem = slugify(name)[:ROOM_FOR_SLUG] or "study"
-    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    slugs = Study.objects.filter(slug__istartswith=stem).values_list("slug", flat=True)
+    taken = {slug.lower() for slug in slugs}
     return next(slug for slug in numbered_names(stem, "-") if slug not in taken)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
@@ -19,6 +20,7 @@ from surveys.models import Study
 from surveys.studyfile.dumping import dump
 from surveys.studyfile.yamltext import to_yaml
 from workspace.access import Role
+from workspace.forms import EditForm
 from workspace.frame import AdminRequest, View, render
 from workspace.responses import text_file
 
@@ -62,7 +64,7 @@ def _to_overview(request: AdminRequest, pk: int) -> HttpResponse:
     return to_page(STUDIES.enter(request, pk, "overview").subject, "overview")
 
 
-class SettingsForm(forms.ModelForm):
+class SettingsForm(EditForm, forms.ModelForm):
     provenance = forms.CharField(
         label="Where the passages come from",
         required=False,
@@ -84,6 +86,14 @@ class SettingsForm(forms.ModelForm):
         else:
             del self.fields["provenance"]
 
+    def clean_slug(self) -> str:
+        slug = self.cleaned_data["slug"]
+        others = Study.objects.exclude(pk=self.instance.pk)
+        if slug != self.instance.slug and others.filter(slug__iexact=slug).exists():
+            raise forms.ValidationError("Another study has this link name, in capitals or small letters.")
+        return slug
+
+    @transaction.atomic
     def store(self) -> None:
         # Only these fields: a colleague may have published or paused the study meanwhile.
         self.instance.save(update_fields=self.Meta.fields)

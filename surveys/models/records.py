@@ -138,13 +138,13 @@ class EventBatch(models.Model):
 
 
 class LogEntry(models.Model):
-    """Who erased or reclassified collected data, and when."""
+    """Who changed a study's live settings, its team or its collected data, and when."""
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="log")
     at = models.DateTimeField(auto_now_add=True)
     # Empty when the participant or a command did it.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    action = models.CharField(max_length=300)
+    action = models.TextField()
     participant_code = models.CharField(max_length=100, blank=True)
 
     class Meta:

@@ -1,11 +1,13 @@
 """The settings that take effect at once: recruiter, targets and endings."""
 
 from django import forms
-from django.db import transaction
 from django.http import QueryDict
 
 from surveys.models import Ending, Study, Tally
 from surveys.participant.places import current_tallies
+from surveys.recruiting.log import logging_live_changes
+from workspace.access import RequestUser
+from workspace.forms import EditForm
 
 LARGEST_TARGET = 1_000_000
 WHO_REACHES = {
@@ -19,7 +21,7 @@ WHO_REACHES = {
 }
 
 
-class LiveSettingsForm(forms.ModelForm):
+class LiveSettingsForm(EditForm, forms.ModelForm):
     class Meta:
         model = Study
         fields = Study.LIVE_FIELDS
@@ -61,7 +63,7 @@ class TargetsForm(forms.Form):
         return any(field.value() not in (None, "") for field in self)
 
     def save(self) -> None:
-        for tally in self.tallies:
+        for tally in sorted(self.tallies, key=lambda tally: tally.pk):
             # Never the whole row: people are finishing while this form is open.
             if tally.group in self.changed_data:
                 Tally.objects.filter(pk=tally.pk).update(target=self.cleaned_data[tally.group])
@@ -82,11 +84,15 @@ class RecruitingForms:
     def is_valid(self) -> bool:
         return all(form.is_valid() for form in (self.settings, self.targets, *self.endings))
 
-    @transaction.atomic
-    def save(self) -> None:
+    def save(self, user: RequestUser | None) -> None:
         study = self.settings.instance
-        study.save(update_fields=Study.LIVE_FIELDS)
-        self.targets.save()
+        with logging_live_changes(study, user):
+            study.save(update_fields=self.settings.changed_data)
+            self._save_endings(study)
+            # Last, because people who join wait for these rows until the transaction ends.
+            self.targets.save()
+
+    def _save_endings(self, study: Study) -> None:
         for form in self.endings:
             if not form.has_changed():
                 continue

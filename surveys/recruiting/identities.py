@@ -11,6 +11,7 @@ from surveys.participant.places import is_active
 from surveys.records.participants import IS_PURGED, change_codes, purge_recruiter_ids
 from surveys.recruiting.log import log
 from workspace.access import RequestUser
+from workspace.jobs.forgetting import forget_results
 from workspace.models import Upload
 
 PROLIFIC_ID = r"^[0-9a-fA-F]{24}$"
@@ -56,6 +57,7 @@ def purge_ids(study: Study, user: RequestUser) -> int:
     purge_recruiter_ids(study)
     Upload.objects.filter(name=upload_name(study)).delete()
     log(study, user, f"Purged the recruiter IDs of {counted(count, 'participant')}")
+    forget_results(study)  # a kept preview of a reconciliation holds the IDs
     return count
 
 

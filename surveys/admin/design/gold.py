@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
@@ -16,6 +15,7 @@ from surveys.tasks import task_kinds
 from surveys.versions.freezing import material_of
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
+from workspace.saving.locking import one_save_at_a_time
 
 
 def gold_tasks(block: Block) -> list[Task]:
@@ -42,8 +42,8 @@ def gold(request: AdminRequest, study: Study, item_id: int) -> HttpResponse:
     options = kind.checked_options(task.options)
     if request.method == "POST":
         try:
-            with transaction.atomic():
-                item = Item.objects.select_for_update().get(pk=item.pk)
+            with one_save_at_a_time():
+                item = get_object_or_404(Item.objects.select_for_update(), pk=item.pk)
                 item.gold[task.kind] = kind.read_gold(options, _materials(study, item, tasks), request.POST)
                 item.save(update_fields=["gold"])
         except ValidationError as error:

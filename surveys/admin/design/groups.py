@@ -19,6 +19,7 @@ from surveys.models import Block, Condition, Group, Item, Run, Study
 from workspace.access import Role
 from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
+from workspace.saving.locking import one_save_at_a_time
 
 RUN_PARTS = ("block", "condition", "item_set")
 
@@ -99,6 +100,7 @@ class GroupAdmin(StudyPartAdmin[Group, GroupForm]):
 
 @study_page("groups/", "groups", under="overview", get=Role.EDITOR)
 @require_POST
+@one_save_at_a_time()
 def switch_groups(request: AdminRequest, study: Study) -> HttpResponse:
     if "automatic" in request.POST:
         study.groups.all().delete()
@@ -142,7 +144,8 @@ def latin_square(request: AdminRequest, study: Study) -> HttpResponse:
     if form.is_valid():
         chosen = form.cleaned_data
         try:
-            groups = make_latin_groups(chosen["block"], list(chosen["conditions"]), chosen["kind"])
+            with one_save_at_a_time():
+                groups = make_latin_groups(chosen["block"], list(chosen["conditions"]), chosen["kind"])
         except InputError as error:
             form.add_error(None, str(error))
         else:

@@ -14,6 +14,7 @@ from surveys.versions.changes import changes_since
 from surveys.versions.chart import flow
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
+from workspace.saving.locking import one_save_at_a_time
 
 
 def _excerpt(item: Item) -> str:
@@ -46,6 +47,7 @@ def overview(request: AdminRequest, study: Study) -> HttpResponse:
 
 @study_page("reorder/<slug:model>/", "reorder", under="overview", get=Role.EDITOR)
 @require_POST
+@one_save_at_a_time()
 def save_order(request: AdminRequest, study: Study, model: str) -> HttpResponse:
     ordered = {each._meta.model_name: each for each in apps.get_models() if issubclass(each, Ordered)}
     if model not in ordered:

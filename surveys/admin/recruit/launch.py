@@ -22,7 +22,7 @@ def recruit(request: AdminRequest, study: Study) -> HttpResponse:
     # A copy, so that the link and the warnings describe what is saved and not a refused form.
     forms = RecruitingForms(copy.copy(study), request.POST if request.method == "POST" else None)
     if forms.is_valid():
-        forms.save()
+        forms.save(request.user)
         messages.success(request, "Saved. These settings apply at once, with no need to publish.")
         return to_page(study, "recruit")
     endings = {ending.kind: ending for ending in study.endings.all()}

@@ -46,10 +46,10 @@ def participants(request: AdminRequest, study: Study) -> HttpResponse:
     )
 
 
-@study_page("participants/log/", "log", under="participants")
+@study_page("participants/log/", "log", tab="Log", order=95)
 def log(request: AdminRequest, study: Study) -> HttpResponse:
     page = _paged(request, study.log.select_related("user"))
-    return render(request, "admin/study/recruit/participants/log.html", title="Log", page=page)
+    return render(request, "admin/study/recruit/participants/log.html", page=page)
 
 
 @study_page("participants/answers/<path:code>/", "participant", under="participants", retry=True)

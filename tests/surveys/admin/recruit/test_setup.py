@@ -121,7 +121,7 @@ def test_saving_keeps_what_happened_while_the_form_was_being_handled(study):
     finish(study)
     Study.objects.update(state="closed")
     assert forms.is_valid()
-    forms.save()
+    forms.save(None)
     assert (places_filled(study), Study.objects.get().state) == (1, "closed")
 
 

@@ -1,0 +1,1 @@
+"""No save undoes another: what every admin form gets from `guard.guarded`, whoever wrote it."""
