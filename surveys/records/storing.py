@@ -25,6 +25,7 @@ from surveys.events import StoredBatch
 from surveys.models import EventBatch, Participant, Response, Study, Version
 from surveys.records.prepared import json_text
 from workspace.bulk import insert_rows, short_transaction
+from workspace.jobs.current import mark_applied
 
 PARTICIPANTS_PER_TRANSACTION = 200
 # Long studies take fewer at once. A transaction holds about this many pages for each of the usual number.
@@ -113,6 +114,7 @@ def store_records(
             for origin, count in counts.items():
                 if pending.filter(batch=marks[origin]).update(origin=origin, **codes) != count:
                     raise InputError("Another import or simulation of this study began meanwhile. Try again.")
+            mark_applied()
     except BaseException as error:
         with suppress(DatabaseError):
             delete_participants(pending.filter(batch__in=marks.values()))

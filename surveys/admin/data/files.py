@@ -82,7 +82,6 @@ class ResponseUpload(UploadFlow[Study, ReadingForm]):
         "Answers may be codes or labels. You can match columns to questions in the next step."
     )
     saves_in_batches = True
-    repeatable = False
     _sheet: Sheet | None = None
 
     @cached_property
