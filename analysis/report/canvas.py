@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import gc
 import io
 import logging
 import threading
@@ -71,7 +72,11 @@ def render(draw: Callable[[], Figure], kinds: Iterable[str], stamp: str) -> dict
             note = figure.supxlabel(stamp, x=0.995, ha="right", color=MUTED, size=8, style="italic")
             _grow_to_hold(figure, note)
         _lay_out(figure)
-        return {kind: _file(figure, kind) for kind in kinds}
+        files = {kind: _file(figure, kind) for kind in kinds}
+    # A figure's parts refer to each other, so its pixels would stay until Python next looks for garbage.
+    del figure
+    gc.collect(1)
+    return files
 
 
 def _lay_out(figure: Figure) -> None:
