@@ -22,8 +22,6 @@ IdRange = tuple[int, int]
 class Query(NamedTuple, Generic[Row]):
     sql: str
     rows: type[list[Row]]
-    # The same rows, where PostgreSQL is quicker with other SQL.
-    for_postgresql: str = ""
 
 
 class WideRow(msgspec.Struct, array_like=True, gc=False):
@@ -80,32 +78,23 @@ class StoredPage(msgspec.Struct, array_like=True, gc=False):
 
 IDS = "BETWEEN %(first)s AND %(last)s"
 # Adding zero keeps the database on the primary key, where the range of IDs is.
-WANTED = "p.study_id + 0 = %(study)s AND p.origin IN (%(origin)s, %(other_origin)s)"
-CHOSEN = f"p.id {IDS} AND {WANTED}"
+CHOSEN = f"p.id {IDS} AND p.study_id + 0 = %(study)s AND p.origin IN (%(origin)s, %(other_origin)s)"
 PAGES = "surveys_response r"
 
-# No JSON text holds a raw line break, so one can mark where two pages' answers meet.
+# No JSON text holds a raw line break, so one can mark where two pages' answers meet. Each database leaves
+# out the pages without answers in the way that is quickest for it.
+JOINED_ANSWERS = {
+    "postgresql": "string_agg(NULLIF(CAST(r.answers AS text), '{}'), '\n')",
+    "sqlite": "group_concat(r.answers, '\n') FILTER (WHERE r.answers <> '{}')",
+}
+
 WIDE = Query(
     f"""
-    SELECT p.code, p."group", p.status, p.version_id, p.origin, (
-        SELECT group_concat(r.answers, '\n') FROM {PAGES}
-        WHERE r.participant_id = p.id AND r.answers <> '{{}}'
-    )
+    SELECT p.code, p."group", p.status, p.version_id, p.origin,
+        (SELECT {{answers}} FROM {PAGES} WHERE r.participant_id = p.id)
     FROM surveys_participant p WHERE {CHOSEN} ORDER BY p.id
     """,
     list[WideRow],
-    # One scan of the range takes a third less than a search for each person. The full join adds no row,
-    # and keeps the planner from a nested loop.
-    for_postgresql=f"""
-    SELECT p.code, p."group", p.status, p.version_id, p.origin, a.answers
-    FROM (SELECT * FROM surveys_participant p WHERE {CHOSEN}) p FULL JOIN (
-        SELECT r.participant_id, string_agg(NULLIF(CAST(r.answers AS text), '{{}}'), '\n') AS answers
-        FROM {PAGES} WHERE r.participant_id {IDS} AND r.participant_id NOT IN (
-            SELECT p.id FROM surveys_participant p WHERE p.id {IDS} AND NOT ({WANTED})
-        )
-        GROUP BY r.participant_id
-    ) a ON a.participant_id = p.id ORDER BY p.id
-    """,
 )
 
 PARTICIPANTS = Query(
@@ -145,7 +134,7 @@ def batches(data: StudyData, query: Query[Row]) -> Iterator[list[Row]]:
     """Yield the rows of one of the queries above, one range of participants at a time."""
     connection = connections[data.alias]
     is_server = connection.vendor == "postgresql"
-    sql = (is_server and query.for_postgresql) or query.sql
+    sql = query.sql.format(answers=JOINED_ANSWERS[connection.vendor])
     wanted: dict[str, int | str] = {
         "study": data.study.pk,
         "origin": data.origins[0],

@@ -8,7 +8,10 @@ CELLS_AT_ONCE = 20_000
 
 
 class Replay:
-    """Rows that are worked out on the first pass, and read from a temporary file on later ones."""
+    """Rows that are worked out on the first pass, and read from a temporary file on later ones.
+
+    Every value comes back exactly, even an infinite measure, which the JSON of a `Spool` would lose.
+    """
 
     def __init__(self, rows: Iterable[Sequence[object]], width: int) -> None:
         self._unread = batches(rows, 1 + CELLS_AT_ONCE // width)
