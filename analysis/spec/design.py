@@ -1,12 +1,13 @@
 """A published design: every page that each group sees, and the columns that their answers fill.
 
 The page loop serves it, bundles carry it and analysis reads it. Its methods are the rules for a person's way
-through a study. Importing it loads no numerical library.
+through a study. Importing it loads no numerical library. `identities` explains the fields named `born_as`.
 """
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from enum import StrEnum
+from itertools import chain, count
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -15,6 +16,8 @@ Value = int | float | str
 Answers = Mapping[str, Value]
 
 TEXT_ROLES = ("context", "source", "translation", "reference")
+# Stands for the key of a task that has no prefix.
+NO_PREFIX = "-"
 
 
 class Level(StrEnum):
@@ -51,6 +54,7 @@ class Option(Frozen, frozen=True):
     # Set where the options are a passage's translations.
     system: str = ""
     scores: dict[str, float] = {}
+    born_as: str = ""
 
 
 class ShownIf(Frozen, frozen=True):
@@ -96,7 +100,8 @@ class Lookup(Frozen, frozen=True):
 
 class Question(Frozen, frozen=True):
     key: str
-    # The key, after the item's where there is one. Most kinds fill one column of this name.
+    # The key, after the item's where there is one, or the condition's in a block that is repeated for each.
+    # Most kinds fill one column of this name.
     name: str
     kind: str
     text: str
@@ -128,6 +133,11 @@ class Question(Frozen, frozen=True):
     is_ranking: bool = False
     # The values of its kind's own `Options`, defaults included. Outside the kind, they are only compared.
     settings: dict[str, object] = {}
+    born_as: str = ""
+
+    @property
+    def identity(self) -> str:
+        return self.born_as or self.key
 
     @property
     def level(self) -> Level:
@@ -186,6 +196,11 @@ class Cue(Frozen, frozen=True):
     wrong_percent: int = 0
     # Its kind and settings in words, for the research team.
     summary: str = ""
+    born_as: str = ""
+
+    @property
+    def identity(self) -> str:
+        return self.born_as or self.key
 
 
 class Task(Frozen, frozen=True):
@@ -194,6 +209,15 @@ class Task(Frozen, frozen=True):
     # Starts the keys of its answers and measures.
     prefix: str = ""
     summary: str = ""
+    born_as: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.prefix.removesuffix("_") or NO_PREFIX
+
+    @property
+    def identity(self) -> str:
+        return self.born_as or self.key
 
 
 class Page(Frozen, frozen=True):
@@ -211,6 +235,26 @@ class Page(Frozen, frozen=True):
     questions: list[Question] = []
     cues: list[Cue] = []
     task: Task | None = None
+    block_born_as: str = ""
+    stage_born_as: str = ""
+    item_born_as: str = ""
+    condition_born_as: str = ""
+
+    @property
+    def block_identity(self) -> str:
+        return self.block_born_as or self.block
+
+    @property
+    def stage_identity(self) -> str:
+        return self.stage_born_as or self.stage
+
+    @property
+    def item_identity(self) -> str:
+        return self.item_born_as or self.item
+
+    @property
+    def condition_identity(self) -> str:
+        return self.condition_born_as or self.condition
 
     def shown(self, answers: Answers) -> tuple[int, ...]:
         """Return the places in `questions` of those that apply to someone with these answers."""
@@ -242,6 +286,11 @@ class Run(Frozen, frozen=True):
 class Group(Frozen, frozen=True):
     key: str
     runs: list[Run]
+    born_as: str = ""
+
+    @property
+    def identity(self) -> str:
+        return self.born_as or self.key
 
     @property
     def page_order(self) -> list[int]:
@@ -322,6 +371,12 @@ class Design(Frozen, frozen=True):
             if question.bonus_per_point
         )
         return max(0.0, round(self.starting_bonus + earned, 2))
+
+
+def unused_identity(name: str, used: Container[str]) -> str:
+    """Return the name, numbered if it is used. No key can hold the mark before the number."""
+    numbered = (f"{name}~{number}" for number in count(2))
+    return next(identity for identity in chain([name], numbered) if identity not in used)
 
 
 def option_column(question_name: str, code: int) -> str:

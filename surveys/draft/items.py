@@ -26,6 +26,8 @@ class Pick:
     key: str = ""
     item_set: str = ""
     gold: dict[str, list[JsonObject]] = field(default_factory=dict)
+    # That of the item that it replaces, if any.
+    identity: str = ""
 
 
 @transaction.atomic
@@ -49,6 +51,7 @@ def add_items(block: Block, picks: Sequence[Pick]) -> list[Item]:
             translation=pick.translation,
             item_set=pick.item_set,
             gold=pick.gold,
+            identity=pick.identity,
         )
         for order, pick in enumerate(picks, next_order(block.items))
     )

@@ -2,7 +2,7 @@
 
 from surveys.draft.itemtables import PASSAGE_COLUMNS
 from surveys.draft.options import coded_options
-from surveys.models import Block, Item, Question, Study
+from surveys.models import Block, Item, Question, Study, Wording
 from surveys.questions import kind_or_base
 
 
@@ -35,9 +35,21 @@ def _cells(item: Item) -> dict[str, str]:
         parts = {
             "text": wording.text,
             **{f"option {number}": label for number, label in enumerate(wording.options, 1)},
-            "answer": "; ".join(map(str, wording.answer_key)),
+            "answer": _answer_cell(wording, item),
             "bonus": "" if wording.bonus_per_point is None else repr(wording.bonus_per_point),
         }
         whose = f": {wording.condition}" if wording.condition else ""
         cells |= {f"{wording.question} {part}{whose}": cell for part, cell in parts.items()}
     return cells
+
+
+def _answer_cell(wording: Wording, item: Item) -> str:
+    """Return the right options' codes or, where a code could be taken for an option's text, their places."""
+    usual = (
+        row for row in item.wordings.all() if row.question_id == wording.question_id and not row.condition
+    )
+    options = coded_options(wording.question, wording.options or next(usual, wording).options)
+    names = {}
+    if any(label.lstrip("+-").isdecimal() for _, label in options):
+        names = {code: f"option {number}" for number, (code, _) in enumerate(options, 1)}
+    return "; ".join(names.get(code, str(code)) for code in wording.answer_key)

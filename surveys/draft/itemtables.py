@@ -19,6 +19,10 @@ from stimuli.models import Passage, Translation
 from surveys.draft.items import MOST_ITEMS, Pick, add_items, conditions_named, remove_items
 from surveys.draft.keys import as_key, free_name
 from surveys.draft.options import coded_options
+from surveys.draft.options.carrying import FormerOptions
+from surveys.draft.options.following import Edit
+from surveys.draft.options.references import consequences_of
+from surveys.draft.options.worded import Worded, read_worded
 from surveys.draft.passages import TYPED, own_collection, tidy
 from surveys.models import Block, Item, Question, Variant, Wording
 from workspace.matching import Matching, TableField, match_columns
@@ -29,6 +33,7 @@ WORDING_COLUMN = re.compile(r"(?P<question>.+)_(?P<part>text|answer|bonus|option
 USUAL_COLUMNS = ("item", "source", "reference", "translation")
 # The field that takes the columns whose own names say what they hold: wordings, and new conditions.
 SELF_NAMED = "self-named"
+AMBIGUOUS = "is one option's text and another's number: write “option 1” for the first, and so on"
 
 
 class Heading(NamedTuple):
@@ -102,6 +107,8 @@ class ItemTable:
             matching.require("translation")
         self._check_layout(table)
         self.rows: list[ItemRow] = []
+        # What saving changed that the researcher must check.
+        self.warnings: list[str] = []
         problems, keys = [], set()
         for line, cells in table.records():
             try:
@@ -171,6 +178,8 @@ class ItemTable:
     @transaction.atomic
     def save(self, *, replace: bool) -> list[Item]:
         collection = own_collection(self.block.study)
+        former = FormerOptions(self.block.study)
+        before = read_worded(Question.objects.filter(stage__block=self.block)) if replace else []
         if replace:
             self._keep_unchanged()
             remove_items(self.block, (row.pick.passage.pk for row in self.rows))
@@ -195,8 +204,30 @@ class ItemTable:
         for item, row in zip(items, self.rows, strict=True):
             for name, wording in row.wordings:
                 wording.item, wording.condition = item, conditions.get(name)
+                former.carry_to_wording(wording)
         Wording.objects.bulk_create(wording for row in self.rows for _, wording in row.wordings)
+        self._follow_options(before)
         return items
+
+    def _follow_options(self, before: list[Worded]) -> None:
+        """Keep what names an option of a replaced item with that option."""
+        after = {
+            each.question.pk: each for each in read_worded(Question.objects.filter(stage__block=self.block))
+        }
+        edits = []
+        for old in before:
+            new = after[old.question.pk]
+            # Only an item that was there before and still is can have had its options moved.
+            staying = set(old.items.values()) & set(new.items.values())
+            for worded in (old, new):
+                worded.items = {key: each for key, each in worded.items.items() if each in staying}
+                worded.wordings = {at: row for at, row in worded.wordings.items() if at.item in staying}
+            edits.append(Edit(old, new, settled=new.wordings))
+        found = consequences_of(self.block.study, edits)
+        if found.refusals:
+            raise InputError.listing("The items were not replaced:", found.refusals)
+        found.save()
+        self.warnings = found.warnings
 
     def _keep_unchanged(self) -> None:
         """Rows with their item's present texts keep what no column holds, such as labels and scores."""
@@ -208,6 +239,7 @@ class ItemTable:
             item = present.get(row.pick.key.lower())
             if item is None:
                 continue
+            row.pick.identity = item.identity
             shown = filter(None, (item.translation, *(each.translation for each in item.variants.all())))
             by_text = {tidy(each.text): each for each in shown}
             same = all(
@@ -226,8 +258,9 @@ def _options(parts: dict[str | int, str]) -> list[str]:
 
 
 def _answer_key(cell: str, options: list[tuple[int, str]], question: Question) -> list[int]:
-    """Return the codes of the options that a cell names, by their text or by their code."""
-    by_label = {label.casefold(): code for code, label in options}
+    """Return the codes of the options that a cell names: by text, by code, or as “option 2”."""
+    by_label = {f"option {number}": code for number, (code, _) in enumerate(options, 1)}
+    by_label |= {label.casefold(): code for code, label in options}
     by_code: dict[float | None, int] = {code: code for code, _ in options}
     names = [cell] if cell.casefold() in by_label else re.split(r"[;,]", cell)
     key = []
@@ -235,7 +268,7 @@ def _answer_key(cell: str, options: list[tuple[int, str]], question: Question) -
         meanings = (by_label.get(name.casefold()), by_code.get(_number(name)))
         found = {code for code in meanings if code is not None}
         if len(found) != 1:
-            fault = "is one option's text and another's number" if found else "is not one of its options"
+            fault = AMBIGUOUS if found else "is not one of its options"
             raise ValueError(f"the answer “{name}” to {question} {fault}")
         key.append(found.pop())
     return key

@@ -77,7 +77,7 @@ def questionnaire_from(stage: Stage) -> Questionnaire:
 
 def _unsaved(row: Question) -> Question:
     twin = copy.copy(row)
-    twin.pk = None
+    twin.pk, twin.identity, twin.option_identities = None, "", []
     return twin
 
 

@@ -9,6 +9,7 @@ from django.db.models import Model, QuerySet
 from surveys.draft.outputs import OutputKey, follow_in_options, renamed_outputs
 from surveys.draft.rows import Row, rows_of
 from surveys.models import (
+    Block,
     Comparison,
     Condition,
     Cue,
@@ -21,6 +22,7 @@ from surveys.models import (
     Participant,
     Question,
     Score,
+    Stage,
     Study,
     Task,
 )
@@ -87,6 +89,23 @@ def mentions(study: Study, row: Model, old: str, new: str, outputs: set[OutputKe
                 continue  # A question cannot depend on a score.
             for holder in rows_of(study, model):
                 yield from _mentions_in(holder, fields, renaming)
+
+
+def dependents(study: Study, row: Model, name: str, outputs: set[OutputKey]) -> list[str]:
+    """Return what names the row, or a part that would be deleted with it."""
+    doomed = {row: name}
+    if isinstance(row, Block | Stage):
+        inside = {"stage__block" if isinstance(row, Block) else "stage": row}
+        for model in (Question, Cue, Task):
+            doomed |= {part: getattr(part, part.NAMED_BY) for part in model.objects.filter(**inside)}
+    found = [mention for part, key in doomed.items() for mention in mentions(study, part, key, key, outputs)]
+    if isinstance(row, Block):
+        keys = set(row.items.values_list("key", flat=True))
+        renaming = _Renaming({key: key for key in keys}, set())
+        for holders, fields in NAMING_FIELDS["items"].items():
+            for holder in rows_of(study, holders):
+                found += _mentions_in(holder, fields, renaming)
+    return list(dict.fromkeys(str(mention) for mention in found if mention.row not in doomed))
 
 
 def _mentions_in(holder: Model, fields: tuple[str, ...], renaming: _Renaming) -> Iterator[Mention]:

@@ -3,7 +3,8 @@
 from django.core.exceptions import ValidationError
 from django.db import models
 
-from surveys.models.fields import CodesField, LinesField, Ordered, changed_options, key_field, text_field
+from surveys.models.fields import CodesField, LinesField, changed_options, key_field, text_field
+from surveys.models.identities import Identified
 from surveys.models.study import Study
 from surveys.questions import DEFAULT_KIND, QuestionKind, question_kinds
 
@@ -16,12 +17,14 @@ def question_choices() -> dict[str, str]:
 class WithOptions(models.Model):
     options = LinesField(help_text="One a line, in the order shown.")
     codes = CodesField(help_text="The number stored for each option, such as -1, 0, 1. Empty: 1, 2, 3, ...")
+    # One for each option. Empty while each is known by its label.
+    option_identities = models.JSONField(default=list, editable=False)
 
     class Meta:
         abstract = True
 
     def clean(self) -> None:
-        if self.codes and len(self.codes) != len(self.options):
+        if self.codes and self.options and len(self.codes) != len(self.options):
             raise ValidationError({"codes": f"Give one code for each of the {len(self.options)} options."})
         if len(set(self.codes)) < len(self.codes):
             raise ValidationError({"codes": "Two options have the same code."})
@@ -44,20 +47,20 @@ class Scale(WithOptions):
         super().clean()
 
 
-class Block(Ordered):
+class Block(Identified):
     study = models.ForeignKey(Study, models.CASCADE, related_name="blocks")
     key = key_field("A block with items runs once per item; one without runs once.")
     shuffle_items = models.BooleanField(default=False, help_text="Each participant gets their own order.")
     practice = models.BooleanField(default=False, help_text="Marked as practice, and left out of scores.")
 
-    class Meta(Ordered.Meta):
+    class Meta(Identified.Meta):
         constraints = [models.UniqueConstraint(fields=["study", "key"], name="block_key")]
 
     def __str__(self) -> str:
         return self.key
 
 
-class Stage(Ordered):
+class Stage(Identified):
     block = models.ForeignKey(Block, models.CASCADE, related_name="stages")
     key = key_field("For the research team and the export.")
     title = models.CharField(max_length=200, blank=True, help_text="The page's heading.")
@@ -72,7 +75,10 @@ class Stage(Ordered):
         help_text="Each line of the translation is numbered, beside its source and with its own cues.",
     )
 
-    class Meta(Ordered.Meta):
+    WITHIN = ("block",)
+    TO_STUDY = "block__study"
+
+    class Meta(Identified.Meta):
         constraints = [models.UniqueConstraint(fields=["block", "key"], name="stage_key")]
 
     def __str__(self) -> str:
@@ -83,7 +89,7 @@ class Stage(Ordered):
             raise ValidationError({"by_sentence": "This needs the translation to be shown."})
 
 
-class Question(Ordered, WithOptions):
+class Question(Identified, WithOptions):
     class Role(models.TextChoices):
         COMPREHENSION = "comprehension", "Comprehension check"
         ATTENTION = "attention", "Attention check"
@@ -129,7 +135,10 @@ class Question(Ordered, WithOptions):
     shown_if_answers = CodesField("was answered with", help_text="Any one of these codes.")
     bonus_per_point = models.FloatField(default=0, help_text="The answer times this is added to the bonus.")
 
-    class Meta(Ordered.Meta):
+    WITHIN = ("stage__block", "stage")
+    TO_STUDY = "stage__block__study"
+
+    class Meta(Identified.Meta):
         constraints = [models.UniqueConstraint(fields=["stage", "key"], name="question_key")]
 
     def __str__(self) -> str:
@@ -161,6 +170,8 @@ class Question(Ordered, WithOptions):
             errors["options"] = "This kind of question has no options."
         elif sources > 1:
             errors["options"] = "Take the options from one place: typed here, a scale or translations."
+        if self.codes and (self.scale or self.options_are_translations or not self.plugin.has_options):
+            errors["codes"] = "Codes go with options that are typed here or in each item."
         if self.minimum is not None and self.maximum is not None and self.maximum <= self.minimum:
             errors["maximum"] = "The maximum must be above the minimum."
         if self.step is not None and self.step <= 0:

@@ -6,7 +6,8 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 
 from surveys.cues import cue_kinds
-from surveys.models.fields import Ordered, changed_options, key_field, validate_key
+from surveys.models.fields import changed_options, key_field, validate_key
+from surveys.models.identities import Identified
 from surveys.models.pages import Stage
 from surveys.models.trials import Condition
 from surveys.plugins import Plugin
@@ -21,7 +22,7 @@ def task_choices() -> dict[str, str]:
     return {name: kind.title for name, kind in task_kinds().items()}
 
 
-class PluginUse(Ordered):
+class PluginUse(Identified):
     kind: models.CharField
     condition = models.ForeignKey(
         Condition, models.CASCADE, null=True, blank=True, related_name="+", help_text="Empty: all conditions."
@@ -29,7 +30,10 @@ class PluginUse(Ordered):
     # Only those that differ from their defaults.
     options = models.JSONField(default=dict, blank=True)
 
-    class Meta(Ordered.Meta):
+    WITHIN = ("stage__block", "stage")
+    TO_STUDY = "stage__block__study"
+
+    class Meta(Identified.Meta):
         abstract = True
 
     @staticmethod
@@ -73,6 +77,7 @@ class Task(PluginUse):
     )
 
     kinds = staticmethod(task_kinds)
+    NAMED_BY = "prefix"
 
     class Meta(PluginUse.Meta):
         constraints = [models.UniqueConstraint(fields=["stage", "condition"], name="task_condition")]

@@ -3,26 +3,28 @@
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from analysis.spec.identities import Part
 from stimuli.fields import ShapedField
 from stimuli.models import Passage, Translation
 from surveys.models.fields import CodesField, LinesField, Ordered, key_field, text_field
+from surveys.models.identities import ONLY_GROUP, Identified
 from surveys.models.pages import Block, Question
 from surveys.models.study import Study
 
 
-class Condition(Ordered):
+class Condition(Identified):
     study = models.ForeignKey(Study, models.CASCADE, related_name="conditions")
     key = key_field("Participants never see it.")
     description = models.CharField(max_length=300, blank=True)
 
-    class Meta(Ordered.Meta):
+    class Meta(Identified.Meta):
         constraints = [models.UniqueConstraint(fields=["study", "key"], name="condition_key")]
 
     def __str__(self) -> str:
         return self.key
 
 
-class Item(Ordered):
+class Item(Identified):
     block = models.ForeignKey(Block, models.CASCADE, related_name="items")
     key = key_field("Starts its columns in the export. Participants never see it.")
     passage = models.ForeignKey(Passage, models.RESTRICT, related_name="items")
@@ -38,7 +40,10 @@ class Item(Ordered):
     # By kind of task: the key that its editor made. It never reaches a participant.
     gold = ShapedField("gold standard", default=dict, shape=dict[str, list[dict[str, object]]])
 
-    class Meta(Ordered.Meta):
+    WITHIN = ("block",)
+    TO_STUDY = "block__study"
+
+    class Meta(Identified.Meta):
         constraints = [models.UniqueConstraint(fields=["block", "key"], name="item_key")]
 
     def __str__(self) -> str:
@@ -74,6 +79,8 @@ class Wording(models.Model):
     )
     text = text_field("question text", blank=True)
     options = LinesField(help_text="One a line.")
+    # One for each option. Empty while each is known by its label.
+    option_identities = models.JSONField(default=list, editable=False)
     answer_key = CodesField(help_text="The right codes. Options count from 1 unless the question has codes.")
     bonus_per_point = models.FloatField(null=True, blank=True)
 
@@ -87,17 +94,23 @@ class Wording(models.Model):
         return f"{self.question} ({self.condition or 'all conditions'})"
 
 
-class Group(Ordered):
+class Group(Identified):
     """A study with none of its own gets one group per condition."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="groups")
     key = key_field("Participants never see it.")
 
-    class Meta(Ordered.Meta):
+    class Meta(Identified.Meta):
         constraints = [models.UniqueConstraint(fields=["study", "key"], name="group_key")]
 
     def __str__(self) -> str:
         return self.key
+
+    @classmethod
+    def implied_parts(cls, study: Study) -> list[Part]:
+        if cls.objects.filter(study=study).exists():
+            return []
+        return Condition.stored_parts(study) or [Part((), ONLY_GROUP, ONLY_GROUP)]
 
 
 class Run(Ordered):

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -13,11 +14,19 @@ from stimuli.models import Passage
 from surveys.draft.drafts import whole_draft
 from surveys.draft.passages import own_collection
 from surveys.draft.schema import PASSAGES, STUDY, Section
-from surveys.models import Item, Study
+from surveys.models import Ending, Item, Study
 from surveys.models.documents import Document, as_document
 from surveys.studyfile.dumping import dump
+from surveys.studyfile.identifying import FormerDraft
+from surveys.studyfile.live import differing_live_settings
 from surveys.studyfile.validating import UnsavedStudy
 from surveys.studyfile.yamltext import LARGEST_FILE, parse
+
+
+class Loaded(NamedTuple):
+    study: Study
+    # The live settings in which the file differed from the study whose draft it replaced.
+    differing: list[str]
 
 
 def examples() -> dict[str, Path]:
@@ -46,13 +55,12 @@ def load(
     document: Document, name: str = "The study", *, owner: User | None = None, replace: bool = False
 ) -> Study:
     """Create the study, or with `replace` swap the draft of the one that has its slug."""
-    unsaved = UnsavedStudy(document, name)
-    with transaction.atomic():
-        study = _save_study(unsaved.study, owner, replace)
-        _save_collection(study, unsaved)
-        for section in (PASSAGES, *STUDY.children):
-            _save_rows(section, unsaved)
-    return study
+    return _store(UnsavedStudy(document, name), owner, replace, apply_live=False).study
+
+
+def load_over(document: Document, name: str, *, apply_live: bool) -> Loaded:
+    """Create the study or swap its draft. An existing study keeps its live settings, unless `apply_live`."""
+    return _store(UnsavedStudy(document, name), owner=None, replace=True, apply_live=apply_live)
 
 
 def copy_study(study: Study, slug: str, title: str, owner: User | None = None) -> Study:
@@ -64,25 +72,58 @@ def copy_study(study: Study, slug: str, title: str, owner: User | None = None) -
     return load(document, "The copy", owner=owner)
 
 
-def _save_study(study: Study, owner: User | None, replace: bool) -> Study:
-    existing = Study.objects.select_for_update(no_key=True).filter(slug=study.slug).first()
+@transaction.atomic
+def _store(unsaved: UnsavedStudy, owner: User | None, replace: bool, apply_live: bool) -> Loaded:
+    study, differing = unsaved.study, []
+    existing = _study_to_replace(study.slug, replace)
     if existing is None:
         study.owner = owner
         study.save()
-        return study
-    if not replace:
-        raise InputError(f"There is already a study with the link name “{study.slug}”.")
+    else:
+        differing = differing_live_settings(existing, unsaved)
+        _take_the_place_of(existing, unsaved, apply_live)
+        for setting in differing if apply_live else ():
+            study.log.create(action=f"Changed {setting} by loading a study file")
+    _save_collection(study, unsaved)
+    for section in (PASSAGES, *STUDY.children):
+        _save_rows(section, unsaved)
+    return Loaded(study, differing)
+
+
+def _study_to_replace(slug: str, replace: bool) -> Study | None:
+    alike = {
+        each.slug: each for each in Study.objects.select_for_update(no_key=True).filter(slug__iexact=slug)
+    }
+    if alike and slug not in alike:
+        raise InputError(
+            f"There is already a study with the link name “{min(alike)}”, which differs from “{slug}” "
+            "only in letter case."
+        )
+    if alike and not replace:
+        raise InputError(f"There is already a study with the link name “{slug}”.")
+    return alike.get(slug)
+
+
+def _take_the_place_of(existing: Study, unsaved: UnsavedStudy, apply_live: bool) -> None:
+    """Delete the existing study's draft, and give the file's rows all that they keep of it."""
+    former = FormerDraft(existing)
+    kept = ["id", "owner_id", "state", "current_version_id", "collection_id"]
+    if not apply_live:
+        kept += Study.LIVE_FIELDS
+        unsaved.by_model[Ending] = []
     for section in reversed(STUDY.children):
-        getattr(existing, section.name).all().delete()
-    for kept in ("id", "owner_id", "state", "current_version_id", "collection_id"):
-        setattr(study, kept, getattr(existing, kept))
+        if apply_live or section.model is not Ending:
+            getattr(existing, section.name).all().delete()
+    study = unsaved.study
+    for name in kept:
+        setattr(study, name, getattr(existing, name))
     study._state.adding = False
     study.save()
-    return study
+    former.hand_over(unsaved)
 
 
 def _save_collection(study: Study, unsaved: UnsavedStudy) -> None:
-    passages = [row for row in unsaved.by_model[Passage] if isinstance(row, Passage)]
+    passages = unsaved.rows(Passage)
     if not passages:
         return
     # Another study may have taken passages from this one's collection, and must keep them as they are.

@@ -11,6 +11,7 @@ from django.forms import CharField, ModelForm, modelform_factory
 
 from analysis.errors import InputError
 from stimuli.models import Collection, Passage, Translation
+from surveys.draft.rows import Row
 from surveys.draft.schema import FORMAT, PASSAGES, STUDY, Section
 from surveys.models import Question, Study, Variant, Wording
 from surveys.models.documents import Entry
@@ -51,6 +52,9 @@ class UnsavedStudy:
         if self._problems:
             problems = [f"line {line}: {text}" if line else text for line, text in sorted(self._problems)]
             raise InputError.listing(f"{name} was not loaded:", problems)
+
+    def rows(self, model: type[Row]) -> list[Row]:
+        return [row for row in self.by_model[model] if isinstance(row, model)]
 
     def _note(self, entry: Entry, key: str, problem: str) -> None:
         """Record a problem with one key of an entry, or with the whole entry if `key` is empty."""

@@ -1,6 +1,7 @@
 """A draft resolved into the design that participants get, with whatever stands in the way."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from django.db.models import Model
 
@@ -9,7 +10,7 @@ from analysis.spec import design
 from stimuli.models import Translation
 from stimuli.segments import sentences
 from surveys.draft.groups import PlannedGroup, PlannedRun, planned_groups
-from surveys.models import Condition, Item, Stage, Study
+from surveys.models import Block, Condition, Group, Item, Stage, Study
 from surveys.plugins import Material
 from surveys.tasks import task_kinds
 from surveys.versions.findings import Finding
@@ -32,10 +33,25 @@ STUDY_FIELDS = (
 
 def freeze(draft: Study) -> tuple[design.Design, list[Finding]]:
     """Return the design of a `whole_draft`, and its faults. One with errors can still be previewed."""
-    freezer = _Freezer()
-    groups = [freezer.group(planned) for planned in planned_groups(draft)]
+    planned = list(planned_groups(draft))
+    freezer = _Freezer(_repeated_blocks(planned))
+    # A group that a condition implies has that condition's identity.
+    rows: list[Group | Condition] = [*draft.groups.all()] or [*draft.conditions.all()]
+    born_as = {row.key: row.born_as for row in rows}
+    groups = [freezer.group(group, born_as.get(group.key, "")) for group in planned]
     settings = {field: getattr(draft, field) for field in STUDY_FIELDS}
     return design.Design(**settings, pages=freezer.pages, groups=groups), list(freezer.findings)
+
+
+def _repeated_blocks(groups: Iterable[PlannedGroup]) -> set[Block]:
+    """Return the blocks without items that some group goes through in more than one condition."""
+    repeated = set()
+    for group in groups:
+        conditions = defaultdict(set)
+        for run in group.runs:
+            conditions[run.block].add(run.condition)
+        repeated |= {block for block, met in conditions.items() if len(met) > 1 and not block.items.all()}
+    return repeated
 
 
 def translation_for(item: Item, condition: Condition | None) -> Translation | None:
@@ -51,7 +67,8 @@ def material_of(item: Item, condition: Condition | None, by_sentence: bool = Fal
 class _Freezer:
     """Collects pages and findings while it walks each group's runs. Groups share the pages they both see."""
 
-    def __init__(self) -> None:
+    def __init__(self, repeated_blocks: set[Block]) -> None:
+        self._repeated_blocks = repeated_blocks
         self.pages: list[design.Page] = []
         self.findings: dict[Finding, None] = {}
         self._page_indexes: dict[tuple[Stage, Item | None, Condition | None], int] = {}
@@ -63,9 +80,9 @@ class _Freezer:
     def _error(self, message: str, fix_in: Model) -> None:
         self.findings[Finding(message, fix_in)] = None
 
-    def group(self, planned: PlannedGroup) -> design.Group:
+    def group(self, planned: PlannedGroup, born_as: str) -> design.Group:
         self._earlier = {}
-        group = design.Group(planned.key, [self._run(run, planned.row) for run in planned.runs])
+        group = design.Group(planned.key, [self._run(run, planned.row) for run in planned.runs], born_as)
         if not group.page_order:
             self._error(f"Group “{planned.key}” has no pages.", planned.row)
         return group
@@ -110,9 +127,10 @@ class _Freezer:
     def _worded(self, stage: Stage, item: Item | None, condition: Condition | None) -> list[WordedQuestion]:
         """Return the stage's questions, and note an error for each whose kind is missing or incomplete."""
         worded = []
+        is_repeated = stage.block in self._repeated_blocks
         for question in stage.questions.all():
             try:
-                worded.append(WordedQuestion(question, item, condition))
+                worded.append(WordedQuestion(question, item, condition, is_repeated))
             except InputError as error:
                 self._error(f"Question “{question}” cannot be asked. {error}", stage)
         return worded
@@ -137,6 +155,10 @@ class _Freezer:
             questions=[question.frozen(self._earlier) for question in worded] + plugins.questions,
             cues=plugins.cues,
             task=plugins.task,
+            block_born_as=stage.block.born_as,
+            stage_born_as=stage.born_as,
+            item_born_as=item.born_as if item else "",
+            condition_born_as=condition.born_as if condition else "",
         )
 
     def _recall_faults(self, page: design.Page, item: Item) -> Iterator[str]:

@@ -27,6 +27,17 @@ def for_condition(uses: Iterable[Use], condition: Condition | None) -> list[Use]
     return list(by_name.values())
 
 
+def _output_born_as(output: Output, use: Cue | Task) -> str:
+    """Return the key that the output had before its cue or task was renamed, or "" if it never was."""
+    if not use.born_as:
+        return ""
+    if isinstance(use, Cue):
+        return use.born_as + output.name.removeprefix(use.key)
+    if use.born_as == design.NO_PREFIX:
+        return output.name
+    return f"{use.born_as}_{output.name}"
+
+
 class PagePlugins:
     """The frozen cues and task of one page, with a finding for each that cannot be made."""
 
@@ -61,7 +72,7 @@ class PagePlugins:
         kind = cue_kinds()[cue.kind]
         options = kind.checked_options(cue.options)
         showings = [kind.show(options, material)]
-        self._add_output(Output(cue.key, f"What the cue “{kind.title}” showed.", "text"), "cue")
+        self._add_output(Output(cue.key, f"What the cue “{kind.title}” showed.", "text"), cue)
         if cue.wrong_percent:
             showings.append(kind.show_wrongly(options, material))
             if showings[0].parts == showings[1].parts:
@@ -69,11 +80,12 @@ class PagePlugins:
             wrong = Output(
                 f"{cue.key}_wrong", "Whether the cue was made wrong.", "choice", {0: "No", 1: "Yes"}
             )
-            self._add_output(wrong, "cue")
+            self._add_output(wrong, cue)
         parts = [showing.parts for showing in showings]
         records = [showing.record for showing in showings]
+        summary = kind.summary(cue.options)
         self.cues.append(
-            design.Cue(cue.kind, cue.key, parts, records, cue.wrong_percent, kind.summary(cue.options))
+            design.Cue(cue.kind, cue.key, parts, records, cue.wrong_percent, summary, cue.born_as)
         )
 
     def _add_task(self, task: Task, material: Material) -> None:
@@ -85,12 +97,12 @@ class PagePlugins:
                 f"cannot tell the earlier “{min(hidden)}” from its own: give the earlier task a prefix"
             )
         prefix = f"{task.prefix}_" if task.prefix else ""
-        self.task = design.Task(task.kind, data, prefix, kind.summary(task.options))
+        self.task = design.Task(task.kind, data, prefix, kind.summary(task.options), task.born_as)
         for source, outputs in (("task", kind.outputs(data)), ("measure", kind.measures(data))):
             for output in outputs:
-                self._add_output(output, source, prefix)
+                self._add_output(output, task, source, prefix)
 
-    def _add_output(self, output: Output, source: str, prefix: str = "") -> None:
+    def _add_output(self, output: Output, use: Cue | Task, source: str = "cue", prefix: str = "") -> None:
         if output.kind not in OUTPUT_KINDS:
             raise InputError(
                 f"has the output “{output.name}” of the unknown kind “{output.kind}”: "
@@ -107,6 +119,7 @@ class PagePlugins:
             minimum=output.minimum,
             maximum=output.maximum,
             source=source,
+            born_as=_output_born_as(output, use),
             classes=list(output.classes),
             lookup=self._lookup(output) if isinstance(output, Measure) else None,
         )

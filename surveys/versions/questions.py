@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from analysis.spec import design
 from analysis.spec.design import Option, ShownIf
-from surveys.draft.options import with_codes
-from surveys.models import Condition, Item, Question
+from analysis.spec.identities import distinct
+from surveys.draft.options import identities_of, with_codes
+from surveys.models import Condition, Item, Question, Scale, Wording
 from surveys.questions import AnswerKey, kind_of
 from surveys.questions.levels import level_faults
 
@@ -26,6 +27,7 @@ COPIED_FIELDS = (
     "low_label",
     "high_label",
     "long_answer",
+    "born_as",
 )
 
 Setting = TypeVar("Setting")
@@ -42,9 +44,14 @@ def _first_set(reworded: list[Setting | None], general: Setting) -> Setting:
 class WordedQuestion:
     """A question's row with the item's wordings applied. `asked` is its frozen form, but for `shown_if`."""
 
-    def __init__(self, question: Question, item: Item | None, condition: Condition | None) -> None:
+    def __init__(
+        self, question: Question, item: Item | None, condition: Condition | None, is_repeated: bool = False
+    ) -> None:
         self.row, self.item = question, item
-        self.name = f"{item.key}_{question.key}" if item else question.key
+        # What tells this asking's columns from the question's others.
+        occasion = condition if is_repeated else item
+        self._prefix = f"{occasion.key}_" if occasion else ""
+        self.name = self._prefix + question.key
         wordings = item.wordings.all() if item else ()
         own = [
             row for row in wordings if row.question_id == question.pk and row.condition in (condition, None)
@@ -54,9 +61,9 @@ class WordedQuestion:
         right_codes = _first_set([row.answer_key for row in self._wordings], question.answer_key)
         self.answer_key = AnswerKey(right_codes, question.right_from, question.right_to)
         holder = question.scale or question
-        self.labels: list[str] = _first_set(
-            [row.options for row in self._wordings], question.options or holder.options
-        )
+        lists: list[Wording | Question | Scale] = [*self._wordings, question]
+        self._listed_in = next((row for row in lists if row.options), holder)
+        self.labels: list[str] = self._listed_in.options
         self.codes: list[int] = holder.codes
         self.asked = question.plugin.freeze(self._as_worded(), self.answer_key)
 
@@ -66,7 +73,14 @@ class WordedQuestion:
                 Option(code, translation.text, translation.system, translation.scores)
                 for code, translation in enumerate(self.item.passage.translations.all(), 1)
             ]
-        return [Option(code, label) for code, label in with_codes(self.labels, self.codes)]
+        coded = with_codes(self.labels, self.codes)
+        identities = identities_of(self._listed_in)
+        if identities == distinct(self.labels):
+            return [Option(code, label) for code, label in coded]
+        return [
+            Option(code, label, born_as="" if identity == label else identity)
+            for (code, label), identity in zip(coded, identities, strict=False)
+        ]
 
     def _as_worded(self) -> design.Question:
         """Return the question as the researcher set it, before its kind gives it columns."""
@@ -85,9 +99,7 @@ class WordedQuestion:
     def _asked_after(self, earlier: Mapping[str, design.Question]) -> design.Question | None:
         """Return the earlier question that this depends on: the same item's, or else one by its full name."""
         name = self.row.shown_if_question
-        if self.item and f"{self.item.key}_{name}" in earlier:
-            return earlier[f"{self.item.key}_{name}"]
-        return earlier.get(name)
+        return earlier.get(self._prefix + name) or earlier.get(name)
 
     def _shown_if(self, earlier: Mapping[str, design.Question]) -> ShownIf | None:
         codes = self.row.shown_if_answers

@@ -95,7 +95,10 @@ class ItemUpload(UploadFlow[Block, ReplaceForm | None]):
     def apply(self, files: Files, form: ReplaceForm | None) -> HttpResponse:
         replace = bool(form and form.cleaned_data["replace"])
         replaced = f" in place of {self.target.items.count():,}" if replace else ""
-        items = ItemTable(self.matching(files), self.target).save(replace=replace)
+        table = ItemTable(self.matching(files), self.target)
+        items = table.save(replace=replace)
+        for warning in table.warnings:
+            messages.warning(self.request, warning)
         messages.success(self.request, f"Imported {counted(len(items), 'item')}{replaced}.")
         return HttpResponseRedirect(at_block(self.request, self.target))
 

@@ -8,13 +8,15 @@ from django.conf import settings
 from django.db.models import prefetch_related_objects
 from django.utils.text import Truncator
 
+from analysis.spec.identities import Trait, distinct, paired
 from stimuli.models import Passage, Translation, language_tag
 from surveys.admin.design.pickers import DataSelect
 from surveys.admin.design.wordingform import PARTS, QuestionWordings, text_box
 from surveys.admin.parts import PartForm, show_when
 from surveys.draft.itemsheets import lacks_options
 from surveys.draft.keys import numbered_keys
-from surveys.draft.passages import Typed, tidy, write_item
+from surveys.draft.options.matching import PublishedOptions
+from surveys.draft.passages import EDITED, Typed, tidy, write_item
 from surveys.draft.rows import rows_of
 from surveys.models import Condition, Item, Question, Wording
 from surveys.versions.freezing import translation_for
@@ -75,7 +77,9 @@ class ItemForm(PartForm):
         self.boxes: dict[str, Translation | None] = {}
         self.slots: dict[Condition | None, str] = {}
         for condition, translation in [(None, usual), *current.items()]:
-            name = self.slots[condition] = f"translation-{condition}" if condition else "translation_text"
+            name = self.slots[condition] = (
+                f"translation-{condition.identity}" if condition else "translation_text"
+            )
             label = f"Translation in {condition}" if condition else "Translation"
             self._add_box(name, label, translation, condition.description if condition else "")
             if unused:
@@ -123,10 +127,17 @@ class ItemForm(PartForm):
         here = [each for each in questions if each.key == self.only_question] or questions[: max(room, 1)]
         self.elsewhere = [each for each in questions if each not in here]
         data = self.data if self.is_bound else None
-        texts = [each.text for each in self.translations]
+        names = dict(zip(self.questions, distinct(each.identity for each in self.questions), strict=True))
         self.wordings = [
             QuestionWordings(
-                data, each, self.conditions, own, texts, bool(each.bonus_per_point) or each.pk in paying
+                data,
+                f"wording-{names[each]}",
+                item,
+                each,
+                self.conditions,
+                own,
+                self.translations,
+                bool(each.bonus_per_point) or each.pk in paying,
             )
             for each in here
         ]
@@ -152,8 +163,11 @@ class ItemForm(PartForm):
         }
 
     def _typed(self, name: str) -> Typed:
+        drawn = self.boxes[name]
+        if name not in self.data:  # Its condition was added since the page was drawn.
+            return Typed(tidy(drawn.text) if drawn else "", drawn)
         picked = (each for each in self.translations if each.system == self.cleaned_data.get(f"{name}-from"))
-        return Typed(tidy(self.cleaned_data.get(name, "")), next(picked, self.boxes[name]))
+        return Typed(tidy(self.cleaned_data.get(name, "")), next(picked, drawn))
 
     def _shown(self) -> dict[Condition | None, Typed]:
         """Return each condition's translation, or under None the one that they all get."""
@@ -162,9 +176,15 @@ class ItemForm(PartForm):
 
     def clean(self) -> dict[str, object]:
         data = super().clean()
-        refused = [form for each in self.wordings for form in each.forms if not form.is_valid()]
+        published = PublishedOptions(self.study)
+        refused = [each for each in self.wordings if not each.check(self.study, published)]
         if refused:
             self.add_error(None, "A question's wording needs correcting.")
+        keyed = {pk for each in self.wordings for pk in each.keyed_translations()}
+        for name, translation in self.boxes.items():
+            is_removed = name not in self.slots.values() and not self._typed(name).text
+            if translation and is_removed and str(translation.pk) in keyed:
+                self.add_error(name, "This is a right answer. Keep it, or change that answer first.")
         if not (
             data.get("source") or data.get("reference") or any(typed.text for typed in self._shown().values())
         ):
@@ -179,9 +199,23 @@ class ItemForm(PartForm):
             texts["key"] = item.key
         offered = [self._typed(name) for name in self.boxes if name not in self.slots.values()]
         write_item(item, texts, self._shown(), offered)
+        moves = _new_places(self.translations, list(Translation.objects.filter(passage=item.passage)))
         for each in self.wordings:
-            for form in each.forms:
-                form.save(item)
+            each.follow_translations(moves)
+            each.save()
+
+
+def _new_places(before: list[Translation], after: list[Translation]) -> dict[int, int]:
+    """Return where each translation stands among its passage's, which may have been copied, counting from 1."""
+    if not before:
+        return {code: code for code, _ in enumerate(after, 1)}
+    traits: list[Trait[tuple[int, Translation]]] = [
+        lambda each: (each[1].system, each[1].text),
+        lambda each: each[1].pk,
+        lambda each: each[1].system.removesuffix(EDITED),
+    ]
+    pairs = paired(list(enumerate(before, 1)), list(enumerate(after, 1)), traits)
+    return {old: new for (old, _), (new, _) in pairs}
 
 
 def _is_another_passage(passage: Passage, texts: dict[str, str]) -> bool:

@@ -8,13 +8,30 @@ from django.forms.utils import pretty_name
 from django.utils.text import Truncator
 
 from analysis.errors import InputError
-from surveys.admin.design.pickers import AnswerField, CodedOptions, DataSelect, numbered
+from analysis.spec.design import unused_identity
+from analysis.spec.identities import option_identities
+from surveys.admin.design.optionsbox import OptionsBox, OptionsSource, TypedOptions
+from surveys.admin.design.pickers import (
+    AnswerField,
+    Boxes,
+    DataSelect,
+    boxes_for,
+    no_longer_offered,
+    numbered,
+    ticked_codes,
+    ticked_values,
+    typed_boxes,
+)
 from surveys.admin.parts import PartForm, show_when
 from surveys.draft.keys import numbered_keys
-from surveys.draft.options import coded_options, with_codes
+from surveys.draft.options.following import Consequences, Edit
+from surveys.draft.options.matching import Choices, PublishedOptions
+from surveys.draft.options.references import codes_for, consequences_of
+from surveys.draft.options.worded import EVERYWHERE, Choice, Worded, choices_of, read_worded, set_options
 from surveys.draft.rows import rows_of
 from surveys.models import Item, Question, Stage, Study, Wording
 from surveys.models.fields import CodesFormField
+from surveys.models.identities import identify
 from surveys.questions import QuestionKind, kind_or_base, question_kinds
 from surveys.versions.questions import WordedQuestion
 from workspace.forms import field_of
@@ -26,8 +43,12 @@ MOST_ITEMS_LISTED = 30
 class EarlierQuestion(NamedTuple):
     """An entry of “Ask it only after”."""
 
+    # As `Question.shown_if_question` holds it.
+    name: str
     label: str
-    answers: CodedOptions
+    # Empty where each item has its own options, and then the boxes stand for codes.
+    choices: list[Choice]
+    boxes: Boxes
 
 
 class QuestionForm(PartForm):
@@ -38,7 +59,7 @@ class QuestionForm(PartForm):
         help_text="The options' numbers from first to last, such as 2, 1, 3, if an order is right.",
     )
     shown_if_question = forms.ChoiceField(label="Ask it only after", required=False)
-    shown_if_answers = AnswerField("was answered with any of")
+    shown_if_answers = AnswerField("was answered with any of", keeps_ticks=False)
 
     def __init__(self, *args: Any, **options: Any) -> None:
         self.fields_by_kind = {name: _field_names(name, kind) for name, kind in question_kinds().items()}
@@ -46,7 +67,10 @@ class QuestionForm(PartForm):
 
     def set_up(self) -> None:
         question = self.instance
+        self.stored = Worded(copy.copy(question), {}, {})
+        self.consequences = Consequences()
         self.fields["options"].label = "The options"
+        self.fields["options"].widget = OptionsBox()
         self.fields["role"].label = "Use as a check"
         field_of(self, "role", forms.ChoiceField).choices = [("", "No"), *Question.Role.choices]
         self.initial["right_order"] = question.answer_key if kind_or_base(question.kind).is_ranking else []
@@ -70,10 +94,10 @@ class QuestionForm(PartForm):
             self.initial[f"{question.kind}_{setting}"] = value
 
     def _offer_options(self, question: Question) -> None:
-        self.scales = {f"scale:{scale.key}": scale for scale in self.study.scales.all()}
-        listed = {name: with_codes(scale.options, scale.codes) for name, scale in self.scales.items()}
+        self.scales = {f"scale:{scale.pk}": scale for scale in self.study.scales.all()}
+        listed = {name: boxes_for(choices_of(scale)) for name, scale in self.scales.items()}
         field = field_of(self, "options_from", forms.ChoiceField)
-        field.widget = DataSelect(
+        field.widget = OptionsSource(
             "options", {name: json.dumps(each) for name, each in listed.items()}, field.widget.attrs
         )
         field.choices = [
@@ -85,29 +109,41 @@ class QuestionForm(PartForm):
         self.initial["options_from"] = _options_from(question)
         show_when(self.fields["options"], "options_from", [TYPED])
         show_when(self.fields["codes"], "options_from", [TYPED, PER_ITEM])
+        known = self.stored.options()
+        source = self["options_from"].value()
+        typed = self.data.get("options") if self.is_bound else "\n".join(question.options)
+        boxes = typed_boxes(typed, known) if source == TYPED else listed.get(source, [])
+        by_code = [] if known else numbered(question.codes or question.answer_key)
         picker = field_of(self, "answer_key", AnswerField)
-        picker.offer(
-            coded_options(question), ["id_options_from", "id_options"], numbered(question.answer_key)
-        )
-        picker.widget.attrs["data-codes-from"] = "id_codes"
+        picker.offer(boxes, ["id_options_from", "id_options"], by_code, boxes_for(known))
+        self.initial["answer_key"] = ticked_values(question.answer_key, known)
 
     def _offer_earlier_questions(self, question: Question) -> None:
-        earlier = dict(_earlier_questions(self.study, question.stage))
-        # A study file may name one that is not listed, and saving the form must keep it.
+        self.earlier: dict[str, EarlierQuestion] = {}
+        for identity, entry in _earlier_questions(self.study, question.stage):
+            if entry.boxes:
+                self.earlier[unused_identity(identity, self.earlier)] = entry
         present = question.shown_if_question
-        if present and not (present in earlier and earlier[present].answers):
-            earlier[present] = EarlierQuestion(
-                present, [(code, str(code)) for code in question.shown_if_answers]
-            )
-        earlier = {name: entry for name, entry in earlier.items() if entry.answers}
+        value = next((each for each, entry in self.earlier.items() if entry.name == present), "")
+        if present and not value:
+            # A study file may name one that is not listed, and saving the form must keep it.
+            value = unused_identity(present, self.earlier)
+            self.earlier[value] = EarlierQuestion(present, present, [], numbered(question.shown_if_answers))
+        self.initial["shown_if_question"] = value
+        choices = self.earlier[value].choices if value else []
+        self.initial["shown_if_answers"] = ticked_values(question.shown_if_answers, choices)
+
         field = field_of(self, "shown_if_question", forms.ChoiceField)
         field.widget = DataSelect(
-            "options", {name: json.dumps(entry.answers) for name, entry in earlier.items()}
+            "options", {each: json.dumps(entry.boxes) for each, entry in self.earlier.items()}
         )
-        field.choices = [("", "Always ask it"), *((name, entry.label) for name, entry in earlier.items())]
-        chosen = earlier.get(self["shown_if_question"].value())
+        field.choices = [
+            ("", "Always ask it"),
+            *((each, entry.label) for each, entry in self.earlier.items()),
+        ]
+        chosen = self.earlier.get(self["shown_if_question"].value())
         picker = field_of(self, "shown_if_answers", AnswerField)
-        picker.offer(chosen.answers if chosen else [], ["id_shown_if_question"])
+        picker.offer(chosen.boxes if chosen else [], ["id_shown_if_question"])
         show_when(picker, "shown_if_question", ["*"])
 
     def _own_settings(self, kind: str) -> dict[str, object]:
@@ -140,13 +176,62 @@ class QuestionForm(PartForm):
             self.add_error("options", "Give at least two options, one a line.")
         if source not in (TYPED, PER_ITEM):
             self.reset("codes")
-        if not data.get("shown_if_question"):
-            self.reset("shown_if_answers")
-        key = data.get("right_order") or data.get("answer_key") or exact
-        question.answer_key = data["answer_key"] = key
-        # Django keeps a field's old value when no box of it is ticked.
-        question.shown_if_answers = data.get("shown_if_answers", [])
+        self._clean_condition()
+        self._clean_options(exact)
         return data
+
+    def _clean_condition(self) -> None:
+        data, question = self.cleaned_data, self.instance
+        earlier = self.earlier.get(data.get("shown_if_question", ""))
+        codes: list[int] = []
+        if earlier:
+            codes, missing = ticked_codes(data.get("shown_if_answers", []), earlier.choices, earlier.choices)
+            for label in missing:
+                self.add_error("shown_if_answers", no_longer_offered(label))
+        # On the row too, because Django keeps a field's old value when no box of it is ticked.
+        question.shown_if_question = data["shown_if_question"] = earlier.name if earlier else ""
+        question.shown_if_answers = data["shown_if_answers"] = codes
+
+    def _clean_options(self, exact: list[int]) -> None:
+        """Identify the options, turn the ticks into their codes, and work out what else must follow them."""
+        data, question, previous = self.cleaned_data, self.instance, self.stored.options()
+        ticked = data.pop("answer_key", None) or []
+        if self.has_error("options") or self.has_error("codes") or self.has_error("kind"):
+            return
+        if data["codes"] and data["options"] and len(data["codes"]) != len(data["options"]):
+            return  # The model reports it.
+        stored = [self.stored.question] if question.pk else []
+        typed = TypedOptions(self, previous, self._published())
+        if data["codes"] == self.stored.question.codes:
+            data["codes"] = codes_for(typed.match.identities, previous, stored) or data["codes"]
+        set_options(question, typed.labels, typed.match.identities)
+        question.kind, question.codes = data["kind"], data["codes"]
+
+        codes, missing = ticked_codes(ticked, previous, Worded(question, {}, {}).options())
+        question.answer_key = data.get("right_order") or codes or exact
+        if question.pk:
+            [before] = read_worded(Question.objects.filter(pk=question.pk))
+            after = before.copy()
+            after.question = question
+            # An order is typed as numbers, so one that was left alone has to follow its options.
+            keeps_order = data.get("right_order") and "right_order" not in self.changed_data
+            edit = Edit(before, after, settled=[] if keeps_order else [EVERYWHERE])
+            self.consequences = consequences_of(self.study, [edit])
+        self.consequences.refusals += map(no_longer_offered, missing)
+        data["answer_key"] = question.answer_key
+        typed.check(self.consequences, "options" if typed.labels else "options_from")
+
+    def _published(self) -> Iterator[Choices]:
+        """Yield its published lists of options, which a question that is made again takes over too."""
+        question = copy.copy(self.instance)
+        question.key = self.cleaned_data.get("key", question.key)
+        identify([question])
+        yield from PublishedOptions(self.study).of([question])
+
+    def save(self, commit: bool = True) -> Question:
+        question = super().save(commit)
+        self.consequences.save()
+        return question
 
 
 def _field_names(name: str, kind: QuestionKind) -> list[str]:
@@ -158,7 +243,7 @@ def _field_names(name: str, kind: QuestionKind) -> list[str]:
 
 def _options_from(question: Question) -> str:
     if question.scale:
-        return f"scale:{question.scale.key}"
+        return f"scale:{question.scale.pk}"
     if question.options_are_translations:
         return TRANSLATIONS
     has_options = kind_or_base(question.kind).has_options
@@ -166,8 +251,8 @@ def _options_from(question: Question) -> str:
 
 
 def _earlier_questions(study: Study, stage: Stage) -> Iterator[tuple[str, EarlierQuestion]]:
-    """Yield each question that one on this stage can depend on, under the name that it would use."""
-    items = list(rows_of(study, Item).values_list("block", "key"))
+    """Yield each question that one on this stage can depend on, after its and its item's identities."""
+    items = list(rows_of(study, Item).values_list("block", "key", "identity"))
     most_options: dict[int, int] = {}
     for pk, labels in rows_of(study, Wording).values_list("question", "options"):
         most_options[pk] = max(most_options.get(pk, 0), len(labels))
@@ -177,13 +262,20 @@ def _earlier_questions(study: Study, stage: Stage) -> Iterator[tuple[str, Earlie
     for question in questions.order_by("stage__block", "stage", "order"):
         if not _may_come_before(question.stage, stage, has_groups):
             continue
-        answers = _own_options(question) or numbered(range(1, most_options.get(question.pk, 0) + 1))
+        choices = _own_options(question)
+        codes = question.codes or range(1, most_options.get(question.pk, 0) + 1)
+        boxes = boxes_for(choices) or numbered(codes)
         # A question in another block is named with one of that block's items.
         block_id = question.stage.block_id
-        item_keys = [key for within, key in items if within == block_id and within != stage.block_id]
-        names = [f"{key}_{question.key}" for key in item_keys[:MOST_ITEMS_LISTED]] or [question.key]
-        for name in names:
-            yield name, EarlierQuestion(f"{name}: {Truncator(question.text).chars(60)}", answers)
+        prefixes = [
+            (f"{key}_", f"{identity}_")
+            for within, key, identity in items
+            if within == block_id != stage.block_id
+        ]
+        for by_key, by_identity in prefixes[:MOST_ITEMS_LISTED] or [("", "")]:
+            name = by_key + question.key
+            label = f"{name}: {Truncator(question.text).chars(60)}"
+            yield by_identity + question.identity, EarlierQuestion(name, label, choices, boxes)
 
 
 def _may_come_before(other: Stage, stage: Stage, has_groups: bool) -> bool:
@@ -193,10 +285,11 @@ def _may_come_before(other: Stage, stage: Stage, has_groups: bool) -> bool:
     return has_groups or (other.block.order, other.block.pk) < (stage.block.order, stage.block.pk)
 
 
-def _own_options(question: Question) -> CodedOptions:
+def _own_options(question: Question) -> list[Choice]:
     """Return the options that it has without an item, those that its kind makes itself included."""
     try:
         asked = WordedQuestion(question, item=None, condition=None).asked
     except InputError:
         return []  # The review reports it.
-    return [(option.code, option.label) for option in asked.options]
+    named = zip(asked.options, option_identities(asked.options), strict=True)
+    return [Choice(option.code, identity, option.label) for option, identity in named]

@@ -53,7 +53,7 @@ class PlacingForm(forms.Form):
         Block.objects.none(),
         label="Put it",
         required=False,
-        to_field_name="key",
+        to_field_name="identity",
         empty_label="In a new block, asked once",
     )
 
@@ -74,9 +74,7 @@ class PlacingForm(forms.Form):
 
 
 class TableForm(PlacingForm):
-    scale = forms.ModelChoiceField(
-        Scale.objects.none(), required=False, to_field_name="key", empty_label="A new one"
-    )
+    scale = forms.ModelChoiceField(Scale.objects.none(), required=False, empty_label="A new one")
     options = LinesFormField(
         label="Its options", required=False, initial=AGREEMENT, help_text="One a line, lowest first."
     )

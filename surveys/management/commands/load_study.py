@@ -5,7 +5,7 @@ from django.db import transaction
 
 from surveys.review import publishing
 from surveys.review.checks import review
-from surveys.studyfile.loading import load, read_study_file
+from surveys.studyfile.loading import load_over, read_study_file
 
 
 class Command(BaseCommand):
@@ -17,15 +17,29 @@ class Command(BaseCommand):
         parser.add_argument(
             "--afresh", action="store_true", help="With --publish: start the counts from zero."
         )
+        parser.add_argument(
+            "--live-settings",
+            action="store_true",
+            help="Also give an existing study the file's target, recruiter settings and endings, at once.",
+        )
 
-    def handle(self, source: str, publish: bool, afresh: bool, **options: object) -> None:
+    def handle(
+        self, source: str, publish: bool, afresh: bool, live_settings: bool, **options: object
+    ) -> None:
         if afresh and not publish:
             raise CommandError("--afresh needs --publish.")
         document = read_study_file(source)
         with transaction.atomic():
-            study = load(document, source, replace=True)
+            study, differing = load_over(document, source, apply_live=live_settings)
             findings = review(study).findings
             version = publishing.publish(study, afresh=afresh) if publish else None
+        if differing and live_settings:
+            self.stdout.write(f"Changed these live settings: {', '.join(differing)}.")
+        elif differing:
+            self.stdout.write(
+                f"Kept these live settings, which differ in the file: {', '.join(differing)}. "
+                "Add --live-settings to apply them."
+            )
         for finding in findings:
             heading = "Fix before publishing" if finding.is_error else "Note"
             self.stdout.write(f"{heading}: {finding.message}")

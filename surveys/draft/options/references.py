@@ -1,0 +1,229 @@
+"""The conditions on questions, the plan and tasks name options too. They follow an edit, or say why not."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from django.db.models import Model
+
+from analysis.spec.design import option_column
+from surveys.draft.options.following import Consequences, Edit, follow_answer_keys, lost, moved
+from surveys.draft.options.worded import EVERYWHERE, Choice, Moves, Place, read_worded
+from surveys.draft.renaming import NAMING_FIELDS
+from surveys.draft.rows import rows_of
+from surveys.models import LabelRule, Question, Score, Study, Task
+from surveys.plugins import AnswerName
+from surveys.questions import kind_or_base
+from surveys.questions.options import PerOptionKind
+
+# These take the first of two options for “yes”.
+DETECTION_SCORES = ("d_prime", "criterion")
+
+
+class _Asking(NamedTuple):
+    """One list of options that a name stands for."""
+
+    edit: Edit
+    place: Place
+    moves: Moves
+
+    @property
+    def question(self) -> Question:
+        return self.edit.before.question
+
+    @property
+    def new_order(self) -> list[int]:
+        """Each remaining option's old place in the list, in their new order."""
+        options = self.edit.before.options(self.place)
+        places = {self.moves.get(old.code): index for index, old in enumerate(options)}
+        return [places[new.code] for new in self.edit.after.options(self.place) if new.code in places]
+
+
+def consequences_of(study: Study, edits: Sequence[Edit]) -> Consequences:
+    """Return all that must change with these questions' options. It alters their `after` answer keys."""
+    found = Consequences()
+    for edit in edits:
+        follow_answer_keys(edit, found)
+    changed = [edit for edit in edits if _changes_options(edit)]
+    if changed:
+        _Follower(study, changed, found).follow()
+    found.refusals, found.warnings = list(dict.fromkeys(found.refusals)), list(dict.fromkeys(found.warnings))
+    return found
+
+
+def codes_for(
+    identities: Sequence[str], previous: Sequence[Choice], questions: Sequence[Question]
+) -> list[int]:
+    """Return the codes that reordered options must take along because a task reads them, if any."""
+    codes = {choice.identity: choice.code for choice in previous}
+    is_reordered = list(codes) != list(identities) and codes.keys() == set(identities)
+    if is_reordered and any(task for question in questions for task in _recalling_tasks(question)):
+        return [codes[identity] for identity in identities]
+    return []
+
+
+def _recalling_tasks(question: Question) -> Iterator[Task]:
+    """Yield the tasks that read the question's answer, which they know by its code."""
+    for task in Task.objects.filter(stage__block=question.stage.block_id):
+        kind = task.kinds().get(task.kind)
+        for name, field in kind.Options.base_fields.items() if kind else ():
+            if isinstance(field, AnswerName) and task.options.get(name, field.initial) == question.key:
+                yield task
+
+
+def _changes_options(edit: Edit) -> bool:
+    places = {EVERYWHERE, *edit.before.wordings, *edit.after.wordings}
+    return any(edit.before.options(place) != edit.after.options(place) for place in places)
+
+
+def _askings_by_name(edits: Sequence[Edit]) -> dict[str, list[_Asking]]:
+    """Return what each question's key stands for, alone and after each item's."""
+    by_name = defaultdict(list)
+    for edit in edits:
+        key = edit.before.question.key
+        by_item = defaultdict(set)
+        for place in (*edit.before.wordings, *edit.after.wordings):
+            by_item[place.item] |= {place, Place(place.item)}
+        general = [_Asking(edit, EVERYWHERE, edit.moves(EVERYWHERE))]
+        for item, identity in edit.before.items.items():
+            own = [_Asking(edit, place, edit.moves(place)) for place in sorted(by_item[identity])]
+            by_name[f"{item}_{key}"] += own or general
+            by_name[key] += own or general
+        if not edit.before.items:
+            by_name[key] += general
+    return dict(by_name)
+
+
+class _Follower:
+    def __init__(self, study: Study, edits: Sequence[Edit], found: Consequences) -> None:
+        self.study, self.edits, self.found = study, edits, found
+        edited = [edit.before.question for edit in edits]
+        # A name in the plan also means the questions of that key in other blocks.
+        namesakes = rows_of(study, Question).filter(key__in={question.key for question in edited})
+        others = read_worded(namesakes.exclude(pk__in=[question.pk for question in edited]))
+        self.askings = _askings_by_name([*edits, *(Edit(each, each) for each in others)])
+
+    def follow(self) -> None:
+        for question in rows_of(self.study, Question).exclude(shown_if_question="").select_related("stage"):
+            self._follow_condition(question)
+        for model, fields in NAMING_FIELDS["answers"].items():
+            for row in rows_of(self.study, model) if model is not Question else ():
+                self._follow_columns(row, fields)
+                if isinstance(row, Score):
+                    self._follow_order(row)
+                if isinstance(row, LabelRule):
+                    self._follow_bounds(row)
+        for edit in self.edits:
+            self._check_readers_of_codes(edit)
+
+    def _warn(self, row: Model, name: str) -> None:
+        self.found.warnings.append(
+            f"The {_named(row)} cannot follow this change to the options of “{name}”, and will need checking."
+        )
+
+    def _new_codes(self, row: Model, name: str, askings: Sequence[_Asking], codes: list[int]) -> list[int]:
+        """Return the codes of the same options. Where there are none, say so and return the old codes."""
+        outcomes = {tuple(asking.moves.get(code, code) for code in codes) for asking in askings}
+        if len(outcomes) != 1:
+            self._warn(row, name)
+            return codes
+        edit, place, moves = askings[0]
+        if missing := lost(codes, moves):
+            label = edit.label(place, missing[0])
+            self.found.refusals.append(
+                f"“{label}” is needed by {_named(row)}. Keep it, or change that first."
+            )
+            return codes
+        return moved(codes, moves)
+
+    def _follow_condition(self, question: Question) -> None:
+        name = question.shown_if_question
+        askings = self.askings.get(name, [])
+        own_block = [each for each in askings if each.question.stage.block_id == question.stage.block_id]
+        # From another block, a bare key means only a question that is asked outside items.
+        elsewhere = [each for each in askings if each.question.key != name or not each.edit.before.items]
+        if meant := own_block or elsewhere:
+            codes = self._new_codes(question, name, meant, question.shown_if_answers)
+            self.found.update(question, "shown_if_answers", codes)
+
+    def _follow_columns(self, row: Model, fields: Sequence[str]) -> None:
+        for field in fields:
+            value = getattr(row, field)
+            if isinstance(value, list):
+                self.found.update(row, field, [self._new_column(row, name) for name in value])
+            else:
+                self.found.update(row, field, self._new_column(row, value))
+
+    def _new_column(self, row: Model, name: str) -> str:
+        """Return what becomes of a name such as `tools_3`. Any other name stays."""
+        stem, _, code = name.rpartition("_")
+        askings = [each for each in self.askings.get(stem, []) if _has_option_columns(each.question)]
+        if not askings or not code.removeprefix("m").isdecimal() or self._is_a_key(name):
+            return name
+        [new_code] = self._new_codes(row, stem, askings, [int(code.replace("m", "-"))])
+        return option_column(stem, new_code)
+
+    def _is_a_key(self, name: str) -> bool:
+        return any(rows_of(self.study, model).filter(key=name).exists() for model in (Score, Question))
+
+    def _follow_order(self, score: Score) -> None:
+        """Follow a score that goes by the options' order and not by their codes."""
+        askings = self.askings.get(score.question, [])
+        orders = {tuple(asking.new_order) for asking in askings if asking.moves}
+        if all(order == tuple(range(len(order))) for order in orders):
+            return
+        if score.kind in DETECTION_SCORES:
+            self._warn(score, score.question)
+        elif score.questions:
+            order = orders.pop()
+            if orders or len(order) != len(score.questions) or max(order) >= len(order):
+                self._warn(score, score.question)
+            else:
+                self.found.update(score, "questions", [score.questions[index] for index in order])
+
+    def _follow_bounds(self, rule: LabelRule) -> None:
+        all_moves = [asking.moves for asking in self.askings.get(rule.question, [])]
+        compared = [asking.moves for asking in self.askings.get(rule.above, [])]
+        if not any(old != new for moves in all_moves + compared for old, new in moves.items()):
+            return
+        moves = all_moves[0] if all_moves else {}
+        bounds = _new_bounds(rule, moves)
+        if bounds is None or any(other != moves for other in all_moves + compared):
+            self._warn(rule, rule.question)
+        else:
+            self.found.update(rule, "at_least", bounds[0])
+            self.found.update(rule, "at_most", bounds[1])
+
+    def _check_readers_of_codes(self, edit: Edit) -> None:
+        """Warn where a code that is used as a number comes to mean another option."""
+        question = edit.before.question
+        askings = [each for each in self.askings[question.key] if each.edit is edit]
+        if not any(new != old and new in each.moves for each in askings for old, new in each.moves.items()):
+            return
+        for task in _recalling_tasks(question):
+            self._warn(task, question.key)
+        if question.bonus_per_point:
+            self.found.warnings.append(f"This changes the bonus that each answer to “{question}” earns.")
+
+
+def _new_bounds(rule: LabelRule, moves: Moves) -> tuple[float | None, float | None] | None:
+    """Return the bounds that admit the same options, or None if none do."""
+    bounds: list[float | None] = []
+    for bound in (rule.at_least, rule.at_most):
+        if bound is not None and (bound % 1 or moves.get(int(bound)) is None):
+            return None
+        bounds.append(None if bound is None else moves[int(bound)])
+    codes = moved(sorted(moves), moves)
+    if codes == sorted(codes):
+        return bounds[0], bounds[1]
+    if codes == sorted(codes, reverse=True) and not rule.above:
+        return bounds[1], bounds[0]
+    return None
+
+
+def _has_option_columns(question: Question) -> bool:
+    return isinstance(kind_or_base(question.kind), PerOptionKind)
+
+
+def _named(row: Model) -> str:
+    return f"{row._meta.verbose_name} “{row}”"
