@@ -206,7 +206,7 @@ class ItemForm(PartForm):
 
 
 def _new_places(before: list[Translation], after: list[Translation]) -> dict[int, int]:
-    """Return where each translation stands among its passage's, which may have been copied, counting from 1."""
+    """Return each translation's new place in its passage, which may have been copied, counting from 1."""
     if not before:
         return {code: code for code, _ in enumerate(after, 1)}
     traits: list[Trait[tuple[int, Translation]]] = [

@@ -102,7 +102,7 @@ class WordingForm(forms.Form):
         return self.kind.is_ranking and "answer_key" not in self.changed_data
 
     def set_key(self, offered: Sequence[Choice]) -> list[str]:
-        """Give the wording the codes that are ticked. Return a sentence for each tick that has lost its option."""
+        """Give the wording the codes that are ticked. Return a sentence for each that lost its option."""
         if "answer_key" not in self.fields:
             return []
         key, missing = self.cleaned_data["answer_key"], []

@@ -94,7 +94,9 @@ def test_their_settings_survive_a_study_file_and_defaults_are_left_out(installed
 def test_a_follow_up_can_depend_on_options_that_the_kind_makes(installed, admin_client):
     study = draft(STUDY)
     url = add_url(Question, study.blocks.get().stages.create(key="later", order=1))
-    assert json.dumps([[1, "★"], [2, "★★"], [3, "★★★"]]) in unescape(admin_client.get(url).text)
+    assert json.dumps([["is:★", "★"], ["is:★★", "★★"], ["is:★★★", "★★★"]]) in unescape(
+        admin_client.get(url).text
+    )
     after = {"shown_if_question": "liking", "shown_if_answers": "1"}
     save(admin_client, url, {"key": "why", "text": "Why so few?", "kind": "text", **after})
     [why] = publish(study).design.pages[1].questions

@@ -1,0 +1,284 @@
+"""Whatever names an option stays with it through an edit."""
+
+import re
+
+import pytest
+from django.urls import reverse
+
+from analysis.spec.identities import same_askings, same_options
+from surveys.admin.frame import page_url
+from surveys.admin.parts import add_url, change_url
+from surveys.models import Block, Condition, Item, Question, Scale, Stage
+from surveys.review.checks import review
+from surveys.review.publishing import publish
+from tests.studies import draft, faults
+from tests.surveys.admin.pages import Controls, document, problems, row, save, submit, upload
+
+STUDY = """
+    format: 1
+    slug: options
+    title: Options
+    consent: Agree.
+    scales:
+      - {key: agreement, options: [Strongly disagree, Disagree, Neither, Agree, Strongly agre]}
+    conditions: [{key: plain}, {key: rough}]
+    blocks:
+      - key: start
+        stages:
+          - key: one
+            questions:
+              - {key: check, text: Pick Agree., scale: agreement, role: attention, answer_key: [4]}
+              - {key: uses, kind: choice, text: Use it?, options: [Yes, No]}
+              - {key: tools, kind: multiple, text: Tools?, options: [App, Paper, Friend]}
+              - {key: order, kind: ranking, text: Rank., options: [Low, Mid, High], answer_key: [3, 2, 1]}
+          - key: two
+            questions:
+              - {key: why, kind: text, text: Why?, shown_if_question: uses, shown_if_answers: [1]}
+              - {key: keen, kind: text, text: Keen?, shown_if_question: check, shown_if_answers: [4, 5]}
+      - key: main
+        stages:
+          - key: read
+            show_translation: true
+            questions:
+              - {key: gist, kind: choice, text: About?, options: [Rain, Sun], answer_key: [1]}
+              - {key: fluent, text: Fluent?, scale: agreement}
+        items:
+          - key: a
+            passage: p
+            translation: A
+            variants: [{condition: rough, translation: B}]
+            wordings: [{question: gist, condition: rough, answer_key: [2]}]
+          - key: b
+            passage: q
+            translation: A
+            wordings: [{question: gist, options: [Snow, Hail]}]
+    scores:
+      - {key: friends, question: tools_3}
+    stimuli:
+      passages:
+        - {key: p, source: S, translations: [{system: A, text: Good.}, {system: B, text: Bad.}]}
+        - {key: q, source: T, translations: [{system: A, text: Fine.}]}
+"""
+SEVEN = "Strongly disagree\nDisagree\nSomewhat disagree\nNeither\nSomewhat agree\nAgree\nStrongly agree"
+
+
+@pytest.fixture
+def study(researcher):
+    study = draft(STUDY)
+    study.owner = researcher
+    study.save()
+    return study
+
+
+def asked(study, name, condition="plain"):
+    pages = [page for page in review(study).design.pages if page.condition in ("", condition)]
+    return next(question for page in pages for question in page.questions if question.name == name)
+
+
+def right(study, name, condition="plain"):
+    question = asked(study, name, condition)
+    return [option.label for option in question.options if question.columns[0].is_right(option.code)]
+
+
+def leads_to(study, source, follow_up):
+    shown = asked(study, follow_up).is_shown
+    return [option.label for option in asked(study, source).options if shown({source: option.code})]
+
+
+def edit(client, study, model, key, **changes):
+    return submit(client, change_url(row(study, model, key)), changes)
+
+
+def answer(client, response, choice):
+    """Send a refused page again, with its one menu about a line set."""
+    [menu] = re.findall(r'name="([^"]*-was-[^"]*)"', response.text)
+    return client.post(
+        response.request["PATH_INFO"], Controls(response.text).values | {menu: choice}, follow=True
+    )
+
+
+def test_widening_a_shared_scale_keeps_keys_conditions_and_label_rules(client, study):
+    rule = study.label_rules.create(label="good", question="fluent", at_least=4)
+    assert not problems(edit(client, study, Scale, "agreement", options=SEVEN))
+    rule.refresh_from_db()
+    assert right(study, "check") == ["Agree"]
+    assert leads_to(study, "check", "keen") == ["Agree", "Strongly agree"]
+    assert rule.at_least == 6
+
+
+def test_a_typo_fix_with_a_reversal_keeps_every_option(client, study):
+    old = publish(study).design
+    rule = study.label_rules.create(label="good", question="fluent", at_least=4)
+    reversal = "Strongly agree\nAgree\nNeither\nDisagree\nStrongly disagree"
+    assert not problems(edit(client, study, Scale, "agreement", options=reversal))
+    before, after = same_askings(old, review(study).design)[0]
+    rule.refresh_from_db()
+    assert same_options(before.question, after.question) == {1: 5, 2: 4, 3: 3, 4: 2, 5: 1}
+    assert (rule.at_least, rule.at_most) == (None, 2)
+
+
+def test_a_follow_up_stays_with_yes(client, study):
+    edit(client, study, Question, "uses", options="No\nYes")
+    assert [option.label for option in asked(study, "uses").options] == ["No", "Yes"]
+    assert leads_to(study, "uses", "why") == ["Yes"]
+
+
+def test_new_codes_take_keys_and_conditions_along(client, study):
+    edit(client, study, Scale, "agreement", codes="-2, -1, 0, 1, 2")
+    assert row(study, Question, "check").answer_key == [1]
+    assert row(study, Question, "keen").shown_if_answers == [1, 2]
+
+
+def test_the_plans_option_columns_and_a_right_order_follow(client, study):
+    study.scores.create(key="match", kind="agreement", question="order", questions=["low", "mid", "high"])
+    edit(client, study, Question, "tools", options="Friend\nApp\nPaper", key="aids")
+    edit(client, study, Question, "order", options="Mid\nHigh\nLow")
+    assert study.scores.get(key="friends").question == "aids_1"
+    assert study.scores.get(key="match").questions == ["mid", "high", "low"]
+    assert row(study, Question, "order").answer_key == [2, 1, 3]
+
+
+def test_each_items_key_survives_a_reordering_of_the_question_or_of_its_own_options(client, study):
+    def keys():
+        return [right(study, "a_gist"), right(study, "a_gist", "rough"), right(study, "b_gist")]
+
+    assert not problems(edit(client, study, Question, "gist", options="Sun\nRain"))
+    assert keys() == [["Rain"], ["Sun"], ["Snow"]]
+    assert not problems(edit(client, study, Item, "b", **{"wording-gist-options": "Hail\nSnow"}))
+    assert not problems(edit(client, study, Item, "a", **{"wording-gist-options": "Fog\nRain\nSun"}))
+    assert keys() == [["Rain"], ["Sun"], ["Snow"]]
+
+
+@pytest.mark.parametrize(
+    ("model", "key", "options", "cause"),
+    [
+        (
+            Scale,
+            "agreement",
+            "Disagree\nNeither\nStrongly agre",
+            "“Agree” is the right answer to question “check”",
+        ),
+        (Scale, "agreement", "Disagree\nNeither\nAgree", "“Strongly agre” is needed by question “keen”"),
+        (Question, "tools", "App\nPaper", "“Friend” is needed by score “friends”"),
+    ],
+)
+def test_removing_an_option_that_is_needed_is_refused(client, study, model, key, options, cause):
+    before = document(study)
+    assert cause in problems(edit(client, study, model, key, options=options))
+    assert document(study) == before
+
+
+def test_the_researcher_says_whether_a_line_is_a_rewording(client, study):
+    response = edit(client, study, Question, "uses", options="No\nEvery day")
+    assert "Say whether" in problems(response)
+    assert "“Yes” is needed by question “why”" in problems(answer(client, response, "new"))
+    assert not problems(answer(client, response, "is:Yes"))
+    assert leads_to(study, "uses", "why") == ["Every day"]
+
+
+def test_an_items_reworded_right_answer_stays_right(client, study):
+    edit(client, study, Item, "b", **{"wording-gist-answer_key": "is:Hail"})
+    response = edit(client, study, Item, "b", **{"wording-gist-options": "Ice\nSnow"})
+    assert not problems(answer(client, response, "is:Hail"))
+    assert right(study, "b_gist") == ["Ice"]
+
+
+def test_nothing_is_asked_until_it_matters(client, study):
+    assert not problems(edit(client, study, Question, "uses", options="Yes\nNever"))
+    publish(study)
+    assert "Say whether" in problems(edit(client, study, Question, "uses", options="Yes\nRarely"))
+
+
+def test_a_condition_that_cannot_follow_one_items_options_is_reported(client, study):
+    stage = row(study, Block, "main").stages.create(key="after", order=5)
+    stage.questions.create(key="more", kind="text", text="?", shown_if_question="gist", shown_if_answers=[1])
+    changes = {"wording-gist-options": "Hail\nSnow"}
+    assert "question “more” cannot follow" in problems(edit(client, study, Item, "b", **changes))
+    assert not problems(edit(client, study, Item, "b", **changes, **{"wording-gist-options-anyway": "on"}))
+
+
+def test_a_first_decision_keeps_the_codes_that_a_reliance_task_reads(client, study):
+    stage = row(study, Stage, "read")
+    stage.questions.create(key="first", kind="choice", text="?", options=["Yes", "No"], codes=[1, 0], order=9)
+    stage.block.stages.create(key="again", order=5).tasks.create(
+        kind="reliance", options={"earlier": "first"}
+    )
+    edit(client, study, Question, "first", options="No\nYes")
+    first = row(study, Question, "first")
+    assert (first.options, first.codes) == (["No", "Yes"], [0, 1])
+
+
+def test_a_form_opened_before_a_colleagues_edits_means_the_same_parts(client, study):
+    urls = [change_url(row(study, *each)) for each in ((Item, "a"), (Question, "why"), (Question, "check"))]
+    item, why, check = (Controls(client.get(url).text).values for url in urls)
+    for old, new in (("plain", "spare"), ("rough", "plain"), ("spare", "rough")):
+        edit(client, study, Condition, old, key=new)
+    edit(client, study, Question, "uses", key="used", options="No\nYes")
+    edit(client, study, Question, "gist", key="point", options="Sun\nRain")
+    edit(client, study, Scale, "agreement", options=SEVEN)
+    for url, values in zip(
+        urls, (item | {"source": "New"}, why | {"text": "How?"}, check | {"hint": "!"}), strict=True
+    ):
+        assert client.post(url, values).status_code == 302
+    shown = {page.condition: page.texts[0].text for page in review(study).design.pages if page.item == "a"}
+    assert shown == {"rough": "Good.", "plain": "Bad."}
+    assert (right(study, "a_point", "plain"), right(study, "check")) == (["Sun"], ["Agree"])
+    assert leads_to(study, "used", "why") == ["Yes"]
+
+
+def test_a_key_stays_with_its_translation_when_another_is_removed(client, study):
+    row(study, Stage, "read").questions.create(
+        key="best", kind="choice", text="?", options_are_translations=True, order=9
+    )
+    url = change_url(row(study, Item, "b"))
+    save(client, url, {"offered-1": "Second.", "offered-2": "Third."})
+    save(client, url, {"wording-best-answer_key": "3"})
+    assert "right answer" in problems(submit(client, url, {"offered-2": ""}))
+    save(client, url, {"offered-1": ""})
+    assert right(study, "b_best") == ["Third."]
+
+
+def test_options_that_each_item_brings_can_have_codes(client, study):
+    save(
+        client,
+        change_url(row(study, Question, "gist")),
+        {"options_from": "item", "codes": "0, 1", "answer_key": []},
+    )
+    assert [option.code for option in asked(study, "b_gist").options] == [0, 1]
+
+
+def test_the_template_of_items_whose_options_are_numbers_imports_unchanged(client, study):
+    edit(client, study, Item, "b", **{"wording-gist-options": "2\n3\n4", "wording-gist-answer_key": "as:3"})
+    edit(client, study, Item, "b", key="c")
+    block, before = row(study, Block, "main"), review(study).design
+    sheet = b"".join(client.get(page_url(study, "item_template", block.pk)).streaming_content)
+    save(client, upload(client, page_url(study, "item_import", block.pk), sheet, "items.xlsx"))
+    assert right(study, "c_gist") == ["3"]
+    assert review(study).design == before
+
+
+def test_a_sheet_that_reorders_an_items_options_keeps_the_key_that_it_inherits(client, study):
+    sheet = "item,source,translation,gist option 1,gist option 2\nb,T,Fine.,Hail,Snow\n"
+    url = upload(client, page_url(study, "item_import", row(study, Block, "main").pk), sheet)
+    save(client, url, {"replace": "on"})
+    assert right(study, "b_gist") == ["Snow"]
+
+
+def test_deleting_a_stage_lists_what_needs_its_questions(client, study):
+    page = client.get(reverse("admin:surveys_stage_delete", args=[row(study, Stage, "one").pk])).text
+    assert "score “friends”" in page
+    assert "question “why”" in page
+
+
+def test_a_freed_name_goes_to_a_new_question(client, study):
+    old = publish(study).design
+    edit(client, study, Question, "tools", key="aids")
+    save(
+        client, add_url(Question, row(study, Stage, "one")), {"key": "tools", "text": "?", "options": "A\nB"}
+    )
+    pairs = {
+        before.question.name: after.question.name for before, after in same_askings(old, review(study).design)
+    }
+    assert pairs["tools"] == "aids"
+    assert "tools" not in pairs.values()
+    assert not faults(study)
