@@ -1,6 +1,6 @@
 """The plan, and the conditions on questions, name parts of the draft by key. They follow a renaming."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from surveys.models import (
     LabelRule,
     Participant,
     Question,
+    Run,
     Score,
     Stage,
     Study,
@@ -124,7 +125,10 @@ def _renamings(study: Study, row: Model, old: str, new: str, outputs: set[Output
         case Group():
             return {"groups": key_alone}
         case Condition() if study.groups.exists():
-            return {"conditions": key_alone}
+            repeated = rows_of(study, Question).filter(stage__block__in=repeated_blocks(study))
+            keys = repeated.values_list("key", flat=True)
+            answers = {_answer_name(old, key): _answer_name(new, key) for key in keys}
+            return {"conditions": key_alone, "answers": _Renaming(answers, set())}
         case Condition():  # Each condition is also a group.
             return {"conditions": key_alone, "groups": key_alone}
         case Score():
@@ -148,6 +152,8 @@ def _renamed_answers(
     item_keys: dict[int, list[str]] = defaultdict(lambda: [""])
     for block, key in _all_but(row, study, Item).values_list("block", "key"):
         item_keys[block].append(key)
+    for block in repeated_blocks(study):
+        item_keys[block] += study.conditions.values_list("key", flat=True)
 
     other_keys = list(_all_but(row, study, Question).values_list("stage__block", "key"))
     other_keys += [(output.block, output.key) for output in outputs if output.use != row]
@@ -164,6 +170,13 @@ def _renamed_answers(
             for item in item_keys[row.stage.block_id]:
                 new_names[_answer_name(item, before)] = _answer_name(item, after)
     return _Renaming(new_names, others)
+
+
+def repeated_blocks(study: Study) -> set[int]:
+    """Return the IDs of the blocks whose answers are named after each condition, having no items."""
+    runs = rows_of(study, Run).filter(block__items=None).values_list("group", "block", "condition")
+    conditions_met = Counter((group, block) for group, block, _ in set(runs))
+    return {block for (_, block), count in conditions_met.items() if count > 1}
 
 
 def _all_but(row: Model, study: Study, model: type[Row]) -> QuerySet[Row]:

@@ -1,10 +1,12 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import F
 
 KEYED = ("block", "condition", "cue", "group", "item", "question", "stage")
 
 
-def identify_by_key(apps, schema_editor):
+def identify_by_key(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Give each part the identity that a stored design without identities gives it."""
     database = schema_editor.connection.alias
     for name in KEYED:

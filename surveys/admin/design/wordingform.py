@@ -105,7 +105,8 @@ class WordingForm(forms.Form):
         """Give the wording the codes that are ticked. Return a sentence for each that lost its option."""
         if "answer_key" not in self.fields:
             return []
-        key, missing = self.cleaned_data["answer_key"], []
+        key = self.cleaned_data["answer_key"]
+        missing: list[str] = []
         if not self.kind.is_ranking:
             key, missing = ticked_codes(key, self.known, offered)
         self.wording.answer_key = key

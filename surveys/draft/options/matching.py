@@ -69,7 +69,7 @@ def match_options(
     _match_labels(labels, previous, found)
     if len(found) == len(labels):
         return Match([found[index] for index in range(len(labels))], [], [])
-    lists = list(published)
+    lists: list[Sequence[Choice]] = list(published)
     for choices in lists:
         _match_labels(labels, choices, found)
     for choices in (previous, *lists[:1]):

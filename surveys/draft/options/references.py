@@ -9,7 +9,7 @@ from django.db.models import Model
 from analysis.spec.design import option_column
 from surveys.draft.options.following import Consequences, Edit, follow_answer_keys, lost, moved
 from surveys.draft.options.worded import EVERYWHERE, Choice, Moves, Place, read_worded
-from surveys.draft.renaming import NAMING_FIELDS
+from surveys.draft.renaming import NAMING_FIELDS, repeated_blocks
 from surveys.draft.rows import rows_of
 from surveys.models import LabelRule, Question, Score, Study, Task
 from surveys.plugins import AnswerName
@@ -78,10 +78,10 @@ def _changes_options(edit: Edit) -> bool:
 
 def _askings_by_name(edits: Sequence[Edit]) -> dict[str, list[_Asking]]:
     """Return what each question's key stands for, alone and after each item's."""
-    by_name = defaultdict(list)
+    by_name: dict[str, list[_Asking]] = defaultdict(list)
     for edit in edits:
         key = edit.before.question.key
-        by_item = defaultdict(set)
+        by_item: dict[str, set[Place]] = defaultdict(set)
         for place in (*edit.before.wordings, *edit.after.wordings):
             by_item[place.item] |= {place, Place(place.item)}
         general = [_Asking(edit, EVERYWHERE, edit.moves(EVERYWHERE))]
@@ -102,6 +102,11 @@ class _Follower:
         namesakes = rows_of(study, Question).filter(key__in={question.key for question in edited})
         others = read_worded(namesakes.exclude(pk__in=[question.pk for question in edited]))
         self.askings = _askings_by_name([*edits, *(Edit(each, each) for each in others)])
+        repeated = repeated_blocks(study)
+        for question in edited:
+            if question.stage.block_id in repeated:
+                for condition in study.conditions.all():
+                    self.askings[f"{condition}_{question}"] = self.askings[question.key]
 
     def follow(self) -> None:
         for question in rows_of(self.study, Question).exclude(shown_if_question="").select_related("stage"):
@@ -164,7 +169,10 @@ class _Follower:
         return option_column(stem, new_code)
 
     def _is_a_key(self, name: str) -> bool:
-        return any(rows_of(self.study, model).filter(key=name).exists() for model in (Score, Question))
+        return (
+            self.study.scores.filter(key=name).exists()
+            or rows_of(self.study, Question).filter(key=name).exists()
+        )
 
     def _follow_order(self, score: Score) -> None:
         """Follow a score that goes by the options' order and not by their codes."""

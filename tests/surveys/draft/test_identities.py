@@ -13,6 +13,7 @@ from surveys.draft.drafts import whole_draft
 from surveys.draft.groups import write_out_groups
 from surveys.draft.options.matching import is_spelling_fix, match_options
 from surveys.draft.options.worded import Choice
+from surveys.draft.renaming import follow_renaming
 from surveys.draft.rows import rows_of
 from surveys.models import Block, Condition, Cue, Item, Question, Stage, Study, Task
 from surveys.review.checks import review
@@ -194,7 +195,8 @@ def test_a_questionnaire_can_be_repeated_after_each_condition():
             stages:
               - {key: one, questions: [{key: load, text: Hard?, options: [Low, High]}]}
               - key: two
-                questions: [{key: why, kind: text, text: Why?, shown_if_question: load, shown_if_answers: [2]}]
+                questions:
+                  - {key: why, kind: text, text: Why?, shown_if_question: load, shown_if_answers: [2]}
         groups:
           - {key: g, runs: [{block: after, condition: plain}, {block: after, condition: rough}]}
         comparisons: [{key: effort, kind: conditions, score: load}]
@@ -202,6 +204,13 @@ def test_a_questionnaire_can_be_repeated_after_each_condition():
     )
     assert not faults(study)
     publish(study)
-    Visitor(study).submit().submit({"q1": "1"}).submit({"q1": "2"}).submit({"q1": "Slow."})
+    Visitor(study).submit().submit(q1="1").submit(q1="2").submit(q1="Slow.")
     stored = [response.answers for response in study.participants.get().responses.all()]
     assert stored == [{"plain_load": 1}, {"rough_load": 2}, {"rough_why": "Slow."}]
+
+    study.scores.create(key="first", question="plain_load")
+    condition = study.conditions.get(key="plain")
+    condition.key = "easy"
+    condition.save()
+    follow_renaming(study, condition, "plain", set())
+    assert study.scores.get().question == "easy_load"

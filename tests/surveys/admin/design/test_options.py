@@ -85,7 +85,7 @@ def leads_to(study, source, follow_up):
     return [option.label for option in asked(study, source).options if shown({source: option.code})]
 
 
-def edit(client, study, model, key, **changes):
+def edit(client, study, model, key, /, **changes):
     return submit(client, change_url(row(study, model, key)), changes)
 
 
@@ -252,7 +252,11 @@ def test_the_template_of_items_whose_options_are_numbers_imports_unchanged(clien
     edit(client, study, Item, "b", key="c")
     block, before = row(study, Block, "main"), review(study).design
     sheet = b"".join(client.get(page_url(study, "item_template", block.pk)).streaming_content)
-    save(client, upload(client, page_url(study, "item_import", block.pk), sheet, "items.xlsx"))
+    save(
+        client,
+        upload(client, page_url(study, "item_import", block.pk), sheet, "items.xlsx"),
+        {"confirm": "yes"},
+    )
     assert right(study, "c_gist") == ["3"]
     assert review(study).design == before
 
@@ -260,7 +264,7 @@ def test_the_template_of_items_whose_options_are_numbers_imports_unchanged(clien
 def test_a_sheet_that_reorders_an_items_options_keeps_the_key_that_it_inherits(client, study):
     sheet = "item,source,translation,gist option 1,gist option 2\nb,T,Fine.,Hail,Snow\n"
     url = upload(client, page_url(study, "item_import", row(study, Block, "main").pk), sheet)
-    save(client, url, {"replace": "on"})
+    save(client, url, {"replace": "on", "confirm": "yes"})
     assert right(study, "b_gist") == ["Snow"]
 
 
