@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db.models import prefetch_related_objects
 from django.utils.text import Truncator
 
-from analysis.spec.identities import Trait, distinct, paired
+from analysis.spec.identities import distinct
 from stimuli.models import Passage, Translation, language_tag
 from surveys.admin.design.pickers import DataSelect
 from surveys.admin.design.wordingform import PARTS, QuestionWordings, text_box
@@ -16,7 +16,7 @@ from surveys.admin.parts import PartForm, show_when
 from surveys.draft.itemsheets import lacks_options
 from surveys.draft.keys import numbered_keys
 from surveys.draft.options.matching import PublishedOptions
-from surveys.draft.passages import EDITED, Typed, tidy, write_item
+from surveys.draft.passages import Typed, tidy, write_item
 from surveys.draft.rows import rows_of
 from surveys.models import Condition, Item, Question, Wording
 from surveys.versions.freezing import translation_for
@@ -199,23 +199,24 @@ class ItemForm(PartForm):
             texts["key"] = item.key
         offered = [self._typed(name) for name in self.boxes if name not in self.slots.values()]
         write_item(item, texts, self._shown(), offered)
-        moves = _new_places(self.translations, list(Translation.objects.filter(passage=item.passage)))
+        moves = self._new_places([*self._shown().values(), *offered])
         for each in self.wordings:
             each.follow_translations(moves)
             each.save()
 
-
-def _new_places(before: list[Translation], after: list[Translation]) -> dict[int, int]:
-    """Return each translation's new place in its passage, which may have been copied, counting from 1."""
-    if not before:
-        return {code: code for code, _ in enumerate(after, 1)}
-    traits: list[Trait[tuple[int, Translation]]] = [
-        lambda each: (each[1].system, each[1].text),
-        lambda each: each[1].pk,
-        lambda each: each[1].system.removesuffix(EDITED),
-    ]
-    pairs = paired(list(enumerate(before, 1)), list(enumerate(after, 1)), traits)
-    return {old: new for (old, _), (new, _) in pairs}
+    def _new_places(self, typed: list[Typed]) -> dict[int, int]:
+        """Return each translation's place in the saved passage, by its old one. Both count from 1."""
+        saved = list(enumerate(Translation.objects.filter(passage=self.instance.passage), 1))
+        if not self.translations:
+            return {code: code for code, _ in saved}
+        by_system = {(each.system, each.text): code for code, each in saved}
+        by_text = {tidy(each.text): code for code, each in saved}
+        corrected = {entry.over: entry.text for entry in typed}
+        places = {}
+        for code, old in enumerate(self.translations, 1):
+            if place := by_system.get((old.system, old.text)) or by_text.get(corrected.get(old, "")):
+                places[code] = place
+        return places
 
 
 def _is_another_passage(passage: Passage, texts: dict[str, str]) -> bool:

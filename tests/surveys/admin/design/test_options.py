@@ -236,6 +236,8 @@ def test_a_key_stays_with_its_translation_when_another_is_removed(client, study)
     assert "right answer" in problems(submit(client, url, {"offered-2": ""}))
     save(client, url, {"offered-1": ""})
     assert right(study, "b_best") == ["Third."]
+    save(client, url, {"offered-1": "The third."})
+    assert right(study, "b_best") == ["The third."]
 
 
 def test_options_that_each_item_brings_can_have_codes(client, study):

@@ -1,0 +1,34 @@
+import pytest
+from playwright.sync_api import expect
+
+from surveys.admin.parts import change_url
+from surveys.models import Question
+from tests.browsers import assert_accessible, press
+from tests.surveys.admin.pages import row
+
+pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
+
+
+def test_a_tick_stays_with_its_option_while_options_are_retyped(page, live_server, client, study):
+    question = row(study, Question, "trust_change")
+    Question.objects.filter(pk=question.pk).update(options=["Yes", "No"], codes=[], answer_key=[1])
+    cookies = [
+        {"name": name, "value": each.value, "url": live_server.url} for name, each in client.cookies.items()
+    ]
+    page.context.add_cookies(cookies)
+    page.goto(live_server.url + change_url(question))
+    options = page.get_by_label("The options")
+    options.fill("")
+    options.press_sequentially("No\nYes")
+    expect(page.get_by_role("checkbox", name="Yes", exact=True)).to_be_checked()
+    expect(page.get_by_role("checkbox", name="No", exact=True)).not_to_be_checked()
+
+    options.fill("No\nPerhaps\nCertainly")
+    expect(page.get_by_role("checkbox", name="Yes (as it was)")).to_be_checked()
+    press(page, "Save and add another")
+    assert_accessible(page)
+    # SHOT
+    page.get_by_role("combobox", name="Perhaps").select_option(label="A new option")
+    page.get_by_role("combobox", name="Certainly").select_option(label="Rewords “Yes”")
+    press(page, "Save and add another")
+    assert row(study, Question, "trust_change").answer_key == [3]
