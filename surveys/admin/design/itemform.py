@@ -35,7 +35,7 @@ class ItemForm(PartForm):
         max_length=35, required=False, validators=[language_tag], help_text="Such as en."
     )
     differs = forms.BooleanField(label="Each condition gets its own translation", required=False)
-    # The key of the one question to show, when there are too many for one page.
+    # The identity of the one question to show, when there are too many for one page.
     only_question = ""
 
     def set_up(self) -> None:
@@ -124,7 +124,7 @@ class ItemForm(PartForm):
         spare_fields = settings.DATA_UPLOAD_MAX_NUMBER_FIELDS * 3 // 4 - len(self.fields)
         fields_per_question = len(PARTS) * (len(self.conditions) + 1)
         room = spare_fields // fields_per_question
-        here = [each for each in questions if each.key == self.only_question] or questions[: max(room, 1)]
+        here = [each for each in questions if each.identity == self.only_question] or questions[: max(room, 1)]
         self.elsewhere = [each for each in questions if each not in here]
         data = self.data if self.is_bound else None
         names = dict(zip(self.questions, distinct(each.identity for each in self.questions), strict=True))
