@@ -17,7 +17,7 @@ def identify_by_key(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None
 
 
 class Migration(migrations.Migration):
-    dependencies = [("surveys", "0003_plan_kinds")]
+    dependencies = [("surveys", "0004_measured")]
 
     operations = [
         *(
