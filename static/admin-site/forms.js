@@ -1,7 +1,6 @@
 "use strict";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
 const isShown = (element) => !element.closest("[hidden]");
 
 function currentValue(control) {
@@ -23,44 +22,6 @@ function showRelevantFields() {
   }
 }
 
-// A right answer is picked from options that may be typed, or chosen, elsewhere on the page.
-function offeredOptions(picker) {
-  const sources = picker.dataset.optionsFrom.split(" ").map((id) => document.getElementById(id));
-  const typedCodes = document.getElementById(picker.dataset.codesFrom)?.value.replaceAll("−", "-").match(/-?\d+/g);
-  const codes = typedCodes ?? JSON.parse(picker.dataset.codes ?? "[]");
-  for (const source of sources.filter((source) => source && !source.closest(".field").hidden)) {
-    const listed = source.selectedOptions?.[0]?.dataset.options;
-    if (listed) return JSON.parse(listed);
-    if (source.tagName === "TEXTAREA" && source.value.trim()) {
-      return lines(source.value).map((label, index) => [codes[index] ?? index + 1, label]);
-    }
-  }
-  return JSON.parse(picker.dataset.options ?? "[]");
-}
-
-function listOptions() {
-  for (const picker of all("[data-options-from]")) {
-    const options = offeredOptions(picker);
-    if (picker.listed === JSON.stringify(options)) continue;
-    picker.listed = JSON.stringify(options);
-    picker.ticked ??= new Set(all("input:checked", picker).map((box) => box.value));
-    const rows = options.map(([code, text]) => {
-      const box = Object.assign(document.createElement("input"), { type: "checkbox", name: picker.dataset.name, value: code });
-      box.checked = picker.ticked.has(box.value);
-      box.addEventListener("change", () => picker.ticked[box.checked ? "add" : "delete"](box.value));
-      const label = document.createElement("label");
-      label.append(box, text);
-      return label;
-    });
-    picker.replaceChildren(...rows);
-  }
-}
-
-function refresh() {
-  showRelevantFields();
-  listOptions();
-}
-
 // A clash may lie in a folded section.
 all("details:has(.clash)").forEach((section) => (section.open = true));
 
@@ -70,7 +31,7 @@ document.addEventListener("input", ({ target }) => {
   const text = target.selectedOptions?.[0]?.dataset.text;
   if (target.dataset.fills && text !== undefined) document.getElementById(target.dataset.fills).value = text;
   unsaved ||= Boolean(target.closest("form[data-guard], form:has([data-guard])"));
-  refresh();
+  showRelevantFields();
 });
 
 document.addEventListener("submit", (event) => {
@@ -100,4 +61,4 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
-refresh();
+showRelevantFields();

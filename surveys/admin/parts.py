@@ -16,9 +16,9 @@ from django.utils.text import capfirst
 from surveys.admin.frame import STUDIES, frame_of, page_url, to_page
 from surveys.admin.sections import sections_of
 from surveys.draft.outputs import OutputKey
-from surveys.draft.renaming import follow_renaming, has_answers_under, mentions
+from surveys.draft.renaming import dependents, follow_renaming, has_answers_under
 from surveys.draft.rows import next_order, parent_of, path_to_study, rows_of, siblings_of
-from surveys.models import Cue, Item, Question, Run, Study, Task
+from surveys.models import Block, Cue, Item, Question, Run, Stage, Study, Task
 from surveys.versions.outputs import plugin_outputs
 from workspace.access import Role
 from workspace.forms import EditForm
@@ -103,8 +103,8 @@ RowForm = TypeVar("RowForm", bound=PartForm)
 
 
 def _outputs_beside(row: Model, study: Study) -> set[OutputKey]:
-    """Return the cues' and tasks' keys if the row's name is part of a column's. Finding them is slow."""
-    return plugin_outputs(study) if isinstance(row, Item | Question | Cue | Task) else set()
+    """Return the cues' and tasks' keys if the row names or holds any columns. Finding them is slow."""
+    return plugin_outputs(study) if isinstance(row, Block | Stage | Item | Question | Cue | Task) else set()
 
 
 class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
@@ -241,10 +241,8 @@ class StudyPartAdmin(admin.ModelAdmin, Generic[Row, RowForm]):
     def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
         row = context["object"]
         study, name = frame_of(request).subject, getattr(row, self.naming_field, "")
-        found = mentions(study, row, name, name, _outputs_beside(row, study))
-        return super().render_delete_form(
-            request, {**context, "dependents": list(dict.fromkeys(map(str, found)))}
-        )
+        found = dependents(study, row, name, _outputs_beside(row, study))
+        return super().render_delete_form(request, {**context, "dependents": found})
 
     def next_url(self, request: HttpRequest, row: Row, added: bool) -> str:
         if request.POST.get("then") == "add":

@@ -58,9 +58,9 @@ def load(
     return _store(UnsavedStudy(document, name), owner, replace, apply_live=False).study
 
 
-def load_over(document: Document, name: str, *, apply_live: bool) -> Loaded:
+def load_over(unsaved: UnsavedStudy, *, apply_live: bool) -> Loaded:
     """Create the study or swap its draft. An existing study keeps its live settings, unless `apply_live`."""
-    return _store(UnsavedStudy(document, name), owner=None, replace=True, apply_live=apply_live)
+    return _store(unsaved, owner=None, replace=True, apply_live=apply_live)
 
 
 def copy_study(study: Study, slug: str, title: str, owner: User | None = None) -> Study:
@@ -82,8 +82,6 @@ def _store(unsaved: UnsavedStudy, owner: User | None, replace: bool, apply_live:
     else:
         differing = differing_live_settings(existing, unsaved)
         _take_the_place_of(existing, unsaved, apply_live)
-        for setting in differing if apply_live else ():
-            study.log.create(action=f"Changed {setting} by loading a study file")
     _save_collection(study, unsaved)
     for section in (PASSAGES, *STUDY.children):
         _save_rows(section, unsaved)

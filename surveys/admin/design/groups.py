@@ -55,16 +55,16 @@ class GroupForm(PartForm):
     steps = forms.Field(label="What this group goes through, in order", widget=RunRows)
 
     def set_up(self) -> None:
-        self.blocks = {block.key: block for block in self.study.blocks.all()}
-        self.conditions = {condition.key: condition for condition in self.study.conditions.all()}
+        self.blocks = {block.identity: block for block in self.study.blocks.all()}
+        self.conditions = {condition.identity: condition for condition in self.study.conditions.all()}
         self.item_sets = set(
-            rows_of(self.study, Item).exclude(item_set="").values_list("block__key", "item_set")
+            rows_of(self.study, Item).exclude(item_set="").values_list("block__identity", "item_set")
         )
         steps = []
         if self.instance.pk:
-            runs = self.instance.runs.values_list("block__key", "condition__key", "item_set")
+            runs = self.instance.runs.values_list("block__identity", "condition__identity", "item_set")
             steps = [(block, condition or "", item_set) for block, condition, item_set in runs]
-        self.initial["steps"] = steps or [(key, "", "") for key in self.blocks]
+        self.initial["steps"] = steps or [(identity, "", "") for identity in self.blocks]
         sets = {name for _, name in self.item_sets} | {name for *_, name in steps if name}
         offered = {
             "blocks": self.blocks.values(),
@@ -77,11 +77,9 @@ class GroupForm(PartForm):
         runs = []
         for block, condition, item_set in self.cleaned_data["steps"]:
             if block not in self.blocks or (condition and condition not in self.conditions):
-                raise forms.ValidationError(
-                    "A block or condition was renamed or deleted meanwhile. Pick again."
-                )
+                raise forms.ValidationError("A block or condition was deleted meanwhile. Pick again.")
             if item_set and (block, item_set) not in self.item_sets:
-                raise forms.ValidationError(f"Block “{block}” has no items in set “{item_set}”.")
+                raise forms.ValidationError(f"Block “{self.blocks[block]}” has no items in set “{item_set}”.")
             runs.append(
                 Run(block=self.blocks[block], condition=self.conditions.get(condition), item_set=item_set)
             )
@@ -114,12 +112,12 @@ def switch_groups(request: AdminRequest, study: Study) -> HttpResponse:
 class LatinForm(forms.Form):
     block = forms.ModelChoiceField(
         Block.objects.none(),
-        to_field_name="key",
+        to_field_name="identity",
         empty_label=None,
         help_text="Its items are split, in order, into one set for each condition, unless they already are.",
     )
     conditions = forms.ModelMultipleChoiceField(
-        Condition.objects.none(), to_field_name="key", widget=forms.CheckboxSelectMultiple
+        Condition.objects.none(), to_field_name="identity", widget=forms.CheckboxSelectMultiple
     )
     kind = forms.ChoiceField(
         label="Square",

@@ -124,7 +124,9 @@ class ItemForm(PartForm):
         spare_fields = settings.DATA_UPLOAD_MAX_NUMBER_FIELDS * 3 // 4 - len(self.fields)
         fields_per_question = len(PARTS) * (len(self.conditions) + 1)
         room = spare_fields // fields_per_question
-        here = [each for each in questions if each.identity == self.only_question] or questions[: max(room, 1)]
+        here = [each for each in questions if each.identity == self.only_question] or questions[
+            : max(room, 1)
+        ]
         self.elsewhere = [each for each in questions if each not in here]
         data = self.data if self.is_bound else None
         names = dict(zip(self.questions, distinct(each.identity for each in self.questions), strict=True))

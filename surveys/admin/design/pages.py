@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from surveys.admin.design.questionform import QuestionForm
+from surveys.admin.design.scaleform import ScaleForm
 from surveys.admin.frame import frame_of, page_url
 from surveys.admin.parts import PartForm, StudyPartAdmin, change_url
 from surveys.draft.groups import add_to_every_group
@@ -85,5 +86,6 @@ class QuestionAdmin(StudyPartAdmin[Question, QuestionForm]):
 
 
 @admin.register(Scale)
-class ScaleAdmin(StudyPartAdmin[Scale, PartForm]):
+class ScaleAdmin(StudyPartAdmin[Scale, ScaleForm]):
+    form = ScaleForm
     fields = ("key", "options", "codes")

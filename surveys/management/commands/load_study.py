@@ -1,11 +1,15 @@
 from argparse import ArgumentParser
+from contextlib import nullcontext
 
 from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 
+from surveys.models import Study
+from surveys.recruiting.log import logging_live_changes
 from surveys.review import publishing
 from surveys.review.checks import review
 from surveys.studyfile.loading import load_over, read_study_file
+from surveys.studyfile.validating import UnsavedStudy
 
 
 class Command(BaseCommand):
@@ -28,9 +32,11 @@ class Command(BaseCommand):
     ) -> None:
         if afresh and not publish:
             raise CommandError("--afresh needs --publish.")
-        document = read_study_file(source)
+        unsaved = UnsavedStudy(read_study_file(source), source)
         with transaction.atomic():
-            study, differing = load_over(document, source, apply_live=live_settings)
+            existing = Study.objects.filter(slug=unsaved.study.slug).first()
+            with logging_live_changes(existing, None) if existing else nullcontext():
+                study, differing = load_over(unsaved, apply_live=live_settings)
             findings = review(study).findings
             version = publishing.publish(study, afresh=afresh) if publish else None
         if differing and live_settings:

@@ -172,6 +172,7 @@ def test_a_file_leaves_live_settings_alone_unless_asked(tmp_path, capsys):
     study.refresh_from_db()
     assert (study.target_per_group, study.require_id, study.endings.count()) == (None, False, 0)
     assert study.log.count() == 3
+    assert study.log.filter(action__contains="from “C1” to nothing").exists()
 
 
 def test_a_link_name_that_differs_only_in_case_is_refused():

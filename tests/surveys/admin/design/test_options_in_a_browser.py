@@ -27,7 +27,6 @@ def test_a_tick_stays_with_its_option_while_options_are_retyped(page, live_serve
     expect(page.get_by_role("checkbox", name="Yes (as it was)")).to_be_checked()
     press(page, "Save and add another")
     assert_accessible(page)
-    # SHOT
     page.get_by_role("combobox", name="Perhaps").select_option(label="A new option")
     page.get_by_role("combobox", name="Certainly").select_option(label="Rewords “Yes”")
     press(page, "Save and add another")

@@ -17,7 +17,7 @@ def identify_by_key(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None
 
 
 class Migration(migrations.Migration):
-    dependencies = [("surveys", "0004_measured")]
+    dependencies = [("surveys", "0005_long_log_entries")]
 
     operations = [
         *(
