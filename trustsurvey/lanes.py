@@ -1,18 +1,25 @@
 """Participants take a short way through Django, and researchers cannot crowd them out."""
 
+import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from http import HTTPStatus
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from django.conf import settings
-from django.core.handlers.exception import convert_exception_to_response
+from django.core.handlers.exception import response_for_exception
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.security import SecurityMiddleware
 from django.urls import get_resolver
-from django.utils.module_loading import import_string
 
+from surveys.participant.replies import BareReply
+from surveys.participant.views import step
+from trustsurvey.addresses import PerMinute
+from trustsurvey.middleware import content_policy, refusal
 from trustsurvey.views import PARTICIPANT_PATHS, problem
 
+STEP_PATH = re.compile(r"/p/([^/]+)/")
+STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 # The most of a worker's threads that admin pages may take.
 ADMIN_THREADS = 5
 
@@ -21,34 +28,75 @@ class Application:
     def __init__(self) -> None:
         self.whole_site = WSGIHandler()
         self.admin_threads = threading.Semaphore(ADMIN_THREADS)
-        self.resolver = get_resolver()
-        self.resolver.resolve("/health/")  # Loads every view now, so that the first visitor does not wait.
-        self.short_way = convert_exception_to_response(self._view)
-        for name in reversed(settings.PARTICIPANT_MIDDLEWARE):
-            self.short_way = convert_exception_to_response(import_string(name)(self.short_way))
+        self.participants = ParticipantLane()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path = environ["PATH_INFO"]
         if (path.startswith(PARTICIPANT_PATHS) and path.endswith("/")) or path == "/health/":
-            response = self.short_way(WSGIRequest(environ))
-            assert isinstance(response, HttpResponse)  # These views neither stream nor await.
-            return _send(response, start_response)
+            return self.participants(environ, start_response)
         if not path.startswith("/admin/"):
             return self.whole_site(environ, start_response)
         if not self.admin_threads.acquire(blocking=False):
             advice = "Other exports or analyses are running. Nothing was changed. Reload in a moment."
-            return _send(problem(503, "The server is busy", advice), start_response)
+            return _send(problem(503, "The server is busy", advice), start_response, {})
         try:
             return ResponseHoldingThread(self.whole_site(environ, start_response), self.admin_threads)
         except BaseException:
             self.admin_threads.release()
             raise
 
-    def _view(self, request: HttpRequest) -> HttpResponse:
-        if request.path_info != "/health/":  # A load balancer asks by address.
-            request.get_host()
-        match = self.resolver.resolve(request.path_info)
-        return match.func(request, **match.kwargs)
+
+class ParticipantLane:
+    """Participants' pages use no session, account or CSRF token, so they skip most of the middleware.
+
+    What comes out the same for every request is worked out once.
+    """
+
+    def __init__(self) -> None:
+        self.resolver = get_resolver()
+        self.resolver.resolve("/health/")  # Loads every view now, so that the first visitor does not wait.
+        self.empty_response = content_policy(lambda request: HttpResponse())
+        self.security = SecurityMiddleware(self.empty_response)
+        self.joins = PerMinute()
+        self.allowed_host: str | None = None
+        self.headers_by_scheme: dict[str | None, dict[str, str]] = {}
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        request = WSGIRequest(environ)
+        try:
+            answer = self._answer(request)
+        except Exception as error:
+            answer = response_for_exception(request, error)
+        security_headers = self._security_headers(request)
+        if not isinstance(answer, BareReply):
+            return _send(answer, start_response, security_headers)
+        start_response(STATUS_LINES[answer.status], list({**security_headers, **answer.headers}.items()))
+        return [answer.html.encode()]
+
+    def _answer(self, request: HttpRequest) -> BareReply | HttpResponse:
+        to_https = self.security.process_request(request)
+        if turned_away := to_https or refusal(request, self.joins):
+            return turned_away
+        path = request.path_info
+        if path != "/health/":  # A load balancer asks by address.
+            self._check_host(request)
+        if found := STEP_PATH.fullmatch(path):  # Nearly every request is one.
+            return step(request, secret=found[1])
+        match = self.resolver.resolve(path)
+        response: HttpResponse = match.func(request, **match.kwargs)
+        return response
+
+    def _check_host(self, request: HttpRequest) -> None:
+        if self.allowed_host is None or request.META.get("HTTP_HOST") != self.allowed_host:
+            self.allowed_host = request.get_host()
+
+    def _security_headers(self, request: HttpRequest) -> Mapping[str, str]:
+        """The headers that the whole site's middleware would add."""
+        scheme = request.scheme
+        if scheme not in self.headers_by_scheme:
+            secured = self.security.process_response(request, self.empty_response(request))
+            self.headers_by_scheme[scheme] = dict(secured.items())
+        return self.headers_by_scheme[scheme]
 
 
 class ResponseHoldingThread:
@@ -65,8 +113,10 @@ class ResponseHoldingThread:
         self.response.close()
 
 
-def _send(response: HttpResponse, start_response: StartResponse) -> list[bytes]:
+def _send(response: HttpResponse, start_response: StartResponse, defaults: Mapping[str, str]) -> list[bytes]:
     """Starts the response and returns its body as a list, which the server sends whole, with its length."""
-    cookies = [("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values()]
-    start_response(f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies])
+    headers = list({**defaults, **response.headers}.items())
+    for cookie in response.cookies.values():
+        headers.append(("Set-Cookie", cookie.OutputString()))
+    start_response(f"{response.status_code} {response.reason_phrase}", headers)
     return [response.content]

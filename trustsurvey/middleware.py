@@ -30,26 +30,26 @@ def content_policy(get_response: View) -> View:
 
 def limits(get_response: View) -> View:
     joins = PerMinute()
+    return lambda request: refusal(request, joins) or get_response(request)
 
-    def respond(request: HttpRequest) -> HttpResponse:
-        if request.method != "POST":
-            return get_response(request)
-        if limit := _exceeded_size(request):
-            return problem(
-                413, "That is too much to send", f"The limit is {limit / 10**6:g} MB. Go back and send less."
-            )
-        if "HTTP_TRANSFER_ENCODING" in request.META:  # Django would take the form for an empty one.
-            return problem(411, "We could not read that", "Nothing was saved. Send it with a Content-Length.")
-        if _cut_short(request):
-            return problem(400, "Only part of that arrived", "Nothing was saved. Go back and send it again.")
-        if (
-            request.path_info.startswith("/s/")
-            and joins.count(client_address(request)) > settings.JOINS_PER_MINUTE
-        ):
-            return try_again(request, 429)
-        return get_response(request)
 
-    return respond
+def refusal(request: HttpRequest, joins: PerMinute) -> HttpResponse | None:
+    """The page that turns the request away, if it is too large, incomplete or one of too many."""
+    if request.method != "POST":
+        return None
+    size, most_in_memory = _announced_size(request), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if size > most_in_memory and size > (limit := _size_limit(request)):
+        advice = f"The limit is {limit / 10**6:g} MB. Go back and send less."
+        return problem(413, "That is too much to send", advice)
+    if "HTTP_TRANSFER_ENCODING" in request.META:  # Django would take the form for an empty one.
+        return problem(411, "We could not read that", "Nothing was saved. Send it with a Content-Length.")
+    # Django would take even half an answer for the whole form.
+    if 0 < size <= most_in_memory and len(request.body) < size:
+        return problem(400, "Only part of that arrived", "Nothing was saved. Go back and send it again.")
+    is_joining = request.path_info.startswith("/s/")
+    if is_joining and joins.count(client_address(request)) > settings.JOINS_PER_MINUTE:
+        return try_again(request, 429)
+    return None
 
 
 def _announced_size(request: HttpRequest) -> int:
@@ -57,21 +57,13 @@ def _announced_size(request: HttpRequest) -> int:
     return int(length) if length.isdecimal() else 0
 
 
-def _cut_short(request: HttpRequest) -> bool:
-    """Whether less arrived than was announced. Django would take even half an answer for the whole form."""
-    size = _announced_size(request)
-    return 0 < size <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE and len(request.body) < size
-
-
-def _exceeded_size(request: HttpRequest) -> int | None:
-    """The limit that the request exceeds, if any. Django sets none on files, so one could fill the disk."""
-    size, limit = _announced_size(request), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    if size <= limit:
-        return None
+def _size_limit(request: HttpRequest) -> int:
+    """The most that this visitor may send. Django sets no limit on files, so one could fill the disk."""
+    limit: int = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     if hasattr(request, "user") and request.user.is_staff:
         # The form's own limit, which names the file, speaks first.
         limit += MOST_UPLOADED_BYTES
-    return limit if size > limit else None
+    return limit
 
 
 def live_connection(get_response: View) -> View:

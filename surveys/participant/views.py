@@ -1,6 +1,7 @@
 """A participant's secret URL, which always shows where they are."""
 
 from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
 
 from surveys.models import Participant
 from surveys.models.versions import design_with_digest
@@ -9,7 +10,7 @@ from surveys.participant.credentials import TOKEN, holder
 from surveys.participant.endings import ended
 from surveys.participant.pages import render
 from surveys.participant.progress import Visit
-from surveys.participant.replies import go_to, participant_view, reply, reply_without_study
+from surveys.participant.replies import BareReply, go_to, participant_view, reply, reply_without_study
 from surveys.records import store
 from surveys.records.participants import retire_token
 
@@ -18,22 +19,29 @@ def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpR
     return reply_without_study(request, "not_found", 404)
 
 
-@participant_view
+@csrf_exempt
 def current_page(request: HttpRequest, secret: str) -> HttpResponse:
+    """`step` as an ordinary view. The server's lane for participants calls `step` itself."""
+    answer = step(request, secret=secret)
+    return answer.as_response() if isinstance(answer, BareReply) else answer
+
+
+@participant_view
+def step(request: HttpRequest, secret: str) -> BareReply | HttpResponse:
     who = holder(secret)
     if who is None:
         return not_found(request)
     own_link = bool(TOKEN.fullmatch(secret))
     if request.method != "POST":
         if who.status != "incomplete":
-            return reply(ended(who, own_link=own_link))
-        return reply(Visit(who, own_link).html())
+            return BareReply(200, ended(who, own_link=own_link))
+        return BareReply(200, Visit(who, own_link).html())
     # A POST for any other page is a double click, Back or a second tab, and changes nothing.
     if who.status == "incomplete" and request.POST.get("page") == str(who.position):
         visit = Visit(who, own_link)
         if not visit.submit(request.POST):
-            return reply(visit.html(request.POST))
-    return go_to(request.path)
+            return BareReply(200, visit.html(request.POST))
+    return BareReply(303, location=request.path)
 
 
 @participant_view

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from datetime import datetime
+from itertools import islice
+from typing import Any, Generic, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -14,10 +16,13 @@ ModelT = TypeVar("ModelT", bound=models.Model)
 
 
 class Statement:
-    """SQL with named parameters, as it is sent to SQLite and as PostgreSQL prepares and calls it."""
+    """SQL with named parameters, as it is sent to SQLite and as PostgreSQL prepares and calls it.
 
-    def __init__(self, name: str, sql: str) -> None:
-        self.sql = sql
+    With `only`, the other database passes over it.
+    """
+
+    def __init__(self, name: str, sql: str, only: Literal["sqlite", "postgresql"] | None = None) -> None:
+        self.sql, self.only = sql, only
         names = list(dict.fromkeys(PARAMETER.findall(sql)))
         numbered = PARAMETER.sub(lambda match: f"${names.index(match[1]) + 1}", sql)
         arguments = ", ".join(f"%({parameter})s" for parameter in names)
@@ -29,27 +34,34 @@ class Statement:
 _prepared: WeakKeyDictionary[object, set[Statement]] = WeakKeyDictionary()
 
 
-class StatementResult(NamedTuple):
-    """Of the last statement: the rows that it selected, as the driver gives them, and how many it changed."""
-
-    rows: list[tuple[Any, ...]]
-    changed: int
+# Of the last statement: the rows that it selected, as the driver gives them, and how many it changed.
+StatementResult = tuple[list[tuple[Any, ...]], int]
 
 
 def fetch(*statements: Statement, **values: object) -> list[tuple[Any, ...]]:
     """Runs the statements in one transaction, and returns the last one's rows."""
-    return _run(statements, values).rows
+    rows, _ = _run(statements, values)
+    return rows
 
 
 def write(*statements: Statement, **values: object) -> int:
     """Runs the statements in one transaction, and returns how many rows the last one changed."""
-    return _run(statements, values).changed
+    _, changed = _run(statements, values)
+    return changed
 
 
 def _run(statements: Sequence[Statement], values: Mapping[str, Any]) -> StatementResult:
     connection = connections["default"]
     if connection.vendor == "postgresql":
         return _run_prepared(connection, statements, values)
+    return _run_plain(connection, [each for each in statements if each.only != "postgresql"], values)
+
+
+def _run_plain(
+    connection: BaseDatabaseWrapper, statements: Sequence[Statement], given: Mapping[str, Any]
+) -> StatementResult:
+    as_text = connection.ops.adapt_datetimefield_value
+    values = {name: as_text(value) if isinstance(value, datetime) else value for name, value in given.items()}
     with connection.cursor() as cursor:
         if len(statements) == 1:  # SQLite keeps its plans without being asked.
             cursor.execute(statements[0].sql, values)
@@ -57,23 +69,29 @@ def _run(statements: Sequence[Statement], values: Mapping[str, Any]) -> Statemen
             with transaction.atomic(savepoint=False):
                 for statement in statements:
                     cursor.execute(statement.sql, values)
-        return StatementResult(cursor.fetchall(), cursor.rowcount)
+        return cursor.fetchall(), cursor.rowcount
 
 
 def _run_prepared(
     connection: BaseDatabaseWrapper, statements: Sequence[Statement], values: Mapping[str, Any]
 ) -> StatementResult:
-    connection.ensure_connection()
-    prepared = _prepared.setdefault(connection.connection, set())
-    # The driver's own cursor, because Django's wrappers around it add about a twentieth to a step.
-    with connection.wrap_database_errors, connection.connection.cursor() as cursor:
+    if connection.connection is None:
+        connection.ensure_connection()
+    if (prepared := _prepared.get(connection.connection)) is None:
+        prepared = _prepared[connection.connection] = set()
+    with connection.wrap_database_errors:
+        # The driver's own cursor, because Django's wrappers around it add about a twentieth to a step.
+        cursor, calls = connection.connection.cursor(), []
         for statement in statements:
+            if statement.only == "sqlite":
+                continue
             if statement not in prepared:
                 cursor.execute(statement.preparation)
                 prepared.add(statement)
+            calls.append(statement.call)
         # Statements sent together run as one transaction, in one round trip.
-        cursor.execute(";".join([statement.call for statement in statements]), values)
-        return StatementResult(cursor.fetchall() if cursor.description else [], cursor.rowcount)
+        cursor.execute(";".join(calls), values)
+        return cursor.fetchall() if cursor.description else [], cursor.rowcount
 
 
 class SelectedColumns(Generic[ModelT]):
@@ -83,14 +101,14 @@ class SelectedColumns(Generic[ModelT]):
         self.model = model
         self.fields = [field for field in model._meta.concrete_fields if field.name in names.split()]
         self.names = [field.attname for field in self.fields]
+        self.json_places = [at for at, field in enumerate(self.fields) if isinstance(field, models.JSONField)]
         self.sql = ", ".join(f'{alias}."{field.column}"' for field in self.fields)
 
     def take(self, values: Iterable[Any]) -> ModelT:
         """Makes an instance from the first values of a row. Given an iterator, it leaves the rest unread."""
-        converted = [
-            msgspec.json.decode(value) if isinstance(field, models.JSONField) else value
-            for field, value in zip(self.fields, values, strict=False)
-        ]
+        converted = list(islice(values, len(self.fields)))
+        for at in self.json_places:
+            converted[at] = msgspec.json.decode(converted[at])
         return self.model.from_db("default", self.names, converted)
 
 

@@ -1,10 +1,7 @@
 """All the hand-written SQL of a participant's visit. Both databases run it."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
-
-from django.db import connection, connections
-from django.utils import timezone
 
 from analysis.spec.design import Value
 from surveys.models import Ending, Participant, Study, Tally, Version
@@ -24,7 +21,8 @@ PUBLISHED = Statement(
 )
 OF_COHORT = "FROM surveys_tally t WHERE t.study_id = %(study)s AND t.cohort = %(cohort)s ORDER BY t.id"
 TALLIES = Statement("tallies", f"SELECT {TALLY.sql} {OF_COHORT}")
-LOCK_TALLIES = Statement("lock_tallies", f"SELECT 1 {OF_COHORT} FOR NO KEY UPDATE")
+# On SQLite, any transaction is the lock.
+LOCK_TALLIES = Statement("lock_tallies", f"SELECT 1 {OF_COHORT} FOR NO KEY UPDATE", only="postgresql")
 PLACES = Statement(
     "places",
     f"""SELECT {TALLY.sql}, (
@@ -66,22 +64,26 @@ COUNT_FINISHER = "UPDATE surveys_tally SET finished = finished + 1"
 # The page is recorded, and a finisher counted, only if the update moved the participant.
 # SQLite tells that by `changes()`, the rows that the statement before changed.
 SQLITE_SAVE = (
-    Statement("advance", ADVANCE),
-    Statement("record_page", f"{RECORD} FROM surveys_participant WHERE id = %(id)s AND changes() = 1"),
+    Statement("advance", ADVANCE, only="sqlite"),
+    Statement(
+        "record_page", f"{RECORD} FROM surveys_participant WHERE id = %(id)s AND changes() = 1", only="sqlite"
+    ),
 )
 SQLITE_COUNT = Statement(
     "count_finisher",
     f"""{COUNT_FINISHER}
     WHERE id = (SELECT tally_id FROM surveys_participant WHERE id = %(id)s) AND changes() = 1""",
+    only="sqlite",
 )
 # PostgreSQL does it all in one statement, and so in one round trip.
 MOVED = f"moved AS ({ADVANCE} RETURNING id, tally_id)"
 COUNTED = f"counted AS ({COUNT_FINISHER} WHERE id = (SELECT tally_id FROM moved))"
-SAVE = {"sqlite": SQLITE_SAVE, "postgresql": (Statement("save_page", f"WITH {MOVED} {RECORD} FROM moved"),)}
-FINISH = {
-    "sqlite": (*SQLITE_SAVE, SQLITE_COUNT),
-    "postgresql": (Statement("save_last_page", f"WITH {MOVED}, {COUNTED} {RECORD} FROM moved"),),
-}
+SAVE = (*SQLITE_SAVE, Statement("save_page", f"WITH {MOVED} {RECORD} FROM moved", only="postgresql"))
+FINISH = (
+    *SQLITE_SAVE,
+    SQLITE_COUNT,
+    Statement("save_last_page", f"WITH {MOVED}, {COUNTED} {RECORD} FROM moved", only="postgresql"),
+)
 FAREWELL = Statement(
     "farewell",
     f"""SELECT {ENDED.sql}, {STUDY.sql}, {ENDING.sql}
@@ -155,11 +157,9 @@ def tallies(study: Study, version: Version) -> list[Tally]:
 
 def places(study: Study, version: Version, since: datetime, *, lock: bool) -> dict[Tally, int]:
     """Returns each tally, with how many in its group are under way and were active after `since`."""
-    statements = [PLACES]
-    if lock and connection.vendor == "postgresql":  # On SQLite, any transaction is the lock.
-        # The count is a statement of its own, so that it sees those who held the lock before.
-        statements = [LOCK_TALLIES, PLACES]
-    rows = fetch(*statements, study=study.pk, cohort=version.cohort, since=_time(since))
+    # The count is a statement of its own, so that it sees those who held the lock before.
+    statements = [LOCK_TALLIES, PLACES] if lock else [PLACES]
+    rows = fetch(*statements, study=study.pk, cohort=version.cohort, since=since)
     return {TALLY.take(row): row[-1] for row in rows}
 
 
@@ -174,7 +174,7 @@ def enrol(newcomer: Newcomer) -> bool:
     values = {
         **newcomer._asdict(),
         "parameters": json_text(newcomer.parameters),
-        "now": _time(timezone.now()),
+        "now": datetime.now(UTC),
     }
     return write(ENROL, **values) == 1
 
@@ -186,7 +186,7 @@ def find(token_or_id: str | int) -> Whereabouts | None:
 
 def save(who: Whereabouts, submission: Submission, next_position: int, status: str) -> None:
     """Stores the page and moves on. Does neither if the participant has left the page."""
-    now = _time(timezone.now())
+    now = datetime.now(UTC)
     values = {
         **submission._asdict(),
         "answers": json_text(submission.answers),
@@ -196,12 +196,12 @@ def save(who: Whereabouts, submission: Submission, next_position: int, status: s
         "position": who.position,
         "next_position": next_position,
         "status": status,
-        "shown_at": _time(who.last_active_at),
+        "shown_at": who.last_active_at,
         "now": now,
         "ended_at": None if status == "incomplete" else now,
     }
     statements = FINISH if status == "complete" else SAVE
-    write(*statements[connection.vendor], **values)
+    write(*statements, **values)
 
 
 def farewell(who: Whereabouts) -> Farewell:
@@ -211,7 +211,3 @@ def farewell(who: Whereabouts) -> Farewell:
     participant, study = ENDED.take(values), STUDY.take(values)
     endings = [ENDING.take(row[-len(ENDING.fields) :]) for row in rows]
     return Farewell(participant, study, {ending.kind: ending for ending in endings if ending.pk})
-
-
-def _time(moment: datetime | None) -> object:
-    return connections["default"].ops.adapt_datetimefield_value(moment)
