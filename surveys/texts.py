@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
+from analysis.caching import WORKED_OUT
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.renderer import RendererHTML
@@ -40,12 +42,12 @@ def _markdown() -> "MarkdownIt":
     return parser
 
 
-@functools.lru_cache(maxsize=1024)
+@WORKED_OUT.keep
 def block_html(text: str) -> SafeString:
     return SafeString(_markdown().render(text))
 
 
-@functools.lru_cache(maxsize=4096)
+@WORKED_OUT.keep
 def inline_html(text: str) -> SafeString:
     return SafeString(_markdown().renderInline(text))
 

@@ -1,5 +1,6 @@
 """Everything but the answers that a report depends on. A bundle holds it as one JSON file."""
 
+import codecs
 from pathlib import Path
 from typing import Annotated
 
@@ -7,11 +8,20 @@ import msgspec
 
 from analysis.errors import InputError
 from analysis.spec.design import Design
-from analysis.spec.format1 import with_levels
+from analysis.spec.packing import pack, read_design
 from analysis.spec.plan import Plan
 
 FILE_NAME = "analysis.json"
-FORMAT = 1
+# Format 1 differs only in that its designs are not packed.
+FORMAT = 2
+
+
+class _Format(msgspec.Struct):
+    format: int = FORMAT
+
+
+class _Designs(msgspec.Struct):
+    designs: dict[int, msgspec.Raw]
 
 
 class Context(msgspec.Struct, frozen=True, kw_only=True):
@@ -30,11 +40,16 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
     # Whether the targets count those analyzed, and not all who finish.
     refill: bool = False
     collecting: bool = False
-    # The versions to pool. Participants of any other are left out.
+    # The versions to pool. Participants of any other are left out. It comes last, where `write` puts it.
     designs: Annotated[dict[int, Design], msgspec.Meta(min_length=1)]
 
     def write(self, folder: Path) -> None:
-        (folder / FILE_NAME).write_bytes(msgspec.json.format(msgspec.json.encode(self), indent=1))
+        encode = msgspec.json.encode
+        designs = {number: msgspec.Raw(pack(encode(design))) for number, design in self.designs.items()}
+        # People edit the plan, so all but the designs is indented.
+        indented = msgspec.json.format(encode(msgspec.structs.replace(self, designs={})), indent=1)
+        before, _, after = indented.rpartition(b"{}")
+        (folder / FILE_NAME).write_bytes(before + encode(designs) + after)
 
     @classmethod
     def read(cls, folder: Path) -> "Context":
@@ -42,12 +57,18 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
         if not path.is_file():
             raise InputError(f"{folder} is not a whole bundle: it has no {FILE_NAME}. Export without --only.")
         try:
-            context = msgspec.json.decode(path.read_text("utf-8-sig"), type=cls)
-        except (msgspec.DecodeError, UnicodeError) as error:
+            text = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+            written = msgspec.json.decode(text, type=_Format).format
+            if not 1 <= written <= FORMAT:
+                raise InputError(f"{path} has format {written}, and this TrustSurvey reads up to {FORMAT}.")
+            return cls._decoded(text)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise InputError(f"{path} cannot be read: {error}") from error
-        if context.format != FORMAT:
-            raise InputError(
-                f"{path} has format {context.format}, and this TrustSurvey reads format {FORMAT}."
-            )
-        designs = {number: with_levels(design) for number, design in context.designs.items()}
-        return msgspec.structs.replace(context, designs=designs)
+
+    @classmethod
+    def _decoded(cls, text: bytes) -> "Context":
+        stored = msgspec.json.decode(text, type=_Designs).designs
+        members = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
+        fields = {key: msgspec.json.decode(raw) for key, raw in members.items() if key != "designs"}
+        designs = {number: read_design(bytes(raw)) for number, raw in stored.items()}
+        return msgspec.convert({**fields, "format": FORMAT, "designs": designs}, cls, str_keys=True)

@@ -1,19 +1,27 @@
 """Which cues a participant is shown wrongly, and how that is recorded."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from analysis.spec.design import Design, Page, Value
 
 
-def wrong_cues(design: Design, order: list[int], page: Page, seed: int) -> tuple[str, ...]:
+def wrong_cues(design: Design, order: Sequence[int], page: Page, seed: int) -> tuple[str, ...]:
     """Return the keys of the page's cues that this participant is shown wrongly.
 
     Each cue is wrong on an exact share of the items. All cues and stages share one draw, so they agree.
     """
-    if not any(cue.wrong_percent for cue in page.cues):
+    if not can_be_wrong(page):
         return ()
-    items = items_beside(page, (design.pages[index] for index in order))
+    return wrong_among(items_beside(page, (design.pages[index] for index in order)), page, seed)
+
+
+def can_be_wrong(page: Page) -> bool:
+    return any(cue.wrong_percent for cue in page.cues)
+
+
+def wrong_among(items: list[str], page: Page, seed: int) -> tuple[str, ...]:
+    """Return what `wrong_cues` does, given the items beside the page."""
     chance = random.Random(f"{seed} {page.block} {page.condition}")
     place = chance.sample(items, len(items)).index(page.item)
     return tuple(cue.key for cue in page.cues if place < wrong_count(len(items), cue.wrong_percent))

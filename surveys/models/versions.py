@@ -1,14 +1,17 @@
-import functools
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar, overload
 
 import msgspec
 from django.conf import settings
 from django.db import models
 
-from analysis.spec.design import Design
-from analysis.spec.format1 import with_levels
+from analysis.caching import PACKED_DESIGNS, PAGES, WHOLE_DESIGNS
+from analysis.spec.design import Design, Group, Page
+from analysis.spec.packing import Packed, Unpacker, read_design, whole_design
 from surveys.models.documents import Document
 from surveys.models.study import Study
+
+Item = TypeVar("Item")
 
 
 class VersionManager(models.Manager["Version"]):
@@ -24,7 +27,8 @@ class Version(models.Model):
     # Versions of one cohort share their counts and are analyzed together. Starting afresh begins the next.
     cohort = models.PositiveIntegerField()
     digest = models.CharField(max_length=64, db_index=True)
-    # Text, because PostgreSQL's JSON type would reorder the keys.
+    # Text, because PostgreSQL's JSON type would reorder the keys. The design is packed; the digest is of its
+    # plain JSON and the document.
     design_json = models.TextField()
     document_json = models.TextField()
     # The sample as preregistered. The study's own targets stay editable.
@@ -50,7 +54,8 @@ class Version(models.Model):
 
     @property
     def design(self) -> Design:
-        return design_with_digest(self.digest)
+        """The design with all of its pages read. Participants' requests use `design_with_digest`."""
+        return _whole(self.digest)
 
     def has_design(self, design: Design) -> bool:
         """Whether storing this design would change nothing. An earlier release wrote it in other bytes."""
@@ -63,12 +68,71 @@ class Version(models.Model):
         return msgspec.json.decode(self.document_json)
 
 
-@functools.lru_cache(maxsize=64)
+class _Stored(NamedTuple):
+    """A packed design, with the numbers of the parts that are its pages and groups."""
+
+    packed: Packed
+    pages: Sequence[int]
+    groups: Sequence[int]
+
+
+@PACKED_DESIGNS.keep
+def _stored(digest: str) -> _Stored:
+    packed = Packed(Version.objects.filter(digest=digest).values_list("design_json", flat=True)[0])
+    unpacker = Unpacker(packed)
+    return _Stored(packed, unpacker.numbers_in("pages"), unpacker.numbers_in("groups"))
+
+
+@WHOLE_DESIGNS.keep
+def _whole(digest: str) -> Design:
+    return whole_design(_stored(digest).packed)
+
+
+@PAGES.keep
 def design_with_digest(digest: str) -> Design:
-    """Return a published design, which each process reads from the database once."""
-    stored = Version.objects.filter(digest=digest).values_list("design_json", flat=True)[0]
-    return read_design(stored)
+    """Return a published design that reads each page and group when asked for it, and holds none itself."""
+    stored = _stored(digest)
+    pages = _OnDemand(_page, digest, len(stored.pages))
+    groups = _OnDemand(_group, digest, len(stored.groups))
+    return Unpacker(stored.packed).struct(stored.packed.whole, Design, pages=pages, groups=groups)
 
 
-def read_design(stored: str | bytes) -> Design:
-    return with_levels(msgspec.json.decode(stored, type=Design))
+@PAGES.keep
+def _page(digest: str, index: int) -> Page:
+    stored = _stored(digest)
+    return Unpacker(stored.packed).struct(stored.pages[index], Page)
+
+
+@PAGES.keep
+def _group(digest: str, index: int) -> Group:
+    stored = _stored(digest)
+    return Unpacker(stored.packed).struct(stored.groups[index], Group)
+
+
+@PAGES.keep
+def group_keys(digest: str) -> list[str]:
+    return [group.key for group in design_with_digest(digest).groups]
+
+
+def page_outlines(digest: str, indexes: Iterable[int]) -> list[Page]:
+    """Return these pages with only their block, stage, item and condition, which is far quicker."""
+    stored = _stored(digest)
+    unpacker, outline = Unpacker(stored.packed), ("block", "stage", "item", "condition")
+    return [unpacker.struct(stored.pages[index], Page, only=outline) for index in indexes]
+
+
+class _OnDemand(Sequence[Item]):
+    def __init__(self, read: Callable[[str, int], Item], digest: str, length: int) -> None:
+        self._read, self._digest, self._indexes = read, digest, range(length)
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    @overload
+    def __getitem__(self, at: int) -> Item: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[Item]: ...
+    def __getitem__(self, at: int | slice) -> Item | list[Item]:
+        if isinstance(at, slice):
+            return [self[index] for index in self._indexes[at]]
+        return self._read(self._digest, self._indexes[at])

@@ -4,11 +4,11 @@ import functools
 import hashlib
 from dataclasses import dataclass
 
+from analysis.caching import WORKED_OUT
 from surveys.models import Study, Version
 from surveys.monitor.counts import StudyCounts, count_groups
 from surveys.monitor.pages import PageFigures, page_figures
 
-KEPT = 16
 MOST_PAGES_ANALYZED_AT_ONCE = 10_000
 
 
@@ -55,19 +55,19 @@ class Overview:
 
 
 # In these three, `mark` only keys the cache.
-@functools.lru_cache(maxsize=KEPT)
+@WORKED_OUT.keep
 def _pages(study: Study, version: Version, simulated: bool, mark: str) -> list[PageFigures]:
     return page_figures(study, version, simulated)
 
 
-@functools.lru_cache(maxsize=KEPT)
+@WORKED_OUT.keep
 def _excluded(study: Study, simulated: bool, holding_places: bool, mark: str) -> dict[str, int]:
     from surveys.results.summaries import excluded_counts
 
     return excluded_counts(study, simulated=simulated, holding_places=holding_places)
 
 
-@functools.lru_cache(maxsize=KEPT)
+@WORKED_OUT.keep
 def _curves(study: Study, simulated: bool, mark: str) -> str:
     from surveys.results.summaries import curves_svg
 

@@ -1,10 +1,10 @@
 """The last page, however a visit ends."""
 
-import functools
 from collections.abc import Mapping
 
 from django.utils.translation import gettext_lazy as _
 
+from analysis.caching import PAGES
 from analysis.spec.design import Design
 from surveys.models import Ending, Participant, Study
 from surveys.models.versions import design_with_digest
@@ -51,7 +51,7 @@ def ending_html(design: Design, kind: str, **context: object) -> str:
     return render("ending", design, {"kind": kind, "heading": heading, "message": message, **context})
 
 
-@functools.lru_cache(maxsize=256)
+@PAGES.keep
 def _published_ending(digest: str, kind: str, consented: bool, bonus: str = "", **context: object) -> str:
     """Renders an ending. Before consent it has no debrief, since they might yet take part."""
     design = design_with_digest(digest)

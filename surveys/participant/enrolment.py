@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from django.db import transaction
 
 from surveys.models import Version
+from surveys.models.versions import design_with_digest
 from surveys.participant.arrivals import Arrival
 from surveys.participant.credentials import credential
 from surveys.participant.places import least_filled, places_to_refill
@@ -40,7 +41,7 @@ def _take_place(arrival: Arrival, version: Version, token: str, excluded: Mappin
     if (tally := least_filled(arrival.study, excluded, lock=True)) is None:
         return False
     seed = secrets.randbits(53)
-    group = version.design.group(tally.group)
+    group = design_with_digest(version.digest).group(tally.group)
     stored_order = group.order_for(seed) if group.shuffles else []
     newcomer = store.Newcomer(
         study=arrival.study.pk,

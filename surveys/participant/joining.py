@@ -1,10 +1,9 @@
 """The study link: consent, and the ways of not getting past it."""
 
-import functools
-
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import escape
 
+from analysis.caching import PAGES
 from surveys.models import Study, Version
 from surveys.models.versions import design_with_digest
 from surveys.participant.arrivals import Arrival
@@ -64,7 +63,7 @@ def _refusal(study: Study, version: Version) -> str:
     return "full" if places_to_refill(study, version) is None else ""
 
 
-@functools.lru_cache(maxsize=256)
+@PAGES.keep
 def _consent_page(digest: str, has_query: bool, remembered_token: str) -> str:
     remembered = {"token": remembered_token} if remembered_token else None
     context = {"nonce": NONCE, "query": QUERY if has_query else "", "remembered": remembered}
@@ -77,7 +76,8 @@ def _agree(
     """Enrols someone who has agreed to the consent of the version with the ID `shown_id`."""
     study = arrival.study
     shown = version if shown_id == version.pk else study.versions.filter(pk=shown_id).first()
-    consent_changed = shown is None or shown.design.consent != version.design.consent
+    consent = design_with_digest(version.digest).consent
+    consent_changed = shown is None or design_with_digest(shown.digest).consent != consent
     if study.state != Study.State.OPEN or consent_changed:
         secret = already_enrolled(arrival, token)
         if secret is None:

@@ -1,6 +1,5 @@
 """A frozen page's form and HTML, made once per process and finished for each participant."""
 
-import functools
 import hashlib
 import struct
 from collections import defaultdict
@@ -13,9 +12,11 @@ from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.html import escape
 
+from analysis.caching import PAGES
 from analysis.spec.design import Design, Value
 from surveys.cues.wrong import cue_records
 from surveys.models.versions import design_with_digest
+from surveys.participant.routes import Route
 from surveys.participant.variations import Variation, page_context
 from surveys.questions import kind_of
 from surveys.tasks.answers import calls_the_server, task_answers
@@ -79,6 +80,7 @@ class PageForm:
         }
         self.fields = {name: kind_of(question).field(question) for name, question in questions.items()}
         self.shuffled = {name: q for name, q in questions.items() if q.shuffle_options and q.options}
+        self._blank: Stencil | None = None
 
     def answers(self, data: QueryDict) -> dict[str, Value] | None:
         """Return the posted answers by column, or None if any is missing or bad."""
@@ -111,14 +113,14 @@ class PageForm:
         **extra: object,
     ) -> str:
         """Return the page. With `data`, it keeps those answers and says what is wrong with them."""
-        stencil = self._blank if data is None and not extra else self._stencil(data, **extra)
+        stencil = self._blank if self._blank and data is None and not extra else self._stencil(data, **extra)
         if script:
             numbers = {**numbers, SCRIPT_SLOT: escape(msgspec.json.encode(script).decode())}
         return stencil.fill(numbers, self._shuffles(seed))
 
-    @functools.cached_property
-    def _blank(self) -> Stencil:
-        return self._stencil(None)
+    def keep_blank(self) -> None:
+        """Render the unanswered page once, for everyone who gets it."""
+        self._blank = self._stencil(None)
 
     def _stencil(self, data: QueryDict | None, **extra: object) -> Stencil:
         posted = None if data is None else _without_marks(data)
@@ -150,11 +152,13 @@ def _without_marks(data: QueryDict) -> QueryDict:
     return cleaned
 
 
-@functools.lru_cache(maxsize=4096)
+@PAGES.keep
 def page_form(
     digest: str, index: int, shown: tuple[int, ...], can_withdraw: bool, varied: Variation
 ) -> PageForm:
-    return PageForm(design_with_digest(digest), index, shown, can_withdraw, varied)
+    form = PageForm(design_with_digest(digest), index, shown, can_withdraw, varied)
+    form.keep_blank()
+    return form
 
 
 def render(template: str, design: Design, context: Mapping[str, object]) -> str:
@@ -168,15 +172,4 @@ def render(template: str, design: Design, context: Mapping[str, object]) -> str:
 
 
 def page_numbers(design: Design, order: list[int], position: int) -> dict[str, int]:
-    """Return the values of the page's slots: how far the participant is in the study and in the block."""
-    pages = [design.pages[index] for index in order]
-    page = pages[position]
-    # Each trial of a block has this stage once.
-    same_stage = [other.stage == page.stage and other.block == page.block for other in pages]
-    return {
-        "position": position,
-        "page_number": position + 1,
-        "page_count": len(order),
-        "item_number": sum(same_stage[: position + 1]),
-        "item_count": sum(same_stage),
-    }
+    return Route(order, [design.pages[index] for index in order]).numbers(position)

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from surveys.models import Participant, Study, Tally, Version
+from surveys.models.versions import group_keys
 from surveys.records import store
 
 RECHECK_EXCLUSIONS_SECONDS = 60
@@ -42,7 +43,7 @@ def _active_since(study: Study) -> datetime:
 
 
 def _groups(version: Version) -> list[str]:
-    return [group.key for group in version.design.groups]
+    return group_keys(version.digest)
 
 
 def least_filled(study: Study, excluded: Mapping[str, int], *, lock: bool = False) -> Tally | None:

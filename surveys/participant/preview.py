@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from msgspec.structs import replace
 
 from analysis.spec.design import Answers, Design, Group, Page
+from surveys.cues.wrong import wrong_cues
 from surveys.participant.endings import ending_html
 from surveys.participant.pages import PageForm, page_numbers, render
 from surveys.participant.replies import go_to, reply
@@ -57,7 +58,8 @@ def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse
         return live_call(request, page)
     was_jumped_to = number == walk.start
     shown = tuple(range(len(page.questions))) if was_jumped_to else page.shown(walk.answers)
-    form = PageForm(design, index, shown, False, variation(design, order, index, walk.seed, walk.answers))
+    varied = variation(page, wrong_cues(design, order, page, walk.seed), walk.answers)
+    form = PageForm(design, index, shown, False, varied)
     given = None if data is None else form.answers(data)
     if given is None:
         script = {"url": _address(group, number, walk)}

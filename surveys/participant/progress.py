@@ -1,15 +1,17 @@
 """Where a participant is in their pages, and where a submission takes them."""
 
-import functools
 import re
 from collections.abc import Iterator, Mapping
 
 from django.http import QueryDict
 
-from analysis.spec.design import Design, Value
+from analysis.caching import PAGES
+from analysis.spec.design import Design, Page, Value
+from surveys.cues.wrong import can_be_wrong, items_beside, wrong_among
 from surveys.models import Response
-from surveys.models.versions import design_with_digest
-from surveys.participant.pages import page_form, page_numbers
+from surveys.models.versions import design_with_digest, page_outlines
+from surveys.participant.pages import page_form
+from surveys.participant.routes import Route
 from surveys.participant.variations import variation
 from surveys.records import eventstore, store
 
@@ -27,15 +29,18 @@ def page_order(design: Design, group: str, stored: str) -> list[int]:
     return [int(index) for index in stored.split(",")] if stored else design.group(group).page_order
 
 
-# These two depend on the frozen design alone, so no worker's copy can be out of date.
-@functools.lru_cache(maxsize=1024)
-def _cached_order(digest: str, group: str, stored_order: str) -> list[int]:
-    return page_order(design_with_digest(digest), group, stored_order)
+# These depend on the frozen design alone, so no worker's copy can be out of date.
+@PAGES.keep
+def route_of(digest: str, group: str, stored_order: str) -> Route:
+    order = page_order(design_with_digest(digest), group, stored_order)
+    return Route(order, page_outlines(digest, order))
 
 
-@functools.lru_cache(maxsize=4096)
-def _cached_numbers(digest: str, group: str, stored_order: str, position: int) -> dict[str, int]:
-    return page_numbers(design_with_digest(digest), _cached_order(digest, group, stored_order), position)
+@PAGES.keep
+def items_met(digest: str, group: str, stored_order: str, block: str, condition: str) -> list[str]:
+    """Returns the items that the route has in this block and condition."""
+    pages = page_outlines(digest, route_of(digest, group, stored_order).order)
+    return items_beside(Page(block, stage="", condition=condition), pages)
 
 
 class AnswersSoFar(Mapping[str, Value]):
@@ -70,18 +75,24 @@ class Visit:
     def __init__(self, who: store.Whereabouts, own_link: bool) -> None:
         self.who, self.own_link = who, own_link
         self.design = design_with_digest(who.digest)
-        self.order = _cached_order(who.digest, who.group, who.page_order)
-        self.index = self.order[who.position]
+        self.route = route_of(who.digest, who.group, who.page_order)
+        self.index = self.route.order[who.position]
         self.answers = AnswersSoFar(who.id)
-        shown = self.design.pages[self.index].shown(self.answers)
-        varied = variation(self.design, self.order, self.index, who.seed, self.answers)
-        self.form = page_form(who.digest, self.index, shown, own_link, varied)
+        page = self.design.pages[self.index]
+        varied = variation(page, self._wrong_cues(page), self.answers)
+        self.form = page_form(who.digest, self.index, page.shown(self.answers), own_link, varied)
+
+    def _wrong_cues(self, page: Page) -> tuple[str, ...]:
+        if not can_be_wrong(page):
+            return ()
+        who = self.who
+        items = items_met(who.digest, who.group, who.page_order, page.block, page.condition)
+        return wrong_among(items, page, who.seed)
 
     def html(self, data: QueryDict | None = None) -> str:
         """Returns the page. With `data`, it keeps those answers and says what is wrong with them."""
         script = eventstore.script_settings(self.who, self.own_link) if self.form.scripted else None
-        numbers = _cached_numbers(self.who.digest, self.who.group, self.who.page_order, self.who.position)
-        return self.form.html(numbers, self.who.seed, data, script)
+        return self.form.html(self.route.numbers(self.who.position), self.who.seed, data, script)
 
     def submit(self, data: QueryDict) -> bool:
         """Returns False if an answer is missing or bad. Otherwise saves, unless they have left the page."""
@@ -93,7 +104,7 @@ class Visit:
         option_orders = self.form.option_orders(self.who.seed)
         submission = store.Submission(self.index, answers, option_orders, *_observations(data))
         self.answers.new = answers
-        position, status = self.design.step_after(self.order, self.who.position, self.answers)
+        position, status = self.design.step_after(self.route.order, self.who.position, self.answers)
         store.save(self.who, submission, position, status)
         return True
 

@@ -10,7 +10,7 @@ from analysis.spec.design import Page
 from surveys.events import MOST_BYTES_AT_ONCE, checked
 from surveys.models.versions import design_with_digest
 from surveys.participant.credentials import holder
-from surveys.participant.progress import page_order
+from surveys.participant.progress import route_of
 from surveys.participant.replies import HEADERS, participant_view
 from surveys.plugins import JsonObject
 from surveys.records.eventstore import LogFullError, event_kinds, keep
@@ -38,8 +38,8 @@ def task_call(request: HttpRequest, secret: str) -> HttpResponse:
     left = _refusal(409, "That page has been left.")
     if who.status != "incomplete" or request.GET.get("page") != str(who.position):
         return left
-    design = design_with_digest(who.digest)
-    page = design.pages[page_order(design, who.group, who.page_order)[who.position]]
+    index = route_of(who.digest, who.group, who.page_order).order[who.position]
+    page = design_with_digest(who.digest).pages[index]
     if "ask" in request.GET:
         return live_call(request, page)
     kinds = event_kinds(page)

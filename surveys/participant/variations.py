@@ -5,9 +5,8 @@ from typing import NamedTuple
 from django import forms
 from django.http import QueryDict
 
-from analysis.spec.design import Answers, Design, Page, Task, Value
+from analysis.spec.design import Answers, Page, Task, Value
 from surveys.cues import cue_kinds
-from surveys.cues.wrong import wrong_cues
 from surveys.participant.layout import PageLayout, ShownCue
 from surveys.plugins import Plugin
 from surveys.tasks import task_kinds
@@ -30,15 +29,14 @@ def recalled_columns(page: Page) -> dict[str, str]:
     return {key: f"{page.item}_{key}" for key in task_kinds()[page.task.kind].recalls(page.task.data)}
 
 
-def variation(design: Design, order: list[int], index: int, seed: int, earlier: Answers) -> Variation:
+def variation(page: Page, wrong_cues: tuple[str, ...], earlier: Answers) -> Variation:
     """Return how this participant's copy of the page varies. `earlier` is read only if a task recalls."""
-    page = design.pages[index]
     recalled = []
     for key, column in recalled_columns(page).items():
         value = earlier.get(column)
         if value is not None:
             recalled.append((key, value))
-    return Variation(wrong_cues(design, order, page, seed), tuple(recalled))
+    return Variation(wrong_cues, tuple(recalled))
 
 
 def page_context(page: Page, varied: Variation, posted: QueryDict | None) -> dict[str, object]:

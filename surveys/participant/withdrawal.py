@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from surveys.models import LogEntry, Participant
+from surveys.models.versions import design_with_digest
 from surveys.participant.progress import stored_answers
 from surveys.records.participants import erase
 from workspace.access import RequestUser
@@ -23,5 +24,5 @@ def withdraw(participant: Participant, user: RequestUser | None = None) -> None:
 
 
 def _bonus(participant: Participant) -> float | None:
-    design = participant.version.design
+    design = design_with_digest(participant.version.digest)
     return design.bonus(design.group(participant.group), stored_answers(participant.pk)) or None

@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.errors import InputError
+from analysis.spec.packing import pack
 from surveys.models import Study, Tally, Version
 from surveys.review.checks import review
 from surveys.studyfile.dumping import dump, without_live_settings
@@ -27,11 +28,13 @@ def publish(
     design_json = msgspec.json.encode(design)
     document_json = msgspec.json.encode(without_live_settings(dump(reviewed.draft)))
     digest = hashlib.sha256(design_json + document_json).hexdigest()
+    packed_json = pack(design_json)
 
     with transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
         version = study.current_version
-        unchanged = version and version.document_json == document_json.decode() and version.has_design(design)
+        same_document = version and version.document_json == document_json.decode()
+        unchanged = version and same_document and (version.digest == digest or version.has_design(design))
         if version is None or afresh or not unchanged or sample_has_changed(version, study):
             number, cohort = 1, 1
             if version:
@@ -42,7 +45,7 @@ def publish(
                 number=number,
                 cohort=cohort,
                 digest=digest,
-                design_json=design_json.decode(),
+                design_json=packed_json.decode(),
                 document_json=document_json.decode(),
                 targets=targets_of(study, cohort, reviewed.design.groups),
                 refill=study.refill,

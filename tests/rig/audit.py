@@ -21,7 +21,9 @@ class Audit(NamedTuple):
 def audit(site: Site, crowd: Crowd) -> Audit:
     """For a patient crowd, which leaves nothing unacknowledged. A consent counts as a page."""
     [(design,)] = site.query("SELECT design_json FROM surveys_version")
-    names = [[question["name"] for question in page["questions"]] for page in json.loads(design)["pages"]]
+    parts = json.loads(design)
+    pages = _unpacked(parts, str(len(parts) - 1))["pages"]
+    names = [[question["name"] for question in page["questions"]] for page in pages]
     people = site.query('SELECT token, consented_at, "group", status FROM surveys_participant')
     # By link and position: the form as the stored answers say it was, and when it was shown and saved.
     stored: dict[tuple[str, int], Any] = {(f"/p/{token}/", -1): ({}, None, at) for token, at, _, _ in people}
@@ -46,6 +48,19 @@ def audit(site: Site, crowd: Crowd) -> Audit:
     miscounted = sum(abs(finishers[group] - count) for group, count in tallies)
     groups = sorted(Counter(group for _, _, group, _ in people).values())
     return Audit(len(crowd.acknowledged), lost, wrong_times, extra, groups, miscounted)
+
+
+def _unpacked(parts: list[Any], stored: Any) -> Any:
+    """Follows the description in `analysis.spec.packing`, with none of its code."""
+    if not isinstance(stored, str):
+        return stored
+    part = parts[int(stored)]
+    if isinstance(part, list):
+        return [_unpacked(parts, each) for each in part]
+    if isinstance(part, dict):
+        [(keys, values)] = part.items()
+        return {key: _unpacked(parts, each) for key, each in zip(parts[int(keys)], values, strict=True)}
+    return part
 
 
 def _place(sent: Acknowledged) -> tuple[str, int]:

@@ -7,9 +7,9 @@ from contextlib import closing
 import msgspec
 import pytest
 
+from analysis.spec.packing import read_design
 from surveys.importing.responses import editions_for_data
 from surveys.models import Study, Version
-from surveys.models.versions import read_design
 from surveys.review.checks import review
 from surveys.review.publishing import publish
 from surveys.studyfile.loading import load
