@@ -6,8 +6,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.messages.storage.base import Message
-from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db import IntegrityError, connection, transaction
 from django_tasks_db.models import DBTaskResult
 
 from workspace.jobs import pulses
@@ -56,8 +55,13 @@ def attempt_of(task: DBTaskResult) -> UUID:
     return UUID(task.args_kwargs["args"][0])
 
 
-def ready() -> QuerySet[DBTaskResult]:
-    return DBTaskResult.objects.ready()
+def has_ready(queue_names: list[str]) -> bool:
+    """A worker asks ten times a second, so this takes no lock and spares it the building of a query."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT DISTINCT queue_name FROM {DBTaskResult._meta.db_table} WHERE status = 'READY'"
+        )
+        return any(name in queue_names for (name,) in cursor.fetchall())
 
 
 def take(queue_names: list[str], worker_id: str) -> DBTaskResult | None:

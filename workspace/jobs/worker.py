@@ -127,7 +127,7 @@ class Worker:
         self._make_room()
         open_queues = self._open_queues()
         # Looking first spares an idle worker SQLite's write lock.
-        if self.stopping.is_set() or not queue.ready().filter(queue_name__in=open_queues).exists():
+        if self.stopping.is_set() or not queue.has_ready(open_queues):
             return
         if task := queue.take(open_queues, self.id):
             run = Run(task)

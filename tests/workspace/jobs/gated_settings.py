@@ -5,4 +5,4 @@ from trustsurvey.settings import *  # noqa: F403
 ROOT_URLCONF = "tests.workspace.jobs.gated"
 UPKEEP = ["tests.workspace.jobs.gated.RENAMING"]
 # These jobs need no numerical library.
-JOBS_PRELOAD = "django.db.models"
+JOBS_PRELOAD = "tests.workspace.jobs.gated_preload"

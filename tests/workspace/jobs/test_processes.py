@@ -120,9 +120,10 @@ def test_one_server_cancels_repeats_and_shares_out_its_jobs(site):
 
         # The second long job gives up its quick place, and neither delays a quick job or upkeep.
         first, second = user.start("first"), user.start("second")
-        wait_for_end(pids(site, "second"))
+        moved = "SELECT 1 FROM django_tasks_database_dbtaskresult WHERE queue_name = 'long'"
+        wait_until(lambda: site.query(moved), "the second job to make room")
         let_finish(site, "quick")
-        user.start("quick")
+        user.start("quick", once="")
         site.query("UPDATE stimuli_collection SET licence = 'due'")
         wait_until(lambda: added(site, "quick"), "the quick job")
         wait_until(lambda: site.query("SELECT licence FROM stimuli_collection") != [("due",)], "upkeep")
@@ -131,7 +132,7 @@ def test_one_server_cancels_repeats_and_shares_out_its_jobs(site):
         let_finish(site, "first"), let_finish(site, "second")
         user.wait_to_read(first, "Added first.")
         user.wait_to_read(second, "Added second.")
-        assert added(site, "second") == pids(site, "second")[1:]
+        assert added(site, "second") == pids(site, "second")[-1:]
         wait_until(lambda: not any((site.folder / "data" / "scratch").iterdir()), "temporary files to go")
     assert "Traceback" not in server.log.read_text()
 
