@@ -21,3 +21,12 @@ class ShapedField(models.JSONField):
 
     def save_form_data(self, instance: models.Model, data: object) -> None:
         super().save_form_data(instance, data or self.get_default())
+
+
+class NamerField(models.PositiveBigIntegerField):
+    """A user's ID that outlives the user. Unless it is given, it is the row's first owner's, or 0."""
+
+    def pre_save(self, model_instance: models.Model, add: bool) -> int:
+        if getattr(model_instance, self.attname) is None:
+            setattr(model_instance, self.attname, model_instance.serializable_value("owner") or 0)
+        return getattr(model_instance, self.attname)

@@ -1,12 +1,13 @@
-from typing import Annotated, Literal, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, Self, TypedDict
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from msgspec import Meta
 
-from stimuli.fields import ShapedField
-from workspace.access import Shared, SharedQuerySet
+from stimuli.fields import NamerField, ShapedField
+from workspace.access import RequestUser, Role, Shared, SharedQuerySet
 
 language_tag = RegexValidator(
     r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*\Z", "Use a language tag such as en, ar or pt-BR."
@@ -32,19 +33,32 @@ class SystemScores(TypedDict):
 
     system: str
     languages: str
-    # The number of translations when it was scored, which shows whether any have come or gone since.
+    # The number of translations when it was scored, or 0 once one was renamed or deleted.
     collection_size: int
     scores: dict[str, float]
     settings: dict[str, str]
 
 
-class FinishedCollections(models.Manager.from_queryset(SharedQuerySet)):  # type: ignore[misc]
-    def get_queryset(self) -> SharedQuerySet:
+class CollectionQuerySet(SharedQuerySet):
+    def _shared_with(self, user: RequestUser, *roles: str) -> Self:
+        """Access to a collection that was made from another follows that other one."""
+        roots = SharedQuerySet(self.model).filter(root=None)._shared_with(user, *roles).values("pk")
+        return self.filter(models.Q(pk__in=roots) | models.Q(root__in=roots))
+
+    def names_known_to(self, user: RequestUser) -> Self:
+        """Return those whose names the user cannot give to another. No name of anyone else's is revealed."""
+        return self.filter(models.Q(pk__in=self.visible_to(user).values("pk")) | models.Q(named_by=user.pk))
+
+
+class FinishedCollections(models.Manager.from_queryset(CollectionQuerySet)):  # type: ignore[misc]
+    def get_queryset(self) -> CollectionQuerySet:
         return super().get_queryset().filter(staged_at=None)
 
 
 class Collection(Shared):
-    name = models.CharField(max_length=200, unique=True)
+    name = models.CharField(max_length=200)
+    # The ID of the user among whose names this one is unique, or 0. No change of owner can make it clash.
+    named_by = NamerField(editable=False, null=True)
     provenance = models.TextField(blank=True, help_text="Where the texts and scores come from.")
     licence = models.CharField(max_length=200, blank=True)
     label_rules = models.JSONField(default=list, editable=False)
@@ -52,13 +66,31 @@ class Collection(Shared):
     # Set on the hidden collection that an import fills in short transactions before it takes effect at once.
     staged_at = models.DateTimeField(null=True, editable=False)
 
+    # For one that holds longer texts: the collection of their segments, and how they were made from them.
+    root = models.ForeignKey("self", models.CASCADE, null=True, editable=False, related_name="offshoots")
+    made_as = models.TextField(editable=False, default="")
+
     objects = FinishedCollections()  # type: ignore[misc]
 
     class Meta:
         ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["named_by", "name"], name="collection_name")]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def team(self) -> "Collection":
+        """The collection whose owner, editors and analysts apply to this one."""
+        return self.root or self
+
+    def role_of(self, user: User) -> Role:
+        return self.root.role_of(user) if self.root else super().role_of(user)
+
+    def with_offshoots(self) -> list["Collection"]:
+        """Return this collection, then those that were made from it."""
+        start = f"{self.made_as} " if self.root else ""
+        return [self, *self.team.offshoots.filter(made_as__startswith=start)]
 
 
 class Passage(models.Model):
@@ -76,6 +108,7 @@ class Passage(models.Model):
     extra_references = ShapedField(default=list, shape=list[str], help_text="Used only by metrics.")
     attributes = ShapedField(default=dict, shape=dict[str, str | float | bool])
     suggestions = models.TextField(blank=True, db_default="", default="", help_text="Worked out for typing.")
+    origin = ShapedField(default=dict, shape=dict[str, str], help_text="The passage that it was made from.")
 
     class Meta:
         ordering = ["id"]
@@ -113,6 +146,7 @@ class Translation(models.Model):
     word_tags = ShapedField(default=list, shape=list[Literal["OK", "BAD"]], help_text="Gap, word, gap, ...")
     alignments = ShapedField(default=list, shape=Pairs, help_text="Source word and word, counted from 0.")
     attributes = ShapedField(default=dict, shape=dict[str, str | float | bool])
+    origin = ShapedField(default=dict, shape=dict[str, str], help_text="The translation that was edited.")
 
     class Meta:
         ordering = ["id"]
@@ -120,6 +154,11 @@ class Translation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.system} ({self.label})" if self.label else self.system
+
+    @property
+    def first_system(self) -> str:
+        """The system of the text that it was edited from, through any number of edits, or else its own."""
+        return self.origin.get("first_system") or self.origin.get("system") or self.system
 
     def clean(self) -> None:
         try:
@@ -129,6 +168,29 @@ class Translation(models.Model):
             return  # the field itself reports a wrong shape
         if not fit:
             raise ValidationError("An error span or a word lies outside the translation's text.")
+
+
+class Composite(models.Model):
+    """How a joined or extended translation is made."""
+
+    whole = models.OneToOneField(Translation, models.CASCADE, primary_key=True, related_name="composite")
+    # The place of the part that the others are context for, if there is one.
+    centre = models.PositiveSmallIntegerField(null=True)
+    # What the parts last gave to each field, which tells their changes from those made to the whole.
+    of_passage = models.JSONField(default=dict)
+    of_translation = models.JSONField(default=dict)
+
+    class Meta:
+        default_permissions = ()
+
+
+class Part(models.Model):
+    composite = models.ForeignKey(Composite, models.CASCADE, related_name="parts")
+    translation = models.ForeignKey(Translation, models.CASCADE, related_name="part_of")
+
+    class Meta:
+        ordering = ["id"]
+        default_permissions = ()
 
 
 class SharedLink(models.Model):

@@ -33,6 +33,11 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     return [found.span() for found in SENTENCE.finditer(text)]
 
 
+def scored_against(settings: str) -> str:
+    """Return the systems that stood in for the references, going by a score's settings."""
+    return settings.partition("|refs:")[2]
+
+
 def whole_scores(translation: Translation) -> dict[str, float]:
     """Every number that is stored about the translation as a whole, by its name."""
     numbers = {name: value for name, value in translation.attributes.items() if type(value) in (int, float)}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.data.dataset import Dataset
-from analysis.spec.design import Level, Question
+from analysis.spec.design import Design, Level, Question, Stimulus
 from analysis.spec.label_rules import rated_questions
 from analysis.spec.layout import Layout
 from analysis.statistics import fleiss_kappa, krippendorff_alpha
@@ -22,22 +22,24 @@ DISTANCES = {
     Level.INTERVAL: "interval",
     Level.COUNT: "interval",
 }
+# A block, an item and a condition.
+Trial = tuple[str, str, str]
 
 
 class Shown(NamedTuple):
-    """A translation as raters saw it. One whose text was edited between versions counts as another."""
+    """A translation as raters saw it, under whatever name. With any other text it counts as another."""
 
-    passage: str
-    system: str
     text: str
+    # The source, reference or context that was shown with it, each after its role.
+    beside: frozenset[tuple[str, str]]
 
 
 @dataclass
 class Rated:
-    """A translation's label, and the ratings that it got."""
+    """A translation's newest names and label, and the ratings that it got."""
 
     item: str
-    label: str
+    stimulus: Stimulus
     # By question key, from the participants whom the plan analyzes.
     ratings: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
@@ -52,21 +54,35 @@ class Agreement(NamedTuple):
     kappa: float
 
 
+def _shown_in(design: Design) -> dict[Trial, Shown]:
+    """Return what each trial's translation is shown with, anywhere in the design."""
+    texts: dict[Trial, dict[str, str]] = defaultdict(dict)
+    names = {}
+    for page in design.pages:
+        if page.stimulus:
+            trial = page.block, page.item, page.condition
+            texts[trial].update((shown.role, shown.text) for shown in page.texts)
+            names[trial] = page.stimulus.passage, page.stimulus.system
+    translations = {
+        trial: text for trial, by_role in texts.items() if (text := by_role.pop("translation", ""))
+    }
+    # One block shows a translation alone, and another with its reference.
+    beside: dict[tuple[str, ...], set[tuple[str, str]]] = defaultdict(set)
+    for trial, text in translations.items():
+        beside[*names[trial], text].update(texts[trial].items())
+    return {
+        trial: Shown(text, frozenset(beside[*names[trial], text])) for trial, text in translations.items()
+    }
+
+
 def _askings(layout: Layout, keys: list[str]) -> Iterator[tuple[Shown, Rated, Question]]:
     """Yield each time that one of these questions rates a translation, with a `Rated` that is still empty."""
-    pages = layout.design.pages
-    texts = {}
-    for index in layout.group.page_order:
-        page = pages[index]
-        for shown in page.texts:
-            if shown.role == "translation":
-                texts[page.block, page.item, page.condition] = shown.text
+    by_trial = _shown_in(layout.design)
     for cell, question in layout.asked:
-        page = pages[cell.page]
-        text = texts.get((page.block, page.item, page.condition))
-        if page.stimulus and text and question.key in keys and question.is_one_number:
-            stimulus = page.stimulus
-            yield Shown(stimulus.passage, stimulus.system, text), Rated(page.item, stimulus.label), question
+        page = layout.design.pages[cell.page]
+        shown = by_trial.get((page.block, page.item, page.condition))
+        if page.stimulus and shown and question.key in keys and question.is_one_number:
+            yield shown, Rated(page.item, page.stimulus), question
 
 
 def rated_translations(data: Dataset) -> dict[Shown, Rated]:
@@ -77,7 +93,7 @@ def rated_translations(data: Dataset) -> dict[Shown, Rated]:
         analyzed, asked = data.exclusions.analyzed[stratum.rows], set()
         for shown, blank, question in _askings(stratum.layout, keys):
             rated = found.setdefault(shown, blank)
-            rated.label = blank.label
+            rated.item, rated.stimulus = blank.item, blank.stimulus
             # Someone who is asked twice is still one rater.
             if (shown, question.key) not in asked:
                 asked.add((shown, question.key))

@@ -6,17 +6,18 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
-from django.db.models import Exists, F, FloatField, OrderBy, OuterRef
+from django.db.models import F, FloatField, OrderBy, QuerySet
 from django.db.models.expressions import Expression
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.http import HttpResponse
 
+from analysis.errors import InputError
 from analysis.results.metrics import METRIC_NAMES
 from stimuli.admin.frame import collection_page
 from stimuli.admin.queries import FilterForm, filters_in
 from stimuli.models import Collection, Passage, Translation
-from stimuli.selection.filters import NO_LABEL, SCORE_NAMES, selected
+from stimuli.selection.filters import NO_LABEL, SCORE_NAMES, selected, untranslated
 from stimuli.selection.matching import fetch_sets, matched_sets
 from stimuli.selection.overview import Holdings, overview
 from stimuli.selection.plot import plot
@@ -60,8 +61,10 @@ def browse(request: AdminRequest, collection: Collection) -> HttpResponse:
     scores = held.scores(z=request.GET.get("units") == "z")
     orders = _orders(collection, held)
     order = orders.get(request.GET.get("order", ""), orders[""]).order_by
+    found, fault = _found(collection, filters)
+    alone = Passage.objects.none() if fault else untranslated(collection, filters)
     # One pass serves the count, the plot and the page, as a search reads every text.
-    points = list(selected(collection, filters).order_by(order, "pk").values_list("pk", "label", *scores))
+    points = list(found.order_by(order, "pk").values_list("pk", "label", *scores))
     page = Paginator(points, TRANSLATIONS_A_PAGE).get_page(request.GET.get("page"))
     kept = {**filters, **{name: request.GET[name] for name in ("units", "order") if request.GET.get(name)}}
 
@@ -91,14 +94,17 @@ def browse(request: AdminRequest, collection: Collection) -> HttpResponse:
         legend=legend,
         page=page,
         translations=translations,
-        untranslated=[] if filters or page.number > 1 else _untranslated(collection),
+        fault=fault,
+        untranslated=Paginator(alone, TRANSLATIONS_A_PAGE).get_page(request.GET.get("passages")),
     )
 
 
-def _untranslated(collection: Collection) -> list[Passage]:
-    translated = Exists(Translation.objects.filter(passage=OuterRef("pk")))
-    keys = list(collection.passages.filter(~translated).order_by().values_list("pk", flat=True))
-    return list(Passage.objects.filter(pk__in=sorted(keys)[:TRANSLATIONS_A_PAGE]))
+def _found(collection: Collection, filters: dict[str, str]) -> tuple[QuerySet[Translation], str]:
+    """Return what passes the filters, or nothing and the fault in them, so that the form can keep them."""
+    try:
+        return selected(collection, filters), ""
+    except InputError as error:
+        return Translation.objects.none(), str(error)
 
 
 @collection_page("matches/", "matches", tab="Matched sets", order=30, retry=True)
@@ -107,7 +113,8 @@ def matches(request: AdminRequest, collection: Collection) -> HttpResponse:
     colours = colours_in(collection, held.labels)
     offered = [label for label in colours if label in held.labels]
     labels = request.GET.getlist("match") or offered[:COLOURS]
-    sets = matched_sets(collection, selected(collection, filters), labels) if len(labels) > 1 else []
+    found, fault = _found(collection, filters)
+    sets = matched_sets(collection, found, labels) if len(labels) > 1 and not fault else []
     page = Paginator(sets, SETS_A_PAGE).get_page(request.GET.get("page"))
     return render(
         request,
@@ -116,6 +123,7 @@ def matches(request: AdminRequest, collection: Collection) -> HttpResponse:
         filters=urlencode({**filters, "match": labels}, doseq=True),
         offered=[(label, held.labels[label]) for label in offered],
         labels=labels,
+        fault=fault,
         colours=colours,
         page=page,
         sets=fetch_sets(list(page)),

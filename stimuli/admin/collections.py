@@ -1,17 +1,14 @@
-"""Listing, creating, describing, sharing and deleting collections."""
+"""Listing, creating and describing collections, and showing who has access."""
 
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Count
-from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpResponse, QueryDict
 
-from stimuli.admin.frame import collection_page, page_url, to_page
+from stimuli.admin.frame import collection_page, to_page
 from stimuli.models import Collection
-from stimuli.selection.editing import delete_unused
-from workspace.access import Role
 from workspace.frame import AdminRequest, render
 
 
@@ -19,6 +16,20 @@ class CollectionForm(forms.ModelForm):
     class Meta:
         model = Collection
         fields = ("name", "provenance", "licence")
+
+    def __init__(
+        self, data: QueryDict | None = None, *, instance: Collection, user: User | None = None
+    ) -> None:
+        super().__init__(data, instance=instance)
+        self.user = user
+
+    def clean_name(self) -> str:
+        name = self.cleaned_data["name"]
+        if self.user and name != self.instance.name:
+            if Collection.objects.names_known_to(self.user).filter(name=name).exists():
+                raise forms.ValidationError("You already have a collection with this name.")
+            self.instance.named_by = self.user.pk
+        return name
 
 
 class MemberForm(forms.Form):
@@ -48,7 +59,7 @@ class MemberForm(forms.Form):
 
 
 def list_collections(request: AdminRequest) -> HttpResponse:
-    visible = Collection.objects.visible_to(request.user).select_related("owner")
+    visible = Collection.objects.visible_to(request.user).select_related("owner", "root__owner")
     collections = visible.annotate(size=Count("passages")).order_by("name")
     return render(
         request, "admin/stimuli/collections/collections.html", title="Stimuli", collections=collections
@@ -56,7 +67,9 @@ def list_collections(request: AdminRequest) -> HttpResponse:
 
 
 def add_collection(request: AdminRequest) -> HttpResponse:
-    form = CollectionForm(request.POST or None, instance=Collection(owner_id=request.user.pk))
+    form = CollectionForm(
+        request.POST or None, instance=Collection(owner_id=request.user.pk), user=request.user
+    )
     if form.is_valid():
         return to_page(form.save(), "collection_change")
     return render(request, "admin/stimuli/form.html", title="New collection", form=form)
@@ -65,50 +78,27 @@ def add_collection(request: AdminRequest) -> HttpResponse:
 @collection_page("settings/", "settings", tab="Settings", order=70)
 def settings(request: AdminRequest, collection: Collection) -> HttpResponse:
     # A copy, so that a refused name does not show in the heading.
-    form = CollectionForm(request.POST or None, instance=Collection.objects.get(pk=collection.pk))
+    form = CollectionForm(
+        request.POST or None, instance=Collection.objects.get(pk=collection.pk), user=request.user
+    )
     if form.is_valid():
-        form.instance.save(update_fields=form.fields)
+        form.instance.save(update_fields=[*form.fields, "named_by"])
         messages.success(request, "Saved.")
         return to_page(collection, "settings")
-    return _settings_page(request, collection, form, MemberForm())
+    return settings_page(request, collection, form, MemberForm())
 
 
-@collection_page("share/", "share", under="settings", get=Role.OWNER, post=Role.OWNER)
-def share(request: AdminRequest, collection: Collection) -> HttpResponse:
-    member_form = MemberForm(request.POST or None)
-    if member_form.is_valid():
-        member_form.save(collection)
-        return to_page(collection, "settings")
-    return _settings_page(request, collection, CollectionForm(instance=collection), member_form)
-
-
-def _settings_page(
+def settings_page(
     request: AdminRequest, collection: Collection, form: CollectionForm, member_form: MemberForm
 ) -> HttpResponse:
-    members = [(collection.owner, "Owner")] if collection.owner else []
-    members += [(person, "Editor") for person in collection.editors.all()]
-    members += [(person, "Analyst") for person in collection.analysts.all()]
+    team = collection.team
+    members = [(team.owner, "Owner")] if team.owner else []
+    members += [(person, "Editor") for person in team.editors.all()]
+    members += [(person, "Analyst") for person in team.analysts.all()]
     return render(
         request,
         "admin/stimuli/collections/settings.html",
         members=members,
         form=form,
         member_form=member_form,
-    )
-
-
-@collection_page(
-    "delete/", "collection_delete", under="settings", get=Role.OWNER, post=Role.OWNER, retry=True
-)
-def delete(request: AdminRequest, collection: Collection) -> HttpResponse:
-    if request.method == "POST":
-        delete_unused(collection, request.user)
-        messages.success(request, f"Deleted “{collection}”.")
-        return redirect("admin:stimuli_collection_changelist")
-    return render(
-        request,
-        "admin/stimuli/delete.html",
-        title=f"Delete “{collection}”?",
-        loss="Its passages, translations, scores and labels go with it.",
-        back=page_url(collection, "settings"),
     )

@@ -21,6 +21,8 @@ from stimuli.selection.thresholds import (
     applied_thresholds,
     check_thresholds,
     default_thresholds,
+    scales_note,
+    scales_of,
 )
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
@@ -103,10 +105,11 @@ def _scores_offered(held: Holdings, thresholds: list[Threshold]) -> list[str]:
 
 
 # An analyst may try thresholds, and not apply them.
-@collection_page("labels/", "labels", tab="Labels", order=20, post=Role.ANALYST)
+@collection_page("labels/", "labels", tab="Labels", order=20, post=Role.ANALYST, retry=True)
 def labels(request: AdminRequest, collection: Collection) -> HttpResponse:
     held, applied, units = overview(collection), applied_thresholds(collection), request.GET.get("units")
-    thresholds = applied if applied and not units else default_thresholds(held, z=units == "z")
+    scales = scales_of(held, ":".join(request.GET.getlist("scale")))
+    thresholds = applied if applied and not units else default_thresholds(held, scales, z=units == "z")
     scores = _scores_offered(held, thresholds)
     form = ThresholdsForm(request.POST or None, held, scores, thresholds)
     replace = False
@@ -123,6 +126,8 @@ def labels(request: AdminRequest, collection: Collection) -> HttpResponse:
         held=held,
         form=form,
         defaults_note=DEFAULTS_NOTE,
+        scales_note=scales_note(scales),
+        scale=[f"{end:g}" for end in next(iter(scales.values()), ())],
         lacks=[name for name in ("fluency", "adequacy") if not any(name in score for score in held.ranges)],
         colours=colours_in(collection, [*held.labels, *(threshold.label for threshold in thresholds)]),
         shares=shares(collection, thresholds, replace) if held.ranges and not form.errors else None,

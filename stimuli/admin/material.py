@@ -13,11 +13,13 @@ from stimuli.admin.passages import TextField
 from stimuli.marks import Span, error_spans, in_brackets, read_brackets
 from stimuli.models import BACK_TRANSLATION, HUMAN_SCORES, Collection, ErrorSpan, Translation
 from stimuli.segments import sentence_scores, sentences
+from stimuli.selection.composing import follow_parts
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
 
 USUAL_SCORES = ("adequacy", "qe")
 USUAL_TEXTS = (BACK_TRANSLATION,)
+MATERIAL = ("errors", "word_tags", "attributes", "scores", "score_settings", "segment_scores", *HUMAN_SCORES)
 Value = TypeVar("Value")
 
 
@@ -104,7 +106,8 @@ class MaterialForm(forms.Form):
             self._score(name, self.cleaned_data[field])
         for name, field in self._changed("text").items():
             _put(row.attributes, name, self.cleaned_data[field].strip() or None)
-        row.save()
+        row.save(update_fields=MATERIAL)
+        follow_parts(row.passage.collection)
 
     def _mark(self, spans: list[Span]) -> None:
         """Replace the translation's errors with these spans. One that stays keeps its rater and severity."""

@@ -1,5 +1,6 @@
 """Reading, writing and deleting single passages and translations."""
 
+import copy
 from typing import Any
 
 from django import forms
@@ -8,10 +9,11 @@ from django.db.models import Manager
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from analysis.wording import counted
 from stimuli.admin.browsing import colours_in
 from stimuli.admin.frame import collection_page, page_url, to_page
 from stimuli.models import Collection, Passage, Translation
-from stimuli.selection.editing import delete_unused, outdated_by, save_edit
+from stimuli.selection import deleting, editing
 from stimuli.selection.extending import neighbours
 from stimuli.selection.overview import translations_in
 from workspace.access import Role
@@ -39,23 +41,44 @@ class StimulusForm(forms.ModelForm):
     """A form for a passage or a translation, whose `unique` field must differ from its `siblings`'."""
 
     unique: str
+    # The field that says what changing a text does.
+    explained: str
 
     def __init__(
         self,
         request: HttpRequest,
-        instance: Passage | Translation,
+        row: Passage | Translation,
         siblings: Manager[Passage] | Manager[Translation],
     ) -> None:
-        super().__init__(request.POST or None, instance=instance)
-        self.siblings = siblings.exclude(pk=instance.pk)
+        # A form writes into its instance, and an edit needs the original as it is stored.
+        super().__init__(request.POST or None, instance=copy.copy(row))
+        self.row, self.siblings = row, siblings.exclude(pk=row.pk)
+        if not row.pk:
+            self.fields[self.explained].help_text = "One segment a line."
+        elif editing.may_replace(row):
+            self.fields["replace"] = forms.BooleanField(
+                label="This is only a correction: replace the old wording",
+                required=False,
+                help_text="Nothing has scored or used it yet.",
+            )
 
     def clean(self) -> None:
         if self.siblings.filter(**{self.unique: self.cleaned_data.get(self.unique, "")}).exists():
             self.add_error(self.unique, f"Another {self.instance._meta.verbose_name} here already has this.")
 
+    def store(self) -> Passage | Translation:
+        """Save what was changed, and return the row that holds it."""
+        if not self.row.pk:
+            return self.save()
+        values = {name: self.cleaned_data[name] for name in self.changed_data if name != "replace"}
+        replace = bool(self.cleaned_data.get("replace"))
+        if isinstance(self.row, Passage):
+            return editing.edit_passage(self.row, values, replace=replace)
+        return editing.edit_translation(self.row, values, replace=replace)
+
 
 class PassageForm(StimulusForm):
-    unique = "key"
+    unique, explained = "key", "reference"
 
     class Meta:
         model = Passage
@@ -65,25 +88,26 @@ class PassageForm(StimulusForm):
         )
         field_classes = dict.fromkeys(("source", "reference", "context"), TextField)
         help_texts = {
-            "reference": "A human translation. Changing it clears metric scores and raters' verdicts."
+            "reference": "Changing it or the source makes a new passage, with no scores or verdicts."
         }
 
 
 class TranslationForm(StimulusForm):
-    unique = "system"
+    unique, explained = "system", "text"
 
     class Meta:
         model = Translation
         fields = ("system", "text", "label", "fluency", "adequacy", "fluency_z", "adequacy_z")
         field_classes = {"text": TextField}
         help_texts = {
-            "text": "Changing it clears its metric scores, error marks, back-translation and verdict."
+            "text": "Changing it makes a new translation, with only the other values that you change here."
         }
 
     def clean(self) -> None:
         super().clean()
-        # Before the model checks that its error spans fit the text.
-        vars(self.instance).update(outdated_by(self.changed_data, self.instance))
+        if "text" in self.changed_data:
+            # The model would check these against the new text, which does not get them.
+            self.instance.errors, self.instance.words = [], []
 
 
 @collection_page("passages/<int:passage_id>/", "passage", under="collection_change")
@@ -97,7 +121,7 @@ def show_passage(request: AdminRequest, collection: Collection, passage_id: int)
         "admin/stimuli/passages/passage.html",
         title=f"Passage {passage}",
         passage=passage,
-        translations=passage.translations.all(),
+        translations=passage.translations.prefetch_related("composite__parts__translation__passage"),
         colours=colours_in(collection, labels),
         previous=around[place - 1] if place else None,
         next=around[place + 1] if place + 1 < len(around) else None,
@@ -148,12 +172,17 @@ def edit_translation(
 def _edit(
     request: AdminRequest, collection: Collection, form: StimulusForm, back: str, delete: str
 ) -> HttpResponse:
-    row, name = form.instance, form.instance._meta.verbose_name
+    row, name = form.row, form.instance._meta.verbose_name
     title = f"Edit {name} {row}" if row.pk else f"New {name}"
     if form.is_valid():
-        save_edit(row, form.changed_data)
-        messages.success(request, f"Saved {name} “{row}”.")
-        return to_page(collection, "passage", getattr(row, "passage_id", row.pk))
+        saved = form.store()
+        message = f"Saved {name} “{saved}”."
+        if row.pk not in (None, saved.pk):
+            message = (
+                f"Saved as the new {name} “{saved}”. “{row}” stays as it was, in any study that uses it too."
+            )
+        messages.success(request, message)
+        return to_page(collection, "passage", editing.passage_of(saved).pk)
     return render(request, "admin/stimuli/form.html", title=title, form=form, back=back, delete=delete)
 
 
@@ -177,15 +206,18 @@ def delete_row(
     passage = get_object_or_404(collection.passages, pk=passage_id)
     row = passage if translation_id is None else get_object_or_404(passage.translations, pk=translation_id)
     if request.method == "POST":
-        delete_unused(row, request.user)
+        deleting.delete_row(row, request.user)
         messages.success(request, f"Deleted “{row}”.")
         if row is passage:
             return to_page(collection, "collection_change")
         return to_page(collection, "passage", passage_id)
+    loss = f"Its {'translations' if row is passage else 'scores'} go with it."
+    if longer := deleting.made_from(row):
+        loss += f" It is part of {counted(len(set(longer)), 'longer translation')}, which will go too."
     return render(
         request,
         "admin/stimuli/delete.html",
         title=f"Delete {row._meta.verbose_name} “{row}”?",
-        loss=f"Its {'translations' if row is passage else 'scores'} go with it.",
+        loss=loss,
         back=page_url(collection, "passage", passage_id),
     )

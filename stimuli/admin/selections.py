@@ -67,7 +67,7 @@ def send(request: AdminRequest, collection: Collection, chosen: list[Translation
 def add_context(request: AdminRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
     before, _, after = request.POST.get("neighbours", "").partition(",")
     sides = [int(side) if side in ("1", "2") else 0 for side in (before, after)]
-    longer = extend(chosen, sides[0], sides[1], request.user)
+    longer = extend(chosen, sides[0], sides[1])
     messages.success(request, outcome(chosen, longer))
     query = urlencode({"match": request.GET.getlist("match")}, doseq=True)
     return HttpResponseRedirect(f"{_list_url(request, longer[0].passage.collection)}?{query}")
@@ -76,6 +76,6 @@ def add_context(request: AdminRequest, collection: Collection, chosen: list[Tran
 @collection_page("join/", "join", under="collection_change")
 @on_selection
 def join_sentences(request: AdminRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
-    passage = join(chosen, request.user).passage
+    passage = join(chosen).passage
     messages.success(request, f"Joined them in “{passage.collection}”. Each sentence keeps its scores.")
     return HttpResponseRedirect(page_url(passage.collection, "passage", passage.pk))

@@ -10,8 +10,26 @@ from stimuli.selection.filters import add_filter_arguments, selected
 from stimuli.selection.matching import choose
 
 
+def find_collection(name: str) -> Collection | None:
+    """Return the collection of this name. Where several people have one, OWNER/NAME tells them apart."""
+    name = name.strip()
+    owner, _, own_name = name.partition("/")
+    found = list(Collection.objects.filter(name=name))
+    if not found:
+        found = [each for each in Collection.objects.filter(name=own_name) if _owner_of(each) == owner]
+    if len(found) > 1:
+        names = " or ".join(f"“{_owner_of(each)}/{each}”" for each in found)
+        raise InputError(f"There are {len(found)} collections named “{name}”. Say which: {names}.")
+    return found[0] if found else None
+
+
+def _owner_of(collection: Collection) -> str:
+    owner = collection.team.owner
+    return owner.get_username() if owner else ""
+
+
 def collection_named(name: str) -> Collection:
-    if collection := Collection.objects.filter(name=name.strip()).first():
+    if collection := find_collection(name):
         return collection
     names = ", ".join(Collection.objects.values_list("name", flat=True)[:20]) or "none yet"
     raise InputError(f"There is no collection “{name}”. Collections: {names}.")

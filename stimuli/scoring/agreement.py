@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from analysis.results.metrics import metric_name
 from stimuli.models import HUMAN_SCORES, Collection, SystemScores, Translation
 from stimuli.scoring.metrics import METRICS
+from stimuli.segments import scored_against
 from workspace.bulk import read_rows
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class MetricReport:
     settings: list[str]
     outdated: bool
     system_names: set[str]
+    # The systems that stood in for the references, if any did.
+    against: str
 
 
 def mqm_penalty(ratings: dict[str, dict[str, float]]) -> float | None:
@@ -84,7 +87,9 @@ def report(collection: Collection) -> MetricReport:
     size = sum(map(len, members.values()))
     outdated = any(each["collection_size"] != size for each in corpus.values())
     correlations = _correlations(metrics, human, systems)
-    return MetricReport(table, correlations, sorted(settings), outdated, {name for _, name in members})
+    against = max(map(scored_against, settings), default="")
+    system_names = {name for _, name in members}
+    return MetricReport(table, correlations, sorted(settings), outdated, system_names, against)
 
 
 def _title(name: str) -> str:

@@ -1,8 +1,4 @@
-"""Segments joined to their neighbours, as the same system translated them.
-
-The longer passages go into a collection of their own: among the segments they would be counted twice in
-every share and system score.
-"""
+"""Segments joined to their neighbours, as the same system translated them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,29 +8,25 @@ from django.db.models import Q, QuerySet
 
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
-from stimuli.segments import joined_texts, joined_translation
-from workspace.access import RequestUser
-from workspace.names import numbered_names
+from stimuli.models import Passage, Translation
+from stimuli.selection.composing import compose, derived_collection, follow_parts
 
 MOST_NEIGHBOURS = 2
 
 
 def neighbours(passage: Passage, before: int, after: int) -> QuerySet[Passage]:
-    """Return the passage and those around it, in document order."""
+    """Return the passage and those around it, in document order. An edited copy is nobody's neighbour."""
     if passage.position is None:
         return Passage.objects.filter(pk=passage.pk)
     same = ("collection_id", "document", "source_language", "target_language")
     return Passage.objects.filter(
-        Q(pk=passage.pk) | ~Q(position=passage.position),
+        Q(pk=passage.pk) | (~Q(position=passage.position) & ~Q(origin__has_key="passage")),
         **{name: getattr(passage, name) for name in same},
         position__range=(max(0, passage.position - before), passage.position + after),
     ).order_by("position")
 
 
-def extend(
-    translations: Iterable[Translation], before: int, after: int, user: RequestUser | None = None
-) -> list[Translation]:
+def extend(translations: Iterable[Translation], before: int, after: int) -> list[Translation]:
     """Returns the longer translations. A passage with no neighbour to add is left out.
 
     The translations of one passage all get the same neighbours, so a matched set stays matched.
@@ -55,11 +47,15 @@ def extend(
             "and a translation by the same systems."
         )
     with transaction.atomic():
-        target = derived_collection(next(iter(spans)).collection, "with context", user)
+        target = derived_collection(next(iter(spans)).collection, "with context")
+        follow_parts(target)
         longer = []
         for passage, span in spans.items():
-            joined = _joined_passage(target, passage, span)
-            longer += [_joined_translation(joined, centre, span) for centre in by_passage[passage]]
+            centre = span.index(passage)
+            key = f"{passage.key[:185]} (-{centre} +{len(span) - centre - 1})"
+            for translation in by_passage[passage]:
+                parts = [part for each in span if (part := _counterpart(translation, each))]
+                longer.append(compose(target, key, translation.system[:195], parts, centre))
     return longer
 
 
@@ -80,11 +76,9 @@ def outcome(chosen: Sequence[Translation], longer: Sequence[Translation]) -> str
 
 def _span(passage: Passage, chosen: list[Translation], before: int, after: int) -> list[Passage]:
     """Return the unbroken run of passages around this one that all the chosen systems have translated."""
-    systems = {translation.system for translation in chosen}
     by_offset = {}
     for neighbour in neighbours(passage, before, after).prefetch_related("translations"):
-        translated_by = {each.system for each in neighbour.translations.all() if each.text.strip()}
-        if systems <= translated_by:
+        if all(_counterpart(translation, neighbour) for translation in chosen):
             offset = (neighbour.position or 0) - (passage.position or 0)
             by_offset[offset] = neighbour
     if 0 not in by_offset:
@@ -97,51 +91,9 @@ def _span(passage: Passage, chosen: list[Translation], before: int, after: int) 
     return [by_offset[offset] for offset in range(first, last + 1)]
 
 
-def derived_collection(original: Collection, suffix: str, user: RequestUser | None) -> Collection:
-    """Return the collection named after the original with this suffix.
-
-    One made earlier is used if the user may still add to it. A new one starts with the original's team.
-    """
-    editable = Collection.objects.editable_by(user) if user else Collection.objects.all()
-    for name in numbered_names(f"{original.name[:170]} {suffix}", " "):
-        if found := editable.filter(name=name, owner=original.owner).first():
-            return found
-        if not Collection._base_manager.filter(name=name).exists():
-            break
-    copied = {field: getattr(original, field) for field in ("owner", "provenance", "licence", "label_rules")}
-    target = Collection.objects.create(name=name, **copied)
-    target.editors.set(original.editors.all())
-    target.analysts.set(original.analysts.all())
-    return target
-
-
-def _joined_passage(target: Collection, passage: Passage, span: list[Passage]) -> Passage:
-    before = span.index(passage)
-    key = f"{passage.key[:190]} (-{before} +{len(span) - before - 1})"
-    fields = {"context": passage.context, "document": passage.document, **joined_texts(span)}
-    joined, _ = Passage.objects.get_or_create(collection=target, key=key, defaults=fields)
-    return joined
-
-
-def _joined_translation(joined: Passage, centre: Translation, span: list[Passage]) -> Translation:
-    """Return the translation of the whole span by the system of `centre`, creating it if need be.
-
-    The label carries over unchecked. Each segment keeps its scores, and the whole has none.
-    """
-    parts = []
-    for passage in span:
-        parts += [each for each in passage.translations.all() if each.system == centre.system]
-    notes = {}
-    for name in HUMAN_SCORES:
-        score = getattr(centre, name)
-        if score is not None:
-            notes[f"segment_{name}"] = score
-    translation, _ = Translation.objects.get_or_create(
-        passage=joined,
-        system=centre.system,
-        defaults={**joined_translation(parts), "label": centre.label, "attributes": notes},
-    )
-    if translation.confirmed is None and translation.label != centre.label:
-        translation.label = centre.label
-        translation.save(update_fields=["label"])
-    return translation
+def _counterpart(translation: Translation, passage: Passage) -> Translation | None:
+    """Return the same system's translation of a passage. An edit goes with the system that it began as."""
+    if passage.pk == translation.passage_id:
+        return translation if translation.text.strip() else None
+    alike = (each for each in passage.translations.all() if each.system == translation.first_system)
+    return next((each for each in alike if each.text.strip()), None)

@@ -2,17 +2,18 @@
 
 import re
 from argparse import ArgumentParser
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Collate, Length
 from django.db.models.lookups import Contains, IContains
 
 from analysis.errors import InputError
 from analysis.results.metrics import metric_name
 from analysis.tables import parse_number
-from stimuli.models import HUMAN_SCORES, Collection, Translation
+from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
+from stimuli.segments import scored_against
 
 SCORE_NAMES = dict(zip(HUMAN_SCORES, ("Fluency", "Adequacy", "Fluency z", "Adequacy z"), strict=True))
 STATUSES = {"confirmed": True, "rejected": False, "unchecked": None}
@@ -57,10 +58,25 @@ def selected(collection: Collection, filters: Mapping[str, str]) -> QuerySet[Tra
             if high is not None:
                 translations = translations.filter(**{f"{score}__lte": high})
     for name in TEXT_FILTERS:
-        value = (filters.get(name) or "").replace("\0", "").strip()
-        if value:
+        if value := _cleaned(filters, name):
             translations = translations.alias(length=Length("text")).filter(_condition(name, value))
     return translations
+
+
+def untranslated(collection: Collection, filters: Mapping[str, str]) -> QuerySet[Passage]:
+    """The passages with no translation that pass `filters`. None passes one that is about translations."""
+    given = {name: _cleaned(filters, name) for name in (*HUMAN_SCORES, *TEXT_FILTERS)}
+    search, document = given.pop("search"), given.pop("document")
+    passages = collection.passages.filter(~Exists(Translation.objects.filter(passage=OuterRef("pk"))))
+    if search:
+        passages = passages.filter(_containing(search, ("reference", "source"), "key"))
+    if document:
+        passages = passages.filter(document=document)
+    return passages.none() if any(given.values()) else passages
+
+
+def _cleaned(filters: Mapping[str, str], name: str) -> str:
+    return (filters.get(name) or "").replace("\0", "").strip()
 
 
 def parse_bounds(score: str, text: str) -> tuple[float | None, float | None]:
@@ -77,7 +93,10 @@ def parse_bounds(score: str, text: str) -> tuple[float | None, float | None]:
 def named_scores(translation: Translation) -> list[tuple[str, str]]:
     """The name and rounded value of each score that it has, human scores first."""
     human = {name: getattr(translation, score) for score, name in SCORE_NAMES.items()}
-    metrics = {metric_name(key): value for key, value in sorted(translation.scores.items())}
+    metrics = {}
+    for key, value in sorted(translation.scores.items()):
+        against = scored_against(translation.score_settings.get(key, ""))
+        metrics[f"{metric_name(key)} against {against}" if against else metric_name(key)] = value
     return [(name, f"{round(value, 2):g}") for name, value in (human | metrics).items() if value is not None]
 
 
@@ -85,7 +104,7 @@ def _condition(name: str, value: str) -> Q:
     """Return the condition that one of TEXT_FILTERS sets."""
     match name:
         case "search":
-            return _containing(value)
+            return _containing(value, ("text", "passage__reference", "passage__source"), "passage__key")
         case "label":
             return Q(label="" if value == NO_LABEL else value)
         case "system":
@@ -101,7 +120,7 @@ def _condition(name: str, value: str) -> Q:
     return Q(length__gte=int(value)) if name == "shortest" else Q(length__lte=int(value))
 
 
-def _containing(text: str) -> Q:
+def _containing(text: str, fields: Sequence[str], key: str) -> Q:
     """Return the condition that a text holds `text`, or that the passage has it as its name."""
     if len(text) > LONGEST_SEARCH:
         raise InputError(f"Search for at most {LONGEST_SEARCH} characters.")
@@ -110,6 +129,5 @@ def _containing(text: str) -> Q:
     plain = "C" if connection.vendor == "postgresql" else "BINARY"
     lookup = IContains if text.isascii() else Contains
     spellings = {text} if text.isascii() else {text, text.lower(), text.capitalize(), text.title()}
-    fields = ("text", "passage__reference", "passage__source")
     found = [lookup(Collate(field, plain), spelling) for field in fields for spelling in sorted(spellings)]
-    return Q(*found, passage__key=text, _connector=Q.OR)
+    return Q(*found, (key, text), _connector=Q.OR)

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from analysis.errors import InputError
-from stimuli.models import Passage, Translation
-from stimuli.segments import joined_texts, joined_translation
-from stimuli.selection.extending import derived_collection
-from workspace.access import RequestUser
+from stimuli.models import Translation
+from stimuli.selection.composing import compose, derived_collection, follow_parts
 
 MOST_PARTS = 20
 
 
-def join(parts: Sequence[Translation], user: RequestUser | None = None) -> Translation:
+def join(parts: Sequence[Translation]) -> Translation:
     """Joins the parts in the order given, in another collection so that no sentence is counted twice."""
     passages = [part.passage for part in parts]
     if not 2 <= len(parts) <= MOST_PARTS:
@@ -27,12 +25,9 @@ def join(parts: Sequence[Translation], user: RequestUser | None = None) -> Trans
     key = "+".join(passage.key for passage in passages)
     systems = [part.system for part in parts]
     system = "+".join(systems) if len(set(systems)) > 1 else systems[0]
-    if max(len(key), len(system)) > 200:
-        raise InputError("Together their names are over the limit of 200 characters. Join fewer.")
+    if max(len(key), len(system)) > 195:
+        raise InputError("Together their names are over the limit of 195 characters. Join fewer.")
     with transaction.atomic():
-        target = derived_collection(passages[0].collection, "joined", user)
-        passage, _ = Passage.objects.get_or_create(
-            collection=target, key=key, defaults=joined_texts(passages)
-        )
-        joined, _ = passage.translations.get_or_create(system=system, defaults=joined_translation(parts))
-    return joined
+        target = derived_collection(passages[0].collection, "joined")
+        follow_parts(target)
+        return compose(target, key, system, parts)

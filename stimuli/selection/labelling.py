@@ -9,6 +9,7 @@ from django.db.models import Case, CharField, Count, Expression, F, Q, Value, Wh
 
 from analysis.wording import counted
 from stimuli.models import Collection
+from stimuli.selection.composing import follow_parts
 from stimuli.selection.overview import translations_in
 from stimuli.selection.thresholds import Threshold, applied_thresholds
 
@@ -119,4 +120,5 @@ def apply_thresholds(collection: Collection, thresholds: list[Threshold], replac
         )
         collection.label_rules = msgspec.to_builtins(thresholds)
         collection.save(update_fields=["label_rules"])
+        follow_parts(collection)
     return changed

@@ -7,6 +7,8 @@ from django.db.models import Count, Max, Min, QuerySet
 
 from stimuli.models import HUMAN_SCORES, Collection, Translation
 
+USUAL_SCALES = ((0, 1), (1, 5), (0, 5), (1, 7), (0, 6), (1, 10), (0, 10), (0, 100))
+
 
 class Holdings(NamedTuple):
     systems: list[str]
@@ -20,13 +22,10 @@ class Holdings(NamedTuple):
         return sorted(filter(None, self.labels))
 
     def scale(self, score: str) -> tuple[float, float]:
-        """Return the ends of the score's scale.
-
-        Raw scores are taken to run from 0 to 100, unless they look like a short scale such as 1 to 5.
-        """
+        """Return the ends of the score's scale: for raw scores, the first usual one that holds them all."""
         low, high = self.ranges[score]
-        is_percentage = not score.endswith("_z") and low >= 0 and 10 < high <= 100
-        return (0, 100) if is_percentage else (low, high)
+        fitting = [(start, end) for start, end in USUAL_SCALES if start <= low and high <= end]
+        return fitting[0] if fitting and not score.endswith("_z") else (low, high)
 
     def scores(self, z: bool) -> list[str]:
         """Return the names of the scores that it has in z or raw units, or else those in the other units."""

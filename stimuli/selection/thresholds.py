@@ -9,12 +9,13 @@ from django.db.models import Q
 
 from analysis.errors import InputError
 from stimuli.models import Collection
-from stimuli.selection.filters import NO_LABEL, SCORE_NAMES
+from stimuli.selection.filters import NO_LABEL, SCORE_NAMES, parse_bounds
 from stimuli.selection.overview import Holdings
 
 MOST_LABELS = 12
 LONGEST_LABEL = 50
 DEFAULTS_NOTE = "The default thresholds are TrustSurvey's own, not a published standard."
+Scales = dict[str, tuple[float, float]]
 
 
 class Bounds(msgspec.Struct, frozen=True):
@@ -67,23 +68,46 @@ def applied_thresholds(collection: Collection) -> list[Threshold]:
     return msgspec.convert(collection.label_rules, list[Threshold])
 
 
-def default_thresholds(held: Holdings, z: bool = False) -> list[Threshold]:
+def scales_of(held: Holdings, stated: str = "") -> Scales:
+    """Return the ends of each raw score's scale: as `stated`, in the form LO:HI, or else as guessed."""
+    raw = [score for score in held.ranges if not score.endswith("_z")]
+    if not stated.strip(": "):
+        return {score: held.scale(score) for score in raw}
+    low, high = parse_bounds("scale", stated)
+    if low is None or high is None or low == high:
+        raise InputError("Give both ends of the scale, as in 1:5.")
+    for score in raw:
+        least, most = held.ranges[score]
+        if least < low or most > high:
+            raise InputError(
+                f"The {score} scores run from {least:g} to {most:g}, beyond {low:g} to {high:g}."
+            )
+    return dict.fromkeys(raw, (low, high))
+
+
+def scales_note(scales: Scales) -> str:
+    """Return the sentence that says which scales the default thresholds assume."""
+    named = " and ".join(f"{score} from {low:g} to {high:g}" for score, (low, high) in scales.items())
+    return f"The defaults for raw scores take the scale to be: {named}." if named else ""
+
+
+def default_thresholds(held: Holdings, scales: Scales, z: bool = False) -> list[Threshold]:
     """Return the built-in thresholds for the collection's scores, in z units if asked for and present."""
     tables = tomllib.loads(Path(__file__).with_name("default_labels.toml").read_text())
     table_name = " ".join(held.scores(z))
     table = msgspec.convert(tables.get(table_name, {}), dict[str, dict[str, Bounds]])
     thresholds = []
     for label, by_score in table.items():
-        scaled = {score: _on_scale(bounds, score, held) for score, bounds in by_score.items()}
+        scaled = {score: _on_scale(bounds, score, scales) for score, bounds in by_score.items()}
         thresholds.append(Threshold(label, scaled))
     return thresholds
 
 
-def _on_scale(bounds: Bounds, score: str, held: Holdings) -> Bounds:
+def _on_scale(bounds: Bounds, score: str, scales: Scales) -> Bounds:
     """Moves bounds that were given for 0 to 100 onto the collection's own scale."""
     if score.endswith("_z"):
         return bounds
-    low, high = held.scale(score)
+    low, high = scales[score]
 
     def moved(end: float | None) -> float | None:
         return None if end is None else round(low + (high - low) * end / 100, 3)

@@ -1,19 +1,15 @@
 """Texts typed on an item's page. They go into the study's own collection, and change nobody else's."""
 
-import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from stimuli.models import Collection, Passage, Translation
-from stimuli.selection.editing import forget_system_scores, outdated_by
+from stimuli.selection import editing
 from surveys.draft.keys import free_name
 from surveys.models import Condition, Item, Study, Variant
 from workspace.names import numbered_names
 
 TYPED = "typed"
-EDITED = " (edited)"
-# All else about a translation was measured on its text.
-KEPT_AFTER_EDITING = {"id", "passage", "system", "label", "text"}
 
 
 class Typed(NamedTuple):
@@ -31,7 +27,7 @@ def is_private(passage: Passage, study: Study, item: Item) -> bool:
     if passage.collection_id != study.collection_id:
         return False
     others = Item.objects.filter(passage=passage).exclude(pk=item.pk)
-    return not others.exists() and not is_shared_beyond(passage.collection, study)
+    return not (others.exists() or is_shared_beyond(passage.collection, study) or editing.is_joined(passage))
 
 
 def is_shared_beyond(collection: Collection, study: Study) -> bool:
@@ -63,11 +59,13 @@ def write_item(
     by_origin = {translation.pk: translation for translation in stored}
     has_new_translation = any(entry.text not in known for entry in typed)
     if not passage.pk or changed or removed or has_new_translation:
-        if not passage.pk or not is_private(passage, study, item):
-            passage, by_origin = _own_copy(study, passage, stored)
-        _write_passage(passage, {name: texts[name] for name in changed}, by_origin.values(), item)
+        # Scores and verdicts stay with the texts that they were given for.
+        is_judged = bool(_rewritten(passage, changed)) and any(map(editing.is_measured, stored))
+        if not passage.pk or is_judged or not is_private(passage, study, item):
+            passage, by_origin = _own_copy(study, passage, stored, changed)
+        _write_passage(passage, {name: texts[name] for name in changed}, list(by_origin.values()), item)
     names = {entry.text: condition.key for condition, entry in shown.items() if condition}
-    by_text = _write_translations(passage, by_origin, typed, names)
+    by_text = _write_translations(passage, by_origin, typed, names, _own_names(study))
     wanted = {condition: by_text.get(entry.text) for condition, entry in shown.items()}
     usual = by_origin.get(item.translation_id) if item.translation_id else None
     if usual not in wanted.values() or not all(wanted.values()):
@@ -75,8 +73,16 @@ def write_item(
     item.passage, item.translation = passage, wanted.get(None, usual)
     item.save()
     _write_variants(item, wanted)
+    if editing.is_offered_whole(passage):
+        # Or an edit and its original would both be options.
+        removed += [entry.over for entry in typed if entry.over and entry.text not in known]
     unwanted = [by_origin[row.pk] for row in removed if by_origin[row.pk] not in by_text.values()]
     passage.translations.filter(pk__in=[row.pk for row in unwanted]).delete()
+
+
+def _rewritten(passage: Passage, changed: Iterable[str]) -> set[str]:
+    """Return the changed texts that held something before."""
+    return {name for name in changed if name in editing.ABOUT and getattr(passage, name)}
 
 
 def _write_variants(item: Item, wanted: Mapping[Condition | None, Translation | None]) -> None:
@@ -91,17 +97,20 @@ def _write_variants(item: Item, wanted: Mapping[Condition | None, Translation | 
 
 
 def _own_copy(
-    study: Study, passage: Passage, stored: list[Translation]
+    study: Study, passage: Passage, stored: list[Translation], changed: set[str]
 ) -> tuple[Passage, dict[int, Translation]]:
     """Return unsaved copies for the study's collection: the passage, and translations by their old ID."""
     collection = own_collection(study)
+    own = editing.unsaved_copy(passage)
+    own.collection, own.position = collection, None
     if passage.pk:
-        _credit(collection, passage.collection)
-    own = copy.copy(passage)
-    own.pk, own.collection, own.position = None, collection, None
-    copies = {translation.pk: copy.copy(translation) for translation in stored}
+        own.origin = passage.origin | editing.origin_of(passage, changed)
+        if passage.collection != collection:
+            _credit(collection, passage.collection)
+            own.origin["collection"] = passage.collection.name
+    copies = {translation.pk: editing.unsaved_copy(translation) for translation in stored}
     for translation in copies.values():
-        translation.pk, translation.passage = None, own
+        translation.passage = own
     return own, copies
 
 
@@ -117,33 +126,55 @@ def _credit(collection: Collection, origin: Collection) -> None:
 
 
 def _write_passage(
-    passage: Passage, texts: Mapping[str, str], translations: Iterable[Translation], item: Item
+    passage: Passage, texts: Mapping[str, str], translations: Sequence[Translation], item: Item
 ) -> None:
+    rewritten = _rewritten(passage, texts)
+    if "source" in texts:
+        passage.suggestions = ""
     for name, text in texts.items():
         setattr(passage, name, text)
     key = passage.key or item.key
     others = passage.collection.passages.filter(key__istartswith=key).exclude(pk=passage.pk)
     passage.key = free_name(key, others.values_list("key", flat=True), "-")
     passage.save()
+    own_names = _own_names(item.block.study)
     for translation in translations:
-        for name, blank in outdated_by(texts, translation).items():
-            setattr(translation, name, blank)
+        if rewritten - {"context"} and _is_borrowed(translation, own_names):
+            translation.label = ""
+        editing.forget_about(rewritten, translation)
         translation.save()
-    forget_system_scores(passage)
 
 
-def _forget_measurements(translation: Translation) -> None:
-    for field in Translation._meta.concrete_fields:
-        if field.name not in KEPT_AFTER_EDITING:
-            setattr(translation, field.name, field.get_default())
+def _own_names(study: Study) -> set[str]:
+    """Return the names that texts get when they are typed for the study."""
+    return {TYPED, editing.EDITED, *study.conditions.values_list("key", flat=True)}
+
+
+def _is_typed(translation: Translation, own_names: set[str]) -> bool:
+    return bool({translation.system, translation.system.rstrip("0123456789").removesuffix("_")} & own_names)
+
+
+def _is_borrowed(translation: Translation, own_names: set[str]) -> bool:
+    """Whether it was copied from another collection."""
+    return "collection" in translation.passage.origin and not _is_typed(translation, own_names)
+
+
+def _is_own(translation: Translation, own_names: set[str]) -> bool:
+    """Whether it was written for this draft, or came in its study file, and nothing has judged it since."""
+    return not _is_borrowed(translation, own_names) and not editing.is_measured(translation)
 
 
 def _write_translations(
-    passage: Passage, by_origin: Mapping[int, Translation], typed: Sequence[Typed], names: Mapping[str, str]
+    passage: Passage,
+    by_origin: Mapping[int, Translation],
+    typed: Sequence[Typed],
+    names: Mapping[str, str],
+    own_names: set[str],
 ) -> dict[str, Translation]:
     """Save the typed texts, and return the translation that holds each.
 
     A text that the passage already has keeps its translation, and with it its system and scores.
+    The draft's own text is corrected where it is. Typing over any other makes a new translation.
     """
     stored = list(by_origin.values())
     overs = {entry: by_origin.get(entry.over.pk) if entry.over else None for entry in typed}
@@ -156,30 +187,37 @@ def _write_translations(
     for entry, over in overs.items():
         if entry.text in by_text:
             continue
-        system = names.get(entry.text, TYPED)
-        if over is None or over in by_text.values():
-            over = Translation(passage=passage)
-            stored.append(over)
-        elif over.system.partition("_")[0] != TYPED and over.system != system:
-            # The system did not write the new text.
-            system = over.system.removesuffix(EDITED)[:180] + EDITED
+        if over and over not in by_text.values() and _is_own(over, own_names):
+            row = over
+            if not _is_typed(over, own_names):
+                # Its system did not write the new text.
+                edit = editing.edit_of(over, entry.text)
+                row.system, row.origin = edit.system, edit.origin
+            editing.correct(row, entry.text)
+        elif over and not (_is_typed(over, own_names) and _is_own(over, own_names)):
+            row = editing.edit_of(over, entry.text)
         else:
-            system = over.system
-        _forget_measurements(over)
-        over.system = free_name(system, (row.system for row in stored if row is not over))
-        over.text = entry.text
-        over.save()
-        by_text[entry.text] = over
+            taken = passage.translations.values_list("system", flat=True)
+            row = Translation(passage=passage, text=entry.text)
+            row.system = free_name(names.get(entry.text, TYPED), taken)
+        row.save()
+        by_text[entry.text] = row
     return by_text
 
 
 def own_collection(study: Study) -> Collection:
     """Return the collection for passages that come with the study or are written for it, made if need be."""
     if study.collection is None:
-        names = numbered_names(f"{study.slug} stimuli", " ")
-        name = next(name for name in names if not Collection._base_manager.filter(name=name).exists())
-        study.collection = Collection.objects.create(name=name, owner=study.owner)
-        study.collection.editors.set(study.editors.all())
-        study.collection.analysts.set(study.analysts.all())
+        study.collection = collection_for(study, f"{study.slug} stimuli")
         study.save(update_fields=["collection"])
     return study.collection
+
+
+def collection_for(study: Study, name: str) -> Collection:
+    """Create a collection that has the study's team."""
+    taken = Collection._base_manager.filter(named_by=study.owner_id or 0)
+    name = next(each for each in numbered_names(name, " ") if not taken.filter(name=each).exists())
+    collection = Collection.objects.create(name=name, owner=study.owner)
+    collection.editors.set(study.editors.all())
+    collection.analysts.set(study.analysts.all())
+    return collection

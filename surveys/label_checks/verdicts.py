@@ -1,18 +1,23 @@
 """Raters' verdicts, and their way back to the translations."""
 
+from collections import defaultdict
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.db import transaction
 
 from analysis.errors import InputError
 from analysis.spec.label_rules import VERDICTS, verdict
-from stimuli.models import Collection, Translation
+from analysis.wording import counted
+from stimuli.models import Collection, Passage, Translation
+from stimuli.selection.composing import follow_parts
+from surveys.draft.passages import tidy
 from surveys.models import Item, Study, Variant
 from workspace.access import RequestUser
 
 if TYPE_CHECKING:
     from analysis.data.dataset import Dataset
-    from analysis.results.agreement import Rated
+    from analysis.results.agreement import Rated, Shown
 
 
 class Checked(NamedTuple):
@@ -26,47 +31,84 @@ class Checked(NamedTuple):
         return self.verdict is not None and self.verdict != self.translation.confirmed
 
 
-def checked_translations(study: Study, data: "Dataset") -> list[Checked]:
-    """Return the draft's translations whose text is still the one that was rated, with their verdicts."""
+class Check(NamedTuple):
+    checked: list[Checked]
+    # How many were rated with a text that the draft does not have, and so get no verdict.
+    skipped: int
+
+    @property
+    def tally(self) -> str:
+        """How many labelled translations got each verdict, in words."""
+        verdicts = [each.verdict for each in self.checked if each.translation.label]
+        counts = ", ".join(f"{verdicts.count(each)} {word}" for each, word in VERDICTS.items())
+        if self.skipped:
+            counts += f"; skipped {counted(self.skipped, 'rated translation')} whose texts have changed"
+        return counts
+
+
+def check_of(study: Study, data: "Dataset") -> Check:
+    """Return the verdicts on the draft's translations, from raters who saw the texts that these have now."""
     # pandas must not load with the server.
-    from analysis.results.agreement import Shown, rated_translations
+    from analysis.results.agreement import rated_translations
 
     used = [
         *Item.objects.filter(block__study=study).values_list("translation", flat=True),
         *Variant.objects.filter(item__block__study=study).values_list("translation", flat=True),
     ]
     translations = Translation.objects.filter(pk__in=set(used)).select_related("passage")
-    rated, found = rated_translations(data), []
-    for each in translations.order_by("passage_id", "pk"):
-        shown = Shown(each.passage.key, each.system, each.text.replace("\r\n", "\n").strip())
-        if ratings := rated.get(shown):
-            found.append(Checked(each, ratings, verdict(each.label, ratings.ratings, data.plan.label_rules)))
-    return found
+    rated = rated_translations(data)
+    by_text = defaultdict(list)
+    for shown in rated:
+        by_text[shown.text].append(shown)
+    checked, unused = [], {shown for shown, each in rated.items() if any(each.ratings.values())}
+    for translation in translations.order_by("passage_id", "pk"):
+        seen = [shown for shown in by_text[tidy(translation.text)] if _is_beside(translation.passage, shown)]
+        if seen:
+            ratings = _together([rated[shown] for shown in seen])
+            outcome = verdict(translation.label, ratings.ratings, data.plan.label_rules)
+            checked.append(Checked(translation, ratings, outcome))
+            unused.difference_update(seen)
+    return Check(checked, len(unused))
 
 
-def record_verdicts(study: Study, user: RequestUser | None = None) -> list[Checked]:
+def _is_beside(passage: Passage, shown: "Shown") -> bool:
+    return all(tidy(getattr(passage, role)) == text for role, text in shown.beside)
+
+
+def _together(versions: list["Rated"]) -> "Rated":
+    """Pool the ratings from versions that showed more or fewer of the same texts."""
+    pooled = replace(versions[-1], ratings=defaultdict(list))
+    for rated in versions:
+        for question, values in rated.ratings.items():
+            pooled.ratings[question] += values
+    return pooled
+
+
+def record_verdicts(study: Study, user: RequestUser | None = None) -> Check:
     """Store real participants' verdicts on the translations. An unconfirmed label keeps an earlier one."""
     from surveys.results.datasets import load_dataset
 
     if not study.label_rules.exists():
         raise InputError(f"“{study.slug}” has no label rules, so it is not a check study.")
-    checked = checked_translations(study, load_dataset(study, simulated=False))
-    news = [each for each in checked if each.is_news]
-    holders = {each.translation.passage.collection_id for each in news} - {study.collection_id}
-    if user and Collection.objects.editable_by(user).filter(pk__in=holders).count() < len(holders):
+    check = check_of(study, load_dataset(study, simulated=False))
+    news = [each for each in check.checked if each.is_news]
+    holders = {each.translation.passage.collection_id for each in news}
+    others = holders - {study.collection_id}
+    if user and Collection.objects.editable_by(user).filter(pk__in=others).count() < len(others):
         raise InputError(
             "Nothing was recorded: you may not edit the collection that holds these translations."
         )
     with transaction.atomic():
         for translation, _, confirmed in news:
+            passage = translation.passage
             unchanged = Translation.objects.filter(
-                pk=translation.pk, label=translation.label, text=translation.text
+                pk=translation.pk,
+                label=translation.label,
+                text=translation.text,
+                passage__source=passage.source,
+                passage__reference=passage.reference,
             )
             unchanged.update(confirmed=confirmed)
-    return checked
-
-
-def tally(checked: list[Checked]) -> str:
-    """Return how many labelled translations got each verdict, in words."""
-    verdicts = [each.verdict for each in checked if each.translation.label]
-    return ", ".join(f"{verdicts.count(each)} {word}" for each, word in VERDICTS.items())
+        for collection in Collection.objects.filter(pk__in=holders):
+            follow_parts(collection)
+    return check

@@ -62,13 +62,15 @@ def rating_cells(rated: Rated, rules: list[LabelRule]) -> list[str]:
 def _verdicts(translations: dict[Shown, Rated], rules: list[LabelRule]) -> ReportTable:
     rows = [
         [
-            f"{rated.item}\n{shown.passage}, {shown.system}",
-            rated.label or apa.ABSENT,
-            VERDICTS[verdict(rated.label, rated.ratings, rules)] if rated.label else apa.ABSENT,
+            f"{rated.item}\n{rated.stimulus.passage}, {rated.stimulus.system}",
+            rated.stimulus.label or apa.ABSENT,
+            VERDICTS[verdict(rated.stimulus.label, rated.ratings, rules)]
+            if rated.stimulus.label
+            else apa.ABSENT,
             ", ".join(labels_met(rated.ratings, rules)) or apa.ABSENT,
             *rating_cells(rated, rules),
         ]
-        for shown, rated in translations.items()
+        for rated in translations.values()
     ]
     columns = ["Translation", "Label", "Verdict", "Meets the rules of", "Raters", *rated_questions(rules)]
     note = "Means, with the lowest and highest answer. A label with no rule or too few raters is unconfirmed."

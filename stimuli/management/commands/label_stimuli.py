@@ -12,6 +12,8 @@ from stimuli.selection.thresholds import (
     Threshold,
     check_thresholds,
     default_thresholds,
+    scales_note,
+    scales_of,
 )
 
 
@@ -27,6 +29,7 @@ class Command(CollectionCommand):
             metavar=("LABEL", "SCORE=LO:HI"),
             help="as in: clear fluency=75: adequacy_z=0.5: (repeat it; the first that fits is given)",
         )
+        parser.add_argument("--scale", default="", metavar="LO:HI", help="the ends of the raw scores' scale")
         parser.add_argument("--z", action="store_true", help="use the default thresholds for z scores")
         parser.add_argument(
             "--replace", action="store_true", help="also replace labels that were imported, typed or checked"
@@ -37,6 +40,7 @@ class Command(CollectionCommand):
         self,
         name: str,
         label: list[list[str]] | None,
+        scale: str,
         z: bool,
         replace: bool,
         dry_run: bool,
@@ -47,7 +51,8 @@ class Command(CollectionCommand):
         given = [_threshold(*words) for words in label or ()]
         if z and (given or not any(score.endswith("_z") for score in held.ranges)):
             raise InputError("--z picks the default thresholds, so it needs z scores and no --label.")
-        thresholds = given or default_thresholds(held, z)
+        scales = scales_of(held, scale)
+        thresholds = given or default_thresholds(held, scales, z)
         check_thresholds(thresholds, held)
         found = shares(collection, thresholds, replace)
         width = max(len(row.label or "no label") for row in found.rows)
@@ -55,6 +60,8 @@ class Command(CollectionCommand):
             line = f"{row.label or 'no label':{width}} {row.translations:9,} {row.percent:6.2f}%  {row.rule}"
             self.stdout.write(line.rstrip())
         self.stdout.write(found.summary if given else f"{found.summary} {DEFAULTS_NOTE}")
+        if scales and not (given or z):
+            self.stdout.write(f"{scales_note(scales)} Give another with --scale.")
         changed = 0 if dry_run else apply_thresholds(collection, thresholds, replace)
         self.stdout.write(f"Changed {counted(changed, 'label')}.")
 

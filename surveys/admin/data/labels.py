@@ -11,7 +11,7 @@ from surveys.admin.frame import study_page, to_page
 from surveys.admin.parts import PartForm, StudyPartAdmin, add_url, change_url
 from surveys.admin.plan.fields import picker
 from surveys.label_checks.creating import create_check
-from surveys.label_checks.verdicts import checked_translations, record_verdicts, tally
+from surveys.label_checks.verdicts import check_of, record_verdicts
 from surveys.models import LabelRule, Participant, Question, Study
 from surveys.results.datasets import load_dataset
 from surveys.versions.plans import working_plan
@@ -31,7 +31,7 @@ def make_check(request: AdminRequest, collection: Collection, chosen: list[Trans
 def labels(request: AdminRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         messages.success(
-            request, f"Recorded in the collection: {tally(record_verdicts(study, request.user))}."
+            request, f"Recorded in the collection: {record_verdicts(study, request.user).tally}."
         )
         return to_page(study, "labels")
     plan = working_plan(study).label_rules
@@ -57,13 +57,14 @@ def _results(request: AdminRequest, study: Study) -> dict[str, object]:
     nobody_real = not people.filter(origin__in=Participant.REAL_ORIGINS).exists()
     simulated = nobody_real and people.filter(origin=Participant.Origin.SIMULATED).exists()
     data = load_dataset(study, simulated)
-    rules, checked = data.plan.label_rules, checked_translations(study, data)
+    rules, check = data.plan.label_rules, check_of(study, data)
     return {
         "simulated": simulated,
         "agreement": agreement_table(agreement(data, rated_translations(data))),
         "questions": rated_questions(rules),
-        "tally": tally(checked),
-        "news": 0 if simulated else sum(each.is_news for each in checked),
+        "tally": check.tally,
+        "skipped": check.skipped,
+        "news": 0 if simulated else sum(each.is_news for each in check.checked),
         "collections": set(Collection.objects.visible_to(request.user).values_list("pk", flat=True)),
         "rows": [
             {
@@ -72,7 +73,7 @@ def _results(request: AdminRequest, study: Study) -> dict[str, object]:
                 "others": set(labels_met(each.rated.ratings, rules)) - {each.translation.label},
                 "cells": [cell.partition("\n")[::2] for cell in rating_cells(each.rated, rules)],
             }
-            for each in checked
+            for each in check.checked
         ],
     }
 

@@ -24,7 +24,7 @@ class Command(SelectionCommand):
         self, name: str, match: list[str], first: int | None, slug: str, per_rater: int, **options: object
     ) -> None:
         chosen = chosen_translations(name, match, first, filters_among(options))
-        owner = chosen[0].passage.collection.owner
+        owner = chosen[0].passage.collection.team.owner
         study = create_check(chosen, slug=slug, owner=owner, per_rater=per_rater)
         groups = counted(study.groups.count() or 1, "group")
         self.stdout.write(

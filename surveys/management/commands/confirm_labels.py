@@ -1,5 +1,5 @@
 from analysis.spec.label_rules import VERDICTS
-from surveys.label_checks.verdicts import record_verdicts, tally
+from surveys.label_checks.verdicts import record_verdicts
 from surveys.management.base import StudyCommand, find_study
 
 
@@ -7,7 +7,7 @@ class Command(StudyCommand):
     help = "Record a check study's verdicts on its translations. Simulated ratings never count."
 
     def handle(self, slug: str, **options: object) -> None:
-        checked = record_verdicts(find_study(slug))
-        for translation, _, verdict in checked:
+        check = record_verdicts(find_study(slug))
+        for translation, _, verdict in check.checked:
             self.stdout.write(f"{VERDICTS[verdict]:12} {translation.passage}, {translation}")
-        self.stdout.write(f"Recorded from real ratings: {tally(checked)}.")
+        self.stdout.write(f"Recorded from real ratings: {check.tally}.")

@@ -7,6 +7,7 @@ from django.urls import reverse
 from stimuli.admin.frame import COLLECTIONS
 from stimuli.models import Collection, Passage, Translation
 from tests.studies import example
+from workspace.access import Role
 
 TABLE = """passage,document,reference,system,translation,fluency,adequacy
 1,d,R one.,a,<b>A</b> one.,90,90
@@ -174,4 +175,6 @@ def test_context_goes_to_a_collection_of_the_same_team(researcher_client, collec
         ["<b>A</b> one.\nA two.", "B one.\nB two."]
     ]
     assert "Another 2 had no neighbour" in reply.text
-    assert list(Collection.objects.get(name="c with context 2").analysts.all()) == [colleague]
+    longer = collection.offshoots.get()
+    assert (longer.name, longer.role_of(colleague)) == ("c with context", Role.ANALYST)
+    assert Collection.objects.visible_to(colleague).contains(longer)

@@ -7,7 +7,7 @@ from django.core.management import call_command
 from analysis.errors import InputError
 from stimuli.admin.frame import page_url
 from stimuli.models import Collection, Translation
-from stimuli.selection.editing import save_edit
+from stimuli.selection.editing import edit_passage
 from stimuli.selection.extending import extend
 
 pytestmark = pytest.mark.django_db
@@ -67,14 +67,15 @@ def test_a_bad_choice_joins_nothing(parts, keys, message):
     assert Collection.objects.count() == 1
 
 
-def test_each_sentence_gets_metric_scores_which_a_new_reference_clears(joined):
+def test_each_sentence_gets_metric_scores_which_stay_with_their_reference(joined):
     call_command("score_stimuli", "bank joined")
     joined.refresh_from_db()
     expected = [sacrebleu.sentence_chrf(text, [reference]).score for _, reference, text, _ in reversed(ROWS)]
     assert joined.segment_scores["chrf"] == pytest.approx(expected)
-    save_edit(joined.passage, ["reference"])
+    edited = edit_passage(joined.passage, {"reference": "Another.\nOne more."})
+    assert edited.translations.get().segment_scores == {}
     joined.refresh_from_db()
-    assert joined.segment_scores == {"adequacy": [20, 90]}
+    assert joined.segment_scores["chrf"] == pytest.approx(expected)
 
 
 def test_scores_marks_and_texts_are_typed_without_json(joined, admin_client):

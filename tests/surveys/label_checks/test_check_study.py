@@ -5,7 +5,8 @@ from django.urls import reverse
 
 from analysis.errors import InputError
 from analysis.spec.label_rules import LabelRule, verdict
-from stimuli.models import Collection, Translation
+from stimuli.models import Collection, Passage, Translation
+from stimuli.selection.editing import edit_passage
 from surveys.models import Item, Participant, Study
 from surveys.review.checks import review
 from surveys.review.publishing import publish
@@ -210,3 +211,44 @@ def test_sent_sets_give_each_condition_its_translation(bank):
         "misleading": "Text A3.",
     }
     assert study.conditions.count() == 3
+
+
+@pytest.fixture
+def rated(check):
+    for rater in range(3):
+        rate(check, rater)
+    return check
+
+
+def test_a_renamed_passage_or_system_keeps_its_verdicts(rated, bank):
+    Passage.objects.filter(key="A").update(key="bridge")
+    Translation.objects.filter(system="sys1").update(system="baseline")
+    assert "3 confirmed, 3 rejected" in bank.run("confirm_labels", "rate")
+    assert verdicts() == [True] * 3 + [False] * 3
+
+
+def test_ratings_from_before_and_after_a_rename_count_together(check, bank):
+    rate(check, 0), rate(check, 1)
+    Passage.objects.filter(key="A").update(key="bridge")
+    publish(check)
+    rate(check, 2)
+    assert "3 confirmed, 3 rejected" in bank.run("confirm_labels", "rate")
+
+
+def test_ratings_against_another_reference_are_skipped(rated, bank):
+    Passage.objects.filter(key="A").update(reference="Nobody saw this.")
+    assert "skipped 3 rated translations" in bank.run("confirm_labels", "rate")
+    assert verdicts() == [None] * 3 + [False] * 3
+
+
+def test_a_reference_edited_in_the_bank_gets_no_verdict(rated, bank):
+    edit_passage(Passage.objects.get(key="A"), {"reference": "Nobody saw this."})
+    bank.run("confirm_labels", "rate")
+    assert verdicts() == [True] * 3 + [False] * 3 + [None] * 3
+
+
+def test_a_rejected_label_leaves_the_longer_texts_too(rated, bank):
+    bank.run("extend_stimuli", "c", "--label=good")
+    bank.run("confirm_labels", "rate")
+    longer = Translation.objects.filter(passage__collection__name="c with context")
+    assert list(longer.values_list("label", "confirmed")) == [("good", None), ("", None)]

@@ -79,7 +79,8 @@ def test_editing_a_collections_passage_copies_it_and_drops_stale_scores(client, 
     save(client, change_url(item), {"translation_text": "Reworded."})
     assert list(passage.translations.values_list("text", flat=True)) == ["A0", "B0", "C0"]
     own = Item.objects.get(pk=item.pk).translation
-    assert (own.text, own.system, own.scores, own.fluency) == ("Reworded.", "A (edited)", {}, None)
+    assert (own.text, own.system, own.scores, own.fluency) == ("Reworded.", "edited", {}, None)
+    assert (own.label, own.origin) == ("", {"system": "A", "text": "A0"})
     assert own.passage.collection == study.collection
     assert "From a campaign." in own.passage.collection.provenance
 

@@ -1,0 +1,104 @@
+"""Joined and extended passages were tied to their parts only by names. This finds those parts."""
+
+import re
+
+from django.db import migrations
+from django.db.models import F
+from django.db.models.functions import Coalesce
+
+EXTENDED = re.compile(r"(.+) \(-(\d) \+(\d)\)", re.DOTALL)
+
+
+def segments_of(passage, original):
+    """Return the passages that its name points to, and the place of the central one if it was extended."""
+    if named := EXTENDED.fullmatch(passage.key):
+        centre = original.passages.filter(key=named[1]).exclude(position=None).first()
+        if centre is None:
+            return [], None
+        same = {name: getattr(centre, name) for name in ("document", "source_language", "target_language")}
+        around = original.passages.filter(**same)
+        offsets = range(-int(named[2]), int(named[3]) + 1)
+        found = [around.filter(position=centre.position + each).last() if each else centre for each in offsets]
+        return found, int(named[2])
+    keys = passage.key.split("+")
+    return [original.passages.filter(key=key).first() for key in keys if len(keys) > 1], None
+
+
+def parts_of(whole, segments):
+    """Return the translations that still make up its text, or none."""
+    for systems in ([whole.system] * len(segments), whole.system.split("+")):
+        pairs = zip(segments, systems, strict=False)
+        parts = [segment.translations.filter(system=system).first() for segment, system in pairs]
+        if len(parts) == len(segments) and all(parts) and "\n".join(each.text for each in parts) == whole.text:
+            return parts
+    return []
+
+
+def links(collection, original):
+    """Yield each translation whose passage is named after the original's, with its centre and its parts."""
+    for passage in collection.passages.all():
+        segments, centre = segments_of(passage, original)
+        if segments and all(segments):
+            for whole in passage.translations.all():
+                parts = parts_of(whole, segments)
+                agrees = all(
+                    getattr(passage, name) in ("", "\n".join(getattr(each, name) for each in segments))
+                    for name in ("source", "reference")
+                )
+                yield whole, centre, parts if agrees else []
+
+
+def original_of(collection, earlier):
+    """Return the collection that it was made from, and how. If either was renamed, their texts tell."""
+    for original in earlier:
+        if named := re.fullmatch(re.escape(original.name[:170]) + r" (with context|joined)( \d+)?", collection.name):
+            if any(True for _ in links(collection, original)):
+                return original, named[1]
+    for original in earlier:
+        for _, centre, parts in links(collection, original):
+            if parts:
+                return original, "joined" if centre is None else "with context"
+    return None, ""
+
+
+def find_parts(apps, schema_editor):
+    collections = apps.get_model("stimuli", "Collection").objects.using(schema_editor.connection.alias)
+    composites, part_model = apps.get_model("stimuli", "Composite"), apps.get_model("stimuli", "Part")
+    collections.update(named_by=Coalesce(F("owner"), 0))
+    for collection in list(collections.filter(staged_at=None).order_by("pk")):
+        key = collection.passages.values_list("key", flat=True).first() or ""
+        if "+" not in key:
+            continue
+        earlier = list(collections.filter(owner=collection.owner_id, pk__lt=collection.pk, staged_at=None))
+        original, suffix = original_of(collection, earlier)
+        if original is None:
+            continue
+        collection.root_id = original.root_id or original.pk
+        collection.made_as = f"{original.made_as} {suffix}".strip()
+        collection.save()
+        collection.editors.clear()
+        collection.analysts.clear()
+        for whole, centre, parts in links(collection, original):
+            carried = {}
+            if centre is not None:
+                middle = parts[centre] if parts else None
+                carried["label"] = middle.label if middle and middle.confirmed is not False else ""
+                relabel(whole, carried["label"])
+            if parts:
+                composite = composites.objects.create(whole=whole, centre=centre, of_translation=carried)
+                for part in parts:
+                    part_model.objects.create(composite=composite, translation=part)
+
+
+def relabel(whole, label):
+    """An unchecked label may have come from another text than the one that it is on."""
+    if whole.confirmed is None and whole.label != label:
+        if whole.label:
+            whole.attributes["former_label"] = whole.label
+        whole.label = label
+        whole.save()
+
+
+class Migration(migrations.Migration):
+    dependencies = [("stimuli", "0003_origins")]
+    operations = [migrations.RunPython(find_parts, migrations.RunPython.noop)]

@@ -1,0 +1,149 @@
+"""Longer texts made of parts, and keeping them in step with those parts.
+
+They go into a collection of their own: among the segments they would be counted twice in every share and
+system score.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from stimuli.models import HUMAN_SCORES, Collection, Composite, Part, Passage, Translation
+from stimuli.segments import joined_texts, joined_translation
+from workspace.names import numbered_names
+
+# A field's name, or FIELD/KEY for one entry of a dictionary, with the value that the parts give it.
+Carried = dict[str, object]
+
+
+def derived_collection(original: Collection, suffix: str) -> Collection:
+    """Return the collection for what is made from the original in this way, creating it if need be."""
+    # The lock makes two people who add context take turns.
+    root = Collection.objects.select_for_update(no_key=True).get(pk=original.team.pk)
+    made_as = f"{original.made_as} {suffix}".strip()
+    if found := root.offshoots.filter(made_as=made_as).first():
+        return found
+    taken = Collection._base_manager.filter(named_by=root.owner_id or 0)
+    names = numbered_names(f"{original.name[:170]} {suffix}", " ")
+    name = next(name for name in names if not taken.filter(name=name).exists())
+    copied = {field: getattr(original, field) for field in ("provenance", "licence", "label_rules")}
+    return root.offshoots.create(name=name, made_as=made_as, owner=root.owner, **copied)
+
+
+def compose(
+    target: Collection, key: str, system: str, parts: Sequence[Translation], centre: int | None = None
+) -> Translation:
+    """Return the translation that is made of these parts, creating it and its passage if need be.
+
+    It is known by its parts, and `key` and `system` only name a new one. `centre` is the place of the part
+    that the others are context for.
+    """
+    passage = None
+    alike = Composite.objects.filter(
+        whole__passage__collection=target, centre=centre, parts__translation__passage=parts[0].passage_id
+    )
+    for composite in alike.select_related("whole__passage").prefetch_related("parts__translation"):
+        theirs = [part.translation for part in composite.parts.all()]
+        if theirs == list(parts):
+            return composite.whole
+        if [each.passage_id for each in theirs] == [each.passage_id for each in parts]:
+            passage = composite.whole.passage
+    of_passage, of_translation = _of_passage(parts, centre), _of_translation(parts, centre)
+    if passage is None:
+        key = next(name for name in numbered_names(key, " ") if not target.passages.filter(key=name).exists())
+        passage = Passage(collection=target, key=key)
+        _carry(passage, {}, of_passage)
+        passage.save()
+    taken = set(passage.translations.values_list("system", flat=True))
+    whole = Translation(
+        passage=passage,
+        system=next(name for name in numbered_names(system, "_") if name not in taken),
+        text=joined_translation(parts)["text"],
+    )
+    _carry(whole, {}, of_translation)
+    whole.save()
+    composite = Composite.objects.create(
+        whole=whole, centre=centre, of_passage=of_passage, of_translation=of_translation
+    )
+    Part.objects.bulk_create(Part(composite=composite, translation=each) for each in parts)
+    return whole
+
+
+def _of_passage(parts: Sequence[Translation], centre: int | None) -> Carried:
+    passages = [part.passage for part in parts]
+    carried: Carried = dict(joined_texts(passages))
+    if centre is not None:
+        carried |= {"context": passages[centre].context, "document": passages[centre].document}
+    return carried
+
+
+def _of_translation(parts: Sequence[Translation], centre: int | None) -> Carried:
+    """Each segment keeps its scores, and the whole has none. A label carries over unless rejected."""
+    joined = joined_translation(parts)
+    carried: Carried = {"errors": joined["errors"], "source_errors": joined["source_errors"]}
+    carried |= {f"segment_scores/{name}": each for name, each in joined["segment_scores"].items()}
+    carried |= {f"score_settings/{name}": how for name, how in joined["score_settings"].items()}
+    if centre is not None:
+        middle = parts[centre]
+        carried["label"] = "" if middle.confirmed is False else middle.label
+        for name in HUMAN_SCORES:
+            if getattr(middle, name) is not None:
+                carried[f"attributes/segment_{name}"] = getattr(middle, name)
+    return carried
+
+
+def _carry(row: Passage | Translation, before: Carried, now: Carried) -> set[str]:
+    """Apply what has changed in the parts, and return the changed fields. All else about the row stays."""
+    changed = set()
+    for place in before.keys() | now.keys():
+        if before.get(place) == now.get(place):
+            continue
+        field, is_entry, key = place.partition("/")
+        present = getattr(row, field).get(key) if is_entry else getattr(row, field)
+        is_its_own = place not in before and present
+        if is_its_own or present == now.get(place):
+            continue
+        if not is_entry:
+            setattr(row, field, now[place])
+        elif place in now:
+            getattr(row, field)[key] = now[place]
+        else:
+            del getattr(row, field)[key]
+        changed.add(field)
+    if isinstance(row, Translation) and "label" in changed:
+        row.confirmed = None
+        changed.add("confirmed")
+    return changed
+
+
+@transaction.atomic
+def follow_parts(collection: Collection) -> None:
+    """Bring all that was made from a collection in step with it. Call this after changing its rows."""
+    root = collection.team
+    if not root.offshoots.exists():
+        return
+    Collection.objects.select_for_update(no_key=True).get(pk=root.pk)
+    composites = Composite.objects.filter(whole__passage__collection__root=root).order_by("whole")
+    wholes = {each.whole_id: each for each in composites.select_related("whole__passage")}
+    parts = defaultdict(list)
+    for part in Part.objects.filter(composite__in=composites).select_related("translation__passage"):
+        # A part may be a whole itself. It is older, so it is brought in step first.
+        inner = wholes.get(part.translation_id)
+        parts[part.composite_id].append(inner.whole if inner else part.translation)
+    for pk, composite in wholes.items():
+        _follow(composite, parts[pk])
+
+
+def _follow(composite: Composite, parts: list[Translation]) -> None:
+    whole = composite.whole
+    if len(parts) < 2 or joined_translation(parts)["text"] != whole.text:
+        # Its parts went with their collection, so it stands alone.
+        composite.delete()
+        return
+    now = _of_passage(parts, composite.centre), _of_translation(parts, composite.centre)
+    if now != (composite.of_passage, composite.of_translation):
+        whole.passage.save(update_fields=_carry(whole.passage, composite.of_passage, now[0]))
+        whole.save(update_fields=_carry(whole, composite.of_translation, now[1]))
+        composite.of_passage, composite.of_translation = now
+        composite.save()

@@ -1,0 +1,58 @@
+"""Collections as 0.1.0 stored them, with longer texts tied to their parts only by name."""
+
+import pytest
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from stimuli.models import Collection, Translation
+from stimuli.selection.editing import edit_translation
+from stimuli.selection.extending import extend
+
+RELEASED = [("stimuli", "0002_move_uploads")]
+
+
+@pytest.fixture
+def upgraded(transactional_db, researcher, colleague):
+    executor = MigrationExecutor(connection)
+    executor.migrate(RELEASED)
+    collections = executor.loader.project_state(RELEASED).apps.get_model("stimuli", "Collection").objects
+    bank = collections.create(name="c", owner_id=researcher.pk)
+    for position, word in enumerate(("one", "two")):
+        passage = bank.passages.create(key=word, reference=f"R {word}.", position=position)
+        for system, label in (("a", "good"), ("b", "misleading")):
+            passage.translations.create(system=system, text=f"{system} {word}.", label=label)
+    longer = collections.create(name="c with context", owner_id=researcher.pk)
+    longer.editors.add(colleague.pk)
+    passage = longer.passages.create(key="one (-0 +1)", reference="R one.\nR two.")
+    marks = [{"start": 0, "end": 1}]
+    passage.translations.create(system="a", text="a one.\na two.", label="good", confirmed=True, errors=marks)
+    passage.translations.create(system="b", text="Since edited.\nb two.", label="misleading")
+    renamed = collections.create(name="My stories", owner_id=researcher.pk)
+    passage = renamed.passages.create(key="two+one", reference="R two.\nR one.")
+    passage.translations.create(system="a+b", text="a two.\nb one.", label="mixed")
+    unrelated = collections.create(name="c joined", owner_id=researcher.pk)
+    unrelated.passages.create(key="x+y").translations.create(system="a", text="Typed.")
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+
+
+def test_longer_texts_find_their_parts_and_follow_their_collection(upgraded, colleague):
+    assert dict(Collection.objects.values_list("name", "root__name")) == {
+        "c": None,
+        "c with context": "c",
+        "My stories": "c",
+        "c joined": None,
+    }
+    assert not Collection.objects.visible_to(colleague)
+    stale = Translation.objects.get(text__startswith="Since")
+    assert (stale.label, stale.attributes) == ("", {"former_label": "misleading"})
+    joined = Translation.objects.get(label="mixed")
+    assert [part.translation.text for part in joined.composite.parts.all()] == ["a two.", "b one."]
+
+    centre, whole = Translation.objects.get(text="a one."), Translation.objects.get(confirmed=True)
+    assert extend([centre], 0, 1) == [whole]
+    whole.refresh_from_db()
+    assert (whole.label, whole.confirmed, len(whole.errors)) == ("good", True, 1)
+    edit_translation(centre, {"label": "dull"})
+    whole.refresh_from_db()
+    assert (whole.label, whole.confirmed) == ("dull", None)
