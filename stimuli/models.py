@@ -42,7 +42,8 @@ class SystemScores(TypedDict):
 class CollectionQuerySet(SharedQuerySet):
     def _shared_with(self, user: RequestUser, *roles: str) -> Self:
         """Access to a collection that was made from another follows that other one."""
-        roots = SharedQuerySet(self.model).filter(root=None)._shared_with(user, *roles).values("pk")
+        everything: SharedQuerySet = SharedQuerySet(self.model)
+        roots = everything.filter(root=None)._shared_with(user, *roles).values("pk")
         return self.filter(models.Q(pk__in=roots) | models.Q(root__in=roots))
 
     def names_known_to(self, user: RequestUser) -> Self:

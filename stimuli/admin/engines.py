@@ -28,11 +28,23 @@ class EngineForm(forms.Form):
         if prefix == "suggest":
             others = Collection.objects.visible_to(request.user).exclude(pk=collection.pk)
             self.fields["engine"] = forms.ChoiceField(choices=[*choices, ("", "None")], required=False)
-            self.initial["engine"] = next(iter(self.engines), "")
             self.fields["memory"] = forms.ModelChoiceField(others, required=False, empty_label="None")
             self.fields["glossary"] = forms.ModelChoiceField(others, required=False, empty_label="None")
         else:
-            self.fields["engine"] = forms.ChoiceField(choices=choices)
+            self.fields["engine"] = forms.ChoiceField(choices=[("", "Choose one"), *choices])
+        self.initial["engine"] = self._fitting()
+
+    def _fitting(self) -> str:
+        """Return the first engine for the collection's languages, in the direction that this work goes."""
+        languages = self.collection.passages.values_list("source_language", "target_language")
+        source, target = languages.first() or ("", "")
+        if self.prefix != "back":
+            return next(
+                (name for name, each in self.engines.items() if each.translates((source, target))), ""
+            )
+        if not (source or target):
+            return ""  # nothing tells which way is back
+        return next((name for name, each in self.engines.items() if each.translates((target, source))), "")
 
     def filling(self) -> Filling:
         chosen = self.cleaned_data

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
 from django.http import HttpResponse, QueryDict
 
 from analysis.errors import InputError
@@ -69,12 +71,12 @@ class ImportForm(forms.Form):
     licence = forms.CharField(required=False, max_length=200)
     provenance = forms.CharField(required=False, help_text="Where the texts and scores come from.")
 
-    def __init__(self, data: QueryDict | None, inputs: Sequence[Input], *, new: bool) -> None:
+    def __init__(self, data: QueryDict | None, inputs: Sequence[Input], user: User, *, new: bool) -> None:
         super().__init__(data)
-        self.inputs = inputs
+        self.inputs, self.known = inputs, Collection.objects.names_known_to(user)
         self.pickers: dict[int, ColumnPicker] = {}
         if new:
-            self.fields["name"].initial = _free_name(inputs[0].file.name.partition(".")[0][:190])
+            self.fields["name"].initial = _free_name(inputs[0].file.name.partition(".")[0][:190], self.known)
         else:
             del self.fields["name"]
         self.general = list(self.fields)
@@ -84,14 +86,15 @@ class ImportForm(forms.Form):
             self._add(number, "name", forms.CharField(label="System name", required=False, help_text=hint))
             if data is not None and data.get(f"{number}-role") == "table":
                 with suppress(InputError):  # the preview says why it is no table
-                    guess = match_stimuli(given.read(), {})
-                    self.pickers[number] = ColumnPicker(data, guess, prefix=str(number))
+                    if not given.is_export:
+                        guess = match_stimuli(given.read(), {})
+                        self.pickers[number] = ColumnPicker(data, guess, prefix=str(number))
 
     def _add(self, number: int, name: str, field: forms.Field) -> None:
         self.fields[f"{number}-{name}"] = field
 
     def clean_name(self) -> str:
-        if Collection.objects.filter(name=self.cleaned_data["name"]).exists():
+        if self.known.filter(name=self.cleaned_data["name"]).exists():
             raise forms.ValidationError("That name is taken. To add to a collection, import from its page.")
         return self.cleaned_data["name"]
 
@@ -115,8 +118,8 @@ class ImportForm(forms.Form):
         return self.inputs
 
 
-def _free_name(stem: str) -> str:
-    taken = set(Collection.objects.filter(name__startswith=stem).values_list("name", flat=True))
+def _free_name(stem: str, known: QuerySet[Collection]) -> str:
+    taken = set(known.filter(name__startswith=stem).values_list("name", flat=True))
     return next(name for name in numbered_names(stem, " ") if name not in taken)
 
 
@@ -132,7 +135,7 @@ class StimulusUpload(UploadFlow[Collection | None, ImportForm]):
         if not self._inputs:
             given = files.pop("files")  # An input frees its file once it has read it.
             self._inputs = [Input(file, guess_role(file, alone=len(given) == 1)) for file in given]
-        return ImportForm(data, self._inputs, new=self.target is None)
+        return ImportForm(data, self._inputs, self.request.user, new=self.target is None)
 
     def _pending(self, form: ImportForm) -> PendingImport:
         chosen, inputs = form.cleaned_data, form.chosen_inputs()

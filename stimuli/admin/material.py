@@ -10,10 +10,10 @@ from django.shortcuts import get_object_or_404
 from analysis.tables import parse_number
 from stimuli.admin.frame import collection_page, page_url, to_page
 from stimuli.admin.passages import TextField
+from stimuli.composing import follow_parts
 from stimuli.marks import Span, error_spans, in_brackets, read_brackets
 from stimuli.models import BACK_TRANSLATION, HUMAN_SCORES, Collection, ErrorSpan, Translation
 from stimuli.segments import sentence_scores, sentences
-from stimuli.selection.composing import follow_parts
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
 

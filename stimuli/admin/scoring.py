@@ -12,12 +12,12 @@ from django.utils.text import slugify
 from analysis.errors import InputError
 from analysis.tables import write_csv, write_xlsx
 from stimuli.admin.frame import collection_page, to_page
+from stimuli.admin.queries import filters_in
 from stimuli.exporting import export_rows
 from stimuli.models import Collection
 from stimuli.scoring.agreement import report
 from stimuli.scoring.metrics import TOKENIZERS
 from stimuli.scoring.run import Scoring
-from stimuli.selection.filters import selected
 from workspace.access import Role
 from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
@@ -59,7 +59,7 @@ def export(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     suffix = "xlsx" if request.GET.get("format") == "xlsx" else "csv"
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     try:
-        table = export_rows(selected(collection, request.GET))
+        table = export_rows(collection, filters_in(request.GET))
         if suffix == "xlsx":
             write_xlsx(file, {"translations": table})
         else:

@@ -34,13 +34,17 @@ class Engine(NamedTuple):
         """How many texts make a few seconds' work."""
         return 500 if self.kind == "apertium" else 16
 
-    def check_languages(self, pairs: Iterable[tuple[str, str]]) -> None:
-        """Refuses language pairs that the engine does not translate. An empty tag is taken on trust."""
+    def translates(self, pair: tuple[str, str]) -> bool:
+        """Whether it goes from the first language to the second. An empty tag is taken on trust."""
         own = [self.source, self.target]
         if self.kind == "apertium":
             own = [apertium.language_tag(code) for code in own]
+        return not any(tag and code and _primary(tag) != code for tag, code in zip(pair, own, strict=True))
+
+    def check_languages(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Refuses language pairs that the engine does not translate."""
         for pair in pairs:
-            if any(tag and code and _primary(tag) != code for tag, code in zip(pair, own, strict=True)):
+            if not self.translates(pair):
                 source, target = (tag or "any language" for tag in pair)
                 raise InputError(f"{self} does not translate from {source} to {target}, as these texts need.")
 

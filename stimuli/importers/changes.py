@@ -38,7 +38,8 @@ class Changes:
         def update(model: type[Passage | Translation], row: PendingRow) -> None:
             values = {name: row[name] for name in sorted(row.changes())}
             if "label" in values:
-                values["confirmed"] = None  # what raters checked was the old label
+                # What raters checked was the old label, unless an export brings the verdict on the new one.
+                values["confirmed"] = row.given.get("confirmed")
             if values:
                 rows[Shape(model, ("id", *values))].append((row.id, *values.values()))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from analysis.errors import InputError
 from analysis.tables import File, Table, open_text, read_table
 from stimuli.importers.aligned import import_aligned, is_aligned_text
+from stimuli.importers.exported import ExportImport, is_export
 from stimuli.importers.languages import language_pair
 from stimuli.importers.parallel import import_parallel
 from stimuli.importers.pending import PendingImport
@@ -45,6 +46,11 @@ class Input:
             self.file = File(self.file.name, b"")
         return self._series
 
+    @property
+    def is_export(self) -> bool:
+        """Whether it is an exported collection. With a `mapping` it is read as any other table."""
+        return self.role == "table" and not self.mapping and is_export(self.read())
+
     def columns(self) -> ColumnMap:
         """Return the columns of each field that has any: as in `mapping`, or else as guessed."""
         return filled_fields(match_stimuli(self.read(), self.mapping))
@@ -76,9 +82,11 @@ def prepare(collection: Collection, inputs: Sequence[Input], languages: str = ""
     except ValueError as error:
         raise InputError(f"{error}.") from error
     # The files are read first, so that their bytes and the collection's keys are not in memory together.
-    tables = [(given, given.columns()) for given in inputs if given.role == "table"]
+    tables = [(given, given.columns()) for given in inputs if given.role == "table" and not given.is_export]
     pending = PendingImport(collection)
     for given in inputs:
+        if given.is_export:
+            ExportImport(pending, given.read()).run()
         if given.role == "aligned":
             import_aligned(pending, given.file, given.system, pair)
     texts = [given for given in inputs if given.role not in ("table", "aligned")]

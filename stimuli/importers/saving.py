@@ -16,6 +16,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from analysis.errors import InputError
+from stimuli.composing import follow_parts
 from stimuli.importers.changes import Changes
 from stimuli.importers.pending import PASSAGE, TRANSLATION, PendingImport, PendingRow
 from stimuli.models import Collection, Passage, Translation
@@ -29,7 +30,7 @@ ROWS_AT_ONCE = 1000
 def save(pending: PendingImport) -> Collection:
     collection, changes = pending.collection, Changes()
     # An earlier import into this collection may have been killed. If it is still running, it gives up.
-    name = f"import {sha256(collection.name.encode()).hexdigest()}"
+    name = f"import {sha256(f'{collection.owner_id} {collection.name}'.encode()).hexdigest()}"
     clear_abandoned_imports()
     _discard(_hidden().filter(name=name))
     try:
@@ -108,6 +109,7 @@ def _take_effect(
             raise IntegrityError("the collection was deleted")
         changes.apply()
         staging.passages.update(collection=collection)
+        follow_parts(collection)
 
 
 def _discard(hidden: QuerySet[Collection]) -> None:

@@ -1,15 +1,22 @@
 """Joined and extended passages were tied to their parts only by names. This finds those parts."""
 
 import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import F
 from django.db.models.functions import Coalesce
+
+if TYPE_CHECKING:
+    from stimuli.models import Collection, Passage, Translation
 
 EXTENDED = re.compile(r"(.+) \(-(\d) \+(\d)\)", re.DOTALL)
 
 
-def segments_of(passage, original):
+def segments_of(passage: "Passage", original: "Collection") -> tuple[list["Passage | None"], int | None]:
     """Return the passages that its name points to, and the place of the central one if it was extended."""
     if named := EXTENDED.fullmatch(passage.key):
         centre = original.passages.filter(key=named[1]).exclude(position=None).first()
@@ -24,21 +31,22 @@ def segments_of(passage, original):
     return [original.passages.filter(key=key).first() for key in keys if len(keys) > 1], None
 
 
-def parts_of(whole, segments):
+def parts_of(whole: "Translation", segments: list["Passage"]) -> list["Translation"]:
     """Return the translations that still make up its text, or none."""
     for systems in ([whole.system] * len(segments), whole.system.split("+")):
         pairs = zip(segments, systems, strict=False)
-        parts = [segment.translations.filter(system=system).first() for segment, system in pairs]
-        if len(parts) == len(segments) and all(parts) and "\n".join(each.text for each in parts) == whole.text:
+        parts = [part for segment, system in pairs for part in segment.translations.filter(system=system)]
+        if len(parts) == len(segments) and "\n".join(each.text for each in parts) == whole.text:
             return parts
     return []
 
 
-def links(collection, original):
+def links(collection: "Collection", original: "Collection") -> Iterator[tuple["Translation", int | None, list["Translation"]]]:
     """Yield each translation whose passage is named after the original's, with its centre and its parts."""
     for passage in collection.passages.all():
-        segments, centre = segments_of(passage, original)
-        if segments and all(segments):
+        found, centre = segments_of(passage, original)
+        segments = [each for each in found if each]
+        if segments and len(segments) == len(found):
             for whole in passage.translations.all():
                 parts = parts_of(whole, segments)
                 agrees = all(
@@ -48,7 +56,7 @@ def links(collection, original):
                 yield whole, centre, parts if agrees else []
 
 
-def original_of(collection, earlier):
+def original_of(collection: "Collection", earlier: list["Collection"]) -> tuple["Collection | None", str]:
     """Return the collection that it was made from, and how. If either was renamed, their texts tell."""
     for original in earlier:
         if named := re.fullmatch(re.escape(original.name[:170]) + r" (with context|joined)( \d+)?", collection.name):
@@ -61,7 +69,7 @@ def original_of(collection, earlier):
     return None, ""
 
 
-def find_parts(apps, schema_editor):
+def find_parts(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     collections = apps.get_model("stimuli", "Collection").objects.using(schema_editor.connection.alias)
     composites, part_model = apps.get_model("stimuli", "Composite"), apps.get_model("stimuli", "Part")
     collections.update(named_by=Coalesce(F("owner"), 0))
@@ -90,7 +98,7 @@ def find_parts(apps, schema_editor):
                     part_model.objects.create(composite=composite, translation=part)
 
 
-def relabel(whole, label):
+def relabel(whole: "Translation", label: str) -> None:
     """An unchecked label may have come from another text than the one that it is on."""
     if whole.confirmed is None and whole.label != label:
         if whole.label:

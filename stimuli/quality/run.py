@@ -9,6 +9,7 @@ from tqdm import tqdm
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.wording import counted
+from stimuli.composing import follow_parts
 from stimuli.models import Collection, Translation
 from stimuli.neural import require_models
 from stimuli.neural.segments import paired_sentences
@@ -32,6 +33,7 @@ def estimate_collection(collection: Collection, model: str, scale: ScoreScale | 
     estimator = load_estimator(model, scale)
     with progress_bar("sentences", total=len(ids), logged_as="Estimating") as bar:
         scored = sum(_estimate(estimator, batch, bar) for batch in batches(ids))
+    follow_parts(collection)
     notes = ""
     if without_source := translations.count() - len(ids):
         notes += f" Left out, with no source: {without_source:,}."

@@ -14,6 +14,7 @@ from django.db import transaction
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.wording import counted
+from stimuli.composing import follow_parts
 from stimuli.models import Collection, SystemScores, Translation
 from stimuli.scoring.metrics import (
     METRICS,
@@ -143,6 +144,7 @@ class Scoring:
         ]
         with transaction.atomic():
             self.collection.save(update_fields=["system_scores"])
+            follow_parts(self.collection)
             mark_applied()
 
     def _counts(self) -> Iterator[list[list[list[Counts]]]]:

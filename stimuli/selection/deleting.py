@@ -11,7 +11,7 @@ from django.utils import timezone
 from analysis.batching import batches
 from analysis.errors import InputError
 from stimuli.models import Collection, Passage, Translation
-from stimuli.selection.editing import outdate_system_scores, passage_of
+from stimuli.selection.editing import is_offered_whole, outdate_system_scores, passage_of
 from workspace.access import RequestUser
 
 
@@ -28,6 +28,8 @@ def made_from(row: Passage | Translation) -> list[int]:
 
 def delete_row(row: Passage | Translation, user: RequestUser) -> None:
     """Delete the row, or raise an InputError that names the studies that use it."""
+    if isinstance(row, Translation) and is_offered_whole(row.passage):
+        raise InputError(f"A study offers “{row}” as an option. Remove it on that item's page.")
     try:
         with transaction.atomic():
             outdate_system_scores(passage_of(row).collection)

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from django.db import transaction
 
+from stimuli.composing import follow_parts
 from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
-from stimuli.selection.composing import follow_parts
 from workspace.names import numbered_names
 
 Row = TypeVar("Row", Passage, Translation)

@@ -65,7 +65,7 @@ def write_item(
             passage, by_origin = _own_copy(study, passage, stored, changed)
         _write_passage(passage, {name: texts[name] for name in changed}, list(by_origin.values()), item)
     names = {entry.text: condition.key for condition, entry in shown.items() if condition}
-    by_text = _write_translations(passage, by_origin, typed, names, _own_names(study))
+    by_text = _write_translations(passage, by_origin, typed, names, item)
     wanted = {condition: by_text.get(entry.text) for condition, entry in shown.items()}
     usual = by_origin.get(item.translation_id) if item.translation_id else None
     if usual not in wanted.values() or not all(wanted.values()):
@@ -73,9 +73,6 @@ def write_item(
     item.passage, item.translation = passage, wanted.get(None, usual)
     item.save()
     _write_variants(item, wanted)
-    if editing.is_offered_whole(passage):
-        # Or an edit and its original would both be options.
-        removed += [entry.over for entry in typed if entry.over and entry.text not in known]
     unwanted = [by_origin[row.pk] for row in removed if by_origin[row.pk] not in by_text.values()]
     passage.translations.filter(pk__in=[row.pk for row in unwanted]).delete()
 
@@ -169,13 +166,16 @@ def _write_translations(
     by_origin: Mapping[int, Translation],
     typed: Sequence[Typed],
     names: Mapping[str, str],
-    own_names: set[str],
+    item: Item,
 ) -> dict[str, Translation]:
     """Save the typed texts, and return the translation that holds each.
 
     A text that the passage already has keeps its translation, and with it its system and scores.
     The draft's own text is corrected where it is. Typing over any other makes a new translation.
     """
+    own_names = _own_names(item.block.study)
+    # Among options an edit takes the place of its original, or both would be offered.
+    are_options = item.block.stages.filter(questions__options_are_translations=True).exists()
     stored = list(by_origin.values())
     overs = {entry: by_origin.get(entry.over.pk) if entry.over else None for entry in typed}
     by_text: dict[str, Translation] = {}
@@ -187,14 +187,15 @@ def _write_translations(
     for entry, over in overs.items():
         if entry.text in by_text:
             continue
-        if over and over not in by_text.values() and _is_own(over, own_names):
+        is_own = over is not None and _is_own(over, own_names)
+        is_new_writing = over is None or (is_own and _is_typed(over, own_names))
+        if over and over not in by_text.values() and (is_own or are_options):
             row = over
-            if not _is_typed(over, own_names):
-                # Its system did not write the new text.
+            if not is_new_writing:
                 edit = editing.edit_of(over, entry.text)
-                row.system, row.origin = edit.system, edit.origin
+                row.system, row.origin, row.label = edit.system, edit.origin, row.label if is_own else ""
             editing.correct(row, entry.text)
-        elif over and not (_is_typed(over, own_names) and _is_own(over, own_names)):
+        elif over and not is_new_writing:
             row = editing.edit_of(over, entry.text)
         else:
             taken = passage.translations.values_list("system", flat=True)

@@ -136,9 +136,11 @@ stimuli:
       position: 0
       extra_references: ["1"]
       suggestions: "{}"
+      origin: {collection: news, passage: "7"}
       attributes: {harm: low, year: "2016", weight: 0.5, checked: true}
       translations:
-        - system: mt
+        - origin: {system: baseline, text: Before.}
+          system: mt
           label: good
           confirmed: false
           fluency: 90

@@ -4,11 +4,11 @@ from analysis.tables import output_file, write_csv, write_xlsx
 from analysis.wording import counted
 from stimuli.exporting import export_rows
 from stimuli.management.base import CollectionCommand, collection_named
-from stimuli.selection.filters import add_filter_arguments, filters_among, selected
+from stimuli.selection.filters import add_filter_arguments, filters_among, selected, untranslated
 
 
 class Command(CollectionCommand):
-    help = "Write a collection as a table with one row for each translation."
+    help = "Write a collection as a table, which import_stimuli reads back whole."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -16,10 +16,13 @@ class Command(CollectionCommand):
         add_filter_arguments(parser)
 
     def handle(self, name: str, out: str, **options: object) -> None:
-        translations = selected(collection_named(name), filters_among(options))
+        collection, filters = collection_named(name), filters_among(options)
         with output_file(out) as path:
             if path.suffix.lower() == ".xlsx":
-                write_xlsx(path, {"translations": export_rows(translations)})
+                write_xlsx(path, {"translations": export_rows(collection, filters)})
             else:
-                write_csv(path, *export_rows(translations))
-        self.stdout.write(f"Wrote {counted(translations.count(), 'translation')} to {out}.")
+                write_csv(path, *export_rows(collection, filters))
+        written = counted(selected(collection, filters).count(), "translation")
+        if alone := untranslated(collection, filters).count():
+            written += f" and {counted(alone, 'untranslated passage')}"
+        self.stdout.write(f"Wrote {written} to {out}.")

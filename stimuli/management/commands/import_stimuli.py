@@ -9,6 +9,7 @@ from stimuli.importers.inputs import Input, describe_collection, guess_role, pre
 from stimuli.importers.saving import save
 from stimuli.importers.summary import summary
 from stimuli.importers.tables.fields import FIELDS
+from stimuli.management.base import find_collection
 from stimuli.management.options import add_map_option
 from stimuli.models import Collection
 from workspace.matching import parse_choices
@@ -65,7 +66,7 @@ class Command(BaseCommand):
             raise InputError("Name at least one file to import.")
 
         name = collection.strip()
-        target = Collection.objects.filter(name=name).first() or Collection(name=name)
+        target = find_collection(name) or Collection(name=name)
         describe_collection(target, inputs, provenance, licence)
         pending = prepare(target, inputs, languages)
         first, *rest = summary(pending)

@@ -5,7 +5,7 @@ from stimuli.admin.frame import page_url
 from stimuli.engines import VARIABLE, completing_engine, deployed_engines, engine_named
 from stimuli.engines.service import Service
 from stimuli.models import Collection, Passage, Translation
-from stimuli.selection.editing import save_edit
+from stimuli.selection.editing import edit_translation
 from tests.stimuli.suggestions.helpers import T5, stored_suggestions
 
 SOURCES = 'passage,source,reference\none,"The house is red.\nI have a dog.",\ntwo,Two cats,Dos mininos\n'
@@ -61,13 +61,24 @@ def test_a_memorys_translation_of_a_passage_is_dropped_however_it_is_copied(bank
     assert "mininos" not in stored_suggestions("one") + stored_suggestions("two")
 
 
-@pytest.mark.parametrize(("changed", "kept"), [("text", ["harm"]), ("label", ["back_translation", "harm"])])
+@pytest.mark.parametrize(("changed", "kept"), [("text", []), ("label", ["back_translation", "harm"])])
 def test_a_back_translation_does_not_outlive_its_text(bank, changed, kept):
     bank.table(SOURCES)
     attributes = {"back_translation": "Two cats", "harm": "low"}
     row = Passage.objects.get(key="two").translations.create(system="s", text="Dos", attributes=attributes)
-    save_edit(row, [changed])
-    assert sorted(Translation.objects.get().attributes) == kept
+    assert sorted(edit_translation(row, {changed: "Tres"}).attributes) == kept
+
+
+@pytest.mark.parametrize(
+    ("languages", "forward", "back"),
+    [("en-es", "eng-spa", "apertium:spa-eng"), ("es-en", "spa-eng", "apertium:eng-spa"), ("", "eng-spa", "")],
+)
+def test_back_translation_starts_at_the_engine_that_goes_back(
+    bank, apertium, admin_client, languages, forward, back
+):
+    bank.table(SOURCES, f"--languages={languages}")
+    page = admin_client.get(page_url(Collection.objects.get(), "engines")).context
+    assert [page[name]["engine"].value() for name in ("translate", "back")] == [f"apertium:{forward}", back]
 
 
 def test_admin_offers_only_deployed_engines_and_visible_memories(
