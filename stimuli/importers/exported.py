@@ -1,6 +1,7 @@
 """Importing a table that `export_stimuli` wrote. Nothing is guessed or worked out again."""
 
 import math
+import re
 from collections import defaultdict
 from contextlib import suppress
 from typing import TypeVar
@@ -103,7 +104,7 @@ class ExportImport:
     ) -> None:
         values = {name: texts[column] for column, name in exportformat.PASSAGE_TEXTS.items()}
         for name in ("source_language", "target_language"):
-            if not language_tag.regex.match(values[name]):
+            if not re.match(language_tag.regex, values[name]):
                 values[name] = language(values[name])
         position = self.numbers["position"][index]
         if position is not None and not (position.is_integer() and 0 <= position <= LAST_POSITION):

@@ -19,8 +19,8 @@ EXTENDED = re.compile(r"(.+) \(-(\d) \+(\d)\)", re.DOTALL)
 def segments_of(passage: "Passage", original: "Collection") -> tuple[list["Passage | None"], int | None]:
     """Return the passages that its name points to, and the place of the central one if it was extended."""
     if named := EXTENDED.fullmatch(passage.key):
-        centre = original.passages.filter(key=named[1]).exclude(position=None).first()
-        if centre is None:
+        centre = original.passages.filter(key=named[1]).first()
+        if centre is None or centre.position is None:
             return [], None
         same = {name: getattr(centre, name) for name in ("document", "source_language", "target_language")}
         around = original.passages.filter(**same)

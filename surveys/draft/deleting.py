@@ -26,7 +26,7 @@ def delete_study(study: Study) -> None:
         study.delete()
         if collection and collection.owner_id == study.owner_id:
             dependants = (
-                Item.objects.filter(passage__collection=collection),
+                Item.objects.filter(passage__collection__in=collection.with_offshoots()),
                 collection.editors,
                 collection.analysts,
             )

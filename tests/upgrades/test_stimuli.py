@@ -7,6 +7,9 @@ from django.db.migrations.executor import MigrationExecutor
 from stimuli.models import Collection, Translation
 from stimuli.selection.editing import edit_translation
 from stimuli.selection.extending import extend
+from surveys.draft.drafts import whole_draft
+from surveys.studyfile.dumping import dump
+from tests.studies import example
 
 RELEASED = [("stimuli", "0002_move_uploads")]
 
@@ -56,3 +59,17 @@ def test_longer_texts_find_their_parts_and_follow_their_collection(upgraded, col
     edit_translation(centre, {"label": "dull"})
     whole.refresh_from_db()
     assert (whole.label, whole.confirmed) == ("dull", None)
+
+
+def test_a_draft_that_has_lost_access_gets_a_copy(transactional_db, researcher, colleague):
+    study = example()
+    bank, study.collection, study.owner = study.collection, None, colleague
+    study.save()
+    Collection.objects.update(owner=researcher)
+    before = dump(whole_draft(study))
+    MigrationExecutor(connection).migrate([("stimuli", "0004_find_parts")])
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+    bank.delete()
+    assert dump(whole_draft(study)) == before
+    assert Collection.objects.get().owner == colleague
