@@ -9,10 +9,11 @@ from django.http import HttpResponse, QueryDict
 
 from stimuli.admin.frame import collection_page, to_page
 from stimuli.models import Collection
+from workspace.forms import EditForm
 from workspace.frame import AdminRequest, render
 
 
-class CollectionForm(forms.ModelForm):
+class CollectionForm(EditForm, forms.ModelForm):
     class Meta:
         model = Collection
         fields = ("name", "provenance", "licence")

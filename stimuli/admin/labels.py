@@ -25,12 +25,13 @@ from stimuli.selection.thresholds import (
     scales_of,
 )
 from workspace.access import Role
+from workspace.forms import EditForm
 from workspace.frame import AdminRequest, render
 
 ENDS = {"low": "at least", "high": "at most"}
 
 
-class ThresholdsForm(forms.Form):
+class ThresholdsForm(EditForm, forms.Form):
     """A row for each label and one to spare. Emptying a name drops its row."""
 
     replace = forms.BooleanField(

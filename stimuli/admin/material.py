@@ -10,11 +10,12 @@ from django.shortcuts import get_object_or_404
 from analysis.tables import parse_number
 from stimuli.admin.frame import collection_page, page_url, to_page
 from stimuli.admin.passages import TextField
-from stimuli.composing import follow_parts
 from stimuli.marks import Span, error_spans, in_brackets, read_brackets
 from stimuli.models import BACK_TRANSLATION, HUMAN_SCORES, Collection, ErrorSpan, Translation
 from stimuli.segments import sentence_scores, sentences
+from stimuli.segments.composing import follow_parts
 from workspace.access import Role
+from workspace.forms import EditForm
 from workspace.frame import AdminRequest, render
 
 USUAL_SCORES = ("adequacy", "qe")
@@ -40,7 +41,7 @@ class ScoresField(forms.CharField):
         return scores
 
 
-class MaterialForm(forms.Form):
+class MaterialForm(EditForm, forms.Form):
     """A translation's marks, scores and text attributes.
 
     Each score has a field `score:NAME`, and `score_name` with `score` adds another. Texts work the same way.

@@ -17,6 +17,7 @@ from stimuli.selection import deleting, editing
 from stimuli.selection.extending import neighbours
 from stimuli.selection.overview import translations_in
 from workspace.access import Role
+from workspace.forms import EditForm
 from workspace.frame import AdminRequest, render
 
 LONGEST_TEXT = 50_000
@@ -37,7 +38,7 @@ class TextField(forms.CharField):
         return self.to_python(initial) != self.to_python(data)
 
 
-class StimulusForm(forms.ModelForm):
+class StimulusForm(EditForm, forms.ModelForm):
     """A form for a passage or a translation, whose `unique` field must differ from its `siblings`'."""
 
     unique: str
@@ -61,6 +62,8 @@ class StimulusForm(forms.ModelForm):
                 required=False,
                 help_text="Nothing has scored or used it yet.",
             )
+            names = list(self.fields)
+            self.order_fields([*names[: names.index(self.explained) + 1], "replace"])
 
     def clean(self) -> None:
         if self.siblings.filter(**{self.unique: self.cleaned_data.get(self.unique, "")}).exists():

@@ -4,13 +4,14 @@ import math
 import re
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 import msgspec
 from django.core.exceptions import ValidationError
 
 from analysis.errors import InputError
-from analysis.tables import Table, parse_number
+from analysis.tables import Table, fold, parse_number
 from stimuli.importers import exportformat
 from stimuli.importers.exportformat import COLUMNS, DETAILS, SPREAD, Attributes, CollectionDetails, Details
 from stimuli.importers.languages import language
@@ -20,24 +21,36 @@ from stimuli.models import HUMAN_SCORES, ErrorSpan, Translation, language_tag
 
 Shape = TypeVar("Shape")
 VERDICTS = {"": None, "1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
+OWN_WORDS = re.compile(r"^(passage[ _-])?attribute[ _-]|^(reference|suggestions)[ _-]|[ _-]settings$", re.I)
 LAST_POSITION = 2**31 - 1
 
 
 def is_export(table: Table) -> bool:
     """Whether it has an export's columns. One by 0.1.0 has no details, and may have gained other fields."""
-    others = set(table.columns).difference(COLUMNS)
+    others = set(_as_written(table).columns).difference(COLUMNS)
     if len(table.columns) - len(others) < len(COLUMNS):
         return False
     return DETAILS in others or others.isdisjoint(field.name for field in FIELDS)
 
 
+def _as_written(table: Table) -> Table:
+    """Return the table with the export's own words in its header, where their case or spacing was changed."""
+    columns = []
+    for column in table.columns:
+        folded = fold(column)
+        if folded in exportformat.RESERVED and folded not in table.columns:
+            column = folded
+        columns.append(OWN_WORDS.sub(lambda found: re.sub("[ -]", "_", found[0].lower()), column))
+    return replace(table, columns=columns)
+
+
 class ExportImport:
     def __init__(self, pending: PendingImport, table: Table) -> None:
-        self.pending, self.table = pending, table
+        self.pending, self.table = pending, _as_written(table)
         # By kind of column, such as attribute: each column's own part of its name.
         self.spread: dict[str, dict[str, str]] = defaultdict(dict)
         others = []
-        for column in table.columns:
+        for column in self.table.columns:
             if named := SPREAD.fullmatch(column):
                 self.spread[named[1] or "settings"][column] = named[2] or named[3] or ""
             elif column not in exportformat.RESERVED:
@@ -86,7 +99,7 @@ class ExportImport:
         if texts["system"]:
             values = self._translation(index, cells, texts, details)
             self.pending.translation(passage, texts["system"], place, **values)
-        elif texts["translation"]:
+        elif texts["translation"] or any(self.numbers[name][index] is not None for name in HUMAN_SCORES):
             raise ValueError("the system is empty")
         if passage["key"]:
             self.pending.put(passage)

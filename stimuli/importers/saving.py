@@ -16,10 +16,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from analysis.errors import InputError
-from stimuli.composing import follow_parts
 from stimuli.importers.changes import Changes
 from stimuli.importers.pending import PASSAGE, TRANSLATION, PendingImport, PendingRow
 from stimuli.models import Collection, Passage, Translation
+from stimuli.segments.composing import follow_parts
 from workspace.bulk import insert_rows, short_transaction
 
 # An import that is running marks its hidden collection with every batch.

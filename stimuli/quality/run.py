@@ -9,13 +9,13 @@ from tqdm import tqdm
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.composing import follow_parts
 from stimuli.models import Collection, Translation
 from stimuli.neural import require_models
 from stimuli.neural.segments import paired_sentences
 from stimuli.quality import Estimator, Pair
 from stimuli.quality.loading import load_estimator
 from stimuli.quality.scale import ScoreScale
+from stimuli.segments.composing import follow_parts
 from workspace.bulk import read_rows, update_rows
 from workspace.progress import progress_bar
 

@@ -14,7 +14,6 @@ from django.db import transaction
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.composing import follow_parts
 from stimuli.models import Collection, SystemScores, Translation
 from stimuli.scoring.metrics import (
     METRICS,
@@ -26,6 +25,7 @@ from stimuli.scoring.metrics import (
     signatures,
 )
 from stimuli.segments import sentences
+from stimuli.segments.composing import follow_parts
 from workspace.bulk import read_rows, short_transaction, update_rows
 from workspace.jobs.current import begin_saving, check_still_wanted, mark_applied
 from workspace.processes import end_with_parent

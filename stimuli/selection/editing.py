@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from django.db import transaction
 
-from stimuli.composing import follow_parts
 from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
+from stimuli.segments.composing import follow_parts
 from workspace.names import numbered_names
 
 Row = TypeVar("Row", Passage, Translation)
@@ -135,7 +135,8 @@ def _moved_to(passage: Passage, translation: Translation) -> Translation:
     """Return a copy for an edited passage. Under its system's name it would count twice in that system."""
     moved = unsaved_copy(translation)
     moved.passage, moved.label = passage, ""
-    moved.system = _unused(EDITED, passage.translations.values_list("system", flat=True), "_")
+    taken = passage.translations.values_list("system", flat=True)
+    moved.system = _unused(f"copy of {translation.first_system[:180]}", taken, " ")
     moved.origin = _origin(translation)
     return moved
 

@@ -8,8 +8,8 @@ from django.db.models import Q, QuerySet
 
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.composing import compose, derived_collection, follow_parts
 from stimuli.models import Passage, Translation
+from stimuli.segments.composing import compose, derived_collection, follow_parts
 
 MOST_NEIGHBOURS = 2
 

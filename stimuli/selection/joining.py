@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from analysis.errors import InputError
-from stimuli.composing import compose, derived_collection, follow_parts
 from stimuli.models import Translation
+from stimuli.segments.composing import compose, derived_collection, follow_parts
 
 MOST_PARTS = 20
 

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import Case, CharField, Count, Expression, F, Q, Value, When
 
 from analysis.wording import counted
-from stimuli.composing import follow_parts
 from stimuli.models import Collection
+from stimuli.segments.composing import follow_parts
 from stimuli.selection.overview import translations_in
 from stimuli.selection.thresholds import Threshold, applied_thresholds
 

@@ -9,8 +9,8 @@ from django.db import transaction
 from analysis.errors import InputError
 from analysis.spec.label_rules import VERDICTS, verdict
 from analysis.wording import counted
-from stimuli.composing import follow_parts
 from stimuli.models import Collection, Passage, Translation
+from stimuli.segments.composing import follow_parts
 from surveys.draft.passages import tidy
 from surveys.models import Item, Study, Variant
 from workspace.access import RequestUser

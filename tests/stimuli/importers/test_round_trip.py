@@ -145,6 +145,14 @@ def test_an_export_by_the_first_release_imports_with_its_verdicts_and_marks(bank
     )
 
 
+def test_a_header_in_other_case_and_spacing_reads_the_same(bank):
+    header, _, rows = RELEASED.partition("\n")
+    bank.table(RELEASED)
+    retyped = header.title().replace("_", " ").replace("Bleu", "bleu").replace("Harm", "harm")
+    bank.table(f"{retyped}\n{rows}", into="copy")
+    assert contents("copy") == contents("c")
+
+
 def changed_export(bank, **cells):
     bank.table(RELEASED)
     bank.export()
@@ -170,6 +178,7 @@ def test_a_label_changed_in_a_spreadsheet_loses_its_verdict(bank):
         ({"errors": '[{"start": 0, "end": 99}]'}, "outside its text"),
         ({"confirmed": "maybe"}, "not 1, 0 or empty"),
         ({"position": "1.5"}, "not a whole number"),
+        ({"passage": "Total", "system": "", "translation": "", "details": ""}, "the system is empty"),
         ({"bleu": "high"}, "“bleu” must hold numbers"),
     ],
 )
