@@ -56,7 +56,7 @@ def free_address(host: str, port: int) -> str:
 
 def serve(address: str, port: int, workers: int, long_jobs: int, on_ready: Callable[[], None]) -> None:
     from granian import Granian
-    from granian.constants import HTTPModes, Interfaces
+    from granian.constants import HTTPModes, Interfaces, RuntimeModes
     from granian.log import LogLevels
 
     from workspace.jobs.worker import Worker
@@ -69,6 +69,7 @@ def serve(address: str, port: int, workers: int, long_jobs: int, on_ready: Calla
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
         websockets=False,
+        runtime_mode=RuntimeModes.st,  # A step takes a little less CPU than with the default.
         workers=workers,
         blocking_threads=THREADS,
         blocking_threads_idle_timeout=600,

@@ -83,12 +83,7 @@ CACHES = {
     "jobs": heartbeats(DATA_FOLDER),
 }
 
-# Participants' pages use no session, account or CSRF token, so `lanes` takes them through these alone.
-PARTICIPANT_MIDDLEWARE = [
-    "django.middleware.security.SecurityMiddleware",
-    "trustsurvey.middleware.content_policy",
-    "trustsurvey.middleware.limits",
-]
+# Participants' pages use no session, account or CSRF token, so `lanes` takes them a shorter way.
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "trustsurvey.middleware.content_policy",

@@ -5,6 +5,9 @@ from axes.models import AccessAttempt
 from django.db.models import F
 from django.test import Client
 
+from tests.studies import example
+from tests.visitors import Visitor
+
 LOGGED_IN, REFUSED, LOCKED = 302, 200, 429
 
 
@@ -60,5 +63,8 @@ def test_without_a_proxy_a_forwarded_address_is_not_believed():
     assert log_in("first", HTTP_X_FORWARDED_FOR="192.0.2.2").status_code == LOCKED
 
 
-def test_participants_pages_never_pass_through_the_throttle(settings):
-    assert not any("axes" in name for name in settings.PARTICIPANT_MIDDLEWARE)
+def test_participants_pages_never_pass_through_the_throttle(monkeypatch):
+    throttled = []
+    monkeypatch.setattr("axes.middleware.AxesMiddleware.__call__", lambda *call: throttled.append(call))
+    Visitor(example()).submit()
+    assert not throttled

@@ -213,6 +213,13 @@ def test_a_job_that_read_before_an_erasure_is_run_again(researcher_client, colle
     assert [bytes(chunk.data) for chunk in JobChunk.objects.all()] == [b"kept"]
 
 
+def test_deleting_a_collection_deletes_its_jobs(researcher_client, collection, serving):
+    researcher_client.get(serving(lambda request: file_of(b"result")))
+    researcher_client.post(page_url(collection, "collection_delete"))
+    housekeeping.delete_expired()
+    assert (Collection.objects.count(), Job.objects.count(), JobChunk.objects.count()) == (0, 0, 0)
+
+
 def test_results_expire(researcher_client, serving, slow_jobs):
     job = researcher_client.get(serving(lambda request: file_of(b"old"))).url
     run_jobs()
