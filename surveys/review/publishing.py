@@ -7,6 +7,8 @@ from django.db import transaction
 from analysis.errors import InputError
 from analysis.spec.packing import pack
 from surveys.models import Study, Tally, Version
+from surveys.recruiting.launching import STATE_CHANGES
+from surveys.recruiting.log import log
 from surveys.review.checks import review
 from surveys.studyfile.dumping import dump, without_live_settings
 from surveys.versions.completing import completed
@@ -32,7 +34,8 @@ def publish(
 
     with transaction.atomic():
         study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
-        version = study.current_version
+        version = before = study.current_version
+        state_before = study.state
         same_document = version and version.document_json == document_json.decode()
         unchanged = version and same_document and (version.digest == digest or version.has_design(design))
         if version is None or afresh or not unchanged or sample_has_changed(version, study):
@@ -57,4 +60,11 @@ def publish(
         if and_open:
             study.state = Study.State.OPEN
         study.save(update_fields=["current_version", "state"])
+        # The log of a study that a command made starts empty.
+        if user or before:
+            if version != before:
+                action = "Started afresh with" if before and afresh else "Published"
+                log(study, user, f"{action} version {version.number}")
+            if study.state != state_before:
+                log(study, user, STATE_CHANGES[study.state])
     return version

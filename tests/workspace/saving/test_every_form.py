@@ -15,6 +15,7 @@ from workspace.saving.marking import editing_forms
 # Pages with a form that starts something. Its first values are suggestions, and none of them is stored.
 ACTIONS = {"study_rehearse", "study_latin", "study_publish", "study_preview", "auth_user_password_change"}
 ACTIONS.add("stimuli_labels")
+DISABLED = re.compile(r"<input[^>]* disabled[^>]*>")
 FILLED_IN = re.compile(
     r'<input type="(text|number|email|url)"[^>]* value="[^"]|<textarea[^>]*>\s*[^<\s]| checked\b'
 )
@@ -33,7 +34,7 @@ def test_every_form_acts_once_and_every_one_that_shows_stored_values_is_merged(a
         if page.streaming or "html" not in page["Content-Type"]:
             continue
         for form in posting_forms(page.text):
-            values = Controls(f"<main>{form}").values
+            values = Controls("<main>" + DISABLED.sub("", form)).values
             if "_ticket" not in values and name != "study_preview":  # a participant's page
                 unticketed.append(name)
             if "_baseline" in values:

@@ -42,6 +42,7 @@ def test_start_afresh_makes_one_cohort_and_one_log_entry(study, mine, researcher
     for _ in range(2):
         tab.save({"counts": "afresh"})
     assert sorted(study.versions.values_list("cohort", flat=True)) == [1, 2]
+    assert list(study.log.values_list("user", "action")) == [(researcher.pk, "Started afresh with version 2")]
 
 
 def test_adding_and_deleting_act_once(study, mine):

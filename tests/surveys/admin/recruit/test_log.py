@@ -1,5 +1,5 @@
 from surveys.admin.frame import page_url
-from tests.studies import EVERY_KIND, published
+from tests.studies import EVERY_KIND, draft, published
 from tests.workspace.saving.tabs import Tab
 
 
@@ -20,3 +20,10 @@ def test_each_live_setting_is_logged_with_its_old_and_new_value(admin_client, ad
     ]
     assert {entry.user for entry in study.log.all()} == {admin_user}
     assert f'href="{page_url(study, "log")}">Log</a>' in admin_client.get(url).text
+
+
+def test_publishing_and_opening_are_logged_once(admin_client):
+    study = draft(EVERY_KIND)
+    for _ in range(2):
+        admin_client.post(page_url(study, "publish"))
+    assert [entry.action for entry in study.log.reverse()] == ["Published version 1", "Opened the study"]
