@@ -9,16 +9,25 @@ from tests.studies import example
 from tests.surveys.admin.addresses import EVERY_FIELD, addresses
 from tests.surveys.admin.pages import Controls
 from tests.visitors import Visitor
-from tests.workspace.saving.tabs import posting_forms
+from tests.workspace.saving.tabs import Tab, notes, posting_forms
 from workspace.saving.marking import editing_forms
+from workspace.saving.merging import Baseline, ShownField
 
 # Pages with a form that starts something. Its first values are suggestions, and none of them is stored.
 ACTIONS = {"study_rehearse", "study_latin", "study_publish", "study_preview", "auth_user_password_change"}
-ACTIONS.add("stimuli_labels")
 DISABLED = re.compile(r"<input[^>]* disabled[^>]*>")
 FILLED_IN = re.compile(
     r'<input type="(text|number|email|url)"[^>]* value="[^"]|<textarea[^>]*>\s*[^<\s]| checked\b'
 )
+
+
+def shows_a_clash_in_place(client, url):
+    """Send the form with a text typed in a field that has gone since."""
+    tab = Tab(client, url)
+    baseline = Baseline.unpacked(tab.values["_baseline"][0])
+    baseline.fields.append(ShownField("Gone", {"gone": ""}, {}))
+    page = tab.send({"_baseline": baseline.packed(), "gone": "Typed", "apply": ""})
+    return notes(page) == [["Typed"]] and "Save mine" not in page.text
 
 
 def test_every_form_acts_once_and_every_one_that_shows_stored_values_is_merged(admin_client, admin_user):
@@ -46,5 +55,7 @@ def test_every_form_acts_once_and_every_one_that_shows_stored_values_is_merged(a
     assert unticketed == []
     assert unmerged == [], "Mark the form `data-guard`, or list its page in ACTIONS."
     assert misread == []
+    plain = [name for name in merged if not shows_a_clash_in_place(admin_client, urls[name])]
+    assert plain == [], "Make `EditForm` the form's first base."
     assert merged >= {name for name in urls if re.fullmatch(r"surveys_(?!study)\w+_(add|change)", name)}
     assert merged >= {"study_recruit", "study_settings", "stimuli_settings", "auth_user_change"}
