@@ -128,7 +128,6 @@ class StimulusUpload(UploadFlow[Collection | None, ImportForm]):
     file_form = FilesForm
     template = "admin/stimuli/import.html"
     saves_in_batches = True
-    repeatable = False
     _inputs: Sequence[Input] = ()
 
     def choices_form(self, files: Files, data: QueryDict | None) -> ImportForm:

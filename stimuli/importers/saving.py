@@ -6,7 +6,6 @@ hidden collection under its name, or moves everything into the collection that i
 """
 
 import uuid
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from hashlib import sha256
@@ -15,12 +14,15 @@ from django.db import DatabaseError, IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from analysis.batching import weighed_batches
 from analysis.errors import InputError
 from stimuli.importers.changes import Changes
 from stimuli.importers.pending import PASSAGE, TRANSLATION, PendingImport, PendingRow
 from stimuli.models import Collection, Passage, Translation
 from stimuli.segments.composing import follow_parts
 from workspace.bulk import insert_rows, short_transaction
+from workspace.jobs.current import mark_applied
+from workspace.jobs.upkeep import Upkeep
 
 # An import that is running marks its hidden collection with every batch.
 ABANDONED_AFTER = timedelta(minutes=30)
@@ -31,13 +33,15 @@ def save(pending: PendingImport) -> Collection:
     collection, changes = pending.collection, Changes()
     # An earlier import into this collection may have been killed. If it is still running, it gives up.
     name = f"import {sha256(f'{collection.owner_id} {collection.name}'.encode()).hexdigest()}"
-    clear_abandoned_imports()
+    _discard(_abandoned())
     _discard(_hidden().filter(name=name))
     try:
         staging = Collection.objects.create(name=name, staged_at=timezone.now())
         ours = _hidden().filter(pk=staging.pk, name=name)
         try:
-            for batch in _batches(pending.passages()):
+            for batch in weighed_batches(
+                pending.passages(), lambda each: 1 + len(each.translations), ROWS_AT_ONCE
+            ):
                 _stage(staging, ours, [passage for passage in batch if passage.is_new])
                 changes.add([passage for passage in batch if not passage.is_new])
             _take_effect(staging, ours, collection, changes)
@@ -52,24 +56,19 @@ def save(pending: PendingImport) -> Collection:
     return collection
 
 
-def clear_abandoned_imports() -> None:
-    """Delete the hidden collections of processes that were killed."""
-    _discard(_hidden().filter(staged_at__lt=timezone.now() - ABANDONED_AFTER))
+def _abandoned() -> QuerySet[Collection]:
+    """Return the hidden collections of processes that were killed."""
+    return _hidden().filter(staged_at__lt=timezone.now() - ABANDONED_AFTER)
+
+
+CLEARING = Upkeep(
+    due=lambda: list(_abandoned().values_list("pk", flat=True)),
+    work=lambda pk: _discard(_abandoned().filter(pk=pk)),
+)
 
 
 def _hidden() -> QuerySet[Collection]:
     return Collection._base_manager.exclude(staged_at=None)
-
-
-def _batches(passages: Iterable[PendingRow]) -> Iterator[list[PendingRow]]:
-    batch, rows = [], 0
-    for passage in passages:
-        batch.append(passage)
-        rows += 1 + len(passage.translations)
-        if rows >= ROWS_AT_ONCE:
-            yield batch
-            batch, rows = [], 0
-    yield batch
 
 
 def _keep_alive(ours: QuerySet[Collection]) -> None:
@@ -100,16 +99,17 @@ def _take_effect(
 ) -> None:
     with transaction.atomic():
         _keep_alive(ours)
-        if not collection.pk:
+        if collection.pk:
+            stored = Collection.objects.filter(pk=collection.pk)
+            if not stored.update(provenance=collection.provenance, licence=collection.licence):
+                raise IntegrityError("the collection was deleted")
+            changes.apply()
+            staging.passages.update(collection=collection)
+            follow_parts(collection)
+        else:
             collection.pk = staging.pk
             collection.save(force_update=True)
-            return
-        stored = Collection.objects.filter(pk=collection.pk)
-        if not stored.update(provenance=collection.provenance, licence=collection.licence):
-            raise IntegrityError("the collection was deleted")
-        changes.apply()
-        staging.passages.update(collection=collection)
-        follow_parts(collection)
+        mark_applied()
 
 
 def _discard(hidden: QuerySet[Collection]) -> None:

@@ -7,6 +7,7 @@ from analysis.errors import InputError
 from analysis.tables import File, spool
 from stimuli.importers import saving
 from stimuli.importers.inputs import Input, prepare
+from stimuli.importers.saving import CLEARING
 from stimuli.models import Collection, Passage, Translation
 
 TABLE = """passage,source,reference,system,translation,label,fluency,adequacy
@@ -283,3 +284,12 @@ def test_export_bounds_are_inclusive_and_may_be_open(bank):
 def test_a_label_or_system_in_another_letter_case_is_the_same_one(bank):
     bank.table("mt,system,label\na,NMT,Good\nb,nmt,good\nc,NMT,good\n")
     assert set(bank.columns("system", "label")) == {("NMT", "good")}
+
+
+def test_upkeep_clears_only_the_imports_that_were_abandoned(db):
+    now = timezone.now()
+    for name, since in (("killed", now - timedelta(hours=1)), ("running", now), ("finished", None)):
+        Collection.objects.create(name=name, staged_at=since).passages.create(key="1")
+    for pk in CLEARING.due():
+        CLEARING.work(pk)
+    assert sorted(Collection._base_manager.values_list("name", flat=True)) == ["finished", "running"]
