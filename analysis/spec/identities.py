@@ -73,7 +73,7 @@ def same_askings(old: Design, new: Design) -> list[tuple[Asking, Asking]]:
     """Pair each of the old design's askings with itself in the new one. Those left out have no counterpart.
 
     Parts of one key in several stages or blocks may share an identity, so the place decides first. What a
-    study file moved to another stage, block or condition is found after that.
+    study file moved to another stage or block, or into or out of a condition, is found after that.
     """
 
     def anywhere(asking: Asking) -> Hashable:
@@ -88,7 +88,12 @@ def same_askings(old: Design, new: Design) -> list[tuple[Asking, Asking]]:
     def in_stage(asking: Asking) -> Hashable:
         return in_block(asking), asking.page.stage_identity
 
-    return paired(_askings(old), _askings(new), (in_stage, in_block, in_condition, anywhere))
+    pairs = paired(_askings(old), _askings(new), (in_stage, in_block, in_condition, anywhere))
+    return [(before, after) for before, after in pairs if not _in_other_conditions(before.page, after.page)]
+
+
+def _in_other_conditions(one: Page, other: Page) -> bool:
+    return bool(one.condition and other.condition) and one.condition_identity != other.condition_identity
 
 
 def _askings(design: Design) -> list[Asking]:

@@ -81,7 +81,7 @@ class TypedOptions:
         if matters and not self._is_settled():
             self.form.add_error(
                 field,
-                "Say whether each line below is a new option or rewords an old one, which then keeps its "
+                "Say whether each changed line is a new option or rewords an old one, which then keeps its "
                 "answers and all that relies on it. No two lines can reword the same one.",
             )
         elif found.refusals:

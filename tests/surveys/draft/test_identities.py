@@ -105,6 +105,12 @@ def test_a_file_matches_options_by_label_and_parts_by_key_wherever_they_move():
     assert len(renamings(old, new)) == sum(len(page.questions) for page in old.pages)
 
 
+def test_a_condition_that_takes_anothers_place_is_not_that_one():
+    old = published(STUDY).current_version.design
+    new = review(draft(STUDY.replace("key: rough", "key: wild"))).design
+    assert {condition for condition, _ in renamings(old, new)} == {"plain"}
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_random_renamings_never_mix_up_parts(seed):
     chance, study = random.Random(seed), published(STUDY)
