@@ -323,8 +323,8 @@ class Design(Frozen, frozen=True):
     title: str
     language: str
     consent: str
-    pages: list[Page]
-    groups: list[Group]
+    pages: Sequence[Page]
+    groups: Sequence[Group]
     debrief: str = ""
     ethics_approval: str = ""
     contact: str = ""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from analysis.spec.design import Design, Level, Question
+from analysis.spec.design import Level, Question
 
 
 class _Facts(NamedTuple):
@@ -26,13 +26,8 @@ _FACTS = {
 }
 
 
-def with_levels(design: Design) -> Design:
-    """Return the design as it would be frozen today. One that has its levels comes back equal."""
-    pages = [replace(page, questions=list(map(_with_level, page.questions))) for page in design.pages]
-    return replace(design, pages=pages)
-
-
-def _with_level(question: Question) -> Question:
+def with_level(question: Question) -> Question:
+    """Return the question as it would be frozen today. One that has its level comes back equal."""
     if question.answered_with or question.kind not in _FACTS:
         return question
     facts = _FACTS[question.kind]

@@ -19,7 +19,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from analysis.spec.design import Design, Question
-from analysis.spec.format1 import _with_level
+from analysis.spec.format1 import with_level
 
 StructT = TypeVar("StructT", bound=Struct)
 # In memory, parts are compressed this many at a time.
@@ -179,7 +179,7 @@ def _nesting(annotation: object) -> tuple[type[Struct] | None, object]:
 
 def _amended(made: Struct) -> Struct:
     """Supply what the first release did not store in a struct that is inside another."""
-    return _with_level(made) if isinstance(made, Question) else made
+    return with_level(made) if isinstance(made, Question) else made
 
 
 def whole_design(packed: Packed) -> Design:

@@ -110,7 +110,7 @@ def test_admin_keeps_checks_and_drops_their_own_settings(installed, admin_client
     assert row(study, Question, "liking").settings == {"stars": 3}
     assert "less than or equal to 10" in problems(submit(admin_client, url, {"stars_stars": "11"}))
     blank = submit(admin_client, url, {"stars_stars": ""})
-    assert blank.context["form"].errors == {"stars_stars": ["This field is required."]}
+    assert blank.context_data["form"].errors == {"stars_stars": ["This field is required."]}
     assert "This field is required" in problems(blank)
     save(admin_client, url, {"kind": "text"})
     assert row(study, Question, "liking").settings == {}
