@@ -1,7 +1,11 @@
 """The participants' lane skips most middleware, and must still answer as the whole site does."""
 
+import re
+
 import pytest
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from tests.studies import example
 from tests.visitors import ApplicationClient, Visitor
@@ -32,3 +36,12 @@ def test_an_allowed_host_lets_no_other_in():
     hosts = ["localhost", "localhost", "other.invalid", "other.invalid", "", "localhost"]
     statuses = [lane.get(url, headers={"Host": host}).status_code for host in hosts]
     assert statuses == [200, 200, 400, 400, 400, 200]
+
+
+def test_a_step_meets_no_session_account_or_login_throttle():
+    visitor = Visitor(example()).submit()
+    visitor.client.cookies["sessionid"] = "a" * 32
+    with CaptureQueriesContext(connection) as queries:
+        assert visitor.submit().form.hidden["page"] == "1"
+    assert not [query for query in queries if re.search("axes_|auth_|django_session", query["sql"])]
+    assert "Vary" not in visitor.response
