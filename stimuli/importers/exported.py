@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import TypeVar
 
 import msgspec
-from django.core.exceptions import ValidationError
 
 from analysis.errors import InputError
 from analysis.tables import Table, fold, parse_number
@@ -17,7 +16,7 @@ from stimuli.importers.exportformat import COLUMNS, DETAILS, SPREAD, Attributes,
 from stimuli.importers.languages import language
 from stimuli.importers.pending import FileLine, PendingImport, PendingRow, tidy
 from stimuli.importers.tables.fields import FIELDS
-from stimuli.models import HUMAN_SCORES, ErrorSpan, Translation, language_tag
+from stimuli.models import HUMAN_SCORES, ErrorSpan, Pairs, language_tag
 
 Shape = TypeVar("Shape")
 VERDICTS = {"": None, "1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
@@ -47,6 +46,8 @@ def _as_written(table: Table) -> Table:
 class ExportImport:
     def __init__(self, pending: PendingImport, table: Table) -> None:
         self.pending, self.table = pending, _as_written(table)
+        # The passage of the last row, which the next row often shares.
+        self.passage = PendingRow()
         # By kind of column, such as attribute: each column's own part of its name.
         self.spread: dict[str, dict[str, str]] = defaultdict(dict)
         others = []
@@ -81,7 +82,12 @@ class ExportImport:
                 self._row(index, cells, (self.table.name, line))
             except ValueError as error:
                 self.pending.refuse((self.table.name, line), str(error))
+        self._put()
         self.pending.check()
+
+    def _put(self) -> None:
+        if self.passage["key"]:
+            self.pending.put(self.passage)
 
     def _row(self, index: int, cells: dict[str, str], place: FileLine) -> None:
         details = _decoded(cells, DETAILS, Details) or Details()
@@ -94,15 +100,16 @@ class ExportImport:
             )
         if not texts["passage"]:
             raise ValueError("the passage ID is empty")
-        passage = self.pending.find(texts["passage"])
+        if texts["passage"] != self.passage["key"]:
+            self._put()
+            self.passage = self.pending.find(texts["passage"])
+        passage = self.passage
         self._describe(passage, index, cells, texts, details, place)
         if texts["system"]:
             values = self._translation(index, cells, texts, details)
             self.pending.translation(passage, texts["system"], place, **values)
         elif texts["translation"] or any(self.numbers[name][index] is not None for name in HUMAN_SCORES):
             raise ValueError("the system is empty")
-        if passage["key"]:
-            self.pending.put(passage)
         if details.collection:
             self._describe_collection(details.collection)
 
@@ -150,11 +157,8 @@ class ExportImport:
             values[name] = [list(pair) for pair in getattr(details, name)]
         errors = _decoded(cells, "errors", list[ErrorSpan]) or []
         source_errors = _decoded(cells, "source_errors", list[ErrorSpan]) or []
-        try:
-            Translation(text=texts["translation"], errors=errors, words=details.words).clean()
-            Translation(text=texts["source"], errors=source_errors, words=details.source_words).clean()
-        except ValidationError as error:
-            raise ValueError("an error span or a word lies outside its text") from error
+        _check_spans(texts["translation"], errors, details.words)
+        _check_spans(texts["source"], source_errors, details.source_words)
         scores = {column: each[index] for column, each in self.scores.items() if each[index] is not None}
         settings = {name: cells[column] for column, name in self.spread["settings"].items() if cells[column]}
         return values | {
@@ -189,6 +193,12 @@ class ExportImport:
             raise ValueError("with this licence the collection's is longer than 200 characters")
         if not collection.pk:
             collection.label_rules, collection.system_scores = about.thresholds, about.system_scores
+
+
+def _check_spans(text: str, errors: list[ErrorSpan], words: Pairs) -> None:
+    spans = [*((error["start"], error["end"]) for error in errors), *words]
+    if not all(start <= end <= len(text) for start, end in spans):
+        raise ValueError("an error span or a word lies outside its text")
 
 
 def _decoded(cells: dict[str, str], column: str, shape: type[Shape]) -> Shape | None:
