@@ -1,9 +1,11 @@
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 from analysis.spec.packing import pack
 
 
-def pack_designs(apps, schema_editor):
+def pack_designs(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     versions = apps.get_model("surveys", "Version").objects.using(schema_editor.connection.alias)
     # One at a time, since each may be tens of megabytes.
     for pk in list(versions.values_list("pk", flat=True)):
