@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.errors import InputError
+from surveys.draft.borrowing import end_access
 from surveys.models import Study
 from surveys.recruiting.log import log
 from workspace.access import Shared
@@ -36,6 +37,8 @@ def set_role(study: Study, person: User, role: str, user: User) -> str:
         _assign(shared, person, role)
         if former_owner:
             _assign(shared, former_owner, "editor")
+    if not role and study.collection:
+        end_access(study.collection, person)
     action = f"Gave {person} the role of {role}" if role else f"Removed {person} from the team"
     return log(study, user, action).action
 

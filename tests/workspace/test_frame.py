@@ -60,12 +60,12 @@ def test_a_page_that_always_fails_shows_why_and_does_not_loop(study, researcher_
     assert tabs(page)[0] == "*Browse"
 
 
-def test_a_mistyped_filter_leads_to_the_whole_list(study, researcher_client):
-    url = COLLECTIONS.page_url(study.collection, "collection_change")
-    page = researcher_client.get(url + "?fluency=x", follow=True)
+def test_a_mistyped_query_leads_to_the_page_without_it(study, researcher_client):
+    url = COLLECTIONS.page_url(study.collection, "labels")
+    page = researcher_client.get(url + "?scale=x", follow=True)
     assert page.redirect_chain == [(url, 302)]
     assert len(page.context["messages"]) == 1
-    assert page.context["translations"]
+    assert page.context["form"]
 
 
 def test_a_refused_post_leads_to_the_tab(study, researcher_client):
