@@ -14,7 +14,9 @@ from stimuli.selection.joining import join
 from surveys.draft.drafts import whole_draft
 from surveys.draft.items import Pick, add_items
 from surveys.models import Item
+from surveys.recruiting.team import set_role
 from surveys.studyfile.dumping import dump
+from surveys.studyfile.loading import copy_study
 from tests.studies import example
 
 TABLE = """passage,document,source,reference,system,translation,fluency,adequacy
@@ -272,3 +274,13 @@ def test_two_people_may_give_collections_one_name(collection, colleague, client,
     with pytest.raises(InputError, match="“colleague/c”"):
         bank.export()
     assert len(bank.export(name="researcher/c")) == 4
+
+
+def test_leaving_a_studys_team_ends_access_to_its_own_collection(researcher, colleague):
+    shared = example()
+    theirs = copy_study(shared, "theirs", "Theirs", colleague)
+    set_role(shared, colleague, "editor", researcher)
+    passage = shared.collection.passages.first()
+    add_items(theirs.blocks.get(key="translations"), [Pick(passage, key="taken")])
+    set_role(shared, colleague, "", researcher)
+    assert (taken().passage.collection.owner, taken().passage.reference) == (colleague, passage.reference)
