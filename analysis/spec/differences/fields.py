@@ -1,0 +1,104 @@
+"""How each field of a design is compared. One that is not named here counts as seen."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
+
+from msgspec import Struct
+
+from analysis.spec.design import Column, Cue, Design, Group, Option, Page, Question, Run, Stimulus, Task, Text
+from analysis.spec.differences.notes import Notes, Place
+
+Part = TypeVar("Part", bound=Struct)
+
+# Each of these has a comparison of its own, or follows from fields that have.
+SET_ASIDE: dict[type[Struct], str] = {
+    Design: "pages groups",
+    Group: "key born_as runs",
+    Run: "trials",
+    Page: "block stage item condition block_born_as stage_born_as item_born_as condition_born_as "
+    "stimulus texts questions cues task",
+    Text: "role text",
+    Question: "key name born_as kind columns options role shown_if source "
+    "lookup classes answered_with is_rating is_ranking",
+    Option: "code label born_as",
+    Column: "name option level right_values right_from right_to",
+    Cue: "key born_as parts records summary",
+    Task: "prefix born_as data summary",
+}
+UNSEEN: dict[type[Struct], str] = {
+    Stimulus: "passage system label scores attributes",
+    Question: "reverse_coded",
+    Option: "system scores",
+}
+# The entries of the built-in tasks' data that never reach a page. All of any other task's count as seen.
+UNSEEN_TASK_DATA = {
+    "correction": {"gold", "passage", "system", "propose"},
+    "pick": {"lowest"},
+    "reliance": {"right"},
+}
+# Where a field's own name would not do.
+WORDS = {
+    "consent": "consent text",
+    "text": "wording",
+    "shuffle": "shuffle items",
+    "wrong_percent": "percent made wrong",
+}
+
+
+@functools.cache
+def _compared(kind: type[Struct]) -> list[tuple[str, bool]]:
+    """Return the name of each field that is compared as it stands, and whether it is seen."""
+    set_aside, unseen = SET_ASIDE.get(kind, "").split(), UNSEEN.get(kind, "").split()
+    return [(name, name not in unseen) for name in kind.__struct_fields__ if name not in set_aside]
+
+
+def note_fields(notes: Notes, place: Place, old: Part, new: Part) -> None:
+    for name, seen in _compared(type(new)):
+        before, after = getattr(old, name), getattr(new, name)
+        if before != after and plain(before) != plain(after):
+            what = WORDS.get(name, name.replace("_", " "))
+            notes.add(place, what, in_words(before), in_words(after), seen=seen)
+
+
+def plain(value: object) -> object:
+    """Return the value without the differences that storing it, or typing it in a browser, makes."""
+    match value:
+        case str():
+            return value.replace("\r\n", "\n")
+        case list() | tuple():
+            return [plain(part) for part in value]
+        case dict():
+            return {str(name): plain(part) for name, part in value.items()}
+    return value
+
+
+def in_words(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case float() if value.is_integer():
+            return str(int(value))
+        case list() | tuple():
+            return " | ".join(map(in_words, value))
+        case dict():
+            return ", ".join(f"{name} {in_words(part)}" for name, part in value.items())
+    return str(plain(value))
+
+
+def differing_entries(old: object, new: object, name: str = "") -> Iterator[tuple[str, object, object]]:
+    """Yield the name and both values of each innermost entry in which two plain values differ."""
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        for key in {**old, **new}:
+            yield from differing_entries(old.get(key), new.get(key), key)
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and _has_entries(old):
+        for before, after in zip(old, new, strict=True):
+            yield from differing_entries(before, after, name)
+    elif old != new:
+        yield name, old, new
+
+
+def _has_entries(values: list[object]) -> bool:
+    return any(isinstance(value, Mapping) for value in values)
