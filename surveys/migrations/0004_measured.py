@@ -5,20 +5,28 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('surveys', '0003_plan_kinds'),
+        ("surveys", "0003_plan_kinds"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Measured',
+            name="Measured",
             fields=[
-                ('participant', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='measured', serialize=False, to='surveys.participant')),
-                ('trials', models.TextField()),
-                ('filled_for', models.CharField(blank=True, max_length=64)),
-                ('filled_to', models.PositiveIntegerField(default=0)),
-                ('retry_at', models.DateTimeField(null=True)),
+                (
+                    "participant",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="measured",
+                        serialize=False,
+                        to="surveys.participant",
+                    ),
+                ),
+                ("trials", models.TextField()),
+                ("filled_for", models.CharField(blank=True, max_length=64)),
+                ("filled_to", models.PositiveIntegerField(default=0)),
+                ("retry_at", models.DateTimeField(null=True)),
             ],
         ),
     ]

@@ -34,6 +34,8 @@ class Version(models.Model):
     # The sample as preregistered. The study's own targets stay editable.
     targets = models.JSONField(default=dict)
     refill = models.BooleanField(default=False)
+    # Whether its right answers also apply to those who took the cohort's earlier versions.
+    corrects_keys = models.BooleanField(default=False)
     published_at = models.DateTimeField(auto_now_add=True)
     published_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 
