@@ -11,6 +11,7 @@ from typing import Any
 
 from tests.rig import print_table
 from tests.rig.scratch import scratch_site
+from workspace.jobs.upkeep import Upkeep
 
 
 def study_of(items: int, size: int) -> Any:
@@ -35,6 +36,10 @@ def requests(client: Any, study: Any) -> dict[str, Callable[[], Any]]:
     from django.core.files.uploadedfile import SimpleUploadedFile
 
     from surveys.admin.frame import page_url
+    from surveys.monitor.summarizing import COUNTING, DRAWING
+
+    def in_worker(upkeep: Upkeep) -> Callable[[], object]:
+        return lambda: upkeep.work(study.pk)
 
     def get(name: str, *arguments: str, **query: str) -> Callable[[], Any]:
         return lambda: client.get(page_url(study, name, *arguments), query)
@@ -49,8 +54,9 @@ def requests(client: Any, study: Any) -> dict[str, Callable[[], Any]]:
     )
     return {
         "Watch": get("watch"),
-        "Watch's exclusions": get("watch", refresh="1"),
-        "Watch, nothing changed": get("watch", refresh="1"),
+        "The worker counts exclusions": in_worker(COUNTING),
+        "The worker draws curves": in_worker(DRAWING),
+        "Watch, up to date": get("watch"),
         "Watch's curves": get("watch_curves"),
         "Participants": get("participants"),
         "Participants, searched": get("participants", q="77"),
@@ -70,7 +76,7 @@ def measure(client: Any, study: Any) -> dict[str, tuple[float, int]]:
     for name, request in requests(client, study).items():
         with Queries(connections["default"]) as short, Queries(connections["snapshot"]) as long:
             start = time.process_time()
-            if request().status_code >= 400:
+            if getattr(request(), "status_code", 0) >= 400:
                 sys.exit(f"{name} failed.")
             figures[name] = 1000 * (time.process_time() - start), len(short) + len(long)
     return figures

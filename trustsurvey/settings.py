@@ -77,7 +77,12 @@ TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["d
 JOBS_PRELOAD = "trustsurvey.preload"
 JOBS_SCRATCH = DATA_FOLDER / "scratch"
 # The dotted names of `workspace.jobs.upkeep.Upkeep` objects.
-UPKEEP = ["surveys.measures.filling.FILLING", "stimuli.importers.saving.CLEARING"]
+UPKEEP = [
+    "surveys.measures.filling.FILLING",
+    "surveys.monitor.summarizing.COUNTING",
+    "surveys.monitor.summarizing.DRAWING",
+    "stimuli.importers.saving.CLEARING",
+]
 CACHES = {
     "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
     "jobs": heartbeats(DATA_FOLDER),

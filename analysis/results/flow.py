@@ -10,6 +10,7 @@ from analysis.data.exclusions import judges_finishers
 from analysis.results.counts import chi_square_or_fisher
 from analysis.statistics import Result
 from analysis.statistics.samples import Mask
+from analysis.wording import counted
 
 NOT_FINISHED = {
     "screened_out": "Screened out",
@@ -101,7 +102,17 @@ def interim_reason(data: Dataset, counts: pd.DataFrame) -> str:
         if reached.get(group, target) < target
     ]
     if short:
-        return f"The target is not met: {', '.join(short)} {column}."
+        return f"The target is not met: {', '.join(short)} {column}.{_imported_note(data)}"
     if context.collecting and reached.keys() - context.targets.keys():
         return "The study has no target and is still collecting."
     return ""
+
+
+def _imported_note(data: Dataset) -> str:
+    in_sample = data.exclusions.analyzed if data.context.refill else data.scorer.finished
+    imported = int(np.count_nonzero(in_sample & (data.scorer.texts("origin") == "imported")))
+    if not imported:
+        return ""
+    return (
+        f" The sample includes {counted(imported, 'imported participant')}, whom recruiting does not count."
+    )

@@ -2,13 +2,12 @@
 
 // Redraws the [data-live] parts that have changed. A slow reply lengthens the wait, which spares the server.
 {
-  const SHORTEST_WAIT = 5000;
+  const USUAL_WAIT = 5000;
+  const WAIT_FOR_A_MISSING_FIGURE = 1000;
   const WAIT_PER_REPLY_TIME = 30;
 
   async function redraw() {
-    const address = new URL(location.href);
-    address.searchParams.set("refresh", "1");
-    const reply = await fetch(address, { redirect: "error" });
+    const reply = await fetch(location.href, { redirect: "error" });
     if (!reply.ok) throw new Error(reply.statusText);
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     const changed = [...document.querySelectorAll("[data-live]")]
@@ -25,13 +24,17 @@
     }
   }
 
+  function shortestWait() {
+    return document.querySelector("[data-awaited]") ? WAIT_FOR_A_MISSING_FIGURE : USUAL_WAIT;
+  }
+
   async function keepUp() {
     const start = performance.now();
     if (!document.hidden) {
       await redraw().catch(() => (document.getElementById("updated").textContent = "Not updating: reload the page"));
     }
-    setTimeout(keepUp, Math.max(SHORTEST_WAIT, WAIT_PER_REPLY_TIME * (performance.now() - start)));
+    setTimeout(keepUp, Math.max(shortestWait(), WAIT_PER_REPLY_TIME * (performance.now() - start)));
   }
 
-  setTimeout(keepUp, document.querySelector("[data-pending]") ? 0 : SHORTEST_WAIT);
+  setTimeout(keepUp, shortestWait());
 }

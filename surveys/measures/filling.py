@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 import time
 from collections import defaultdict
 from contextlib import closing
@@ -11,6 +12,7 @@ from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from stimuli import engines
 from surveys.measures.code import code_digest
 from surveys.measures.pages import pages_by_version
 from surveys.measures.people import measured, people_in
@@ -70,13 +72,14 @@ def fill(study: Study, seconds: float = math.inf) -> int:
 
 
 def _mark(versions: list[Version]) -> str:
-    """Return a hash of the study's code and gold standards, or nothing if it has no measures to cache."""
+    """Return a hash of the study's code, gold standards and engines, or nothing if it caches no measures."""
     try:
         kinds = {kind for version in versions for kind in _kinds_of(version)}
         codes = sorted(code_digest(task_kinds()[kind].__module__) for kind in kinds)
     except MissingPluginError:
         return ""  # Its readers are told.
-    return hashlib.sha256(repr((versions[-1].digest, codes)).encode()).hexdigest() if codes else ""
+    facts = versions[-1].digest, codes, os.environ.get(engines.VARIABLE, "")
+    return hashlib.sha256(repr(facts).encode()).hexdigest() if codes else ""
 
 
 def _kinds_of(version: Version) -> set[str]:

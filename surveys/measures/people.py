@@ -18,7 +18,7 @@ from django.utils import timezone
 from analysis.batching import batches
 from analysis.spec.design import Value
 from surveys.measures.pages import VersionPages
-from surveys.measures.trials import Measurer, TaskPage, Trial
+from surveys.measures.trials import Measurer, TaskPage, Trial, every_measure
 from surveys.models import EventBatch, Measured, Participant
 from surveys.records.eventstore import stored_events
 from surveys.records.measured import Renewal, keep_measured
@@ -97,6 +97,9 @@ class Batch:
     def cached(self) -> dict[int, str]:
         return dict(Measured.objects.using(self.alias).filter(pk__in=self.ids).values_list("pk", "trials"))
 
+    def known_trials(self, person: Person) -> dict[int, Trial]:
+        return read_trials(self.cached.get(person.id, "{}"))
+
     def done_by(self, person: Person) -> list[Done]:
         pages = self.versions[person.version_id]
         by_item: dict[str, list[str]] = defaultdict(list)
@@ -174,7 +177,7 @@ def _measure(
 ) -> tuple[dict[str, Value], dict[int, Trial], bool]:
     """Return their measures, the trials to cache by position, and whether any of those is new."""
     all_done = batch.done_by(person)
-    known = _known_trials(batch, person) if any(done.page.is_cached for done in all_done) else {}
+    known = batch.known_trials(person) if any(done.page.is_cached for done in all_done) else {}
     values: dict[str, Value] = {}
     trials, is_changed = {}, False
     for done in all_done:
@@ -185,20 +188,31 @@ def _measure(
             continue
         digest, work = batch.digest(person, done), None
         trial = known.get(done.response.position)
-        if trial is None or trial.digest != digest:
+        if trial is None or not page.is_current(trial, digest):
             work = batch.work(done)
             trial, is_changed = measurer.begin(page, work, digest), True
         if due := measurer.due(page, trial):
+            failures = dict(trial.failures)
             measurer.finish(page, work or batch.work(done), trial, due)
-            is_changed = is_changed or any(name not in trial.pending for name in due)
+            has_gained = any(name not in trial.pending for name in due)
+            is_changed = is_changed or has_gained or trial.failures != failures
         trials[done.response.position] = trial
         values.update(trial.values)
     return values, trials, is_changed
 
 
-def _known_trials(batch: Batch, person: Person) -> dict[int, Trial]:
+def trial_of(batch: Batch, person: Person, done: Done) -> Trial:
+    """Return one trial's cached measures, or failing that its quick ones. It waits for no slow measure."""
+    digest = batch.digest(person, done)
+    trial = batch.known_trials(person).get(done.response.position)
+    if trial and done.page.is_current(trial, digest):
+        return trial
+    return Measurer(every_measure).begin(done.page, batch.work(done), digest)
+
+
+def read_trials(stored: str) -> dict[int, Trial]:
     try:
-        return _decode_trials(batch.cached.get(person.id, "{}"))
+        return _decode_trials(stored)
     except msgspec.DecodeError:
         return {}  # Another release wrote it in another shape.
 

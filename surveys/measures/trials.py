@@ -10,8 +10,9 @@ import msgspec
 from analysis.errors import InputError
 from analysis.spec.design import Page, Task, Value
 from surveys.events import Event
-from surveys.tasks import Measure, Work, task_kinds, work_on
+from surveys.tasks import Work, task_kinds, work_on
 
+TOO_LONG = "It took too long."
 logger = logging.getLogger(__name__)
 
 
@@ -23,6 +24,9 @@ class Trial(msgspec.Struct, array_like=True, gc=False):
     values: dict[str, bool | int | float | str]
     # The names of those that have no value yet and may get one: nobody waited for them, or they failed.
     pending: list[str]
+    engine: str = ""
+    # Why each of those that failed did.
+    failures: dict[str, str] = {}
 
 
 class TaskPage:
@@ -35,6 +39,11 @@ class TaskPage:
         self.columns = {name: f"{page.item}_{task.prefix}{name}" for name in self.measures}
         # What a few codes decide is quicker to work out than to look up.
         self.is_cached = not all(measure.decided_by for measure in self.measures.values())
+        self.engine = self.kind.measuring_engine(task.data)
+
+    def is_current(self, trial: Trial, digest: str) -> bool:
+        """What an engine worked out stands until another takes its place, even where none is set up."""
+        return trial.digest == digest and self.engine in ("", trial.engine)
 
     def work(self, item_answers: Sequence[str], seconds: float | None, events: Sequence[Event]) -> Work:
         """`item_answers` has the stored JSON of each of the item's pages."""
@@ -70,7 +79,7 @@ class Measurer:
 
     def begin(self, page: TaskPage, work: Work, digest: str) -> Trial:
         """Return the trial with its quick measures."""
-        trial = Trial(digest, {}, [])
+        trial = Trial(digest, {}, [], page.engine)
         for name, measure in page.measures.items():
             try:
                 value = measure.function(work)
@@ -89,21 +98,24 @@ class Measurer:
         work = work._replace(can_wait=True)
         for name in names:
             if (page.task.kind, name) in self._timed_out:
+                trial.failures[name] = TOO_LONG
                 continue
             try:
                 value = page.measures[name].function(work)
             except InputError as error:
-                self._warn(page.measures[name], str(error))
+                self._fail(trial, name, str(error))
             except TimeoutError:
                 self._timed_out.add((page.task.kind, name))
-                self._warn(page.measures[name], "It took too long.")
+                self._fail(trial, name, TOO_LONG)
             else:
                 trial.pending.remove(name)
+                trial.failures.pop(name, None)
                 if _is_value(value):
                     trial.values[page.columns[name]] = value
 
-    def _warn(self, measure: Measure, reason: str) -> None:
-        message = f"The measure “{measure.name}” is empty where it could not be worked out. {reason}"
+    def _fail(self, trial: Trial, name: str, reason: str) -> None:
+        trial.failures[name] = reason
+        message = f"The measure “{name}” is empty where it could not be worked out. {reason}"
         if message not in self._reasons:
             self._reasons.add(message)
             logger.warning(message)

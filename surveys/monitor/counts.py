@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from django.db.models import Count, Max, QuerySet, Sum
+from django.db.models import Count, QuerySet
 
 from surveys.models import Participant, Study, Version
 from surveys.participant.places import current_tallies, is_active, target_of
+from surveys.records.exclusions import Excluded
 
 Origin, Status = Participant.Origin, Participant.Status
 
@@ -29,13 +30,16 @@ class GroupCounts:
 @dataclass
 class StudyCounts:
     groups: dict[str, GroupCounts]
-    # Each changes whenever the rows that it stands for do, so that slower figures can be kept until then.
-    everyone_mark: str
-    finishers_mark: str
 
     @property
     def total(self) -> Counter[str]:
         return sum((group.counts for group in self.groups.values()), Counter())
+
+    def add_exclusions(self, excluded: Excluded, refilling: bool) -> None:
+        for key, group in self.groups.items():
+            group.counts["excluded"] = excluded.finishers.get(key, 0)
+            if refilling:
+                group.places_filled -= excluded.with_places.get(key, 0)
 
 
 def count_groups(study: Study, version: Version, simulated: bool) -> StudyCounts:
@@ -43,17 +47,10 @@ def count_groups(study: Study, version: Version, simulated: bool) -> StudyCounts
     if not simulated:
         for tally in current_tallies(study):
             groups[tally.group] = GroupCounts(tally.group, target_of(tally, study), tally.finished)
-    rows = sorted(
-        watched(study, version, simulated)
-        .values_list("group", "status")
-        .annotate(people=Count("pk"), active=Count("pk", filter=is_active(study)))
-        .annotate(pages=Sum("position"), newest=Max("pk"))
-    )
-    for key, status, people, active, *_ in rows:
+    rows = watched(study, version, simulated).values_list("group", "status")
+    counted = rows.annotate(people=Count("pk"), active=Count("pk", filter=is_active(study)))
+    for key, status, people, active in sorted(counted):
         counts = groups.setdefault(key, GroupCounts(key)).counts
         counts.update({"started": people, "active": active})
         counts["dropped" if status == Status.INCOMPLETE else status] += people - active
-    # Exclusions by hand, erasures and marks all leave an entry in the log.
-    common = version.pk, version.published_at, simulated, study.log.values_list("pk", flat=True).first()
-    finishers = [(key, *figures) for key, status, *figures in rows if status == Status.COMPLETE]
-    return StudyCounts(groups, repr((common, rows)), repr((common, finishers)))
+    return StudyCounts(groups)

@@ -1,7 +1,6 @@
 """Gives someone who has consented a group, a page order and a code."""
 
 import secrets
-from collections.abc import Mapping
 
 from django.db import transaction
 
@@ -9,7 +8,7 @@ from surveys.models import Version
 from surveys.models.versions import design_with_digest
 from surveys.participant.arrivals import Arrival
 from surveys.participant.credentials import credential
-from surveys.participant.places import least_filled, places_to_refill
+from surveys.participant.places import free_place
 from surveys.records import store
 
 # No vowels, so a code spells no word, and no E, so no spreadsheet reads it as a number.
@@ -26,19 +25,16 @@ def already_enrolled(arrival: Arrival, token: str) -> str | None:
 
 def enrol(arrival: Arrival, version: Version, token: str) -> str | None:
     """Returns the credential of a new or already enrolled participant, or None if the study is full."""
-    if _take_place(arrival, version, token, excluded={}):
+    if _take_place(arrival, version, token):
         return token
     # The groups are full, or this person is already enrolled.
-    excluded = places_to_refill(arrival.study, version)
-    if excluded is not None and _take_place(arrival, version, token, excluded):
-        return token
     return already_enrolled(arrival, token)
 
 
 @transaction.atomic
-def _take_place(arrival: Arrival, version: Version, token: str, excluded: Mapping[str, int]) -> bool:
+def _take_place(arrival: Arrival, version: Version, token: str) -> bool:
     # Finishing updates a tally too, so while these are locked nobody moves between the two counts.
-    if (tally := least_filled(arrival.study, excluded, lock=True)) is None:
+    if (tally := free_place(arrival.study, lock=True)) is None:
         return False
     seed = secrets.randbits(53)
     group = design_with_digest(version.digest).group(tally.group)

@@ -11,7 +11,7 @@ from surveys.participant.credentials import TOKEN, credential, new_nonce, read_n
 from surveys.participant.endings import turned_away
 from surveys.participant.enrolment import already_enrolled, enrol
 from surveys.participant.pages import MARK, render
-from surveys.participant.places import places_to_refill
+from surveys.participant.places import is_full
 from surveys.participant.replies import go_to, participant_view, reply
 from surveys.participant.views import not_found
 from surveys.records import store
@@ -60,7 +60,7 @@ def _refusal(study: Study, version: Version) -> str:
     """Returns the kind of ending that newcomers get, or an empty string if they may join."""
     if study.state != Study.State.OPEN:
         return study.state
-    return "full" if places_to_refill(study, version) is None else ""
+    return "full" if is_full(study, version) else ""
 
 
 @PAGES.keep

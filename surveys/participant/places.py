@@ -1,9 +1,6 @@
 """Places in groups: held by finishers, and by anyone recently active."""
 
-import functools
 import secrets
-import threading
-import time
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
@@ -13,10 +10,7 @@ from django.utils import timezone
 from surveys.models import Participant, Study, Tally, Version
 from surveys.models.versions import group_keys
 from surveys.records import store
-
-RECHECK_EXCLUSIONS_SECONDS = 60
-# When a crowd arrives, one thread runs the exclusions and the others take its result.
-_excluding = threading.Lock()
+from surveys.records.exclusions import basis_of, stored_exclusions
 
 
 def current_tallies(study: Study) -> QuerySet[Tally]:
@@ -46,12 +40,35 @@ def _groups(version: Version) -> list[str]:
     return group_keys(version.digest)
 
 
-def least_filled(study: Study, excluded: Mapping[str, int], *, lock: bool = False) -> Tally | None:
-    """Returns the tally of the group to join, breaking ties at random, or None if every group is full.
+def is_full(study: Study, version: Version) -> bool:
+    if study.target_per_group is None:
+        groups = _groups(version)
+        if any(tally.target is None for tally in store.tallies(study, version) if tally.group in groups):
+            return False
+    return free_place(study) is None
 
-    `excluded` says, by group, how many finishers not to count.
+
+def free_place(study: Study, *, lock: bool = False) -> Tally | None:
+    """Returns the tally of the group to join, or None if every group is full.
+
+    No excluded finisher is replaced while other places are left.
     """
     places = _places(study, lock=lock)
+    return _least_filled(study, places, excluded={}) or _place_to_refill(study, places)
+
+
+def _place_to_refill(study: Study, places: dict[Tally, int]) -> Tally | None:
+    """Counts that may be too high replace nobody. The worker soon stores new ones."""
+    stored = stored_exclusions(study) if study.refill else None
+    if stored is None:
+        return None
+    tally = _least_filled(study, places, stored.excluded.with_places)
+    # The basis is read after the places, so a withdrawal that has freed one is seen in it too.
+    return tally if tally and stored.basis == basis_of(study) else None
+
+
+def _least_filled(study: Study, places: dict[Tally, int], excluded: Mapping[str, int]) -> Tally | None:
+    """Breaks ties at random. `excluded` says, by group, how many finishers not to count."""
     # Unequal targets fill at the same pace, so that no group is recruited later than the others.
     all_have_targets = all(target_of(tally, study) is not None for tally in places)
     fills = {}
@@ -64,32 +81,6 @@ def least_filled(study: Study, excluded: Mapping[str, int], *, lock: bool = Fals
         return None
     lowest = min(fills.values())
     return secrets.choice([tally for tally, fill in fills.items() if fill == lowest])
-
-
-def places_to_refill(study: Study, version: Version) -> Mapping[str, int] | None:
-    """Returns how many excluded finishers to replace in each group, or None if the study is full.
-
-    Nobody is replaced while other places are left. This may run the plan's exclusions, which is slow, so
-    call it before taking the lock.
-    """
-    tallies = [tally for tally in store.tallies(study, version) if tally.group in _groups(version)]
-    if any(target_of(tally, study) is None for tally in tallies) or least_filled(study, {}):
-        return {}
-    if not study.refill:
-        return None
-    period = int(time.time() // RECHECK_EXCLUSIONS_SECONDS)
-    finished = sum(tally.finished for tally in tallies)
-    with _excluding:
-        excluded = _excluded_counts(study, version.pk, finished, period)
-    return excluded if least_filled(study, excluded) else None
-
-
-@functools.lru_cache(maxsize=16)
-def _excluded_counts(study: Study, *freshness: int | None) -> Mapping[str, int]:
-    """Runs the plan's exclusions again whenever any value in `freshness` has changed."""
-    from surveys.results.summaries import excluded_counts
-
-    return excluded_counts(study, holding_places=True)
 
 
 def is_active(study: Study) -> Q:

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from analysis.batching import batches
-from surveys.models import EventBatch, Measured, Participant, Response, Study
+from surveys.models import EventBatch, Measured, Participant, Response, Study, Summary
 from surveys.records.tallies import release_places
 from workspace.jobs.forgetting import forget_results
 
@@ -47,6 +47,8 @@ def erase(participant: Participant, bonus_owed: float | None) -> bool:
     Measured.objects.filter(participant=participant).delete()
     release_places(row)
     forget_results(participant.study)
+    # After that call, which waits for any summary that is being stored.
+    Summary.objects.filter(study=participant.study_id).delete()
     return True
 
 

@@ -1,18 +1,23 @@
 """Single results, for pages that do not need the whole report. Each loads pandas."""
 
 from analysis.results.flow import per_group
-from surveys.models import Study
+from surveys.models import Participant, Study
+from surveys.records.exclusions import Excluded
 from surveys.results.datasets import load_dataset
+from workspace.snapshot import snapshot
 
 
-def excluded_counts(study: Study, simulated: bool = False, holding_places: bool = False) -> dict[str, int]:
+def excluded_counts(study: Study, simulated: bool = False) -> Excluded:
     """Return, for each group of the current cohort, how many finishers the plan excludes."""
-    data = load_dataset(study, simulated)
-    excluded = data.scorer.finished & ~data.exclusions.analyzed
-    if holding_places:
-        holders = study.participants.filter(tally__isnull=False).values_list("code", flat=True)
-        excluded &= data.people["participant"].isin(list(holders)).to_numpy()
-    return dict(zip(data.scorer.groups, per_group(data, excluded), strict=True))
+    with snapshot() as alias:
+        data = load_dataset(study, simulated)
+        holders = Participant.objects.using(alias).filter(study=study, tally__isnull=False)
+        has_place = data.people["participant"].isin(list(holders.values_list("code", flat=True))).to_numpy()
+    excluded, groups = data.scorer.finished & ~data.exclusions.analyzed, data.scorer.groups
+    return Excluded(
+        finishers=dict(zip(groups, per_group(data, excluded), strict=True)),
+        with_places=dict(zip(groups, per_group(data, excluded & has_place), strict=True)),
+    )
 
 
 def curves_svg(study: Study, simulated: bool = False) -> str:

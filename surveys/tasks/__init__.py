@@ -122,6 +122,10 @@ class TaskKind(Plugin, Generic[OptionsT, DataT]):
         """Describe the columns that are derived from a participant's work."""
         return ()
 
+    def measuring_engine(self, data: DataT) -> str:
+        """Name the engine that its measures use on this server, if any. Another one makes them start over."""
+        return ""
+
     def recalls(self, data: DataT) -> Sequence[str]:
         """Return the keys of the item's earlier answers that its page depends on."""
         return ()

@@ -23,7 +23,7 @@ LONGEST_LINE = 128 * 2**20
 PASSING = (
     *("sessions.", "axes.", "workspace.Upload", "stimuli.Upload", "workspace.Submission"),
     *("workspace.Job", "django_tasks_database."),
-    "surveys.Measured",  # a cache
+    *("surveys.Measured", "surveys.Summary"),  # caches
 )
 UNREADABLE = (gzip.BadGzipFile, EOFError, zlib.error, ValueError, msgspec.DecodeError, RecursionError)
 

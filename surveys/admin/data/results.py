@@ -12,6 +12,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
 
 from surveys.admin.frame import page_url, study_page
+from surveys.measures.gaps import gaps_in_measures
 from surveys.models import Participant, Study
 from surveys.results.datasets import load_dataset
 from workspace.frame import AdminRequest, render
@@ -46,6 +47,7 @@ def results(request: AdminRequest, study: Study) -> HttpResponse:
         request,
         "admin/study/data/results.html",
         report=mark_safe(body),
+        gaps=gaps_in_measures(study, simulated),
         simulated=simulated,
         has_simulated=has_simulated,
         report_url=link("report.html"),

@@ -7,7 +7,7 @@ from django import forms
 
 from analysis.errors import InputError
 from analysis.spec.design import Answers
-from stimuli.engines import Engine, completing_engine
+from stimuli.engines import Engine, MissingEngineError, completing_engine
 from stimuli.engines.service import SECONDS_TO_START, service_of
 from stimuli.suggestions.table import LOOKUP_RULES, SuggestionTable
 from surveys.events import Event
@@ -76,6 +76,12 @@ class Predictive(EditorTask[PredictiveOptions, PredictiveData]):
 
     def measures(self, data: PredictiveData) -> Sequence[Measure[PredictiveData]]:
         return [*super().measures(data), *MEASURES]
+
+    def measuring_engine(self, data: PredictiveData) -> str:
+        try:
+            return str(_engine(data)) if data["completion"] else ""
+        except MissingEngineError:
+            return ""
 
     def page(self, data: PredictiveData, recalled: Answers) -> JsonObject:
         settings = {

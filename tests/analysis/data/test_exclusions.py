@@ -39,8 +39,8 @@ def test_failed_checks_have_a_tolerance_and_a_blank_counts_as_failed():
         study, "a_gist b_gist c_gist", [["left", "complete", *r] for r in ([1, 1, 2], [2, 2, 1], [2, "", 1])]
     )
     assert report_of(study).scores.analyzed.tolist() == [True, False, False]
-    assert excluded_counts(study) == {"left": 2, "right": 0}
-    assert excluded_counts(study, holding_places=True) == {"left": 0, "right": 0}
+    assert excluded_counts(study).finishers == {"left": 2, "right": 0}
+    assert excluded_counts(study).with_places == {"left": 0, "right": 0}
 
 
 def test_with_no_plan_only_finishers_are_analyzed_and_everyone_is_counted():

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from analysis.errors import InputError
+from surveys.admin.frame import page_url
 from surveys.draft.deleting import delete_study
 from surveys.measures import filling, pages
 from surveys.measures.filling import fill, unmeasured_studies
@@ -31,6 +32,7 @@ class Counting(TaskKind):
 
     title = description = "Counting"
     folder = "tasks/post_editing"
+    engine = "first"
 
     def __init__(self):
         self.calls, self.meanwhile, self.failure = [], lambda: None, None
@@ -43,6 +45,12 @@ class Counting(TaskKind):
 
     def measures(self, data):
         return [Measure("quick", "Quick.", function=self.quick), Measure("slow", "Slow.", function=self.slow)]
+
+    def measuring_engine(self, data):
+        return self.engine
+
+    def inspect(self, work):
+        return None
 
     def quick(self, work):
         self.calls.append("quick")
@@ -161,6 +169,33 @@ def test_a_measure_that_fails_is_empty_with_a_warning_and_is_tried_again(study, 
     task.failure = None
     Measured.objects.update(retry_at=timezone.now())
     assert fill(study) == 1 and load_dataset(study).wide["a_slow"].tolist() == [1.5]
+
+
+def test_results_and_a_trials_page_say_what_is_pending_or_failed(study, task, admin_client):
+    def pages_now():
+        trial = page_url(study, "trial", 0, study.participants.get().code)
+        return [admin_client.get(url, follow=True).text for url in (page_url(study, "results"), trial)]
+
+    results, trial = pages_now()
+    assert "Still being worked out for 1 finisher" in results and "Not worked out yet" in trial
+    task.failure = InputError("No engine.")
+    fill(study)
+    results, trial = pages_now()
+    assert "“slow” could not be worked out for 1 finisher, and is empty there. No engine." in results
+    assert "Could not be worked out. No engine." in trial and "Still being" not in results
+    task.failure = None
+    column(study, "slow")
+    results, trial = pages_now()
+    assert "Missing measures" not in results and "<dd>1.50</dd>" in trial
+
+
+def test_another_engine_measures_again_and_none_keeps_what_there_is(study, task, monkeypatch):
+    fill(study)
+    task.engine, task.failure = "", InputError("No engine.")
+    assert column(study, "slow") == ["1.5", "2"]
+    task.engine, task.failure = "second", None
+    monkeypatch.setenv("TRUSTSURVEY_ENGINES", "neural:en-de:second")
+    assert fill(study) == 1 and task.calls.count("slow") == 4
 
 
 def test_a_study_whose_task_is_gone_holds_up_no_other(study, monkeypatch):

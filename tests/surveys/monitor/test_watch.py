@@ -10,6 +10,7 @@ from surveys.models import Participant, Study
 from surveys.records.storing import Record, store_records
 from surveys.review.publishing import publish
 from surveys.review.rehearsing import simulate
+from tests.jobs import run_upkeep
 from tests.studies import draft, example
 from tests.surveys.recruiting.helpers import TWO_GROUPS, allow_ids, finish, start, url, withdraw
 
@@ -18,7 +19,14 @@ LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
 @pytest.fixture
 def watch(researcher_client, study):
-    return lambda **query: researcher_client.get(url(study, "watch"), query)
+    """The page once the worker has done what it asked for."""
+
+    def settled():
+        researcher_client.get(url(study, "watch"))
+        run_upkeep()
+        return researcher_client.get(url(study, "watch"))
+
+    return settled
 
 
 def counts(page):
@@ -91,11 +99,29 @@ def test_with_refilling_the_excluded_do_not_count_toward_a_target(watch, study):
     assert "1 of 5" in watch().text
 
 
-def test_a_large_studys_exclusions_come_with_the_first_refresh(watch, study, monkeypatch):
-    monkeypatch.setattr("surveys.monitor.overview.MOST_PAGES_ANALYZED_AT_ONCE", 1)
+def test_exclusions_come_from_the_worker_and_say_when_they_are_behind(watch, researcher_client, study):
+    def at_once():
+        return researcher_client.get(url(study, "watch")).text
+
     finish(study, check=2)
-    assert "<strong>…</strong><span>Excluded" in watch().text
-    assert "<strong>1</strong><span>Excluded" in watch(refresh=1).text
+    assert "<strong>…</strong><span>Excluded" in at_once() and "Updating" in at_once()
+    assert "<strong>1</strong><span>Excluded</span>" in watch().text
+    finish(study, check=2)
+    assert "<strong>1</strong><span>Excluded" in at_once() and "Updating" in at_once()
+    assert "<strong>2</strong><span>Excluded</span>" in watch().text
+
+
+def test_imported_finishers_are_judged_too(watch, study):
+    finish(study)
+    assert watch().context["total"]["excluded"] == 0
+    store_records(study, [Record("a", "left", "complete", {"check": 2}, study.current_version)])
+    assert watch().context["total"]["excluded"] == 1
+
+
+def test_results_says_when_its_count_has_imported_people(researcher_client, study):
+    Study.objects.update(target_per_group=1)
+    store_records(study, [Record("a", "left", "complete", {"check": 1}, study.current_version)])
+    assert "includes 1 imported participant" in researcher_client.get(url(study, "results"), follow=True).text
 
 
 def test_starting_afresh_starts_the_counts_again(watch, study):
@@ -122,7 +148,10 @@ def test_simulated_people_show_only_when_asked_for_and_are_marked(admin_client):
     simulated = admin_client.get(url(study, "watch"), {"simulated": 1})
     assert (real.context["total"]["started"], simulated.context["total"]["started"]) == (0, 30)
     assert "No person gave these answers" in simulated.text and "<img class" not in real.text
-    assert "<svg" in admin_client.get(url(study, "watch_curves"), {"simulated": 1}).text
+    assert "The curves are being drawn" in simulated.text
+    run_upkeep()
+    assert "<path" in admin_client.get(url(study, "watch_curves"), {"simulated": 1}).text
+    assert "<path" not in admin_client.get(url(study, "watch_curves")).text
 
 
 @pytest.mark.parametrize("name", ["watch", "participants", "log", "recruit", "pay"])
@@ -135,7 +164,7 @@ def test_more_participants_need_no_more_queries(researcher, researcher_client, s
     allow_ids(researcher)
     withdraw(finish(study, "a")), finish(study, "b")
     queries()
-    finish(study, "c")
+    withdraw(finish(study, "c"))
     few = queries()
     for number in range(8):
         withdraw(finish(study, f"w{number}")), finish(study, f"f{number}"), leave(start(study))
@@ -155,12 +184,12 @@ def test_the_page_keeps_up_by_itself(admin_page, live_server, study):
 
 
 @pytest.mark.django_db(transaction=True, databases="__all__")
-def test_a_large_studys_curves_arrive_after_its_page(admin_page, live_server, researcher, monkeypatch):
-    monkeypatch.setattr("surveys.monitor.overview.MOST_PAGES_ANALYZED_AT_ONCE", 1)
+def test_the_curves_arrive_after_the_page(admin_page, live_server, researcher):
     study = example()
     study.analysts.add(researcher)
     simulate(study, 12)
     admin_page.goto(f"{live_server.url}{url(study, 'watch')}?simulated=1")
+    run_upkeep()
     curves = admin_page.locator("img.curves")
     expect(curves).to_be_visible(timeout=30_000)
     assert curves.evaluate("image => image.naturalWidth") > 0
