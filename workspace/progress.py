@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Generic, NamedTuple, Self
 
@@ -20,6 +21,18 @@ class Progress(NamedTuple):
     unit: str = ""
     done: int = 0
     total: int | None = None
+    # How much of the whole work is done, where this bar counts only a stretch of it.
+    whole: float | None = None
+
+    @property
+    def fraction(self) -> float:
+        if self.whole is not None:
+            return self.whole
+        return min(self.done / self.total, 1) if self.total else 0
+
+    @property
+    def thousandths(self) -> int:
+        return round(1000 * self.fraction)
 
 
 # A job sets this, and its bars then report here in place of drawing.
@@ -68,11 +81,42 @@ def progress_bar(
     """In a command, the bar appears only on a terminal, and only while the work keeps someone waiting.
 
     Work that runs for minutes gives a title in `logged_as`. Its bar stays when the work is done, and is
-    also written to a log now and then. A job's page shows the bar that moved last.
+    also written to a log now and then. A job's page shows the bar that moved last, within its `stretch`.
     """
     if total is None and isinstance(items, Sized):
         total = len(items)
     return Bar(unit, () if items is None else items, total, logged_as)
+
+
+@contextmanager
+def stretch(start: float, end: float, title: str = "") -> Iterator[None]:
+    """Say that this block is the part of a job's work from `start` to `end`, which go from 0 to 1.
+
+    The job's bar then moves through that part as the bars inside do, and never back. Stretches can nest.
+    """
+    outer = listener.get()
+    if outer is None:
+        yield
+        return
+    reached = start
+
+    def report(inner: Progress) -> None:
+        nonlocal reached
+        reached = max(reached, start + (end - start) * inner.fraction)
+        outer(inner._replace(title=inner.title or title, whole=reached))
+
+    report(Progress())
+    token = listener.set(report)
+    try:
+        yield
+    finally:
+        listener.reset(token)
+
+
+def even_stretch(item: Item, items: Sequence[Item], title: str = "") -> AbstractContextManager[None]:
+    """Return the item's stretch, where each of the items has an equal part of the work."""
+    place = items.index(item)
+    return stretch(place / len(items), (place + 1) / len(items), title)
 
 
 def _drawing(unit: str, total: int | None, title: str) -> "tqdm | None":
