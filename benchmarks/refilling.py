@@ -6,6 +6,7 @@ The participants are simulated, and post-edit paragraphs of about 65 words. The 
 """
 
 import argparse
+import random
 import statistics
 import sys
 import time
@@ -47,7 +48,8 @@ def timed(port: int, until: Callable[[int], bool]) -> dict[str, list[float]]:
     times: dict[str, list[float]] = {name: [] for name in SLUGS}
     rounds, deadline = 0, time.monotonic() + LONGEST_WAIT_SECONDS
     while not until(rounds):
-        for name, slug in SLUGS.items():
+        # The first request after a pause is the slowest.
+        for name, slug in random.sample(list(SLUGS.items()), len(SLUGS)):
             start = time.perf_counter()
             status = ask(port, f"/s/{slug}/").status
             times[name].append(1000 * (time.perf_counter() - start))

@@ -73,15 +73,19 @@ def engine_named(name: str) -> Engine:
 
 def deployed_engines() -> list[Engine]:
     """Return the engines named in the environment, then the installed pairs of Apertium."""
-    names = [name for name in os.environ.get(VARIABLE, "").split(",") if name.strip()]
-    names += [f"apertium:{pair}" for pair in apertium.pairs()]
-    return list(dict.fromkeys(map(engine_named, names)))
+    installed = [engine_named(f"apertium:{pair}") for pair in apertium.pairs()]
+    return list(dict.fromkeys([*named_engines(), *installed]))
+
+
+def named_engines() -> list[Engine]:
+    """Return the engines named in the environment. It runs no program, so a participant's request may ask."""
+    return [engine_named(name) for name in os.environ.get(VARIABLE, "").split(",") if name.strip()]
 
 
 def completing_engine(source_language: str, target_language: str) -> Engine:
     """Return the deployment's neural engine for two language tags, or raise MissingEngineError."""
     source, target = _primary(source_language), _primary(target_language)
-    for engine in deployed_engines():
+    for engine in named_engines():
         if (engine.kind, engine.source, engine.target) == ("neural", source, target) and models_installed():
             return engine
     raise MissingEngineError(

@@ -12,7 +12,7 @@ from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from stimuli import engines
+from stimuli.engines import VARIABLE
 from surveys.measures.code import code_digest
 from surveys.measures.pages import pages_by_version
 from surveys.measures.people import measured, people_in
@@ -78,7 +78,7 @@ def _mark(versions: list[Version]) -> str:
         codes = sorted(code_digest(task_kinds()[kind].__module__) for kind in kinds)
     except MissingPluginError:
         return ""  # Its readers are told.
-    facts = versions[-1].digest, codes, os.environ.get(engines.VARIABLE, "")
+    facts = versions[-1].digest, codes, os.environ.get(VARIABLE, "")
     return hashlib.sha256(repr(facts).encode()).hexdigest() if codes else ""
 
 

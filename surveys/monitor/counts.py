@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import Count, QuerySet
 
 from surveys.models import Participant, Study, Version
+from surveys.models.versions import group_keys
 from surveys.participant.places import current_tallies, is_active, target_of
 from surveys.records.exclusions import Excluded
 
@@ -43,7 +44,7 @@ class StudyCounts:
 
 
 def count_groups(study: Study, version: Version, simulated: bool) -> StudyCounts:
-    groups = {group.key: GroupCounts(group.key) for group in version.design.groups}
+    groups = {key: GroupCounts(key) for key in group_keys(version.digest)}
     if not simulated:
         for tally in current_tallies(study):
             groups[tally.group] = GroupCounts(tally.group, target_of(tally, study), tally.finished)

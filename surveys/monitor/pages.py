@@ -1,22 +1,31 @@
 """Page by page: how long people take, and where they leave."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import median
+from typing import NamedTuple
 
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Case, Count, FloatField, Func, Q, QuerySet, TextField, Value, When
 from django.db.models.sql.compiler import SQLCompiler
 
-from analysis.spec.design import Design, Page
+from analysis.caching import WORKED_OUT
 from surveys.models import Participant, Response, Study, Version
+from surveys.models.versions import design_with_digest, page_outlines
 from surveys.monitor.counts import watched
 from surveys.participant.places import has_dropped_out
 from surveys.participant.progress import page_order
 
-# The same stage of the same item is one page here, whatever the condition or version.
-Place = tuple[str, str, str]
 MOST_PAGES_TIMED = 30_000
+
+
+class Place(NamedTuple):
+    """The same stage of the same item is one page here, whatever the condition or version."""
+
+    block: str
+    item: str
+    stage: str
 
 
 class EpochSeconds(Func):
@@ -33,7 +42,7 @@ class EpochSeconds(Func):
 
 @dataclass
 class PageFigures:
-    page: Page
+    page: Place
     reached: int = 0
     median_seconds: float | None = None
     dropped: Counter[str] = field(default_factory=Counter)
@@ -43,16 +52,17 @@ class PageFigures:
         return self.dropped.total()
 
 
-def people_timed(design: Design) -> int:
+def people_timed(version: Version) -> int:
     """Return how many of the latest participants the medians use. The limit bounds their cost."""
-    return max(50, MOST_PAGES_TIMED // max(len(group.page_order) for group in design.groups))
+    groups = design_with_digest(version.digest).groups
+    return max(50, MOST_PAGES_TIMED // max(len(group.page_order) for group in groups))
 
 
 def page_figures(study: Study, version: Version, simulated: bool) -> list[PageFigures]:
-    designs = {each.pk: each.design for each in study.versions.filter(cohort=version.cohort).reverse()}
-    figures = {place: PageFigures(page) for place, page in _places(designs).items()}
-    by_index = {pk: [figures[_place(page)] for page in design.pages] for pk, design in designs.items()}
-    people = watched(study, version, simulated).filter(version__in=designs)
+    digests = dict(study.versions.filter(cohort=version.cohort).reverse().values_list("pk", "digest"))
+    places = {pk: _places_of(digest) for pk, digest in digests.items()}
+    figures = {place: PageFigures(place) for place in _in_order(digests.values())}
+    people = watched(study, version, simulated).filter(version__in=digests)
 
     # A finisher has been through every page, so their own order need not be read.
     finished = Q(status=Participant.Status.COMPLETE)
@@ -60,43 +70,48 @@ def page_figures(study: Study, version: Version, simulated: bool) -> list[PageFi
     stops = people.values_list("version", "group", "status", "position", stored_order)
     counted = stops.annotate(count=Count("pk"), dropped=Count("pk", filter=has_dropped_out(study)))
     for version_id, group, status, position, stored, count, dropped in counted:
-        order = page_order(designs[version_id], group, stored)
+        order = page_order(design_with_digest(digests[version_id]), group, stored)
         met = order if status == Participant.Status.COMPLETE else order[: position + 1]
         for index in met:
-            by_index[version_id][index].reached += count
-        by_index[version_id][met[-1]].dropped[group] += dropped
+            figures[places[version_id][index]].reached += count
+        figures[places[version_id][met[-1]]].dropped[group] += dropped
 
-    timed = people.filter(consented_at__isnull=False).order_by("-pk")[: people_timed(version.design)]
-    for place, times in _page_times(timed, designs).items():
+    timed = people.filter(consented_at__isnull=False).order_by("-pk")[: people_timed(version)]
+    for place, times in _page_times(timed, places).items():
         figures[place].median_seconds = median(times)
     return list(figures.values())
 
 
-def _page_times(people: QuerySet[Participant], designs: dict[int, Design]) -> dict[Place, list[float]]:
+def _page_times(people: QuerySet[Participant], places: dict[int, list[Place]]) -> dict[Place, list[float]]:
     pages = Response.objects.filter(participant__in=people, shown_at__isnull=False)
     duration = EpochSeconds("submitted_at") - EpochSeconds("shown_at")
     times = defaultdict(list)
     for version_id, index, seconds in pages.values_list("participant__version", "page", duration):
-        times[_place(designs[version_id].pages[index])].append(seconds)
+        times[places[version_id][index]].append(seconds)
     return times
 
 
-def _place(page: Page) -> Place:
-    return page.block, page.item, page.stage
+@WORKED_OUT.keep
+def _places_of(digest: str) -> list[Place]:
+    """Return the place of each page. Reading the pages whole would hold up this worker's participants."""
+    outlines = page_outlines(digest, range(len(design_with_digest(digest).pages)))
+    places = [Place(page.block, page.item, page.stage) for page in outlines]
+    shared = {place: place for place in places}
+    return [shared[place] for place in places]
 
 
-def _places(designs: dict[int, Design]) -> dict[Place, Page]:
-    """Return a page for each place, in the order that people meet them.
+def _in_order(digests: Iterable[str]) -> list[Place]:
+    """Return the places of these versions, in the order that people meet them.
 
     Alternatives, such as the items of different sets, stay whole and side by side.
     """
-    pages: dict[Place, Page] = {}
+    met: dict[Place, None] = {}
     starts: dict[tuple[str, str], int] = {}
-    for design in designs.values():
-        for group in design.groups:
+    for digest in digests:
+        places = _places_of(digest)
+        for group in design_with_digest(digest).groups:
             for position, index in enumerate(group.page_order):
-                page = design.pages[index]
-                pages.setdefault(_place(page), page)
-                starts.setdefault((page.block, page.item), position)
-    in_order = sorted(pages.values(), key=lambda page: starts[page.block, page.item])
-    return {_place(page): page for page in in_order}
+                place = places[index]
+                met.setdefault(place)
+                starts.setdefault((place.block, place.item), position)
+    return sorted(met, key=lambda place: starts[place.block, place.item])

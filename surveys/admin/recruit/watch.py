@@ -42,7 +42,7 @@ def _figures(study: Study, version: Version, simulated: bool) -> dict[str, objec
         "exclusions": exclusions,
         "uncounted": exclusions is not None and not exclusions.content,
         "curves": curves,
-        "people_timed": people_timed(version.design),
+        "people_timed": people_timed(version),
         "has_targets": any(group.target is not None for group in groups.values()),
         "compared": compared,
         "pages": [(page, [page.dropped[key] for key in compared]) for page in pages],

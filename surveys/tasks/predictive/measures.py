@@ -1,5 +1,3 @@
-import functools
-
 import msgspec
 
 from stimuli.engines import completing_engine
@@ -13,7 +11,6 @@ from surveys.tasks.predictive.data import PredictiveData
 LONGEST_EMULATED = 3000
 
 
-@functools.lru_cache(maxsize=256)
 def ideal_keystrokes(table: str, most: int, text: str) -> list[Keystroke]:
     return list(keystrokes(text, black_box(msgspec.json.decode(table, type=SuggestionTable), most)))
 

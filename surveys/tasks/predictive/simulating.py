@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable
 
+from analysis.caching import WORKED_OUT
 from analysis.spec.design import Answers
 from stimuli.suggestions.typist import Keystroke, glass_box, keystrokes
 from surveys.events import Event
@@ -12,6 +13,8 @@ from surveys.tasks.predictive.measures import ideal_keystrokes
 
 # In characters a second.
 SLOWEST = 0.1
+# Every simulated participant types the same text. What a real one typed is not kept in memory.
+_sample_keystrokes = WORKED_OUT.keep(ideal_keystrokes)
 
 
 def act(data: PredictiveData, text: str, wished: Answers, chance: random.Random) -> list[Event]:
@@ -37,7 +40,7 @@ def act(data: PredictiveData, text: str, wished: Answers, chance: random.Random)
 
 def _ideal(data: PredictiveData, text: str) -> Iterable[Keystroke]:
     if data["table"]:
-        return ideal_keystrokes(data["table"], data["suggestions"], text)
+        return _sample_keystrokes(data["table"], data["suggestions"], text)
     if data["completion"]:
         return keystrokes(text, glass_box(lambda typed: text[len(typed) :]))
     return [Keystroke([], text, 0)]
