@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from surveys.models import Ending, Study, Tally
+from surveys.models import Ending, Study, Summary, Tally
 from surveys.participant.places import target_of
 from surveys.recruiters import PROFILES, URL_PLACEHOLDER, url_template
 
@@ -18,6 +18,9 @@ def recruiting_warnings(study: Study, endings: Mapping[str, Ending], tallies: Se
         warnings += _address_faults(study, ending)
     if study.refill and not has_targets:
         warnings.append("Refilling does nothing until every group has a target.")
+    counts = study.summaries.filter(kind=Summary.Kind.EXCLUSIONS, simulated=False)
+    if study.refill and (failed := counts.exclude(problem="").first()):
+        warnings.append(f"No place is being refilled: the exclusions could not be counted. {failed.problem}")
     return warnings
 
 

@@ -123,6 +123,7 @@ def test_a_count_that_fails_is_shown_and_rests(study, researcher_client, monkeyp
         run_upkeep()
     page = researcher_client.get(url(study, "watch")).text
     assert "no place is being refilled" in page and "The task is not installed." in page
+    assert "No place is being refilled" in researcher_client.get(url(study, "recruit")).text
     assert COUNTING.due() == [] and is_full(study) and "could not be worked out" in caplog.text
     Summary.objects.update(expires=timezone.now() - timedelta(seconds=1))
     run_upkeep()
