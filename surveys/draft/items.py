@@ -10,6 +10,7 @@ from stimuli.models import Passage, Translation
 from surveys.draft.keys import as_key, numbered_keys
 from surveys.draft.passages import is_shared_beyond
 from surveys.draft.rows import next_order, rows_of
+from surveys.draft.squares import join_square
 from surveys.models import Block, Condition, Item, Study, Variant
 from surveys.plugins import JsonObject
 
@@ -42,7 +43,7 @@ def add_items(block: Block, picks: Sequence[Pick]) -> list[Item]:
             raise InputError(f"Block “{block}” already has an item named “{key}”.")
     conditions = conditions_named(block.study, (name for pick in picks for name in pick.variants))
     keys = numbered_keys("t", [*named, *rows_of(block.study, Item).values_list("key", flat=True)])
-    items = Item.objects.bulk_create(
+    items = [
         Item(
             block=block,
             order=order,
@@ -54,7 +55,9 @@ def add_items(block: Block, picks: Sequence[Pick]) -> list[Item]:
             identity=pick.identity,
         )
         for order, pick in enumerate(picks, next_order(block.items))
-    )
+    ]
+    join_square(block, items)
+    Item.objects.bulk_create(items)
     Variant.objects.bulk_create(
         Variant(item=item, condition=conditions[name], translation=translation)
         for item, pick in zip(items, picks, strict=True)

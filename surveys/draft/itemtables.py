@@ -24,7 +24,7 @@ from surveys.draft.options.following import Edit
 from surveys.draft.options.references import consequences_of
 from surveys.draft.options.worded import Worded, read_worded
 from surveys.draft.passages import TYPED, own_collection, tidy
-from surveys.models import Block, Item, Question, Variant, Wording
+from surveys.models import Block, Item, Question, Run, Variant, Wording
 from workspace.matching import Matching, TableField, match_columns
 
 PASSAGE_COLUMNS = ("context", "source", "reference", "source_language", "target_language")
@@ -235,11 +235,14 @@ class ItemTable:
             Prefetch("variants", Variant.objects.select_related("translation"))
         )
         present = {item.key.lower(): item for item in items}
+        sets_in_use = set(Run.objects.filter(block=self.block).values_list("item_set", flat=True))
         for row in self.rows:
             item = present.get(row.pick.key.lower())
             if item is None:
                 continue
             row.pick.identity = item.identity
+            if not row.pick.item_set and item.item_set in sets_in_use:
+                row.pick.item_set = item.item_set
             shown = filter(None, (item.translation, *(each.translation for each in item.variants.all())))
             by_text = {tidy(each.text): each for each in shown}
             same = all(

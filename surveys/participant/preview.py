@@ -1,16 +1,18 @@
 """A design as any group sees it, from any page. Nothing is stored: the query holds all that is remembered."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Literal
 from urllib.parse import urlencode
 
 import msgspec
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
 from msgspec.structs import replace
 
 from analysis.spec.design import Answers, Design, Group, Page
 from surveys.cues.wrong import wrong_cues
+from surveys.models import Ending
 from surveys.participant.endings import ending_html
 from surveys.participant.pages import PageForm, page_numbers, render
 from surveys.participant.replies import go_to, reply
@@ -19,6 +21,7 @@ from surveys.participant.variations import recalled_columns, variation
 from surveys.versions.completing import completed
 
 SEEDS = 1_000_000
+FINISHED = _("You have finished. This was a preview, so nothing was saved.")
 
 
 class Walk(msgspec.Struct, omit_defaults=True):
@@ -30,10 +33,14 @@ class Walk(msgspec.Struct, omit_defaults=True):
     seed: int = 0
     # Only those that a later page needs.
     answers: dict[str, int | float] = {}
+    # What the answers so far have added to the starting bonus.
+    earned: float = 0
     ending: Literal["complete", "screened_out", "failed_checks"] = "complete"
 
 
-def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse:
+def preview(
+    request: HttpRequest, design: Design, back_url: str, endings: Iterable[Ending] = ()
+) -> HttpResponse:
     """Show the `group` and `page` that the query names. Page 0 is consent, and the ending comes last."""
     groups = {group.key: group for group in design.groups}
     group = groups.get(request.GET.get("group", ""), design.groups[0])
@@ -49,7 +56,8 @@ def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse
             return reply(render("consent", design, {"preview": bar}))
         return go_to(_address(group, 1, Walk(start=0, seed=1 + secrets.randbelow(SEEDS))))
     if number > len(order):
-        return reply(ending_html(design, walk.ending, debrief=design.debrief, preview=bar))
+        text = next((ending.text for ending in endings if ending.kind == walk.ending), "")
+        return reply(_ending(design, walk, text, bar))
 
     index = order[number - 1]
     design = completed(design, [index])
@@ -65,6 +73,17 @@ def preview(request: HttpRequest, design: Design, back_url: str) -> HttpResponse
         script = {"url": _address(group, number, walk)}
         return reply(form.html(page_numbers(design, order, number - 1), walk.seed, data, script, preview=bar))
     return go_to(_address(group, *_onward(design, order, number, walk, given)))
+
+
+def _ending(design: Design, walk: Walk, text: str, bar: Mapping[str, object]) -> str:
+    """Return the last page, without the completion code and the link that would claim a payment."""
+    context: dict[str, object] = {"text": text, "debrief": design.debrief, "preview": bar}
+    bonus = 0.0
+    if walk.ending == "complete":
+        context["message"] = FINISHED
+        bonus = max(0.0, design.starting_bonus + walk.earned)
+    placeholders = {"contact": design.contact, "bonus": f"{bonus:.2f}"}
+    return ending_html(design, walk.ending, placeholders=placeholders, **context)
 
 
 def _read_walk(text: str, number: int) -> Walk:
@@ -94,6 +113,9 @@ def _menus(design: Design, group: Group, order: list[int], number: int) -> dict[
 def _onward(design: Design, order: list[int], number: int, walk: Walk, given: Answers) -> tuple[int, Walk]:
     """Return the number of the page that these answers lead to, and the walk from there on."""
     answers = {**walk.answers, **given}
+    paying = [question for question in design.pages[order[number - 1]].questions if question.bonus_per_point]
+    earned = sum(question.bonus_per_point * float(given.get(question.name, 0)) for question in paying)
+    walk = replace(walk, earned=walk.earned + earned)
     # Checks on the pages that were jumped over must not count as failed.
     jumped = max(0, walk.start - 1)
     step = design.step_after(order[jumped:], number - 1 - jumped, answers)

@@ -1,11 +1,13 @@
 """What the review says about questions: their columns in the export, and their answer keys."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 
-from analysis.spec.design import Design
-from surveys.draft.drafts import items_of
+from analysis.spec.design import Design, Group, Question
+from analysis.wording import listed
 from surveys.models import Study
+from surveys.review.rows import Rows
 from surveys.versions.findings import Finding
 
 # The export's own columns, and the words that SPSS keeps for itself.
@@ -20,7 +22,7 @@ def unusable_columns(draft: Study, design: Design) -> Iterator[Finding]:
     blocks = {block.key: block for block in draft.blocks.all()}
     # Groups may share a column, if it means the same in each.
     meanings: dict[str, tuple[str, ...]] = {}
-    for group in design.groups:
+    for group in _groups_asked_differently(design):
         filled = set()
         for page, question in design.questions(group):
             block = blocks[page.block]
@@ -36,6 +38,15 @@ def unusable_columns(draft: Study, design: Design) -> Iterator[Finding]:
                 filled.add(name)
 
 
+def _groups_asked_differently(design: Design) -> list[Group]:
+    """Return the groups, but for those that are asked just what the one before is."""
+
+    def asked(group: Group) -> list[list[Question]]:
+        return [design.pages[index].questions for index in group.page_order]
+
+    return [next(alike) for _, alike in groupby(design.groups, asked)]
+
+
 def repeated_questions(draft: Study, design: Design) -> Iterator[Finding]:
     for block in draft.blocks.all():
         keys = Counter(question.key for stage in block.stages.all() for question in stage.questions.all())
@@ -46,11 +57,26 @@ def repeated_questions(draft: Study, design: Design) -> Iterator[Finding]:
 
 def missing_answer_keys(draft: Study, design: Design) -> Iterator[Finding]:
     """Yield an error for each item without an answer key for a question that has one for other items."""
-    items = {(item.block.key, item.key): item for item in items_of(draft)}
-    asked = [(page, question) for page in design.pages for question in page.questions if not question.role]
-    keyed = {(page.block, question.key) for page, question in asked if question.has_key}
-    for page, question in asked:
-        if page.item and (page.block, question.key) in keyed and not question.has_key:
-            whose = f" in condition “{page.condition}”" if page.condition else ""
-            message = f"Question “{question.key}” has no answer key for item “{page.item}”{whose}."
-            yield Finding(message, items[page.block, page.item])
+    keyed = {
+        (block.key, wording.question.key)
+        for block in draft.blocks.all()
+        for item in block.items.all()
+        for wording in item.wordings.all()
+        if wording.answer_key
+    }
+    if not keyed:
+        return
+    # By block, item and question: the conditions in which it has no key.
+    lacking = defaultdict(list)
+    asked: Counter[tuple[str, str, str]] = Counter()
+    for page in design.pages:
+        for question in page.questions:
+            if (page.block, question.key) in keyed and not question.role:
+                asked[page.block, page.item, question.key] += 1
+                if not question.has_key:
+                    lacking[page.block, page.item, question.key].append(f"“{page.condition}”")
+    items = Rows(draft).items
+    for (block, item, key), conditions in lacking.items():
+        whose = f" in condition {listed(conditions)}" if len(conditions) < asked[block, item, key] else ""
+        message = f"Question “{key}” has no answer key for item “{item}”{whose}."
+        yield Finding(message, items[block, item], item=item)

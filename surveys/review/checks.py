@@ -6,16 +6,19 @@ from typing import NamedTuple
 from analysis.spec.checks import check_plan
 from analysis.spec.design import Design
 from analysis.spec.layout import layouts
+from analysis.spec.plan import Plan
 from surveys.draft.drafts import whole_draft
 from surveys.models import Study
 from surveys.review.answers import missing_answer_keys, repeated_questions, unusable_columns
 from surveys.review.inherited import inherited_debrief
 from surveys.review.labels import label_findings
-from surveys.review.manipulation import blank_cues, single_stimulus, uneven_wrong_shares, unused_parts
+from surveys.review.manipulation import misnamed_variants, single_stimulus, uneven_wrong_shares
 from surveys.review.republishing import changed_columns, changed_groups
-from surveys.review.visible import missing_consent, visible_wording
+from surveys.review.squares import square_findings
+from surveys.review.taking.findings import take_study
+from surveys.review.visible import missing_consent, untranslated_interface, visible_wording
 from surveys.versions.completing import server_findings
-from surveys.versions.findings import Finding
+from surveys.versions.findings import Finding, each_once
 from surveys.versions.freezing import freeze
 from surveys.versions.plans import working_plan
 
@@ -35,31 +38,45 @@ class Review(NamedTuple):
 
 
 def review(study: Study) -> Review:
-    """Freeze the study's draft without storing it, and run every check on the result."""
-    draft = whole_draft(study)
-    design, findings = freeze(draft)
+    """Freeze the study's draft without storing it, check the result, and take it as a participant would."""
+    draft, design, findings = quick_review(study)
+    # Walking pages that have errors would only give the same faults in other words.
+    if not findings:
+        findings.extend(take_study(draft, design))
     for check in CHECKS:
         findings.extend(check(draft, design))
-    return Review(draft, design, list(dict.fromkeys(findings)))
+    return Review(draft, design, each_once(findings))
+
+
+def quick_review(study: Study) -> Review:
+    """Return only the errors that are cheap to find, with no walk. It loads no numerical library."""
+    draft = whole_draft(study)
+    design, findings = freeze(draft)
+    for check in QUICK_CHECKS:
+        findings.extend(check(draft, design))
+    return Review(draft, design, each_once(findings))
 
 
 def _plan_findings(draft: Study, design: Design) -> Iterator[Finding]:
     plan = working_plan(draft)
+    if plan == Plan():
+        return
     for remark in check_plan(plan, layouts({0: design}, plan)):
         yield Finding(remark.message, getattr(draft, remark.section).get(key=remark.key), remark.is_error)
 
 
-# In the order in which their findings are listed.
-CHECKS: list[Callable[[Study, Design], Iterable[Finding]]] = [
+Check = Callable[[Study, Design], Iterable[Finding]]
+
+# Both are in the order in which their findings are listed.
+QUICK_CHECKS: list[Check] = [unusable_columns, repeated_questions, missing_answer_keys]
+CHECKS: list[Check] = [
     missing_consent,
     inherited_debrief,
-    unusable_columns,
-    repeated_questions,
-    missing_answer_keys,
-    unused_parts,
+    untranslated_interface,
+    square_findings,
     single_stimulus,
+    misnamed_variants,
     uneven_wrong_shares,
-    blank_cues,
     visible_wording,
     changed_columns,
     changed_groups,

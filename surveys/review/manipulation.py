@@ -1,25 +1,15 @@
-"""What the review says about what each condition is shown: its blocks, stimuli and cues."""
+"""What the review says about what each condition is shown: its stimuli and cues."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from analysis.spec.design import Design
-from surveys.cues import cue_kinds
 from surveys.cues.wrong import items_beside, wrong_count
 from surveys.draft.drafts import items_of, stages_by_key
 from surveys.models import Study
 from surveys.versions.findings import Finding, warning
 
-
-def unused_parts(draft: Study, design: Design) -> Iterator[Finding]:
-    blocks = {page.block for page in design.pages}
-    conditions = {page.condition for page in design.pages}
-    for block in draft.blocks.all():
-        if block.key not in blocks:
-            yield warning(f"Nobody sees block “{block}”: it has no stages or is in no group.", block)
-    for condition in draft.conditions.all():
-        if condition.key not in conditions:
-            yield warning(f"No item is shown in condition “{condition}”.", condition)
+USUAL_LABELS = ("good", "disfluent", "misleading")
 
 
 def single_stimulus(draft: Study, design: Design) -> Iterator[Finding]:
@@ -40,6 +30,8 @@ def single_stimulus(draft: Study, design: Design) -> Iterator[Finding]:
 def uneven_wrong_shares(draft: Study, design: Design) -> Iterator[Finding]:
     """Warn where a cue's share of wrong items is no whole number of items. Coming to none is an error."""
     stages = stages_by_key(draft)
+    if not any(cue.wrong_percent for stage in stages.values() for cue in stage.cues.all()):
+        return
     for group in design.groups:
         pages = [design.pages[index] for index in group.page_order]
         one_of_each_stage = {(page.block, page.stage, page.condition): page for page in pages}
@@ -57,13 +49,12 @@ def uneven_wrong_shares(draft: Study, design: Design) -> Iterator[Finding]:
                     yield Finding(message, stages[page.block, page.stage], is_error=wrong == 0)
 
 
-def blank_cues(draft: Study, design: Design) -> Iterator[Finding]:
-    stages = stages_by_key(draft)
-    blank: dict[tuple[str, str, str], list[bool]] = defaultdict(list)
-    for page in design.pages:
-        for cue in page.cues:
-            blank[page.block, page.stage, cue.key] += map(cue_kinds()[cue.kind].is_blank, cue.parts)
-    for (block, stage, key), showings in blank.items():
-        if all(showings):
-            message = f"Cue “{key}” has nothing to show on any item: check its options and the translations."
-            yield Finding(message, stages[block, stage])
+def misnamed_variants(draft: Study, design: Design) -> Iterator[Finding]:
+    """Warn where a condition is named after one label, and its own translation has another."""
+    variants = [(item, variant) for item in items_of(draft) for variant in item.variants.all()]
+    labels = {*USUAL_LABELS, *(variant.translation.label.casefold() for _, variant in variants)}
+    for item, variant in variants:
+        name, label = variant.condition.key, variant.translation.label
+        if label and name.casefold() in labels and name.casefold() != label.casefold():
+            message = f"Condition “{name}” shows a translation labelled “{label}” in item “{item}”."
+            yield Finding(message, item, is_error=False, item=item.key)

@@ -4,16 +4,32 @@ import re
 from collections.abc import Iterator
 
 from django.db.models import Model
+from django.utils import translation
 
 from analysis.spec.design import Design
-from surveys.models import Study
+from surveys.models import Item, Study
 from surveys.texts import PLACEHOLDERS
 from surveys.versions.findings import Finding, warning
+
+# One that only our own catalogues translate, unlike “Continue”.
+INTERFACE_TEXT = "I agree, start the study"
 
 
 def missing_consent(draft: Study, design: Design) -> Iterator[Finding]:
     if not draft.consent:
         yield warning("There is no consent text, so people are not told what they agree to.", draft)
+
+
+def untranslated_interface(draft: Study, design: Design) -> Iterator[Finding]:
+    language = draft.language.lower()
+    with translation.override(language):
+        is_english = translation.gettext(INTERFACE_TEXT) == INTERFACE_TEXT
+    if is_english and language.partition("-")[0] != "en":
+        yield warning(
+            f"There are no interface texts for the language “{draft.language}”, so buttons and messages "
+            "will be in English. The manual says how to translate the interface.",
+            draft,
+        )
 
 
 def _visible_texts(draft: Study) -> Iterator[tuple[str, str, Model]]:
@@ -40,7 +56,10 @@ def visible_wording(draft: Study, design: Design) -> Iterator[Finding]:
     # A name of one or two letters would match ordinary words.
     names = {key.lower() for key in keys if len(key) > 2}
     for place, text, row in _visible_texts(draft):
+        item = row.key if isinstance(row, Item) else ""
         for name in sorted(names.intersection(re.findall(r"\w+", text.lower()))):
-            yield warning(f"Participants can read “{name}”, a condition or group name, in {place}.", row)
+            message = f"Participants can read “{name}”, a condition or group name, in {place}."
+            yield Finding(message, row, is_error=False, item=item)
         for name in sorted(set(re.findall(r"\{(\w+)\}", text)) - PLACEHOLDERS.keys()):
-            yield warning(f"“{{{name}}}” in {place} is not a placeholder, and will be shown as typed.", row)
+            message = f"“{{{name}}}” in {place} is not a placeholder, and will be shown as typed."
+            yield Finding(message, row, is_error=False, item=item)

@@ -1,11 +1,8 @@
 """The design as a chart: each group's trials in order, with the pages that differ between groups marked."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
-
-import msgspec
 
 from analysis.spec.design import Cue, Design, Group, Page, Task
 
@@ -40,15 +37,20 @@ class Trial(NamedTuple):
 
 def flow(design: Design) -> dict[str, list[Trial]]:
     """Return each group's trials, by its key. A page differs if it looks different or some group lacks it."""
-    looks, seen_by = defaultdict(set), defaultdict(set)
-    for page in design.pages:
-        shown = msgspec.structs.replace(page, condition="", stimulus=None)
-        looks[_slot(page)].add(msgspec.json.encode(shown))
+    # Each slot is known by its first page.
+    first_pages: dict[tuple[str, str, str], int] = {}
+    slots = [first_pages.setdefault(_slot(page), index) for index, page in enumerate(design.pages)]
+    pairs = zip(design.pages, slots, strict=True)
+    differing = {slot for page, slot in pairs if _look(page) != _look(design.pages[slot])}
     for group in design.groups:
-        for index in group.page_order:
-            seen_by[_slot(design.pages[index])].add(group.key)
-    differing = {slot for slot in looks if len(looks[slot]) > 1 or len(seen_by[slot]) < len(design.groups)}
-    return {group.key: list(_trials(design, group, differing)) for group in design.groups}
+        differing |= set(first_pages.values()).difference(map(slots.__getitem__, group.page_order))
+    differs = [slot in differing for slot in slots]
+    return {group.key: list(_trials(design, group, differs)) for group in design.groups}
+
+
+def _look(page: Page) -> tuple[object, ...]:
+    """Return the parts of a page that a condition can change."""
+    return page.texts, page.questions, page.cues, page.task
 
 
 def _slot(page: Page) -> tuple[str, str, str]:
@@ -56,23 +58,17 @@ def _slot(page: Page) -> tuple[str, str, str]:
     return page.block, page.item, page.stage
 
 
-def _trials(design: Design, group: Group, differing: set[tuple[str, str, str]]) -> Iterator[Trial]:
-    number = 0
+def _trials(design: Design, group: Group, differs: list[bool]) -> Iterator[Trial]:
+    """Yield the group's trials, with a long stretch of alike ones as its first two and its last."""
+    number = 1
     for run in group.runs:
-        trials = []
-        for indexes in filter(None, run.trials):
-            steps = []
-            for index in indexes:
-                number += 1
-                page = design.pages[index]
-                steps.append(Step(number, page, _slot(page) in differing))
-            trials.append(Trial(steps, run.shuffle))
-        for _, stretch in groupby(trials, lambda trial: trial.differs):
-            yield from _folded(list(stretch))
-
-
-def _folded(alike: list[Trial]) -> list[Trial]:
-    """Return a long stretch of trials as its first two and its last."""
-    if len(alike) <= LONGEST_UNFOLDED:
-        return alike
-    return [alike[0], alike[1]._replace(more=len(alike) - 3), alike[-1]]
+        trials = filter(None, run.trials)
+        for _, alike in groupby(trials, lambda indexes: any(map(differs.__getitem__, indexes))):
+            stretch = list(alike)
+            starts = list(accumulate(map(len, stretch), initial=number))
+            number = starts[-1]
+            is_folded = len(stretch) > LONGEST_UNFOLDED
+            for at in (0, 1, len(stretch) - 1) if is_folded else range(len(stretch)):
+                numbered = enumerate(stretch[at], starts[at])
+                steps = [Step(place, design.pages[index], differs[index]) for place, index in numbered]
+                yield Trial(steps, run.shuffle, more=len(stretch) - 3 if is_folded and at == 1 else 0)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from analysis.errors import InputError
 from analysis.spec.design import Design
+from surveys.draft.drafts import stages_by_key
 from surveys.models import Study
 from surveys.tasks import task_kinds
 from surveys.versions.findings import Finding, warning
@@ -35,4 +36,7 @@ def server_findings(draft: Study, design: Design) -> Iterator[Finding]:
         try:
             task_kinds()[kind].check_server([task.data for task in tasks if task.kind == kind])
         except InputError as error:
-            yield warning(f"Publishing will be refused. {error}", draft)
+            uses = (use for stage in stages_by_key(draft).values() for use in stage.tasks.all())
+            yield warning(
+                f"Publishing will be refused. {error}", next(use for use in uses if use.kind == kind)
+            )

@@ -1,6 +1,7 @@
 """A stage's cues and task as one item and condition get them."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import product
 from typing import TypeVar, get_args
 
@@ -9,8 +10,8 @@ from django.core.exceptions import ValidationError
 from analysis.errors import InputError
 from analysis.spec import design
 from surveys.cues import cue_kinds
-from surveys.models import Condition, Cue, Item, Stage, Task
-from surveys.plugins import Material, MissingPluginError
+from surveys.models import Condition, Cue, Item, Task
+from surveys.plugins import JsonObject, Material, MissingPluginError
 from surveys.questions import AnswerKey, question_kinds
 from surveys.tasks import Measure, Output, OutputKind, Work, task_kinds
 from surveys.versions.findings import Finding
@@ -38,20 +39,32 @@ def _output_born_as(output: Output, use: Cue | Task) -> str:
     return f"{use.born_as}_{output.name}"
 
 
+class Setting:
+    """A cue's or task's options, checked once for all the pages that it is on."""
+
+    def __init__(self, use: Cue | Task) -> None:
+        self.use = use
+
+    @cached_property
+    def options(self) -> JsonObject:
+        return self.use.kinds()[self.use.kind].checked_options(self.use.options)
+
+    @cached_property
+    def summary(self) -> str:
+        return self.use.kinds()[self.use.kind].summary(self.use.options)
+
+
 class PagePlugins:
     """The frozen cues and task of one page, with a finding for each that cannot be made."""
 
-    def __init__(
-        self, stage: Stage, item: Item | None, condition: Condition | None, material: Material | None
-    ) -> None:
+    def __init__(self, uses: Iterable[Setting], item: Item | None, material: Material | None) -> None:
         self.cues: list[design.Cue] = []
         self.task: design.Task | None = None
         # The columns that they fill, in the shape of questions, so that exports and plans need no more.
         self.questions: list[design.Question] = []
         self.findings: list[Finding] = []
-        cues, tasks = for_condition(stage.cues.all(), condition), for_condition(stage.tasks.all(), condition)
-        uses: list[Cue | Task] = [*cues, *tasks]
-        for use in uses:
+        for setting in uses:
+            use = setting.use
             name = f"Cue “{use}”" if isinstance(use, Cue) else f"Task “{use}”"
             if item is None or material is None:
                 self.findings.append(Finding(f"{name} needs a block with items.", use))
@@ -59,18 +72,19 @@ class PagePlugins:
             self._item_key = item.key
             try:
                 if isinstance(use, Cue):
-                    self._add_cue(use, material)
+                    self._add_cue(use, setting, material)
                 else:
-                    self._add_task(use, material)
+                    self._add_task(use, setting, material)
             except MissingPluginError as error:
                 self.findings.append(Finding(str(error), use))
             except (InputError, ValidationError) as fault:
                 cause = " ".join(fault.messages) if isinstance(fault, ValidationError) else str(fault)
-                self.findings.append(Finding(f"{name} in item “{item}” {cause.rstrip('.')}.", use))
+                message = f"{name} in item “{item}” {cause.rstrip('.')}."
+                self.findings.append(Finding(message, use, item=item.key))
 
-    def _add_cue(self, cue: Cue, material: Material) -> None:
+    def _add_cue(self, cue: Cue, setting: Setting, material: Material) -> None:
         kind = cue_kinds()[cue.kind]
-        options = kind.checked_options(cue.options)
+        options = dict(setting.options)
         showings = [kind.show(options, material)]
         self._add_output(Output(cue.key, f"What the cue “{kind.title}” showed.", "text"), cue)
         if cue.wrong_percent:
@@ -83,21 +97,20 @@ class PagePlugins:
             self._add_output(wrong, cue)
         parts = [showing.parts for showing in showings]
         records = [showing.record for showing in showings]
-        summary = kind.summary(cue.options)
         self.cues.append(
-            design.Cue(cue.kind, cue.key, parts, records, cue.wrong_percent, summary, cue.born_as)
+            design.Cue(cue.kind, cue.key, parts, records, cue.wrong_percent, setting.summary, cue.born_as)
         )
 
-    def _add_task(self, task: Task, material: Material) -> None:
+    def _add_task(self, task: Task, setting: Setting, material: Material) -> None:
         kind = task_kinds()[task.kind]
-        data = kind.prepare(kind.checked_options(task.options), material)
+        data = kind.prepare(dict(setting.options), material)
         own_names = {output.name for output in kind.outputs(data)}
         if hidden := own_names.intersection(kind.recalls(data)):
             raise InputError(
                 f"cannot tell the earlier “{min(hidden)}” from its own: give the earlier task a prefix"
             )
         prefix = f"{task.prefix}_" if task.prefix else ""
-        self.task = design.Task(task.kind, data, prefix, kind.summary(task.options), task.born_as)
+        self.task = design.Task(task.kind, data, prefix, setting.summary, task.born_as)
         for source, outputs in (("task", kind.outputs(data)), ("measure", kind.measures(data))):
             for output in outputs:
                 self._add_output(output, task, source, prefix)

@@ -53,9 +53,8 @@ class WordedQuestion:
         self._prefix = f"{occasion.key}_" if occasion else ""
         self.name = self._prefix + question.key
         wordings = item.wordings.all() if item else ()
-        own = [
-            row for row in wordings if row.question_id == question.pk and row.condition in (condition, None)
-        ]
+        applying = (condition.pk if condition else None, None)
+        own = [row for row in wordings if row.question_id == question.pk and row.condition_id in applying]
         # The condition's own wording comes before the one for all conditions.
         self._wordings = sorted(own, key=lambda row: row.condition is None)
         right_codes = _first_set([row.answer_key for row in self._wordings], question.answer_key)
@@ -109,10 +108,11 @@ class WordedQuestion:
         return kind_of(source).follow_up(source, codes)
 
     def frozen(self, earlier: Mapping[str, design.Question]) -> design.Question:
-        return replace(self.asked, shown_if=self._shown_if(earlier))
+        shown_if = self._shown_if(earlier)
+        return replace(self.asked, shown_if=shown_if) if shown_if else self.asked
 
-    def faults(self, earlier: Mapping[str, design.Question]) -> Iterator[str]:
-        """Yield what stops publishing, given the questions that the whole group has met, by name."""
+    def faults(self) -> Iterator[str]:
+        """Yield what stops publishing, whatever comes before the question."""
         question, asked = self.row, self.asked
         fault = self._fault_in_options() if question.plugin.has_options else ""
         if fault:
@@ -124,12 +124,15 @@ class WordedQuestion:
             yield "is a check but has no answer key"
         if asked.bonus_per_point and not asked.is_one_number:
             yield "cannot set a bonus, because its answer is not one number"
-        if question.shown_if_question:
-            source = self._asked_after(earlier)
-            if source is None:
-                yield f"depends on “{question.shown_if_question}”, which is not on an earlier page"
-            elif not _offers(source, question.shown_if_answers):
-                yield f"depends on an answer that “{question.shown_if_question}” does not offer"
+
+    def fault_as_follow_up(self, earlier: Mapping[str, design.Question]) -> str:
+        """Return why it cannot follow these questions, which the whole group has met, or "" if it can."""
+        name, source = self.row.shown_if_question, self._asked_after(earlier)
+        if source is None:
+            return f"depends on “{name}”, which is not on an earlier page"
+        if not _offers(source, self.row.shown_if_answers):
+            return f"depends on an answer that “{name}” does not offer"
+        return ""
 
     def _fault_in_options(self) -> str:
         if len(self.asked.options) < 2:

@@ -13,8 +13,9 @@ from django.views.decorators.http import require_POST
 from analysis.errors import InputError
 from surveys.admin.frame import study_page, to_page
 from surveys.admin.parts import PartForm, StudyPartAdmin
-from surveys.draft.groups import make_latin_groups, set_runs, write_out_groups
+from surveys.draft.groups import set_runs, write_out_groups
 from surveys.draft.rows import rows_of
+from surveys.draft.squares import make_latin_groups, squares_of
 from surveys.models import Block, Condition, Group, Item, Run, Study
 from workspace.access import Role
 from workspace.forms import field_of
@@ -147,7 +148,8 @@ def latin_square(request: AdminRequest, study: Study) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
         else:
-            messages.success(request, f"Made {len(groups)} groups.")
+            [square] = squares_of(study)
+            messages.success(request, f"Made {len(groups)} groups, with {square.split}.")
             return to_page(study, "overview")
     return render(
         request,

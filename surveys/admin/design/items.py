@@ -9,6 +9,7 @@ from surveys.admin.design.itemform import ItemForm
 from surveys.admin.design.pages import at_block
 from surveys.admin.parts import StudyPartAdmin, change_url
 from surveys.draft.passages import is_private
+from surveys.draft.squares import join_square
 from surveys.models import Item
 
 
@@ -45,6 +46,7 @@ class ItemAdmin(StudyPartAdmin[Item, ItemForm]):
         }
 
     def save_row(self, row: Item, form: ItemForm) -> None:
+        join_square(row.block, [row])
         form.save_item()
 
     def return_url(self, request: HttpRequest, row: Item) -> str:

@@ -7,9 +7,10 @@ from django.views.decorators.http import require_POST
 from analysis.errors import InputError
 from surveys.admin.frame import study_page
 from surveys.draft.rows import reorder
-from surveys.models import Item, Study
+from surveys.draft.squares import follow_block_order, follows_block_order, squares_of
+from surveys.models import Block, Item, Study
 from surveys.models.fields import Ordered
-from surveys.review.checks import review
+from surveys.review.checks import quick_review
 from surveys.versions.changes import changes_since
 from surveys.versions.chart import flow
 from workspace.access import Role
@@ -27,7 +28,7 @@ def _excerpt(item: Item) -> str:
 
 @study_page("", "overview", tab="Design", order=10)
 def overview(request: AdminRequest, study: Study) -> HttpResponse:
-    reviewed = review(study)
+    reviewed = quick_review(study)
     draft, chart = reviewed.draft, flow(reviewed.design)
     published = study.current_version if study.state != Study.State.DRAFT else None
     return render(
@@ -40,6 +41,8 @@ def overview(request: AdminRequest, study: Study) -> HttpResponse:
             (block, [(item, _excerpt(item)[:140]) for item in block.items.all()])
             for block in draft.blocks.all()
         ],
+        squares=squares_of(draft),
+        follows_block_order=follows_block_order(draft),
         errors=len(reviewed.errors),
         changes=len(changes_since(published, draft)) if published else 0,
     )
@@ -56,4 +59,6 @@ def save_order(request: AdminRequest, study: Study, model: str) -> HttpResponse:
         reorder(study, ordered[model], [int(pk) for pk in request.POST.get("order", "").split(",")])
     except (ValueError, OverflowError, InputError):
         return HttpResponse(status=409)
+    if ordered[model] is Block:
+        follow_block_order(study)
     return HttpResponse(status=204)

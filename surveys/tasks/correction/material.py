@@ -1,6 +1,7 @@
 """An item's translations as the editor needs them: words, alignments and the gold standard."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import msgspec
 
@@ -8,6 +9,7 @@ from analysis.errors import InputError
 from stimuli.aligning import load_aligner
 from stimuli.aligning.run import WordedText
 from stimuli.models import Translation
+from stimuli.neural import require_models
 from surveys.plugins import Material
 from surveys.tasks.correction.data import Candidate, CorrectionData, CorrectionOptions
 from surveys.tasks.correction.operations import MOST_WORDS, Operation, Operations, Sentence
@@ -96,10 +98,29 @@ def with_gold(candidates: list[Candidate], material: Material, causes: Sequence[
     return candidates
 
 
+def check_aligner(datas: list[CorrectionData]) -> None:
+    if _unaligned(datas):
+        with _explaining():
+            require_models()
+
+
+def _unaligned(datas: list[CorrectionData]) -> list[WordLists]:
+    candidates = (each for data in datas if data["propose"] for each in data["translations"])
+    return list(dict.fromkeys(_word_lists(each) for each in candidates if not each["links"]))
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        remedy = "Or import alignments, or turn off the task's “Propose alignments”."
+        raise InputError(f"Some translations to correct have no word alignments. {error} {remedy}") from error
+
+
 def with_alignments(datas: list[CorrectionData]) -> list[CorrectionData]:
     """Return the data with proposals for the missing alignments, made in one pass of the encoder."""
-    candidates = (each for data in datas if data["propose"] for each in data["translations"])
-    unaligned = list(dict.fromkeys(_word_lists(each) for each in candidates if not each["links"]))
+    unaligned = _unaligned(datas)
     if not unaligned:
         return datas
     proposed = _proposed_links(unaligned)
@@ -122,9 +143,6 @@ def _word_lists(candidate: Candidate) -> WordLists:
 
 
 def _proposed_links(pairs: list[WordLists]) -> dict[WordLists, list[list[int]]]:
-    try:
+    with _explaining():
         found = load_aligner().align([(list(source), list(words)) for source, words in pairs])
-    except InputError as error:
-        remedy = "Or import alignments, or turn off the task's “Propose alignments”."
-        raise InputError(f"Some translations to correct have no word alignments. {error} {remedy}") from error
     return {pair: [list(link) for link in links or ()] for pair, links in zip(pairs, found, strict=True)}

@@ -11,7 +11,7 @@ from surveys.tasks import Output, TaskKind
 from surveys.tasks.correction import gold, measures, records, simulating
 from surveys.tasks.correction.data import CorrectionData, CorrectionOptions
 from surveys.tasks.correction.events import EVENTS
-from surveys.tasks.correction.material import offered, with_alignments, with_gold
+from surveys.tasks.correction.material import check_aligner, offered, with_alignments, with_gold
 from surveys.tasks.correction.operations import joined
 from surveys.tasks.correction.options import CorrectionForm, cause_names, entries
 from surveys.tasks.correction.submission import replayed, ticked_in
@@ -24,6 +24,7 @@ class Correction(TaskKind[CorrectionOptions, CorrectionData]):
     events = EVENTS
     export_name = "corrections"
 
+    check_server = staticmethod(check_aligner)
     complete = staticmethod(with_alignments)
     measures = staticmethod(measures.measures)
     simulate = staticmethod(simulating.simulate)

@@ -4,7 +4,7 @@ from itertools import pairwise, permutations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surveys.draft.groups import cyclic_square, williams_square
+from surveys.draft.squares import cyclic_square, williams_square
 
 sizes = st.integers(2, 15)
 

@@ -4,7 +4,7 @@ import pytest
 
 from surveys.admin.frame import page_url
 from surveys.models import Participant
-from tests.studies import draft
+from tests.studies import EVERY_KIND, draft
 from tests.surveys.participant.studies import CHECKED, SHUFFLED
 
 
@@ -35,6 +35,22 @@ def test_answers_decide_which_pages_and_questions_follow(start):
     assert 'id="finished"' in cat.submit(q1="2").html
     assert "Walks?" in start().submit().submit(q1="30", q2="2").submit(q1="2.5").html
     assert not Participant.objects.exists()
+
+
+def test_the_ending_says_that_nothing_was_saved(start):
+    html = start("?page=4").submit(q1="1", q2="1").html
+    assert "nothing was saved" in html and "answers are saved" not in html
+
+
+def test_the_ending_has_the_bonus_that_the_answers_earned(admin_client):
+    stages = [
+        {"key": key, "questions": [{"key": key, "kind": "number", "text": "?", "bonus_per_point": 0.5}]}
+        for key in "ab"
+    ]
+    study = draft(
+        EVERY_KIND, blocks=[{"key": "main", "stages": stages}], starting_bonus=1, debrief="Won: {bonus}"
+    )
+    assert "Won: 4.50" in Previewer(admin_client, study).submit().submit(q1="3").submit(q1="4").html
 
 
 def test_a_failed_screening_question_ends_the_preview(start):

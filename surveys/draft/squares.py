@@ -1,0 +1,152 @@
+"""Latin squares. A square is ordinary groups and runs, and is known by its shape, wherever it was made."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from django.db import transaction
+
+from analysis.errors import InputError
+from analysis.wording import listed
+from surveys.draft.groups import replace_groups
+from surveys.models import Block, Condition, Group, Item, Run, Study
+
+Rows = list[list[int]]
+
+
+def cyclic_square(size: int) -> Rows:
+    return [[(row + column) % size for column in range(size)] for row in range(size)]
+
+
+def williams_square(size: int) -> Rows:
+    """Return a square in which each symbol follows each other equally often. Odd sizes double the rows."""
+    first = [(column + 1) // 2 if column % 2 else (size - column // 2) % size for column in range(size)]
+    rows = [[(symbol + row) % size for symbol in first] for row in range(size)]
+    return rows + [row[::-1] for row in rows] if size % 2 else rows
+
+
+SQUARES = {"cyclic": cyclic_square, "williams": williams_square}
+
+
+class Square(NamedTuple):
+    block: Block
+    # How many items each of its sets has.
+    sizes: dict[str, int]
+
+    @property
+    def is_uneven(self) -> bool:
+        return len(set(self.sizes.values())) > 1
+
+    @property
+    def split(self) -> str:
+        """The sizes in words, such as “sets of 4, 3 and 3 items”."""
+        return f"sets of {listed([str(size) for size in self.sizes.values()])} items"
+
+
+def squares_of(study: Study) -> list[Square]:
+    """Return the blocks that every group gets set by set, with each set in each condition in some group."""
+    runs = _runs_by_group(study)
+    squares = []
+    for block in study.blocks.all():
+        if item_sets := _square_sets([[run for run in each if run.block_id == block.pk] for each in runs]):
+            sizes = Counter(Item.objects.filter(block=block).values_list("item_set", flat=True))
+            squares.append(Square(block, {name: sizes[name] for name in item_sets}))
+    return squares
+
+
+def _runs_by_group(study: Study) -> list[list[Run]]:
+    runs = defaultdict(list)
+    for run in Run.objects.filter(group__study=study):
+        runs[run.group_id].append(run)
+    return list(runs.values())
+
+
+def _square_sets(runs_by_group: list[list[Run]]) -> list[str]:
+    """Return the item sets of one block's runs, if they form a square."""
+    cells = dict.fromkeys((run.item_set, run.condition_id) for runs in runs_by_group for run in runs)
+    item_sets = sorted({item_set for item_set, _ in cells}, key=lambda name: (len(name), name))
+    conditions = {condition for _, condition in cells}
+    size = len(item_sets)
+    if size < 2 or "" in item_sets or None in conditions or (len(conditions), len(cells)) != (size, size**2):
+        return []
+    for runs in runs_by_group:
+        if sorted(run.item_set for run in runs) != sorted(item_sets):
+            return []
+        if {run.condition_id for run in runs} != conditions:
+            return []
+    return item_sets
+
+
+@transaction.atomic
+def make_latin_groups(block: Block, conditions: Sequence[Condition], kind: str) -> list[Group]:
+    """Replace the study's groups. Each meets the block's item sets in turn, under its row's conditions."""
+    if len(conditions) < 2:
+        raise InputError("A Latin square needs at least two conditions.")
+    item_sets, study = _item_sets(block, len(conditions)), block.study
+    blocks = list(study.blocks.all())
+    groups = {}
+    for number, row in enumerate(SQUARES[kind](len(conditions)), 1):
+        runs = []
+        for each in blocks:
+            if each != block:
+                runs.append(Run(block=each))
+                continue
+            for symbol, item_set in zip(row, item_sets, strict=True):
+                runs.append(Run(block=block, condition=conditions[symbol], item_set=item_set))
+        groups[f"g{number}"] = runs
+    return replace_groups(study, groups)
+
+
+def _item_sets(block: Block, size: int) -> list[str]:
+    """Return the items' sets if there are as many as the square needs, or else deal the items anew."""
+    items = list(block.items.all())
+    if len(items) < size:
+        raise InputError(f"{size} conditions need at least {size} items, and “{block}” has {len(items)}.")
+    sizes = dict(Counter(item.item_set for item in items if item.item_set))
+    if len(sizes) == size:
+        items = [item for item in items if not item.item_set]
+    else:
+        sizes = {f"set{number}": 0 for number in range(1, size + 1)}
+    _deal(items, sizes)
+    Item.objects.bulk_update(items, ["item_set"], batch_size=500)
+    return list(sizes)
+
+
+def _deal(items: Sequence[Item], sizes: dict[str, int]) -> None:
+    """Put the items in the sets that have fewest, keeping neighbours together."""
+    shares = dict.fromkeys(sizes, 0)
+    for _ in items:
+        shares[min(shares, key=lambda name: sizes[name] + shares[name])] += 1
+    for item, name in zip(items, Counter(shares).elements(), strict=True):
+        item.item_set = name
+
+
+def join_square(block: Block, items: Sequence[Item]) -> None:
+    """Give a set to each of these unsaved items that has none, if their block is a square."""
+    for square in squares_of(block.study):
+        if square.block == block:
+            named = Counter(item.item_set for item in items)
+            sizes = {name: size + named[name] for name, size in square.sizes.items()}
+            _deal([item for item in items if not item.item_set], sizes)
+
+
+def follows_block_order(study: Study) -> bool:
+    """Whether the groups are a square's, and all go through the blocks in one order, each block once."""
+    orders = {
+        tuple(block for block, _ in groupby(run.block_id for run in runs)) for runs in _runs_by_group(study)
+    }
+    is_one_order = len(orders) == 1 and all(len(set(order)) == len(order) for order in orders)
+    return is_one_order and bool(squares_of(study))
+
+
+def follow_block_order(study: Study) -> None:
+    """Put a square's runs in the order of the study's blocks."""
+    if not follows_block_order(study):
+        return
+    places = {pk: place for place, pk in enumerate(study.blocks.values_list("pk", flat=True))}
+    groups = _runs_by_group(study)
+    for runs in groups:
+        for order, run in enumerate(sorted(runs, key=lambda run: places[run.block_id])):
+            run.order = order
+    Run.objects.bulk_update([run for runs in groups for run in runs], ["order"], batch_size=500)

@@ -1,0 +1,30 @@
+"""What the review says about a Latin square."""
+
+from collections.abc import Iterator
+
+from analysis.spec.comparison_kinds import Compared, kind_of
+from analysis.spec.design import Design
+from surveys.draft.squares import squares_of
+from surveys.models import Study
+from surveys.versions.findings import Finding, warning
+from surveys.versions.plans import working_plan
+
+
+def square_findings(draft: Study, design: Design) -> Iterator[Finding]:
+    squares = squares_of(draft)
+    for square in squares:
+        if square.is_uneven:
+            yield warning(
+                f"The Latin square splits block “{square.block}” unevenly, into {square.split}. "
+                "Each person gets more items in some conditions than in others.",
+                square.block,
+            )
+    if not squares:
+        return
+    for comparison in working_plan(draft).comparisons:
+        if kind_of(comparison).sides == Compared.GROUPS:
+            yield warning(
+                f"Comparison “{comparison.key}” is between groups, but every group of the Latin square meets "
+                "every condition. To test the conditions, make it a comparison between conditions.",
+                draft.comparisons.get(key=comparison.key),
+            )

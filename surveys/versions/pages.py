@@ -1,0 +1,168 @@
+"""A stage's page for each item and condition. Conditions share whatever they do not change."""
+
+from collections.abc import Hashable
+
+from django.db.models import Model
+from msgspec.structs import replace
+
+from analysis.errors import InputError
+from analysis.spec import design
+from stimuli.models import Translation
+from stimuli.segments import sentences
+from surveys.models import Condition, Cue, Item, Stage, Task
+from surveys.plugins import Material
+from surveys.versions.findings import Finding
+from surveys.versions.plugged import PagePlugins, Setting, for_condition
+from surveys.versions.questions import WordedQuestion
+
+
+class Treatment:
+    """A run's condition, with what every page of the run needs from it."""
+
+    def __init__(self, condition: Condition | None) -> None:
+        self.condition = condition
+        self.pk = condition.pk if condition else None
+        self.key = condition.key if condition else ""
+        self.born_as = condition.born_as if condition else ""
+
+
+class Trial:
+    """An item, with what its conditions make of it. A block without items has one trial, of no item."""
+
+    def __init__(self, item: Item | None) -> None:
+        self.item = item
+        self.key = item.key if item else ""
+        self.translation = item.translation if item else None
+        variants = item.variants.all() if item else ()
+        self.variants: dict[int | None, Translation] = {row.condition_id: row.translation for row in variants}
+        self.reworded_for = {row.condition_id for row in item.wordings.all()} if item else set()
+
+
+class StagePages:
+    """Makes one stage's pages, and adds their faults to `findings`."""
+
+    def __init__(self, stage: Stage, is_repeated: bool, findings: list[Finding]) -> None:
+        self.stage, self._is_repeated, self._findings = stage, is_repeated, findings
+        self._questions = list(stage.questions.all())
+        self.has_follow_ups = any(question.shown_if_question for question in self._questions)
+        self._roles = [role for role in design.TEXT_ROLES if getattr(stage, f"show_{role}")]
+        self._cues, self._tasks = list(stage.cues.all()), list(stage.tasks.all())
+        uses: list[Cue | Task] = [*self._cues, *self._tasks]
+        self._settings = {use: Setting(use) for use in uses}
+        self._plugged_for = {use.condition_id for use in self._settings}
+        self._worded: dict[tuple[Trial, int | None], list[WordedQuestion]] = {}
+        self._pages: dict[Hashable, design.Page] = {}
+
+    def _error(self, message: str, fix_in: Model, item: str = "") -> None:
+        self._findings.append(Finding(message, fix_in, item=item))
+
+    def page(self, trial: Trial, treatment: Treatment, earlier: dict[str, design.Question]) -> design.Page:
+        """Return the page, whose follow-ups depend on the `earlier` questions."""
+        pk = treatment.pk
+        translation = trial.variants.get(pk, trial.translation)
+        # An error for a missing translation names the condition.
+        lacks_variant = bool(trial.variants) and not (translation and translation.text)
+        is_own = pk in self._plugged_for or pk in trial.reworded_for or self._is_repeated
+        owner = pk if is_own or lacks_variant or self.has_follow_ups else None
+        key = trial, id(translation), owner
+        if key not in self._pages:
+            self._pages[key] = self._new_page(trial, treatment, translation, earlier)
+        return replace(self._pages[key], condition=treatment.key, condition_born_as=treatment.born_as)
+
+    def worded(self, trial: Trial, treatment: Treatment) -> list[WordedQuestion]:
+        is_own = treatment.pk in trial.reworded_for or self._is_repeated
+        key = trial, treatment.pk if is_own else None
+        if key not in self._worded:
+            self._worded[key] = self._word(trial, treatment.condition)
+        return self._worded[key]
+
+    def _word(self, trial: Trial, condition: Condition | None) -> list[WordedQuestion]:
+        """Return the stage's questions, but for those whose kind is missing or incomplete."""
+        worded = []
+        for row in self._questions:
+            try:
+                question = WordedQuestion(row, trial.item, condition, self._is_repeated)
+            except InputError as error:
+                self._error(f"Question “{row}” cannot be asked. {error}", self.stage)
+                continue
+            worded.append(question)
+            for fault in question.faults():
+                where = f" in item “{trial.key}”" if trial.item else ""
+                self._error(f"Question “{row}”{where} {fault}.", trial.item or self.stage, trial.key)
+        return worded
+
+    def _new_page(
+        self,
+        trial: Trial,
+        treatment: Treatment,
+        translation: Translation | None,
+        earlier: dict[str, design.Question],
+    ) -> design.Page:
+        stage, item, condition = self.stage, trial.item, treatment.condition
+        questions = [question.frozen(earlier) for question in self.worded(trial, treatment)]
+        material = Material(item.passage, translation, stage.by_sentence, item.gold) if item else None
+        cues, tasks = for_condition(self._cues, condition), for_condition(self._tasks, condition)
+        uses: list[Cue | Task] = [*cues, *tasks]
+        plugins = PagePlugins((self._settings[use] for use in uses), item, material)
+        self._findings += plugins.findings
+        return design.Page(
+            block=stage.block.key,
+            stage=stage.key,
+            item=trial.key,
+            practice=stage.block.practice,
+            title=stage.title,
+            instructions=stage.instructions,
+            stimulus=_stimulus(material) if material else None,
+            texts=self._texts(trial, treatment, material),
+            by_sentence=stage.by_sentence,
+            questions=questions + plugins.questions,
+            cues=plugins.cues,
+            task=plugins.task,
+            block_born_as=stage.block.born_as,
+            stage_born_as=stage.born_as,
+            item_born_as=item.born_as if item else "",
+        )
+
+    def _texts(self, trial: Trial, treatment: Treatment, material: Material | None) -> list[design.Text]:
+        """Return the item's texts that the stage shows, and note an error for each that is missing."""
+        stage, item, roles = self.stage, trial.item, self._roles
+        if item is None or material is None:
+            if roles:
+                self._error(f"Stage “{stage}” shows a {roles[-1]}, but its block has no items.", stage.block)
+            return []
+        texts = []
+        for role in roles:
+            text = _text(role, material)
+            if text.text:
+                texts.append(text)
+            elif role != "context":
+                varies = role == "translation" and trial.variants and treatment.key
+                whose = f" for condition “{treatment.key}”" if varies else ""
+                message = f"Item “{item}” has no {role}{whose}, but stage “{stage}” shows one."
+                self._error(message, item, item.key)
+        if stage.by_sentence:
+            lines = [len(sentences(text.text)) for text in texts if text.role in ("source", "translation")]
+            if len(set(lines)) > 1:
+                message = (
+                    f"Stage “{stage}” goes sentence by sentence, but in item “{item}” the source and the "
+                    f"translation have {lines[0]} and {lines[1]} lines."
+                )
+                self._error(message, item, item.key)
+        return texts
+
+
+def _text(role: str, material: Material) -> design.Text:
+    passage = material.passage
+    if role == "translation":
+        text = material.translation.text if material.translation else ""
+    else:
+        text = getattr(passage, role)
+    language = passage.source_language if role == "source" else passage.target_language
+    return design.Text(role, text.replace("\r\n", "\n").strip(), language)
+
+
+def _stimulus(material: Material) -> design.Stimulus:
+    key, translation, attributes = material.passage.key, material.translation, material.attributes
+    if translation is None:
+        return design.Stimulus(key, attributes=attributes)
+    return design.Stimulus(key, translation.system, translation.label, translation.scores, attributes)
