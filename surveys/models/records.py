@@ -2,9 +2,17 @@
 
 from django.conf import settings
 from django.db import models
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from surveys.models.study import Study
 from surveys.models.versions import Version
+
+
+class JSONTextField(models.JSONField):
+    """JSON that is only read whole. Printing PostgreSQL's own type would take half an export's time."""
+
+    def db_type(self, connection: BaseDatabaseWrapper) -> str:
+        return "text"
 
 
 class Tally(models.Model):
@@ -104,7 +112,7 @@ class Response(models.Model):
     # An index into the design's pages.
     page = models.PositiveIntegerField()
     # By column of wide.csv. A question left unanswered has no entry.
-    answers = models.JSONField()
+    answers = JSONTextField()
     # The codes in the order shown, by question name, where options were shuffled.
     option_orders = models.JSONField(null=True)
     # A page's time starts when the one before it is saved. Imported pages have no times.
