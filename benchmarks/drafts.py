@@ -4,6 +4,7 @@ python -m benchmarks.drafts [--items 2000] [--conditions 24] [--variants 2]
 """
 
 import argparse
+import gc
 import os
 import tempfile
 import time
@@ -50,6 +51,7 @@ def large_study(items: int, conditions: int, variants: int) -> dict[str, object]
 
 
 def cpu_seconds(work: Callable[[], object]) -> str:
+    gc.collect()  # What earlier work left behind is not this work's cost.
     start = time.process_time()
     work()
     return f"{time.process_time() - start:.2f}"
@@ -75,14 +77,13 @@ def measure(options: argparse.Namespace) -> None:
     # A small study first, so that no figure includes an import or compiling a template.
     for size in ((3, 2, 1), (options.items, options.conditions, options.variants)):
         study = load(as_document(large_study(*size) | {"slug": f"items-{size[0]}"}))
-        draft = whole_draft(study)
 
         def design_page(study: Study = study) -> None:
             assert client.get(page_url(study, "overview")).status_code == 200
 
         rows = [
             ["Fetching the draft", cpu_seconds(partial(whole_draft, study))],
-            ["Freezing it", cpu_seconds(partial(freeze, draft))],
+            ["Freezing it", cpu_seconds(partial(freeze, whole_draft(study)))],
             ["Design page", cpu_seconds(design_page)],
             ["Review", cpu_seconds(partial(review, study))],
             ["Publishing, with its review", cpu_seconds(partial(publish, study))],

@@ -57,8 +57,8 @@ def _relations(section: Section, prefix: str) -> Iterator[Prefetch]:
         # Joined, since Django prefetches a foreign key with a chain of ORs that SQLite refuses beyond 1,000.
         joined = [field.name for field in child.fields if field.is_relation]
         joined = [name for name in joined if name not in LINKED.get(child.model, ())]
-        rows = child.model._default_manager.all()
-        yield Prefetch(prefix + child.name, rows.select_related(*joined) if joined else rows)
+        rows = child.model._default_manager.select_related(*joined) if joined else None
+        yield Prefetch(prefix + child.name, rows)
         yield from _relations(child, f"{prefix}{child.name}__")
 
 
