@@ -47,7 +47,7 @@ def unseen_parts(rows: Rows, reached: list[Page]) -> Iterator[Finding]:
             if not by_item[block.key, item.key]:
                 yield _unreached(item, sets_run)
             elif item.passage_id not in shown:
-                yield from _without_text(block, item)
+                yield from _without_text(block, item, by_passage[item.passage_id])
             elif item.variants.all():
                 met_in = {page.condition for page in by_item[block.key, item.key]}
                 yield from _unseen_variants(block, item, met_in, translated[item.passage_id], conditions)
@@ -71,7 +71,7 @@ def _translations_shown(pages: list[Page]) -> set[tuple[str, str]]:
 
 
 def _shows_a_text(page: Page) -> bool:
-    if page.texts or page.cues or page.task:
+    if page.texts or page.task or any(cue_kinds()[cue.kind].marks for cue in page.cues):
         return True
     return any(option.system for question in page.questions for option in question.options)
 
@@ -91,12 +91,14 @@ def _unreached(item: Item, sets_run: set[str]) -> Finding:
     return Finding(f"Item “{item}” reaches nobody: {cause}.", item, item=item.key)
 
 
-def _without_text(block: Block, item: Item) -> Iterator[Finding]:
-    """Yield an error if a translation was picked for the item. Without one, it may only name a trial."""
+def _without_text(block: Block, item: Item, pages: list[Page]) -> Iterator[Finding]:
+    """Yield an error if a translation was picked in vain. An item may just name a trial or a cue."""
     has_translation = bool(item.translation_id or item.variants.all())
+    is_in_vain = has_translation and not any(page.cues for page in pages)
+    # An item's own question may be all that it has to say.
     if item.variants.all() or not any(wording.text for wording in item.wordings.all()):
         message = f"No stage of block “{block}” shows any text of item “{item}”."
-        yield Finding(message, block.stages.all()[0], has_translation, item.key)
+        yield Finding(message, block.stages.all()[0], is_in_vain, item.key)
 
 
 def _unseen_variants(

@@ -74,6 +74,8 @@ class Walker:
         design = replace(self.design, attention_failures_allowed=None) if may_err else self.design
         order, chance = group.page_order, random.Random(seed)
         answers: dict[str, Value] = {}
+        # Measures are worked out afterwards, so no later page can depend on one.
+        measured: dict[str, Value] = {}
         walk, position = Walk(answers, {}, {}), 0
         while position < len(order):
             page = design.pages[order[position]]
@@ -81,11 +83,13 @@ class Walker:
             for place in walk.shown[position]:
                 question = page.questions[place]
                 if choices := self._choices(question, aims, may_err):
-                    answers.update(by_column(question, chance.choice(choices)))
+                    given = measured if question.source == "measure" else answers
+                    given.update(by_column(question, chance.choice(choices)))
             step = design.step_after(order, position, answers)
             if step.position == position:
                 walk.stops[position] = step.status
             position = max(step.position, position + 1)
+        answers.update(measured)
         return walk
 
     def _choices(self, question: Question, aims: Aims | None, may_err: bool) -> Sequence[Guess]:

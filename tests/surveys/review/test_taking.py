@@ -1,5 +1,6 @@
 """Studies that cannot work, and studies that only look as if they could not."""
 
+import random
 import subprocess
 import sys
 
@@ -134,6 +135,26 @@ def test_a_follow_up_may_follow_a_failed_check_but_not_a_failed_screening():
     assert "is never asked" in never.message and str(never.fix_in) == "again"
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_follow_up_is_never_asked_just_when_no_answers_lead_to_it(seed):
+    chance, pages, tests, passing = random.Random(seed), [], {}, {}
+    for number in range(6):
+        key, question = f"q{number}", {"kind": "choice", "options": list("ABC")}
+        if number:
+            tests[key] = f"q{chance.randrange(number)}", chance.sample([1, 2, 3], chance.randint(1, 2))
+            question |= after(tests[key][0], *tests[key][1])
+        passing[key] = [1, 2, 3]
+        if chance.random() < 0.5:
+            passing[key] = [chance.randint(1, 3)]
+            question |= {"role": "screening", "answer_key": passing[key]}
+        pages.append({key: question})
+    asked = {"q0"}
+    for key, (source, codes) in tests.items():
+        if source in asked and set(codes) & set(passing[source]):
+            asked.add(key)
+    assert {str(finding.fix_in) for finding in review(asking(*pages)).findings} == set(passing) - asked
+
+
 def test_a_rule_that_excludes_those_who_pass_every_check_is_an_error():
     checks = {key: {**SCALE, "role": "attention", "answer_key": [2]} for key in "abc"}
     rule = {"key": "straight", "kind": "straight_lining", "questions": list("abc")}
@@ -170,6 +191,15 @@ def test_a_study_in_which_no_stage_shows_a_text_is_one_error():
     error = only_error(study)
     assert "shows any text of item “t1”. The same goes for “t2”, “t3”" in error.message
     assert error.fix_in.block.key == "translations"
+
+
+def test_a_cue_without_any_text_is_questioned():
+    study = draft(
+        SOUND.replace("show_translation: true", "cues: [{key: tip, kind: note, options: {text: Hm}}]")
+    )
+    Stage.objects.update(show_reference=False)
+    reviewed = review(study)
+    assert reviewed.errors == [] and "shows any text" in reviewed.warnings[0].message
 
 
 def test_variants_that_no_stage_shows_are_an_error():
