@@ -1,6 +1,6 @@
 """The page loop beside oTree, on one PostgreSQL with fsync on. The first run installs oTree.
 
-python -m benchmarks.pages [cpu] [crowds] [admin] [export] [--stored 100000] [--rounds 5]
+python -m benchmarks.pages [cpu] [crowds] [admin] [export] [--stored 100000] [--rounds 5] [--at-once 32]
 """
 
 import argparse
@@ -8,9 +8,10 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import platformdirs
@@ -19,14 +20,16 @@ from ruamel.yaml import YAML
 from tests.rig import ROOT, print_table
 from tests.rig.crowd import Crowd
 from tests.rig.otree import VERSION, OTree
-from tests.rig.processes import Service
+from tests.rig.processes import Service, wait_until
 from tests.rig.researcher import Researcher, new_account
 from tests.rig.services import LINK, STUDY, PostgreSQL, Site
 
 OTREE = f"oTree {VERSION}"
+IDLE_SECONDS = 10
+PENDING_JOBS = "SELECT 1 FROM workspace_job WHERE ended IS NULL"
 ADMIN_WORK = {
-    "Nothing": "",
     "Export": "data/download/",
+    "Results page": "results/",
     "Report": "results/file/?name=report.html",
     "Rehearsal": "rehearse/?target=80",
 }
@@ -105,17 +108,41 @@ class Bench:
         print_table(["Server", "Clients at once", *WAITS], rows)
 
     def admin(self) -> None:
-        rows = []
-        with self.crowded.server() as server, ThreadPoolExecutor(1) as pool:
+        """The goals: a 99th percentile of at most twice the idle one, and 1 GB for all of `serve`."""
+        with self.crowded.server() as server:
             researcher = Researcher(f"http://127.0.0.1:{server.port}", new_account(self.crowded))
             Crowd(server.port, LINK).run(16, 32)
+            # Upkeep for those stored would otherwise count as idle.
+            researcher.fetch("/admin/surveys/study/1/data/download/?part=codebook")
+            wait_until(lambda: not self.crowded.query(PENDING_JOBS), "upkeep", 900)
+            works = {"Nothing": partial(time.sleep, IDLE_SECONDS)}
             for name, path in ADMIN_WORK.items():
-                url = f"/admin/surveys/study/1/{path}"
-                work = pool.submit(researcher.fetch, url) if path else pool.submit(time.sleep, 3)
-                crowd = Crowd(server.port, LINK, pause=0.1).run(32, 10_000, until=work.done)
-                work.result()
-                rows.append([name, f"{crowd.seconds:.0f}", *_waits(crowd)])
-        print_table(["In admin", "Seconds", *WAITS], rows)
+                works[name] = partial(researcher.fetch, f"/admin/surveys/study/1/{path}")
+            measured = {name: self._during(server, work) for name, work in works.items()}
+        idle = measured["Nothing"][0].percentile_ms(99)
+        rows = []
+        for name, (crowd, peak, after) in measured.items():
+            ratio = f"{crowd.percentile_ms(99) / idle:.1f}"
+            rows.append(
+                [name, f"{crowd.seconds:.0f}", *_waits(crowd), ratio, f"{peak:,.0f}", f"{after:,.0f}"]
+            )
+        print_table(["In admin", "Seconds", *WAITS, "99th, times idle", "Peak MB", "MB after"], rows)
+
+    def _during(self, server: Service, work: Callable[[], object]) -> tuple[Crowd, float, float]:
+        """Return the crowd that came during the work, and the server's memory at its peak and afterwards."""
+
+        def peak() -> float:
+            sizes = [server.megabytes()]
+            while wait([working], 0.5).not_done:
+                sizes.append(server.megabytes())
+            return max(sizes)
+
+        with ThreadPoolExecutor(2) as pool:
+            working = pool.submit(work)
+            watching = pool.submit(peak)
+            crowd = Crowd(server.port, LINK, pause=0.1).run(self.options.at_once, 10**6, until=working.done)
+        working.result()
+        return crowd, watching.result(), server.megabytes()
 
     def export(self) -> None:
         stored, seconds = self.options.stored, defaultdict(list)
@@ -152,6 +179,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=["cpu", "crowds", "admin", "export"])
     parser.add_argument("--stored", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--at-once", type=int, default=32, help="Participants during work in admin.")
     environment = platformdirs.user_cache_path("trustsurvey") / f"otree-{VERSION}"
     parser.add_argument("--otree", type=Path, default=environment, help="oTree's virtual environment.")
     options = parser.parse_args()

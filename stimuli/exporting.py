@@ -3,6 +3,7 @@
 import heapq
 import json
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -14,6 +15,7 @@ from stimuli.models import HUMAN_SCORES, Collection
 from stimuli.scoring.agreement import mqm_penalty
 from stimuli.selection.filters import selected, untranslated
 from workspace.bulk import read_rows
+from workspace.progress import progress_bar
 
 
 class _Spread(NamedTuple):
@@ -62,12 +64,13 @@ def export_rows(
     """The header and the rows. A first pass finds the columns that the JSON fields need."""
     translations, alone = selected(collection, filters), untranslated(collection, filters)
     found = set()
-    for stored in (
+    size = translations.count() + alone.count()
+    stored = chain(
         read_rows(translations.order_by(), _Spread._fields),
         read_rows(alone, ["extra_references", "attributes", "suggestions"]),
-    ):
-        for values in stored:
-            found.update([(rank, name) for rank, name, _ in _spread(_Spread(*values))])
+    )
+    for values in progress_bar("rows", stored, size):
+        found.update([(rank, name) for rank, name, _ in _spread(_Spread(*values))])
     columns = [*COLUMNS, *dict.fromkeys(name for _, name in sorted(found)), DETAILS]
 
     def rows() -> Iterator[list[object]]:
@@ -76,7 +79,8 @@ def export_rows(
         blank = ([*values, *TRANSLATION.values()] for values in read_rows(alone, ["id", *PASSAGE]))
         about: CollectionDetails | None = _about(collection, is_whole=not filters)
         previous = None
-        for values in heapq.merge(translated, blank, key=lambda values: values[0]):
+        merged = heapq.merge(translated, blank, key=lambda values: values[0])
+        for values in progress_bar("rows", merged, size):
             row = dict(zip(fields, values, strict=True))
             if values[0] == previous:
                 row["passage__suggestions"] = ""  # they are long, so a passage's first row alone has them

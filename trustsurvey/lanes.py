@@ -1,14 +1,13 @@
-"""Participants take a short way through Django, and researchers cannot crowd them out."""
+"""Participants take a short way through Django."""
 
 import re
-import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.core.handlers.exception import response_for_exception
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.middleware.security import SecurityMiddleware
 from django.urls import get_resolver
 
@@ -16,34 +15,22 @@ from surveys.participant.replies import BareReply
 from surveys.participant.views import step
 from trustsurvey.addresses import PerMinute
 from trustsurvey.middleware import content_policy, refusal
-from trustsurvey.views import PARTICIPANT_PATHS, problem
+from trustsurvey.views import PARTICIPANT_PATHS
 
 STEP_PATH = re.compile(r"/p/([^/]+)/")
 STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
-# The most of a worker's threads that admin pages may take.
-ADMIN_THREADS = 5
 
 
 class Application:
     def __init__(self) -> None:
         self.whole_site = WSGIHandler()
-        self.admin_threads = threading.Semaphore(ADMIN_THREADS)
         self.participants = ParticipantLane()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path = environ["PATH_INFO"]
         if (path.startswith(PARTICIPANT_PATHS) and path.endswith("/")) or path == "/health/":
             return self.participants(environ, start_response)
-        if not path.startswith("/admin/"):
-            return self.whole_site(environ, start_response)
-        if not self.admin_threads.acquire(blocking=False):
-            advice = "Other exports or analyses are running. Nothing was changed. Reload in a moment."
-            return _send(problem(503, "The server is busy", advice), start_response, {})
-        try:
-            return ResponseHoldingThread(self.whole_site(environ, start_response), self.admin_threads)
-        except BaseException:
-            self.admin_threads.release()
-            raise
+        return self.whole_site(environ, start_response)
 
 
 class ParticipantLane:
@@ -97,20 +84,6 @@ class ParticipantLane:
             secured = self.security.process_response(request, self.empty_response(request))
             self.headers_by_scheme[scheme] = dict(secured.items())
         return self.headers_by_scheme[scheme]
-
-
-class ResponseHoldingThread:
-    """A download keeps its thread until it has been sent."""
-
-    def __init__(self, response: HttpResponseBase, threads: threading.Semaphore) -> None:
-        self.response, self.threads = response, threads
-
-    def __iter__(self) -> Iterator[bytes]:
-        return iter(self.response)
-
-    def close(self) -> None:
-        self.threads.release()
-        self.response.close()
 
 
 def _send(response: HttpResponse, start_response: StartResponse, defaults: Mapping[str, str]) -> list[bytes]:

@@ -1,11 +1,17 @@
 import uuid
 from typing import Self
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+
+
+class UploadQuerySet(models.QuerySet):
+    def about(self, subject: models.Model) -> Self:
+        return self.filter(content_type=ContentType.objects.get_for_model(subject), object_id=subject.pk)
 
 
 class Upload(models.Model):
@@ -18,7 +24,14 @@ class Upload(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     # Each file starts again at 0, and each part is compressed by itself.
     part = models.PositiveIntegerField(default=0)
+    # The study or collection on whose page it was sent.
+    content_type = models.ForeignKey(ContentType, models.CASCADE, null=True, related_name="+")
+    object_id = models.BigIntegerField(null=True)
+    # Whether it holds participants' answers or IDs.
+    personal = models.BooleanField(default=False)
     data = models.BinaryField()
+
+    objects = UploadQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -99,6 +112,12 @@ class Job(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
+
+    @property
+    def path(self) -> str:
+        """What was asked for, with its query and without its host."""
+        address = urlsplit(self.address)
+        return f"{address.path}?{address.query}".removesuffix("?")
 
     @property
     def is_pending(self) -> bool:

@@ -7,36 +7,38 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import partial
 from io import BytesIO
 from typing import Generic, TypeVar
 
 from django import forms
 from django.contrib import messages
+from django.contrib.contenttypes.models import ContentType
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 from django.http import HttpResponse, HttpResponseRedirect, QueryDict
-from django.utils import timezone
 from django.utils.text import Truncator
 
 from analysis.errors import InputError
 from analysis.tables import File, read_table
 from analysis.tables.files import MEGABYTE, check_size
-from workspace.frame import AdminRequest, render
+from workspace.frame import AdminRequest, Frame, render
 from workspace.jobs.current import mark_applied
+from workspace.jobs.housekeeping import delete_expired_uploads
 from workspace.jobs.starting import in_background
 from workspace.matching import Matching, TableField, expected_names, match_columns
 from workspace.models import Upload
 from workspace.picker import ColumnPicker
 
-KEPT_FOR = timedelta(hours=2)
 MOST_UPLOADED_BYTES = 100 * MEGABYTE
 PART_BYTES = 2 * MEGABYTE
 # Compressed. A larger upload is previewed by a job.
 MOST_BYTES_PREVIEWED_AT_ONCE = 50_000
 PREVIEW_ROWS = 8
+GONE = "That upload was already imported, or has expired."
+ERASED = " A waiting upload is also deleted when someone withdraws or recruiter IDs are purged."
 # The uploaded files, by the name of the form field that each came in.
 Files = dict[str, list[File]]
 Target = TypeVar("Target")
@@ -70,6 +72,10 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
     saves_in_batches = False
     # Whether an interrupted import is run again. With batches, revealing them must call `mark_applied`.
     repeatable = True
+    # Whether the files hold participants' answers or IDs. Erasing any of those then deletes them.
+    personal = False
+    # One that its jobs need, beside the page's role.
+    permission = ""
 
     def __init__(self, request: AdminRequest, target: Target) -> None:
         self.request = request
@@ -109,16 +115,12 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
         """Save the import, and return the redirect to the next page."""
 
     def respond(self) -> HttpResponse:
-        # By token, so that no file is left with only its last parts.
-        old = Upload.objects.filter(created__lt=timezone.now() - KEPT_FOR)
-        expired = Upload.objects.filter(token__in=old.values("token"))
-        if expired.exists():
-            expired.delete()
+        delete_expired_uploads()
         if "upload" not in self.request.GET:
             return self._choose()
         uploads = self._uploads()
         if not uploads.exists():
-            return self._restart("That upload was already imported, or has expired.")
+            return self._restart(GONE + (ERASED if self.personal else ""))
         if "confirm" in self.request.POST:
             # One job for each upload, even if two tabs confirm it with different choices.
             key = f"upload {uploads.values_list('token', flat=True)[0]}"
@@ -129,18 +131,16 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
 
     def _review_as_job(self, title: str, repeatable: bool, key: str = "") -> HttpResponse:
         try:
-            response = in_background(self.request, title, self._review, repeatable=repeatable, key=key)
+            response = in_background(
+                self.request, title, self._review, repeatable=repeatable, permission=self.permission, key=key
+            )
         except InputError as error:
             return self._restart(str(error))
         assert isinstance(response, HttpResponse)  # A page or a redirect, and never a file.
         return response
 
     def _uploads(self) -> QuerySet[Upload]:
-        try:
-            token = uuid.UUID(self.request.GET["upload"])
-        except ValueError:
-            return Upload.objects.none()
-        return Upload.objects.filter(token=token, user=self.request.user.pk)
+        return kept_uploads(self.request, self.request.GET["upload"])
 
     def _choose(self) -> HttpResponse:
         if self.request.method != "POST":
@@ -153,23 +153,11 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
             check_size("The upload", sum(file.size or 0 for _, file in sent), MOST_UPLOADED_BYTES)
         except InputError as error:
             return self._page(form=form, problem=f"{error} Or gzip it, or use the command line.")
-        token = uuid.uuid4()
-        for field, file in sent:
-            # Nobody knows the token until all is stored, so the parts need no common transaction.
-            file.seek(0)
-            for part, data in enumerate(iter(partial(file.read, PART_BYTES), b"")):
-                Upload.objects.create(
-                    token=token,
-                    user=self.request.user,
-                    field=field,
-                    name=str(file.name),
-                    part=part,
-                    data=zlib.compress(data, 1),
-                )
+        token = keep_files(self.request, sent, personal=self.personal)
         return HttpResponseRedirect(self._address(token))
 
     def _review(self) -> HttpResponse:
-        files = _read(self._uploads())
+        files = read_kept(self._uploads())
         context: dict[str, object] = {"names": [file.name for group in files.values() for file in group]}
         try:
             form = context["form"] = self._bound_form(files)
@@ -217,11 +205,46 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
         )
 
 
+def keep_files(
+    request: AdminRequest, sent: Sequence[tuple[str, UploadedFile]], *, personal: bool = False
+) -> uuid.UUID:
+    """Store files, each with its form field's name, where a job can read them. Return their token."""
+    token, parts = uuid.uuid4(), 0
+    frame: Frame | None = getattr(request, "frame", None)
+    for field, file in sent:
+        # Nobody knows the token until all is stored, so the parts need no common transaction.
+        file.seek(0)
+        for part, data in enumerate(iter(partial(file.read, PART_BYTES), b"")):
+            Upload.objects.create(
+                token=token,
+                user=request.user,
+                content_type=ContentType.objects.get_for_model(frame.subject) if frame else None,
+                object_id=frame.subject.pk if frame else None,
+                personal=personal,
+                field=field,
+                name=str(file.name),
+                part=part,
+                data=zlib.compress(data, 1),
+            )
+            parts += 1
+    stored = Upload.objects.filter(token=token)
+    if stored.count() < parts:  # An erasure has taken the first ones.
+        stored.delete()
+    return token
+
+
+def kept_uploads(request: AdminRequest, token: str) -> QuerySet[Upload]:
+    try:
+        return Upload.objects.filter(token=uuid.UUID(token), user=request.user.pk)
+    except ValueError:
+        return Upload.objects.none()
+
+
 def _is_large(uploads: QuerySet[Upload]) -> bool:
     return uploads.aggregate(size=Sum(Length("data"), default=0))["size"] > MOST_BYTES_PREVIEWED_AT_ONCE
 
 
-def _read(uploads: QuerySet[Upload]) -> Files:
+def read_kept(uploads: QuerySet[Upload]) -> Files:
     contents: list[tuple[str, str, BytesIO]] = []
     for upload in uploads.iterator(chunk_size=1):
         if upload.part == 0:

@@ -23,6 +23,7 @@ from workspace.access import Role
 from workspace.frame import AdminRequest
 from workspace.names import numbered_names
 from workspace.picker import ColumnPicker
+from workspace.progress import stretch
 from workspace.uploads import Files, Preview, UploadFlow
 
 ROLES = [
@@ -147,9 +148,11 @@ class StimulusUpload(UploadFlow[Collection | None, ImportForm]):
         return Preview(summary(pending), *first_rows(pending, 4))
 
     def apply(self, files: Files, form: ImportForm) -> HttpResponse:
-        pending = self._pending(form)
+        with stretch(0, 0.5, "Reading"):
+            pending = self._pending(form)
         outcome = f"Imported {summary(pending)[0]}"
-        collection = save(pending)
+        with stretch(0.5, 1, "Storing"):
+            collection = save(pending)
         admin.site.get_model_admin(Collection).log_change(self.request, collection, outcome)
         messages.success(self.request, outcome)
         return to_page(collection, "collection_change")

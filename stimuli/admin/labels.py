@@ -2,7 +2,7 @@
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse, HttpResponseBase, QueryDict
 
 from analysis.errors import InputError
 from analysis.wording import counted
@@ -11,7 +11,7 @@ from stimuli.admin.frame import collection_page, to_page
 from stimuli.models import Collection
 from stimuli.selection.filters import SCORE_NAMES
 from stimuli.selection.labelling import apply_thresholds, shares
-from stimuli.selection.overview import Holdings, overview
+from stimuli.selection.overview import Holdings, overview, translations_in
 from stimuli.selection.thresholds import (
     DEFAULTS_NOTE,
     LONGEST_LABEL,
@@ -27,8 +27,12 @@ from stimuli.selection.thresholds import (
 from workspace.access import Role
 from workspace.forms import EditForm
 from workspace.frame import AdminRequest, render
+from workspace.jobs.current import running
+from workspace.jobs.starting import in_background
 
 ENDS = {"low": "at least", "high": "at most"}
+MOST_LABELLED_AT_ONCE = 5000
+APPLYING = "Applying labels"
 
 
 class ThresholdsForm(EditForm, forms.Form):
@@ -107,7 +111,7 @@ def _scores_offered(held: Holdings, thresholds: list[Threshold]) -> list[str]:
 
 # An analyst may try thresholds, and not apply them.
 @collection_page("labels/", "labels", tab="Labels", order=20, post=Role.ANALYST, retry=True)
-def labels(request: AdminRequest, collection: Collection) -> HttpResponse:
+def labels(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     held, applied, units = overview(collection), applied_thresholds(collection), request.GET.get("units")
     scales = scales_of(held, ":".join(request.GET.getlist("scale")))
     thresholds = applied if applied and not units else default_thresholds(held, scales, z=units == "z")
@@ -118,9 +122,7 @@ def labels(request: AdminRequest, collection: Collection) -> HttpResponse:
         thresholds, replace = form.thresholds, form.cleaned_data["replace"]
         if "apply" in request.POST:
             request.frame.require(Role.EDITOR)
-            changed = apply_thresholds(collection, thresholds, replace)
-            messages.success(request, f"Changed {counted(changed, 'label')}.")
-            return to_page(collection, "labels")
+            return _apply(request, collection, thresholds, replace)
     return render(
         request,
         "admin/stimuli/labels.html",
@@ -133,3 +135,21 @@ def labels(request: AdminRequest, collection: Collection) -> HttpResponse:
         colours=colours_in(collection, [*held.labels, *(threshold.label for threshold in thresholds)]),
         shares=shares(collection, thresholds, replace) if held.ranges and not form.errors else None,
     )
+
+
+def _apply(
+    request: AdminRequest, collection: Collection, thresholds: list[Threshold], replace: bool
+) -> HttpResponseBase:
+    """The form is saved in a transaction, where nobody can wait for a job. So only large work becomes one."""
+
+    def work() -> HttpResponse:
+        changed = apply_thresholds(collection, thresholds, replace)
+        messages.success(request, f"Changed {counted(changed, 'label')}.")
+        return to_page(collection, "labels")
+
+    # The form was compared with the stored thresholds, and not with those that a job has yet to store.
+    if running.get() is None and collection.jobs.filter(title=APPLYING, ended=None).exists():
+        raise InputError("Labels are being applied. Try yours when that has ended.")
+    if translations_in(collection).count() <= MOST_LABELLED_AT_ONCE:
+        return work()
+    return in_background(request, APPLYING, work, shared=True, repeatable=True, role=Role.EDITOR)

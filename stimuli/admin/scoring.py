@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable
+from contextlib import ExitStack
 from functools import partial
 
 from django import forms
@@ -22,6 +23,7 @@ from workspace.access import Role
 from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
 from workspace.jobs.starting import in_background
+from workspace.progress import stretch
 
 
 class MetricsForm(forms.Form):
@@ -43,6 +45,13 @@ def scores(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     if request.method == "POST":
         work = partial(_score, request, collection)
         return in_background(request, "Scoring", work, shared=True, repeatable=True)
+    # Without the scores in its key, this could join a job that began before they were stored.
+    key = f"{request.path} {collection.system_scores}"
+    work = partial(_page, request, collection)
+    return in_background(request, "Summarizing scores", work, key=key, perishable=True)
+
+
+def _page(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     results = report(collection)
     form = MetricsForm(results.system_names)
     return render(request, "admin/stimuli/scoring/scores.html", report=results, form=form)
@@ -57,17 +66,25 @@ def _score(request: AdminRequest, collection: Collection) -> HttpResponseBase:
 @collection_page("export/", "collection_export", under="collection_change", post=Role.ANALYST)
 def export(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     suffix = "xlsx" if request.GET.get("format") == "xlsx" else "csv"
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    work = partial(_exported, collection, filters_in(request.GET), suffix)
     try:
-        table = export_rows(collection, filters_in(request.GET))
-        if suffix == "xlsx":
-            write_xlsx(file, {"translations": table})
-        else:
-            write_csv(file, *table)
+        return in_background(request, "Exporting translations", work, shared=True, repeatable=True)
     except InputError as error:
-        file.close()
         messages.error(request, str(error))
         return to_page(collection, "collection_change")
+
+
+def _exported(collection: Collection, filters: dict[str, str], suffix: str) -> FileResponse:
+    with ExitStack() as unless_sent:
+        file = unless_sent.enter_context(tempfile.TemporaryFile())
+        with stretch(0, 0.2, "Finding the columns"):
+            table = export_rows(collection, filters)
+        with stretch(0.2, 1):
+            if suffix == "xlsx":
+                write_xlsx(file, {"translations": table})
+            else:
+                write_csv(file, *table)
+        unless_sent.pop_all()
     file.seek(0)
     name = slugify(collection.name) or "stimuli"
     return FileResponse(file, as_attachment=True, filename=f"{name}.{suffix}")

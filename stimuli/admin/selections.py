@@ -5,7 +5,7 @@ from collections.abc import Callable
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseRedirect
+from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.urls import reverse
 
 from analysis.errors import InputError
@@ -19,6 +19,7 @@ from stimuli.selection.matching import choose
 from stimuli.selection.overview import translations_in
 from workspace.access import Role
 from workspace.frame import AdminRequest, View
+from workspace.jobs.starting import in_background
 
 Action = Callable[[AdminRequest, Collection, list[Translation]], HttpResponse]
 
@@ -40,30 +41,39 @@ def _list_url(request: AdminRequest, collection: Collection) -> str:
     return page_url(collection, "matches" if "match" in request.GET else "collection_change")
 
 
-def on_selection(action: Action) -> View:
-    """Make a view that runs `action` on the chosen translations. A refusal leads back to their list."""
+def on_selection(title: str) -> Callable[[Action], View]:
+    """Make a view that runs an action on the chosen translations, as a job with this title.
 
-    @functools.wraps(action)
-    def view(request: AdminRequest, collection: Collection) -> HttpResponse:
-        try:
-            if request.method == "POST":
+    An action that changes something calls `mark_applied`. A refusal leads back to the translations' list.
+    """
+
+    def decorate(action: Action) -> View:
+        @functools.wraps(action)
+        def view(request: AdminRequest, collection: Collection) -> HttpResponseBase:
+            def work() -> HttpResponse:
                 return action(request, collection, _chosen(request, collection))
-        except InputError as error:
-            messages.error(request, str(error))
-        return HttpResponseRedirect(f"{_list_url(request, collection)}?{request.GET.urlencode()}")
 
-    return view
+            try:
+                if request.method == "POST":
+                    return in_background(request, title, work, repeatable=True)
+            except InputError as error:
+                messages.error(request, str(error))
+            return HttpResponseRedirect(f"{_list_url(request, collection)}?{request.GET.urlencode()}")
+
+        return view
+
+    return decorate
 
 
 @collection_page("send/", "send", under="collection_change", post=Role.ANALYST)
-@on_selection
+@on_selection("Choosing translations")
 def send(request: AdminRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
     keys = ",".join(str(translation.pk) for translation in chosen)
     return HttpResponseRedirect(f"{reverse('admin:surveys_study_receive')}?translations={keys}")
 
 
 @collection_page("extend/", "extend", under="collection_change")
-@on_selection
+@on_selection("Adding context")
 def add_context(request: AdminRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
     before, _, after = request.POST.get("neighbours", "").partition(",")
     sides = [int(side) if side in ("1", "2") else 0 for side in (before, after)]
@@ -74,7 +84,7 @@ def add_context(request: AdminRequest, collection: Collection, chosen: list[Tran
 
 
 @collection_page("join/", "join", under="collection_change")
-@on_selection
+@on_selection("Joining sentences")
 def join_sentences(request: AdminRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
     passage = join(chosen).passage
     messages.success(request, f"Joined them in “{passage.collection}”. Each sentence keeps its scores.")

@@ -10,6 +10,8 @@ from analysis.errors import InputError
 from analysis.wording import counted
 from stimuli.models import Passage, Translation
 from stimuli.segments.composing import compose, derived_collection, follow_parts
+from workspace.jobs.current import mark_applied
+from workspace.progress import progress_bar
 
 MOST_NEIGHBOURS = 2
 
@@ -50,12 +52,13 @@ def extend(translations: Iterable[Translation], before: int, after: int) -> list
         target = derived_collection(next(iter(spans)).collection, "with context")
         follow_parts(target)
         longer = []
-        for passage, span in spans.items():
+        for passage, span in progress_bar("passages", spans.items()):
             centre = span.index(passage)
             key = f"{passage.key[:185]} (-{centre} +{len(span) - centre - 1})"
             for translation in by_passage[passage]:
                 parts = [part for each in span if (part := _counterpart(translation, each))]
                 longer.append(compose(target, key, translation.system[:195], parts, centre))
+        mark_applied()
     return longer
 
 

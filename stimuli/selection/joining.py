@@ -7,6 +7,7 @@ from django.db import transaction
 from analysis.errors import InputError
 from stimuli.models import Translation
 from stimuli.segments.composing import compose, derived_collection, follow_parts
+from workspace.jobs.current import mark_applied
 
 MOST_PARTS = 20
 
@@ -30,4 +31,6 @@ def join(parts: Sequence[Translation]) -> Translation:
     with transaction.atomic():
         target = derived_collection(passages[0].collection, "joined")
         follow_parts(target)
-        return compose(target, key, system, parts)
+        joined = compose(target, key, system, parts)
+        mark_applied()
+    return joined

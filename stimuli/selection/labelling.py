@@ -12,6 +12,7 @@ from stimuli.models import Collection
 from stimuli.segments.composing import follow_parts
 from stimuli.selection.overview import translations_in
 from stimuli.selection.thresholds import Threshold, applied_thresholds
+from workspace.jobs.current import mark_applied
 
 # An empty Q() is refused by When.
 EVERY_ROW = Q(pk__isnull=False)
@@ -121,4 +122,5 @@ def apply_thresholds(collection: Collection, thresholds: list[Threshold], replac
         collection.label_rules = msgspec.to_builtins(thresholds)
         collection.save(update_fields=["label_rules"])
         follow_parts(collection)
+        mark_applied()
     return changed

@@ -14,6 +14,7 @@ from django.shortcuts import redirect
 
 from workspace.forms import EditForm
 from workspace.frame import render
+from workspace.jobs.forgetting import forget_lost_access
 from workspace.saving.locking import one_save_at_a_time
 
 LAST_SUPERUSER = (
@@ -95,3 +96,4 @@ class PersonAdmin(auth_admin.UserAdmin):
             obj.user_permissions.add(_recruiter_ids())
         else:
             obj.user_permissions.remove(_recruiter_ids())
+        forget_lost_access(obj)

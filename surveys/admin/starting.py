@@ -5,7 +5,9 @@ import functools
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse
+from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
+from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.utils.datastructures import MultiValueDict
 from django.utils.text import slugify
 
 from analysis.errors import InputError
@@ -18,9 +20,13 @@ from surveys.studyfile.loading import copy_study, examples, load, read_document
 from surveys.studyfile.yamltext import LARGEST_FILE
 from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
+from workspace.jobs.current import begin_saving
+from workspace.jobs.starting import in_background
 from workspace.names import numbered_names
+from workspace.uploads import keep_files, kept_uploads, read_kept
 
 ROOM_FOR_SLUG = 50
+KEPT = "kept_file"
 
 
 def _example(name: str) -> Document:
@@ -51,8 +57,8 @@ class StartForm(forms.Form):
         help_text="The end of the study link. Leave it empty to have one made from the title.",
     )
 
-    def __init__(self, request: AdminRequest) -> None:
-        super().__init__(request.POST or None, request.FILES or None, initial=request.GET.dict())
+    def __init__(self, request: AdminRequest, files: MultiValueDict[str, UploadedFile]) -> None:
+        super().__init__(request.POST or None, files or None, initial=request.GET.dict())
         self.user = request.user
         self.studies = Study.objects.visible_to(request.user)
         copies = self.studies.values_list("slug", "title")
@@ -74,6 +80,7 @@ class StartForm(forms.Form):
         if kind == "copy":
             original = self.studies.get(slug=name)
             title = self.cleaned_data["title"] or original.title
+            begin_saving()
             return copy_study(original, self._slug(original.slug), title, owner=self.user)
         if kind == "file":
             name = self.cleaned_data["file"].name
@@ -83,6 +90,7 @@ class StartForm(forms.Form):
         if isinstance(document, dict):
             document["title"] = self.cleaned_data["title"] or document.get("title")
             document["slug"] = self._slug(str(document.get("slug") or ""))
+        begin_saving()
         return load(document, name or "The study", owner=self.user)
 
     def _slug(self, original: str) -> str:
@@ -90,8 +98,35 @@ class StartForm(forms.Form):
         return self.cleaned_data["slug"] or free_slug(self.cleaned_data["title"] or original)
 
 
-def start_study(request: AdminRequest) -> HttpResponse:
-    form = StartForm(request)
+def start_study(request: AdminRequest) -> HttpResponseBase:
+    """A file or a copy can be large, so those are jobs."""
+    kind = request.POST.get("start", "").partition(":")[0]
+    file = request.FILES.get("file") if kind == "file" else None
+    if isinstance(file, UploadedFile) and 0 < (file.size or 0) <= LARGEST_FILE:
+        # A job is given the form, and not its files.
+        form = request.POST.copy()
+        form[KEPT] = str(keep_files(request, [("file", file)]))
+        setattr(request, "POST", form)  # noqa: B010 (Django's stubs take it as fixed)
+    if kind != "copy" and KEPT not in request.POST:
+        return _start(request, request.FILES)
+    try:
+        return in_background(request, "Making the study", lambda: _start(request, _kept_file(request)))
+    except InputError as error:
+        messages.error(request, str(error))
+        return HttpResponseRedirect(request.path)
+
+
+def _kept_file(request: AdminRequest) -> MultiValueDict[str, UploadedFile]:
+    uploads = kept_uploads(request, request.POST.get(KEPT, ""))
+    files = read_kept(uploads).get("file", [])
+    uploads.delete()
+    return MultiValueDict(
+        {"file": [SimpleUploadedFile(file.name, file.data) for file in files]} if files else {}
+    )
+
+
+def _start(request: AdminRequest, files: MultiValueDict[str, UploadedFile]) -> HttpResponse:
+    form = StartForm(request, files)
     if form.is_valid():
         try:
             study = form.create()

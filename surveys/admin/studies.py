@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 
@@ -22,6 +22,8 @@ from surveys.studyfile.yamltext import to_yaml
 from workspace.access import Role
 from workspace.forms import EditForm
 from workspace.frame import AdminRequest, View, render
+from workspace.jobs.current import begin_saving
+from workspace.jobs.starting import in_background
 from workspace.responses import text_file
 
 FIELDSETS: list[Fieldset] = [
@@ -114,22 +116,28 @@ def settings(request: AdminRequest, study: Study) -> HttpResponse:
 
 
 @study_page("file/", "file", under="publish")
-def study_file(request: AdminRequest, study: Study) -> HttpResponse:
+def study_file(request: AdminRequest, study: Study) -> HttpResponseBase:
     number = request.GET.get("version", "")
-    if number.isdecimal():
-        version = get_object_or_404(study.versions, number=number)
-        document, name = version.document, f"{study.slug}-v{number}"
-    else:
-        document, name = dump(whole_draft(study)), study.slug
-    return text_file(to_yaml(document), f"{name}.yaml", "application/yaml")
+    version = get_object_or_404(study.versions, number=number) if number.isdecimal() else None
+
+    def work() -> HttpResponse:
+        document = version.document if version else dump(whole_draft(study))
+        name = f"{study.slug}-v{number}" if version else study.slug
+        return text_file(to_yaml(document), f"{name}.yaml", "application/yaml")
+
+    return in_background(request, "Writing the study file", work, shared=True)
 
 
 @study_page("delete/", "delete", under="settings", get=Role.OWNER, post=Role.OWNER)
-def delete(request: AdminRequest, study: Study) -> HttpResponse:
-    if request.method == "POST":
+def delete(request: AdminRequest, study: Study) -> HttpResponseBase:
+    def work() -> HttpResponse:
+        begin_saving()
         delete_study(study)
         messages.success(request, f"Deleted “{study}”.")
         return redirect("admin:index")
+
+    if request.method == "POST":
+        return in_background(request, f"Deleting “{study}”", work, outlives_subject=True)
     return render(
         request, "admin/study/delete.html", title="Delete this study?", kept=holds_real_responses(study)
     )

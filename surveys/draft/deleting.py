@@ -3,6 +3,7 @@ from django.db import transaction
 from analysis.errors import InputError
 from surveys.models import Item, Participant, Study
 from surveys.records.storing import delete_participants
+from workspace.jobs.forgetting import forget_results
 
 DISPOSABLE = (Participant.Origin.SIMULATED, Participant.Origin.TEST)
 
@@ -23,6 +24,7 @@ def delete_study(study: Study) -> None:
         collection = study.collection
         for rows in (study.log, study.tallies, study.versions, study.groups, study.blocks):
             rows.all().delete()
+        forget_results(study)
         study.delete()
         if collection and collection.owner_id == study.owner_id:
             dependants = (

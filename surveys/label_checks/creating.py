@@ -16,6 +16,7 @@ from surveys.draft.keys import free_name
 from surveys.models import Block, Group, Run, Study
 from surveys.models.documents import Document
 from surveys.studyfile.loading import load, read_study_file
+from workspace.jobs.current import mark_applied
 
 TEMPLATE = "stimulus-check"
 TRANSLATIONS_A_RATER = 20
@@ -51,6 +52,7 @@ def create_check(
             add_items(block, picks)
         if is_divided:
             _add_group_per_set(study, blocks, sets)
+        mark_applied()
     return study
 
 

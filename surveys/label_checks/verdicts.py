@@ -14,6 +14,7 @@ from stimuli.segments.composing import follow_parts
 from surveys.draft.passages import tidy
 from surveys.models import Item, Study, Variant
 from workspace.access import RequestUser
+from workspace.jobs.current import mark_applied
 
 if TYPE_CHECKING:
     from analysis.data.dataset import Dataset
@@ -111,4 +112,5 @@ def record_verdicts(study: Study, user: RequestUser | None = None) -> Check:
             unchanged.update(confirmed=confirmed)
         for collection in Collection.objects.filter(pk__in=holders):
             follow_parts(collection)
+        mark_applied()
     return check

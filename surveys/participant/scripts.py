@@ -16,7 +16,7 @@ from surveys.plugins import JsonObject
 from surveys.records.eventstore import LogFullError, event_kinds, keep
 from surveys.tasks import task_kinds
 
-# Of a worker's threads, admin may take five and live calls two, so one is always left for pages.
+# Of a worker's threads, jobs' waits and downloads may take five and live calls two, which leaves one.
 LIVE_THREADS = 2
 MOST_BYTES_ASKED = 20_000
 _live_threads = threading.Semaphore(LIVE_THREADS)

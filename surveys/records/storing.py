@@ -26,6 +26,7 @@ from surveys.models import EventBatch, Participant, Response, Study, Version
 from surveys.records.prepared import json_text
 from workspace.bulk import insert_rows, short_transaction
 from workspace.jobs.current import mark_applied
+from workspace.jobs.forgetting import forget_results
 
 PARTICIPANTS_PER_TRANSACTION = 200
 # Long studies take fewer at once. A transaction holds about this many pages for each of the usual number.
@@ -107,13 +108,16 @@ def store_records(
             _write(study, chunk, prefix, marks, splitters)
             counts.update(record.origin for record in chunk)
         with transaction.atomic():
+            replaced = 0
             if replacing is not None:
                 spare_code = Concat(Constant(f"{replaced_mark}:"), "id", output_field=CharField())
-                replacing.update(origin=PENDING, batch=replaced_mark, code=spare_code)
+                replaced = replacing.update(origin=PENDING, batch=replaced_mark, code=spare_code)
             codes = {"code": Substr("code", len(prefix) + 1)} if prefix else {}
             for origin, count in counts.items():
                 if pending.filter(batch=marks[origin]).update(origin=origin, **codes) != count:
                     raise InputError("Another import or simulation of this study began meanwhile. Try again.")
+            if replaced:
+                forget_results(study, keep_uploads=True)
             mark_applied()
     except BaseException as error:
         with suppress(DatabaseError):

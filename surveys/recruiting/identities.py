@@ -12,14 +12,14 @@ from surveys.records.participants import IS_PURGED, change_codes, purge_recruite
 from surveys.recruiting.log import log
 from workspace.access import RequestUser
 from workspace.jobs.forgetting import forget_results
-from workspace.models import Upload
 
+PERMISSION = "surveys.view_recruiter_ids"
 PROLIFIC_ID = r"^[0-9a-fA-F]{24}$"
 
 
 def may_see_ids(user: RequestUser) -> bool:
     """Whether the user may see recruiter IDs, in the studies that they already have access to."""
-    return user.has_perm("surveys.view_recruiter_ids")
+    return user.has_perm(PERMISSION)
 
 
 def identified(study: Study) -> QuerySet[Participant]:
@@ -33,11 +33,6 @@ def id_table(study: Study) -> tuple[list[str], list[list[str]]]:
     names = list(dict.fromkeys(name for *_, parameters in people for name in parameters))
     rows = [[*row, *(parameters.get(name, "") for name in names)] for *row, parameters in people]
     return [*columns, *names], rows
-
-
-def upload_name(study: Study) -> str:
-    """Returns the name that a recruiter's export has while it waits to be confirmed."""
-    return f"{study.slug}-submissions.csv"
 
 
 @transaction.atomic
@@ -55,7 +50,6 @@ def purge_ids(study: Study, user: RequestUser) -> int:
     count = study.participants.filter(~IS_PURGED | _named_by_id()).count()
     _give_new_codes(study, study.participants.filter(_named_by_id()))
     purge_recruiter_ids(study)
-    Upload.objects.filter(name=upload_name(study)).delete()
     log(study, user, f"Purged the recruiter IDs of {counted(count, 'participant')}")
     forget_results(study)  # a kept preview of a reconciliation holds the IDs
     return count

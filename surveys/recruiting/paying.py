@@ -1,7 +1,9 @@
 """Lists to paste into the recruiter's bulk tools. Finishing earns the pay; exclusion never costs it."""
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from analysis.errors import InputError
 from analysis.tables import csv_cell
@@ -12,6 +14,8 @@ from surveys.recruiting.classifying import RETURNED
 from surveys.recruiting.identities import identified
 from surveys.recruiting.log import log
 from surveys.recruiting.submissions import APPROVED, REJECTED
+from workspace.jobs.current import begin_saving
+from workspace.progress import progress_bar
 
 BONUS_LIST = "Downloaded the bonus list"
 
@@ -48,10 +52,15 @@ def bonus_list(study: Study, user: User, since: LogEntry | None) -> str:
     if not has_bonus(study):
         raise InputError("This study has no bonus.")
     people = payable(study).filter(ended_at__gt=since.at) if since else payable(study)
-    until = log(study, user, BONUS_LIST).at
+    until = timezone.now()
     ids = dict(people.filter(Q(ended_at__lte=until) | Q(ended_at=None)).values_list("code", "recruiter_id"))
     with open_study_data(study) as data:
         columns, rows = participants_table(data)
         bonus = columns.index("bonus")
-        amounts = {ids[row[0]]: row[bonus] for row in rows if row[0] in ids and row[bonus]}
+        read = progress_bar("participants", rows, data.size)
+        amounts = {ids[row[0]]: row[bonus] for row in read if row[0] in ids and row[bonus]}
+    # Last, because the next list leaves out everyone whom a logged one covers.
+    with transaction.atomic():
+        study.log.filter(pk=log(study, user, BONUS_LIST).pk).update(at=until)
+        begin_saving()
     return "".join(f"{csv_cell(person)},{amount:.2f}\n" for person, amount in amounts.items())

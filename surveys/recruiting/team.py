@@ -10,6 +10,7 @@ from surveys.draft.borrowing import end_access
 from surveys.models import Study
 from surveys.recruiting.log import log
 from workspace.access import Shared
+from workspace.jobs.forgetting import forget_lost_access
 
 ROLES = {"analyst": "Analyst (read only)", "editor": "Editor", "owner": "Owner"}
 
@@ -39,6 +40,8 @@ def set_role(study: Study, person: User, role: str, user: User) -> str:
             _assign(shared, former_owner, "editor")
     if not role and study.collection:
         end_access(study.collection, person)
+    for each in filter(None, (person, former_owner)):
+        forget_lost_access(each)
     action = f"Gave {person} the role of {role}" if role else f"Removed {person} from the team"
     return log(study, user, action).action
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -73,6 +74,15 @@ class Service:
     def cpu_seconds(self) -> float:
         ticks = sum(int(field) for stat in self.family().values() for field in stat[11:15])
         return ticks / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self) -> float:
+        """The sum of PSS, in which memory that the processes share counts once."""
+        kilobytes = 0
+        for pid in self.family():
+            with contextlib.suppress(OSError):
+                sizes = Path(f"/proc/{pid}/smaps_rollup").read_text()
+                kilobytes += sum(map(int, re.findall(r"^Pss: +(\d+)", sizes, re.MULTILINE)))
+        return kilobytes / 1024
 
     def limit(self, option: str) -> None:
         """Sets a resource limit, written as for prlimit(1), on the running processes."""

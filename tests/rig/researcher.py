@@ -28,11 +28,11 @@ class Researcher:
         with self.opener.open(self.address + path, form and urlencode(form).encode(), 300) as reply:
             return reply.read()
 
-    def upload(self, path: str, name: str, text: str) -> str:
+    def upload(self, path: str, name: str, text: str, field: str = "file") -> str:
         """Sends a file to an upload page, and returns the path of its preview."""
         csrf_token = fill_in(self.fetch(path).decode())["csrfmiddlewaretoken"]
         body = (
-            f'--part\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
+            f'--part\r\nContent-Disposition: form-data; name="{field}"; filename="{name}"\r\n\r\n'
             f"{text}\r\n--part--\r\n"
         )
         headers = {"Content-Type": "multipart/form-data; boundary=part", "X-CSRFToken": csrf_token}

@@ -1,7 +1,6 @@
 import logging
 import socket
 from urllib.parse import urlencode
-from wsgiref.util import setup_testing_defaults
 
 import pytest
 from django.http import HttpResponse
@@ -13,7 +12,7 @@ from tests.rig.crowd import ask, fill_in
 from tests.rig.services import LINK
 from tests.studies import example
 from tests.visitors import ApplicationClient, Visitor
-from trustsurvey import addresses, lanes
+from trustsurvey import addresses
 from trustsurvey.logs import WithoutSecrets
 from trustsurvey.middleware import content_policy
 
@@ -109,18 +108,3 @@ def test_an_ipv6_network_counts_as_one_address(monkeypatch):
     monkeypatch.setattr(addresses, "minute_now", lambda: 1)
     count = addresses.PerMinute().count
     assert [count(address) for address in ("2001:db8::1", "2001:db8::2", "2001:db8:0:1::1")] == [1, 2, 1]
-
-
-@pytest.mark.django_db(transaction=True)
-def test_admin_cannot_take_the_threads_kept_for_participants():
-    application, statuses = lanes.Application(), []
-
-    def start(path):
-        setup_testing_defaults(environ := {"PATH_INFO": path})
-        return application(environ, lambda status, headers: statuses.append(int(status[:3])))
-
-    unsent = [start("/admin/login/") for _ in range(lanes.ADMIN_THREADS + 1)]
-    start(example().get_absolute_url())
-    unsent[0].close()
-    start("/admin/login/")
-    assert statuses == [*[200] * lanes.ADMIN_THREADS, 503, 200, 200]

@@ -18,6 +18,7 @@ class Attempt:
     id: UUID
     # The message of the InputError that its work raised, which the frame turns into a page or a redirect.
     refusal: str = ""
+    perishable: bool = False
 
     def job(self) -> QuerySet[Job]:
         return Job.objects.filter(attempt=self.id, state=Job.State.RUNNING)

@@ -1,16 +1,20 @@
-"""Keeping erased data out of jobs' results."""
+"""Keeping erased data out of jobs' results and waiting uploads, and ending the jobs of those who leave."""
 
+from django.contrib.auth.models import User
+from django.contrib.contenttypes.models import ContentType
 from django.db import connection, transaction
 
-from workspace.access import Shared
-from workspace.models import Job
+from workspace.access import Role, Shared
+from workspace.jobs.lifetimes import ending
+from workspace.models import Job, Upload
 
 
-def forget_results(subject: Shared) -> None:
+def forget_results(subject: Shared, *, keep_uploads: bool = False) -> None:
     """Drop the kept results about a study or collection, and those that its running jobs are about to keep.
 
     Call it last in the transaction that erases something. It updates a few small rows. Results are out of
-    reach once that commits, and the worker deletes their bytes within seconds.
+    reach once that commits, and the worker deletes their bytes within seconds. Waiting uploads that hold
+    participants' data are deleted too, since nothing says who is in them.
     """
     with transaction.atomic():
         wait_for_erasure(subject.pk)
@@ -19,6 +23,31 @@ def forget_results(subject: Shared) -> None:
         jobs.filter(state=Job.State.RUNNING).update(outdated=True)
         kept = jobs.filter(state__in=[Job.State.DONE, Job.State.FAILED])
         kept.update(state=Job.State.DROPPED, result="", problem="")
+        if not keep_uploads:
+            Upload.objects.about(subject).filter(personal=True).delete()
+
+
+def forget_lost_access(person: User) -> None:
+    """Cancel the jobs, and delete the results and uploads, that the person could not ask for any more."""
+    person = User.objects.get(pk=person.pk)  # A user object remembers its permissions.
+    for job in Job.objects.filter(user=person).select_related("content_type").defer("form", "result"):
+        is_permitted = not job.permission or person.has_perm(job.permission)
+        if not (is_permitted and _has_role(person, job.content_type, job.object_id, job.role)):
+            theirs = Job.objects.filter(pk=job.pk)
+            theirs.pending().filter(stage=Job.Stage.WORKING).update(**ending(Job.State.CANCELLED))
+            theirs.filter(state=Job.State.DONE, shared=False).update(state=Job.State.DROPPED, result="")
+    for upload in Upload.objects.filter(user=person, part=0).select_related("content_type").defer("data"):
+        if not _has_role(person, upload.content_type, upload.object_id, Role.EDITOR):
+            Upload.objects.filter(token=upload.token).delete()
+
+
+def _has_role(person: User, kind: ContentType | None, subject_id: int | None, role: int) -> bool:
+    model = kind.model_class() if kind else None
+    if not person.is_active or model is None:
+        return person.is_active
+    assert issubclass(model, Shared)
+    subject = model.objects.visible_to(person).filter(pk=subject_id).first()
+    return subject is not None and subject.role_of(person) >= role
 
 
 def wait_for_erasure(subject_id: int) -> None:

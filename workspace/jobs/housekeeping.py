@@ -13,8 +13,9 @@ from django_tasks_db.models import DBTaskResult
 from analysis.batching import batches
 from workspace.bulk import short_transaction
 from workspace.jobs import pulses, queue
+from workspace.jobs.lifetimes import UPLOADS_KEPT_FOR
 from workspace.jobs.upkeep import Upkeep
-from workspace.models import Job, JobChunk
+from workspace.models import Job, JobChunk, Upload
 
 CHUNKS_DELETED_AT_ONCE = 8
 logger = logging.getLogger(__name__)
@@ -40,7 +41,8 @@ def silent_tasks(worker_id: str) -> list[DBTaskResult]:
 
 
 def delete_expired() -> None:
-    """Delete expired jobs, and the chunks of any result that is out of reach."""
+    """Delete expired jobs and uploads, and the chunks of any result that is out of reach."""
+    delete_expired_uploads()
     expired = Job.objects.filter(expires__lt=timezone.now())
     if expired.exists():
         expired.delete()
@@ -49,6 +51,14 @@ def delete_expired() -> None:
     for ids in batches(list(unwanted), CHUNKS_DELETED_AT_ONCE):
         with short_transaction():
             JobChunk.objects.filter(pk__in=ids).delete()
+
+
+def delete_expired_uploads() -> None:
+    # By token, so that no file is left with only its last parts.
+    old = Upload.objects.filter(created__lt=timezone.now() - UPLOADS_KEPT_FOR)
+    expired = Upload.objects.filter(token__in=old.values("token"))
+    if expired.exists():
+        expired.delete()
 
 
 def delete_scratch() -> None:

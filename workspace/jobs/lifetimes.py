@@ -1,4 +1,4 @@
-"""How long a request waits for its job, and how long a job is kept."""
+"""How long a request waits for its job, and how long jobs and uploads are kept."""
 
 from datetime import timedelta
 
@@ -10,6 +10,9 @@ REQUEST_WAITS = timedelta(seconds=1.5)
 KEPT_FOR = timedelta(hours=24)
 # For an answer that came while its request was still waiting, and so has been seen.
 KEPT_BRIEFLY = timedelta(minutes=10)
+# Long enough for the page that watches a job to fetch its answer.
+PERISHES_AFTER = timedelta(seconds=15)
+UPLOADS_KEPT_FOR = timedelta(hours=2)
 
 
 def ending(state: Job.State, kept_for: timedelta = KEPT_FOR, **values: object) -> dict[str, object]:

@@ -20,6 +20,7 @@ from workspace.progress import Progress, listener
 
 WINDOWS_BELOW_NORMAL_PRIORITY = 0x4000
 NICENESS = 10
+CPU_SECONDS_BEFORE_YIELDING = 3
 logger = logging.getLogger(__name__)
 
 if sys.platform == "win32":
@@ -45,6 +46,17 @@ def lower_priority() -> None:
         ctypes.windll.kernel32.SetPriorityClass(this_process, WINDOWS_BELOW_NORMAL_PRIORITY)
     else:
         os.nice(max(NICENESS - os.nice(0), 0))
+
+
+def yield_if_long() -> None:
+    """Once this job has proved long, have Linux run it only on a core that nothing else wants.
+
+    At any niceness, a participant's request can wait for the end of the job's time slice. This is only for
+    jobs that change nothing: on a busy machine it would drag out a transaction that others wait for.
+    """
+    if sys.platform == "linux":
+        signal.signal(signal.SIGPROF, lambda *_: os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0)))
+        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_BEFORE_YIELDING)
 
 
 class JobProcess:
@@ -101,7 +113,11 @@ def _run(task_id: UUID | None, pipe: Connection) -> None:
         tempfile.tempdir = str(scratch)
         from django_tasks_db.models import DBTaskResult
 
+        from workspace.models import Job
+
         for task in DBTaskResult.objects.filter(pk=task_id):
+            if Job.objects.filter(attempt=task.args_kwargs["args"][0], method="GET").exists():
+                yield_if_long()
             task.task.call(*task.args_kwargs["args"])
     except KeyboardInterrupt:
         pass

@@ -23,12 +23,17 @@ from django.utils.http import parse_header_parameters
 
 from workspace.bulk import short_transaction
 from workspace.jobs.current import Attempt, check_still_wanted
+from workspace.jobs.waiting import LargeBody
 from workspace.models import Job, JobChunk
 
 CHUNK_BYTES = 2**20
 # Escaping keeps a user's text from matching either of these.
 CSRF_FIELD = re.compile(r'(?<=<input type="hidden" name="csrfmiddlewaretoken" value=")\w+')
 NOTICES = "<!-- notices -->"
+
+
+class Dropped(OSError):
+    pass
 
 
 class Result(msgspec.Struct):
@@ -38,6 +43,7 @@ class Result(msgspec.Struct):
     size: int = 0
     # In Django's own JSON, which remembers the ones that are markup.
     messages: str = "[]"
+    perishable: bool = False
 
     @property
     def file_name(self) -> str:
@@ -63,7 +69,7 @@ def store(attempt: Attempt, response: HttpResponseBase, notices: Iterable[Messag
     assert isinstance(response, HttpResponse | StreamingHttpResponse)
     is_page = isinstance(response, SimpleTemplateResponse)
     result = Result("page" if is_page else "file", dict(response.items()), response.status_code)
-    result.messages = _encoded(notices)
+    result.messages, result.perishable = _encoded(notices), attempt.perishable
     for data in _in_chunks(response):
         with short_transaction():
             JobChunk.objects.create(attempt=attempt.id, data=data)
@@ -88,19 +94,32 @@ def _in_chunks(parts: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def deliver(request: HttpRequest, job: Job) -> HttpResponseBase:
-    """Return what the view answered in the job. The caller has checked that the user may see it."""
+    """Return what the view answered in the job. The caller has checked that the user may see it.
+
+    Raises Dropped if the answer has just gone, and NoPlace if too many large downloads are under way.
+    """
     result = result_of(job)
-    for message in json.loads(result.messages, cls=MessageDecoder):
-        messages.add_message(request, message.level, message.message, message.extra_tags or "")
+    file_headers = {**result.headers, "Content-Length": str(result.size)}
+    if result.kind == "file" and result.size > CHUNK_BYTES:
+        _pass_on_messages(request, result)
+        body = LargeBody(_body(job, result.size))
+        return StreamingHttpResponse(body, status=result.status, headers=file_headers)
+    content = b"".join(_body(job, result.size))
+    _pass_on_messages(request, result)
+    if result.perishable:
+        Job.objects.filter(pk=job.pk).update(state=Job.State.DROPPED)
     if result.kind == "redirect":
         return HttpResponseRedirect(result.headers["Location"])
     if result.kind == "file":
-        headers = {**result.headers, "Content-Length": str(result.size)}
-        return StreamingHttpResponse(_body(job, result.size), status=result.status, headers=headers)
-    page = b"".join(_body(job, result.size)).decode()
-    page = CSRF_FIELD.sub(get_token(request), page)
+        return HttpResponse(content, status=result.status, headers=file_headers)
+    page = CSRF_FIELD.sub(get_token(request), content.decode())
     page = page.replace(NOTICES, render_to_string("admin/workspace/jobs/notices.html", request=request), 1)
     return HttpResponse(page, status=result.status, headers=result.headers)
+
+
+def _pass_on_messages(request: HttpRequest, result: Result) -> None:
+    for message in json.loads(result.messages, cls=MessageDecoder):
+        messages.add_message(request, message.level, message.message, message.extra_tags or "")
 
 
 def _body(job: Job, size: int) -> Iterator[bytes]:
@@ -111,6 +130,6 @@ def _body(job: Job, size: int) -> Iterator[bytes]:
     while sent < size:
         chunk = chunks.filter(pk__gt=last).first()
         if chunk is None:
-            raise OSError("A job's result was dropped while it was being sent.")
+            raise Dropped("A job's result was dropped while it was being sent.")
         yield bytes(chunk.data)
         sent, last = sent + len(chunk.data), chunk.pk

@@ -19,9 +19,11 @@ from workspace.jobs.lifetimes import ending, time_to_keep
 from workspace.jobs.replaying import JobRequest
 from workspace.jobs.upkeep import Upkeep
 from workspace.models import Job
+from workspace.progress import stretch
 
 # Upkeep that failed is not started again while its job is kept.
 UPKEEP_RESTS_FOR = timedelta(seconds=15)
+BEFORE_STORING = 0.97
 FAULT = "Something went wrong on our side. The server's log has the cause."
 logger = logging.getLogger(__name__)
 tasks = import_module(settings.TASKS_PACKAGE)
@@ -70,11 +72,13 @@ def _answer(attempt: Attempt, job: Job) -> None:
     request = JobRequest(job)
     if not (request.user.is_active and request.user.is_staff):
         raise PermissionDenied
-    response = request.respond()
+    with stretch(0, BEFORE_STORING):
+        response = request.respond()
     try:
         if attempt.refusal:
             raise InputError(attempt.refusal)
-        result = results.store(attempt, response, request.messages())
+        with stretch(BEFORE_STORING, 1, "Storing the result"):
+            result = results.store(attempt, response, request.messages())
     finally:
         # The response's own `close` announces the end of a request, which can close the connection.
         if isinstance(response, FileResponse) and response.file_to_stream:

@@ -2,21 +2,22 @@
 
 import hashlib
 import json
-import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
-from django.db import connection
 from django.http import HttpResponseBase, HttpResponseRedirect
+from django.utils import timezone
 
 from analysis.errors import InputError
 from workspace.access import Role
 from workspace.frame import AdminRequest, Frame
 from workspace.jobs import queue
 from workspace.jobs.current import running
-from workspace.jobs.lifetimes import REQUEST_WAITS
-from workspace.jobs.results import deliver
+from workspace.jobs.lifetimes import PERISHES_AFTER, REQUEST_WAITS
+from workspace.jobs.results import Dropped, deliver
+from workspace.jobs.waiting import NoPlace, brief_places, wait_for
 from workspace.models import Job
 
 
@@ -31,6 +32,8 @@ def in_background(
     permission: str = "",
     version: str = "",
     key: str = "",
+    perishable: bool = False,
+    outlives_subject: bool = False,
 ) -> HttpResponseBase:
     """Return what `work` returns if it is quick, and otherwise a redirect to the page of its job.
 
@@ -44,28 +47,37 @@ def in_background(
 
     Equal requests join one pending job, and so do any that give the same `key`. With a `version`, which
     names the state of all that the answer depends on, a kept answer is used again too.
+    A `perishable` page is shown once, if it has only just been drawn, and is otherwise worked out again.
+    A job that deletes its study or collection `outlives_subject`, and is listed on the home page.
     """
     if permission and not request.user.has_perm(permission):
         raise PermissionDenied
     if attempt := running.get():
+        attempt.perishable = perishable
         try:
             return work()
         except InputError as error:
             attempt.refusal = str(error)
             raise
     job = _job_for(request, role)
+    if outlives_subject:
+        job.content_type, job.object_id, job.tab = None, None, ""
     job.title, job.shared, job.permission = title, shared, permission
     job.repeatable = repeatable or job.method == "GET"
     asked = key or [job.method, request.get_full_path(), job.form]
     job.key = hashlib.sha256(json.dumps([asked, version, shared or job.user_id]).encode()).hexdigest()
-    if version and (kept := Job.objects.unexpired().filter(key=job.key, state=Job.State.DONE).first()):
+    answered = Job.objects.unexpired().filter(key=job.key, state=Job.State.DONE)
+    if perishable:
+        answered = answered.filter(ended__gt=timezone.now() - PERISHES_AFTER)
+    if (version or perishable) and (kept := answered.first()):
         job = kept
     else:
         job = queue.add(job)
         wait_briefly(job)
         job = Job.objects.filter(pk=job.pk).first() or job
     if job.state == Job.State.DONE and (job.shared or job.user_id == request.user.pk):
-        return deliver(request, job)
+        with suppress(Dropped, NoPlace):  # The job's page says what became of it.
+            return deliver(request, job)
     if job.state == Job.State.FAILED:
         raise InputError(job.problem)
     return HttpResponseRedirect(job.get_absolute_url())
@@ -96,8 +108,5 @@ def _least_role(request: AdminRequest, frame: Frame) -> Role:
 
 
 def wait_briefly(job: Job) -> None:
-    if connection.in_atomic_block:
-        return  # No worker can see the job yet.
-    deadline = time.monotonic() + REQUEST_WAITS.total_seconds()
-    while time.monotonic() < deadline and Job.objects.pending().filter(pk=job.pk).exists():
-        time.sleep(0.03)
+    with suppress(NoPlace):
+        wait_for(job, REQUEST_WAITS, brief_places)

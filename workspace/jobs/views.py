@@ -1,6 +1,8 @@
 """A job's page, which shows its progress and then its answer."""
 
+import time
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -12,10 +14,13 @@ from workspace.access import Role
 from workspace.frame import AdminRequest, Area, View, render
 from workspace.jobs import pulses, queue
 from workspace.jobs.listing import may_see
-from workspace.jobs.results import deliver, result_of
+from workspace.jobs.results import Dropped, deliver, result_of
+from workspace.jobs.waiting import NoPlace, long_places, wait_for
 from workspace.models import Job
 
 JobView = Callable[[AdminRequest, Job], HttpResponseBase]
+# Under the minute after which many proxies give up.
+SCRIPT_WAITS = timedelta(seconds=50)
 
 
 def job_urls(areas: Sequence[Area]) -> list[URLPattern]:
@@ -47,7 +52,14 @@ def _checked(view: JobView, areas: Sequence[Area]) -> View:
             page = render(request, "admin/workspace/jobs/gone.html", title="That job is not here")
             page.status_code = 404
             return page
-        return view(request, job)
+        try:
+            return view(request, job)
+        except Dropped:
+            return HttpResponseRedirect(job.get_absolute_url())
+        except NoPlace:
+            page = render(request, "admin/workspace/jobs/busy.html", title="The server is busy")
+            page.status_code, page["Retry-After"] = 503, "10"
+            return page
 
     # Django's own wrapper writes nothing, so Cancel gets through while a job holds SQLite's lock.
     return admin.AdminSite.admin_view(admin.site, respond)
@@ -59,6 +71,8 @@ def show(request: AdminRequest, job: Job) -> HttpResponseBase:
         origin = urlsplit(job.address)
         query = request.GET.urlencode() or origin.query
         return HttpResponseRedirect(f"{origin.path}?{query}".removesuffix("?"), preserve_request=True)
+    if _is_script_fetching(request, job) or _is_perishable(job):
+        return download(request, job)
     if job.state == Job.State.DONE and result_of(job).kind != "file":
         return deliver(request, job)
     return _page(request, job, "admin/workspace/jobs/job.html")
@@ -76,9 +90,33 @@ def cancel(request: AdminRequest, job: Job) -> HttpResponseBase:
 
 
 def download(request: AdminRequest, job: Job) -> HttpResponseBase:
-    if job.state != Job.State.DONE:
+    """A script that follows redirects ends with the answer or an error status, and never a progress page."""
+    is_script = _is_script_fetching(request, job)
+    if is_script and job.is_pending:
+        wait_for(job, SCRIPT_WAITS, long_places)
+        job = Job.objects.filter(pk=job.pk).first() or job
+    if _is_perishable(job):
+        # Its own address knows whether the page still holds.
+        return HttpResponseRedirect(job.path)
+    if job.state == Job.State.DONE:
+        return deliver(request, job)
+    if not is_script:
         return HttpResponseRedirect(job.get_absolute_url())
-    return deliver(request, job)
+    if job.is_pending:
+        # A new address each time, or the script would take this for a loop.
+        return HttpResponseRedirect(f"{reverse('job_file', args=[job.pk])}?at={time.time():.0f}")
+    page = _page(request, job, "admin/workspace/jobs/job.html")
+    page.status_code = 409
+    return page
+
+
+def _is_script_fetching(request: AdminRequest, job: Job) -> bool:
+    """A browser asks for HTML by name."""
+    return job.method == "GET" and "text/html" not in request.headers.get("Accept", "")
+
+
+def _is_perishable(job: Job) -> bool:
+    return bool(job.result) and result_of(job).perishable
 
 
 def _may_cancel(request: AdminRequest, job: Job) -> bool:

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from analysis.errors import InputError
@@ -13,6 +13,9 @@ from stimuli.models import Collection
 from surveys.draft.borrowing import borrowers, delete_collection, end_access
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
+from workspace.jobs.current import begin_saving
+from workspace.jobs.forgetting import forget_lost_access
+from workspace.jobs.starting import in_background
 
 
 @collection_page("share/", "share", under="settings", get=Role.OWNER, post=Role.OWNER)
@@ -25,6 +28,7 @@ def share(request: AdminRequest, collection: Collection) -> HttpResponse:
             member_form.save(collection)
             if member_form.cleaned_data["role"] == "nobody":
                 end_access(collection, member_form.cleaned_data["username"])
+            forget_lost_access(member_form.cleaned_data["username"])
         return to_page(collection, "settings")
     return settings_page(request, collection, CollectionForm(instance=collection), member_form)
 
@@ -32,11 +36,15 @@ def share(request: AdminRequest, collection: Collection) -> HttpResponse:
 @collection_page(
     "delete/", "collection_delete", under="settings", get=Role.OWNER, post=Role.OWNER, retry=True
 )
-def delete(request: AdminRequest, collection: Collection) -> HttpResponse:
-    if request.method == "POST":
+def delete(request: AdminRequest, collection: Collection) -> HttpResponseBase:
+    def work() -> HttpResponse:
+        begin_saving()
         delete_collection(collection, request.user)
         messages.success(request, f"Deleted “{collection}”.")
         return redirect("admin:stimuli_collection_changelist")
+
+    if request.method == "POST":
+        return in_background(request, f"Deleting “{collection}”", work, outlives_subject=True)
     loss = ["Its passages, translations, scores and labels go with it."]
     loss += [f"So does “{each}”, which was made from it." for each in collection.with_offshoots()[1:]]
     if studies := borrowers(collection).count():

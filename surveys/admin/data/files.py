@@ -9,6 +9,7 @@ from django.db.models import Count
 from django.http import FileResponse, Http404, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 
+from surveys.admin.data.keys import job_key
 from surveys.admin.frame import study_page, to_page
 from surveys.draft.rows import rows_of
 from surveys.exporting import bundle
@@ -23,7 +24,9 @@ from surveys.models import Study, Task
 from surveys.review.intake import store_import
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
+from workspace.jobs.starting import in_background
 from workspace.picker import ColumnPicker
+from workspace.progress import stretch
 from workspace.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
 
 DOWNLOADS = {
@@ -65,9 +68,17 @@ def download(request: AdminRequest, study: Study) -> HttpResponseBase:
     part = request.GET.get("part", "")
     if part and part not in bundle.PARTS:
         raise Http404
-    with tempfile.TemporaryDirectory() as folder:
-        path = bundle.download(study, Path(folder), simulated="simulated" in request.GET, part=part)
-        return FileResponse(path.open("rb"), as_attachment=True)
+    simulated = "simulated" in request.GET
+
+    def work() -> FileResponse:
+        # Windows deletes no file that is open. There it goes with the job's other temporary files.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            path = bundle.download(study, Path(folder), simulated=simulated, part=part)
+            return FileResponse(path.open("rb"), as_attachment=True)
+
+    name = bundle.PARTS[part][0] if part else "the bundle"
+    title = f"Exporting {name}{' of simulated data' if simulated else ''}"
+    return in_background(request, title, work, shared=True, key=job_key(request, study))
 
 
 @study_page("data/import/", "data_import", under="data", get=Role.EDITOR)
@@ -82,6 +93,7 @@ class ResponseUpload(UploadFlow[Study, ReadingForm]):
         "Answers may be codes or labels. You can match columns to questions in the next step."
     )
     saves_in_batches = True
+    personal = True
     _sheet: Sheet | None = None
 
     @cached_property
@@ -106,7 +118,9 @@ class ResponseUpload(UploadFlow[Study, ReadingForm]):
         return Preview(lines, *checked.sample(PREVIEW_ROWS))
 
     def apply(self, files: Files, form: ReadingForm) -> HttpResponse:
-        checked = ResponseImport(self.target, self.editions, self.sheet(files), form.choices())
-        store_import(checked)
+        with stretch(0, 0.4, "Checking"):
+            checked = ResponseImport(self.target, self.editions, self.sheet(files), form.choices())
+        with stretch(0.4, 1, "Storing"):
+            store_import(checked)
         messages.success(self.request, f"Imported {participants(len(checked.new))}.")
         return to_page(self.target, "data")

@@ -1,12 +1,15 @@
 """Where the stimulus bank meets studies: making a check study, its rules, and its verdicts."""
 
+from functools import partial
+
 from django.contrib import admin, messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 
 from analysis.spec.label_rules import VERDICTS, labels_met, rated_questions
 from stimuli.admin.frame import collection_page
 from stimuli.admin.selections import on_selection
 from stimuli.models import Collection, Translation
+from surveys.admin.data.keys import job_key
 from surveys.admin.frame import study_page, to_page
 from surveys.admin.parts import PartForm, StudyPartAdmin, add_url, change_url
 from surveys.admin.plan.fields import picker
@@ -17,10 +20,11 @@ from surveys.results.datasets import load_dataset
 from surveys.versions.plans import working_plan
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
+from workspace.jobs.starting import in_background
 
 
 @collection_page("check/", "check", under="collection_change", post=Role.ANALYST)
-@on_selection
+@on_selection("Making a check study")
 def make_check(request: AdminRequest, collection: Collection, chosen: list[Translation]) -> HttpResponse:
     study = create_check(chosen, owner=request.user)
     messages.success(request, "Your check study is a draft. Put in your own consent text, then publish it.")
@@ -28,12 +32,19 @@ def make_check(request: AdminRequest, collection: Collection, chosen: list[Trans
 
 
 @study_page("labels/", "labels", tab="Labels", order=75, shown=lambda study: study.label_rules.exists())
-def labels(request: AdminRequest, study: Study) -> HttpResponse:
+def labels(request: AdminRequest, study: Study) -> HttpResponseBase:
     if request.method == "POST":
-        messages.success(
-            request, f"Recorded in the collection: {record_verdicts(study, request.user).tally}."
-        )
-        return to_page(study, "labels")
+        return in_background(request, "Recording verdicts", partial(_record, request, study), repeatable=True)
+    work = partial(_page, request, study)
+    return in_background(request, "Checking labels", work, key=job_key(request, study), perishable=True)
+
+
+def _record(request: AdminRequest, study: Study) -> HttpResponse:
+    messages.success(request, f"Recorded in the collection: {record_verdicts(study, request.user).tally}.")
+    return to_page(study, "labels")
+
+
+def _page(request: AdminRequest, study: Study) -> HttpResponse:
     plan = working_plan(study).label_rules
     labels_in_order = [rule.label for rule in plan]
     rules = [

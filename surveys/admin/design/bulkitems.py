@@ -1,12 +1,13 @@
 """Items in bulk: from a spreadsheet, from a collection, or from a selection of stimuli sent to a study."""
 
 import io
+from functools import partial
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
-from django.http import FileResponse, HttpResponse, HttpResponseRedirect, QueryDict
+from django.http import FileResponse, HttpResponse, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404
 
 from analysis.errors import InputError
@@ -24,6 +25,7 @@ from surveys.models import Block, Study
 from workspace.access import Role
 from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
+from workspace.jobs.starting import in_background
 from workspace.picker import ColumnPicker
 from workspace.uploads import Files, Preview, UploadFlow
 
@@ -31,8 +33,12 @@ PASSAGES_A_PAGE = 50
 
 
 @study_page("blocks/<int:block_id>/template/", "item_template", under="overview")
-def template(request: AdminRequest, study: Study, block_id: int) -> FileResponse:
+def template(request: AdminRequest, study: Study, block_id: int) -> HttpResponseBase:
     get_object_or_404(study.blocks, pk=block_id)
+    return in_background(request, "Writing the item sheet", partial(_sheet, study, block_id), shared=True)
+
+
+def _sheet(study: Study, block_id: int) -> FileResponse:
     draft = whole_draft(study)
     block = next(block for block in draft.blocks.all() if block.pk == block_id)
     file = io.BytesIO()

@@ -1,10 +1,10 @@
 """A study's Rehearse tab: expectations, power, and simulated participants."""
 
-import threading
+from functools import partial
 
 from django import forms
 from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import LIMITS, Settings
@@ -13,14 +13,15 @@ from surveys.admin.frame import study_page, to_page
 from surveys.admin.parts import PartForm, StudyPartAdmin
 from surveys.draft.drafts import whole_draft
 from surveys.models import Expectation, Participant, Study
+from surveys.studyfile.dumping import dump
 from surveys.versions.freezing import freeze
 from workspace.forms import field_of
-from workspace.frame import render
+from workspace.frame import AdminRequest, render
+from workspace.jobs.starting import in_background
 from workspace.progress import progress_bar
 
-# Participants share the server with these pages.
+# Any editor can ask for these, and they take room in the database.
 MOST_SIMULATED = 2000
-ONE_AT_A_TIME = threading.Lock()
 
 
 class PowerForm(forms.Form):
@@ -49,8 +50,16 @@ class SimulationForm(forms.Form):
 
 
 @study_page("rehearse/", "rehearse", tab="Rehearse", order=30)
-def rehearse_page(request: HttpRequest, study: Study) -> HttpResponse:
+def rehearse_page(request: AdminRequest, study: Study) -> HttpResponseBase:
     form = PowerForm(request.GET if "target" in request.GET else None)
+    if not form.is_valid():
+        return _page(request, study, form)
+    # A rehearsal that began before an edit is not this one.
+    key = f"{request.get_full_path()} {dump(whole_draft(study))}"
+    return in_background(request, "Rehearsing", partial(_page, request, study, form), key=key)
+
+
+def _page(request: AdminRequest, study: Study, form: PowerForm) -> HttpResponse:
     try:
         outcome = _outcome(study, **form.cleaned_data) if form.is_valid() else {}
     except InputError as error:
@@ -78,13 +87,8 @@ def _outcome(study: Study, target: int, sizes: str) -> dict[str, object]:
 
     generator = Generator(draft_design(study), working_plan(study), expectations(study))
     settings = Settings(read_sizes(sizes, generator.design) if sizes else {}, target)
-    if not ONE_AT_A_TIME.acquire(blocking=False):
-        raise InputError("Another rehearsal is running. Try again in a moment.")
-    try:
-        with progress_bar("percent", total=100) as bar:
-            rehearsal = rehearse(generator, settings, bar.update)
-    finally:
-        ONE_AT_A_TIME.release()
+    with progress_bar("percent", total=100) as bar:
+        rehearsal = rehearse(generator, settings, bar.update)
     return {
         "headline": summary.headline(rehearsal),
         "question": summary.question(rehearsal),
@@ -95,18 +99,22 @@ def _outcome(study: Study, target: int, sizes: str) -> dict[str, object]:
 
 
 @study_page("rehearse/simulate/", "simulate", under="rehearse")
-def simulate_participants(request: HttpRequest, study: Study) -> HttpResponse:
-    if request.method == "POST":
-        from surveys.review.rehearsing import simulate
-
-        form = SimulationForm(request.POST)
-        if not form.is_valid():
-            raise InputError(
-                f"Simulate from 0 to {MOST_SIMULATED:,} participants here, or more with the simulate command."
-            )
-        messages.success(
-            request, f"Simulated participants: {simulate(study, form.cleaned_data['n']).total():,}."
+def simulate_participants(request: AdminRequest, study: Study) -> HttpResponseBase:
+    if request.method != "POST":
+        return to_page(study, "rehearse")
+    form = SimulationForm(request.POST)
+    if not form.is_valid():
+        raise InputError(
+            f"Simulate from 0 to {MOST_SIMULATED:,} participants here, or more with the simulate command."
         )
+    work = partial(_simulate, request, study, form.cleaned_data["n"])
+    return in_background(request, "Simulating participants", work, shared=True, repeatable=True)
+
+
+def _simulate(request: AdminRequest, study: Study, n: int) -> HttpResponse:
+    from surveys.review.rehearsing import simulate
+
+    messages.success(request, f"Simulated participants: {simulate(study, n).total():,}.")
     return to_page(study, "rehearse")
 
 

@@ -1,12 +1,10 @@
 """Under the Recruit tab: reconciling, payment lists, and the recruiter IDs that they need."""
 
-import functools
-
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.utils.datastructures import MultiValueDict
 
 from analysis.errors import InputError
@@ -21,6 +19,7 @@ from surveys.recruiting.reconciling import Reconciliation
 from surveys.recruiting.submissions import COLUMNS, match_submissions, read_submissions
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
+from workspace.jobs.starting import in_background
 from workspace.picker import ColumnPicker
 from workspace.responses import text_file
 from workspace.uploads import MOST_UPLOADED_BYTES, Files, Preview, UploadFlow
@@ -32,7 +31,7 @@ def require_id_permission(request: AdminRequest) -> None:
 
 
 @study_page("recruit/pay/", "pay", under="recruit")
-def pay(request: AdminRequest, study: Study) -> HttpResponse:
+def pay(request: AdminRequest, study: Study) -> HttpResponseBase:
     if request.method == "POST":
         return _payment_list(request, study, request.POST.get("list", ""))
     real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
@@ -52,18 +51,23 @@ def pay(request: AdminRequest, study: Study) -> HttpResponse:
     )
 
 
-def _payment_list(request: AdminRequest, study: Study, kind: str) -> HttpResponse:
+def _payment_list(request: AdminRequest, study: Study, kind: str) -> HttpResponseBase:
     require_id_permission(request)
-    if kind == "bonuses":
-        chosen = forms.ModelChoiceField(paying.earlier_bonus_lists(study), required=False)
-        try:
-            since = chosen.clean(request.POST.get("since"))
-        except forms.ValidationError:
-            raise InputError("This study has no such earlier list.") from None
+    if kind != "bonuses":
+        return text_file(
+            paying.approval_list(study, request.user), f"{study.slug}-approvals.txt", "text/plain"
+        )
+    chosen = forms.ModelChoiceField(paying.earlier_bonus_lists(study), required=False)
+    try:
+        since = chosen.clean(request.POST.get("since"))
+    except forms.ValidationError:
+        raise InputError("This study has no such earlier list.") from None
+
+    def work() -> HttpResponse:
         text = paying.bonus_list(study, request.user, since)
-    else:
-        kind, text = "approvals", paying.approval_list(study, request.user)
-    return text_file(text, f"{study.slug}-{kind}.txt", "text/plain")
+        return text_file(text, f"{study.slug}-bonuses.txt", "text/plain")
+
+    return in_background(request, "Listing bonuses", work, repeatable=True, permission=identities.PERMISSION)
 
 
 @study_page("recruit/ids/", "recruiter_ids", under="recruit")
@@ -97,12 +101,10 @@ class SubmissionsForm(forms.Form):
 
     def __init__(
         self,
-        stored_name: str,
         data: QueryDict | None = None,
         files: MultiValueDict[str, UploadedFile] | None = None,
     ) -> None:
         super().__init__(data, files)
-        self.stored_name = stored_name
         self.posted = data or QueryDict()
         self.picker: ColumnPicker | None = None
 
@@ -122,7 +124,7 @@ class SubmissionsForm(forms.Form):
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
         kept = b"".join(csv_chunks(COLUMNS, submissions.items()))
-        self.files["file"] = SimpleUploadedFile(self.stored_name, kept)
+        self.files["file"] = SimpleUploadedFile("submissions.csv", kept)
 
 
 class SubmissionsUpload(UploadFlow[Study, None]):
@@ -132,11 +134,10 @@ class SubmissionsUpload(UploadFlow[Study, None]):
         "You see what differs before anything is saved."
     )
     confirm_label = "Save the statuses"
+    personal = True
+    permission = identities.PERMISSION
+    file_form = SubmissionsForm
     template = "admin/study/recruit/reconcile.html"
-
-    def __init__(self, request: AdminRequest, study: Study) -> None:
-        super().__init__(request, study)
-        self.file_form = functools.partial(SubmissionsForm, identities.upload_name(study))
 
     def choices_form(self, files: Files, data: QueryDict | None) -> None:
         return None

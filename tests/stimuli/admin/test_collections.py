@@ -6,7 +6,9 @@ from django.urls import reverse
 
 from stimuli.admin.frame import COLLECTIONS
 from stimuli.models import Collection, Passage, Translation
+from tests.jobs import run_jobs
 from tests.studies import example
+from tests.surveys.admin.pages import submit
 from workspace.access import Role
 
 TABLE = """passage,document,reference,system,translation,fluency,adequacy
@@ -164,6 +166,18 @@ def test_thresholds_are_previewed_before_they_are_applied(researcher_client, col
     reply = researcher_client.post(url("labels", collection), {**form, "apply": ""}, follow=True)
     assert list(Translation.objects.values_list("label", flat=True)) == ["smooth", "smooth", "", "smooth"]
     assert 'value="smooth"' in reply.text
+
+
+def test_many_labels_are_applied_by_one_job_at_a_time(researcher_client, collection, monkeypatch, slow_jobs):
+    monkeypatch.setattr("stimuli.admin.labels.MOST_LABELLED_AT_ONCE", 0)
+    address, before = url("labels", collection), stored()
+    form = {"label_0": "smooth", "fluency_low_0": "85", "label_1": "", "label_2": "", "apply": ""}
+    assert "<progress" in submit(researcher_client, address, form).text
+    assert "Labels are being applied" in submit(researcher_client, address, form | {"label_0": "x"}).text
+    assert stored() == before
+    run_jobs()
+    assert Translation.objects.filter(label="smooth").exists()
+    assert not Translation.objects.filter(label="x").exists()
 
 
 def test_context_goes_to_a_collection_of_the_same_team(researcher_client, collection, colleague):

@@ -4,6 +4,7 @@ import gzip
 import io
 import random
 import re
+import threading
 from datetime import timedelta
 
 import pytest
@@ -28,13 +29,14 @@ from trustsurvey.backups.saving import back_up
 from workspace import uploads
 from workspace.access import Role
 from workspace.frame import render
-from workspace.jobs import housekeeping, queue, results
+from workspace.jobs import housekeeping, queue, results, waiting
 from workspace.jobs.current import begin_saving, mark_applied
 from workspace.jobs.forgetting import forget_results
 from workspace.jobs.starting import in_background
 from workspace.jobs.upkeep import Upkeep
 from workspace.models import Job, JobChunk, Upload
 
+BROWSER = {"Accept": "text/html"}
 TABLE = "id,source,reference,mt\n1,Hola,Hello there,Hello\n2,Sí,Yes,Yes\n"
 
 
@@ -85,7 +87,7 @@ def test_slow_scoring_is_one_job_that_is_found_again(researcher_client, collecti
     assert job in researcher_client.get(page_url(collection, "settings")).text
     assert "No worker is running" in researcher_client.get(job).text
     run_jobs()
-    assert "Scored 2 translations." in researcher_client.get(job, follow=True).text
+    assert "Scored 2 translations." in researcher_client.get(job, follow=True, headers=BROWSER).text
     assert researcher_client.post(address).url != job
     assert researcher_client.post(address, {"tokenize": "char"}).url != researcher_client.post(address).url
 
@@ -217,7 +219,8 @@ def test_deleting_a_collection_deletes_its_jobs(researcher_client, collection, s
     researcher_client.get(serving(lambda request: file_of(b"result")))
     researcher_client.post(page_url(collection, "collection_delete"))
     housekeeping.delete_expired()
-    assert (Collection.objects.count(), Job.objects.count(), JobChunk.objects.count()) == (0, 0, 0)
+    assert (Collection.objects.count(), JobChunk.objects.count()) == (0, 0)
+    assert [job.title for job in Job.objects.all()] == ["Deleting “c”"]
 
 
 def test_results_expire(researcher_client, serving, slow_jobs):
@@ -340,3 +343,26 @@ def test_the_page_of_a_job_starts_the_download_and_cancels(admin_page, live_serv
     page.goto(address)
     press(page, "Cancel the job")
     page.get_by_text("It was cancelled.").wait_for()
+
+
+def test_a_script_is_led_to_the_file_or_to_an_error(researcher_client, serving, slow_jobs):
+    address = serving(lambda request: file_of(b"whole"))
+    job = researcher_client.get(address).url
+    assert "<progress" in researcher_client.get(job, headers=BROWSER).text
+    onward = researcher_client.get(job).url
+    run_jobs()
+    assert researcher_client.get(onward).getvalue() == researcher_client.get(job).getvalue() == b"whole"
+    job = researcher_client.get(address).url
+    researcher_client.post(job + "cancel/")
+    assert researcher_client.get(job, follow=True).status_code == 409
+
+
+def test_only_a_few_large_downloads_run_at_once(researcher_client, serving, monkeypatch):
+    monkeypatch.setattr(results, "CHUNK_BYTES", 5)
+    monkeypatch.setattr(waiting, "long_places", threading.Semaphore(2))
+    address = serving(lambda request: file_of(b"a large file"))
+    first, _ = researcher_client.get(address), researcher_client.get(address)
+    job = researcher_client.get(address).url
+    assert researcher_client.get(job + "file/").status_code == 503
+    assert researcher_client.get(serving(lambda request: file_of(b"small"))).getvalue() == b"small"
+    assert first.getvalue() == researcher_client.get(job + "file/").getvalue() == b"a large file"

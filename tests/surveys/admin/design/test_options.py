@@ -253,7 +253,7 @@ def test_the_template_of_items_whose_options_are_numbers_imports_unchanged(clien
     edit(client, study, Item, "b", **{"wording-gist-options": "2\n3\n4", "wording-gist-answer_key": "as:3"})
     edit(client, study, Item, "b", key="c")
     block, before = row(study, Block, "main"), review(study).design
-    sheet = b"".join(client.get(page_url(study, "item_template", block.pk)).streaming_content)
+    sheet = client.get(page_url(study, "item_template", block.pk)).getvalue()
     save(
         client,
         upload(client, page_url(study, "item_import", block.pk), sheet, "items.xlsx"),

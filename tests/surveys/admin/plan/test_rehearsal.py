@@ -4,7 +4,6 @@ import pytest
 from django.urls import reverse
 
 from surveys.admin.frame import page_url
-from surveys.admin.plan import rehearsal
 from tests.analysis.rehearsal.designs import TWO_GROUPS
 from tests.studies import draft
 
@@ -53,9 +52,14 @@ def test_a_stale_expectation_is_named_beside_the_link_that_edits_it(researcher_c
     assert reverse("admin:surveys_expectation_change", args=[row.pk]) in page
 
 
-def test_a_second_rehearsal_is_turned_away_while_one_runs(researcher_client, study):
-    with rehearsal.ONE_AT_A_TIME:
-        assert "Another rehearsal is running" in rehearsed(researcher_client, study)
+def test_a_rehearsal_joins_the_pending_one_unless_the_draft_has_changed(researcher_client, study, slow_jobs):
+    def job():
+        return researcher_client.get(page_url(study, "rehearse"), {"target": 80}).url
+
+    first = job()
+    assert job() == first
+    study.expectations.create(score="trust", group="aided", value=0.5)
+    assert job() != first
 
 
 def test_participants_are_simulated_up_to_a_limit(researcher_client, study):

@@ -1,0 +1,159 @@
+"""Through the pages: what jobs keep is never stale, and goes when the data or the access to it goes."""
+
+import re
+from datetime import timedelta
+from html import unescape
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.utils import timezone
+
+from surveys.models import Study
+from tests.jobs import run_jobs
+from tests.surveys.recruiting.helpers import allow_ids, finish, owned_study, upload, url, withdraw
+from workspace.jobs import housekeeping
+from workspace.models import Job, JobChunk, Upload
+
+pytestmark = pytest.mark.django_db
+WIDE = {"part": "wide"}
+
+
+def browser_of(user):
+    client = Client(headers={"Accept": "text/html"})
+    client.force_login(user)
+    return client
+
+
+@pytest.fixture
+def client(researcher):
+    allow_ids(researcher)
+    return browser_of(researcher)
+
+
+@pytest.fixture
+def study(researcher):
+    return owned_study(researcher)
+
+
+def kept_bytes():
+    housekeeping.delete_expired()
+    return b"".join(bytes(chunk.data) for chunk in JobChunk.objects.all())
+
+
+def send_responses(client, study):
+    file = SimpleUploadedFile("theirs.csv", b"participant,group\nx,left\n")
+    return client.post(url(study, "data_import"), {"file": file}).url
+
+
+def test_results_are_worked_out_anew_each_time(client, study):
+    for count in (1, 2):
+        finish(study)
+        assert f"assigned, {count} finished" in client.get(url(study, "results")).text
+
+
+def test_a_slow_results_page_is_shown_once_and_only_while_it_is_new(client, study, slow_jobs):
+    def finished_job():
+        job = client.get(url(study, "results")).url
+        run_jobs()
+        return job
+
+    job = finished_job()
+    page = client.get(job, follow=True)
+    assert page.redirect_chain == [(url(study, "results"), 302)] and "0 finished" in page.text
+    assert "<progress" in client.get(job, follow=True).text
+    job = finished_job()
+    Job.objects.update(ended=timezone.now() - timedelta(minutes=1))
+    assert "<progress" in client.get(job, follow=True).text
+
+
+@pytest.mark.parametrize("page", ["results", "data_download"])
+def test_a_request_joins_no_job_from_before_an_exclusion_or_a_change_of_plan(client, study, page, slow_jobs):
+    finish(study)
+    jobs = [client.get(url(study, page)).url, client.get(url(study, page)).url]
+    code = study.participants.get().code
+    client.post(url(study, "participant", code), {"action": "exclude", "reason": "Asked to be."})
+    jobs.append(client.get(url(study, page)).url)
+    study.exclusion_rules.all().delete()
+    jobs.append(client.get(url(study, page)).url)
+    assert jobs[0] == jobs[1] and len(set(jobs)) == 3
+
+
+def test_a_file_says_when_it_is_newer_than_its_page(client, study):
+    finish(study)
+    link = unescape(re.search(r'href="([^"]*name=tables[^"]*)"', client.get(url(study, "results")).text)[1])
+    assert "newer" not in client.get(link)["Content-Disposition"]
+    finish(study)
+    assert "newer-than-page" in client.get(link)["Content-Disposition"]
+
+
+@pytest.mark.parametrize("by", ["participant", "researcher"])
+def test_withdrawal_reaches_kept_files_uploads_and_pending_jobs(client, study, by, slow_jobs):
+    visitor = finish(study, "a", stake=5)
+    kept = client.get(url(study, "data_download"), {"part": "answers"}).url
+    run_jobs()
+    assert b"stake" in kept_bytes()
+    pending = client.get(url(study, "data_download"), {"part": "answers"}).url
+    importing = client.post(send_responses(client, study), {"confirm": "1"}).url
+    if by == "participant":
+        withdraw(visitor)
+    else:
+        client.post(url(study, "participant_erase", study.participants.get().code), {"confirm": "1"})
+    assert not Upload.objects.exists()
+    run_jobs()
+    assert "withdrawn or erased" in client.get(kept + "file/", follow=True).text
+    assert b"participant" in client.get(pending + "file/").getvalue()
+    assert b"stake" not in kept_bytes()
+    assert "deleted when someone withdraws" in client.get(importing, follow=True).text
+    assert study.participants.count() == 1
+
+
+def test_purging_reaches_a_kept_bonus_list_and_a_waiting_upload(client, study):
+    finish(study, "paid-person", stake=5)
+    assert client.post(url(study, "pay"), {"list": "bonuses"}).text == "paid-person,1.25\n"
+    upload(client, study, "Participant id,Status\npaid-person,APPROVED\n")
+    assert b"paid-person" in kept_bytes() and Upload.objects.exists()
+    Study.objects.update(state="closed", slug="renamed")
+    client.post(url(study, "purge_ids"), {"confirm": "1"})
+    assert b"paid-person" not in kept_bytes() and not Upload.objects.exists()
+
+
+def test_a_bonus_list_is_logged_only_if_it_was_made(client, study, slow_jobs):
+    finish(study, "a", stake=5)
+    job = client.post(url(study, "pay"), {"list": "bonuses"}).url
+    client.post(job + "cancel/")
+    run_jobs()
+    assert not client.get(url(study, "pay")).context["earlier_lists"]
+
+
+def test_removing_simulated_participants_reaches_their_kept_export(client, study):
+    client.post(url(study, "simulate"), {"n": 4})
+    client.get(url(study, "data_download"), {**WIDE, "simulated": 1})
+    send_responses(client, study)
+    assert b"simulated-00001" in kept_bytes()
+    client.post(url(study, "simulate"), {"n": 0})
+    assert b"simulated-00001" not in kept_bytes() and Upload.objects.exists()
+
+
+def test_deleting_a_study_with_its_test_runs_leaves_nothing_kept(client, study):
+    finish(study)
+    client.get(url(study, "data_download"), WIDE)
+    send_responses(client, study)
+    client.post(url(study, "participant", study.participants.get().code), {"action": "test"})
+    assert "Deleted" in client.post(url(study, "delete"), follow=True).text
+    assert (Study.objects.count(), Upload.objects.count(), kept_bytes()) == (0, 0, b"")
+
+
+def test_removing_a_colleague_ends_their_jobs_and_uploads(client, study, colleague, slow_jobs):
+    study.editors.add(colleague)
+    theirs = browser_of(colleague)
+    kept = theirs.get(url(study, "results")).url
+    run_jobs()
+    pending = theirs.post(url(study, "simulate"), {"n": 4}).url
+    send_responses(theirs, study)
+    client.post(url(study, "team"), {"remove": colleague.username})
+    assert (Upload.objects.count(), kept_bytes()) == (0, b"")
+    assert theirs.get(kept).status_code == theirs.get(pending).status_code == 404
+    assert "It was cancelled." in client.get(pending).text
+    run_jobs()
+    assert not study.participants.exists()
