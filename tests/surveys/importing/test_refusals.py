@@ -100,6 +100,7 @@ def test_an_answer_to_a_question_that_the_group_never_gets_is_refused():
     groups = [
         {"key": "short", "runs": [{"block": "before"}]},
         {"key": "plain", "runs": [{"block": "before"}, {"block": "reading", "condition": "plain"}]},
+        {"key": "rough", "runs": [{"block": "before"}, {"block": "reading", "condition": "rough"}]},
     ]
     with pytest.raises(InputError, match="“a_gist” has an answer, but this group is not asked"):
         import_file(published(TWO_GROUPS, groups=groups), table({**GOOD, "group": "short"}))
