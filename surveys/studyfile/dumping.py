@@ -1,5 +1,7 @@
 """A draft as a document: the plain data of its study file."""
 
+import functools
+
 from django.db.models import Model
 
 from stimuli.models import Passage, Translation
@@ -48,28 +50,33 @@ def _distinct_keys(passages: list[Passage]) -> dict[Passage, str]:
     return {passage: key for key, passage in by_key.items()}
 
 
+@functools.cache
+def _defaults(section: Section) -> list[tuple[str, object]]:
+    return [(field.name, field.get_default()) for field in section.fields]
+
+
 def _dump_row(section: Section, row: Model, passage_keys: dict[Passage, str]) -> Entry:
     entry: Entry = {}
-    for field in section.fields:
-        value = getattr(row, field.name)
-        if value == field.get_default() and field.name != "kind":
+    for name, default in _defaults(section):
+        value = getattr(row, name)
+        if value == default and name != "kind":
             continue
         match value:
+            case str():
+                value = value.replace("\r\n", "\n")
             case Passage():
                 value = passage_keys[value]
             case Translation():
                 value = value.system
             case Model():
                 value = str(value)
-            case str():
-                value = value.replace("\r\n", "\n")
             case float() if value.is_integer():
                 value = int(value)
             case dict():
                 value = _sorted_keys(value)
             case list():
                 value = [_sorted_keys(part) for part in value]
-        entry[field.name] = value
+        entry[name] = value
     for child in section.children:
         if parts := getattr(row, child.name).all():
             entry[child.name] = [_dump_row(child, part, passage_keys) for part in parts]

@@ -1,20 +1,26 @@
 """YAML text to a document and back. Scalars keep their spelling, and everything knows its line."""
 
-import io
 import re
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import Node
-from ruamel.yaml.representer import SafeRepresenter
+from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.resolver import VersionedResolver
 
 from analysis.errors import InputError
 from surveys.models.documents import Json
 
 LARGEST_FILE = 5_000_000
 DEEPEST_NESTING = 20
+INDENT = "  "
+# What YAML would read as its own syntax, in a text without quotes.
+SYNTAX = re.compile(r"""\A(?:[ #,\[\]{}&*!|>'"%@`]|[-?:](?: |\Z)|---|\.\.\.)|: | #|[: ]\Z""")
+# Tools that still read YAML 1.1 would change these.
+CHANGED_BY_OLD_TOOLS = re.compile(r"(?i)y|n|yes|no|on|off|[-+\d:_.]+")
+ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_resolver = VersionedResolver()
 
 
 class LocatedEntry(dict[str, Json]):
@@ -82,42 +88,89 @@ def _build(event: events.Event, parser: Iterator[events.Event], depth: int) -> J
     return entry
 
 
-def _quoting(text: str) -> str | None:
-    """Return the YAML style that keeps the text exactly, or None where the writer's own choice does."""
-    lines = text.split("\n")
-    if not all(line.isprintable() for line in lines):
-        return '"'
-    if len(lines) > 1:
-        has_loose_space = text != text.strip() or any(line != line.rstrip() for line in lines)
-        return '"' if has_loose_space else "|"
-    if re.fullmatch(r"(?i)y|n|yes|no|on|off|[-+\d:_.]+", text):
-        return "'"  # Tools that still read YAML 1.1 would change these.
-    return None
-
-
-class _Representer(SafeRepresenter):
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-    def represent_text(self, text: str) -> Node:
-        return self.represent_scalar("tag:yaml.org,2002:str", text, _quoting(text))
-
-    def represent_entries(self, entries: list[Json]) -> Node:
-        numbers = all(isinstance(entry, int | float) for entry in entries)
-        return self.represent_sequence("tag:yaml.org,2002:seq", entries, flow_style=numbers)
-
-
-_Representer.add_representer(str, _Representer.represent_text)
-_Representer.add_representer(list, _Representer.represent_entries)
-
-
 def to_yaml(document: Mapping[str, object]) -> str:
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Representer = _Representer
-    yaml.default_flow_style = False
-    yaml.width = 1_000_000
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.representer.sort_base_mapping_type_on_output = False
-    text = io.StringIO()
-    yaml.dump(document, text)
-    return text.getvalue()
+    """Return the document's text. ruamel's own writer takes many seconds for a large study."""
+    return "".join(_entry(document, ""))
+
+
+def _entry(entry: Mapping[str, object], indent: str, bullet: str = "") -> Iterator[str]:
+    """Yield the lines of some keys with values. In a list, the first starts with its `bullet`."""
+    lead = bullet or indent
+    for key, value in entry.items():
+        start = f"{lead}{_quoted_if_needed(key)}:"
+        lead = indent
+        if not _has_lines(value):
+            yield f"{start} {_inline(value, indent + INDENT)}\n"
+            continue
+        yield f"{start}\n"
+        if isinstance(value, Mapping):
+            yield from _entry(value, indent + INDENT)
+        elif isinstance(value, list):
+            yield from _list(value, indent + INDENT)
+
+
+def _list(values: list[object], indent: str, bullet: str = "") -> Iterator[str]:
+    lead = bullet or indent
+    for value in values:
+        if not _has_lines(value):
+            yield f"{lead}- {_inline(value, indent + INDENT)}\n"
+        elif isinstance(value, Mapping):
+            yield from _entry(value, indent + INDENT, f"{lead}- ")
+        elif isinstance(value, list):
+            yield from _list(value, indent + INDENT, f"{lead}- ")
+        lead = indent
+
+
+def _has_lines(value: object) -> bool:
+    """Whether its parts each get a line. A list of numbers has one for them all."""
+    if isinstance(value, list):
+        return not all(isinstance(part, int | float) for part in value)
+    return isinstance(value, dict) and bool(value)
+
+
+def _inline(value: object, indent: str) -> str:
+    match value:
+        case str():
+            return _as_block(value, indent) if _suits_a_block(value) else _quoted_if_needed(value)
+        case None:
+            return "null"
+        case bool():
+            return "true" if value else "false"
+        case list():
+            return f"[{', '.join(_inline(part, indent) for part in value)}]"
+    return repr(value)
+
+
+def _suits_a_block(text: str) -> bool:
+    if "\n" not in text or text != text.strip():
+        return False
+    return all(line.isprintable() and line == line.rstrip() for line in text.split("\n"))
+
+
+def _as_block(text: str, indent: str) -> str:
+    return "\n".join(["|-", *(line and indent + line for line in text.split("\n"))])
+
+
+def _quoted_if_needed(text: str) -> str:
+    if not text.isprintable():
+        return _double_quoted(text)
+    if text and not (SYNTAX.search(text) or CHANGED_BY_OLD_TOOLS.fullmatch(text) or _has_another_type(text)):
+        return text
+    return _double_quoted(text) if "'" in text else f"'{text}'"
+
+
+def _has_another_type(text: str) -> bool:
+    """Whether YAML would read it as a number, a date, a truth value or null."""
+    return _resolver.resolve(ScalarNode, text, (True, False)) != _resolver.DEFAULT_SCALAR_TAG
+
+
+def _double_quoted(text: str) -> str:
+    return '"' + "".join(map(_escaped, text)) + '"'
+
+
+def _escaped(letter: str) -> str:
+    if letter in ESCAPES:
+        return ESCAPES[letter]
+    if letter.isprintable():
+        return letter
+    return f"\\u{ord(letter):04X}" if ord(letter) <= 0xFFFF else f"\\U{ord(letter):08X}"
