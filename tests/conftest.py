@@ -32,6 +32,15 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "models_extra" in item.fixturenames:
             item.add_marker("models")
+        if commits(item):
+            # Publishing reads through the snapshot alias.
+            item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"), append=False)
+
+
+def commits(item):
+    marker = item.get_closest_marker("django_db")
+    is_marked = marker is not None and marker.kwargs.get("transaction")
+    return is_marked or not {"transactional_db", "live_server"}.isdisjoint(item.fixturenames)
 
 
 def unavailable(reason):

@@ -54,6 +54,7 @@ DATABASES = {
     "default": database(DATA_FOLDER, snapshot=False),
     "snapshot": {**database(DATA_FOLDER, snapshot=True), "TEST": {"MIRROR": "default"}},
 }
+DATABASE_ROUTERS = ["workspace.snapshot.SnapshotRouter"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [

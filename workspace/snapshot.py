@@ -1,7 +1,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, transaction
+from django.db.models import Model
+
+_reading_from: ContextVar[str | None] = ContextVar("reading_from", default=None)
 
 
 @contextmanager
@@ -13,3 +17,19 @@ def snapshot() -> Iterator[str]:
         return
     with transaction.atomic(using="snapshot"):
         yield "snapshot"
+
+
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """Inside, every query that names no alias reads one snapshot, a plug-in's too. Never save those rows."""
+    with snapshot() as alias:
+        outside = _reading_from.set(alias)
+        try:
+            yield
+        finally:
+            _reading_from.reset(outside)
+
+
+class SnapshotRouter:
+    def db_for_read(self, model: type[Model], **hints: object) -> str | None:
+        return _reading_from.get()

@@ -113,7 +113,15 @@ def _group(digest: str, index: int) -> Group:
 
 @PAGES.keep
 def group_keys(digest: str) -> list[str]:
-    return [group.key for group in design_with_digest(digest).groups]
+    return [group.key for group in group_outlines(digest)]
+
+
+@PAGES.keep
+def group_outlines(digest: str) -> list[Group]:
+    """Return the groups without their runs, which is far quicker."""
+    stored = _stored(digest)
+    unpacker = Unpacker(stored.packed)
+    return [unpacker.struct(number, Group, only=("key", "born_as"), runs=[]) for number in stored.groups]
 
 
 def page_outlines(digest: str, indexes: Iterable[int]) -> list[Page]:

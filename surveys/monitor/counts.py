@@ -9,6 +9,7 @@ from surveys.models import Participant, Study, Version
 from surveys.models.versions import group_keys
 from surveys.participant.places import current_tallies, is_active, target_of
 from surveys.records.exclusions import Excluded
+from surveys.records.groupnames import GroupNames
 
 Origin, Status = Participant.Origin, Participant.Status
 
@@ -48,9 +49,11 @@ def count_groups(study: Study, version: Version, simulated: bool) -> StudyCounts
     if not simulated:
         for tally in current_tallies(study):
             groups[tally.group] = GroupCounts(tally.group, target_of(tally, study), tally.finished)
-    rows = watched(study, version, simulated).values_list("group", "status")
+    rows = watched(study, version, simulated).values_list("version", "group", "status")
     counted = rows.annotate(people=Count("pk"), active=Count("pk", filter=is_active(study)))
-    for key, status, people, active in sorted(counted):
+    names = GroupNames(study, version.cohort)
+    for version_id, key_then, status, people, active in sorted(counted):
+        key = names.of(version_id, key_then)
         counts = groups.setdefault(key, GroupCounts(key)).counts
         counts.update({"started": people, "active": active})
         counts["dropped" if status == Status.INCOMPLETE else status] += people - active

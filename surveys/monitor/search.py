@@ -8,6 +8,7 @@ from django.http import QueryDict
 from surveys.models import Participant, Study
 from surveys.participant.arrivals import recruiter_digest
 from surveys.participant.places import has_dropped_out, is_active
+from surveys.records.groupnames import GroupNames
 from surveys.recruiting.classifying import RETURNED
 from workspace.forms import field_of
 
@@ -60,7 +61,10 @@ class SearchForm(forms.Form):
         asked = self.cleaned_data
         people = people.filter(origin__in=ORIGINS[asked["origin"]])
         if asked["group"]:
-            people = people.filter(group=asked["group"])
+            members = Q(pk__in=[])
+            for cohort in self.study.tallies.filter(group=asked["group"]).values_list("cohort", flat=True):
+                members |= GroupNames(self.study, cohort).members(asked["group"])
+            people = people.filter(members)
         if asked["status"]:
             people = people.filter(self.statuses[asked["status"]][1])
         if text := asked["q"]:

@@ -84,6 +84,8 @@ def _agree(
             return _invite(request, arrival, version)
     else:
         secret = enrol(arrival, version, token)
+        if secret is None and _is_replaced(study, version):
+            return study_link(request, slug=study.slug)
         if secret is None:
             return reply(turned_away(arrival, version.digest, "full"))
     response = go_to(f"/p/{secret}/")
@@ -98,6 +100,11 @@ def _agree(
             samesite="Lax",
         )
     return response
+
+
+def _is_replaced(study: Study, version: Version) -> bool:
+    """Whether another version was published while this request was under way."""
+    return not Study.objects.filter(pk=study.pk, current_version=version).exists()
 
 
 @participant_view

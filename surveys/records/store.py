@@ -23,12 +23,15 @@ OF_COHORT = "FROM surveys_tally t WHERE t.study_id = %(study)s AND t.cohort = %(
 TALLIES = Statement("tallies", f"SELECT {TALLY.sql} {OF_COHORT}")
 # On SQLite, any transaction is the lock.
 LOCK_TALLIES = Statement("lock_tallies", f"SELECT 1 {OF_COHORT} FOR NO KEY UPDATE", only="postgresql")
-PLACES = Statement(
-    "places",
-    f"""SELECT {TALLY.sql}, (
-        SELECT count(*) FROM surveys_participant p
-        WHERE p.tally_id = t.id AND p.status = 'incomplete' AND p.last_active_at > %(since)s
-    ) {OF_COHORT}""",
+UNDER_WAY = """SELECT count(*) FROM surveys_participant p
+    WHERE p.tally_id = t.id AND p.status = 'incomplete' AND p.last_active_at > %(since)s"""
+PLACES = Statement("places", f"SELECT {TALLY.sql}, ({UNDER_WAY}) {OF_COHORT}")
+# Publishing holds the same lock, so nobody joins a version after it has counted who took that one.
+PLACES_IF_CURRENT = Statement(
+    "places_if_current",
+    f"""SELECT {TALLY.sql}, ({UNDER_WAY})
+    FROM surveys_tally t JOIN surveys_study s ON s.id = t.study_id
+    WHERE s.id = %(study)s AND s.current_version_id = %(version)s AND t.cohort = %(cohort)s ORDER BY t.id""",
 )
 RETURNING = Statement(
     "returning_participant",
@@ -156,10 +159,13 @@ def tallies(study: Study, version: Version) -> list[Tally]:
 
 
 def places(study: Study, version: Version, since: datetime, *, lock: bool) -> dict[Tally, int]:
-    """Returns each tally, with how many in its group are under way and were active after `since`."""
+    """Returns each tally, with how many in its group are under way and were active after `since`.
+
+    With `lock`, a version that has been replaced has none.
+    """
     # The count is a statement of its own, so that it sees those who held the lock before.
-    statements = [LOCK_TALLIES, PLACES] if lock else [PLACES]
-    rows = fetch(*statements, study=study.pk, cohort=version.cohort, since=since)
+    statements = [LOCK_TALLIES, PLACES_IF_CURRENT] if lock else [PLACES]
+    rows = fetch(*statements, study=study.pk, version=version.pk, cohort=version.cohort, since=since)
     return {TALLY.take(row): row[-1] for row in rows}
 
 

@@ -13,7 +13,6 @@ from surveys.review.answers import missing_answer_keys, repeated_questions, unus
 from surveys.review.inherited import inherited_debrief
 from surveys.review.labels import label_findings
 from surveys.review.manipulation import misnamed_variants, single_stimulus, uneven_wrong_shares
-from surveys.review.republishing import changed_columns, changed_groups
 from surveys.review.squares import square_findings
 from surveys.review.taking.findings import take_study
 from surveys.review.visible import missing_consent, untranslated_interface, visible_wording
@@ -78,8 +77,6 @@ CHECKS: list[Check] = [
     misnamed_variants,
     uneven_wrong_shares,
     visible_wording,
-    changed_columns,
-    changed_groups,
     _plan_findings,
     label_findings,
     server_findings,

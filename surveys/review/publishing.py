@@ -1,70 +1,127 @@
-import hashlib
+"""Storing a reviewed draft as the study's current version. All slow work comes before the write lock."""
 
-import msgspec
+from collections.abc import Callable
+from typing import NamedTuple
+
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.errors import InputError
-from analysis.spec.packing import pack
-from surveys.models import Study, Tally, Version
+from analysis.wording import counted
+from surveys.models import Study, Version
+from surveys.records.tallies import lock_tallies, prepare_tallies
 from surveys.recruiting.launching import STATE_CHANGES
 from surveys.recruiting.log import log
-from surveys.review.checks import review
-from surveys.studyfile.dumping import dump, without_live_settings
-from surveys.versions.completing import completed
-from surveys.versions.targets import sample_has_changed, targets_of
+from surveys.review.candidates import Candidate
+from surveys.review.stakes import ChoiceNeededError, Stakes, versions_taken
+
+
+class Choice(NamedTuple):
+    """What becomes of the participants so far."""
+
+    pool: bool = False
+    afresh: bool = False
+    # Whether the draft's right answers apply to them too.
+    correct_keys: bool = False
 
 
 def publish(
-    study: Study, *, user: User | None = None, afresh: bool = False, and_open: bool = True
+    study: Study,
+    *,
+    user: User | None = None,
+    pool: bool = False,
+    afresh: bool = False,
+    correct_keys: bool = False,
+    and_open: bool = True,
 ) -> Version:
     """Store the draft as the current version, unless nothing has changed, and return that version.
 
-    Counts carry on, unless `afresh`. A draft with errors raises InputError.
+    A draft with errors raises InputError. So does a change to what real participants saw, unless `pool` or
+    `afresh` says what becomes of their answers.
     """
-    reviewed = review(study)
-    if reviewed.errors:
-        messages = [error.message for error in reviewed.errors]
-        raise InputError.listing(f"“{study.slug}” cannot be published:", messages)
-    design = completed(reviewed.design)
-    design_json = msgspec.json.encode(design)
-    document_json = msgspec.json.encode(without_live_settings(dump(reviewed.draft)))
-    digest = hashlib.sha256(design_json + document_json).hexdigest()
-    packed_json = pack(design_json)
+    publication = Publication(Candidate(study), Choice(pool, afresh, correct_keys))
+    return publication.store(study, user, and_open=and_open)
 
-    with transaction.atomic():
-        study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
-        version = before = study.current_version
-        state_before = study.state
-        same_document = version and version.document_json == document_json.decode()
-        unchanged = version and same_document and (version.digest == digest or version.has_design(design))
-        if version is None or afresh or not unchanged or sample_has_changed(version, study):
-            number, cohort = 1, 1
-            if version:
-                number = version.number + 1
-                cohort = version.cohort + 1 if afresh else version.cohort
-            version = Version.objects.create(
-                study=study,
-                number=number,
-                cohort=cohort,
-                digest=digest,
-                design_json=packed_json.decode(),
-                document_json=document_json.decode(),
-                targets=targets_of(study, cohort, reviewed.design.groups),
-                refill=study.refill,
-                published_by=user,
-            )
-            tallies = [Tally(study=study, cohort=cohort, group=group.key) for group in design.groups]
-            Tally.objects.bulk_create(tallies, ignore_conflicts=True)
-        study.current_version = version
-        if and_open:
-            study.state = Study.State.OPEN
-        study.save(update_fields=["current_version", "state"])
-        # The log of a study that a command made starts empty.
-        if user or before:
-            if version != before:
-                action = "Started afresh with" if before and afresh else "Published"
-                log(study, user, f"{action} version {version.number}")
-            if study.state != state_before:
-                log(study, user, STATE_CHANGES[study.state])
-    return version
+
+class Publication:
+    """Making one does the slow work and refuses what cannot be published. It stores nothing."""
+
+    def __init__(self, candidate: Candidate, choice: Choice) -> None:
+        if choice.pool and choice.afresh:
+            raise InputError("Choose either to pool or to start afresh.")
+        candidate.refuse_if_faulty()
+        self.candidate, self.choice = candidate, choice
+        self.stakes = stakes = Stakes(candidate)
+        if not choice.afresh and stakes.seen and not choice.pool:
+            raise ChoiceNeededError(stakes)
+        has_news = not candidate.is_published or candidate.has_new_sample
+        is_repeat = candidate.cohort > 1 and not has_news and not stakes.taken
+        self.starts_afresh = choice.afresh and candidate.current is not None and not is_repeat
+        self.corrects_keys = choice.correct_keys and not choice.afresh and bool(stakes.keys)
+        self._packed_json = (
+            candidate.packed_json if has_news or self.starts_afresh or self.corrects_keys else ""
+        )
+
+    def store(
+        self, study: Study, user: User | None, *, and_open: bool, last: Callable[[], None] = lambda: None
+    ) -> Version:
+        """Return the current version. `last` is called at the end of the transaction."""
+        with transaction.atomic():
+            study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+            before, state_before = study.current_version, study.state
+            self._refuse_if_overtaken(study)
+            version = self._add_version(study, user) if before is None or self._packed_json else before
+            study.current_version = version
+            if and_open:
+                study.state = Study.State.OPEN
+            study.save(update_fields=["current_version", "state"])
+            # The log of a study that a command made starts empty.
+            if user or before:
+                if version != before:
+                    log(study, user, self._in_words(version))
+                if study.state != state_before:
+                    log(study, user, STATE_CHANGES[study.state])
+            last()
+        return version
+
+    def _refuse_if_overtaken(self, study: Study) -> None:
+        current = study.current_version
+        if current != self.candidate.current:
+            raise InputError(f"Nothing was published, because {current} was published meanwhile.")
+        if current is None or not self._packed_json:
+            return
+        # From here nobody joins until the new version is current.
+        lock_tallies(study, current.cohort)
+        if self.starts_afresh or versions_taken(current) <= self.stakes.taken:
+            return
+        # Someone is the first to take a version. That is rare enough to compare again under the lock.
+        stakes = Stakes(self.candidate)
+        if stakes.seen and not self.choice.pool:
+            raise ChoiceNeededError(stakes)
+
+    def _add_version(self, study: Study, user: User | None) -> Version:
+        candidate, before = self.candidate, self.candidate.current
+        cohort = candidate.cohort + 1 if before is None or self.starts_afresh else candidate.cohort
+        prepare_tallies(study, cohort, candidate.review.design.groups)
+        return Version.objects.create(
+            study=study,
+            number=before.number + 1 if before else 1,
+            cohort=cohort,
+            digest=candidate.encoded.digest,
+            design_json=self._packed_json,
+            document_json=candidate.document_json.decode(),
+            targets=candidate.targets_afresh if self.starts_afresh else candidate.targets,
+            refill=candidate.refill,
+            corrects_keys=self.corrects_keys,
+            published_by=user,
+        )
+
+    def _in_words(self, version: Version) -> str:
+        if self.starts_afresh:
+            return f"Started afresh with {version}"
+        words = f"Published {version}"
+        if seen := self.stakes.seen:
+            words += f", and chose to pool it with earlier answers across {counted(len(seen), 'change')}"
+        if self.corrects_keys:
+            words += ". Its right answers also apply to earlier participants"
+        return words

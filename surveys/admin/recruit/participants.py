@@ -1,5 +1,6 @@
 """A study's Participants tab: who came, what each answered, and what was done about it."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 from django.contrib import messages
@@ -13,6 +14,7 @@ from surveys.models import Participant, Study
 from surveys.monitor.search import SearchForm, visible_participants
 from surveys.monitor.transcript import transcript
 from surveys.participant.withdrawal import withdraw
+from surveys.records.groupnames import GroupNames
 from surveys.recruiting import classifying
 from surveys.recruiting.identities import may_see_ids
 from workspace.access import Role
@@ -37,13 +39,22 @@ def participants(request: AdminRequest, study: Study) -> HttpResponse:
     sees_ids = may_see_ids(request.user)
     search = SearchForm(study, request.GET, sees_ids)
     page = _paged(request, search.matches())
+    groups = _newest_groups(study, page)
     return render(
         request,
         "admin/study/recruit/participants/participants.html",
         search=search,
         page=page,
+        rows=list(zip(page, groups, strict=True)),
         sees_ids=sees_ids,
     )
+
+
+def _newest_groups(study: Study, people: Iterable[Participant]) -> list[str]:
+    """Return each one's group under its newest name, as the filter and the counts have it."""
+    cohorts = dict(study.versions.values_list("pk", "cohort"))
+    names = {cohort: GroupNames(study, cohort) for cohort in set(cohorts.values())}
+    return [names[cohorts[person.version_id]].of(person.version_id, person.group) for person in people]
 
 
 @study_page("participants/log/", "log", tab="Log", order=95)

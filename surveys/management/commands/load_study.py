@@ -4,12 +4,20 @@ from contextlib import nullcontext
 from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 
+from analysis.errors import InputError
+from analysis.spec.differences import Difference
 from surveys.models import Study
+from surveys.models.documents import Document
 from surveys.recruiting.log import logging_live_changes
-from surveys.review import publishing
+from surveys.review.candidates import Candidate
 from surveys.review.checks import review
-from surveys.studyfile.loading import load_over, read_study_file
+from surveys.review.publishing import Choice, Publication
+from surveys.review.stakes import ChoiceNeededError, in_one_line
+from surveys.studyfile.loading import Loaded, load_over, read_study_file
 from surveys.studyfile.validating import UnsavedStudy
+from surveys.versions.findings import Finding
+
+MOST_LISTED = 50
 
 
 class Command(BaseCommand):
@@ -19,7 +27,17 @@ class Command(BaseCommand):
         parser.add_argument("source", metavar="FILE-OR-EXAMPLE")
         parser.add_argument("--publish", action="store_true", help="Publish it and open it to participants.")
         parser.add_argument(
+            "--pool",
+            action="store_true",
+            help="With --publish: analyze earlier answers with new ones, whatever has changed.",
+        )
+        parser.add_argument(
             "--afresh", action="store_true", help="With --publish: start the counts from zero."
+        )
+        parser.add_argument(
+            "--correct-keys",
+            action="store_true",
+            help="With --publish: judge earlier participants by the file's right answers too.",
         )
         parser.add_argument(
             "--live-settings",
@@ -28,28 +46,85 @@ class Command(BaseCommand):
         )
 
     def handle(
-        self, source: str, publish: bool, afresh: bool, live_settings: bool, **options: object
+        self,
+        source: str,
+        publish: bool,
+        pool: bool,
+        afresh: bool,
+        correct_keys: bool,
+        live_settings: bool,
+        **options: object,
     ) -> None:
-        if afresh and not publish:
-            raise CommandError("--afresh needs --publish.")
-        unsaved = UnsavedStudy(read_study_file(source), source)
+        for option, is_given in (("--pool", pool), ("--afresh", afresh), ("--correct-keys", correct_keys)):
+            if is_given and not publish:
+                raise CommandError(f"{option} needs --publish.")
+        if afresh and (pool or correct_keys):
+            raise CommandError(
+                "--afresh sets earlier answers aside, so it takes no --pool or --correct-keys."
+            )
+        document = read_study_file(source)
+        if not publish:
+            loaded = _load(UnsavedStudy(document, source), live_settings)
+            self._describe(loaded, live_settings, review(loaded.study).findings)
+            self.stdout.write(f"Loaded {loaded.study.slug} as a draft.")
+            return
+        try:
+            self._publish(document, source, live_settings, Choice(pool, afresh, correct_keys))
+        except ChoiceNeededError as error:
+            lines = [
+                f"Nothing was loaded. The file changes what people saw in {error.stakes.last_taken}:",
+                *_listed(error.stakes.seen),
+                "Add --pool to analyze their answers with new ones, or --afresh to set them aside.",
+            ]
+            raise InputError("\n".join(lines)) from error
+
+    def _publish(self, document: Document, source: str, live_settings: bool, choice: Choice) -> None:
+        # The file is loaded twice, so that slow work holds no lock and a refusal leaves nothing behind.
+        on_trial, for_good = UnsavedStudy(document, source), UnsavedStudy(document, source)
         with transaction.atomic():
-            existing = Study.objects.filter(slug=unsaved.study.slug).first()
-            with logging_live_changes(existing, None) if existing else nullcontext():
-                study, differing = load_over(unsaved, apply_live=live_settings)
-            findings = review(study).findings
-            version = publishing.publish(study, afresh=afresh) if publish else None
+            candidate = Candidate(_load(on_trial, live_settings).study)
+            transaction.set_rollback(True)
+        publication = Publication(candidate, choice)
+        with transaction.atomic():
+            loaded = _load(for_good, live_settings)
+            version = publication.store(loaded.study, None, and_open=True)
+        self._describe(loaded, live_settings, candidate.review.findings)
+        if not choice.afresh:
+            self._say("Pooled with earlier answers, across these changes:", publication.stakes.seen)
+            heading = "Earlier participants keep their old right answers. Add --correct-keys to apply these:"
+            if publication.corrects_keys:
+                heading = "These right answers also apply to earlier participants:"
+            self._say(heading, publication.stakes.keys)
+        slug = loaded.study.slug
+        self.stdout.write(f"Published {slug} as {version}. It is open at /s/{slug}/")
+
+    def _say(self, heading: str, found: list[Difference]) -> None:
+        if found:
+            self.stdout.write("\n".join([heading, *_listed(found)]))
+
+    def _describe(self, loaded: Loaded, live_settings: bool, findings: list[Finding]) -> None:
+        differing = ", ".join(loaded.differing)
         if differing and live_settings:
-            self.stdout.write(f"Changed these live settings: {', '.join(differing)}.")
+            self.stdout.write(f"Changed these live settings: {differing}.")
         elif differing:
             self.stdout.write(
-                f"Kept these live settings, which differ in the file: {', '.join(differing)}. "
+                f"Kept these live settings, which differ in the file: {differing}. "
                 "Add --live-settings to apply them."
             )
         for finding in findings:
             heading = "Fix before publishing" if finding.is_error else "Note"
             self.stdout.write(f"{heading}: {finding.message}")
-        if version:
-            self.stdout.write(f"Published {study.slug} as {version}. It is open at /s/{study.slug}/")
-        else:
-            self.stdout.write(f"Loaded {study.slug} as a draft.")
+
+
+@transaction.atomic
+def _load(unsaved: UnsavedStudy, live_settings: bool) -> Loaded:
+    existing = Study.objects.filter(slug=unsaved.study.slug).first()
+    with logging_live_changes(existing, None) if existing else nullcontext():
+        return load_over(unsaved, apply_live=live_settings)
+
+
+def _listed(found: list[Difference]) -> list[str]:
+    lines = [f"  {in_one_line(difference)}" for difference in found[:MOST_LISTED]]
+    if len(found) > MOST_LISTED:
+        lines.append(f"  ... and {len(found) - MOST_LISTED:,} more")
+    return lines

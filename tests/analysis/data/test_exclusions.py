@@ -99,6 +99,6 @@ def test_pooling_versions_whose_answers_changed_is_flagged():
     study = study_of(block("about", {"trust": SCALE}))
     answer(study, "trust", [["left", "complete", 1]])
     Question.objects.update(options=["No", "Yes"])
-    publish(study)
+    publish(study, pool=True)
     answer(study, "trust", [["left", "complete", 1]], start=1)
     assert report_of(study).notices[0].text.endswith("possible answers changed: trust.")

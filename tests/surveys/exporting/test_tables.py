@@ -115,7 +115,7 @@ def test_the_codebook_describes_every_column(study, part):
 def test_republishing_changes_no_old_answer_and_keeps_the_old_wording(study):
     before = {part: exported(study, part) for part in ("wide", "answers", "trials")}
     Question.objects.filter(key="trust").update(options=["Never", "At times", "Always"])
-    publish(study)
+    publish(study, pool=True)
     assert {part: exported(study, part) for part in before} == before
     rows = [row for row in exported(study, "codebook") if row["name"] == "a_trust"]
     assert picked(rows, "versions labels") == [

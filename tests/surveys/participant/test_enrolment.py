@@ -116,7 +116,7 @@ def test_republishing_continues_the_counts_unless_starting_afresh(afresh, is_ful
     study = published(EVERY_KIND, target_per_group=1)
     Visitor(study).submit()
     Study.objects.update(title="Corrected")
-    publish(study, afresh=afresh)
+    publish(study, pool=not afresh, afresh=afresh)
     assert ("This study is full" in Visitor(study).html) == is_full
 
 

@@ -31,7 +31,7 @@ def test_a_published_design_reads_as_it_was_frozen_whole_or_page_by_page(name):
 def test_people_finish_their_own_versions_with_no_room_in_any_cache(monkeypatch):
     first = Visitor(example(title="First title")).submit()
     Study.objects.update(title="Second title")
-    publish(study := Study.objects.get())
+    publish(study := Study.objects.get(), pool=True)
     for cache in (caching.PACKED_DESIGNS, caching.PAGES, caching.WORKED_OUT):
         monkeypatch.setattr(cache, "most_bytes", 0)
     # No participant's request may read a design whole.

@@ -3,9 +3,11 @@ import pytest
 from analysis.errors import InputError
 from surveys.draft.drafts import whole_draft
 from surveys.models import Study, Version
+from surveys.review.candidates import Candidate
 from surveys.review.checks import review
 from surveys.review.inherited import inherited_debrief
 from surveys.review.publishing import publish
+from surveys.review.stakes import Stakes
 from surveys.studyfile.loading import examples, load, read_study_file
 from tests.studies import draft, published
 from tests.surveys.review.study import SOUND
@@ -84,10 +86,13 @@ def test_an_examples_debrief_is_questioned_once_the_passages_are_others(name):
 
 def test_changing_the_groups_is_questioned_once_people_have_joined():
     study = published(SOUND)
-    study.conditions.filter(key="muddled").update(key="garbled")
-    assert not review(study).warnings
+    study.conditions.filter(key="muddled").update(key="garbled", identity="garbled")
+    assert not Stakes(Candidate(study)).seen
     Visitor(study).submit()
-    assert ["groups have changed" in finding.message for finding in review(study).warnings] == [True]
+    assert [(each.place, each.what) for each in Stakes(Candidate(study)).seen] == [
+        ("condition muddled", "removed"),
+        ("condition garbled", "added"),
+    ]
 
 
 def test_the_review_warns_that_the_server_lacks_an_engine(monkeypatch):

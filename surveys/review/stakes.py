@@ -1,0 +1,123 @@
+"""What publishing a draft would mean for the real answers so far."""
+
+import hashlib
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from analysis.errors import InputError
+from analysis.spec.design import Design
+from analysis.spec.differences import Difference, differences
+from analysis.wording import counted
+from surveys.models import Participant, Version
+from surveys.review.candidates import Candidate
+
+LONGEST_QUOTED = 70
+
+
+def people_so_far(current: Version) -> QuerySet[Participant]:
+    """Return the cohort's live and imported participants who have answers, or can still give some."""
+    people = Participant.objects.filter(
+        study=current.study_id, version__cohort=current.cohort, origin__in=Participant.REAL_ORIGINS
+    )
+    return people.exclude(status=Participant.Status.WITHDRAWN).order_by()
+
+
+def versions_taken(current: Version | None) -> set[int]:
+    """Return the numbers of the cohort's versions that those people took."""
+    if current is None:
+        return set()
+    return set(people_so_far(current).values_list("version__number", flat=True).distinct())
+
+
+class Stakes:
+    """Compares the draft with what people took, which a version that nobody took may have changed already."""
+
+    def __init__(self, candidate: Candidate) -> None:
+        self._candidate = candidate
+        self.taken = versions_taken(candidate.current)
+        self._compared: dict[str, list[Difference]] = {}
+
+    @cached_property
+    def _cohort(self) -> list[Version]:
+        current = self._candidate.current
+        if current is None:
+            return []
+        versions = Version.objects.filter(study=current.study_id, cohort=current.cohort)
+        return list(versions.filter(number__lte=current.number))
+
+    @cached_property
+    def last_taken(self) -> Version | None:
+        return next((version for version in reversed(self._cohort) if version.number in self.taken), None)
+
+    def _since(self, version: Version) -> list[Difference]:
+        if version.digest not in self._compared:
+            encoded = self._candidate.encoded
+            is_same = version.digest == encoded.digest
+            self._compared[version.digest] = [] if is_same else differences(version.design, encoded.design)
+        return self._compared[version.digest]
+
+    @cached_property
+    def seen(self) -> list[Difference]:
+        """The changes across which the researcher must choose to pool, or else start afresh."""
+        if self.last_taken is None or self._candidate.is_published:
+            return []
+        return [difference for difference in self._since(self.last_taken) if difference.seen]
+
+    @cached_property
+    def keys(self) -> list[Difference]:
+        """The right answers that differ from those by which earlier people are judged."""
+        judges: dict[int, Version] = {}
+        for version in self._cohort:
+            if version.corrects_keys and judges:
+                judges = {version.number: version}
+            elif version.number in self.taken:
+                judges[version.number] = version
+        found: dict[Difference, None] = {}
+        for version in judges.values():
+            if _has_keys(self._candidate.review.design) or _has_keys(version.design):
+                found |= dict.fromkeys(each for each in self._since(version) if each.is_key)
+        return list(found)
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(repr((self.seen, self.keys)).encode()).hexdigest()
+
+
+def _has_keys(design: Design) -> bool:
+    return any(question.has_key for page in design.pages for question in page.questions)
+
+
+class ChoiceNeededError(InputError):
+    """Real answers exist, what people saw has changed, and neither pooling nor starting afresh was chosen."""
+
+    def __init__(self, stakes: Stakes) -> None:
+        self.stakes = stakes
+        super().__init__(
+            f"The draft has {counted(len(stakes.seen), 'change')} to what the participants so far saw. "
+            "On the study's Publish tab, choose to pool their answers with new ones, or to start afresh."
+        )
+
+
+def in_one_line(difference: Difference) -> str:
+    line = f"{difference.place}: {difference.what}"
+    before, after = _from_where_they_differ(difference.before, difference.after)
+    if before and after:
+        line += f", from “{before}” to “{after}”"
+    elif before:
+        line += f", was “{before}”"
+    elif after:
+        line += f", now “{after}”"
+    return f"{line} (earlier answers to this are not pooled)" if difference.unmatched else line
+
+
+def _from_where_they_differ(before: str, after: str) -> tuple[str, str]:
+    pairs = enumerate(zip(before, after, strict=False))
+    shared = next((at for at, (old, new) in pairs if old != new), min(len(before), len(after)))
+    start = max(0, shared - LONGEST_QUOTED // 2) if max(len(before), len(after)) > LONGEST_QUOTED else 0
+    return _excerpt(before, start), _excerpt(after, start)
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + LONGEST_QUOTED
+    return ("…" if start else "") + " ".join(text[start:end].split()) + ("…" if len(text) > end else "")
