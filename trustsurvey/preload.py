@@ -11,7 +11,7 @@ from trustsurvey.garbage import collect_garbage_rarely
 from workspace.jobs.process import lower_priority
 
 LIBRARIES = ("numpy", "pandas", "scipy.stats", "matplotlib.figure", "sacrebleu")
-ANALYSIS = ("analysis.report", "analysis.rehearsal.power")
+ANALYSIS = ("analysis.report.canvas", "analysis.rehearsal.power")
 
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, with which this process ends.
 lower_priority()
