@@ -3,6 +3,7 @@
 import tempfile
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Container
 from pathlib import Path
 
@@ -76,8 +77,7 @@ def _check_orders(table: Table, people: pd.DataFrame, context: Context) -> None:
 
 def _read_wide(path: Path, context: Context) -> pd.DataFrame:
     answers = all_columns(list(context.designs.values()))
-    texts = _text_columns(context)
-    numeric = [name for name in answers if name not in texts]
+    numeric = _numeric_columns(context)
     table = read_table(path, [*NAMES, *answers])
     table.require(*NAMES, *numeric)
     # A column that no question fills is a measure, or one that the analyst added for a score to use.
@@ -91,19 +91,35 @@ def _read_wide(path: Path, context: Context) -> pd.DataFrame:
     unfilled = [name for name in table.columns if name not in answers and name not in NAMES]
     extra = [name for name in unfilled if name in wanted or name.endswith(endings)]
     pairs = [name for name, (_, question, _) in answers.items() if question.classes and name in table.columns]
-    wide = _frame(table, [*NAMES, *numeric, *extra, *pairs], numeric={"version", *numeric, *extra})
+    wide = _frame(table, [*NAMES, *extra, *pairs], numeric={"version", *extra})
     _check_rows(table, wide, context)
-    return wide.astype({"version": int})
+    versions = wide["version"].astype(int).tolist()
+    taken = set(versions)
+    columns = {
+        name: np.array((table if taken <= own else _only(table, name, versions, own)).numbers(name), float)
+        for name, own in numeric.items()
+        if name not in pairs
+    }
+    return pd.concat([wide.astype({"version": int}), pd.DataFrame(columns, index=wide.index)], axis=1)
 
 
-def _text_columns(context: Context) -> set[str]:
-    """Return the names of the columns that hold text in any version."""
-    names: set[str] = set()
-    for design in context.designs.values():
+def _numeric_columns(context: Context) -> dict[str, set[int]]:
+    """Return each column that holds numbers in a pooled version, with those in which it holds no text."""
+    numeric, texts = {}, defaultdict(set)
+    for number, design in context.designs.items():
         for page in design.pages:
-            for question in page.questions:
-                names.update(column.name for column in question.columns if column.level == Level.TEXT)
-    return names
+            for column in (column for question in page.questions for column in question.columns):
+                if column.level == Level.TEXT:
+                    texts[column.name].add(number)
+                else:
+                    numeric[column.name] = None
+    return {name: context.designs.keys() - texts[name] for name in numeric}
+
+
+def _only(table: Table, name: str, versions: list[int], wanted: set[int]) -> Table:
+    """Return one column, with the cells of other versions empty. The question may have been a text there."""
+    cells = zip(table.column(name), versions, strict=True)
+    return Table(table.name, [name], [(cell if each in wanted else "",) for cell, each in cells], table.lines)
 
 
 def _frame(table: Table, names: list[str], numeric: Container[str]) -> pd.DataFrame:

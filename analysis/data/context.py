@@ -22,6 +22,12 @@ class _Format(msgspec.Struct):
 
 class _Designs(msgspec.Struct):
     designs: dict[int, msgspec.Raw]
+    as_published: dict[int, msgspec.Raw] = {}
+
+
+def _packed(designs: dict[int, Design]) -> bytes:
+    encode = msgspec.json.encode
+    return encode({number: msgspec.Raw(pack(encode(design))) for number, design in designs.items()})
 
 
 class Context(msgspec.Struct, frozen=True, kw_only=True):
@@ -40,16 +46,22 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
     # Whether the targets count those analyzed, and not all who finish.
     refill: bool = False
     collecting: bool = False
-    # The versions to pool. Participants of any other are left out. It comes last, where `write` puts it.
+    # The versions whose right answers also judge those who took an earlier one.
+    corrects_keys: list[int] = []
+    # Those of `designs` that were published under other names.
+    as_published: dict[int, Design] = {}
+    # The versions to pool, under the names of the bundle's tables. Participants of any other are left out.
     designs: Annotated[dict[int, Design], msgspec.Meta(min_length=1)]
 
     def write(self, folder: Path) -> None:
-        encode = msgspec.json.encode
-        designs = {number: msgspec.Raw(pack(encode(design))) for number, design in self.designs.items()}
+        fields = msgspec.structs.asdict(self)
+        designs = {name: fields.pop(name) for name in _Designs.__struct_fields__}
+        if not self.corrects_keys:
+            del fields["corrects_keys"]
         # People edit the plan, so all but the designs is indented.
-        indented = msgspec.json.format(encode(msgspec.structs.replace(self, designs={})), indent=1)
-        before, _, after = indented.rpartition(b"{}")
-        (folder / FILE_NAME).write_bytes(before + encode(designs) + after)
+        members = [msgspec.json.format(msgspec.json.encode(fields), indent=1).removesuffix(b"\n}")]
+        members += [b' "%b": %b' % (name.encode(), _packed(each)) for name, each in designs.items() if each]
+        (folder / FILE_NAME).write_bytes(b",\n".join(members) + b"\n}")
 
     @classmethod
     def read(cls, folder: Path) -> "Context":
@@ -67,8 +79,9 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def _decoded(cls, text: bytes) -> "Context":
-        stored = msgspec.json.decode(text, type=_Designs).designs
+        stored = msgspec.structs.asdict(msgspec.json.decode(text, type=_Designs))
         members = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
-        fields = {key: msgspec.json.decode(raw) for key, raw in members.items() if key != "designs"}
-        designs = {number: read_design(bytes(raw)) for number, raw in stored.items()}
-        return msgspec.convert({**fields, "format": FORMAT, "designs": designs}, cls, str_keys=True)
+        fields = {key: msgspec.json.decode(raw) for key, raw in members.items() if key not in stored}
+        for key, designs in stored.items():
+            fields[key] = {number: read_design(bytes(raw)) for number, raw in designs.items()}
+        return msgspec.convert({**fields, "format": FORMAT}, cls, str_keys=True)

@@ -6,8 +6,9 @@ import pandas as pd
 
 from analysis.data.context import Context
 from analysis.data.exclusions import Exclusions, exclude
-from analysis.data.pooling import differing, pool
+from analysis.data.pooling import pool, with_numbers
 from analysis.data.scores import Scorer
+from analysis.spec.lineage.answer_keys import with_corrected_keys
 
 
 class Dataset:
@@ -25,21 +26,21 @@ class Dataset:
         if not pooled.all():
             wide, people = wide[pooled], people[pooled]
         self.people = people
-        self.newest_taken = max(self.pooled_versions or context.designs)
-        self.designs, self.wide, self.recoded = pool(context.designs, wide, self.newest_taken)
+        # Each version in its own codes, with the right answers that judge it.
+        self.own_designs = with_corrected_keys(dict(sorted(context.designs.items())), context.corrects_keys)
+        self._own_wide = with_numbers(wide, self.own_designs)
+        self.designs, self.wide, self._given, self.adjustments = pool(self.own_designs, self._own_wide)
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.wide, self.designs, self.plan, self.people)
+        return Scorer(self.wide, self.designs, self.plan, self.people, self._given)
 
     @cached_property
     def exclusions(self) -> Exclusions:
-        return exclude(self.scorer)
-
-    @property
-    def differing(self) -> list[str]:
-        """The questions whose possible answers differ between the pooled versions that people took."""
-        return differing([self.designs[number] for number in self.pooled_versions])
+        """Everyone is judged on the questions as they met them, which no later edit changes."""
+        if self.wide is self._own_wide:
+            return exclude(self.scorer)
+        return exclude(Scorer(self._own_wide, self.own_designs, self.plan, self.people))
 
     @property
     def scores(self) -> pd.DataFrame:

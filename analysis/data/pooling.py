@@ -1,148 +1,225 @@
-"""Pooling versions whose options were reordered or renumbered, so that a code means one thing."""
+"""Putting every version's answers in the codes of the newest, so that a code means one thing.
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+The designs are under the newest names already. An answer that has no counterpart is left out of the values,
+and is still there to be judged right or wrong.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from analysis.spec.design import Design, Page, Question, ShownIf, option_column
+from analysis.data.strata import Rows
+from analysis.spec.design import Design, Level, Page, Question, all_columns
+from analysis.spec.lineage.matching import Match, Place, matches, place_of
+from analysis.spec.lineage.rewriting import rewritten, with_follow_ups, with_questions
+from analysis.statistics.samples import Floats
 
-# A condition and a question's name.
-Place = tuple[str, str]
-# The new code for each old one.
-Moves = dict[int, int]
+
+class Treatment(Enum):
+    RECODED = auto()
+    MIRRORED = auto()
+    # Pooled with people who had more points on the scale to choose from.
+    FEWER_OPTIONS = auto()
+    # Scale means take it as reverse-coded, or not, unlike its own version.
+    REVERSED_OTHERWISE = auto()
+    OPTION_GONE = auto()
+    APART = auto()
+
+
+class Adjustment(NamedTuple):
+    """Something that pooling did to one version's answers to a question."""
+
+    question: str
+    version: int
+    treatment: Treatment
+    # The option that is gone, or the key that the answers are shown under.
+    detail: str = ""
 
 
 class Pooled(NamedTuple):
     designs: dict[int, Design]
     wide: pd.DataFrame
-    # The questions whose answers were given other codes.
-    recoded: list[str]
+    # The columns that `wide` does not have as they were given: with nothing left out or mirrored.
+    given: dict[str, Floats]
+    # With the number of answers that each concerns.
+    adjustments: dict[Adjustment, int]
 
 
-def pool(designs: Mapping[int, Design], wide: pd.DataFrame, reference: int) -> Pooled:
-    """Put every version in the codes of the reference one, with its answer keys and follow-ups to match."""
-    standard = dict(_places(designs[reference]))
-    aligned, recoded = dict(designs), []
-    for number, design in designs.items():
-        moves = {}
-        for place, question in _places(design):
-            if place in standard and (found := _moves(question, standard[place])):
-                moves[place] = found
-        if not moves:
-            continue
-        aligned[number] = _recoded_design(design, moves, standard)
-        original, wide = wide, wide.copy()
+def pool(designs: Mapping[int, Design], wide: pd.DataFrame) -> Pooled:
+    if len(designs) == 1:
+        return Pooled(dict(designs), wide, {}, {})
+    pooled, answers = {}, _Answers(wide)
+    strata = wide.groupby(["version", "group"], observed=True).indices
+    for version, found in matches(designs).items():
+        design = designs[version]
+        recoded = _recoded_design(design, found)
         for group in design.groups:
-            rows = (wide["version"] == number) & (wide["group"] == group.key)
-            if not rows.any():
-                continue
-            for page, question in design.questions(group):
-                if found := moves.get((page.condition, question.name), {}):
-                    wide.loc[rows, [column.name for column in question.columns]] = np.nan
-                    for name, values in _recoded_answers(original, rows, question, found):
-                        wide.loc[rows, name] = values
-                    recoded.append(question.name)
-    return Pooled(aligned, wide, list(dict.fromkeys(recoded)))
+            if (version, group.key) in strata:
+                moves = [
+                    _Move(old, new, found[place_of(design.pages[index], old)])
+                    for index in group.page_order
+                    for old, new in zip(
+                        design.pages[index].questions, recoded.pages[index].questions, strict=True
+                    )
+                ]
+                answers.move(version, np.asarray(strata[version, group.key]), moves)
+        pooled[version] = _worded_design(design, recoded, found)
+    in_order = {version: pooled[version] for version in designs}
+    return Pooled(in_order, answers.frame(), answers.given, dict(+answers.adjustments))
 
 
-def differing(designs: Collection[Design]) -> list[str]:
-    """Return the questions whose possible answers differ between versions, or whose code for a label does."""
-    askings: dict[Place, list[Question]] = defaultdict(list)
-    for design in designs:
-        for place, question in _places(design):
-            askings[place].append(question)
-    names = [asked[0].name for asked in askings.values() if _answers_differ(asked) or _labels_moved(asked)]
-    return list(dict.fromkeys(names))
+def with_numbers(wide: pd.DataFrame, designs: Mapping[int, Design]) -> pd.DataFrame:
+    """Return the frame with numbers in each column that also holds the texts of another version."""
+    texts = set(wide.select_dtypes(exclude="number"))
+    mixed = {
+        name
+        for design in designs.values()
+        for name, (_, _, column) in all_columns([design]).items()
+        if name in texts and column.level != Level.TEXT
+    }
+    return (
+        wide.assign(**{name: pd.to_numeric(wide[name], errors="coerce") for name in mixed}) if mixed else wide
+    )
 
 
-def _answers_differ(asked: list[Question]) -> bool:
-    """Whether they differ in kind, limits, codes or the kind's own settings."""
-    first, *others = [
-        (each.kind, each.minimum, each.maximum, {option.code for option in each.options}, each.settings)
-        for each in asked
+def _recoded_design(design: Design, found: Mapping[Place, Match]) -> Design:
+    def recoded(page: Page, question: Question) -> Question:
+        match = found[place_of(page, question)]
+        if match.apart_in is None:
+            return rewritten(question, question.name, match.codes)
+        # No key can hold this mark, so no plan names the question.
+        ending = f"~v{match.apart_in}"
+        return replace(rewritten(question, question.name + ending, match.codes), key=question.key + ending)
+
+    return with_follow_ups(design, with_questions(design, recoded))
+
+
+def _worded_design(design: Design, recoded: Design, found: Mapping[Place, Match]) -> Design:
+    latest = (found[place_of(page, question)].latest for page in design.pages for question in page.questions)
+    return with_questions(recoded, lambda page, question: _worded(question, next(latest)))
+
+
+def _worded(question: Question, latest: Question) -> Question:
+    """Return a recoded question with the latest wording, order of options and level."""
+    if question is latest:
+        return question
+    own = {option.code: option for option in question.options}
+    offered = {option.code: option for option in latest.options}
+    options = [option for code, option in offered.items() if code in own]
+    options += [option for code, option in own.items() if code not in offered]
+    columns = [
+        replace(column, level=latest.level) if column.level == question.level else column
+        for column in question.columns
     ]
-    return any(other != first for other in others)
+    if question.per_option and own:
+        by_code = {column.option.code: column for column in question.columns if column.option}
+        columns = [replace(by_code[option.code], option=option) for option in options]
+    elif not latest.level.is_category:
+        # A scale's ends are those of the codes that its answers have.
+        options = latest.options
+    return replace(
+        question,
+        text=latest.text if question.name == latest.name else question.text,
+        options=options,
+        columns=columns,
+        reverse_coded=latest.reverse_coded,
+        minimum=latest.minimum,
+        maximum=latest.maximum,
+    )
 
 
-def _labels_moved(asked: list[Question]) -> bool:
-    """Whether a label has other codes in one of them than in another."""
-    first_codes: dict[str, set[int]] = {}
-    for question in asked:
-        codes_by_label = defaultdict(set)
-        for option in question.options:
-            codes_by_label[option.label].add(option.code)
-        for label, codes in codes_by_label.items():
-            if first_codes.setdefault(label, codes) != codes:
-                return True
-    return False
+class _Move(NamedTuple):
+    old: Question
+    new: Question
+    match: Match
+
+    @property
+    def gone(self) -> dict[int, str]:
+        """The label of each option that the latest version lacks, by its own code."""
+        offered = {option.code for option in self.match.latest.options}
+        return {
+            each.code: each.label for each in self.old.options if self.match.codes[each.code] not in offered
+        }
+
+    @property
+    def treatments(self) -> list[Treatment]:
+        """What is done to all of its answers."""
+        old, match = self.old, self.match
+        if match.apart_in is not None:
+            return [Treatment.APART]
+        is_scale = not old.per_option and not match.latest.level.is_category
+        has_new_points = any(each.code not in match.codes.values() for each in match.latest.options)
+        applies = {
+            Treatment.RECODED: any(match.codes[code] != code for code in match.codes.keys() - self.gone),
+            Treatment.MIRRORED: match.is_mirrored(old),
+            Treatment.FEWER_OPTIONS: is_scale and has_new_points,
+            Treatment.REVERSED_OTHERWISE: old.reverse_coded != match.latest.reverse_coded,
+        }
+        return [treatment for treatment, found in applies.items() if found]
 
 
-def _places(design: Design) -> Iterator[tuple[Place, Question]]:
-    return (((page.condition, q.name), q) for page in design.pages for q in page.questions)
+class _Answers:
+    """A frame's columns while they are pooled. Only those that change are copied."""
 
+    def __init__(self, wide: pd.DataFrame) -> None:
+        self._wide = wide
+        self._values: dict[str, Floats] = {}
+        self.given: dict[str, Floats] = {}
+        self.adjustments: Counter[Adjustment] = Counter()
 
-def _moves(old: Question, new: Question) -> Moves:
-    """Return each option's new code, or nothing if none moved or other wording leaves the match in doubt."""
-    codes = {option.label: option.code for option in new.options}
-    moves = {option.code: codes[option.label] for option in old.options if option.label in codes}
-    same = (old.kind, old.text) == (new.kind, new.text) and not old.source
-    matched = len(set(moves.values())) == len(old.options) and len(codes) == len(new.options)
-    return moves if same and matched and any(before != now for before, now in moves.items()) else {}
+    def frame(self) -> pd.DataFrame:
+        if not self._values:
+            return self._wide
+        changed = pd.DataFrame(self._values, index=self._wide.index)
+        return pd.concat([self._wide.drop(columns=changed.columns, errors="ignore"), changed], axis=1)
 
+    def move(self, version: int, rows: Rows, moves: list[_Move]) -> None:
+        """Pool the answers of one version's group."""
+        changing = [move for move in moves if move.treatments or move.gone]
+        # All are emptied first, since options' columns may change places.
+        for move in changing:
+            for column in move.old.columns:
+                if self._holds_numbers(column.name):
+                    self._write(column.name, rows, np.nan, np.nan)
+        for move in changing:
+            self._move_question(version, rows, move)
 
-def _recoded_answers(
-    wide: pd.DataFrame, rows: pd.Series, question: Question, moves: Moves
-) -> Iterator[tuple[str, pd.Series]]:
-    name = question.name
-    if question.per_option:
-        for before, now in moves.items():
-            yield option_column(name, now), wide.loc[rows, option_column(name, before)]
-    else:
-        yield name, wide.loc[rows, name].map(moves)
+    def _move_question(self, version: int, rows: Rows, move: _Move) -> None:
+        old, new, match = move
+        gone, answered = move.gone, np.zeros(len(rows), dtype=bool)
+        for before, after in zip(old.columns, new.columns, strict=True):
+            if before.level == Level.TEXT:
+                continue
+            stored = given = values = self._stored(before.name)[rows]
+            answered |= ~np.isnan(stored)
+            if old.options and not old.per_option and before.level == old.level:
+                given = pd.Series(stored).map(match.codes).to_numpy(dtype=float)
+                values = np.where(np.isin(stored, list(gone)), np.nan, given)
+                for code, label in gone.items():
+                    lost = Adjustment(old.key, version, Treatment.OPTION_GONE, label)
+                    self.adjustments[lost] += int(np.count_nonzero(stored == code))
+                answered &= ~np.isin(stored, list(gone))
+            elif match.is_mirrored(old):
+                values = np.array([old.minimum, old.maximum], dtype=float).sum() - stored
+            self._write(after.name, rows, values, given)
+        for treatment in move.treatments:
+            detail = new.key if treatment is Treatment.APART else ""
+            self.adjustments[Adjustment(old.key, version, treatment, detail)] += int(answered.sum())
 
+    def _holds_numbers(self, name: str) -> bool:
+        return name in self._wide and pd.api.types.is_numeric_dtype(self._wide[name])
 
-def _recoded_design(design: Design, moves: dict[Place, Moves], standard: dict[Place, Question]) -> Design:
-    # A follow-up may depend on a page of another condition, so its group tells which one is meant.
-    pages = dict(enumerate(design.pages))
-    for group in design.groups:
-        asked = [(q, moves.get((page.condition, q.name), {})) for page, q in design.questions(group)]
-        moved = [(question, found) for question, found in asked if found]
-        for index in group.page_order:
-            pages[index] = _recoded_page(design.pages[index], moved, standard)
-    return replace(design, pages=list(pages.values()))
+    def _stored(self, name: str) -> Floats:
+        if not self._holds_numbers(name):
+            return np.full(len(self._wide), np.nan)
+        return self._wide[name].to_numpy(dtype=float, na_value=np.nan)
 
-
-def _recoded_page(page: Page, moved: list[tuple[Question, Moves]], standard: dict[Place, Question]) -> Page:
-    questions = []
-    for question in page.questions:
-        for other, moves in moved:
-            if other.name == question.name:
-                question = _recoded_question(question, moves, standard[page.condition, question.name])
-            elif question.shown_if:
-                question = replace(question, shown_if=_recoded_condition(question.shown_if, other, moves))
-        questions.append(question)
-    return replace(page, questions=questions)
-
-
-def _recoded_question(question: Question, moves: Moves, standard: Question) -> Question:
-    options = {option.code: replace(option, code=moves[option.code]) for option in question.options}
-    columns = []
-    for column in question.columns:
-        if column.option:
-            option = options[column.option.code]
-            columns.append(replace(column, name=option_column(question.name, option.code), option=option))
-        else:
-            columns.append(replace(column, right_values=[moves[code] for code in column.right_values]))
-    in_order = sorted(options.values(), key=lambda option: option.code)
-    return replace(question, options=in_order, columns=columns, reverse_coded=standard.reverse_coded)
-
-
-def _recoded_condition(shown_if: ShownIf, question: Question, moves: Moves) -> ShownIf:
-    if shown_if.columns == [question.name]:
-        return replace(shown_if, values=[moves[code] for code in shown_if.values])
-    names = {option_column(question.name, a): option_column(question.name, b) for a, b in moves.items()}
-    return replace(shown_if, columns=[names.get(name, name) for name in shown_if.columns])
+    def _write(self, name: str, rows: Rows, values: Floats | float, given: Floats | float) -> None:
+        if name not in self._values:
+            self._values[name], self.given[name] = self._stored(name).copy(), self._stored(name).copy()
+        self._values[name][rows], self.given[name][rows] = values, given

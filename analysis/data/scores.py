@@ -35,6 +35,7 @@ class Scorer:
     """Works out any score or answer for all participants at once, as an array with an entry for each.
 
     `frame` is laid out like wide.csv, and `people` like participants.csv. One frame may serve as both.
+    `given` has the columns from which pooling left answers out, as they were before.
     """
 
     def __init__(
@@ -43,10 +44,12 @@ class Scorer:
         designs: Mapping[int, Design],
         plan: Plan,
         people: pd.DataFrame | None = None,
+        given: Mapping[str, Floats] | None = None,
     ) -> None:
         self.frame, self.designs, self.plan = frame, designs, plan
         self.people = frame if people is None else people
         self.size = len(frame)
+        self._given = given or {}
         self._numbers: dict[str, Floats] = {}
         measures = set(frame.select_dtypes("number")) - {"version", *all_columns(list(designs.values()))}
         self.layouts = layouts(designs, plan, measures)
@@ -63,6 +66,7 @@ class Scorer:
                 self.numbers,
                 orders,
                 self.finished,
+                self._given_numbers,
             )
             for layout in self.layouts
         ]
@@ -83,6 +87,9 @@ class Scorer:
             from_people = name in RECORDS and name not in self.frame
             self._numbers[name] = self.record(name) if from_people else _numbers(self.frame, name)
         return self._numbers[name]
+
+    def _given_numbers(self, name: str) -> Floats:
+        return self._given[name] if name in self._given else self.numbers(name)
 
     def gather(self, per_stratum: Callable[[Stratum], Floats | Mask | bool]) -> Floats:
         """Call a function on each stratum, and put its results at those participants' rows."""

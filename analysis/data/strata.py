@@ -32,6 +32,7 @@ class Stratum:
 
     The arguments cover all of a study's participants, of whom `rows` picks these: `read` returns a column of
     wide.csv by name, `orders` has each one's page order as stored, and `finished` says who reached the end.
+    `read_given` is like `read`, but has the answers that pooling leaves out too.
     """
 
     def __init__(
@@ -41,14 +42,19 @@ class Stratum:
         read: Callable[[str], Floats],
         orders: NDArray[np.object_],
         finished: Mask | None = None,
+        read_given: Callable[[str], Floats] | None = None,
     ) -> None:
         self.layout, self.rows = layout, rows
         self._finished = True if finished is None else finished[rows]
-        self._read, self._orders = read, orders
+        self._read, self._read_given, self._orders = read, read_given or read, orders
         self._score_values: dict[tuple[str, Scope], Floats] = {}
 
     def column(self, name: str) -> Floats:
         return self._read(name)[self.rows]
+
+    def given(self, name: str) -> Floats:
+        """Return a column for judging and counting. Its codes need not all be points of one scale."""
+        return self._read_given(name)[self.rows]
 
     def stack(self, arrays: Sequence[Floats | Mask]) -> Floats:
         """Return a row for each array and a column for each participant, even if there is none of either."""
@@ -74,7 +80,7 @@ class Stratum:
 
     def marks(self, question: Question) -> Floats:
         """Return 1 for a right answer, 0 for a wrong one and NaN for none."""
-        answers = self.stack([self.column(column.name) for column in question.columns])
+        answers = self.stack([self.given(column.name) for column in question.columns])
         return np.where(np.isnan(answers).all(axis=0), np.nan, is_right(question, answers))
 
     def strict_marks(self, question: Question) -> Floats:
@@ -83,7 +89,7 @@ class Stratum:
         return np.where(np.isnan(marks) & self._finished & self.shown(question), 0, marks)
 
     def shown(self, question: Question) -> Mask:
-        return is_shown(question, self.column, len(self.rows))
+        return is_shown(question, self.given, len(self.rows))
 
     @cached_property
     def order_unknown(self) -> Mask:

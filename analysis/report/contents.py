@@ -15,8 +15,10 @@ from analysis.report.sections.perceived import perceived_section
 from analysis.report.sections.plan import plan_section
 from analysis.report.sections.rankings import rankings_section
 from analysis.report.sections.splits import calibration_section, splits_section
+from analysis.report.sections.versions import versions_section
 from analysis.report.tests_csv import tests_frame
 from analysis.results import descriptives, flow
+from analysis.results.changes import Change, corrections, pooled_changes
 from analysis.results.curves import curve_points
 from analysis.results.departures import departures
 from analysis.results.descriptives import Asked
@@ -93,7 +95,11 @@ class Contents:
         new = sample_size(context.targets, context.refill)
         if context.frozen_targets and old != new:
             found.append(f"The sample size was changed. Frozen: {old} Now: {new}")
-        return found
+        return found + corrections(self.data)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return pooled_changes(self.data)
 
     @property
     def _imported(self) -> int:
@@ -125,12 +131,13 @@ class Contents:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        return list(notices(self.data, self.flow, bool(self.departures)))
+        return list(notices(self.data, self.flow, bool(self.departures), self.changes))
 
     @cached_property
     def sections(self) -> list[ReportSection]:
         sections = [
             participants_section(self.data, self.flow),
+            versions_section(self.data, self.changes),
             labels_section(self.data),
             rankings_section(self.data),
             detection_section(self.data),

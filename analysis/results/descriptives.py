@@ -135,8 +135,11 @@ class Asked:
             for item, arm in self.places
         }
 
-    def _given(self, arm: Side, name: str, item: str, marked: bool = False) -> Floats:
-        """Return an arm's answers on one item or, if `marked`, 1 for each right one and 0 for each wrong."""
+    def _given(self, arm: Side, name: str, item: str, marked: bool = False, whole: bool = False) -> Floats:
+        """Return an arm's answers on one item or, if `marked`, 1 for each right one and 0 for each wrong.
+
+        `whole` adds the answers that pooling leaves out.
+        """
         scope, parts = EVERYTHING.narrowed([item], arm.conditions), [np.empty(0)]
         for stratum in self.data.scorer.strata:
             if stratum.layout.group.key not in arm.groups:
@@ -145,7 +148,8 @@ class Asked:
             if marked:
                 found = [stratum.marks(question) for _, question in stratum.layout.keyed([name], scope, ())]
             else:
-                found = [stratum.column(cell.column) for cell in stratum.layout.answers(name, scope)]
+                read = stratum.given if whole else stratum.column
+                found = [read(cell.column) for cell in stratum.layout.answers(name, scope)]
             parts += [values[self.data.exclusions.analyzed[stratum.rows]] for values in found]
         values = np.concatenate(parts)
         return values[~np.isnan(values)]
@@ -175,7 +179,21 @@ class Asked:
         answers = self.answers[item, arm]
         if self.question.per_option:
             return [int(np.sum(each == 1)) for each in answers], max(map(len, answers), default=0)
-        return [int(np.sum(answers[0] == code)) for code in self.labels], len(answers[0])
+        picked = self._picked[item, arm] if self.question.level.is_category else answers[0]
+        return [int(np.sum(picked == code)) for code in self.labels], len(picked)
+
+    @cached_property
+    def _picked(self) -> dict[tuple[str, str], Floats]:
+        """By item and arm: the answers, among which an option that is gone is a category of its own."""
+        if not self.data.adjustments:
+            return {place: answers[0] for place, answers in self.answers.items()}
+        return {(item, arm.name): self._given(arm, self.key, item, whole=True) for item, arm in self.places}
+
+    def bases(self, item: str, arm: str) -> list[int]:
+        """Return how many each count is out of. An option's own column is filled by those offered it."""
+        if self.question.per_option:
+            return [len(each) for each in self.answers[item, arm]]
+        return [self.counts(item, arm)[1]] * len(self.labels)
 
 
 def questions_asked(data: Dataset) -> list[Asked]:
@@ -251,7 +269,7 @@ def distributions(questions: Sequence[Asked]) -> pd.DataFrame:
         if asked.has_amount_per_option:
             continue
         for item, arm in asked.answers:
-            counts, n = asked.counts(item, arm)
-            for (code, label), count in zip(asked.labels.items(), counts, strict=True):
+            counts, bases = asked.counts(item, arm)[0], asked.bases(item, arm)
+            for (code, label), count, n in zip(asked.labels.items(), counts, bases, strict=True):
                 rows.append((asked.key, item, arm, code, label, count, n, 100 * count / n if n else np.nan))
     return pd.DataFrame(rows, columns=["question", "item", "group", "code", "label", "count", "n", "percent"])

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from analysis.spec.design import Design, Option, Page, Question, unused_identity
+from analysis.spec.spelling import is_spelling_fix
 
 Thing = TypeVar("Thing")
 Trait = Callable[[Thing], Hashable]
@@ -108,7 +109,14 @@ def same_options(old: Question, new: Question) -> dict[int, int]:
         # A translation is its text, under whatever system's name. An edited one is another translation.
         traits = (lambda each: (each[1].label, each[1].system), lambda each: each[1].label)
     before, after = (list(zip(option_identities(q.options), q.options, strict=True)) for q in (old, new))
-    return {was.code: now.code for (_, was), (_, now) in paired(before, after, traits)}
+    codes = {was.code: now.code for (_, was), (_, now) in paired(before, after, traits)}
+    # Designs that were stored without identities have nothing else to show that a slip was corrected.
+    unpaired = {option.code: option for option in new.options if option.code not in codes.values()}
+    for option in old.options:
+        heir = None if option.code in codes or option.system else unpaired.get(option.code)
+        if heir and is_spelling_fix(option.label, heir.label):
+            codes[option.code] = option.code
+    return codes
 
 
 def paired(

@@ -16,7 +16,7 @@ from django.utils.text import capfirst
 from surveys.admin.frame import STUDIES, frame_of, page_url, to_page
 from surveys.admin.sections import sections_of
 from surveys.draft.outputs import OutputKey
-from surveys.draft.renaming import dependents, follow_renaming, has_answers_under
+from surveys.draft.renaming import dependents, follow_renaming
 from surveys.draft.rows import next_order, parent_of, path_to_study, rows_of, siblings_of
 from surveys.models import Block, Cue, Item, Question, Run, Stage, Study, Task
 from surveys.versions.outputs import plugin_outputs
@@ -44,7 +44,6 @@ class PartForm(EditForm, forms.ModelForm):
 
     study: Study
     parent: Mapping[str, Model] = {}
-    unconfirmed_key = ""
     has_unique_key = True
     # The fields that only some kinds have. The others' are hidden, and saved as their defaults.
     fields_by_kind: Mapping[str, Sequence[str]] = {}
@@ -83,18 +82,6 @@ class PartForm(EditForm, forms.ModelForm):
         key, row = self.cleaned_data["key"], self.instance
         if self.has_unique_key and siblings_of(row).exclude(pk=row.pk).filter(key__iexact=key).exists():
             raise forms.ValidationError(f"Another {row._meta.verbose_name} already has this name.")
-        if (
-            row.pk
-            and key != row.key
-            and self.data.get("rename_to") != key
-            and has_answers_under(self.study, row, row.key)
-        ):
-            self.unconfirmed_key = key
-            raise forms.ValidationError(
-                f"Answers were already collected under “{row.key}”, and will keep that name. The plan will "
-                "follow the new one and no longer find them, so start afresh when you next publish. "
-                "Save again to rename it all the same."
-            )
         return key
 
 

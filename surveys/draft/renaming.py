@@ -19,7 +19,6 @@ from surveys.models import (
     Group,
     Item,
     LabelRule,
-    Participant,
     Question,
     Run,
     Score,
@@ -214,21 +213,3 @@ def _renamed_list(names: list[str], mention: Mention) -> list[str]:
             renamed.append(name)
         renamed.append(mention.new_names.get(name, name))
     return list(dict.fromkeys(renamed))
-
-
-def has_answers_under(study: Study, row: Model, key: str) -> bool:
-    """Whether real answers are stored under this key, and would stay there after a renaming."""
-    if not isinstance(row, Item | Question | Cue | Condition | Group):
-        return False
-    real = study.participants.filter(origin__in=Participant.REAL_ORIGINS)
-    if not real.exists() or study.current_version is None:
-        return False
-    design = study.current_version.design
-    published = {
-        Item: {page.item for page in design.pages},
-        Question: {question.key for page in design.pages for question in page.questions},
-        Cue: {cue.key for page in design.pages for cue in page.cues},
-        Condition: {page.condition for page in design.pages},
-        Group: {group.key for group in design.groups},
-    }
-    return key in published[type(row)]

@@ -32,10 +32,19 @@ def write_answers(data: StudyData, path: Path) -> None:
 class _Asked:
     """One column, as one page asks it."""
 
-    __slots__ = ("column", "name", "page", "question")
+    __slots__ = ("column", "name", "page", "question", "stored")
 
-    def __init__(self, page: Page, question: Question, column: Column) -> None:
-        self.page, self.question, self.column, self.name = page, question, column, column.name
+    def __init__(self, page: Page, question: Question, column: Column, stored: Question, name: str) -> None:
+        """`stored` is the question as it was published, and `name` is what it called this column."""
+        self.page, self.question, self.column, self.stored, self.name = page, question, column, stored, name
+
+    def option_order(self, stored_codes: list[int]) -> list[int]:
+        """Return the codes as the columns' names have them."""
+        if self.question.options is self.stored.options:
+            return stored_codes
+        options = zip(self.stored.options, self.question.options, strict=True)
+        codes = {before.code: after.code for before, after in options}
+        return [codes[code] for code in stored_codes]
 
     def cells(self, value: Value) -> tuple[tuple[object, ...], tuple[object, ...]]:
         """Return an answer's cells from `item` to `label`, and from `correct` to `practice`."""
@@ -61,7 +70,10 @@ def _lines(data: StudyData) -> Iterator[str]:
 
     # Texts are long and seldom repeat, so only the runs of numbers are remembered.
     number_runs = lru_cache(MOST_REMEMBERED, typed=True)(runs)
-    pages = {number: list(map(_columns, design.pages)) for number, design in data.designs.items()}
+    pages = {
+        number: list(map(_columns, design.pages, data.renamings[number].published.pages))
+        for number, design in data.designs.items()
+    }
     for visit in visits(data):
         participant, group, version = cells.of((visit.participant, visit.group, visit.version))
         previous_end, submitted_at = None, ""
@@ -83,10 +95,14 @@ def _lines(data: StudyData) -> Iterator[str]:
                     continue
                 answer, about = runs(asked, value) if type(value) is str else number_runs(asked, value)
                 order = ""
-                if orders and asked.question.name in orders:
-                    order = cells[str(orders[asked.question.name])]
+                if orders and asked.stored.name in orders:
+                    order = cells[str(asked.option_order(orders[asked.stored.name]))]
                 yield f"{participant},{answer},{timing},{order},{about},{group},{version}"
 
 
-def _columns(page: Page) -> list[_Asked]:
-    return [_Asked(page, question, column) for question in page.questions for column in question.columns]
+def _columns(page: Page, published: Page) -> list[_Asked]:
+    return [
+        _Asked(page, question, column, stored, stored_column.name)
+        for question, stored in zip(page.questions, published.questions, strict=True)
+        for column, stored_column in zip(question.columns, stored.columns, strict=True)
+    ]

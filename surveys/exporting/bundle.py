@@ -18,7 +18,7 @@ from surveys.exporting.studydata import ExportTable, StudyData, open_study_data
 from surveys.exporting.trials import events_table, trials_table
 from surveys.exporting.wide import wide_table
 from surveys.models import Study
-from workspace.progress import progress_bar
+from workspace.progress import even_stretch, progress_bar, stretch
 
 Writer = Callable[[StudyData, Path], None]
 Announce = Callable[[str], object]
@@ -64,7 +64,8 @@ def export(
         for part in parts:
             name, write = PARTS[part]
             try:
-                _write_with_progress(write, data, folder / name)
+                with even_stretch(part, parts), data.reading(f"participants in {name}"):
+                    write(data, folder / name)
                 report(name)
             except InputError as error:
                 if only or part not in COPIES:
@@ -74,6 +75,8 @@ def export(
                 report(f"{name} is left out. {error}")
         if not only:
             _write_companions(data, folder)
+        if data.cautions.by_column:
+            report(formats.caution_of(data))
         return data.size
 
 
@@ -90,23 +93,18 @@ def _parts_of_bundle(data: StudyData, report: Announce) -> list[str]:
     return parts
 
 
-def _write_with_progress(write: Writer, data: StudyData, path: Path) -> None:
-    with progress_bar(f"participants in {path.name}", total=data.size) as bar:
-        # A file may take several passes over the participants, and the bar follows the first.
-        data.on_read = lambda count: bar.update(max(0, count - bar.n))
-        write(data, path)
-
-
 def download(study: Study, folder: Path, *, simulated: bool, part: str = "") -> Path:
     """Write one part, or the whole bundle as a zip, into the folder under its name as a download."""
     stem = f"{study.slug}-simulated" if simulated else study.slug
     target = folder / (f"{stem}-{PARTS[part][0]}" if part else f"{stem}.zip")
     with output_file(target) as path, tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        export(study, Path(scratch), simulated=simulated, only=[part] if part else ())
+        with stretch(0, 1 if part else 0.9):
+            export(study, Path(scratch), simulated=simulated, only=[part] if part else ())
         if part:
             Path(scratch, PARTS[part][0]).replace(path)
         else:
-            _zip(sorted(Path(scratch).glob("[!.]*")), path)
+            with stretch(0.9, 1):
+                _zip(sorted(Path(scratch).glob("[!.]*")), path)
     return target
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from analysis.spec.design import Column, Page, Question
+from analysis.spec.lineage.keys import page_spots
 from surveys.exporting import answers, trials
 from surveys.exporting.descriptions import described
 from surveys.exporting.participants import participant_columns
@@ -21,8 +22,10 @@ Entry = dict[str, object]
 
 
 def codebook_table(data: StudyData) -> ExportTable:
+    entries = [*_answer_entries(data), *_label_entries(data), *_former_names(data), *_own_entries(data)]
     columns = COLUMNS.split()
-    entries = [*_answer_entries(data), *_own_entries(data)]
+    # These two are there only for a study that needs them, where they are seen first.
+    columns[1:1] = [name for name in ("caution", "former_names") if any(each.get(name) for each in entries)]
     return columns, [[entry.get(column) for column in columns] for entry in entries]
 
 
@@ -56,12 +59,57 @@ def _own_entries(data: StudyData) -> Iterator[Entry]:
     return ({"name": name, "wording": text, "file": " ".join(names)} for (name, text), names in files.items())
 
 
+def label_wordings(data: StudyData) -> dict[str, str]:
+    return {
+        label_column: f"The option that each person chose in {name}, as they saw it."
+        for name, label_column in data.cautions.label_columns.items()
+    }
+
+
+def _label_entries(data: StudyData) -> Iterator[Entry]:
+    return (
+        {"name": name, "wording": text, "file": "wide.csv"} for name, text in label_wordings(data).items()
+    )
+
+
+def _former_names(data: StudyData) -> Iterator[Entry]:
+    """Yield an entry for each group, condition, block, stage or item that was published as another."""
+    versions: dict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
+    for number, renaming in data.renamings.items():
+        if renaming.changes_names:
+            names = [("group", new, old) for old, new in renaming.groups.items()]
+            for old, new in renaming.pages():
+                names += [(sort, getattr(new, sort), getattr(old, sort)) for sort in page_spots(old)]
+            for sort, name, former in names:
+                if name != former:
+                    versions[sort, name, former][str(number)] = None
+    for (sort, name, former), numbers in versions.items():
+        wording = f"The {sort} {name} was published as {former}."
+        yield {"name": sort, "wording": wording, "former_names": former, "versions": " ".join(numbers)}
+
+
+def _former_columns(data: StudyData) -> dict[tuple[str, int], dict[str, None]]:
+    """Return the other names that a version published a column under, by the column and the version."""
+    former: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)
+    for number, renaming in data.renamings.items():
+        for group in renaming.groups if renaming.changes_names else ():
+            for name, stored in renaming.stored_columns(group).items():
+                if name != stored:
+                    former[name, number][stored] = None
+    return former
+
+
 def _answer_entries(data: StudyData) -> Iterator[Entry]:
-    for asked in data.askings.values():
+    former = _former_columns(data)
+    for name, asked in data.askings.items():
         # For each way of asking, by version, the conditions in which it was asked so.
         conditions: dict[tuple[tuple[str, object], ...], dict[int, list[str]]] = {}
         for version, page, question, column in asked:
-            entry = tuple(_entry(page, question, column).items())
+            history = {
+                "caution": data.cautions.by_column.get(name),
+                "former_names": " ".join(former.get((name, version), ())),
+            }
+            entry = tuple((_entry(page, question, column) | history).items())
             conditions.setdefault(entry, {}).setdefault(version, []).append(page.condition)
         for entry, by_version in conditions.items():
             # Versions share a row only where it holds for the same conditions in each.

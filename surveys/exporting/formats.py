@@ -5,7 +5,8 @@ from pathlib import Path
 from analysis.errors import InputError
 from analysis.spec.design import Level
 from analysis.tables import write_xlsx
-from surveys.exporting.codebook import codebook_table, shared_labels
+from analysis.wording import first_few
+from surveys.exporting.codebook import codebook_table, label_wordings, shared_labels
 from surveys.exporting.descriptions import DESCRIPTIONS
 from surveys.exporting.participants import participant_columns, participants_table
 from surveys.exporting.studydata import StudyData
@@ -55,6 +56,8 @@ def write_spss(data: StudyData, path: Path) -> None:
         name: f"{column.option.label}: {question.text}" if column.option else question.text
         for name, (_, question, column) in data.columns.items()
     }
+    wording |= {name: f"{caution} {wording[name]}" for name, caution in data.cautions.by_column.items()}
+    wording |= label_wordings(data)
     pyreadstat.write_sav(
         frame,
         path,
@@ -81,7 +84,15 @@ def write_r_script(data: StudyData, path: Path) -> None:
     script = Path(__file__).with_name("load.R").read_text("ascii")
     texts = ",\n".join(f"  {_r_text(name)}" for name in data.columns if name in data.text_columns)
     script = script.replace("text_answers <- c()", f"text_answers <- c(\n{texts}\n)")
-    path.write_text("\n".join([script, "value_labels <- list(", ",\n".join(entries), ")\n"]), "ascii")
+    script = "\n".join([script, "value_labels <- list(", ",\n".join(entries), ")\n"])
+    if data.cautions.by_column:
+        script += f"\nwarning({_r_text(caution_of(data))}, call. = FALSE)\n"
+    path.write_text(script, "ascii")
+
+
+def caution_of(data: StudyData) -> str:
+    names = first_few(list(data.cautions.by_column))
+    return f"In wide.csv, values of {names} mean different things in different versions. See codebook.csv."
 
 
 def _fitted(label: str, size: int) -> str:

@@ -21,7 +21,8 @@ def participants_frame(data: StudyData) -> pd.DataFrame:
 
 
 def wide_frame(data: StudyData) -> pd.DataFrame:
-    return _frame(wide_table(data), data.size, NAMES | data.text_columns, whole=("version",))
+    texts = {*NAMES, *data.text_columns, *data.cautions.label_columns.values()}
+    return _frame(wide_table(data), data.size, texts, whole=("version",))
 
 
 def _frame(table: ExportTable, size: int, texts: Container[str], whole: Iterable[str]) -> pd.DataFrame:

@@ -1,13 +1,13 @@
 """Tasks' measures, as an export or a report reads them."""
 
-from analysis.spec.design import Design, Page, Value
+from analysis.spec.design import Value
+from analysis.spec.lineage.plans import carried
 from surveys.exporting.studydata import StudyData
-from surveys.measures.pages import NewestGold, VersionPages, pages_by_version
+from surveys.measures.pages import VersionPages, pages_by_version
 from surveys.measures.people import Person, measured, people_in
 from surveys.measures.planned import used_by
-from surveys.measures.trials import Measurer, every_measure
+from surveys.measures.trials import Awaited, Measurer, every_measure
 from surveys.models import Participant
-from surveys.versions.plans import working_plan
 from workspace.progress import progress_bar
 
 
@@ -28,7 +28,7 @@ def measures_of(data: StudyData) -> dict[str, dict[str, Value]]:
 
 
 def _read(data: StudyData) -> dict[str, dict[str, Value]]:
-    awaited = every_measure if data.slow_measures else used_by(working_plan(data.study, data.alias))
+    awaited = every_measure if data.slow_measures else _planned(data)
     measurer = Measurer(awaited)
     by_code = {}
     with progress_bar("participants", total=data.size) as progress:
@@ -38,16 +38,22 @@ def _read(data: StudyData) -> dict[str, dict[str, Value]]:
     return by_code
 
 
+def _planned(data: StudyData) -> Awaited:
+    """Return a test of whether the plan may read a measure, by the names that any version has for it."""
+    newest = data.renamings[max(data.renamings)].design
+    plans = [data.plan]
+    for number, renaming in data.renamings.items():
+        if renaming.changes_names:
+            plans.append(carried(data.plan, number, newest, renaming.published))
+    tests = list(map(used_by, plans))
+    return lambda page, name: any(is_used(page, name) for is_used in tests)
+
+
 def people_of(data: StudyData) -> list[Person]:
     return people_in(Participant.objects.using(data.alias).filter(study=data.study, origin__in=data.origins))
 
 
 def pages_of(data: StudyData) -> dict[int, VersionPages]:
     """Return each version's pages, by its primary key."""
-    designs = {version.pk: data.designs[version.number] for version in data.versions}
+    designs = {version.pk: data.renamings[version.number].published for version in data.versions}
     return pages_by_version(designs, data.designs[max(data.designs)])
-
-
-def with_newest_gold(page: Page, newest: Design) -> Page:
-    """Return one page with its task's gold standard from the newest version."""
-    return NewestGold(newest).applied_to(page)

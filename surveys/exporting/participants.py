@@ -32,11 +32,12 @@ def participants_table(data: StudyData) -> ExportTable:
 
 def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
     versions = {version.pk: version for version in data.versions}
+    groups = data.groups
     for row in queries.rows(data, queries.PARTICIPANTS):
         version = versions[row.version_id]
         yield (
             row.code,
-            row.group,
+            groups[row.version_id][row.group],
             row.status,
             version.number,
             version.cohort,

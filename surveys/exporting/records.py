@@ -25,10 +25,10 @@ def write_records(kind: str, data: StudyData, path: Path) -> None:
     with path.open("wb") as file:
         for person, index, work in works_of(people_of(data), pages, data.alias, kind):
             if record := task_kinds()[kind].export_record(work):
-                page = pages[person.version_id].design.pages[index]
+                page = data.designs[numbers[person.version_id]].pages[index]
                 who = {
                     "participant": person.code,
-                    "group": person.group,
+                    "group": data.groups[person.version_id][person.group],
                     "version": numbers[person.version_id],
                 }
                 where = {"item": page.item, "condition": page.condition, "practice": page.practice}

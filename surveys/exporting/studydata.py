@@ -4,15 +4,23 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.db.models import Count, F, Max, Min
 
 from analysis.spec.design import Column, Design, Level, Page, Question, Value, all_columns
+from analysis.spec.lineage.answer_keys import with_corrected_keys
+from analysis.spec.lineage.names import Renaming, renamings
+from analysis.spec.plan import Plan
 from surveys.draft.drafts import whole_draft
+from surveys.exporting.cautions import Cautions, cautions_in
 from surveys.exporting.replay import Replay
 from surveys.models import Participant, Study, Version
 from surveys.versions.freezing import freeze
+from surveys.versions.plans import working_plan, working_plan_for
+from workspace.progress import Bar, progress_bar
 from workspace.snapshot import snapshot
 
 IDS_AT_ONCE = 1000
@@ -55,15 +63,44 @@ class StudyData:
         # A version that none of them took would only add empty columns.
         taken = {span["version"] for span in spans}
         versions = list(Version.objects.using(alias).filter(study=study))
-        self.versions = [version for version in versions if version.pk in taken or version is versions[-1]]
+        self.versions: list[Version] = []
+        for version in versions:
+            judges = version.corrects_keys and any(each.cohort == version.cohort for each in self.versions)
+            if version.pk in taken or version is versions[-1] or judges:
+                self.versions.append(version)
+        # Names pass through those too, so that they are the same whoever has taken part.
+        self._lineage = versions[versions.index(self.versions[0]) :] if versions else []
+
+    @cached_property
+    def renamings(self) -> dict[int, Renaming]:
+        """By version number. A study that was never published has its draft's."""
+        if not self.versions:
+            design, _ = freeze(whole_draft(self.study))
+            return renamings({1: design})
+        found = renamings({version.number: version.design for version in self._lineage})
+        return {version.number: found[version.number] for version in self.versions}
 
     @cached_property
     def designs(self) -> dict[int, Design]:
-        """By version number. A study that was never published has its draft's."""
-        if self.versions:
-            return {version.number: version.design for version in self.versions}
-        design, _ = freeze(whole_draft(self.study))
-        return {1: design}
+        """By version number: under the newest names, and with the right answers that judge its people."""
+        designs = {number: renaming.design for number, renaming in self.renamings.items()}
+        correcting = {version.number for version in self.versions if version.corrects_keys}
+        for _, cohort in groupby(self.versions, attrgetter("cohort")):
+            designs |= with_corrected_keys({each.number: designs[each.number] for each in cohort}, correcting)
+        return designs
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The working plan, in the names and codes of the newest version."""
+        if not self.versions:
+            return working_plan(self.study, self.alias)
+        newest = self.versions[-1].number
+        return working_plan_for(self.study, newest, self.renamings[newest].design, self.alias)
+
+    @cached_property
+    def groups(self) -> dict[int, dict[str, str]]:
+        """By a version's primary key: each group's newest name, by the one that its participants have."""
+        return {version.pk: self.renamings[version.number].groups for version in self.versions}
 
     @cached_property
     def columns(self) -> dict[str, tuple[Page, Question, Column]]:
@@ -81,12 +118,22 @@ class StudyData:
         return dict(askings)
 
     @cached_property
+    def cautions(self) -> Cautions:
+        return cautions_in(self.designs)
+
+    @cached_property
     def text_columns(self) -> set[str]:
         return {name for name in self.askings if Level.TEXT in self.levels(name)}
 
     def levels(self, name: str) -> set[Level]:
         """Return the column's levels, which are several where its question changed between versions."""
         return {asking.column.level for asking in self.askings[name]}
+
+    def reading(self, unit: str) -> Bar:
+        """Return a bar that follows the next pass over the participants. A table may take several."""
+        bar: Bar = progress_bar(unit, total=self.size)
+        self.on_read = lambda count: bar.update(max(0, count - bar.n))
+        return bar
 
     def keep_tables(self, tables: Iterable[Callable[["StudyData"], ExportTable]]) -> None:
         """Have these tables worked out once, however many files they go into."""

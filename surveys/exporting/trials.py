@@ -53,8 +53,12 @@ def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
     @cache
     def measure_columns(version: int, *indexes: int) -> list[str]:
         # An item that comes round again has other columns the second time.
-        pages = data.designs[version].pages
-        own = {question.key: question.name for index in indexes for question in pages[index].questions}
+        pages, stored = data.designs[version].pages, data.renamings[version].published.pages
+        own = {
+            question.key: as_stored.name
+            for index in indexes
+            for question, as_stored in zip(pages[index].questions, stored[index].questions, strict=True)
+        }
         return [own.get(key, "") for key in keys]
 
     for visit in visits(data):

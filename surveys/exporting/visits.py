@@ -46,10 +46,10 @@ def visits(data: StudyData) -> Iterator[PersonPages]:
         pages = {pk: list(rows) for pk, rows in groupby(responses, attrgetter("participant_id"))}
         for person in people:
             if person.id in pages:
-                number = numbers[person.version_id]
-                shuffled, slots = sequence(number, person.group, person.page_order)
+                number, group = numbers[person.version_id], data.groups[person.version_id][person.group]
+                shuffled, slots = sequence(number, group, person.page_order)
                 known = not (shuffled and person.origin == "imported")
-                yield PersonPages(person.code, person.group, number, known, slots, pages[person.id])
+                yield PersonPages(person.code, group, number, known, slots, pages[person.id])
 
 
 def _slots(design: Design, group: str, stored_order: str) -> list[Slot]:

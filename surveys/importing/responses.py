@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,10 +10,12 @@ import msgspec
 
 from analysis.errors import InputError
 from analysis.spec.design import Value, all_columns
+from analysis.spec.lineage.names import Renaming, renamings
 from analysis.tables.files import Source
 from analysis.wording import first_few
 from surveys.draft.drafts import whole_draft
 from surveys.exporting import queries
+from surveys.exporting.cautions import LABEL_ENDING
 from surveys.exporting.studydata import StudyData
 from surveys.importing import mapping
 from surveys.importing.mapping import DETAILS, ImportChoices
@@ -48,7 +51,8 @@ def editions_for_data(study: Study) -> Editions:
         design, _ = freeze(whole_draft(study))
         if not editions or not editions[-1][0].has_design(design):
             editions.append((Version(number=len(editions) + 1), design))
-    return editions
+    renamed = renamings({version.number: design for version, design in editions})
+    return [(version, renamed[version.number].design) for version, _ in editions]
 
 
 def read_responses(source: Source, editions: Editions, choices: ImportChoices) -> Sheet:
@@ -64,9 +68,15 @@ class ResponseImport:
         answers = mapping.answer_fields(design for _, design in editions)
         matching = mapping.match_responses(sheet, answers, choices.columns)
         self.matched = mapping.single_columns(matching)
-        self.unused = mapping.unused_columns(sheet, matching)
+        # An export's labels only repeat the codes beside them.
+        labels = {name + LABEL_ENDING for name in self.matched}
+        self.unused = [name for name in mapping.unused_columns(sheet, matching) if name not in labels]
         self.lacking = mapping.unfilled_fields(mapping.answer_fields([editions[-1][1]]), self.matched)
         self.reader = RowReader(sheet, editions, self.matched, choices)
+        *earlier, (newest, design) = editions
+        self._renamings = {each.number: Renaming(each.design, renamed) for each, renamed in earlier}
+        self._renamings[newest.number] = Renaming(design, design)
+        self._stored_names = cache(self._names_stored_in)
         self._check_header()
         self._lines_by_cause: dict[str, list[int]] = defaultdict(list)
         # Each participant who is not stored yet, and the index of their row.
@@ -78,7 +88,7 @@ class ResponseImport:
         self._refuse_if_faulty()
 
     def records(self) -> Iterator[Record]:
-        return map(self._record, self.new.values())
+        return (self._as_stored(self._record(index)) for index in self.new.values())
 
     def store(self, version: Version) -> None:
         """`version` is the study's newest, which a draft has only just become."""
@@ -89,11 +99,11 @@ class ResponseImport:
         store_records(self.study, records)
 
     def sample(self, count: int) -> tuple[list[str], list[list[Value | None]]]:
-        """Return the columns and the first new rows, as they would be stored."""
+        """Return the columns and the first new rows, as an export would have them."""
         columns = list(all_columns([design for _, design in self.editions]))
         rows = [
             [record.code, record.group, record.status, *map(record.answers.get, columns)]
-            for record in islice(self.records(), count)
+            for record in map(self._record, islice(self.new.values(), count))
         ]
         return ["participant", "group", "status", *columns], rows
 
@@ -134,12 +144,13 @@ class ResponseImport:
 
     def _set_aside_those_stored(self) -> None:
         """Leave out participants whom the study has already, and note those whose rows differ."""
-        pages = (page for _, design in self.editions for page in design.pages)
+        pages = (page for renaming in self._renamings.values() for page in renaming.published.pages)
         measures = {q.name for page in pages for q in page.questions if q.source == "measure"}
         for stored in _stored_among(self.study, self.new):
             index = self.new.pop(stored.code)
             record = self._record(index)
             self.counts[record.group, record.status, record.origin] -= 1
+            record = self._as_stored(record)
             before = {
                 "group": stored.group,
                 "status": stored.status,
@@ -158,6 +169,19 @@ class ResponseImport:
         record = self.reader.read(self.sheet.table.lines[index], self.sheet.table.rows[index], [])
         assert record
         return record
+
+    def _as_stored(self, record: Record) -> Record:
+        """Return the record under the names that its own version has."""
+        if record.version.number >= self.editions[-1][0].number:
+            return record
+        group, columns = self._stored_names(record.version.number, record.group)
+        answers = {columns[name]: value for name, value in record.answers.items()}
+        return msgspec.structs.replace(record, group=group, answers=answers)
+
+    def _names_stored_in(self, number: int, group: str) -> tuple[str, dict[str, str]]:
+        renaming = self._renamings[number]
+        stored_group = next(stored for stored, newest in renaming.groups.items() if newest == group)
+        return stored_group, renaming.stored_columns(stored_group)
 
     def _refuse_if_faulty(self) -> None:
         problems = [

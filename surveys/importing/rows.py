@@ -15,6 +15,7 @@ from surveys.questions import cells
 from surveys.records.storing import Record
 
 Detail = TypeVar("Detail")
+# Each version under the newest names, as an export has them.
 Editions = list[tuple[Version, Design]]
 
 LONGEST_CODE, LONGEST_RECRUITER_ID = 100, 200

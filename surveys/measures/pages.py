@@ -21,13 +21,13 @@ class NewestGold:
         self._datas: dict[tuple[str, str], list[JsonObject]] = defaultdict(list)
         for page in newest.pages:
             if page.task:
-                self._datas[page.item, page.task.kind].append(page.task.data)
+                self._datas[page.item_identity, page.task.kind].append(page.task.data)
 
     def applied_to(self, page: Page) -> Page:
         task = page.task
         if task is None or not task_kinds()[task.kind].has_gold:
             return page
-        data = task_kinds()[task.kind].with_gold_of(task.data, self._datas[page.item, task.kind])
+        data = task_kinds()[task.kind].with_gold_of(task.data, self._datas[page.item_identity, task.kind])
         return replace(page, task=replace(task, data=data))
 
 

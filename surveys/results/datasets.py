@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from surveys.exporting.contexts import context_of
 from surveys.exporting.studydata import open_study_data
 from surveys.models import Study
+from workspace.progress import stretch
 
 if TYPE_CHECKING:
     from analysis.data.dataset import Dataset
@@ -16,4 +17,8 @@ def load_dataset(study: Study, simulated: bool = False) -> "Dataset":
     from surveys.exporting.frames import participants_frame, wide_frame
 
     with open_study_data(study, simulated) as data:
-        return Dataset(context_of(data), wide_frame(data), participants_frame(data))
+        with stretch(0, 0.7, "Reading answers"), data.reading("participants"):
+            wide = wide_frame(data)
+        with stretch(0.7, 1, "Reading times"), data.reading("participants"):
+            people = participants_frame(data)
+        return Dataset(context_of(data), wide, people)

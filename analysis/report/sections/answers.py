@@ -114,15 +114,18 @@ def _table(asked: Asked, caption: str, columns: list[str], cells: Cells, note: s
 
 
 def _options_table(asked: Asked, caption: str) -> ReportTable:
-    def shares(counts: Sequence[int], n: int) -> list[str]:
-        return [*(_share(count, n) for count in counts), f"{n:,}"]
+    def shares(counts: Sequence[int], bases: Sequence[int]) -> list[str]:
+        return [*map(_share, counts, bases), f"{max(bases, default=0):,}"]
 
-    table = _table(
-        asked, caption, [*asked.labels.values(), "n"], lambda *place: shares(*asked.counts(*place))
-    )
+    def cells(item: str, arm: str) -> list[str]:
+        return shares(asked.counts(item, arm)[0], asked.bases(item, arm))
+
+    is_uneven = any(len(set(asked.bases(*place)) - {0}) > 1 for place in asked.answers)
+    note = "Each share is of those who were offered that option." if is_uneven else ""
+    table = _table(asked, caption, [*asked.labels.values(), "n"], cells, note)
     if not asked.about_items and len(asked.arms) > 1 and not any(arm.conditions for arm in asked.arms):
-        each, sizes = zip(*(asked.counts("", arm.name) for arm in asked.arms), strict=True)
-        total = ["All", *shares(np.sum(each, axis=0), sum(sizes))]
+        counts = np.sum([asked.counts("", arm.name)[0] for arm in asked.arms], axis=0)
+        total = ["All", *shares(counts, np.sum([asked.bases("", arm.name) for arm in asked.arms], axis=0))]
         if asked.has_key:
             right, wrong = np.sum(list(asked.marks.values()), axis=0)
             total.append(_share(right, right + wrong))

@@ -1,6 +1,5 @@
 """What a reader must know before any result."""
 
-import textwrap
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +7,8 @@ import pandas as pd
 
 from analysis.data.dataset import Dataset
 from analysis.report.blocks import Notice
+from analysis.report.sections.versions import version_notices
+from analysis.results.changes import Change
 from analysis.results.flow import attrition, interim_reason
 from analysis.spec.checks import check_plan
 from analysis.spec.rule_kinds import RULE_KINDS
@@ -16,24 +17,13 @@ from analysis.wording import counted, listed
 SIMULATED = "Simulated data"
 
 
-def _first_names(names: list[str]) -> str:
-    return textwrap.shorten(", ".join(names), 200, placeholder=" and more")
-
-
-def notices(data: Dataset, flow: pd.DataFrame, departs: bool) -> Iterator[Notice]:
+def notices(data: Dataset, flow: pd.DataFrame, departs: bool, changes: list[Change]) -> Iterator[Notice]:
     if data.context.simulated:
         yield Notice(SIMULATED, "No real participant gave these answers.", grave=True)
     for remark in check_plan(data.plan, data.scorer.layouts):
         if remark.is_error:
             yield Notice("Fault in the plan", remark.message, grave=True)
-    if names := _first_names(data.differing):
-        message = f"These are pooled, but their possible answers changed: {names}."
-        yield Notice("Versions differ", message, grave=True)
-    if names := _first_names(data.recoded):
-        message = (
-            f"Options moved, so answers to these have the codes of version {data.newest_taken}: {names}."
-        )
-        yield Notice("Answers recoded", message)
+    yield from version_notices(data, changes)
     if unordered := sum(int(stratum.order_unknown.sum()) for stratum in data.scorer.strata):
         whom = counted(unordered, "imported participant")
         message = (

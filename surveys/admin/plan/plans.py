@@ -17,7 +17,7 @@ from surveys.exporting.contexts import pooled_versions, preregistration_of
 from surveys.exporting.studydata import open_study_data
 from surveys.models import Comparison, Curve, ExclusionRule, Score, Study
 from surveys.versions.freezing import freeze
-from surveys.versions.plans import frozen_plan, working_plan
+from surveys.versions.plans import frozen_plan_for, working_plan
 from workspace.frame import AdminRequest, render
 from workspace.responses import text_file
 
@@ -60,7 +60,7 @@ def plan_page(request: AdminRequest, study: Study) -> HttpResponse:
         sections.append((heading, hint, meta.model_name, meta.verbose_name, add_url(model, study), rows))
     with open_study_data(study) as data:
         frozen = next(iter(pooled_versions(data)), None)
-    changes = departures(frozen_plan(frozen), plan, found) if frozen else []
+    changes = departures(frozen_plan_for(frozen, found[0].design), plan, found) if frozen and found else []
     return render(
         request,
         "admin/study/plan/plan.html",

@@ -50,27 +50,32 @@ def test_a_reversed_scale_does_not_cancel_out():
     rows = [["all", "complete", "High", "High"]]
     answer(version(["Low", "Middling", "High"]), "a1_trust a2_trust", rows)
     study = version(["High", "Middling", "Low"])
-    assert report_of(study).curves["mean"].tolist() == [3, 3]
+    assert report_of(study).curves["mean"].tolist() == [1, 1]
     answer(study, "a1_trust a2_trust", rows, start=1)
     assert report_of(study).curves["mean"].tolist() == [1, 1]
     assert "Versions differ" not in headings(report_of(study))
 
 
 @pytest.mark.parametrize(
-    ("options", "text", "warned"),
+    ("options", "text", "counts"),
     [
-        (["Dog", "Cat"], "Not a pet?", True),
-        (["Hound", "Cat"], "Pet?", True),
-        (["Cat", "Hound"], "Pet?", False),
+        (["Dog", "Cat"], "Not a pet?", {"Dog": 1, "Cat": 2}),
+        (["Hound", "Cat"], "Pet?", {"Hound": 0, "Cat": 2, "Dog": 1}),
+        (["Cat", "Hound"], "Pet?", {"Cat": 2, "Hound": 0, "Dog": 1}),
     ],
 )
-def test_a_move_that_cannot_be_matched_is_warned_of_and_a_reworded_label_is_not(options, text, warned):
+def test_an_option_that_is_gone_is_a_category_of_its_own(options, text, counts):
     columns, rows = "pet seen after_pet after_seen", [["all", "complete", "Cat", "Cat", 1, 1]]
-    answer(pets(["Cat", "Dog"], []), columns, rows)
+    answer(pets(["Cat", "Dog"], []), columns, [*rows, ["all", "complete", "Dog", "Dog", "", ""]])
     study = pets(options, [], text)
-    answer(study, columns, rows, start=1)
-    found = headings(report_of(study))
-    assert ("Versions differ" in found, "Answers recoded" in found) == (warned, False)
+    answer(study, columns, rows, start=2)
+    report = report_of(study)
+    for question in ("pet", "seen"):
+        found = report.distributions[report.distributions["question"] == question]
+        assert dict(zip(found["label"], found["count"], strict=True)) == counts
+    assert ("Answers left out" in headings(report)) == ("Hound" in options)
+    # Each box is out of those who were offered it.
+    assert dict(zip(found["label"], found["n"], strict=True))["Dog"] == (2 if "Hound" in options else 3)
 
 
 def test_no_order_is_made_up_for_imported_answers_to_shuffled_items():

@@ -9,9 +9,10 @@ from django.core.management import call_command
 
 from analysis.errors import InputError
 from analysis.spec.identities import parts, same_askings, same_options
+from analysis.spec.spelling import is_spelling_fix
 from surveys.draft.drafts import whole_draft
 from surveys.draft.groups import write_out_groups
-from surveys.draft.options.matching import is_spelling_fix, match_options
+from surveys.draft.options.matching import match_options
 from surveys.draft.options.worded import Choice
 from surveys.draft.renaming import follow_renaming
 from surveys.draft.rows import rows_of

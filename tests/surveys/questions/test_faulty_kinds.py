@@ -7,9 +7,9 @@ from django import forms
 from django.core.management import call_command
 from msgspec.structs import replace
 
-from analysis.data.pooling import differing
 from analysis.errors import InputError
 from analysis.spec.design import Level, Option
+from analysis.spec.lineage.matching import is_comparable
 from surveys.admin.frame import page_url
 from surveys.admin.parts import change_url
 from surveys.cues import CueKind, Showing, cue_kinds
@@ -204,17 +204,24 @@ def test_an_option_that_is_not_json_is_refused_only_where_it_would_be_stored(ins
     assert published(study.replace("GIVEN", "{earliest: '08:00'}")).current_version
 
 
+def only_question(design):
+    [question] = [question for page in design.pages for question in page.questions]
+    return question
+
+
 def test_a_change_in_a_kinds_own_settings_is_a_change_in_its_answers(install):
     install(Pick)
     study = published(WITH_OPTIONS)
-    first = study.current_version.design
+    first = only_question(study.current_version.design)
     Question.objects.update(text="Reworded?")
     reworded = review(study)
-    assert "possible answers" not in str(reworded.warnings) and differing([first, reworded.design]) == []
+    assert "possible answers" not in str(reworded.warnings) and is_comparable(
+        first, only_question(reworded.design)
+    )
     Question.objects.update(settings={"count": 3})
     changed = review(study)
     assert "The possible answers have changed for it_1, it_2, it_3." in str(changed.warnings)
-    assert differing([first, changed.design]) == ["it"]
+    assert not is_comparable(first, only_question(changed.design))
 
 
 def test_answers_outlive_the_folder_of_their_kind(tmp_path, admin_client):

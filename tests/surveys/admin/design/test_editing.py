@@ -111,12 +111,9 @@ def test_a_name_that_two_questions_share_is_left_for_the_researcher(client, stud
     assert "score “one”" in response.text
 
 
-def test_renaming_what_holds_real_answers_must_be_confirmed(client, study):
+def test_renaming_what_holds_real_answers_asks_nothing(client, study):
     publish(study)
     Visitor(study).submit().submit()
     url = change_url(row(study, Question, "mt_opinion"))
-    response = submit(client, url, {"key": "view"})
-    assert "already collected" in problems(response)
-    assert 'name="rename_to" value="view"' in response.text
-    save(client, url, {"key": "view", "rename_to": "view"})
+    save(client, url, {"key": "view"})
     assert row(study, Question, "view")

@@ -1,0 +1,153 @@
+"""A plan that was written for one design, said in the names and codes of another."""
+
+from collections import defaultdict
+from collections.abc import Container, Mapping
+from functools import cached_property
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from analysis.spec.design import Design, Question, option_column
+from analysis.spec.label_rules import LabelRule
+from analysis.spec.lineage.matching import Match, by_place, matches
+from analysis.spec.lineage.names import Renaming, renamings
+from analysis.spec.parts import Comparison, Curve, Rule, Score
+from analysis.spec.plan import Plan
+
+PlanPart = TypeVar("PlanPart", bound=Struct)
+Bounds = tuple[float | None, float | None]
+
+# The fields that hold a name, or a list of names, with the sort of thing named. A value may be a score.
+NAMING_FIELDS: dict[type[Struct], dict[str, str]] = {
+    Score: {
+        **dict.fromkeys(("question", "questions", "add", "subtract", "found", "expected"), "value"),
+        **{"item": "item", "items": "item", "conditions": "condition"},
+    },
+    Rule: {
+        "questions": "answer",
+        "items": "item",
+        "waived_conditions": "condition",
+        "waived_groups": "group",
+    },
+    Comparison: {
+        **dict.fromkeys(("score", "scores", "baseline"), "value"),
+        **{"groups": "group", "conditions": "condition"},
+    },
+    Curve: dict.fromkeys(("before", "after", "against"), "value"),
+    LabelRule: dict.fromkeys(("question", "above"), "answer"),
+}
+
+
+def carried(plan: Plan, version: int, source: Design, target: Design) -> Plan:
+    """Return a plan for `source`, which is this version, as one that means the same in `target`."""
+    if source is target:
+        return plan
+    carrier = _Carrier(renamings({version: source, 0: target})[version], target)
+    scores = {score.key for score in plan.scores}
+    return Plan(
+        [carrier.in_option_order(carrier.renamed(score, scores - {score.key})) for score in plan.scores],
+        [carrier.renamed(rule, scores) for rule in plan.exclusion_rules],
+        [carrier.renamed(comparison, scores) for comparison in plan.comparisons],
+        [carrier.renamed(curve, scores) for curve in plan.curves],
+        [carrier.with_bounds(carrier.renamed(rule, scores)) for rule in plan.label_rules],
+    )
+
+
+def goes_by_codes(plan: Plan) -> bool:
+    """Whether a new order of some question's options could change how the plan is written."""
+    parts: list[Score | Comparison | Curve] = [*plan.scores, *plan.comparisons, *plan.curves]
+    names = [name for part in parts for name in part.inputs]
+    names += [name for rule in plan.exclusion_rules for name in rule.questions]
+    names_an_option = any(name.rpartition("_")[2].removeprefix("m").isdecimal() for name in names)
+    return names_an_option or bool(plan.label_rules) or any(map(_lists_options, plan.scores))
+
+
+def _lists_options(score: Score) -> bool:
+    """Whether its `questions` stand for the options of its `question`, in their order."""
+    return bool(score.question and score.questions)
+
+
+def moved_bounds(bounds: Bounds, moves: Mapping[int, int | None], may_turn: bool) -> Bounds | None:
+    """Return the lowest and highest code that admit the same options, or None if no two do."""
+    kept = {old: new for old, new in moves.items() if new is not None}
+    if any(bound is not None and (bound % 1 or int(bound) not in kept) for bound in bounds):
+        return None
+    lowest, highest = (None if bound is None else kept[int(bound)] for bound in bounds)
+    codes = [kept[code] for code in sorted(kept)]
+    if codes == sorted(codes):
+        return lowest, highest
+    if may_turn and codes == sorted(codes, reverse=True):
+        return highest, lowest
+    return None
+
+
+class _Carrier:
+    def __init__(self, renaming: Renaming, target: Design) -> None:
+        self._design, self._target = renaming.design, target
+        # By sort and name: what it has become, which is several names where namesakes have parted.
+        self._names: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for old_key, new_key in renaming.groups.items():
+            self._names["group", old_key][new_key] = None
+        for old, new in renaming.pages():
+            self._names["item", old.item][new.item] = None
+            self._names["condition", old.condition][new.condition] = None
+            for before, after in zip(old.questions, new.questions, strict=True):
+                for old_name, new_name in zip(_names_of(before), _names_of(after), strict=True):
+                    self._names["answer", old_name][new_name] = None
+
+    def renamed(self, part: PlanPart, scores: Container[str]) -> PlanPart:
+        changes: dict[str, object] = {}
+        for field, sort in NAMING_FIELDS[type(part)].items():
+            value = getattr(part, field)
+            if isinstance(value, str):
+                changes[field] = self._new_names(sort, value, scores)[0]
+                continue
+            names = [new for name in value for new in self._new_names(sort, name, scores)]
+            if names != value:
+                changes[field] = list(dict.fromkeys(names))
+        return replace(part, **changes)
+
+    def _new_names(self, sort: str, name: str, scores: Container[str]) -> list[str]:
+        """Return what a name has become, with itself first if it is among them."""
+        if sort == "value":
+            # A score hides a question of its name.
+            answers = [] if name in scores else self._new_names("answer", name, scores)
+            return [answer for answer in answers if answer not in scores] or [name]
+        return sorted(self._names.get((sort, name), [name]), key=lambda new: new != name)
+
+    @cached_property
+    def _matched(self) -> dict[str, tuple[Question, Match]]:
+        """An asking of each question, by its key and its name, with its counterpart in the target."""
+        found = matches({1: self._design, 2: self._target})[1]
+        return {
+            name: (question, found[place])
+            for place, question in by_place(self._design).items()
+            for name in (question.key, question.name)
+        }
+
+    def in_option_order(self, score: Score) -> Score:
+        if not _lists_options(score) or score.question not in self._matched:
+            return score
+        question, match = self._matched[score.question]
+        if not question.is_ranking or len(question.options) != len(score.questions):
+            return score
+        by_code = dict(
+            zip((match.codes[each.code] for each in question.options), score.questions, strict=True)
+        )
+        return replace(score, questions=[by_code[option.code] for option in match.latest.options])
+
+    def with_bounds(self, rule: LabelRule) -> LabelRule:
+        if rule.question not in self._matched:
+            return rule
+        _, match = self._matched[rule.question]
+        offered = {option.code for option in match.latest.options}
+        moves = {old: new for old, new in match.codes.items() if new in offered}
+        bounds = moved_bounds((rule.at_least, rule.at_most), moves, may_turn=not rule.above)
+        return replace(rule, at_least=bounds[0], at_most=bounds[1]) if bounds else rule
+
+
+def _names_of(question: Question) -> list[str]:
+    """Return every name by which a plan may mean the question, or one of its columns."""
+    options = [option_column(question.key, each.option.code) for each in question.columns if each.option]
+    return [question.key, question.name, *(column.name for column in question.columns), *options]

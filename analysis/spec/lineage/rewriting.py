@@ -1,0 +1,82 @@
+"""Giving a design's questions other names and codes. Everything keeps its position, so old and new zip."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from msgspec.structs import replace
+
+from analysis.spec.design import Column, Design, Option, Page, Question, ShownIf, option_column
+
+
+def rewritten(question: Question, name: str, codes: Mapping[int, int] | None = None) -> Question:
+    """Return the question with its columns under this name, and its options and key under these codes."""
+    moves = {old: new for old, new in (codes or {}).items() if old != new}
+    if name == question.name and not moves:
+        return question
+
+    def recoded(option: Option) -> Option:
+        return replace(option, code=moves.get(option.code, option.code))
+
+    def moved(column: Column) -> Column:
+        old_option = column.option
+        if column.name.startswith(question.name):
+            ending = column.name.removeprefix(question.name)
+            if old_option and ending == option_column("", old_option.code):
+                ending = option_column("", recoded(old_option).code)
+            column = replace(column, name=name + ending)
+        if old_option:
+            return replace(column, option=recoded(old_option))
+        if moves and column.has_key:
+            right = [recoded(option).code for option in question.options if column.is_right(option.code)]
+            return replace(column, right_values=right, right_from=None, right_to=None)
+        return column
+
+    options, columns = list(map(recoded, question.options)), list(map(moved, question.columns))
+    return replace(question, name=name, options=options, columns=columns)
+
+
+def with_questions(design: Design, change: Callable[[Page, Question], Question]) -> Design:
+    """Return the design with each question changed. If none does change, that is the same object."""
+    pages = []
+    for page in design.pages:
+        questions = [change(page, question) for question in page.questions]
+        pages.append(page if questions == page.questions else replace(page, questions=questions))
+    return design if pages == list(design.pages) else replace(design, pages=pages)
+
+
+def question_pairs(old: Design, new: Design, group: int) -> Iterator[tuple[Question, Question]]:
+    """Yield each question of the group at this index, before and after it was rewritten."""
+    for index in old.groups[group].page_order:
+        yield from zip(old.pages[index].questions, new.pages[index].questions, strict=True)
+
+
+def with_follow_ups(old: Design, new: Design) -> Design:
+    """Return the rewritten design with each follow-up depending on the same answers as before."""
+    follow_ups = {
+        index for index, page in enumerate(old.pages) if any(each.shown_if for each in page.questions)
+    }
+    if new is old or not follow_ups:
+        return new
+    pages = list(new.pages)
+    # A follow-up may depend on a page of another condition, so its group tells which one is meant.
+    for number, group in enumerate(old.groups):
+        names: dict[str, str] = {}
+        codes: dict[str, dict[int, int]] = {}
+        for before, after in question_pairs(old, new, number):
+            names |= {a.name: b.name for a, b in zip(before.columns, after.columns, strict=True)}
+            if not before.per_option:
+                codes[before.name] = {
+                    a.code: b.code for a, b in zip(before.options, after.options, strict=True)
+                }
+        for index in follow_ups.intersection(group.page_order):
+            questions = [_following(question, names, codes) for question in new.pages[index].questions]
+            pages[index] = replace(new.pages[index], questions=questions)
+    return replace(new, pages=pages)
+
+
+def _following(question: Question, names: dict[str, str], codes: dict[str, dict[int, int]]) -> Question:
+    rule = question.shown_if
+    if rule is None or not rule.columns:
+        return question
+    moves = codes.get(rule.columns[0], {})
+    columns = [names.get(name, name) for name in rule.columns]
+    return replace(question, shown_if=ShownIf(columns, [moves.get(code, code) for code in rule.values]))

@@ -1,0 +1,36 @@
+"""Telling a corrected slip from another word."""
+
+import unicodedata
+
+# In a shorter word, one letter too often makes another word.
+SHORTEST_MISSPELT = 5
+SHORTEST_WITH_WRONG_LETTER = 8
+# One of these, put into a word, negates it in Turkish.
+NEGATING_LETTERS = "m"
+
+
+def is_spelling_fix(old: str, new: str) -> bool:
+    """Whether two labels differ only in case, spacing, a final stop or one slip in one long word."""
+    before, after = _words(old), _words(new)
+    if len(before) != len(after):
+        return False
+    differing = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
+    return not differing or (len(differing) == 1 and _is_slip(*sorted(differing[0], key=len)))
+
+
+def _words(label: str) -> list[str]:
+    return unicodedata.normalize("NFC", label).lower().replace("’", "'").removesuffix(".").split()
+
+
+def _is_slip(shorter: str, longer: str) -> bool:
+    # In a script without letter case, one character can be a whole word.
+    is_spelt = all(letter.islower() for letter in shorter + longer)
+    at = next((index for index, letter in enumerate(shorter) if letter != longer[index]), len(shorter))
+    # A word's start can turn its sense, as in “atypical” and “macroscopic”.
+    if not is_spelt or len(longer) < SHORTEST_MISSPELT or at == 0:
+        return False
+    if len(shorter) < len(longer):
+        return shorter[at:] == longer[at + 1 :] and longer[at] not in NEGATING_LETTERS
+    if shorter[at : at + 2] == longer[at : at + 2][::-1] and shorter[at + 2 :] == longer[at + 2 :]:
+        return True
+    return len(longer) >= SHORTEST_WITH_WRONG_LETTER and at > 2 and shorter[at + 1 :] == longer[at + 1 :]

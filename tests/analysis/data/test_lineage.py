@@ -1,0 +1,420 @@
+"""A live study is edited in admin, and its results and exports still say what people chose."""
+
+import random
+from statistics import fmean
+
+import pandas as pd
+import pyreadstat
+import pytest
+from scipy.stats import ttest_ind
+
+from analysis.report import Report
+from analysis.tables.files import File
+from surveys.admin.frame import page_url
+from surveys.admin.parts import change_url
+from surveys.exporting.bundle import export
+from surveys.models import Block, Condition, Item, Participant, Question, Scale, Stage, Version
+from surveys.review.publishing import publish
+from tests.analysis.helpers import answer, report_of
+from tests.studies import draft
+from tests.surveys.admin.pages import row, save
+from tests.surveys.exporting.helpers import exported, exported_bytes, import_file, picked
+
+STUDY = """
+    format: 1
+    slug: live
+    title: Live
+    consent: Agree.
+    target_per_group: 20
+    scales: [{key: agreement, options: [Strongly disagree, Disagree, Neither, Agree, Strongly agre]}]
+    conditions: [{key: left}, {key: right}]
+    blocks:
+      - key: start
+        stages:
+          - key: one
+            questions:
+              - {key: check, kind: choice, text: Pick Sun., options: [Rain, Sun, Snow], role: attention,
+                 answer_key: [2]}
+              - {key: tools, kind: multiple, text: Tools?, options: [App, Paper, Friend]}
+              - {key: sure, kind: slider, text: Sure?, minimum: 0, maximum: 10, low_label: Lo, high_label: Hi}
+      - key: main
+        stages:
+          - key: read
+            show_translation: true
+            questions:
+              - {key: trust, text: I trsut it., scale: agreement}
+              - {key: doubt, text: I doubt it., scale: agreement, reverse_coded: true}
+        items: [{key: a, passage: p, translation: A}, {key: b, passage: p, translation: A}]
+    scores:
+      - {key: level, kind: mean, question: trust}
+      - {key: both, kind: scale, questions: [trust, doubt]}
+      - {key: first, question: a_trust}
+      - {key: friends, question: tools_3}
+      - {key: certainty, question: sure}
+      - {key: marks, kind: correct, questions: [check]}
+    exclusion_rules: [{key: careless, kind: failed_checks, questions: [check]}]
+    comparisons: [{key: main, score: level, groups: [left, right]}]
+    stimuli: {passages: [{key: p, source: S, translations: [{system: A, text: Good.}]}]}
+"""
+FIVE = ["Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agre"]
+COLUMNS = "check tools sure a_trust b_trust a_doubt b_doubt"
+PEOPLE = [
+    ["left", "complete", "Sun", "Friend", 8, "Agree", "Strongly agre", "Disagree", "Disagree"],
+    ["left", "complete", "Sun", "App", 7, "Agree", "Agree", "Neither", "Disagree"],
+    ["right", "complete", "Sun", "App,Friend", 2, "Disagree", "Neither", "Agree", "Agree"],
+    ["right", "complete", "Sun", "Paper", 1, "Strongly disagree", "Disagree", "Agree", "Neither"],
+    ["right", "complete", "Snow", "Paper", 5, "Agree", "Agree", "Agree", "Agree"],
+]
+LEVELS = [4.5, 4, 2.5, 1.5, 4]
+
+
+class Editor:
+    def __init__(self, client, study, folder):
+        self.client, self.study, self.folder = client, study, folder
+
+    def edit(self, model, key, /, **changes):
+        save(self.client, change_url(row(self.study, model, key)), changes)
+
+    def swap(self, model, one, other):
+        for old, new in ((one, "spare"), (other, one), ("spare", other)):
+            self.edit(model, old, key=new)
+
+    def reload(self, *replacements):
+        text = STUDY
+        for old, new in replacements:
+            assert old in text
+            text = text.replace(old, new)
+        self.study = draft(text)
+
+    def publish(self, **choices):
+        return publish(self.study, **(choices or POOL))
+
+    def collect(self, people=PEOPLE, columns=COLUMNS):
+        answer(self.study, columns, people, start=Participant.objects.count())
+
+    def report(self):
+        """The database's report, once the bundle has given the same."""
+        export(self.study, self.folder)
+        report, bundled = report_of(self.study), Report.from_bundle(self.folder)
+        for name in ("scores", "tests", "flow", "descriptives", "distributions", "curves"):
+            pd.testing.assert_frame_equal(getattr(report, name), getattr(bundled, name))
+        assert (report.changes, report.departures) == (bundled.changes, bundled.departures)
+        assert report.notices == bundled.notices
+        return report
+
+
+POOL = {"and_open": True}
+
+
+@pytest.fixture
+def live(client, researcher, tmp_path):
+    client.force_login(researcher)
+    study = draft(STUDY)
+    study.owner = researcher
+    study.save()
+    editor = Editor(client, study, tmp_path / "bundle")
+    editor.publish()
+    editor.collect()
+    return editor
+
+
+def headings(report):
+    return {notice.heading for notice in report.notices} - {"Interim results"}
+
+
+def table(report, name):
+    return next(exhibit.rows for exhibit in report.exhibits if exhibit.name == name)
+
+
+def respelt(people):
+    return [[cell + "e" if cell == FIVE[-1] else cell for cell in person] for person in people]
+
+
+@pytest.mark.parametrize("publishes_between", [False, True])
+def test_a_typo_fix_and_a_reversal_pool_by_option(live, publishes_between):
+    live.edit(Question, "trust", text="I trust it.")
+    options = [*FIVE[:-1], "Strongly agree"]
+    live.edit(Scale, "agreement", options="\n".join(options))
+    if publishes_between:
+        live.publish()
+    live.edit(Scale, "agreement", options="\n".join(reversed(options)))
+    live.publish()
+    live.collect(respelt(PEOPLE))
+    report = live.report()
+    assert report.scores["level"].tolist() == [6 - level for level in LEVELS] * 2
+    assert report.tests["p"][0] == pytest.approx(report_p([4.5, 4] * 2, [2.5, 1.5] * 2))
+    labels = report.distributions.query("question == 'trust'")["label"]
+    assert list(dict.fromkeys(labels)) == options[::-1]
+    assert "Option 5" not in report.html()
+    assert headings(report) == {"Answers recoded", "Versions differ"}
+    wording = ["Wording\nblock main › stage read › question trust", "I trsut it.", "I trust it.", "5", "5"]
+    assert wording in [change[1:] for change in table(report, "changes-seen")]
+
+
+def report_p(*samples):
+    return ttest_ind(*samples, equal_var=False).pvalue
+
+
+def test_a_corrected_slip_pools_between_versions_that_were_stored_without_identities(live):
+    live.edit(Scale, "agreement", options="\n".join([*FIVE[:-1], "Strongly agree"]))
+    Scale.objects.update(option_identities=[])
+    assert "born_as" not in live.publish().design_json
+    assert live.report().scores["level"].tolist() == LEVELS
+
+
+RENAMES = [
+    (Condition, "left", "plain"),
+    (Question, "trust", "belief"),
+    (Question, "check", "alert"),
+    (Question, "tools", "aids"),
+    (Item, "a", "opening"),
+    (Block, "main", "texts"),
+    (Stage, "read", "rate"),
+]
+
+
+def test_renames_change_nothing_but_the_names_before_and_after_publishing(live):
+    before = live.report()
+
+    def unchanged(report):
+        pd.testing.assert_frame_equal(
+            report.scores.drop(columns="group"), before.scores.drop(columns="group")
+        )
+        assert report.tests["p"].tolist() == before.tests["p"].tolist()
+        assert not report.departures and not headings(report)
+        assert "was changed" not in live.client.get(page_url(live.study, "plan")).text
+        return report.flow["group"].tolist()
+
+    for model, old, new in RENAMES:
+        live.edit(model, old, key=new)
+    live.edit(Question, "aids", options="Friend\nApp\nPaper")
+    assert unchanged(live.report()) == ["left", "right"]
+    live.publish()
+    report = live.report()
+    assert unchanged(report) == ["plain", "right"]
+    assert ["trust", "belief", "5", "0"] in [change[2:] for change in table(report, "changes-other")]
+
+    assert picked(exported(live.study), "group opening_belief aids_1 aids_2")[:2] == [
+        ("plain", "4", "1", "0"),
+        ("plain", "4", "0", "1"),
+    ]
+    given = picked(exported(live.study, "answers"), "column item question condition block stage label")
+    assert ("opening_belief", "opening", "belief", "plain", "texts", "rate", "Agree") in given
+    assert picked(exported(live.study, "trials"), "item condition group")[0] == ("opening", "plain", "plain")
+    codebook = picked(exported(live.study, "codebook"), "name former_names versions")
+    assert {("opening_belief", "a_trust", "1"), ("aids_1", "tools_3", "1"), ("group", "left", "1")} <= {
+        *codebook
+    }
+
+
+def test_swapped_names_stay_with_their_parts(live):
+    live.swap(Question, "trust", "doubt")
+    live.swap(Condition, "left", "right")
+    assert live.report().scores["level"].tolist() == LEVELS
+    live.publish()
+    report = live.report()
+    assert report.scores["level"].tolist() == LEVELS and not report.departures
+    assert picked(exported(live.study), "group b_doubt b_trust")[0] == ("right", "5", "2")
+
+
+def test_a_removed_question_gives_way_to_the_one_that_takes_its_name(live):
+    live.study.scores.filter(key="both").delete()
+    row(live.study, Question, "doubt").delete()
+    live.edit(Question, "trust", key="doubt")
+    live.publish()
+    live.collect(
+        [["left", "complete", "Sun", "App", 1, "Neither", "Neither"]], "check tools sure a_doubt b_doubt"
+    )
+    assert live.report().scores["level"].tolist() == [*LEVELS, 3]
+    rows = picked(exported(live.study), "b_doubt b_doubt_v1")
+    assert (rows[0], rows[-1]) == (("5", "2"), ("3", ""))
+
+
+def test_a_new_question_of_a_freed_name_gets_none_of_the_old_answers(live):
+    live.edit(Question, "sure", key="was_sure")
+    row(live.study, Stage, "one").questions.create(key="sure", kind="number", text="How many?")
+    live.study.scores.create(key="many", question="sure")
+    assert live.report().scores["many"].isna().all()
+    live.publish()
+    scores = live.report().scores
+    assert scores["many"].isna().all() and scores["certainty"].tolist() == [8, 7, 2, 1, 5]
+
+
+def test_a_removed_item_is_recoded_with_the_scale_that_it_shared(live):
+    row(live.study, Item, "b").delete()
+    live.edit(Scale, "agreement", options="\n".join(reversed(FIVE)))
+    live.publish()
+    assert live.report().scores["level"].tolist() == [6 - level for level in LEVELS]
+
+
+def test_a_scale_that_is_turned_with_its_reverse_coding_keeps_its_scale_mean(live):
+    before = live.report().scores["both"].tolist()
+    assert before[0] == (4.5 + 4) / 2
+    live.edit(Scale, "agreement", options="\n".join(reversed(FIVE)))
+    Question.objects.filter(key="trust").update(reverse_coded=True)
+    Question.objects.filter(key="doubt").update(reverse_coded=False)
+    live.publish()
+    live.collect()
+    assert live.report().scores["both"].tolist() == before * 2
+
+
+def test_a_widened_scale_pools_by_option_and_mirrors_between_its_new_ends(live):
+    seven = [*FIVE[:2], "Somewhat disagree", FIVE[2], "Somewhat agree", *FIVE[3:]]
+    live.edit(Scale, "agreement", options="\n".join(seven))
+    live.publish()
+    report = live.report()
+    assert report.scores[["level", "both"]].iloc[0].tolist() == [6.5, (6.5 + 6) / 2]
+    assert "Scale widened" in headings(report)
+
+
+def test_answers_whose_option_is_gone_are_left_out_and_counted_but_still_judged(live):
+    live.reload(("Neither, Agree", "Agree"), ("[Rain, Sun, Snow]", "[Rain, Fog, Snow]"))
+    live.publish()
+    report = live.report()
+    assert report.scores["level"].tolist() == [3.5, 3, 2, 1.5, 3]
+    assert report.scores["analyzed"].tolist() == [True] * 4 + [False]
+    assert report.scores["marks"].tolist() == [100] * 4 + [0]
+    gone = ["trust", "1", "Left out of means and tests, because the option “Neither” is gone.", "1"]
+    assert gone in table(report, "pooling") and "Answers left out" in headings(report)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "given"),
+    [
+        ("maximum: 10", "maximum: 100", 80),
+        ("kind: slider, text: Sure?, minimum: 0, maximum: 10, low_label: Lo, high_label: Hi", "", "2"),
+    ],
+)
+def test_another_range_or_kind_is_shown_apart(live, before, after, given):
+    live.reload((before, after or "text: Sure?, options: ['1', '2', '3']"))
+    live.publish()
+    live.collect([[*PEOPLE[0][:4], given, *PEOPLE[0][5:]]])
+    report = live.report()
+    assert report.scores["certainty"].dropna().tolist() == [float(given)]
+    assert report.descriptives.query("question == 'sure~v1'")["mean"].tolist() == [7.5, 1.5]
+    assert [each[-1] for each in table(report, "pooling")] == ["5"] and "Answers left out" in headings(report)
+    cautions = picked(exported(live.study, "codebook"), "name caution")
+    assert ("sure", "The kind or range differs by version.") in cautions
+
+
+def test_a_numbered_scale_of_another_length_is_another_range(live):
+    for points in ("'1', '2', '3'", "'1', '2', '3', '4', '5'"):
+        live.reload(("I trsut it., scale: agreement", f"I trsut it., options: [{points}]"))
+        live.publish()
+        live.collect([[*PEOPLE[0][:5], 3, 3, *PEOPLE[0][7:]]])
+    assert live.report().scores["level"].notna().tolist() == [False] * 6 + [True]
+
+
+@pytest.mark.parametrize("afresh", [False, True])
+def test_a_question_that_was_once_a_text_still_has_its_numbers(live, afresh):
+    slider = "kind: slider, text: Sure?, minimum: 0, maximum: 10, low_label: Lo, high_label: Hi"
+    live.reload((slider, "kind: text, text: Sure?"), ("      - {key: certainty, question: sure}\n", ""))
+    live.publish()
+    live.collect([[*PEOPLE[0][:4], text, *PEOPLE[0][5:]] for text in ("Quite", "3")])
+    live.reload()
+    live.publish(**({"afresh": True} if afresh else POOL))
+    live.collect(PEOPLE[:1])
+    assert live.report().scores["certainty"].dropna().tolist() == ([8] if afresh else [8, 7, 2, 1, 5, 8])
+
+
+def test_a_slider_whose_ends_change_places_is_mirrored(live):
+    live.edit(Question, "sure", low_label="Hi", high_label="Lo")
+    live.publish()
+    assert live.report().scores["certainty"].tolist() == [2, 3, 8, 9, 5]
+
+
+@pytest.mark.parametrize("corrects", [False, True])
+def test_a_corrected_right_answer_judges_earlier_people_only_if_that_was_chosen(live, corrects):
+    live.edit(Question, "check", key="alert", options="Snow\nRain\nSun")
+    Question.objects.filter(key="alert").update(answer_key=[1])
+    Version.objects.filter(pk=live.publish().pk).update(corrects_keys=corrects)
+    # Nobody takes the version that corrects it.
+    live.edit(Question, "trust", text="I trust it.")
+    live.publish()
+    report = live.report()
+    right = [not corrects] * 4 + [corrects]
+    assert report.scores["analyzed"].tolist() == right
+    assert report.scores["marks"].tolist() == [100 * each for each in right]
+    marked = [each["correct"] for each in exported(live.study, "answers") if each["question"] == "alert"]
+    assert marked == [str(int(each)) for each in right]
+    departure = (
+        "A right answer was corrected afterwards for 5 participants of version 1, "
+        "at block start › stage one › question alert. Then: Sun. Now: Snow."
+    )
+    assert report.departures == [departure] * corrects
+
+
+def test_codes_that_changed_their_meaning_have_each_persons_label_beside_them(live):
+    live.edit(Scale, "agreement", options="\n".join(reversed(FIVE)))
+    live.publish()
+    live.collect(PEOPLE[:1])
+    lines = []
+    export(live.study, live.folder, report=lines.append)
+    rows = picked(exported(live.study), "a_trust a_trust.label")
+    assert (rows[0], rows[-1]) == (("4", "Agree"), ("2", "Agree"))
+    frame, about = pyreadstat.read_sav(live.folder / "wide.sav")
+    assert frame["a_trust.label"].iloc[[0, -1]].tolist() == ["Agree", "Agree"]
+    assert about.column_names_to_labels["a_trust"].startswith("Codes differ by version.")
+    assert "a_trust" not in about.variable_value_labels and "check" in about.variable_value_labels
+    assert "mean different things" in lines[-1] and lines[-1] in (live.folder / "load.R").read_text()
+
+
+def test_an_export_of_several_versions_imports_back_under_each_versions_own_names(live):
+    live.swap(Question, "trust", "doubt")
+    live.swap(Condition, "left", "right")
+    live.edit(Question, "tools", options="Friend\nApp\nPaper")
+    live.edit(Scale, "agreement", options="\n".join(reversed(FIVE)))
+    live.publish()
+    live.collect()
+    wide = exported_bytes(live.study)
+    assert not import_file(live.study, File("wide.csv", wide)).new
+    assert not import_file(live.study, File("wide.csv", wide.replace(b"\np0", b"\nq0"))).unused
+
+    def stored(letter):
+        people = Participant.objects.filter(code__startswith=letter).order_by("code")
+        return [
+            (each.version_id, each.group, [page.answers for page in each.responses.all()]) for each in people
+        ]
+
+    assert stored("q") == stored("p")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_pooled_mean_and_label_is_what_was_chosen_after_random_edits(live, seed):
+    chance = random.Random(seed)
+    names = {Question: ["trust", "doubt"], Item: ["a", "b"], Condition: ["left", "right"]}
+    scale, tools = list(FIVE), ["App", "Paper", "Friend"]
+    chosen = [(["left", "right"].index(each[0]), each[3], each[5:]) for each in PEOPLE]
+    for step in range(4):
+        for model in chance.sample(list(names), 2):
+            keys, at = names[model], chance.randrange(2)
+            if chance.random() < 0.4:
+                live.swap(model, *keys)
+                keys.reverse()
+            else:
+                live.edit(model, keys[at], key=f"{keys[at]}{step}")
+                keys[at] += str(step)
+        for model, key, options in ((Scale, "agreement", scale), (Question, "tools", tools)):
+            chance.shuffle(options)
+            live.edit(model, key, options="\n".join(options))
+        live.publish()
+        if chance.random() < 0.7:
+            group, tool, ratings = chance.randrange(2), chance.choice(tools), chance.choices(FIVE, k=4)
+            columns = " ".join(f"{item}_{key}" for key in names[Question] for item in names[Item])
+            person = [names[Condition][group], "complete", "Sun", tool, 5, *ratings]
+            live.collect([person], f"check tools sure {columns}")
+            chosen.append((group, tool, ratings))
+    report = live.report()
+    assert not report.departures
+    assert report.scores[["group", "friends", "level", "first"]].to_numpy().tolist() == [
+        [
+            names[Condition][group],
+            "Friend" in tool,
+            fmean(scale.index(label) + 1 for label in ratings[:2]),
+            scale.index(ratings[0]) + 1,
+        ]
+        for group, tool, ratings in chosen
+    ]
+    column = f"{names[Item][1]}_{names[Question][1]}"
+    labels = [each["label"] for each in exported(live.study, "answers") if each["column"] == column]
+    assert labels == [ratings[3] for _, _, ratings in chosen]
