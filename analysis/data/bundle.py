@@ -105,7 +105,8 @@ def _read_wide(path: Path, context: Context) -> pd.DataFrame:
 
 def _numeric_columns(context: Context) -> dict[str, set[int]]:
     """Return each column that holds numbers in a pooled version, with those in which it holds no text."""
-    numeric, texts = {}, defaultdict(set)
+    numeric: dict[str, None] = {}
+    texts = defaultdict(set)
     for number, design in context.designs.items():
         for page in design.pages:
             for column in (column for question in page.questions for column in question.columns):

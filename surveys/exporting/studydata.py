@@ -61,12 +61,12 @@ class StudyData:
             first, last = self._stretches.get(span["stretch"], (span["first"], span["last"]))
             self._stretches[span["stretch"]] = min(first, span["first"]), max(last, span["last"])
         # A version that none of them took would only add empty columns.
-        taken = {span["version"] for span in spans}
+        self._taken = {span["version"] for span in spans}
         versions = list(Version.objects.using(alias).filter(study=study))
         self.versions: list[Version] = []
         for version in versions:
             judges = version.corrects_keys and any(each.cohort == version.cohort for each in self.versions)
-            if version.pk in taken or version is versions[-1] or judges:
+            if version.pk in self._taken or version is versions[-1] or judges:
                 self.versions.append(version)
         # Names pass through those too, so that they are the same whoever has taken part.
         self._lineage = versions[versions.index(self.versions[0]) :] if versions else []
@@ -119,7 +119,8 @@ class StudyData:
 
     @cached_property
     def cautions(self) -> Cautions:
-        return cautions_in(self.designs)
+        taken = (version.number for version in self.versions if version.pk in self._taken)
+        return cautions_in({number: self.designs[number] for number in taken})
 
     @cached_property
     def text_columns(self) -> set[str]:

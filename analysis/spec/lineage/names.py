@@ -32,7 +32,7 @@ class Renaming:
 
     def stored_columns(self, stored_group: str) -> dict[str, str]:
         """Return the name that each of a group's columns is stored under, by its newest name."""
-        names = {}
+        names: dict[str, str] = {}
         for old, new in question_pairs(self.published, self.design, list(self.groups).index(stored_group)):
             names |= {after.name: before.name for before, after in zip(old.columns, new.columns, strict=True)}
         return names

@@ -101,4 +101,7 @@ def test_pooling_versions_whose_answers_changed_is_flagged():
     Question.objects.update(options=["No", "Yes"])
     publish(study, pool=True)
     answer(study, "trust", [["left", "complete", 1]], start=1)
-    assert report_of(study).notices[0].text.endswith("possible answers changed: trust.")
+    notice = report_of(study).notices[0]
+    assert (
+        notice.grave and "leave out 1 answer that the newest version has no place for: trust" in notice.text
+    )
