@@ -1,6 +1,7 @@
 """What publishing a draft would mean for the real answers so far."""
 
 import hashlib
+from collections import Counter
 from functools import cached_property
 
 from django.db.models import QuerySet
@@ -62,7 +63,10 @@ class Stakes:
         """The changes across which the researcher must choose to pool, or else start afresh."""
         if self.last_taken is None or self._candidate.is_published:
             return []
-        return [difference for difference in self._since(self.last_taken) if difference.seen]
+        seen = [difference for difference in self._since(self.last_taken) if difference.seen]
+        # The rarest kinds come first, so that hundreds of one kind hide no other.
+        kinds = Counter(difference.what for difference in seen)
+        return sorted(seen, key=lambda difference: kinds[difference.what])
 
     @cached_property
     def keys(self) -> list[Difference]:

@@ -1,7 +1,7 @@
 """How each field of a design is compared. One that is not named here counts as seen."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import TypeVar
 
 from msgspec import Struct
@@ -19,7 +19,7 @@ SET_ASIDE: dict[type[Struct], str] = {
     Page: "block stage item condition block_born_as stage_born_as item_born_as condition_born_as "
     "stimulus texts questions cues task",
     Text: "role text",
-    Question: "key name born_as kind columns options role shown_if source "
+    Question: "key name born_as columns options role shown_if source "
     "lookup classes answered_with is_rating is_ranking",
     Option: "code label born_as",
     Column: "name option level right_values right_from right_to",
@@ -53,12 +53,12 @@ def _compared(kind: type[Struct]) -> list[tuple[str, bool]]:
     return [(name, name not in unseen) for name in kind.__struct_fields__ if name not in set_aside]
 
 
-def note_fields(notes: Notes, place: Place, old: Part, new: Part) -> None:
+def note_fields(notes: Notes, place: Place, old: Part, new: Part, unmatched: Container[str] = ()) -> None:
     for name, seen in _compared(type(new)):
         before, after = getattr(old, name), getattr(new, name)
         if before != after and plain(before) != plain(after):
             what = WORDS.get(name, name.replace("_", " "))
-            notes.add(place, what, in_words(before), in_words(after), seen=seen)
+            notes.add(place, what, in_words(before), in_words(after), seen=seen, unmatched=name in unmatched)
 
 
 def plain(value: object) -> object:

@@ -20,7 +20,7 @@ class Difference(NamedTuple):
     seen: bool = True
     # Whether it changes what counts as right.
     is_key: bool = False
-    # Whether earlier answers to this have no counterpart in the new design.
+    # Whether it keeps earlier answers from being pooled: a removed option's, or else all of a question's.
     unmatched: bool = False
 
 

@@ -39,7 +39,7 @@ def note_parts(
     """Note the parts that were removed, added or renamed, given their keys by identity."""
     for identity, key in old.items():
         if identity not in new:
-            notes.add(place.of(f"{noun} {key}"), "removed", unmatched=True)
+            notes.add(place.of(f"{noun} {key}"), "removed")
     for identity, key in new.items():
         if identity in old:
             notes.add_if_renamed(place.of(f"{noun} {key}"), old[identity], key)
@@ -117,7 +117,7 @@ def _note_task(notes: Notes, place: Place, old: Task | None, new: Task | None) -
     place = place.of("task")
     if old is None or new is None or (old.kind, old.identity) != (new.kind, new.identity):
         if old:
-            notes.add(place, "removed", before=old.summary or old.kind, unmatched=True)
+            notes.add(place, "removed", before=old.summary or old.kind)
         if new:
             notes.add(place, "added", after=new.summary or new.kind)
         return

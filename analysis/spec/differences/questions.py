@@ -7,8 +7,11 @@ from analysis.spec.differences.fields import in_words, note_fields, plain
 from analysis.spec.differences.notes import Notes, Place
 from analysis.spec.differences.outlines import Outline
 from analysis.spec.identities import paired, same_options
+from analysis.spec.lineage.matching import is_comparable
 
 NO_KEY = "none"
+# With its options, these decide whether a question's answers compare.
+DECIDING_FIELDS = ("kind", "minimum", "maximum", "settings")
 # The new code of each old option that is still offered.
 Codes = Mapping[int, int]
 
@@ -42,9 +45,7 @@ class QuestionComparer:
         kept = {_identity(after) for _, after in pairs}
         for question in old.questions:
             if not question.source and _identity(question) not in kept:
-                self._notes.add(
-                    place.of(f"question {question.key}"), "removed", question.text, unmatched=True
-                )
+                self._notes.add(place.of(f"question {question.key}"), "removed", question.text)
         for question in new.questions:
             if not question.source and _identity(question) not in kept:
                 self._notes.add(place.of(f"question {question.key}"), "added", after=question.text)
@@ -65,12 +66,13 @@ class QuestionComparer:
         can_end_the_study = old.role in ending_roles or new.role in ending_roles
         if not new.source:
             notes.add_if_renamed(place, old.key, new.key)
-            if old.kind != new.kind:
-                notes.add(place, "kind", old.kind, new.kind, unmatched=True)
-            note_fields(notes, place, old, new)
+            is_apart = not is_comparable(old, new)
+            note_fields(notes, place, old, new, unmatched=DECIDING_FIELDS if is_apart else ())
             if old.role != new.role:
                 notes.add(place, "role", old.role, new.role, seen=can_end_the_study)
-            if old.options != new.options:
+            if is_apart and _labels(old) != _labels(new):
+                notes.add(place, "options", _labels(old), _labels(new), unmatched=True)
+            elif old.options != new.options:
                 _note_options(notes, place, old, new, codes)
             for before, after in _same_columns(old, new, codes):
                 note_fields(notes, place, before, after)

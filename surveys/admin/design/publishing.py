@@ -71,7 +71,7 @@ def _fix_url(request: AdminRequest, reviewed: Review, finding: Finding) -> str:
 def review_and_publish(request: AdminRequest, study: Study) -> HttpResponseBase:
     if request.method == "POST":
         return in_background(request, "Publishing", lambda: _publish(request, study), repeatable=True)
-    return in_background(request, "Reviewing", lambda: _review_page(request, study))
+    return in_background(request, "Reviewing", lambda: _review_page(request, study), perishable=True)
 
 
 def _review_page(request: AdminRequest, study: Study) -> HttpResponse:
@@ -108,6 +108,7 @@ def _review_page(request: AdminRequest, study: Study) -> HttpResponse:
         seen=_listing([Change(*difference[:4]) for difference in seen]),
         keys=_listing([Change(*difference[:4]) for difference in keys]),
         unmatched=_listing([Change(*difference[:4]) for difference in unmatched]),
+        has_removals=any(difference.what == "removed" for difference in seen),
         has_news=bool(changes or seen or keys),
         last_taken=stakes.last_taken,
         people=people,

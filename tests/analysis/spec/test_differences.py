@@ -110,7 +110,7 @@ AT_TRUST = "block main › stage rate › question trust"
         ({"blocks.1.shuffle_items": "true"}, ("block main", "shuffle items", "no", "yes")),
         (
             {"blocks.1.items": lambda items: items[:1]},
-            ("block main › item two", "removed", "", "", True, False, True),
+            ("block main › item two", "removed"),
         ),
         ({"conditions": lambda old: [*old, {"key": "third"}]}, ("condition third", "added")),
         (
@@ -149,6 +149,12 @@ def test_one_edit_is_one_difference_however_many_pages_repeat_it(edits, expected
 )
 def test_what_people_see_or_go_through_is_seen(edits):
     assert any(difference.seen for difference in after_editing(edits))
+
+
+def test_a_question_whose_answers_do_not_compare_is_unmatched():
+    found = after_editing({TRUST: {"key": "trust", "kind": "number", "text": "Do you trust it?"}})
+    assert [(each.what, each.unmatched) for each in found] == [("kind", True), ("options", True)]
+    assert [each.unmatched for each in after_editing({f"{TRUST}.kind": "choice"})] == [False]
 
 
 def test_keys_and_follow_ups_that_move_with_their_options_are_no_change():

@@ -22,7 +22,7 @@ def grow(client, study, items, participants):
     block = row(study, Block, "translations")
     rows = "".join(f"Reference {n},Good {n},Bad {n},Yes,No,1\n" for n in range(items - block.items.count()))
     save(client, upload(client, page_url(study, "item_import", block.pk), HEADER + rows), {"confirm": "yes"})
-    version, groups = publish(study, pool=True), ["control", "disfluent", "misleading"]
+    version, groups = publish(study, user=study.owner, pool=True), ["control", "disfluent", "misleading"]
     people = range(study.participants.count(), participants)
     store_records(
         study, (Record(f"p{n}", groups[n % 3], "incomplete", {"mt_opinion": 2}, version) for n in people)

@@ -123,7 +123,7 @@ def test_the_researcher_sees_old_beside_new_and_must_choose(researcher_client, t
 def test_the_page_says_which_answers_will_not_be_pooled(researcher_client, taken):
     draft(STUDY.replace("Low, Middling, High", "Low, High"))
     text = ReviewPage(researcher_client, taken).text
-    assert "question faith: option removed (<bdi>Middling</bdi>)" in text.partition("not pooled")[2]
+    assert "question faith: answers of “<bdi>Middling</bdi>”" in text.partition("not pooled")[2]
 
 
 def test_renames_and_a_new_order_of_options_ask_nothing(researcher_client, taken):

@@ -1,7 +1,7 @@
 from surveys.admin.frame import page_url
 from surveys.admin.parts import change_url
 from surveys.draft.drafts import whole_draft
-from surveys.models import Item, Question
+from surveys.models import Condition, Item, Question
 from surveys.review.publishing import publish
 from surveys.studyfile.loading import load, read_study_file
 from surveys.versions.changes import changes_since
@@ -30,3 +30,13 @@ def test_changes_are_listed_in_words(researcher, researcher_client):
         "your <del>overall </del><ins>own </ins>opinion"
         in researcher_client.get(page_url(study, "publish")).text
     )
+
+
+def test_a_rename_is_one_change_however_much_refers_to_it(researcher, researcher_client):
+    study = load(read_study_file("trust-survey"), owner=researcher)
+    version = publish(study)
+    renames = [(Condition, "misleading", "false"), (Question, "gist", "main_point"), (Item, "t4", "fourth")]
+    for model, old, new in renames:
+        save(researcher_client, change_url(row(study, model, old)), {"key": new})
+    changes = changes_since(version, whole_draft(study))
+    assert {change[1:] for change in changes} == {("renamed", old, new) for _, old, new in renames}
