@@ -64,7 +64,7 @@ def frozen(study):
 
 def after_editing(edits):
     """Return the differences made by putting each value at its path in the study file."""
-    old = frozen(load(DOCUMENT))
+    old = frozen(load(DOCUMENT, replace=True))
     document = copy.deepcopy(DOCUMENT)
     for path, value in edits.items():
         *steps, last = (int(step) if step.isdigit() else step for step in path.split("."))
@@ -154,6 +154,9 @@ def test_what_people_see_or_go_through_is_seen(edits):
 def test_a_question_whose_answers_do_not_compare_is_unmatched():
     found = after_editing({TRUST: {"key": "trust", "kind": "number", "text": "Do you trust it?"}})
     assert [(each.what, each.unmatched) for each in found] == [("kind", True), ("options", True)]
+
+
+def test_a_scale_that_becomes_a_choice_still_matches():
     assert [each.unmatched for each in after_editing({f"{TRUST}.kind": "choice"})] == [False]
 
 
