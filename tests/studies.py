@@ -36,7 +36,7 @@ def draft(text, **settings):
 
 def published(text, **settings):
     study = draft(text, **settings)
-    publish(study)
+    publish(study, pool=True)
     return study
 
 

@@ -110,11 +110,12 @@ def same_options(old: Question, new: Question) -> dict[int, int]:
         traits = (lambda each: (each[1].label, each[1].system), lambda each: each[1].label)
     before, after = (list(zip(option_identities(q.options), q.options, strict=True)) for q in (old, new))
     codes = {was.code: now.code for (_, was), (_, now) in paired(before, after, traits)}
-    # Designs that were stored without identities have nothing else to show that a slip was corrected.
+    # Only in a design from before identities does an option that the last one lacked have no `born_as`.
+    # There, nothing but its spelling and its code shows that a slip was corrected.
     unpaired = {option.code: option for option in new.options if option.code not in codes.values()}
     for option in old.options:
         heir = None if option.code in codes or option.system else unpaired.get(option.code)
-        if heir and is_spelling_fix(option.label, heir.label):
+        if heir and not heir.born_as and is_spelling_fix(option.label, heir.label):
             codes[option.code] = option.code
     return codes
 

@@ -127,7 +127,8 @@ def group_outlines(digest: str) -> list[Group]:
 def page_outlines(digest: str, indexes: Iterable[int]) -> list[Page]:
     """Return these pages with only their block, stage, item and condition, which is far quicker."""
     stored = _stored(digest)
-    unpacker, outline = Unpacker(stored.packed), ("block", "stage", "item", "condition")
+    unpacker, parts = Unpacker(stored.packed), ("block", "stage", "item", "condition")
+    outline = [*parts, *(f"{part}_born_as" for part in parts)]
     return [unpacker.struct(stored.pages[index], Page, only=outline) for index in indexes]
 
 

@@ -16,16 +16,23 @@ from surveys.models.versions import design_with_digest, page_outlines
 from surveys.monitor.counts import watched
 from surveys.participant.places import has_dropped_out
 from surveys.participant.progress import page_order
+from surveys.records.groupnames import GroupNames
 
 MOST_PAGES_TIMED = 30_000
 
 
 class Place(NamedTuple):
-    """The same stage of the same item is one page here, whatever the condition or version."""
+    """The keys or the identities of a page's parts. Its condition and version make no other page of it."""
 
     block: str
     item: str
     stage: str
+
+
+class _Places(NamedTuple):
+    # One for each of a version's pages.
+    identities: list[Place]
+    keys: dict[Place, Place]
 
 
 class EpochSeconds(Func):
@@ -60,8 +67,12 @@ def people_timed(version: Version) -> int:
 
 def page_figures(study: Study, version: Version, simulated: bool) -> list[PageFigures]:
     digests = dict(study.versions.filter(cohort=version.cohort).reverse().values_list("pk", "digest"))
-    places = {pk: _places_of(digest) for pk, digest in digests.items()}
-    figures = {place: PageFigures(place) for place in _in_order(digests.values())}
+    places = {pk: _places_of(digest).identities for pk, digest in digests.items()}
+    newest_keys: dict[Place, Place] = {}
+    for digest in reversed(digests.values()):
+        newest_keys |= _places_of(digest).keys
+    figures = {place: PageFigures(newest_keys[place]) for place in _in_order(digests.values())}
+    groups = GroupNames(study, version.cohort)
     people = watched(study, version, simulated).filter(version__in=digests)
 
     # A finisher has been through every page, so their own order need not be read.
@@ -74,7 +85,7 @@ def page_figures(study: Study, version: Version, simulated: bool) -> list[PageFi
         met = order if status == Participant.Status.COMPLETE else order[: position + 1]
         for index in met:
             figures[places[version_id][index]].reached += count
-        figures[places[version_id][met[-1]]].dropped[group] += dropped
+        figures[places[version_id][met[-1]]].dropped[groups.of(version_id, group)] += dropped
 
     timed = people.filter(consented_at__isnull=False).order_by("-pk")[: people_timed(version)]
     for place, times in _page_times(timed, places).items():
@@ -92,12 +103,15 @@ def _page_times(people: QuerySet[Participant], places: dict[int, list[Place]]) -
 
 
 @WORKED_OUT.keep
-def _places_of(digest: str) -> list[Place]:
+def _places_of(digest: str) -> _Places:
     """Return the place of each page. Reading the pages whole would hold up this worker's participants."""
     outlines = page_outlines(digest, range(len(design_with_digest(digest).pages)))
-    places = [Place(page.block, page.item, page.stage) for page in outlines]
+    places = [Place(page.block_identity, page.item_identity, page.stage_identity) for page in outlines]
     shared = {place: place for place in places}
-    return [shared[place] for place in places]
+    keys = {
+        place: Place(page.block, page.item, page.stage) for place, page in zip(places, outlines, strict=True)
+    }
+    return _Places([shared[place] for place in places], keys)
 
 
 def _in_order(digests: Iterable[str]) -> list[Place]:
@@ -108,7 +122,7 @@ def _in_order(digests: Iterable[str]) -> list[Place]:
     met: dict[Place, None] = {}
     starts: dict[tuple[str, str], int] = {}
     for digest in digests:
-        places = _places_of(digest)
+        places = _places_of(digest).identities
         for group in design_with_digest(digest).groups:
             for position, index in enumerate(group.page_order):
                 place = places[index]

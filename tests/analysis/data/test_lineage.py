@@ -13,7 +13,7 @@ from analysis.tables.files import File
 from surveys.admin.frame import page_url
 from surveys.admin.parts import change_url
 from surveys.exporting.bundle import export
-from surveys.models import Block, Condition, Item, Participant, Question, Scale, Stage, Version
+from surveys.models import Block, Condition, Item, Participant, Question, Scale, Stage
 from surveys.review.publishing import publish
 from tests.analysis.helpers import answer, report_of
 from tests.studies import draft
@@ -86,8 +86,8 @@ class Editor:
             text = text.replace(old, new)
         self.study = draft(text)
 
-    def publish(self, **choices):
-        return publish(self.study, **(choices or POOL))
+    def publish(self, afresh=False, **choices):
+        return publish(self.study, pool=not afresh, afresh=afresh, **choices)
 
     def collect(self, people=PEOPLE, columns=COLUMNS):
         answer(self.study, columns, people, start=Participant.objects.count())
@@ -101,9 +101,6 @@ class Editor:
         assert (report.changes, report.departures) == (bundled.changes, bundled.departures)
         assert report.notices == bundled.notices
         return report
-
-
-POOL = {"and_open": True}
 
 
 @pytest.fixture
@@ -312,7 +309,7 @@ def test_a_question_that_was_once_a_text_still_has_its_numbers(live, afresh):
     live.publish()
     live.collect([[*PEOPLE[0][:4], text, *PEOPLE[0][5:]] for text in ("Quite", "3")])
     live.reload()
-    live.publish(**({"afresh": True} if afresh else POOL))
+    live.publish(afresh)
     live.collect(PEOPLE[:1])
     assert live.report().scores["certainty"].dropna().tolist() == ([8] if afresh else [8, 7, 2, 1, 5, 8])
 
@@ -327,7 +324,7 @@ def test_a_slider_whose_ends_change_places_is_mirrored(live):
 def test_a_corrected_right_answer_judges_earlier_people_only_if_that_was_chosen(live, corrects):
     live.edit(Question, "check", key="alert", options="Snow\nRain\nSun")
     Question.objects.filter(key="alert").update(answer_key=[1])
-    Version.objects.filter(pk=live.publish().pk).update(corrects_keys=corrects)
+    live.publish(correct_keys=corrects)
     # Nobody takes the version that corrects it.
     live.edit(Question, "trust", text="I trust it.")
     live.publish()

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from surveys.models import Participant, Study
+from surveys.models import Participant, Stage, Study
 from surveys.records.storing import Record, store_records
 from surveys.review.publishing import publish
 from surveys.review.rehearsing import simulate
@@ -57,6 +57,17 @@ def test_dropouts_are_placed_on_the_page_that_they_left(watch, study):
     start(study).submit()
     pages = [(each.page.stage, each.reached, each.all_dropped) for each, _ in watch().context["pages"]]
     assert pages == [("first", 4, 1), ("second", 3, 2)]
+
+
+def test_a_renamed_page_and_group_keep_their_dropouts(watch, study):
+    study.tallies.filter(group="right").update(target=0)
+    leave(start(study))
+    Stage.objects.filter(key="first").update(key="opening")
+    study.groups.filter(key="left").update(key="plain")
+    publish(study)
+    leave(start(study))
+    pages = [(each.page.stage, each.reached, +each.dropped) for each, _ in watch().context["pages"]]
+    assert pages == [("opening", 2, {"plain": 2}), ("second", 0, {})]
 
 
 def test_page_times_are_medians_over_groups_and_versions(watch, study):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from analysis.errors import InputError
 from analysis.spec.design import Level, Option
+from analysis.spec.differences import differences
 from analysis.spec.lineage.matching import is_comparable
 from surveys.admin.frame import page_url
 from surveys.admin.parts import change_url
@@ -214,14 +215,11 @@ def test_a_change_in_a_kinds_own_settings_is_a_change_in_its_answers(install):
     study = published(WITH_OPTIONS)
     first = only_question(study.current_version.design)
     Question.objects.update(text="Reworded?")
-    reworded = review(study)
-    assert "possible answers" not in str(reworded.warnings) and is_comparable(
-        first, only_question(reworded.design)
-    )
+    assert is_comparable(first, only_question(review(study).design))
     Question.objects.update(settings={"count": 3})
-    changed = review(study)
-    assert "The possible answers have changed for it_1, it_2, it_3." in str(changed.warnings)
-    assert not is_comparable(first, only_question(changed.design))
+    changed = review(study).design
+    assert not is_comparable(first, only_question(changed))
+    assert "settings" in [each.what for each in differences(study.current_version.design, changed)]
 
 
 def test_answers_outlive_the_folder_of_their_kind(tmp_path, admin_client):

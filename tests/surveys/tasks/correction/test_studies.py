@@ -145,7 +145,7 @@ def test_a_gold_standard_published_later_judges_those_who_saw_the_same_words_and
     publish(study)
     assert judged() == ("1", "5")
     Task.objects.update(options={"causes": "Tense\nGender agreement"})
-    publish(study)
+    publish(study, pool=True)
     assert judged() == ("", "")
 
 
