@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.apps.registry import Apps
 from django.db import migrations
@@ -14,20 +14,29 @@ if TYPE_CHECKING:
     from stimuli.models import Collection, Passage, Translation
 
 EXTENDED = re.compile(r"(.+) \(-(\d) \+(\d)\)", re.DOTALL)
+# Between the keys of joined passages, which may be extended ones.
+PLUS = re.compile(r"(?<! \(-\d )\+")
+
+
+class Link(NamedTuple):
+    whole: "Translation"
+    segments: list["Passage"]
+    centre: int | None
+    # Empty if a text has been edited since.
+    parts: list["Translation"]
 
 
 def segments_of(passage: "Passage", original: "Collection") -> tuple[list["Passage | None"], int | None]:
     """Return the passages that its name points to, and the place of the central one if it was extended."""
-    if named := EXTENDED.fullmatch(passage.key):
-        centre = original.passages.filter(key=named[1]).first()
-        if centre is None or centre.position is None:
-            return [], None
+    named = EXTENDED.fullmatch(passage.key)
+    centre = original.passages.filter(key=named[1]).first() if named else None
+    if named and centre and centre.position is not None:
         same = {name: getattr(centre, name) for name in ("document", "source_language", "target_language")}
         around = original.passages.filter(**same)
         offsets = range(-int(named[2]), int(named[3]) + 1)
         found = [around.filter(position=centre.position + each).last() if each else centre for each in offsets]
         return found, int(named[2])
-    keys = passage.key.split("+")
+    keys = PLUS.split(passage.key)
     return [original.passages.filter(key=key).first() for key in keys if len(keys) > 1], None
 
 
@@ -41,8 +50,8 @@ def parts_of(whole: "Translation", segments: list["Passage"]) -> list["Translati
     return []
 
 
-def links(collection: "Collection", original: "Collection") -> Iterator[tuple["Translation", int | None, list["Translation"]]]:
-    """Yield each translation whose passage is named after the original's, with its centre and its parts."""
+def links(collection: "Collection", original: "Collection") -> Iterator["Link"]:
+    """Yield each translation whose passage is named after the original's."""
     for passage in collection.passages.all():
         found, centre = segments_of(passage, original)
         segments = [each for each in found if each]
@@ -53,7 +62,7 @@ def links(collection: "Collection", original: "Collection") -> Iterator[tuple["T
                     getattr(passage, name) in ("", "\n".join(getattr(each, name) for each in segments))
                     for name in ("source", "reference")
                 )
-                yield whole, centre, parts if agrees else []
+                yield Link(whole, segments, centre, parts if agrees else [])
 
 
 def original_of(collection: "Collection", earlier: list["Collection"]) -> tuple["Collection | None", str]:
@@ -63,7 +72,7 @@ def original_of(collection: "Collection", earlier: list["Collection"]) -> tuple[
             if any(True for _ in links(collection, original)):
                 return original, named[1]
     for original in earlier:
-        for _, centre, parts in links(collection, original):
+        for _, _, centre, parts in links(collection, original):
             if parts:
                 return original, "joined" if centre is None else "with context"
     return None, ""
@@ -74,8 +83,7 @@ def find_parts(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     composites, part_model = apps.get_model("stimuli", "Composite"), apps.get_model("stimuli", "Part")
     collections.update(named_by=Coalesce(F("owner"), 0))
     for collection in list(collections.filter(staged_at=None).order_by("pk")):
-        key = collection.passages.values_list("key", flat=True).first() or ""
-        if "+" not in key:
+        if not collection.passages.filter(key__contains="+").exists():
             continue
         earlier = list(collections.filter(owner=collection.owner_id, pk__lt=collection.pk, staged_at=None))
         original, suffix = original_of(collection, earlier)
@@ -86,12 +94,15 @@ def find_parts(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
         collection.save()
         collection.editors.clear()
         collection.analysts.clear()
-        for whole, centre, parts in links(collection, original):
+        for whole, segments, centre, parts in links(collection, original):
             carried = {}
-            if centre is not None:
-                middle = parts[centre] if parts else None
-                carried["label"] = middle.label if middle and middle.confirmed is not False else ""
+            if centre is not None and parts:
+                carried["label"] = "" if parts[centre].confirmed is False else parts[centre].label
                 relabel(whole, carried["label"])
+            elif centre is not None:
+                # Adding context again copied the segment's label onto any text. Another label was typed.
+                if segments[centre].translations.filter(system=whole.system, label=whole.label).exists():
+                    relabel(whole, "")
             if parts:
                 composite = composites.objects.create(whole=whole, centre=centre, of_translation=carried)
                 for part in parts:

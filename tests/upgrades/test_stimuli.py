@@ -30,7 +30,15 @@ def upgraded(transactional_db, researcher, colleague):
     marks = [{"start": 0, "end": 1}]
     passage.translations.create(system="a", text="a one.\na two.", label="good", confirmed=True, errors=marks)
     passage.translations.create(system="b", text="Since edited.\nb two.", label="misleading")
+    passage.translations.create(system="mine", text="Typed here.", label="disfluent")
+    passage = longer.passages.create(key="two (-1 +0)", reference="R one.\nR two.")
+    passage.translations.create(system="a", text="Made false.\na two.", label="misleading")
+    passage.translations.create(system="b", text="b one.\nb two.", label="misleading")
+    twice = collections.create(name="c with context joined", owner_id=researcher.pk)
+    passage = twice.passages.create(key="one (-0 +1)+two (-1 +0)")
+    passage.translations.create(system="a+b", text="a one.\na two.\nb one.\nb two.")
     renamed = collections.create(name="My stories", owner_id=researcher.pk)
+    renamed.passages.create(key="First story")
     passage = renamed.passages.create(key="two+one", reference="R two.\nR one.")
     passage.translations.create(system="a+b", text="a two.\nb one.", label="mixed")
     unrelated = collections.create(name="c joined", owner_id=researcher.pk)
@@ -43,6 +51,7 @@ def test_longer_texts_find_their_parts_and_follow_their_collection(upgraded, col
     assert dict(Collection.objects.values_list("name", "root__name")) == {
         "c": None,
         "c with context": "c",
+        "c with context joined": "c",
         "My stories": "c",
         "c joined": None,
     }
@@ -59,6 +68,11 @@ def test_longer_texts_find_their_parts_and_follow_their_collection(upgraded, col
     edit_translation(centre, {"label": "dull"})
     whole.refresh_from_db()
     assert (whole.label, whole.confirmed) == ("dull", None)
+
+
+def test_a_label_that_was_typed_for_a_longer_text_stays(upgraded):
+    typed = Translation.objects.filter(text__in=["Typed here.", "Made false.\na two."])
+    assert [each.label for each in typed] == ["disfluent", "misleading"]
 
 
 def test_a_draft_that_has_lost_access_gets_a_copy(transactional_db, researcher, colleague):
