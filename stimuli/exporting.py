@@ -7,11 +7,13 @@ from itertools import chain
 from typing import NamedTuple
 
 import msgspec
+from django.db.models import Prefetch
 
 from stimuli.importers import exportformat
-from stimuli.importers.exportformat import AS_JSON, COLUMNS, DETAILS, CollectionDetails, Details
+from stimuli.importers.exportformat import AS_JSON, COLUMNS, DETAILS, CollectionDetails, Details, Tie
 from stimuli.importers.pending import PASSAGE, TRANSLATION, tidy
-from stimuli.models import HUMAN_SCORES, Collection
+from stimuli.importers.ties import Ties
+from stimuli.models import HUMAN_SCORES, Collection, Composite, Part
 from stimuli.scoring.agreement import mqm_penalty
 from stimuli.selection.filters import selected, untranslated
 from workspace.bulk import read_rows
@@ -78,13 +80,13 @@ def export_rows(
         translated = read_rows(translations.order_by("passage_id", "id"), fields)
         blank = ([*values, *TRANSLATION.values()] for values in read_rows(alone, ["id", *PASSAGE]))
         about: CollectionDetails | None = _about(collection, is_whole=not filters)
-        previous = None
+        ties, previous = _ties(collection), None
         merged = heapq.merge(translated, blank, key=lambda values: values[0])
         for values in progress_bar("rows", merged, size):
             row = dict(zip(fields, values, strict=True))
             if values[0] == previous:
                 row["passage__suggestions"] = ""  # they are long, so a passage's first row alone has them
-            cells = _cells(row, about)
+            cells = _cells(row, about, ties.get((str(row["passage__key"]), str(row["system"]))))
             yield [cells.get(name) for name in columns]
             about, previous = None, values[0]
 
@@ -96,7 +98,19 @@ def _about(collection: Collection, *, is_whole: bool) -> CollectionDetails:
     return CollectionDetails(collection.provenance, collection.licence, collection.label_rules, system_scores)
 
 
-def _cells(row: Row, about: CollectionDetails | None) -> Row:
+def _ties(collection: Collection) -> Ties:
+    composites = Composite.objects.filter(whole__passage__collection=collection)
+    with_names = Prefetch("parts", Part.objects.select_related("translation__passage"))
+    ties = {}
+    for each in composites.select_related("whole__passage").prefetch_related(with_names):
+        parts = [(part.translation.passage.key, part.translation.system) for part in each.parts.all()]
+        # Some of its parts may have gone with their study's draft.
+        if len(parts) > (each.centre or 0):
+            ties[each.whole.passage.key, each.whole.system] = Tie(parts, each.centre, each.of_translation)
+    return ties
+
+
+def _cells(row: Row, about: CollectionDetails | None, tie: Tie | None) -> Row:
     cells = {column: row[f"passage__{name}"] for column, name in exportformat.PASSAGE_TEXTS.items()}
     cells |= {column: row[name] for column, name in exportformat.TRANSLATION_TEXTS.items()}
     exact = {column: text for column, text in cells.items() if text and tidy(str(text)) != text}
@@ -109,10 +123,10 @@ def _cells(row: Row, about: CollectionDetails | None) -> Row:
             if not is_plain:
                 exact[column] = value
     details = {name: row[name] for name in exportformat.IN_DETAILS}
-    details |= {"exact": exact, "passage_origin": row["passage__origin"], "collection": about}
+    details |= {"exact": exact, "passage_origin": row["passage__origin"], "tie": tie, "collection": about}
     details["checksum"] = exportformat.checksum(cells)
     if row["confirmed"] is not None:
-        details["checked_label"] = row["label"]
+        details["checked"] = exportformat.verdict_checksum(cells)
     given = {name: details[name] for name in Details.__struct_fields__ if details.get(name)}
     cells[DETAILS] = msgspec.json.encode(given, order="deterministic").decode()
     return cells

@@ -13,6 +13,7 @@ from analysis.wording import counted
 from stimuli.admin.browsing import colours_in
 from stimuli.admin.frame import collection_page, page_url, to_page
 from stimuli.models import Collection, Passage, Translation
+from stimuli.segments.composing import made_from
 from stimuli.selection import deleting, editing
 from stimuli.selection.extending import neighbours
 from stimuli.selection.overview import translations_in
@@ -215,7 +216,7 @@ def delete_row(
             return to_page(collection, "collection_change")
         return to_page(collection, "passage", passage_id)
     loss = f"Its {'translations' if row is passage else 'scores'} go with it."
-    if longer := deleting.made_from(row):
+    if longer := made_from(row):
         loss += f" It is part of {counted(len(set(longer)), 'longer translation')}, which will go too."
     return render(
         request,

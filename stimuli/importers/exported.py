@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import TypeVar
 
 import msgspec
@@ -16,6 +17,7 @@ from stimuli.importers.exportformat import COLUMNS, DETAILS, SPREAD, Attributes,
 from stimuli.importers.languages import language
 from stimuli.importers.pending import FileLine, PendingImport, PendingRow, tidy
 from stimuli.importers.tables.fields import FIELDS
+from stimuli.importers.ties import ties_note
 from stimuli.models import HUMAN_SCORES, ErrorSpan, Pairs, language_tag
 
 Shape = TypeVar("Shape")
@@ -25,10 +27,12 @@ LAST_POSITION = 2**31 - 1
 
 
 def is_export(table: Table) -> bool:
-    """Whether it has an export's columns. One by 0.1.0 has no details, and may have gained other fields."""
-    others = set(_as_written(table).columns).difference(COLUMNS)
+    """Whether it has an export's columns or details. One by 0.1.0 has no details."""
+    table = _as_written(table)
+    others = set(table.columns).difference(COLUMNS)
     if len(table.columns) - len(others) < len(COLUMNS):
-        return False
+        first_rows = islice(table.records(), 1) if DETAILS in others else ()
+        return any('"checksum":' in cells[DETAILS] for _, cells in first_rows)
     return DETAILS in others or others.isdisjoint(field.name for field in FIELDS)
 
 
@@ -46,6 +50,11 @@ def _as_written(table: Table) -> Table:
 class ExportImport:
     def __init__(self, pending: PendingImport, table: Table) -> None:
         self.pending, self.table = pending, _as_written(table)
+        if missing := [column for column in COLUMNS if column not in self.table.columns]:
+            raise InputError(
+                f"{table.name} is an exported collection without these columns: {', '.join(missing)}. "
+                f"Put them back, or remove the column “{DETAILS}” to read it as any other table."
+            )
         # The passage of the last row, which the next row often shares.
         self.passage = PendingRow()
         # By kind of column, such as attribute: each column's own part of its name.
@@ -84,6 +93,8 @@ class ExportImport:
                 self.pending.refuse((self.table.name, line), str(error))
         self._put()
         self.pending.check()
+        if self.pending.ties:
+            self.pending.notes.append(ties_note(self.pending.collection))
 
     def _put(self) -> None:
         if self.passage["key"]:
@@ -108,6 +119,8 @@ class ExportImport:
         if texts["system"]:
             values = self._translation(index, cells, texts, details)
             self.pending.translation(passage, texts["system"], place, **values)
+            if details.tie:
+                self.pending.ties[texts["passage"], texts["system"]] = details.tie
         elif texts["translation"] or any(self.numbers[name][index] is not None for name in HUMAN_SCORES):
             raise ValueError("the system is empty")
         if details.collection:
@@ -151,7 +164,8 @@ class ExportImport:
         verdict = cells["confirmed"].strip().lower()
         if verdict not in VERDICTS:
             raise ValueError(f"the verdict “{verdict[:40]}” is not 1, 0 or empty")
-        is_relabelled = details.checksum is not None and details.checked_label != texts["label"]
+        # A row whose details were emptied may hold any text.
+        is_unseen = DETAILS in cells and details.checked != exportformat.verdict_checksum(texts)
         values: dict[str, object] = {name: getattr(details, name) for name in exportformat.IN_DETAILS}
         for name in ("words", "source_words", "alignments"):
             values[name] = [list(pair) for pair in getattr(details, name)]
@@ -165,7 +179,7 @@ class ExportImport:
             **{name: self.numbers[name][index] for name in HUMAN_SCORES},
             "text": texts["translation"],
             "label": texts["label"],
-            "confirmed": None if is_relabelled else VERDICTS[verdict],
+            "confirmed": None if is_unseen else VERDICTS[verdict],
             "ratings": _decoded(cells, "ratings", dict[str, dict[str, float]]),
             "errors": errors,
             "source_errors": source_errors,

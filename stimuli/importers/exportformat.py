@@ -11,7 +11,7 @@ from typing import Annotated, Literal, TypedDict
 import msgspec
 from msgspec import Meta
 
-from stimuli.models import HUMAN_SCORES, Pairs, SystemScores
+from stimuli.models import HUMAN_SCORES, Index, Pairs, SystemScores
 
 Attributes = dict[str, str | int | float | bool]
 # By column: the field that it holds.
@@ -54,10 +54,24 @@ class CollectionDetails(msgspec.Struct, omit_defaults=True):
     system_scores: list[SystemScores] = []
 
 
+class Tie(msgspec.Struct, omit_defaults=True):
+    """How a longer translation is made from those of another collection."""
+
+    # Each one's passage key and system.
+    parts: Annotated[list[tuple[str, str]], Meta(min_length=1)]
+    centre: Index | None = None
+    # What the parts last gave to its fields.
+    carried: dict[str, object] = {}
+
+    def __post_init__(self) -> None:
+        if self.centre is not None and self.centre >= len(self.parts):
+            raise ValueError("the centre is not among the parts")
+
+
 class Details(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
-    # Shows whether the texts, or the label that has a verdict, were changed in a spreadsheet.
+    # These show whether the texts, or the label and context that a verdict is on, were changed in the file.
     checksum: int | None = None
-    checked_label: str = ""
+    checked: int | None = None
     # By column: values that a cell does not keep exactly, such as a number among attributes.
     exact: Attributes = {}
     segment_scores: dict[str, list[float]] = {}
@@ -67,6 +81,7 @@ class Details(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     alignments: Pairs = []
     origin: dict[str, str] = {}
     passage_origin: dict[str, str] = {}
+    tie: Tie | None = None
     # In the first row only.
     collection: CollectionDetails | None = None
 
@@ -77,6 +92,10 @@ IN_DETAILS = ("segment_scores", "words", "source_words", "word_tags", "alignment
 
 def checksum(cells: Mapping[str, object]) -> int:
     return zlib.crc32(f"{cells['source']}\0{cells['reference']}\0{cells['translation']}".encode())
+
+
+def verdict_checksum(cells: Mapping[str, object]) -> int:
+    return zlib.crc32(f"{cells['label']}\0{cells['context']}".encode())
 
 
 def score_column(name: str) -> str:

@@ -16,6 +16,7 @@ import msgspec
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.tables import Spool
+from stimuli.importers.ties import Ties
 from stimuli.models import Collection, ErrorSpan, Passage, Translation
 from workspace.bulk import read_rows
 from workspace.progress import progress_bar
@@ -35,7 +36,7 @@ LONGEST = {
 }
 MOST_CHARACTERS = 50_000
 # Studies may be built on these, so an import may fill them in and never change them.
-FIXED = {"source", "reference", "text", "source_language", "target_language", "document"}
+FIXED = {"source", "reference", "context", "text", "source_language", "target_language", "document"}
 EMPTY: tuple[object, ...] = (None, "", [], {})
 # A file's name and a line's number.
 FileLine = tuple[str, int]
@@ -107,6 +108,7 @@ class PendingImport:
         self.notes: list[str] = []
         self.replaced: Counter[str] = Counter()
         self.systems: set[str] = set()
+        self.ties: Ties = {}
         # Each passage's scope, in the order of the passages.
         self.scopes: dict[str, IdScope] = {}
         self._shared_scopes: dict[IdScope, IdScope] = {}

@@ -18,6 +18,7 @@ from analysis.batching import weighed_batches
 from analysis.errors import InputError
 from stimuli.importers.changes import Changes
 from stimuli.importers.pending import PASSAGE, TRANSLATION, PendingImport, PendingRow
+from stimuli.importers.ties import restore_ties
 from stimuli.models import Collection, Passage, Translation
 from stimuli.segments.composing import follow_parts
 from workspace.bulk import insert_rows, short_transaction
@@ -44,7 +45,7 @@ def save(pending: PendingImport) -> Collection:
             ):
                 _stage(staging, ours, [passage for passage in batch if passage.is_new])
                 changes.add([passage for passage in batch if not passage.is_new])
-            _take_effect(staging, ours, collection, changes)
+            _take_effect(staging, ours, pending, changes)
         finally:
             with suppress(DatabaseError):  # the next import clears what is left
                 changes.drop()
@@ -95,8 +96,9 @@ def _stage(staging: Collection, ours: QuerySet[Collection], passages: list[Pendi
 
 
 def _take_effect(
-    staging: Collection, ours: QuerySet[Collection], collection: Collection, changes: Changes
+    staging: Collection, ours: QuerySet[Collection], pending: PendingImport, changes: Changes
 ) -> None:
+    collection = pending.collection
     with transaction.atomic():
         _keep_alive(ours)
         if collection.pk:
@@ -105,10 +107,12 @@ def _take_effect(
                 raise IntegrityError("the collection was deleted")
             changes.apply()
             staging.passages.update(collection=collection)
-            follow_parts(collection)
+            restore_ties(collection, collection, pending.ties)
         else:
+            restore_ties(collection, staging, pending.ties)
             collection.pk = staging.pk
             collection.save(force_update=True)
+        follow_parts(collection)
         mark_applied()
 
 

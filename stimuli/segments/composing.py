@@ -15,20 +15,38 @@ from workspace.names import numbered_names
 
 # A field's name, or FIELD/KEY for one entry of a dictionary, with the value that the parts give it.
 Carried = dict[str, object]
+# The ways to make longer texts, as their collections' names end.
+EXTENDED, JOINED = "with context", "joined"
+
+
+def made_as(original: Collection, suffix: str) -> str:
+    """Return every step that leads from the root to what is made from the original in this way."""
+    return f"{original.made_as} {suffix}".strip()
+
+
+def made_from(row: Passage | Translation) -> list[int]:
+    """Return the IDs of the translations that have the row among their parts, at any depth."""
+    level = [each.pk for each in row.translations.all()] if isinstance(row, Passage) else [row.pk]
+    found: list[int] = []
+    while level:
+        wholes = Translation.objects.filter(composite__parts__translation__in=level).distinct()
+        level = list(wholes.values_list("pk", flat=True))
+        found += level
+    return found
 
 
 def derived_collection(original: Collection, suffix: str) -> Collection:
     """Return the collection for what is made from the original in this way, creating it if need be."""
     # The lock makes two people who add context take turns.
     root = Collection.objects.select_for_update(no_key=True).get(pk=original.team.pk)
-    made_as = f"{original.made_as} {suffix}".strip()
-    if found := root.offshoots.filter(made_as=made_as).first():
+    steps = made_as(original, suffix)
+    if found := root.offshoots.filter(made_as=steps).first():
         return found
     taken = Collection._base_manager.filter(named_by=root.owner_id or 0)
     names = numbered_names(f"{original.name[:170]} {suffix}", " ")
     name = next(name for name in names if not taken.filter(name=name).exists())
     copied = {field: getattr(original, field) for field in ("provenance", "licence", "label_rules")}
-    return root.offshoots.create(name=name, made_as=made_as, owner=root.owner, **copied)
+    return root.offshoots.create(name=name, made_as=steps, owner=root.owner, **copied)
 
 
 def compose(
@@ -49,11 +67,10 @@ def compose(
             return composite.whole
         if [each.passage_id for each in theirs] == [each.passage_id for each in parts]:
             passage = composite.whole.passage
-    of_passage, of_translation = _of_passage(parts, centre), _of_translation(parts, centre)
     if passage is None:
         key = next(name for name in numbered_names(key, " ") if not target.passages.filter(key=name).exists())
         passage = Passage(collection=target, key=key)
-        _carry(passage, {}, of_passage)
+        _carry(passage, {}, _of_passage(parts, centre))
         passage.save()
     taken = set(passage.translations.values_list("system", flat=True))
     whole = Translation(
@@ -61,13 +78,38 @@ def compose(
         system=next(name for name in numbered_names(system, "_") if name not in taken),
         text=joined_translation(parts)["text"],
     )
+    of_translation = _of_translation(parts, centre)
     _carry(whole, {}, of_translation)
     whole.save()
+    _tie(whole, parts, centre, of_translation)
+    return whole
+
+
+def retie(whole: Translation, parts: Sequence[Translation], centre: int | None, carried: Carried) -> bool:
+    """Tie an imported translation to these parts, if they make up its texts. Return whether they do.
+
+    `carried` is what they last gave it, so `follow_parts` brings it only what has changed in them since.
+    """
+    texts = joined_texts([part.passage for part in parts])
+    if (texts["source"], texts["reference"]) != (whole.passage.source, whole.passage.reference):
+        return False
+    if not _make_up(parts, whole):
+        return False
+    Composite.objects.filter(whole=whole).delete()
+    places = _of_translation(parts, centre)
+    _tie(whole, parts, centre, {place: value for place, value in carried.items() if place in places})
+    return True
+
+
+def _make_up(parts: Sequence[Translation], whole: Translation) -> bool:
+    return len(parts) > 1 and joined_translation(parts)["text"] == whole.text
+
+
+def _tie(whole: Translation, parts: Sequence[Translation], centre: int | None, carried: Carried) -> None:
     composite = Composite.objects.create(
-        whole=whole, centre=centre, of_passage=of_passage, of_translation=of_translation
+        whole=whole, centre=centre, of_passage=_of_passage(parts, centre), of_translation=carried
     )
     Part.objects.bulk_create(Part(composite=composite, translation=each) for each in parts)
-    return whole
 
 
 def _of_passage(parts: Sequence[Translation], centre: int | None) -> Carried:
@@ -137,7 +179,7 @@ def follow_parts(collection: Collection) -> None:
 
 def _follow(composite: Composite, parts: list[Translation]) -> None:
     whole = composite.whole
-    if len(parts) < 2 or joined_translation(parts)["text"] != whole.text:
+    if not _make_up(parts, whole):
         # Its parts went with their collection, so it stands alone.
         composite.delete()
         return

@@ -11,19 +11,9 @@ from django.utils import timezone
 from analysis.batching import batches
 from analysis.errors import InputError
 from stimuli.models import Collection, Passage, Translation
+from stimuli.segments.composing import made_from
 from stimuli.selection.editing import is_offered_whole, outdate_system_scores, passage_of
 from workspace.access import RequestUser
-
-
-def made_from(row: Passage | Translation) -> list[int]:
-    """Return the IDs of the translations that have the row among their parts, at any depth."""
-    level = [each.pk for each in row.translations.all()] if isinstance(row, Passage) else [row.pk]
-    found: list[int] = []
-    while level:
-        wholes = Translation.objects.filter(composite__parts__translation__in=level).distinct()
-        level = list(wholes.values_list("pk", flat=True))
-        found += level
-    return found
 
 
 def delete_row(row: Passage | Translation, user: RequestUser) -> None:

@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from django.db import transaction
+from django.db.models import Q
 
 from stimuli.models import HUMAN_SCORES, Collection, Passage, Translation
-from stimuli.segments.composing import follow_parts
+from stimuli.segments.composing import follow_parts, made_from
 from workspace.names import numbered_names
 
 Row = TypeVar("Row", Passage, Translation)
 EDITED = "edited"
+COPY = "copy of "
 METRICS = ("scores", "score_settings", "segment_scores")
 # Raters judge these by comparing a translation with its source or its reference.
 COMPARED = ("confirmed", "adequacy", "adequacy_z", *METRICS)
@@ -93,9 +95,16 @@ def forget_about(changed: Names[str], translation: Translation) -> None:
 def rewritten_texts(original: Passage, changed: Names[str]) -> list[str]:
     """Return the changed texts that something may have been said about. Filling in a blank is no edit."""
     rewritten = [name for name in ("source", "reference") if name in changed and getattr(original, name)]
-    if "context" in changed and (original.items.exists() or original.translations.exclude(confirmed=None)):
+    if "context" in changed and _is_checked_or_used(original):
         rewritten.append("context")
     return rewritten
+
+
+def _is_checked_or_used(passage: Passage) -> bool:
+    """Whether raters or a study rely on the passage, or on a longer one that takes its context from it."""
+    longer = Translation.objects.filter(pk__in=made_from(passage)).values("passage")
+    passages = Passage.objects.filter(Q(pk=passage.pk) | Q(pk__in=longer))
+    return passages.filter(Q(items__isnull=False) | Q(translations__confirmed__isnull=False)).exists()
 
 
 def _save_beside(original: Passage, passage: Passage, changed: Names[str] = ()) -> None:
@@ -136,7 +145,7 @@ def _moved_to(passage: Passage, translation: Translation) -> Translation:
     moved = unsaved_copy(translation)
     moved.passage, moved.label = passage, ""
     taken = passage.translations.values_list("system", flat=True)
-    moved.system = _unused(f"copy of {translation.first_system[:180]}", taken, " ")
+    moved.system = _unused(COPY + translation.system.removeprefix(COPY)[:180], taken, " ")
     moved.origin = _origin(translation)
     return moved
 

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from analysis.errors import InputError
 from analysis.wording import counted
 from stimuli.models import Passage, Translation
-from stimuli.segments.composing import compose, derived_collection, follow_parts
+from stimuli.segments.composing import EXTENDED, compose, derived_collection, follow_parts
 from workspace.jobs.current import mark_applied
 from workspace.progress import progress_bar
 
@@ -49,7 +49,7 @@ def extend(translations: Iterable[Translation], before: int, after: int) -> list
             "and a translation by the same systems."
         )
     with transaction.atomic():
-        target = derived_collection(next(iter(spans)).collection, "with context")
+        target = derived_collection(next(iter(spans)).collection, EXTENDED)
         follow_parts(target)
         longer = []
         for passage, span in progress_bar("passages", spans.items()):

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from analysis.errors import InputError
 from stimuli.models import Translation
-from stimuli.segments.composing import compose, derived_collection, follow_parts
+from stimuli.segments.composing import JOINED, compose, derived_collection, follow_parts
 from workspace.jobs.current import mark_applied
 
 MOST_PARTS = 20
@@ -29,7 +29,7 @@ def join(parts: Sequence[Translation]) -> Translation:
     if max(len(key), len(system)) > 195:
         raise InputError("Together their names are over the limit of 195 characters. Join fewer.")
     with transaction.atomic():
-        target = derived_collection(passages[0].collection, "joined")
+        target = derived_collection(passages[0].collection, JOINED)
         follow_parts(target)
         joined = compose(target, key, system, parts)
         mark_applied()

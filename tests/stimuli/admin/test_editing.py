@@ -137,6 +137,12 @@ def test_a_changed_source_or_reference_makes_a_new_passage(collection, edit, ban
     assert extend([text("Both go.")], 1, 0)[0].passage.reference == "One opens.\nTwo come."
 
 
+def test_an_edits_copy_in_a_new_passage_is_not_named_after_a_system(collection, edit):
+    edit(text("It opens."), text="It never opens.")
+    edit(Passage.objects.get(key="1"), reference="Something else.")
+    assert Passage.objects.get(key="1 edited").translations.last().system == "copy of edited"
+
+
 def test_renaming_a_passage_keeps_it_and_its_verdicts(collection, edit):
     Translation.objects.update(confirmed=True)
     edit(Passage.objects.get(key="1"), key="door")

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from analysis.errors import InputError
 from stimuli.admin.frame import page_url
-from stimuli.models import Collection, Translation
+from stimuli.models import Collection, Composite, Translation
 from tests.csvfiles import rows_of
 
 WORDS = [
@@ -193,3 +193,80 @@ def test_an_imported_label_reaches_the_longer_texts(bank):
     bank.run("extend_stimuli", "c", "--search=One")
     bank.table("passage,system,label\n1,mt,misleading\n")
     assert Translation.objects.get(text="One.\nTwo.").label == "misleading"
+
+
+@pytest.mark.parametrize("cells", [{"context": "Nobody saw this."}, {"translation": "Six.", "details": ""}])
+def test_a_verdict_is_not_imported_for_a_text_that_raters_did_not_see(bank, cells):
+    bank.table(changed_export(bank, **cells), into="copy")
+    assert Translation.objects.get(passage__collection__name="copy").confirmed is None
+
+
+def test_an_import_does_not_change_a_context(bank):
+    bank.table("passage,translation,context\n1,One.,At sea.\n")
+    with pytest.raises(InputError, match="has another context in the collection"):
+        bank.table("passage,translation,context\n1,One.,On land.\n")
+
+
+@pytest.fixture
+def exported(bank):
+    """The files of a collection and of the longer texts that were made from it."""
+    bank.table("passage,translation,label,adequacy\n1,One.,good,90\n2,Two.,good,80\n3,Three.,good,70\n")
+    bank.run("extend_stimuli", "c", "--search=T", "--after=0")
+    bank.run("join_stimuli", "c with context", "2 (-1 +0)", "3 (-1 +0)")
+    Translation.objects.filter(text="One.\nTwo.").update(confirmed=True)
+    files = {name: bank.folder / f"{name}.csv" for name in ("c", "c with context", "c with context joined")}
+    for name, path in files.items():
+        bank.run("export_stimuli", name, f"--out={path}")
+    return files
+
+
+def longer(name):
+    rows = Translation.objects.filter(passage__collection__name=name)
+    return [(each.label, each.confirmed, each.segment_scores["adequacy"]) for each in rows]
+
+
+def test_longer_texts_come_back_tied_to_their_parts(exported, bank):
+    before = [contents(name) for name in exported]
+    Collection.objects.all().delete()
+    # Admin names a collection after its file.
+    names = ["c", "c-with-context", "c-with-context-joined"]
+    for name, path in zip(names, exported.values(), strict=True):
+        report = bank.load(path, into=name)
+    assert "will follow their parts in “c-with-context”" in report
+    assert [contents(name) for name in names] == before
+    bank.table("passage,system,label,adequacy\n3,mt,misleading,5\n")
+    assert longer(names[1]) == [("good", True, [90, 80]), ("misleading", None, [80, 5])]
+    assert longer(names[2]) == [("", None, [90, 80, 80, 5])]
+    bank.run("extend_stimuli", "c", "--search=T", "--after=0")
+    assert (Collection.objects.count(), Composite.objects.count()) == (3, 3)
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_an_older_export_of_longer_texts_agrees_with_their_parts(exported, bank, is_deleted):
+    if is_deleted:
+        Collection.objects.filter(name="c with context").delete()
+    bank.table("passage,system,label,adequacy\n2,mt,misleading,5\n")
+    bank.load(exported["c with context"], into="c with context")
+    assert longer("c with context") == [("misleading", None, [90, 5]), ("good", None, [5, 70])]
+
+
+def test_longer_texts_stand_alone_without_their_parts(exported, bank):
+    assert "will stand alone" in bank.load(exported["c with context"], into="copy")
+    bank.table("passage,translation\n1,Uno.\n2,Dos.\n3,Tres.\n", into="other")
+    bank.load(exported["c with context"], into="other with context")
+    assert not Collection.objects.filter(name__in=["copy", "other with context"]).exclude(root=None)
+
+
+def test_an_import_is_never_tied_to_someone_elses_collection(exported, researcher_client, colleague):
+    Collection.objects.filter(name="c with context").delete()
+    Collection.objects.update(owner=colleague)
+    file = SimpleUploadedFile("c-with-context.csv", exported["c with context"].read_bytes())
+    address = researcher_client.post(reverse("admin:stimuli_collection_import"), {"files": file})["Location"]
+    form = researcher_client.get(address).context["form"]
+    researcher_client.post(address, {**dict(form.data.lists()), "confirm": "yes"})
+    assert Collection.objects.get(name="c-with-context").root is None
+
+
+def test_an_export_that_has_lost_a_column_is_refused(bank):
+    with pytest.raises(InputError, match="without these columns: fluency_z"):
+        bank.table(changed_export(bank).replace("fluency_z", "notes"), into="copy")
