@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.data.dataset import Dataset
-from analysis.spec.design import Design, Level, Question, Stimulus
+from analysis.spec.design import Design, Level, Page, Question, Stimulus
 from analysis.spec.label_rules import rated_questions
 from analysis.spec.layout import Layout
 from analysis.statistics import fleiss_kappa, krippendorff_alpha
@@ -24,6 +24,8 @@ DISTANCES = {
 }
 # A block, an item and a condition.
 Trial = tuple[str, str, str]
+# A translation is known by the identities of any trial that shows it, and by its passage and system.
+Mark = tuple[str, ...]
 
 
 class Shown(NamedTuple):
@@ -32,6 +34,8 @@ class Shown(NamedTuple):
     text: str
     # The source, reference or context that was shown with it, each after its role.
     beside: frozenset[tuple[str, str]]
+    # The first of its marks. It keeps apart two translations that have the same text.
+    identity: Mark
 
 
 @dataclass
@@ -40,6 +44,7 @@ class Rated:
 
     item: str
     stimulus: Stimulus
+    marks: set[Mark]
     # By question key, from the participants whom the plan analyzes.
     ratings: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
@@ -54,35 +59,42 @@ class Agreement(NamedTuple):
     kappa: float
 
 
-def _shown_in(design: Design) -> dict[Trial, Shown]:
-    """Return what each trial's translation is shown with, anywhere in the design."""
+def _trial(page: Page) -> Trial:
+    return page.block_identity, page.item_identity, page.condition_identity
+
+
+def _shown_in(design: Design, earlier: dict[Shown, Rated]) -> dict[Trial, Shown]:
+    """Return what each trial's translation is shown with, anywhere in the design.
+
+    One that shares a mark and its text with an `earlier` one has that one's identity.
+    """
     texts: dict[Trial, dict[str, str]] = defaultdict(dict)
     names = {}
     for page in design.pages:
         if page.stimulus:
-            trial = page.block, page.item, page.condition
-            texts[trial].update((shown.role, shown.text) for shown in page.texts)
-            names[trial] = page.stimulus.passage, page.stimulus.system
-    translations = {
-        trial: text for trial, by_role in texts.items() if (text := by_role.pop("translation", ""))
-    }
+            texts[_trial(page)].update((shown.role, shown.text) for shown in page.texts)
+            names[_trial(page)] = page.stimulus.passage, page.stimulus.system
     # One block shows a translation alone, and another with its reference.
-    beside: dict[tuple[str, ...], set[tuple[str, str]]] = defaultdict(set)
-    for trial, text in translations.items():
-        beside[*names[trial], text].update(texts[trial].items())
-    return {
-        trial: Shown(text, frozenset(beside[*names[trial], text])) for trial, text in translations.items()
-    }
+    together: dict[tuple[Mark, str], list[Trial]] = defaultdict(list)
+    for trial, by_role in texts.items():
+        if text := by_role.pop("translation", ""):
+            together[names[trial], text].append(trial)
+    known = {(mark, shown.text): shown.identity for shown, rated in earlier.items() for mark in rated.marks}
+    found: dict[Trial, Shown] = {}
+    for (name, text), trials in together.items():
+        identities = [known[mark, text] for mark in (*trials, name) if (mark, text) in known]
+        beside = frozenset(each for trial in trials for each in texts[trial].items())
+        shown = Shown(text, beside, identities[0] if identities else trials[0])
+        found |= dict.fromkeys(trials, shown)
+    return found
 
 
-def _askings(layout: Layout, keys: list[str]) -> Iterator[tuple[Shown, Rated, Question]]:
-    """Yield each time that one of these questions rates a translation, with a `Rated` that is still empty."""
-    by_trial = _shown_in(layout.design)
+def _askings(layout: Layout, keys: list[str]) -> Iterator[tuple[Page, Question]]:
+    """Yield each time that one of these questions is asked about a stimulus, for a number."""
     for cell, question in layout.asked:
         page = layout.design.pages[cell.page]
-        shown = by_trial.get((page.block, page.item, page.condition))
-        if page.stimulus and shown and question.key in keys and question.is_one_number:
-            yield shown, Rated(page.item, page.stimulus), question
+        if page.stimulus and question.key in keys and question.is_one_number:
+            yield page, question
 
 
 def rated_translations(data: Dataset) -> dict[Shown, Rated]:
@@ -91,9 +103,14 @@ def rated_translations(data: Dataset) -> dict[Shown, Rated]:
     found: dict[Shown, Rated] = {}
     for stratum in data.scorer.strata:
         analyzed, asked = data.exclusions.analyzed[stratum.rows], set()
-        for shown, blank, question in _askings(stratum.layout, keys):
-            rated = found.setdefault(shown, blank)
-            rated.item, rated.stimulus = blank.item, blank.stimulus
+        by_trial = _shown_in(stratum.layout.design, found)
+        for page, question in _askings(stratum.layout, keys):
+            shown = by_trial.get(_trial(page))
+            if not (shown and page.stimulus):
+                continue
+            rated = found.setdefault(shown, Rated(page.item, page.stimulus, set()))
+            rated.item, rated.stimulus = page.item, page.stimulus
+            rated.marks |= {_trial(page), (page.stimulus.passage, page.stimulus.system)}
             # Someone who is asked twice is still one rater.
             if (shown, question.key) not in asked:
                 asked.add((shown, question.key))
@@ -107,7 +124,7 @@ def agreement(data: Dataset, translations: dict[Shown, Rated]) -> list[Agreement
     keys = rated_questions(data.plan.label_rules)
     levels = {}
     for layout in data.scorer.layouts:
-        for _, _, question in _askings(layout, keys):
+        for _, question in _askings(layout, keys):
             levels[question.key] = question.level
     found = []
     for key, level in levels.items():

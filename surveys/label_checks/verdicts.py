@@ -11,14 +11,16 @@ from analysis.spec.label_rules import VERDICTS, verdict
 from analysis.wording import counted
 from stimuli.models import Collection, Passage, Translation
 from stimuli.segments.composing import follow_parts
+from surveys.draft.drafts import items_of, whole_draft
 from surveys.draft.passages import tidy
-from surveys.models import Item, Study, Variant
+from surveys.models import Study
+from surveys.versions.freezing import translation_for
 from workspace.access import RequestUser
 from workspace.jobs.current import mark_applied
 
 if TYPE_CHECKING:
     from analysis.data.dataset import Dataset
-    from analysis.results.agreement import Rated, Shown
+    from analysis.results.agreement import Rated, Shown, Trial
 
 
 class Checked(NamedTuple):
@@ -52,24 +54,36 @@ def check_of(study: Study, data: "Dataset") -> Check:
     # pandas must not load with the server.
     from analysis.results.agreement import rated_translations
 
-    used = [
-        *Item.objects.filter(block__study=study).values_list("translation", flat=True),
-        *Variant.objects.filter(item__block__study=study).values_list("translation", flat=True),
-    ]
-    translations = Translation.objects.filter(pk__in=set(used)).select_related("passage")
+    trials = _trials_by_translation(study)
+    translations = Translation.objects.filter(pk__in=trials).select_related("passage")
     rated = rated_translations(data)
     by_text = defaultdict(list)
     for shown in rated:
         by_text[shown.text].append(shown)
     checked, unused = [], {shown for shown, each in rated.items() if any(each.ratings.values())}
     for translation in translations.order_by("passage_id", "pk"):
-        seen = [shown for shown in by_text[tidy(translation.text)] if _is_beside(translation.passage, shown)]
+        passage = translation.passage
+        alike = [shown for shown in by_text[tidy(translation.text)] if _is_beside(passage, shown)]
+        seen = [shown for shown in alike if rated[shown].marks & trials[translation.pk]]
+        # An item that was removed and sent again has a new identity.
+        seen = seen or [shown for shown in alike if (passage.key, translation.system) in rated[shown].marks]
         if seen:
             ratings = _together([rated[shown] for shown in seen])
             outcome = verdict(translation.label, ratings.ratings, data.plan.label_rules)
             checked.append(Checked(translation, ratings, outcome))
             unused.difference_update(seen)
     return Check(checked, len(unused))
+
+
+def _trials_by_translation(study: Study) -> dict[int, set["Trial"]]:
+    """Return the identities of every trial that may show each of the draft's translations, by its ID."""
+    draft, trials = whole_draft(study), defaultdict(set)
+    for item in items_of(draft):
+        for condition in (None, *draft.conditions.all()):
+            if translation := translation_for(item, condition):
+                trial = item.block.identity, item.identity, condition.identity if condition else ""
+                trials[translation.pk].add(trial)
+    return trials
 
 
 def _is_beside(passage: Passage, shown: "Shown") -> bool:
@@ -108,6 +122,7 @@ def record_verdicts(study: Study, user: RequestUser | None = None) -> Check:
                 text=translation.text,
                 passage__source=passage.source,
                 passage__reference=passage.reference,
+                passage__context=passage.context,
             )
             unchanged.update(confirmed=confirmed)
         for collection in Collection.objects.filter(pk__in=holders):

@@ -7,7 +7,10 @@ from analysis.errors import InputError
 from analysis.spec.label_rules import LabelRule, verdict
 from stimuli.models import Collection, Passage, Translation
 from stimuli.selection.editing import edit_passage
+from surveys.draft.items import Pick, add_items
+from surveys.label_checks.verdicts import check_of
 from surveys.models import Item, Participant, Study
+from surveys.results.datasets import load_dataset
 from surveys.review.checks import review
 from surveys.review.publishing import publish
 from tests.csvfiles import rows_of
@@ -252,3 +255,55 @@ def test_a_rejected_label_leaves_the_longer_texts_too(rated, bank):
     bank.run("confirm_labels", "rate")
     longer = Translation.objects.filter(passage__collection__name="c with context")
     assert list(longer.values_list("label", "confirmed")) == [("good", None), ("", None)]
+
+
+def test_a_context_is_not_changed_under_a_checked_longer_text(bank):
+    bank.table(TABLE)
+    bank.run("extend_stimuli", "c", "--label=good")
+    bank.run("check_stimuli", "c with context", "--slug=rate")
+    edited = edit_passage(Passage.objects.get(key="A"), {"context": "Nobody saw this."})
+    assert list(Passage.objects.exclude(context="")) == [edited]
+    assert edited.key == "A edited"
+
+
+@pytest.fixture
+def twins(bank):
+    """A check study in which two systems gave one text, and each has a group of raters."""
+    bank.table(
+        "passage,reference,system,translation,label\nA,Reference,x,Text A1,good\nA,Reference,y,Text A1,good"
+    )
+    bank.run("check_stimuli", "c", "--slug=rate", "--per-rater=1")
+    publish(study := Study.objects.get())
+    return study
+
+
+def test_systems_with_one_text_each_have_their_own_raters(twins, bank):
+    for _ in range(4):
+        rate(twins, 0)
+    assert "0 confirmed, 0 rejected, 2 unconfirmed" in bank.run("confirm_labels", "rate")
+    Passage.objects.update(key="bridge")
+    Translation.objects.filter(system="x").update(system="z")
+    for item in Item.objects.all():
+        item.key += "b"
+        item.save()
+    publish(twins)
+    for _ in range(2):
+        rate(twins, 0)
+    checked = check_of(twins, load_dataset(twins, simulated=False)).checked
+    assert [(each.rated.ratings["fluency"], each.verdict) for each in checked] == [([5, 5, 5], True)] * 2
+
+
+def test_a_translation_that_nobody_rated_gets_no_verdict_from_its_twin(rated, bank):
+    passage = Passage.objects.get(key="A")
+    twin = passage.translations.create(system="twin", text="Text A1.", label="good")
+    for block in rated.blocks.all():
+        add_items(block, [Pick(passage, twin)])
+    bank.run("confirm_labels", "rate")
+    assert verdicts() == [True] * 3 + [False] * 3 + [None]
+
+
+def test_an_item_that_is_removed_and_sent_again_keeps_its_ratings(rated, bank):
+    translation = Translation.objects.get(text="Text A1.")
+    Item.objects.filter(translation=translation).delete()
+    add_items(rated.blocks.first(), [Pick(translation.passage, translation, key="again")])
+    assert "3 confirmed, 3 rejected" in bank.run("confirm_labels", "rate")
