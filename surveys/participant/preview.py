@@ -38,9 +38,7 @@ class Walk(msgspec.Struct, omit_defaults=True):
     ending: Literal["complete", "screened_out", "failed_checks"] = "complete"
 
 
-def preview(
-    request: HttpRequest, design: Design, back_url: str, endings: Iterable[Ending] = ()
-) -> HttpResponse:
+def preview(request: HttpRequest, design: Design, back_url: str, endings: Iterable[Ending]) -> HttpResponse:
     """Show the `group` and `page` that the query names. Page 0 is consent, and the ending comes last."""
     groups = {group.key: group for group in design.groups}
     group = groups.get(request.GET.get("group", ""), design.groups[0])

@@ -42,6 +42,12 @@ def test_the_ending_says_that_nothing_was_saved(start):
     assert "nothing was saved" in html and "answers are saved" not in html
 
 
+def test_an_ending_has_the_researchers_text_and_no_completion_code(admin_client):
+    study = draft(CHECKED, endings=[{"kind": "screened_out", "text": "Adults only.", "code": "C0DE"}])
+    html = Previewer(admin_client, study).submit().submit(q1="17", q2="1").html
+    assert "Adults only." in html and "C0DE" not in html
+
+
 def test_the_ending_has_the_bonus_that_the_answers_earned(admin_client):
     stages = [
         {"key": key, "questions": [{"key": key, "kind": "number", "text": "?", "bonus_per_point": 0.5}]}
