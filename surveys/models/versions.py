@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, TypeVar, overload
 import msgspec
 from django.conf import settings
 from django.db import models
+from msgspec.structs import replace
 
 from analysis.caching import PACKED_DESIGNS, PAGES, WHOLE_DESIGNS
 from analysis.spec.design import Design, Group, Page
@@ -60,14 +61,26 @@ class Version(models.Model):
         return _whole(self.digest)
 
     def has_design(self, design: Design) -> bool:
-        """Whether storing this design would change nothing. An earlier release wrote it in other bytes."""
+        """Whether storing this design would change nothing.
+
+        An earlier release wrote it in other bytes, and may have described its measures in other words.
+        """
         encode = msgspec.json.encode
-        return encode(read_design(encode(design))) == encode(self.design)
+        return encode(_undescribed(read_design(encode(design)))) == encode(_undescribed(self.design))
 
     @property
     def document(self) -> Document:
         """The study file as published, plan included, without the settings that change while it runs."""
         return msgspec.json.decode(self.document_json)
+
+
+def _undescribed(design: Design) -> Design:
+    """Return the design without its measures' descriptions."""
+    pages = []
+    for page in design.pages:
+        questions = [replace(each, text="") if each.source == "measure" else each for each in page.questions]
+        pages.append(replace(page, questions=questions))
+    return replace(design, pages=pages)
 
 
 class _Stored(NamedTuple):
