@@ -25,6 +25,11 @@ def delete_row(row: Passage | Translation, user: RequestUser) -> None:
             outdate_system_scores(passage_of(row).collection)
             wholes = Translation.objects.filter(pk__in=made_from(row))
             longer = list(wholes.values_list("passage", flat=True))
+            if any(map(is_offered_whole, Passage.objects.filter(pk__in=longer))):
+                raise InputError(
+                    f"“{row}” is part of a longer translation that a study offers as an option. "
+                    "Remove that on its item's page."
+                )
             wholes.delete()
             Passage.objects.filter(pk__in=longer).alias(left=Count("translations")).filter(left=0).delete()
             row.delete()

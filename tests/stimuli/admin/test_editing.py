@@ -203,6 +203,15 @@ def test_deleting_a_part_deletes_what_was_made_of_it(collection, researcher_clie
     assert (longer(), Passage.objects.count()) == ({}, 2)
 
 
+def test_a_part_of_an_option_cannot_be_deleted(collection, researcher_client):
+    shown, _ = extend([text("It opens."), part := text("It shuts.")], 0, 1)
+    stage = study_using(shown).blocks.get(key="translations").stages.first()
+    stage.questions.create(key="best", kind="ranking", text="?", options_are_translations=True, order=9)
+    url = page_url(collection, "translation_delete", part.passage_id, part.pk)
+    assert "a study offers as an option" in researcher_client.post(url, follow=True).text
+    assert len(longer()) == 2
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_longer_texts_agree_with_their_parts_after_any_steps(collection, seed):
     chance, made = random.Random(seed), {}
