@@ -61,29 +61,33 @@ def versions_section(data: Dataset, changes: Sequence[Change]) -> ReportSection:
         blocks.append(_changes_table("changes-other", "Changes to names, order and scoring", unseen))
     if data.adjustments:
         rows = [
-            [each.question, str(each.version), TREATMENTS[each.treatment].format(each.detail), f"{count:,}"]
+            [
+                f"{each.question}\n{TREATMENTS[each.treatment].format(each.detail)}",
+                str(each.version),
+                f"{count:,}",
+            ]
             for each, count in sorted(data.adjustments.items(), key=lambda entry: entry[0][:2])
         ]
-        columns = ["Question", "Version", "In this report", "Answers"]
+        columns = ["Question", "Version", "Answers"]
         note = "The excluded are counted too. Whether an answer was right does not depend on any of this."
-        blocks.append(ReportTable("pooling", "What became of earlier answers", columns, rows, note, 3))
+        blocks.append(ReportTable("pooling", "What became of earlier answers", columns, rows, note))
     return ReportSection("versions", HEADING, blocks)
 
 
 def _changes_table(name: str, caption: str, changes: Sequence[Change]) -> ReportTable:
     rows = [
         [
-            f"{change.old_version} to {change.new_version}",
             f"{change.difference.what.capitalize()}\n{change.difference.place}",
             *_excerpts(change.difference.before, change.difference.after),
+            f"{change.old_version} to {change.new_version}",
             f"{change.people_before:,}",
             f"{change.people_after:,}",
         ]
         for change in changes
     ]
-    columns = ["Versions", "Change", "Before", "After", "n before", "n after"]
+    columns = ["Change", "Before", "After", "Versions", "n before", "n after"]
     note = "Each n counts everyone assigned to a version on that side of the change."
-    return ReportTable(name, caption, columns, rows, note, text_columns=4)
+    return ReportTable(name, caption, columns, rows, note, text_columns=3)
 
 
 def _excerpts(before: str, after: str) -> list[str]:

@@ -1,5 +1,6 @@
 """A live study is edited in admin, and its results and exports still say what people chose."""
 
+import json
 import random
 from statistics import fmean
 
@@ -13,8 +14,9 @@ from analysis.tables.files import File
 from surveys.admin.frame import page_url
 from surveys.admin.parts import change_url
 from surveys.exporting.bundle import export
-from surveys.models import Block, Condition, Item, Participant, Question, Scale, Stage
+from surveys.models import Block, Condition, Cue, Item, Participant, Question, Scale, Stage, Task
 from surveys.review.publishing import publish
+from surveys.review.rehearsing import simulate
 from tests.analysis.helpers import answer, report_of
 from tests.studies import draft
 from tests.surveys.admin.pages import row, save
@@ -144,8 +146,13 @@ def test_a_typo_fix_and_a_reversal_pool_by_option(live, publishes_between):
     assert list(dict.fromkeys(labels)) == options[::-1]
     assert "Option 5" not in report.html()
     assert headings(report) == {"Answers recoded", "Versions differ"}
-    wording = ["Wording\nblock main › stage read › question trust", "I trsut it.", "I trust it.", "5", "5"]
-    assert wording in [change[1:] for change in table(report, "changes-seen")]
+    wording = [
+        "Wording\nblock main › stage read › question trust",
+        "I trsut it.",
+        "I trust it.",
+        "1 to 3" if publishes_between else "1 to 2",
+    ]
+    assert [*wording, "5", "5"] in table(report, "changes-seen")
 
 
 def report_p(*samples):
@@ -189,7 +196,9 @@ def test_renames_change_nothing_but_the_names_before_and_after_publishing(live):
     live.publish()
     report = live.report()
     assert unchanged(report) == ["plain", "right"]
-    assert ["trust", "belief", "5", "0"] in [change[2:] for change in table(report, "changes-other")]
+    assert ["trust", "belief", "1 to 2", "5", "0"] in [
+        change[1:] for change in table(report, "changes-other")
+    ]
 
     assert picked(exported(live.study), "group opening_belief aids_1 aids_2")[:2] == [
         ("plain", "4", "1", "0"),
@@ -271,7 +280,7 @@ def test_answers_whose_option_is_gone_are_left_out_and_counted_but_still_judged(
     assert report.scores["level"].tolist() == [3.5, 3, 2, 1.5, 3]
     assert report.scores["analyzed"].tolist() == [True] * 4 + [False]
     assert report.scores["marks"].tolist() == [100] * 4 + [0]
-    gone = ["trust", "1", "Left out of means and tests, because the option “Neither” is gone.", "1"]
+    gone = ["trust\nLeft out of means and tests, because the option “Neither” is gone.", "1", "1"]
     assert gone in table(report, "pooling") and "Answers left out" in headings(report)
 
 
@@ -374,6 +383,59 @@ def test_an_export_of_several_versions_imports_back_under_each_versions_own_name
         ]
 
     assert stored("q") == stored("p")
+
+
+def test_a_rankings_scores_and_a_label_rules_bounds_follow_a_new_order(live):
+    ranking = "kind: ranking, text: Tools?"
+    scores = "{key: match, kind: agreement, question: tools, questions: [certainty, level, first]}"
+    live.reload(("kind: multiple, text: Tools?", ranking), ("{key: friends, question: tools_3}", scores))
+    live.study.label_rules.create(label="good", question="trust", at_least=4)
+    live.publish(afresh=True)
+    live.collect([[*PEOPLE[0][:3], "App,Paper,Friend", *PEOPLE[0][4:]]])
+    live.edit(Question, "tools", options="Friend\nApp\nPaper")
+    live.edit(Scale, "agreement", options="\n".join(reversed(FIVE)))
+    report = live.report()
+    # 8, 4.5 and 4 are in the order ranked.
+    assert report.scores["match"].tolist() == [100] and report.data.plan.label_rules[0].at_least == 4
+    live.publish()
+    report = live.report()
+    assert report.context.frozen_plan == report.data.plan
+    assert report.data.plan.score("match").questions == ["first", "certainty", "level"]
+    # Reversed, the ratings are 1.5 and 2, so one pair of three is out of order.
+    assert report.scores["match"].tolist() == [pytest.approx(200 / 3)]
+
+
+def test_a_renamed_cue_and_task_keep_their_columns_and_shuffled_options_their_order(live):
+    plugins = """show_translation: true
+            cues: [{key: hint, kind: note, options: {text: Careful.}}]
+            tasks: [{kind: post_editing, prefix: fix}]"""
+    live.reload(
+        ("show_translation: true", plugins),
+        ("text: Tools?,", "text: Tools?, shuffle_options: true,"),
+        ("question: tools_3}", "kind: mean, question: fix_hter}"),
+    )
+    live.publish(afresh=True)
+    simulate(live.study, 4)
+
+    def seen(hint, measure):
+        wide = picked(exported(live.study, simulated=True), f"a_{hint} a_{measure}")
+        trials = picked(exported(live.study, "trials", simulated=True), measure)
+        boxes = [
+            each for each in exported(live.study, "answers", simulated=True) if each["question"] == "tools"
+        ]
+        labels = {each["column"].removeprefix("tools_"): each["label"] for each in boxes}
+        orders = [[labels[str(code)] for code in json.loads(each["option_order"])] for each in boxes]
+        scores = report_of(live.study, simulated=True).scores["friends"].dropna().tolist()
+        assert scores and orders and any(map(all, wide))
+        return wide, trials, orders, scores
+
+    before = seen("hint", "fix_hter")
+    live.edit(Cue, "hint", key="tip")
+    save(live.client, change_url(Task.objects.get()), {"prefix": "mend"})
+    live.edit(Question, "tools", options="Friend\nApp\nPaper")
+    assert seen("hint", "fix_hter") == before
+    live.publish()
+    assert seen("tip", "mend_hter") == before
 
 
 @pytest.mark.parametrize("seed", range(3))
