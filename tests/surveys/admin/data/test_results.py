@@ -24,7 +24,7 @@ def owned(study, researcher):
 
 def words(page):
     report = page[page.index('<div class="report">') : page.rindex("</section>")]
-    return re.sub(r' href="[^"]*"', "", report)
+    return re.sub(r' (href|download)="[^"]*"', "", report)
 
 
 def test_the_results_page_equals_the_report_and_serves_its_files(researcher, researcher_client):
@@ -39,6 +39,8 @@ def test_the_results_page_equals_the_report_and_serves_its_files(researcher, res
     shown = researcher_client.get(page_url(study, "results")).text
     archive = zipfile.ZipFile(io.BytesIO(download("results.zip").getvalue()))
     assert words(shown) == words(archive.read("report.html").decode())
+    # With that attribute, a browser would save a slow job's page in place of the file.
+    assert not re.search(r"<a [^>]* download", shown)
     assert download("figures/trust-curves.pdf").getvalue() == archive.read("figures/trust-curves.pdf")
     assert download("figures/none.pdf").status_code == 404
 
