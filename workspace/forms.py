@@ -17,6 +17,11 @@ class EditForm(forms.BaseForm):
         return super().is_valid() and not isinstance(self.data, ClashingData)
 
 
+def save_with(field: forms.Field, other: str) -> None:
+    """Make a field one value with the control of this name, so that two people's edits are never mixed."""
+    field.widget.attrs["data-with"] = other
+
+
 def field_of(form: forms.BaseForm, name: str, kind: type[FieldType]) -> FieldType:
     """Return a form's field with its own type, so that its `choices` or `queryset` can be set."""
     field = form.fields[name]

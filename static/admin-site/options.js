@@ -14,13 +14,26 @@ function offeredOptions(picker) {
   return JSON.parse(picker.dataset.options);
 }
 
+// A right order is posted as its boxes stand, so the ticked ones come first, in the order of ticking.
+function moveBehindTicked(picker, box) {
+  const last = [...picker.querySelectorAll("input:checked")].findLast((other) => other !== box);
+  if (last) last.parentElement.after(box.parentElement);
+  else picker.prepend(box.parentElement);
+  box.focus();
+}
+
 function rememberTicks(picker, box, label) {
-  box.addEventListener("change", () => (box.checked ? picker.ticked.set(label, box.value) : picker.ticked.delete(label)));
+  box.addEventListener("change", () => {
+    if (box.checked) picker.ticked.set(label, box.value);
+    else picker.ticked.delete(label);
+    if ("ordered" in picker.dataset) moveBehindTicked(picker, box);
+  });
 }
 
 function answerBox(picker, value, label, text) {
   const box = Object.assign(document.createElement("input"), { type: "checkbox", name: picker.dataset.name, value });
   box.checked = picker.ticked.has(label);
+  box.dataset.label = label;
   rememberTicks(picker, box, label);
   const row = document.createElement("label");
   row.append(box, text);
@@ -46,6 +59,10 @@ function listOptions() {
       if (!options.some((option) => option[1] === label)) rows.push(answerBox(picker, value, label, `${label} (as it was)`));
     }
     picker.replaceChildren(...rows);
+    if ("ordered" in picker.dataset) {
+      const rowsOf = (label) => rows.filter((row) => row.firstChild.dataset.label === label);
+      picker.prepend(...[...picker.ticked.keys()].flatMap(rowsOf));
+    }
   }
 }
 

@@ -31,7 +31,9 @@ class Card(NamedTuple):
 
 
 def _is_set(field: forms.BoundField) -> bool:
-    value, default = field.value(), field.field.initial
+    # What was sent is text, and “0.0” would not pass for the default 0.
+    was_changed = field.form.is_bound and field.name in field.form.changed_data
+    value, default = field.value() if was_changed else field.initial, field.field.initial
     if isinstance(value, bool):
         return value != bool(default)
     # Zero is a value: no failures allowed, or a range that starts there.

@@ -15,13 +15,15 @@ VOID_TAGS = {"area", "br", "col", "embed", "hr", "img", "input", "link", "meta",
 
 @dataclass
 class Field:
-    """Controls that make one value: all those in one `.field` or `data-together` element, or a lone one."""
+    """Controls that make one value: all those in one `.field` or `data-together` element, or a lone one.
+
+    A control within `data-with="name"` belongs to the field of the earlier control of that name.
+    """
 
     label: str = ""
     values: dict[str, list[str]] = field(default_factory=dict)
     # The words for each value that can be picked, by the control's name and that value.
     options: dict[str, dict[str, str]] = field(default_factory=dict)
-    has_boxes: bool = False
     end: int = 0  # the place in the HTML for a note about it
 
     @property
@@ -30,7 +32,7 @@ class Field:
 
     def in_words(self, values: Values) -> str:
         """Return these values as a reader of the page would name them."""
-        if self.has_boxes and [list(options) for options in self.options.values()] == [["on"]]:
+        if [list(options) for options in self.options.values()] == [["on"]]:
             return "Ticked" if any(values.get(name) for name in self.values) else "Not ticked"
         columns = []
         for name in self.values:
@@ -123,7 +125,6 @@ class DrawnForm(HTMLParser):
             value = attributes.get("value", "on")
             options = owner.options.setdefault(attributes["name"], {})
             options[value] = ""
-            owner.has_boxes = True
             if any(each.tag == "label" for each in self._open):
                 self._box = (options, value)
             if "checked" not in attributes:
@@ -154,14 +155,17 @@ class DrawnForm(HTMLParser):
         if name in ("", "csrfmiddlewaretoken") or is_disabled:
             return None
         if name not in self._by_name:
-            owner = (
-                self._formset_of(name) or control.holder or Field(control.attributes.get("aria-label", ""))
-            )
+            owner = self._formset_of(name) or self._partner_of(control) or control.holder
+            owner = owner or Field(control.attributes.get("aria-label", ""))
             if not owner.values:
                 self.fields.append(owner)
             owner.values[name] = []
             self._by_name[name] = owner
         return self._by_name[name]
+
+    def _partner_of(self, control: Element) -> Field | None:
+        names = (element.attributes.get("data-with", "") for element in (control, *self._open))
+        return self._by_name.get(next(filter(None, names), ""))
 
     def _formset_of(self, name: str) -> Field | None:
         """A formset names its rows by position, so all of it is one field. Its count of rows comes first."""

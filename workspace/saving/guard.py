@@ -10,6 +10,7 @@ import functools
 from collections.abc import Callable
 
 from django.contrib.messages.storage import default_storage
+from django.core.exceptions import PermissionDenied
 from django.core.signing import BadSignature
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
@@ -66,6 +67,13 @@ def _act(request: HttpRequest, respond: Respond, packed: str) -> HttpResponseBas
         return _marked(_problem(request, DAMAGED, status=400))
     if PREVIEW in request.POST:
         return _marked(respond(request), Redrawn(baseline))
+    try:
+        return _merge_and_save(request, respond, baseline)
+    except PermissionDenied:
+        return _marked(_not_saved(request, baseline, status=403))
+
+
+def _merge_and_save(request: HttpRequest, respond: Respond, baseline: Baseline) -> HttpResponseBase:
     # Drawing is slow, so it comes before the lock, and is repeated only if what it read has changed.
     drawing, reads = _aside(request, "GET", QueryDict()), Reads()
     with reads.noted():
@@ -83,10 +91,7 @@ def _save(
     request: HttpRequest, respond: Respond, baseline: Baseline, now: DrawnForm | None
 ) -> tuple[HttpResponseBase, Redrawn | None]:
     if now is None:
-        changes = changes_to(baseline.fields, request.POST)
-        page = render(request, "admin/workspace/gone.html", title="Nothing was saved", clashes=changes)
-        page.status_code = 404
-        return page, None
+        return _not_saved(request, baseline, status=404), None
     merged = merge(baseline, request.POST, now)
     # A page that comes back shows the merged values, so from then on the user's changes are those from `now`.
     redrawn = Redrawn(Baseline.of(now, baseline.number), merged.clashes)
@@ -98,6 +103,14 @@ def _save(
         if "Location" not in response:  # the form came back with errors
             transaction.set_rollback(True)
     return response, redrawn
+
+
+def _not_saved(request: HttpRequest, baseline: Baseline, status: int) -> HttpResponse:
+    """Return a page from which to copy what was typed into a form that is gone or locked."""
+    changes = changes_to(baseline.fields, request.POST)
+    page = render(request, "admin/workspace/gone.html", title="Nothing was saved", clashes=changes)
+    page.status_code = status
+    return page
 
 
 def _drawn(request: HttpRequest, respond: Respond, number: int) -> DrawnForm | None:

@@ -14,7 +14,7 @@ from workspace.saving.controls import DrawnForm, Field, Values
 class ShownField(msgspec.Struct, array_like=True):
     title: str
     digests: dict[str, str]  # of each control's values, by its name
-    boxes: dict[str, dict[str, str]]  # the words beside each box, as in `Field.options`
+    options: dict[str, dict[str, str]]  # the words for each value, as in `Field.options`
 
     def differs(self, values: Values, names: list[str]) -> bool:
         return any(digest(values.get(name, [])) != self.digests.get(name, NOTHING) for name in names)
@@ -31,7 +31,7 @@ class Baseline(msgspec.Struct, array_like=True):
         fields = []
         for each in form.fields:
             digests = {name: digest(values) for name, values in each.values.items()}
-            fields.append(ShownField(each.title, digests, each.options if each.has_boxes else {}))
+            fields.append(ShownField(each.title, digests, each.options))
         return cls(number, fields)
 
     def packed(self) -> str:
@@ -94,23 +94,22 @@ def merge(baseline: Baseline, sent: QueryDict, now: DrawnForm) -> Merge:
 
 def _clash(shown: ShownField, typed: Values, stored: Field, names: list[str]) -> Clash | None:
     """Return what stands against a field that the user changed, if anything does."""
-    options_changed = _ticks_have_moved(shown, typed, stored)
+    options_changed = _picks_have_moved(shown, typed, stored)
     agree = all(digest(typed.get(name, [])) == digest(stored.values.get(name, [])) for name in names)
     if not options_changed and (agree or not shown.differs(stored.values, names)):
         return None
-    as_shown = Field(
-        values={name: [] for name in names}, options=stored.options | shown.boxes, has_boxes=stored.has_boxes
-    )
+    as_shown = Field(values={name: [] for name in names}, options=stored.options | shown.options)
     return Clash(
         stored.title, names, as_shown.in_words(typed), stored.in_words(stored.values), options_changed
     )
 
 
-def _ticks_have_moved(shown: ShownField, typed: Values, stored: Field) -> bool:
-    """Tell whether a box that the user ticked stands for something else by now."""
-    for name, words in shown.boxes.items():
+def _picks_have_moved(shown: ShownField, typed: Values, stored: Field) -> bool:
+    """Tell whether something that the user picked, in a menu or a box, stands for something else by now."""
+    for name, words in shown.options.items():
+        picked = typed.get(name, []) if shown.differs(typed, [name]) else []
         words_now = stored.options.get(name, {})
-        if any(value in words and words[value] != words_now.get(value) for value in typed.get(name, [])):
+        if any(value in words and words[value] != words_now.get(value) for value in picked):
             return True
     return False
 
@@ -121,8 +120,6 @@ def changes_to(gone: list[ShownField], sent: QueryDict) -> list[Clash]:
     for shown in gone:
         names = list(shown.digests)
         if shown.differs(typed, names):
-            as_shown = Field(
-                values={name: [] for name in names}, options=shown.boxes, has_boxes=bool(shown.boxes)
-            )
+            as_shown = Field(values={name: [] for name in names}, options=shown.options)
             changes.append(Clash(shown.title, names, as_shown.in_words(typed), None))
     return changes

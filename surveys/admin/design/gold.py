@@ -1,8 +1,11 @@
 """An item's gold standard, made in its task's own editor."""
 
+import json
+from collections.abc import Mapping, Sequence
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 
 from analysis.errors import InputError
@@ -16,6 +19,10 @@ from surveys.versions.freezing import material_of
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
 from workspace.saving.locking import one_save_at_a_time
+from workspace.saving.merging import digest
+
+SEEN = "_seen"
+Entries = Sequence[Mapping[str, object]]
 
 
 def gold_tasks(block: Block) -> list[Task]:
@@ -31,6 +38,19 @@ def _materials(study: Study, item: Item, tasks: list[Task]) -> list[Material]:
     return [material_of(item, condition) for condition in conditions]
 
 
+def _digests(entries: Entries) -> set[str]:
+    return {digest([json.dumps(entry, sort_keys=True)]) for entry in entries}
+
+
+def _refuse_to_lose_unseen(stored: Entries, new: Entries, posted: QueryDict) -> None:
+    """Raise if saving would replace or remove an entry that was saved after the page was drawn."""
+    if SEEN in posted and _digests(stored) - _digests(new) - set(posted.getlist(SEEN)[0].split()):
+        raise ValidationError(
+            "While this page was open, someone else or another tab saved work that this would undo. "
+            "Compare theirs with yours below, then do it again to replace theirs."
+        )
+
+
 @study_page("items/<int:item_id>/gold/", "gold", under="overview", get=Role.EDITOR)
 def gold(request: AdminRequest, study: Study, item_id: int) -> HttpResponse:
     item = get_object_or_404(rows_of(study, Item), pk=item_id)
@@ -44,15 +64,19 @@ def gold(request: AdminRequest, study: Study, item_id: int) -> HttpResponse:
         try:
             with one_save_at_a_time():
                 item = get_object_or_404(Item.objects.select_for_update(), pk=item.pk)
-                item.gold[task.kind] = kind.read_gold(options, _materials(study, item, tasks), request.POST)
+                entries = kind.read_gold(options, _materials(study, item, tasks), request.POST)
+                _refuse_to_lose_unseen(item.gold.get(task.kind, []), entries, request.POST)
+                item.gold[task.kind] = entries
                 item.save(update_fields=["gold"])
         except ValidationError as error:
             errors = error.messages
         else:
             messages.success(request, "Saved. Once you publish, it counts for earlier participants too.")
             return redirect(request.path)
+    query = request.GET.copy()
+    query.update(request.POST)
     try:
-        shown = kind.gold_page(options, _materials(study, item, tasks), request.GET)
+        shown = kind.gold_page(options, _materials(study, item, tasks), query)
     except InputError as error:
         raise InputError(f"Task “{task}” in item “{item}” {error}.") from error
     return render(
@@ -66,4 +90,5 @@ def gold(request: AdminRequest, study: Study, item_id: int) -> HttpResponse:
         task_template=f"{kind.folder}/gold.html",
         task_errors=errors,
         posted=request.POST,
+        seen=" ".join(_digests(item.gold.get(task.kind, []))),
     )

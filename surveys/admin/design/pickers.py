@@ -74,6 +74,9 @@ class AnswerBoxes(forms.CheckboxSelectMultiple):
             if each not in listed:
                 label = dict(self.known).get(each) or each.partition(":")[2] or f"Option {each}"
                 rows.append((each, label, f"{label} (as it was)"))
+        if "data-ordered" in self.attrs:
+            # Boxes are posted in the order in which they stand.
+            rows.sort(key=lambda row: ticked.index(row[0]) if row[0] in ticked else len(ticked))
         boxes = format_html_join(
             "",
             '<label><input type="checkbox" name="{}" value="{}" data-label="{}"{}>{}</label>',
@@ -116,6 +119,17 @@ class AnswerField(forms.Field):
             "data-options": json.dumps(otherwise),
             "data-known": json.dumps(known),
         }
+
+
+class OrderField(AnswerField):
+    """The same boxes, ticked from first to last."""
+
+    def __init__(self, label: str) -> None:
+        super().__init__(label, "If an order is right, tick every option, from first to last.")
+        self.widget.attrs["data-ordered"] = ""
+
+    def has_changed(self, initial: list[str] | None, data: list[str] | None) -> bool:
+        return (initial or []) != (data or [])
 
 
 class DataSelect(forms.Select):

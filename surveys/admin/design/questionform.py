@@ -15,6 +15,7 @@ from surveys.admin.design.pickers import (
     AnswerField,
     Boxes,
     DataSelect,
+    OrderField,
     boxes_for,
     no_longer_offered,
     numbered,
@@ -30,11 +31,10 @@ from surveys.draft.options.references import codes_for, consequences_of
 from surveys.draft.options.worded import EVERYWHERE, Choice, Worded, choices_of, read_worded, set_options
 from surveys.draft.rows import rows_of
 from surveys.models import Item, Question, Stage, Study, Wording
-from surveys.models.fields import CodesFormField
 from surveys.models.identities import identify
 from surveys.questions import QuestionKind, kind_or_base, question_kinds
 from surveys.versions.questions import WordedQuestion
-from workspace.forms import field_of
+from workspace.forms import field_of, save_with
 
 PER_ITEM, TRANSLATIONS, TYPED = "item", "translations", "typed"
 MOST_ITEMS_LISTED = 30
@@ -54,10 +54,7 @@ class EarlierQuestion(NamedTuple):
 class QuestionForm(PartForm):
     options_from = forms.ChoiceField(label="Options", required=False)
     answer_key = AnswerField("Right answer", "Tick nothing if there is none, or if each item has its own.")
-    right_order = CodesFormField(
-        required=False,
-        help_text="The options' numbers from first to last, such as 2, 1, 3, if an order is right.",
-    )
+    right_order = OrderField("Right order")
     shown_if_question = forms.ChoiceField(label="Ask it only after", required=False)
     shown_if_answers = AnswerField("was answered with any of", keeps_ticks=False)
 
@@ -71,9 +68,9 @@ class QuestionForm(PartForm):
         self.consequences = Consequences()
         self.fields["options"].label = "The options"
         self.fields["options"].widget = OptionsBox()
+        save_with(self.fields["codes"], "options")
         self.fields["role"].label = "Use as a check"
         field_of(self, "role", forms.ChoiceField).choices = [("", "No"), *Question.Role.choices]
-        self.initial["right_order"] = question.answer_key if kind_or_base(question.kind).is_ranking else []
         if not question.pk:
             taken = rows_of(self.study, Question).values_list("key", flat=True)
             self.initial["key"] = next(numbered_keys("q", taken))
@@ -114,9 +111,12 @@ class QuestionForm(PartForm):
         typed = self.data.get("options") if self.is_bound else "\n".join(question.options)
         boxes = typed_boxes(typed, known) if source == TYPED else listed.get(source, [])
         by_code = [] if known else numbered(question.codes or question.answer_key)
-        picker = field_of(self, "answer_key", AnswerField)
-        picker.offer(boxes, ["id_options_from", "id_options"], by_code, boxes_for(known))
-        self.initial["answer_key"] = ticked_values(question.answer_key, known)
+        for name in ("answer_key", "right_order"):
+            picker = field_of(self, name, AnswerField)
+            picker.offer(boxes, ["id_options_from", "id_options"], by_code, boxes_for(known))
+            self.initial[name] = []
+        in_use = "right_order" if kind_or_base(question.kind).is_ranking else "answer_key"
+        self.initial[in_use] = ticked_values(question.answer_key, known)
 
     def _offer_earlier_questions(self, question: Question) -> None:
         self.earlier: dict[str, EarlierQuestion] = {}
@@ -145,6 +145,7 @@ class QuestionForm(PartForm):
         picker = field_of(self, "shown_if_answers", AnswerField)
         picker.offer(chosen.boxes if chosen else [], ["id_shown_if_question"])
         show_when(picker, "shown_if_question", ["*"])
+        save_with(picker, "shown_if_question")
 
     def _own_settings(self, kind: str) -> dict[str, object]:
         """Return the values of the kind's `Options`. A required one that is blank gets an error instead."""
@@ -195,12 +196,12 @@ class QuestionForm(PartForm):
     def _clean_options(self, exact: list[int]) -> None:
         """Identify the options, turn the ticks into their codes, and work out what else must follow them."""
         data, question, previous = self.cleaned_data, self.instance, self.stored.options()
-        ticked = data.pop("answer_key", None) or []
+        ticked = data.pop("answer_key", None) or data.get("right_order") or []
         if self.has_error("options") or self.has_error("codes") or self.has_error("kind"):
             return
         if data["codes"] and data["options"] and len(data["codes"]) != len(data["options"]):
             return  # The model reports it.
-        stored = [self.stored.question] if question.pk else []
+        stored = read_worded(Question.objects.filter(pk=question.pk))
         typed = TypedOptions(self, previous, self._published())
         if data["codes"] == self.stored.question.codes:
             data["codes"] = codes_for(typed.match.identities, previous, stored) or data["codes"]
@@ -208,18 +209,17 @@ class QuestionForm(PartForm):
         question.kind, question.codes = data["kind"], data["codes"]
 
         codes, missing = ticked_codes(ticked, previous, Worded(question, {}, {}).options())
-        question.answer_key = data.get("right_order") or codes or exact
-        if question.pk:
-            [before] = read_worded(Question.objects.filter(pk=question.pk))
+        question.answer_key = codes or exact
+        for before in stored:
             after = before.copy()
             after.question = question
-            # An order is typed as numbers, so one that was left alone has to follow its options.
-            keeps_order = data.get("right_order") and "right_order" not in self.changed_data
-            edit = Edit(before, after, settled=[] if keeps_order else [EVERYWHERE])
-            self.consequences = consequences_of(self.study, [edit])
+            self.consequences = consequences_of(self.study, [Edit(before, after, settled=[EVERYWHERE])])
         self.consequences.refusals += map(no_longer_offered, missing)
         data["answer_key"] = question.answer_key
-        typed.check(self.consequences, "options" if typed.labels else "options_from")
+        if kind_or_base(question.kind).has_options:
+            typed.check(self.consequences, "options" if typed.labels else "options_from")
+        elif self.consequences.refusals:
+            self.add_error("kind", forms.ValidationError(self.consequences.refusals))
 
     def _published(self) -> Iterator[Choices]:
         """Yield its published lists of options, which a question that is made again takes over too."""

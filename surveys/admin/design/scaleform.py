@@ -7,11 +7,13 @@ from surveys.draft.options.matching import PublishedOptions
 from surveys.draft.options.references import codes_for, consequences_of
 from surveys.draft.options.worded import choices_of, read_worded, set_options
 from surveys.models import Question, Scale
+from workspace.forms import save_with
 
 
 class ScaleForm(PartForm):
     def set_up(self) -> None:
         self.fields["options"].widget = OptionsBox()
+        save_with(self.fields["codes"], "options")
         self.consequences = Consequences()
 
     def clean(self) -> dict[str, object]:
@@ -25,7 +27,7 @@ class ScaleForm(PartForm):
         previous = choices_of(scale, scale.codes)
         typed = TypedOptions(self, previous, PublishedOptions(self.study).of(questions))
         if data["codes"] == scale.codes:
-            data["codes"] = codes_for(typed.match.identities, previous, questions) or scale.codes
+            data["codes"] = codes_for(typed.match.identities, previous, users) or scale.codes
         set_options(scale, typed.labels, typed.match.identities)
         scale.codes = data["codes"]
         edits = [Edit(each, each.copy()) for each in users]

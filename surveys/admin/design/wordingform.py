@@ -9,6 +9,7 @@ from surveys.admin.design.optionsbox import OptionsBox, TypedOptions
 from surveys.admin.design.pickers import (
     AnswerField,
     Boxes,
+    OrderField,
     boxes_for,
     no_longer_offered,
     numbered,
@@ -21,7 +22,7 @@ from surveys.draft.options.matching import PublishedOptions
 from surveys.draft.options.references import consequences_of
 from surveys.draft.options.worded import Choice, Place, Worded, read_worded, set_options
 from surveys.models import Condition, Item, Question, Study, Wording
-from surveys.models.fields import LONGEST_TEXT, CodesFormField, LinesFormField
+from surveys.models.fields import LONGEST_TEXT, LinesFormField
 from surveys.questions import kind_or_base
 from surveys.questions.options import OneOptionKind
 
@@ -74,11 +75,9 @@ class WordingForm(forms.Form):
 
     def _answer_field(self) -> forms.Field:
         whose = f" in {self.wording.condition}" if self.usual else ""
-        if self.kind.is_ranking:
-            return CodesFormField(
-                label=f"Right order{whose}", required=False, help_text="Option numbers, such as 2, 1, 3."
-            )
-        field = AnswerField(f"Right answer{whose}")
+        field = (
+            OrderField(f"Right order{whose}") if self.kind.is_ranking else AnswerField(f"Right answer{whose}")
+        )
         sources = [f"id_{form.add_prefix('options')}" for form in (self, self.usual) if form]
         otherwise = boxes_for(self.fallback) or numbered([] if self.known else self.wording.answer_key)
         field.offer(self._typed_boxes(self.known), sources, otherwise, boxes_for(self.known))
@@ -96,22 +95,14 @@ class WordingForm(forms.Form):
         if options and (len(options) < 2 or (codes and len(codes) != len(options))):
             self.add_error("options", f"Give {len(codes) or 'at least two'} options, one a line.")
 
-    @property
-    def keeps_order(self) -> bool:
-        """Whether it has a right order that was left alone, whose numbers must follow their options."""
-        return self.kind.is_ranking and "answer_key" not in self.changed_data
-
     def set_key(self, offered: Sequence[Choice]) -> list[str]:
         """Give the wording the codes that are ticked. Return a sentence for each that lost its option."""
         if "answer_key" not in self.fields:
             return []
-        key = self.cleaned_data["answer_key"]
-        missing: list[str] = []
-        if not self.kind.is_ranking:
-            key, missing = ticked_codes(key, self.known, offered)
+        key, missing = ticked_codes(self.cleaned_data["answer_key"], self.known, offered)
         self.wording.answer_key = key
         codes = {choice.code for choice in offered}
-        if key and codes and not set(key) <= codes and not self.keeps_order:
+        if key and codes and not set(key) <= codes:
             self.add_error("answer_key", "Pick the right answer from the options.")
         elif key and set(key) == codes and isinstance(self.kind, OneOptionKind):
             self.add_error("answer_key", "Every option is ticked, so nobody could be wrong. Untick one.")
@@ -209,7 +200,7 @@ class QuestionWordings:
             after.wordings.pop(place, None)
             if wording.options or wording.answer_key:
                 after.wordings[place] = wording
-        return Edit(before, after, [place for place, form in sent.items() if not form.keeps_order])
+        return Edit(before, after, settled=sent)
 
     def keyed_translations(self) -> set[str]:
         """Return the IDs of the translations that are a right answer, where they are the options."""

@@ -16,6 +16,12 @@ class Edit(NamedTuple):
     # The places whose own answer keys were given with the edit, and so are already in its codes.
     settled: Container[Place] = ()
 
+    @property
+    def drops_options(self) -> bool:
+        """Whether it becomes a kind without options, which would read their codes as numbers."""
+        had, has = (kind_or_base(each.question.kind).has_options for each in (self.before, self.after))
+        return had and not has
+
     def moves(self, place: Place) -> Moves:
         return moves_between(self.before.options(place), self.after.options(place))
 
@@ -53,6 +59,10 @@ def lost(codes: Sequence[int], moves: Moves) -> list[int]:
 
 def follow_answer_keys(edit: Edit, found: Consequences) -> None:
     before, after = edit.before, edit.after
+    if edit.drops_options:
+        for wording in after.wordings.values():
+            found.update(wording, "answer_key", [])
+        return
     wanted = {}
     # A key that is set for a wider place reaches the narrower ones, so the wider come first.
     for place in sorted([EVERYWHERE, *after.wordings]):

@@ -8,15 +8,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from analysis.spec.design import unused_identity
-from analysis.spec.identities import option_identities
+from analysis.spec.identities import option_identities, paired
 from surveys.draft.options.worded import Choice
 from surveys.models import Question, Study
-
-# In a shorter word, one letter too often makes another word.
-SHORTEST_MISSPELT = 5
-SHORTEST_WITH_WRONG_LETTER = 8
-# One of these, put into a word, negates it in Turkish.
-NEGATING_LETTERS = "m"
 
 Choices = tuple[Choice, ...]
 
@@ -73,7 +67,7 @@ def match_options(
     for choices in lists:
         _match_labels(labels, choices, found)
     for choices in (previous, *lists[:1]):
-        _match_spellings(labels, choices, found)
+        _match_retyped(labels, choices, found)
 
     gone = [choice for choice in previous if choice.identity not in found.values()]
     unclear = [label for index, label in enumerate(labels) if gone and index not in found]
@@ -99,43 +93,15 @@ def _match_labels(labels: Sequence[str], choices: Sequence[Choice], found: dict[
             found[index] = free[label].pop(0)
 
 
-def _match_spellings(labels: Sequence[str], choices: Sequence[Choice], found: dict[int, str]) -> None:
-    """Match a label to the only option that it could be a correction of, if no other label could be."""
+def _match_retyped(labels: Sequence[str], choices: Sequence[Choice], found: dict[int, str]) -> None:
+    """Match a label to the only option that has the same words, if no other label has them."""
     taken = set(found.values())
-    fixes = [
-        (index, choice.identity)
-        for index, label in enumerate(labels)
-        if index not in found
-        for choice in choices
-        if choice.identity not in taken and is_spelling_fix(choice.label, label)
-    ]
-    for index, identity in fixes:
-        if sum(other == index or same == identity for other, same in fixes) == 1:
-            found[index] = identity
+    open_labels = [(index, label) for index, label in enumerate(labels) if index not in found]
+    free = [(at, choice.label) for at, choice in enumerate(choices) if choice.identity not in taken]
+    for (index, _), (at, _) in paired(open_labels, free, [lambda each: _words(each[1])]):
+        found[index] = choices[at].identity
 
 
-def is_spelling_fix(old: str, new: str) -> bool:
-    """Whether two labels differ only in case, spacing, a final stop or one slip in one long word."""
-    before, after = _words(old), _words(new)
-    if len(before) != len(after):
-        return False
-    differing = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
-    return not differing or (len(differing) == 1 and _is_slip(*sorted(differing[0], key=len)))
-
-
-def _words(label: str) -> list[str]:
-    return unicodedata.normalize("NFC", label).lower().replace("’", "'").removesuffix(".").split()
-
-
-def _is_slip(shorter: str, longer: str) -> bool:
-    # In a script without letter case, one character can be a whole word.
-    is_spelt = all(letter.islower() for letter in shorter + longer)
-    at = next((index for index, letter in enumerate(shorter) if letter != longer[index]), len(shorter))
-    # A word's start can turn its sense, as in “atypical” and “macroscopic”.
-    if not is_spelt or len(longer) < SHORTEST_MISSPELT or at == 0:
-        return False
-    if len(shorter) < len(longer):
-        return shorter[at:] == longer[at + 1 :] and longer[at] not in NEGATING_LETTERS
-    if shorter[at : at + 2] == longer[at : at + 2][::-1] and shorter[at + 2 :] == longer[at + 2 :]:
-        return True
-    return len(longer) >= SHORTEST_WITH_WRONG_LETTER and at > 2 and shorter[at + 1 :] == longer[at + 1 :]
+def _words(label: str) -> tuple[str, ...]:
+    """Overlook case, spacing and a final stop, but no letter: “Trail” may not be a slip for “Trial”."""
+    return tuple(unicodedata.normalize("NFC", label).lower().replace("’", "'").removesuffix(".").split())

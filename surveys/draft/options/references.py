@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from django.db.models import Model
 
 from analysis.spec.design import option_column
+from analysis.spec.lineage.plans import moved_bounds
 from surveys.draft.options.following import Consequences, Edit, follow_answer_keys, lost, moved
-from surveys.draft.options.worded import EVERYWHERE, Choice, Moves, Place, read_worded
+from surveys.draft.options.recoding import Recoding, coded_inputs
+from surveys.draft.options.worded import EVERYWHERE, Choice, Moves, Place, Worded, read_worded
 from surveys.draft.renaming import NAMING_FIELDS, repeated_blocks
 from surveys.draft.rows import rows_of
-from surveys.models import LabelRule, Question, Score, Study, Task
+from surveys.models import Comparison, LabelRule, Question, Score, Study, Task
 from surveys.plugins import AnswerName
 from surveys.questions import kind_or_base
 from surveys.questions.options import PerOptionKind
@@ -51,15 +54,19 @@ def consequences_of(study: Study, edits: Sequence[Edit]) -> Consequences:
     return found
 
 
-def codes_for(
-    identities: Sequence[str], previous: Sequence[Choice], questions: Sequence[Question]
-) -> list[int]:
-    """Return the codes that reordered options must take along because a task reads them, if any."""
+def codes_for(identities: Sequence[str], previous: Sequence[Choice], users: Sequence[Worded]) -> list[int]:
+    """Return the codes that reordered options must take along, if any.
+
+    They must where a task reads them, or where codes say more than a place, as 99 for “Don't know” does.
+    """
     codes = {choice.identity: choice.code for choice in previous}
-    is_reordered = list(codes) != list(identities) and codes.keys() == set(identities)
-    if is_reordered and any(task for question in questions for task in _recalling_tasks(question)):
-        return [codes[identity] for identity in identities]
-    return []
+    if list(codes) == list(identities) or codes.keys() != set(identities):
+        return []
+    is_uneven = len({after.code - before.code for before, after in pairwise(previous)}) > 1
+    # An item's own options take the same codes, by their places.
+    is_shared = any(wording.options for user in users for wording in user.wordings.values())
+    is_read = any(task for user in users for task in _recalling_tasks(user.question))
+    return [codes[identity] for identity in identities] if is_read or (is_uneven and not is_shared) else []
 
 
 def _recalling_tasks(question: Question) -> Iterator[Task]:
@@ -73,7 +80,8 @@ def _recalling_tasks(question: Question) -> Iterator[Task]:
 
 def _changes_options(edit: Edit) -> bool:
     places = {EVERYWHERE, *edit.before.wordings, *edit.after.wordings}
-    return any(edit.before.options(place) != edit.after.options(place) for place in places)
+    differ = (edit.before.options(place) != edit.after.options(place) for place in places)
+    return edit.drops_options or any(differ)
 
 
 def _askings_by_name(edits: Sequence[Edit]) -> dict[str, list[_Asking]]:
@@ -109,6 +117,7 @@ class _Follower:
                     self.askings[f"{condition}_{question}"] = self.askings[question.key]
 
     def follow(self) -> None:
+        self._follow_numbers()
         for question in rows_of(self.study, Question).exclude(shown_if_question="").select_related("stage"):
             self._follow_condition(question)
         for model, fields in NAMING_FIELDS["answers"].items():
@@ -147,7 +156,10 @@ class _Follower:
         own_block = [each for each in askings if each.question.stage.block_id == question.stage.block_id]
         # From another block, a bare key means only a question that is asked outside items.
         elsewhere = [each for each in askings if each.question.key != name or not each.edit.before.items]
-        if meant := own_block or elsewhere:
+        meant = own_block or elsewhere
+        if any(each.edit.drops_options for each in meant):
+            self.found.refusals.append(f"The options are needed by {_named(question)}. Change that first.")
+        elif meant:
             codes = self._new_codes(question, name, meant, question.shown_if_answers)
             self.found.update(question, "shown_if_answers", codes)
 
@@ -189,13 +201,37 @@ class _Follower:
             else:
                 self.found.update(score, "questions", [score.questions[index] for index in order])
 
+    def _follow_numbers(self) -> None:
+        """Follow the parts of the plan that add up codes, or compare them with a number."""
+        moves = {
+            name: [asking.moves for asking in askings if not _has_option_columns(asking.question)]
+            for name, askings in self.askings.items()
+        }
+        scores = list(self.study.scores.all())
+        mixed = {score.key for score in scores if Recoding([score.key], scores, moves).is_mixed}
+        # What only builds on a score that is reported needs no warning of its own.
+        for score in scores:
+            if score.key in mixed and mixed.isdisjoint(set(coded_inputs(score)) - {score.key}):
+                self._warn(score, Recoding([score.key], scores, moves).recoded)
+        for comparison in self.study.comparisons.all():
+            names = [comparison.score] if comparison.score else comparison.scores
+            if mixed.isdisjoint(names):
+                self._follow_comparison(comparison, Recoding(names, scores, moves))
+
+    def _follow_comparison(self, comparison: Comparison, recoding: Recoding) -> None:
+        value = recoding.new_value(comparison.value) if comparison.kind == "value" else comparison.value
+        if value is None or recoding.is_mixed or (comparison.bound and not recoding.keeps_distances):
+            self._warn(comparison, recoding.recoded)
+        else:
+            self.found.update(comparison, "value", value)
+
     def _follow_bounds(self, rule: LabelRule) -> None:
         all_moves = [asking.moves for asking in self.askings.get(rule.question, [])]
         compared = [asking.moves for asking in self.askings.get(rule.above, [])]
         if not any(old != new for moves in all_moves + compared for old, new in moves.items()):
             return
         moves = all_moves[0] if all_moves else {}
-        bounds = _new_bounds(rule, moves)
+        bounds = moved_bounds((rule.at_least, rule.at_most), moves, may_turn=not rule.above)
         if bounds is None or any(other != moves for other in all_moves + compared):
             self._warn(rule, rule.question)
         else:
@@ -212,21 +248,6 @@ class _Follower:
             self._warn(task, question.key)
         if question.bonus_per_point:
             self.found.warnings.append(f"This changes the bonus that each answer to “{question}” earns.")
-
-
-def _new_bounds(rule: LabelRule, moves: Moves) -> tuple[float | None, float | None] | None:
-    """Return the bounds that admit the same options, or None if none do."""
-    bounds: list[float | None] = []
-    for bound in (rule.at_least, rule.at_most):
-        if bound is not None and (bound % 1 or moves.get(int(bound)) is None):
-            return None
-        bounds.append(None if bound is None else moves[int(bound)])
-    codes = moved(sorted(moves), moves)
-    if codes == sorted(codes):
-        return bounds[0], bounds[1]
-    if codes == sorted(codes, reverse=True) and not rule.above:
-        return bounds[1], bounds[0]
-    return None
 
 
 def _has_option_columns(question: Question) -> bool:

@@ -53,6 +53,10 @@ def gold_page(options: CorrectionOptions, materials: Sequence[Material], query: 
     stored = [_stored(each, materials[0]) for each in candidates]
     rows = [_row(candidate, operations) for candidate, operations in zip(candidates, stored, strict=True)]
     current = _current(stored, query.get("translation", ""))
+    # Work that was refused comes back with the translation that it was done on.
+    current = next(
+        (at for at, each in enumerate(candidates) if wording(each) == query.get("wording")), current
+    )
     passage = materials[0].passage
     settings = {
         "translations": [candidates[current]],

@@ -9,7 +9,6 @@ from django.core.management import call_command
 
 from analysis.errors import InputError
 from analysis.spec.identities import parts, same_askings, same_options
-from analysis.spec.spelling import is_spelling_fix
 from surveys.draft.drafts import whole_draft
 from surveys.draft.groups import write_out_groups
 from surveys.draft.options.matching import match_options
@@ -99,7 +98,7 @@ def test_a_part_that_is_made_again_is_the_published_one():
 
 def test_a_file_matches_options_by_label_and_parts_by_key_wherever_they_move():
     old = published(STUDY).current_version.design
-    changed = STUDY.replace("[Disagree, Agree, Strongly agre]", "[Strongly agree, Unsure, Disagree]")
+    changed = STUDY.replace("[Disagree, Agree, Strongly agre]", "[strongly agre., Unsure, Disagree]")
     new = review(draft(changed.replace("key: main", "key: other").replace("key: read", "key: look"))).design
     before, after = same_askings(old, new)[0]
     assert same_options(before.question, after.question) == {1: 3, 3: 1}
@@ -139,9 +138,11 @@ def test_random_renamings_never_mix_up_parts(seed):
 @pytest.mark.parametrize(
     ("old", "new", "is_fix"),
     [
-        ("Strongly agre", "Strongly agree", True),
-        ("Niether", "Neither", True),
-        ("Definately not", "Definitely not", True),
+        ("Trial", "Trail", False),
+        ("Casual speech", "Causal speech", False),
+        ("Profesor", "Profesora", False),
+        ("Stationary", "Stationery", False),
+        ("Don’t know", "Don't know", True),
         ("strongly  agree.", "Strongly agree", True),
         ("Agree", "Disagree", False),
         ("Likely", "Unlikely", False),
@@ -155,12 +156,15 @@ def test_random_renamings_never_mix_up_parts(seed):
         ("Katılıyorum", "Katılmıyorum", False),
     ],
 )
-def test_only_an_unmistakable_slip_is_a_spelling_fix(old, new, is_fix):
-    assert is_spelling_fix(old, new) == is_spelling_fix(new, old) == is_fix
+def test_only_the_same_words_make_the_same_option(old, new, is_fix):
+    for before, after in ((old, new), (new, old)):
+        assert match_options([after], [Choice(1, before, before)], []).identities == [
+            before if is_fix else after
+        ]
 
 
 def test_a_label_that_could_correct_either_of_two_options_is_neither():
-    previous = [Choice(1, "Neithr", "Neithr"), Choice(2, "Niether", "Niether")]
+    previous = [Choice(1, "neither", "neither"), Choice(2, "Neither.", "Neither.")]
     assert match_options(["Neither"], previous, []).identities == ["Neither"]
 
 

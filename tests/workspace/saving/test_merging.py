@@ -36,6 +36,15 @@ def test_an_older_recruit_form_keeps_a_live_code_target_and_id_requirement(study
     assert study.endings.get(kind="complete").code == "C0DE"
 
 
+def test_an_editor_who_became_an_analyst_meanwhile_can_copy_what_they_typed(study, colleague, theirs):
+    older = Tab(theirs, page_url(study, "settings"))
+    study.editors.remove(colleague)
+    study.analysts.add(colleague)
+    page = older.send({"consent": "Mine"})
+    assert (page.status_code, notes(page)) == (403, [["Mine"]])
+    assert stored(study).consent == study.consent
+
+
 def test_a_box_that_a_colleague_unticked_stays_so(study, mine, theirs):
     Study.objects.update(kiosk=True)
     older = Tab(mine, page_url(study, "recruit"))

@@ -13,6 +13,7 @@ from surveys.review.checks import review
 from surveys.review.publishing import publish
 from tests.studies import draft, faults
 from tests.surveys.admin.pages import Controls, document, problems, row, save, submit, upload
+from tests.workspace.saving.tabs import Tab, notes
 
 STUDY = """
     format: 1
@@ -59,7 +60,7 @@ STUDY = """
         - {key: p, source: S, translations: [{system: A, text: Good.}, {system: B, text: Bad.}]}
         - {key: q, source: T, translations: [{system: A, text: Fine.}]}
 """
-SEVEN = "Strongly disagree\nDisagree\nSomewhat disagree\nNeither\nSomewhat agree\nAgree\nStrongly agree"
+SEVEN = "Strongly disagree\nDisagree\nSomewhat disagree\nNeither\nSomewhat agree\nAgree\nStrongly agre"
 
 
 @pytest.fixture
@@ -102,7 +103,7 @@ def test_widening_a_shared_scale_keeps_keys_conditions_and_label_rules(client, s
     assert not problems(edit(client, study, Scale, "agreement", options=SEVEN))
     rule.refresh_from_db()
     assert right(study, "check") == ["Agree"]
-    assert leads_to(study, "check", "keen") == ["Agree", "Strongly agree"]
+    assert leads_to(study, "check", "keen") == ["Agree", "Strongly agre"]
     assert rule.at_least == 6
 
 
@@ -110,7 +111,8 @@ def test_a_typo_fix_with_a_reversal_keeps_every_option(client, study):
     old = publish(study).design
     rule = study.label_rules.create(label="good", question="fluent", at_least=4)
     reversal = "Strongly agree\nAgree\nNeither\nDisagree\nStrongly disagree"
-    assert not problems(edit(client, study, Scale, "agreement", options=reversal))
+    asking = edit(client, study, Scale, "agreement", options=reversal)
+    assert not problems(answer(client, asking, "is:Strongly agre"))
     before, after = same_askings(old, review(study).design)[0]
     rule.refresh_from_db()
     assert same_options(before.question, after.question) == {1: 5, 2: 4, 3: 3, 4: 2, 5: 1}
@@ -136,6 +138,95 @@ def test_the_plans_option_columns_and_a_right_order_follow(client, study):
     assert study.scores.get(key="friends").question == "aids_1"
     assert study.scores.get(key="match").questions == ["mid", "high", "low"]
     assert row(study, Question, "order").answer_key == [2, 1, 3]
+
+
+@pytest.mark.parametrize(
+    ("changes", "value", "expected"),
+    [
+        ({"codes": "-2, -1, 0, 1, 2"}, 3, 0),
+        ({"codes": "0, 25, 50, 75, 100"}, 3.5, 62.5),
+        ({"options": "Strongly agre\nAgree\nNeither\nDisagree\nStrongly disagree"}, 4, 2),
+        ({"options": SEVEN}, 3, 4),
+        ({"options": SEVEN}, 3.5, None),
+    ],
+)
+def test_a_value_that_a_mean_is_tested_against_follows_new_codes(client, study, changes, value, expected):
+    study.scores.create(key="ease", kind="mean", question="fluent")
+    study.comparisons.create(key="neutral", kind="value", score="ease", value=value)
+    said = problems(edit(client, study, Scale, "agreement", **changes))
+    assert ("comparison “neutral” cannot follow" in said) == (expected is None)
+    assert study.comparisons.get().value == (value if expected is None else expected)
+
+
+def test_reversing_one_of_the_questions_that_a_score_averages_is_reported(client, study):
+    row(study, Stage, "two").questions.create(key="own", text="?", options=["Low", "Mid", "High"], order=9)
+    study.scores.create(key="both", kind="scale", questions=["own", "check"])
+    assert not problems(edit(client, study, Question, "own", options="Low\nMid\nHigh\nTop"))
+    said = problems(edit(client, study, Question, "own", options="Top\nHigh\nMid\nLow"))
+    assert "score “both” cannot follow" in said
+
+
+def test_a_code_that_is_no_mere_place_moves_with_its_option(client, study):
+    edit(client, study, Question, "uses", options="Yes\nNo\nUnsure", codes="1, 2, 99")
+    edit(client, study, Question, "uses", options="Unsure\nYes\nNo")
+    assert row(study, Question, "uses").codes == [99, 1, 2]
+
+
+def test_a_right_order_set_on_an_older_page_means_the_options_that_it_showed(client, study):
+    older = Tab(client, change_url(row(study, Question, "order")))
+    edit(client, study, Question, "order", options="High\nLow\nMid")
+    older.save({"right_order": ["is:Low", "is:Mid", "is:High"]})
+    assert row(study, Question, "order").answer_key == [2, 3, 1]
+
+
+def test_an_items_right_order_follows_its_own_options(client, study):
+    row(study, Stage, "read").questions.create(key="rank", kind="ranking", text="?", order=9)
+    typed = {"wording-rank-options": "A\nB\nC", "wording-rank-answer_key": ["as:C", "as:A", "as:B"]}
+    assert not problems(edit(client, study, Item, "a", **typed))
+    assert not problems(edit(client, study, Item, "a", **{"wording-rank-options": "B\nC\nA"}))
+    assert row(study, Item, "a").wordings.get(question__key="rank").answer_key == [2, 3, 1]
+
+
+@pytest.mark.parametrize(
+    ("model", "key", "theirs", "mine"),
+    [
+        (Question, "uses", {"options": "No\nYes"}, {"codes": "1, 0"}),
+        (Scale, "agreement", {"codes": "5, 4, 3, 2, 1"}, {"options": SEVEN}),
+        (Question, "why", {"shown_if_question": "also"}, {"shown_if_answers": ["is:No"]}),
+    ],
+)
+def test_halves_of_one_value_from_two_people_clash(client, study, model, key, theirs, mine):
+    row(study, Stage, "one").questions.create(key="also", text="?", options=["Yes", "No"], order=9)
+    older = Tab(client, change_url(row(study, model, key)))
+    Tab(client, older.url).save(theirs)
+    before = document(study)
+    assert notes(older.send(mine))
+    assert document(study) == before
+
+
+def test_a_column_picked_on_an_older_page_is_not_taken_for_another_option(client, study):
+    older = Tab(client, change_url(study.scores.get()))
+    edit(client, study, Question, "tools", options="Paper\nApp\nFriend")
+    assert notes(older.send({"question": "tools_1"})) == [["tools_3: Friend", "tools_1: App"]]
+    assert study.scores.get().question == "tools_3"
+
+
+def test_codes_are_never_read_as_numbers_after_a_change_of_kind(client, study):
+    assert "needed by question “why”" in problems(edit(client, study, Question, "uses", kind="number"))
+    assert not problems(edit(client, study, Question, "gist", kind="number"))
+    assert not asked(study, "a_gist", "rough").has_key
+
+
+def test_a_follow_ups_answers_can_be_changed_across_a_rename_of_its_question(client, study):
+    older = Tab(client, change_url(row(study, Question, "why")))
+    edit(client, study, Question, "uses", key="used")
+    older.save({"shown_if_answers": ["is:No"]})
+    assert leads_to(study, "used", "why") == ["No"]
+
+
+def test_a_refused_form_leaves_unused_sections_folded(client, study):
+    page = edit(client, study, Question, "uses", options="Yes").text
+    assert not re.search(r"<details[^>]* open", page.partition("<main")[2])
 
 
 def test_each_items_key_survives_a_reordering_of_the_question_or_of_its_own_options(client, study):
