@@ -73,6 +73,9 @@ def match_options(
     unclear = [label for index, label in enumerate(labels) if gone and index not in found]
     free = {choice.identity for choice in gone}
     used = {choice.identity for choice in chain(previous, *lists)}
+    if lists:
+        # Numbered, it cannot pass for a corrected typo, as an option in a design without identities can.
+        used.update(labels)
     for index, label in enumerate(labels):
         if index not in found:
             said = (reworded or {}).get(label, "")

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import msgspec
 from django.db.models import Model
 
+from analysis.spec import parts
 from analysis.spec.design import option_column
 from analysis.spec.lineage.plans import moved_bounds
+from analysis.spec.lineage.recoding import Recoding, coded_inputs
 from surveys.draft.options.following import Consequences, Edit, follow_answer_keys, lost, moved
-from surveys.draft.options.recoding import Recoding, coded_inputs
 from surveys.draft.options.worded import EVERYWHERE, Choice, Moves, Place, Worded, read_worded
 from surveys.draft.renaming import NAMING_FIELDS, repeated_blocks
 from surveys.draft.rows import rows_of
@@ -207,12 +209,12 @@ class _Follower:
             name: [asking.moves for asking in askings if not _has_option_columns(asking.question)]
             for name, askings in self.askings.items()
         }
-        scores = list(self.study.scores.all())
+        scores = msgspec.convert(list(self.study.scores.values()), list[parts.Score])
         mixed = {score.key for score in scores if Recoding([score.key], scores, moves).is_mixed}
         # What only builds on a score that is reported needs no warning of its own.
         for score in scores:
             if score.key in mixed and mixed.isdisjoint(set(coded_inputs(score)) - {score.key}):
-                self._warn(score, Recoding([score.key], scores, moves).recoded)
+                self._warn(self.study.scores.get(key=score.key), Recoding([score.key], scores, moves).recoded)
         for comparison in self.study.comparisons.all():
             names = [comparison.score] if comparison.score else comparison.scores
             if mixed.isdisjoint(names):

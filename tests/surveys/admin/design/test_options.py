@@ -119,6 +119,14 @@ def test_a_typo_fix_with_a_reversal_keeps_every_option(client, study):
     assert (rule.at_least, rule.at_most) == (None, 2)
 
 
+def test_an_option_that_is_said_to_be_new_takes_no_answers_of_a_similar_one(client, study):
+    old = publish(study).design
+    asking = edit(client, study, Question, "tools", options="App\nPapers\nFriend")
+    assert not problems(answer(client, asking, "new"))
+    before, after = same_askings(old, review(study).design)[2]
+    assert same_options(before.question, after.question) == {1: 1, 3: 3}
+
+
 def test_a_follow_up_stays_with_yes(client, study):
     edit(client, study, Question, "uses", options="No\nYes")
     assert [option.label for option in asked(study, "uses").options] == ["No", "Yes"]

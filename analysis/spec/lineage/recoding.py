@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from surveys.draft.options.worded import Moves
-from surveys.models import Score
+from analysis.spec.parts import Score
+
+# Each old code's new one, or None where its option has gone.
+Moves = Mapping[int, int | None]
 
 # The kinds of score that take codes as numbers.
 AVERAGES = {"answer", "mean", "scale"}
@@ -28,7 +30,7 @@ class Recoding:
     """How the codes moved beneath some of the plan's names. `moves` has each edited question's, by name."""
 
     def __init__(
-        self, names: Sequence[str], scores: Sequence[Score], moves: Mapping[str, list[Moves]]
+        self, names: Sequence[str], scores: Sequence[Score], moves: Mapping[str, Sequence[Moves]]
     ) -> None:
         self._kinds: set[str] = set()
         self._moves: list[dict[int, int]] = []
