@@ -141,10 +141,8 @@ class _Move(NamedTuple):
     @property
     def gone(self) -> dict[int, str]:
         """The label of each option that the latest version lacks, by its own code."""
-        offered = {option.code for option in self.match.latest.options}
-        return {
-            each.code: each.label for each in self.old.options if self.match.codes[each.code] not in offered
-        }
+        kept = self.match.kept_codes
+        return {option.code: option.label for option in self.old.options if option.code not in kept}
 
     @property
     def treatments(self) -> list[Treatment]:
@@ -155,7 +153,7 @@ class _Move(NamedTuple):
         is_scale = not old.per_option and not match.latest.level.is_category
         has_new_points = any(each.code not in match.codes.values() for each in match.latest.options)
         applies = {
-            Treatment.RECODED: any(match.codes[code] != code for code in match.codes.keys() - self.gone),
+            Treatment.RECODED: any(own != pooled for own, pooled in match.kept_codes.items()),
             Treatment.MIRRORED: match.is_mirrored(old),
             Treatment.FEWER_OPTIONS: is_scale and has_new_points,
             Treatment.REVERSED_OTHERWISE: old.reverse_coded != match.latest.reverse_coded,

@@ -53,6 +53,12 @@ class Match(NamedTuple):
     apart_in: int | None = None
 
     @property
+    def kept_codes(self) -> dict[int, int]:
+        """Those of `codes` whose options `latest` has."""
+        offered = {option.code for option in self.latest.options}
+        return {own: pooled for own, pooled in self.codes.items() if pooled in offered}
+
+    @property
     def moves_codes(self) -> bool:
         return any(own != pooled for own, pooled in self.codes.items())
 

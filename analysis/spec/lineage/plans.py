@@ -8,10 +8,12 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from analysis.spec.comparison_kinds import kind_of
 from analysis.spec.design import Design, Question, option_column
 from analysis.spec.label_rules import LabelRule
 from analysis.spec.lineage.matching import Match, by_place, matches
 from analysis.spec.lineage.names import Renaming, renamings
+from analysis.spec.lineage.recoding import AVERAGES, Recoding
 from analysis.spec.parts import Comparison, Curve, Rule, Score
 from analysis.spec.plan import Plan
 
@@ -44,13 +46,14 @@ def carried(plan: Plan, version: int, source: Design, target: Design) -> Plan:
     if source is target:
         return plan
     carrier = _Carrier(renamings({version: source, 0: target})[version], target)
-    scores = {score.key for score in plan.scores}
+    keys = {score.key for score in plan.scores}
+    scores = [carrier.in_option_order(carrier.renamed(score, keys - {score.key})) for score in plan.scores]
     return Plan(
-        [carrier.in_option_order(carrier.renamed(score, scores - {score.key})) for score in plan.scores],
-        [carrier.renamed(rule, scores) for rule in plan.exclusion_rules],
-        [carrier.renamed(comparison, scores) for comparison in plan.comparisons],
-        [carrier.renamed(curve, scores) for curve in plan.curves],
-        [carrier.with_bounds(carrier.renamed(rule, scores)) for rule in plan.label_rules],
+        scores,
+        [carrier.renamed(rule, keys) for rule in plan.exclusion_rules],
+        [carrier.with_value(carrier.renamed(comparison, keys), scores) for comparison in plan.comparisons],
+        [carrier.renamed(curve, keys) for curve in plan.curves],
+        [carrier.with_bounds(carrier.renamed(rule, keys)) for rule in plan.label_rules],
     )
 
 
@@ -60,7 +63,12 @@ def goes_by_codes(plan: Plan) -> bool:
     names = [name for part in parts for name in part.inputs]
     names += [name for rule in plan.exclusion_rules for name in rule.questions]
     names_an_option = any(name.rpartition("_")[2].removeprefix("m").isdecimal() for name in names)
-    return names_an_option or bool(plan.label_rules) or any(map(_lists_options, plan.scores))
+    tests_a_code = any(
+        kind_of(each).against_value
+        and all(score.kind in AVERAGES for score in plan.scores_behind([each.score]))
+        for each in plan.comparisons
+    )
+    return names_an_option or tests_a_code or bool(plan.label_rules) or any(map(_lists_options, plan.scores))
 
 
 def _lists_options(score: Score) -> bool:
@@ -117,19 +125,29 @@ class _Carrier:
         return sorted(self._names.get((sort, name), [name]), key=lambda new: new != name)
 
     @cached_property
-    def _matched(self) -> dict[str, tuple[Question, Match]]:
-        """An asking of each question, by its key and its name, with its counterpart in the target."""
+    def _matched(self) -> dict[str, list[tuple[Question, Match]]]:
+        """The askings of each question, by its key and its name, with their counterparts in the target."""
         found = matches({1: self._design, 2: self._target})[1]
-        return {
-            name: (question, found[place])
-            for place, question in by_place(self._design).items()
-            for name in (question.key, question.name)
+        matched = defaultdict(list)
+        for place, question in by_place(self._design).items():
+            for name in {question.key, question.name}:
+                matched[name].append((question, found[place]))
+        return dict(matched)
+
+    def with_value(self, comparison: Comparison, scores: list[Score]) -> Comparison:
+        if not kind_of(comparison).against_value:
+            return comparison
+        moves = {
+            name: [match.kept_codes for question, match in askings if not question.per_option]
+            for name, askings in self._matched.items()
         }
+        value = Recoding([comparison.score], scores, moves).new_value(comparison.value)
+        return comparison if value is None else replace(comparison, value=value)
 
     def in_option_order(self, score: Score) -> Score:
         if not _lists_options(score) or score.question not in self._matched:
             return score
-        question, match = self._matched[score.question]
+        question, match = self._matched[score.question][0]
         if not question.is_ranking or len(question.options) != len(score.questions):
             return score
         by_code = dict(
@@ -140,10 +158,8 @@ class _Carrier:
     def with_bounds(self, rule: LabelRule) -> LabelRule:
         if rule.question not in self._matched:
             return rule
-        _, match = self._matched[rule.question]
-        offered = {option.code for option in match.latest.options}
-        moves = {old: new for old, new in match.codes.items() if new in offered}
-        bounds = moved_bounds((rule.at_least, rule.at_most), moves, may_turn=not rule.above)
+        _, match = self._matched[rule.question][0]
+        bounds = moved_bounds((rule.at_least, rule.at_most), match.kept_codes, may_turn=not rule.above)
         return replace(rule, at_least=bounds[0], at_most=bounds[1]) if bounds else rule
 
 

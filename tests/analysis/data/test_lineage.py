@@ -2,12 +2,13 @@
 
 import json
 import random
+import re
 from statistics import fmean
 
 import pandas as pd
 import pyreadstat
 import pytest
-from scipy.stats import ttest_ind
+from scipy.stats import ttest_1samp, ttest_ind
 
 from analysis.report import Report
 from analysis.tables.files import File
@@ -19,7 +20,7 @@ from surveys.review.publishing import publish
 from surveys.review.rehearsing import simulate
 from tests.analysis.helpers import answer, report_of
 from tests.studies import draft
-from tests.surveys.admin.pages import row, save
+from tests.surveys.admin.pages import Controls, row, save, submit
 from tests.surveys.exporting.helpers import exported, exported_bytes, import_file, picked
 
 STUDY = """
@@ -133,7 +134,10 @@ def respelt(people):
 def test_a_typo_fix_and_a_reversal_pool_by_option(live, publishes_between):
     live.edit(Question, "trust", text="I trust it.")
     options = [*FIVE[:-1], "Strongly agree"]
-    live.edit(Scale, "agreement", options="\n".join(options))
+    asked = submit(live.client, change_url(Scale.objects.get()), {"options": "\n".join(options)})
+    [menu] = re.findall(r'name="([^"]*-was-[^"]*)"', asked.text)
+    live.client.post(asked.request["PATH_INFO"], Controls(asked.text).values | {menu: f"is:{FIVE[-1]}"})
+    assert Scale.objects.get().options == options
     if publishes_between:
         live.publish()
     live.edit(Scale, "agreement", options="\n".join(reversed(options)))
@@ -160,8 +164,7 @@ def report_p(*samples):
 
 
 def test_a_corrected_slip_pools_between_versions_that_were_stored_without_identities(live):
-    live.edit(Scale, "agreement", options="\n".join([*FIVE[:-1], "Strongly agree"]))
-    Scale.objects.update(option_identities=[])
+    Scale.objects.update(options=[*FIVE[:-1], "Strongly agree"], option_identities=[])
     assert "born_as" not in live.publish().design_json
     assert live.report().scores["level"].tolist() == LEVELS
 
@@ -383,6 +386,19 @@ def test_an_export_of_several_versions_imports_back_under_each_versions_own_name
         ]
 
     assert stored("q") == stored("p")
+
+
+def test_a_value_that_is_tested_against_stays_with_its_option(live):
+    live.reload(("groups: [left, right]}", "kind: value, value: 4}"))
+    live.publish(afresh=True)
+    live.collect()
+    expected = pytest.approx(ttest_1samp(LEVELS[:4], 4).pvalue)
+    live.edit(Scale, "agreement", options="\n".join(reversed(FIVE)))
+    assert live.study.comparisons.get().value == 2
+    assert live.report().tests["p"][0] == expected
+    live.publish()
+    report = live.report()
+    assert report.tests["p"][0] == expected and not report.departures
 
 
 def test_a_rankings_scores_and_a_label_rules_bounds_follow_a_new_order(live):
