@@ -2,7 +2,6 @@
 
 from django.conf import settings
 from django.db import models
-from django.db.backends.base.base import BaseDatabaseWrapper
 
 from surveys.models.study import Study
 from surveys.models.versions import Version
@@ -11,8 +10,8 @@ from surveys.models.versions import Version
 class JSONTextField(models.JSONField):
     """JSON that is only read whole. Printing PostgreSQL's own type would take half an export's time."""
 
-    def db_type(self, connection: BaseDatabaseWrapper) -> str:
-        return "text"
+    def get_internal_type(self) -> str:
+        return "TextField"
 
 
 class Tally(models.Model):
