@@ -11,15 +11,16 @@ NEGATING_LETTERS = "m"
 
 def is_spelling_fix(old: str, new: str) -> bool:
     """Whether two labels differ only in case, spacing, a final stop or one slip in one long word."""
-    before, after = _words(old), _words(new)
+    before, after = words_of(old), words_of(new)
     if len(before) != len(after):
         return False
     differing = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
     return not differing or (len(differing) == 1 and _is_slip(*sorted(differing[0], key=len)))
 
 
-def _words(label: str) -> list[str]:
-    return unicodedata.normalize("NFC", label).lower().replace("’", "'").removesuffix(".").split()
+def words_of(label: str) -> tuple[str, ...]:
+    """Return the label's words, whatever their case, spacing, apostrophes or final stop."""
+    return tuple(unicodedata.normalize("NFC", label).lower().replace("’", "'").removesuffix(".").split())
 
 
 def _is_slip(shorter: str, longer: str) -> bool:

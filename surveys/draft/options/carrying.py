@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from analysis.spec.spelling import is_spelling_fix
 from surveys.draft.options.matching import PublishedOptions, match_options
 from surveys.draft.options.worded import (
     EVERYWHERE,
@@ -37,6 +38,12 @@ class FormerOptions:
         item: str = "",
     ) -> None:
         match = match_options(row.options, previous, self._published.of(questions, item))
+        # A file cannot be asked. Publishing still shows the two labels, and asks whether to pool.
+        if len(match.gone) == len(match.unclear) == 1:
+            old, new = match.gone[0], match.unclear[0]
+            if is_spelling_fix(old.label, new):
+                published = self._published.of(questions, item)
+                match = match_options(row.options, previous, published, {new: old.identity})
         set_options(row, row.options, match.identities)
 
     def carry_to_scale(self, scale: Scale, users: Sequence[Question]) -> None:

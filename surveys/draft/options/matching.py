@@ -1,7 +1,6 @@
 """Which options a newly typed or loaded list of labels holds. Position never decides."""
 
 import functools
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from analysis.spec.design import unused_identity
 from analysis.spec.identities import option_identities, paired
+from analysis.spec.spelling import words_of
 from surveys.draft.options.worded import Choice
 from surveys.models import Question, Study
 
@@ -101,10 +101,5 @@ def _match_retyped(labels: Sequence[str], choices: Sequence[Choice], found: dict
     taken = set(found.values())
     open_labels = [(index, label) for index, label in enumerate(labels) if index not in found]
     free = [(at, choice.label) for at, choice in enumerate(choices) if choice.identity not in taken]
-    for (index, _), (at, _) in paired(open_labels, free, [lambda each: _words(each[1])]):
+    for (index, _), (at, _) in paired(open_labels, free, [lambda each: words_of(each[1])]):
         found[index] = choices[at].identity
-
-
-def _words(label: str) -> tuple[str, ...]:
-    """Overlook case, spacing and a final stop, but no letter: “Trail” may not be a slip for “Trial”."""
-    return tuple(unicodedata.normalize("NFC", label).lower().replace("’", "'").removesuffix(".").split())

@@ -105,6 +105,22 @@ def test_a_file_matches_options_by_label_and_parts_by_key_wherever_they_move():
     assert len(renamings(old, new)) == sum(len(page.questions) for page in old.pages)
 
 
+@pytest.mark.parametrize(
+    ("options", "codes"),
+    [
+        ("[Disagree, Agree, Strongly agree]", {1: 1, 2: 2, 3: 3}),
+        ("[Strongly agree, Agree, Disagree]", {1: 3, 2: 2, 3: 1}),
+        ("[Disagree, Agree, Strongly disagree]", {1: 1, 2: 2}),
+        ("[Disagree, Unsure, Strongly agree]", {1: 1}),
+    ],
+)
+def test_a_file_keeps_an_option_whose_slip_is_its_only_changed_label(options, codes):
+    old = published(STUDY).current_version.design
+    new = review(draft(STUDY.replace("[Disagree, Agree, Strongly agre]", options))).design
+    before, after = same_askings(old, new)[0]
+    assert same_options(before.question, after.question) == codes
+
+
 def test_a_condition_that_takes_anothers_place_is_not_that_one():
     old = published(STUDY).current_version.design
     new = review(draft(STUDY.replace("key: rough", "key: wild"))).design
