@@ -63,7 +63,8 @@ def _sqlite(folder: Path, snapshot: bool) -> dict[str, object]:
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": folder / "trustsurvey.sqlite3",
         "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            # Not every build of SQLite overwrites what is deleted.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
             # A deferred transaction that later writes fails at once when another writer got in first.
             "transaction_mode": "DEFERRED" if snapshot else "IMMEDIATE",
             "timeout": 30,

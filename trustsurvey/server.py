@@ -7,6 +7,7 @@ import sys
 import threading
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
+from functools import partial
 from wsgiref.types import WSGIApplication
 
 import django
@@ -15,6 +16,7 @@ from django.db import connections
 
 from analysis.errors import InputError
 from trustsurvey.garbage import collect_garbage_rarely
+from trustsurvey.stalls import drop_stalled_clients
 from workspace.processes import end_with_parent
 
 # Each thread keeps a database connection, so the defaults stay well inside PostgreSQL's 100.
@@ -85,7 +87,7 @@ def serve(address: str, port: int, workers: int, long_jobs: int, on_ready: Calla
     job_worker = Worker(long_jobs)
     job_worker.start()
     try:
-        server.serve(target_loader=_start_worker, wrap_loader=False)
+        server.serve(target_loader=partial(_start_worker, port), wrap_loader=False)
     finally:
         job_worker.stop()
 
@@ -102,10 +104,12 @@ def _when_listening(address: str, port: int, action: Callable[[], None]) -> None
             return
 
 
-def _start_worker() -> WSGIApplication:
+def _start_worker(port: int) -> WSGIApplication:
     end_with_parent()  # Or it would keep the port.
     collect_garbage_rarely()
     django.setup(set_prefix=False)
     from trustsurvey.lanes import Application
 
-    return Application()
+    application = Application()
+    drop_stalled_clients(port)
+    return application

@@ -82,6 +82,7 @@ UPKEEP = [
     "surveys.measures.filling.FILLING",
     "surveys.monitor.summarizing.COUNTING",
     "surveys.monitor.summarizing.DRAWING",
+    "surveys.records.storing.CLEARING",
     "stimuli.importers.saving.CLEARING",
 ]
 CACHES = {

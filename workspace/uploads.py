@@ -38,7 +38,7 @@ PART_BYTES = 2 * MEGABYTE
 MOST_BYTES_PREVIEWED_AT_ONCE = 50_000
 PREVIEW_ROWS = 8
 GONE = "That upload was already imported, or has expired."
-ERASED = " A waiting upload is also deleted when someone withdraws or recruiter IDs are purged."
+ERASED = " A waiting upload is also deleted when someone withdraws who may be in it, or IDs are purged."
 # The uploaded files, by the name of the form field that each came in.
 Files = dict[str, list[File]]
 Target = TypeVar("Target")
@@ -72,7 +72,7 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
     saves_in_batches = False
     # Whether an interrupted import is run again. With batches, revealing them must call `mark_applied`.
     repeatable = True
-    # Whether the files hold participants' answers or IDs. Erasing any of those then deletes them.
+    # Whether its one file holds participants' answers or IDs. Erasing any that it may hold deletes it.
     personal = False
     # One that its jobs need, beside the page's role.
     permission = ""

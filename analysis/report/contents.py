@@ -1,5 +1,6 @@
 """What a report holds: its data frames, notices and sections."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import pandas as pd
@@ -34,8 +35,10 @@ LEFT_OUT_WITH_NOBODY = ("robustness", "scores", "background", "answers")
 class Contents:
     """Each part is worked out when it is first read."""
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: Dataset, missing_measures: Sequence[str] = ()) -> None:
         self.data, self.context = data, data.context
+        # Sentences from the server, which alone knows why a measure is empty.
+        self.missing_measures = missing_measures
 
     @cached_property
     def flow(self) -> pd.DataFrame:
@@ -131,7 +134,8 @@ class Contents:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        return list(notices(self.data, self.flow, bool(self.departures), self.changes))
+        gaps = [Notice("Missing measures", sentence) for sentence in self.missing_measures]
+        return [*notices(self.data, self.flow, bool(self.departures), self.changes), *gaps]
 
     @cached_property
     def sections(self) -> list[ReportSection]:

@@ -122,7 +122,11 @@ def labels(request: AdminRequest, collection: Collection) -> HttpResponseBase:
         thresholds, replace = form.thresholds, form.cleaned_data["replace"]
         if "apply" in request.POST:
             request.frame.require(Role.EDITOR)
-            return _apply(request, collection, thresholds, replace)
+            if not _is_being_labelled(collection):
+                return _apply(request, collection, thresholds, replace)
+            form.add_error(
+                None, "Labels are being applied, so these were not. Apply them when that has ended."
+            )
     return render(
         request,
         "admin/stimuli/labels.html",
@@ -137,6 +141,11 @@ def labels(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     )
 
 
+def _is_being_labelled(collection: Collection) -> bool:
+    """A form is compared with the stored thresholds, and not with those that a job has yet to store."""
+    return running.get() is None and collection.jobs.filter(title=APPLYING, ended=None).exists()
+
+
 def _apply(
     request: AdminRequest, collection: Collection, thresholds: list[Threshold], replace: bool
 ) -> HttpResponseBase:
@@ -147,9 +156,6 @@ def _apply(
         messages.success(request, f"Changed {counted(changed, 'label')}.")
         return to_page(collection, "labels")
 
-    # The form was compared with the stored thresholds, and not with those that a job has yet to store.
-    if running.get() is None and collection.jobs.filter(title=APPLYING, ended=None).exists():
-        raise InputError("Labels are being applied. Try yours when that has ended.")
     if translations_in(collection).count() <= MOST_LABELLED_AT_ONCE:
         return work()
     return in_background(request, APPLYING, work, shared=True, repeatable=True, role=Role.EDITOR)

@@ -12,6 +12,7 @@ from stimuli.models import HUMAN_SCORES, Collection, SystemScores, Translation
 from stimuli.scoring.metrics import METRICS
 from stimuli.segments import scored_against
 from workspace.bulk import read_rows
+from workspace.progress import progress_bar
 
 if TYPE_CHECKING:
     import numpy as np
@@ -49,8 +50,9 @@ def _read(collection: Collection) -> tuple[dict[System, list[int]], Columns, Col
     import numpy as np
 
     fields = ["passage__source_language", "passage__target_language", "system", "scores", "ratings"]
-    rows = read_rows(
-        Translation.objects.filter(passage__collection=collection).order_by(), [*fields, *HUMAN_SCORES]
+    translations = Translation.objects.filter(passage__collection=collection).order_by()
+    rows = progress_bar(
+        "translations", read_rows(translations, [*fields, *HUMAN_SCORES]), translations.count()
     )
     members, scored, judged = defaultdict(list), [], []
     for index, (source, target, system, scores, ratings, *means) in enumerate(rows):

@@ -14,6 +14,7 @@ from stimuli.models import Collection, Passage, Translation
 from stimuli.segments.composing import made_from
 from stimuli.selection.editing import is_offered_whole, outdate_system_scores, passage_of
 from workspace.access import RequestUser
+from workspace.progress import progress_bar
 
 
 def delete_row(row: Passage | Translation, user: RequestUser) -> None:
@@ -52,7 +53,8 @@ def hide_collection(collection: Collection, user: RequestUser) -> list[int]:
 def empty_hidden(collections: list[int]) -> None:
     """Delete hidden collections in short transactions, so that no participant waits for them."""
     passages = Passage.objects.filter(collection__in=collections)
-    for keys in batches(list(passages.values_list("pk", flat=True))):
+    all_keys = list(passages.values_list("pk", flat=True))
+    for keys in batches(progress_bar("passages", all_keys)):
         Passage.objects.filter(pk__in=keys).delete()
     Collection._base_manager.filter(pk__in=collections).delete()
 

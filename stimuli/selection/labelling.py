@@ -7,15 +7,18 @@ import msgspec
 from django.db import transaction
 from django.db.models import Case, CharField, Count, Expression, F, Q, Value, When
 
+from analysis.batching import batches
 from analysis.wording import counted
-from stimuli.models import Collection
+from stimuli.models import Collection, Translation
 from stimuli.segments.composing import follow_parts
 from stimuli.selection.overview import translations_in
 from stimuli.selection.thresholds import Threshold, applied_thresholds
 from workspace.jobs.current import mark_applied
+from workspace.progress import progress_bar
 
 # An empty Q() is refused by When.
 EVERY_ROW = Q(pk__isnull=False)
+LABELLED_AT_ONCE = 900
 
 
 class Share(NamedTuple):
@@ -113,12 +116,13 @@ def apply_thresholds(collection: Collection, thresholds: list[Threshold], replac
     """
     with transaction.atomic():
         collection.refresh_from_db(from_queryset=Collection.objects.select_for_update(no_key=True))
-        changing = translations_in(collection).filter(_changeable(collection, replace))
-        changed = (
-            changing.alias(new=_label_by(thresholds))
-            .exclude(label=F("new"))
-            .update(label=_label_by(thresholds), confirmed=None)
-        )
+        changeable, new_label = _changeable(collection, replace), _label_by(thresholds)
+        changing = translations_in(collection).filter(changeable).alias(new=new_label).exclude(label=F("new"))
+        keys = list(changing.order_by().values_list("pk", flat=True))
+        changed = 0
+        for batch in batches(progress_bar("labels", keys), LABELLED_AT_ONCE):
+            rows = Translation.objects.filter(changeable, pk__in=batch)
+            changed += rows.update(label=new_label, confirmed=None)
         collection.label_rules = msgspec.to_builtins(thresholds)
         collection.save(update_fields=["label_rules"])
         follow_parts(collection)

@@ -137,7 +137,7 @@ def delete(request: AdminRequest, study: Study) -> HttpResponseBase:
         return redirect("admin:index")
 
     if request.method == "POST":
-        return in_background(request, f"Deleting “{study}”", work, outlives_subject=True)
+        return in_background(request, f"Deleting “{study}”", work, repeatable=True, outlives_subject=True)
     return render(
         request, "admin/study/delete.html", title="Delete this study?", kept=holds_real_responses(study)
     )

@@ -11,6 +11,7 @@ from stimuli.selection.deleting import empty_hidden, hide_collection
 from stimuli.selection.editing import unsaved_copy
 from surveys.draft.passages import collection_for
 from surveys.models import Item, Study, Variant
+from workspace.jobs.current import mark_applied
 
 
 def borrowers(collection: Collection) -> QuerySet[Study]:
@@ -34,6 +35,7 @@ def delete_collection(collection: Collection, user: User) -> None:
         for study in borrowers(collection):
             _detach(study, collection.with_offshoots())
         hidden = hide_collection(collection, user)
+        mark_applied()
     empty_hidden(hidden)
 
 

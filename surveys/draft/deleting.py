@@ -3,9 +3,11 @@ from django.db import transaction
 from analysis.errors import InputError
 from surveys.models import Item, Participant, Study
 from surveys.records.storing import delete_participants
-from workspace.jobs.forgetting import forget_results
+from workspace.jobs.current import mark_applied
+from workspace.jobs.forgetting import forget_results, forget_uploads
+from workspace.progress import progress_bar
 
-DISPOSABLE = (Participant.Origin.SIMULATED, Participant.Origin.TEST)
+DISPOSABLE = (Participant.Origin.SIMULATED, Participant.Origin.TEST, Participant.Origin.PENDING)
 
 
 def holds_real_responses(study: Study) -> bool:
@@ -15,7 +17,9 @@ def holds_real_responses(study: Study) -> bool:
 def delete_study(study: Study) -> None:
     """Delete a study with its simulations and test runs, and its passages unless others rely on them."""
     _refuse_real_responses(study)
-    delete_participants(study.participants.filter(origin__in=DISPOSABLE))
+    disposable = study.participants.filter(origin__in=DISPOSABLE)
+    with progress_bar("participants", total=disposable.count()) as bar:
+        delete_participants(disposable, bar.update)
     with transaction.atomic():
         # Someone may have joined meanwhile.
         study.refresh_from_db(from_queryset=Study.objects.select_for_update())
@@ -24,6 +28,7 @@ def delete_study(study: Study) -> None:
         collection = study.collection
         for rows in (study.log, study.tallies, study.versions, study.groups, study.blocks):
             rows.all().delete()
+        forget_uploads(study)
         forget_results(study)
         study.delete()
         if collection and collection.owner_id == study.owner_id:
@@ -34,6 +39,7 @@ def delete_study(study: Study) -> None:
             )
             if not any(rows.exists() for rows in dependants):
                 collection.delete()
+        mark_applied()
 
 
 def _refuse_real_responses(study: Study) -> None:

@@ -6,17 +6,17 @@ from pathlib import Path
 from django.db import DatabaseError
 
 from analysis.data.bundle import is_bundle, read_bundle
-from analysis.data.dataset import Dataset
 from analysis.errors import InputError
+from analysis.report import Report
 from surveys.management.base import find_study
 from surveys.models import Study
-from surveys.results.datasets import load_dataset
+from surveys.results.datasets import load_report
 
 
-def dataset_from(source: str, simulated: bool) -> Dataset:
+def report_from(source: str, simulated: bool) -> Report:
     could_be_slug = re.fullmatch(r"[-\w]+", source)
     if could_be_slug and not is_bundle(Path(source)):
-        return load_dataset(find_study(source), simulated)
+        return load_report(find_study(source), simulated)
     if could_be_slug and _is_study(source):
         # Guessing could pass off an old export as today's data, or the reverse.
         raise InputError(
@@ -28,7 +28,7 @@ def dataset_from(source: str, simulated: bool) -> Dataset:
     data = read_bundle(source)
     if simulated and not data.context.simulated:
         raise InputError(f"{source} holds real participants. Export with --simulated for the simulated ones.")
-    return data
+    return Report(data)
 
 
 def _is_study(slug: str) -> bool:

@@ -34,5 +34,5 @@ def gaps_in_measures(study: Study, simulated: bool) -> list[str]:
     if awaiting:
         names = listed([f"“{name}”" for name in sorted(awaited_names)])
         whom = counted(awaiting, "finisher")
-        sentences.append(f"Still being worked out for {whom}, in the background: {names}. Reload in a while.")
+        sentences.append(f"Still being worked out for {whom}, in the background: {names}. Ask again later.")
     return sentences

@@ -95,7 +95,8 @@ class Participant(models.Model):
                 fields=["tally", "last_active_at"],
                 condition=models.Q(status="incomplete"),
                 name="participant_under_way",
-            )
+            ),
+            models.Index(fields=["study"], condition=models.Q(origin="pending"), name="participant_pending"),
         ]
 
     def __str__(self) -> str:

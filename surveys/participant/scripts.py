@@ -1,7 +1,5 @@
 """The one endpoint of every task's script: it takes events, and answers live calls."""
 
-import threading
-
 import msgspec
 from django.http import HttpRequest, HttpResponse
 
@@ -12,6 +10,7 @@ from surveys.models.versions import design_with_digest
 from surveys.participant.credentials import holder
 from surveys.participant.progress import route_of
 from surveys.participant.replies import HEADERS, participant_view
+from surveys.participant.turns import SharedThreads
 from surveys.plugins import JsonObject
 from surveys.records.eventstore import LogFullError, event_kinds, keep
 from surveys.tasks import task_kinds
@@ -19,7 +18,7 @@ from surveys.tasks import task_kinds
 # Of a worker's threads, jobs' waits and downloads may take five and live calls two, which leaves one.
 LIVE_THREADS = 2
 MOST_BYTES_ASKED = 20_000
-_live_threads = threading.Semaphore(LIVE_THREADS)
+_live_threads = SharedThreads(LIVE_THREADS)
 
 
 def _json(content: object, status: int = 200) -> HttpResponse:
@@ -41,7 +40,7 @@ def task_call(request: HttpRequest, secret: str) -> HttpResponse:
     index = route_of(who.digest, who.group, who.page_order).order[who.position]
     page = design_with_digest(who.digest).pages[index]
     if "ask" in request.GET:
-        return live_call(request, page)
+        return live_call(request, page, who.digest)
     kinds = event_kinds(page)
     if not kinds:
         return _refusal(400, "This page records no events.")
@@ -56,7 +55,8 @@ def task_call(request: HttpRequest, secret: str) -> HttpResponse:
     return _json({}) if is_kept else left
 
 
-def live_call(request: HttpRequest, page: Page) -> HttpResponse:
+def live_call(request: HttpRequest, page: Page, digest: str = "") -> HttpResponse:
+    """The version's digest stands for its study in sharing threads. All previews count as one study."""
     if not page.task or not task_kinds()[page.task.kind].is_live:
         return _refusal(400, "This page answers no calls.")
     if len(request.body) > MOST_BYTES_ASKED:
@@ -65,11 +65,11 @@ def live_call(request: HttpRequest, page: Page) -> HttpResponse:
         question = msgspec.json.decode(request.body, type=JsonObject)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         return _refusal(400, error)
-    if not _live_threads.acquire(blocking=False):
+    if not _live_threads.take(digest):
         return _refusal(429, "busy")
     try:
         return _json(task_kinds()[page.task.kind].live(page.task.data, question))
     except InputError as error:
         return _refusal(400, error)
     finally:
-        _live_threads.release()
+        _live_threads.give_back(digest)

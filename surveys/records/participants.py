@@ -7,8 +7,9 @@ from django.db.models import Q
 
 from analysis.batching import batches
 from surveys.models import EventBatch, Measured, Participant, Response, Study, Summary
+from surveys.records.storing import delete_participants, pending_in
 from surveys.records.tallies import release_places
-from workspace.jobs.forgetting import forget_results
+from workspace.jobs.forgetting import forget_results, forget_uploads
 
 Origin, Status = Participant.Origin, Participant.Status
 IDS_PER_STATEMENT = 900
@@ -29,6 +30,7 @@ def erase(participant: Participant, bonus_owed: float | None) -> bool:
     Returns False if that was done already.
     """
     row = Participant.objects.filter(pk=participant.pk)
+    names = row.values_list("code", "recruiter_id").first()
     erased = row.exclude(status=Status.WITHDRAWN).update(
         status=Status.WITHDRAWN,
         consented_at=None,
@@ -46,6 +48,7 @@ def erase(participant: Participant, bonus_owed: float | None) -> bool:
     EventBatch.objects.filter(participant=participant).delete()
     Measured.objects.filter(participant=participant).delete()
     release_places(row)
+    forget_uploads(participant.study, naming=names)
     forget_results(participant.study)
     # After that call, which waits for any summary that is being stored.
     Summary.objects.filter(study=participant.study_id).delete()
@@ -86,7 +89,9 @@ def set_recruiter_status(participant_ids: Iterable[int], status: str) -> None:
 
 @transaction.atomic
 def purge_recruiter_ids(study: Study) -> None:
+    delete_participants(pending_in(study))  # Their codes may be IDs. An import under way stores nothing.
     study.participants.exclude(IS_PURGED).update(**PURGED)
+    forget_uploads(study)
     forget_results(study)
 
 

@@ -6,15 +6,16 @@ which no reader sees, and one short transaction at the end reveals them all.
 
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
+from django.core.cache import caches
 from django.db import DatabaseError, IntegrityError, connection, transaction
-from django.db.models import CharField, QuerySet
+from django.db.models import CharField, Max, QuerySet
 from django.db.models import Value as Constant
 from django.db.models.functions import Concat, Substr
 
@@ -27,11 +28,18 @@ from surveys.records.prepared import json_text
 from workspace.bulk import insert_rows, short_transaction
 from workspace.jobs.current import mark_applied
 from workspace.jobs.forgetting import forget_results
+from workspace.jobs.upkeep import Upkeep
 
 PARTICIPANTS_PER_TRANSACTION = 200
 # Long studies take fewer at once. A transaction holds about this many pages for each of the usual number.
 USUAL_PAGES = 30
 PENDING = Participant.Origin.PENDING.value
+# A write that has stored nothing for this long was killed.
+ABANDONED_AFTER_SECONDS = 600
+OVERTAKEN = (
+    "Nothing was stored. Another import or simulation of this study began meanwhile, "
+    "or its recruiter IDs were purged. Try again."
+)
 
 
 class Record(msgspec.Struct, gc=False):
@@ -93,7 +101,7 @@ def store_records(
     study: Study, records: Iterable[Record], replacing: QuerySet[Participant] | None = None
 ) -> int:
     """Stores all of the records or none, and returns how many. Those in `replacing` go at the same moment."""
-    pending = Participant.objects.filter(study=study, origin=PENDING)
+    pending = pending_in(study)
     # Left by a write that was killed. One that is still running notices below, and stores nothing.
     delete_participants(pending)
     # Each origin gets a batch number, by which its pending rows are found at the end.
@@ -105,6 +113,7 @@ def store_records(
     splitters: dict[int, PageSplitter] = {}
     try:
         for chunk in weighed_batches(records, _weight, PARTICIPANTS_PER_TRANSACTION * USUAL_PAGES):
+            caches["jobs"].set(_sign_of_life(study.pk), True, ABANDONED_AFTER_SECONDS)
             _write(study, chunk, prefix, marks, splitters)
             counts.update(record.origin for record in chunk)
         with transaction.atomic():
@@ -115,9 +124,9 @@ def store_records(
             codes = {"code": Substr("code", len(prefix) + 1)} if prefix else {}
             for origin, count in counts.items():
                 if pending.filter(batch=marks[origin]).update(origin=origin, **codes) != count:
-                    raise InputError("Another import or simulation of this study began meanwhile. Try again.")
+                    raise InputError(OVERTAKEN)
             if replaced:
-                forget_results(study, keep_uploads=True)
+                forget_results(study)
             mark_applied()
     except BaseException as error:
         with suppress(DatabaseError):
@@ -130,13 +139,40 @@ def store_records(
     return counts.total()
 
 
+def pending_in(study: Study | int) -> QuerySet[Participant]:
+    return Participant.objects.filter(study=study, origin=PENDING)
+
+
+def _sign_of_life(study_id: int) -> str:
+    return f"storing-{study_id}"
+
+
+def _abandoned() -> list[int]:
+    """Return the studies in which a killed write has left pending participants."""
+    pending = Participant.objects.filter(origin=PENDING).order_by()
+    study_ids = pending.values_list("study", flat=True).distinct()
+    return [pk for pk in study_ids if not caches["jobs"].get(_sign_of_life(pk))]
+
+
+def _clear(study_id: int) -> None:
+    # Read first, so that the rows of a write that begins meanwhile are not among them.
+    last = pending_in(study_id).aggregate(last=Max("pk", default=0))["last"]
+    if study_id in _abandoned():
+        delete_participants(pending_in(study_id).filter(pk__lte=last))
+
+
+CLEARING = Upkeep(_abandoned, _clear)
+
+
 def _weight(record: Record) -> int:
     """Return roughly how many rows the record becomes, and at least the usual number."""
     pages = len(record.page_seconds or record.page_order or record.answers)
     return max(USUAL_PAGES, pages + len(record.events))
 
 
-def delete_participants(participants: QuerySet[Participant]) -> int:
+def delete_participants(
+    participants: QuerySet[Participant], advance: Callable[[int], object] = lambda count: None
+) -> int:
     """Deletes them with their pages and events, a few at a time, and returns how many."""
     deleted = 0
     weights = [(pk, max(USUAL_PAGES, pages)) for pk, pages in participants.values_list("id", "position")]
@@ -147,7 +183,8 @@ def delete_participants(participants: QuerySet[Participant]) -> int:
             Response.objects.filter(participant_id__in=ids).delete()
             EventBatch.objects.filter(participant_id__in=ids).delete()
             Participant.objects.filter(id__in=ids).delete()
-            deleted += len(ids)
+        deleted += len(ids)
+        advance(len(ids))
     return deleted
 
 

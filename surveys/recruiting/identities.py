@@ -11,7 +11,7 @@ from surveys.participant.places import is_active
 from surveys.records.participants import IS_PURGED, change_codes, purge_recruiter_ids
 from surveys.recruiting.log import log
 from workspace.access import RequestUser
-from workspace.jobs.forgetting import forget_results
+from workspace.saving.submissions import forget_submissions
 
 PERMISSION = "surveys.view_recruiter_ids"
 PROLIFIC_ID = r"^[0-9a-fA-F]{24}$"
@@ -47,11 +47,11 @@ def purge_ids(study: Study, user: RequestUser) -> int:
         raise InputError(
             f"Wait for the {counted(under_way, 'participant')} under way, who may need their ID to be paid."
         )
-    count = study.participants.filter(~IS_PURGED | _named_by_id()).count()
+    stored = study.participants.exclude(origin=Participant.Origin.PENDING)
+    count = stored.filter(~IS_PURGED | _named_by_id()).count()
     _give_new_codes(study, study.participants.filter(_named_by_id()))
     purge_recruiter_ids(study)
     log(study, user, f"Purged the recruiter IDs of {counted(count, 'participant')}")
-    forget_results(study)  # a kept preview of a reconciliation holds the IDs
     return count
 
 
@@ -64,9 +64,10 @@ def _named_by_id() -> Q:
 
 def _give_new_codes(study: Study, people: QuerySet[Participant]) -> None:
     logged = set(study.log.values_list("participant_code", flat=True))
-    new_codes = {}
-    for pk, old_code in people.values_list("pk", "code"):
+    old_codes, new_codes = dict(people.values_list("pk", "code")), {}
+    for pk, old_code in old_codes.items():
         new_codes[pk] = new_code()
         if old_code in logged:
             study.log.filter(participant_code=old_code).update(participant_code=new_codes[pk])
     change_codes(new_codes)
+    forget_submissions(leading_to=set(old_codes.values()))

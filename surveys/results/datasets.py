@@ -4,11 +4,20 @@ from typing import TYPE_CHECKING
 
 from surveys.exporting.contexts import context_of
 from surveys.exporting.studydata import open_study_data
+from surveys.measures.gaps import gaps_in_measures
 from surveys.models import Study
 from workspace.progress import stretch
 
 if TYPE_CHECKING:
     from analysis.data.dataset import Dataset
+    from analysis.report import Report
+
+
+def load_report(study: Study, simulated: bool = False) -> "Report":
+    from analysis.report import Report
+
+    data = load_dataset(study, simulated)
+    return Report(data, gaps_in_measures(study, simulated))
 
 
 def load_dataset(study: Study, simulated: bool = False) -> "Dataset":

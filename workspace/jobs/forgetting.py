@@ -1,20 +1,24 @@
 """Keeping erased data out of jobs' results and waiting uploads, and ending the jobs of those who leave."""
 
+import zlib
+from collections.abc import Sequence
+from uuid import UUID
+
 from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.db import connection, transaction
 
 from workspace.access import Role, Shared
 from workspace.jobs.lifetimes import ending
+from workspace.jobs.mentions import MOST_BYTES_SEARCHED, may_mention
 from workspace.models import Job, Upload
 
 
-def forget_results(subject: Shared, *, keep_uploads: bool = False) -> None:
+def forget_results(subject: Shared) -> None:
     """Drop the kept results about a study or collection, and those that its running jobs are about to keep.
 
     Call it last in the transaction that erases something. It updates a few small rows. Results are out of
-    reach once that commits, and the worker deletes their bytes within seconds. Waiting uploads that hold
-    participants' data are deleted too, since nothing says who is in them.
+    reach once that commits, and the worker deletes their bytes within seconds.
     """
     with transaction.atomic():
         wait_for_erasure(subject.pk)
@@ -23,8 +27,24 @@ def forget_results(subject: Shared, *, keep_uploads: bool = False) -> None:
         jobs.filter(state=Job.State.RUNNING).update(outdated=True)
         kept = jobs.filter(state__in=[Job.State.DONE, Job.State.FAILED])
         kept.update(state=Job.State.DROPPED, result="", problem="")
-        if not keep_uploads:
-            Upload.objects.about(subject).filter(personal=True).delete()
+
+
+def forget_uploads(subject: Shared, naming: Sequence[str] | None = None) -> None:
+    """Delete the waiting uploads of participants' data, or only those that may hold one of these names."""
+    personal = Upload.objects.about(subject).filter(personal=True)
+    tokens = set(personal.values_list("token", flat=True))
+    personal.filter(token__in=[each for each in tokens if naming is None or _may_name(each, naming)]).delete()
+
+
+def _may_name(token: UUID, names: Sequence[str]) -> bool:
+    """A personal upload is one file."""
+    parts, content = Upload.objects.filter(token=token), bytearray()
+    for pk in list(parts.values_list("pk", flat=True)):
+        for data in parts.filter(pk=pk).values_list("data", flat=True):
+            content += zlib.decompress(data)
+        if len(content) > MOST_BYTES_SEARCHED:
+            return True
+    return may_mention(bytes(content), names)
 
 
 def forget_lost_access(person: User) -> None:

@@ -1,4 +1,4 @@
-"""Heartbeats, progress and requests to stop.
+"""Heartbeats, progress, and requests to stop or to hand over.
 
 They go through a cache, since a job in a transaction keeps everyone else from writing to SQLite.
 """
@@ -28,6 +28,15 @@ def ask_to_cancel(attempt: UUID) -> None:
 
 def is_cancelled(attempt: UUID) -> bool:
     return caches["jobs"].get(f"cancel-{attempt}", False)
+
+
+def come_for(attempt: UUID) -> None:
+    """Say that its starter has come back for this attempt's page, and is on the way to the page's address."""
+    caches["jobs"].set(f"come-for-{attempt}", True, SECONDS_TO_LIVE)
+
+
+def is_come_for(attempt: UUID) -> bool:
+    return caches["jobs"].get(f"come-for-{attempt}", False)
 
 
 def clear(attempt: UUID) -> None:

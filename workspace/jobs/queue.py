@@ -7,6 +7,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.contrib.messages.storage.base import Message
 from django.db import IntegrityError, connection, transaction
+from django.urls import reverse
 from django_tasks_db.models import DBTaskResult
 
 from workspace.jobs import pulses
@@ -96,7 +97,8 @@ def settle(task: DBTaskResult, why: Why) -> None:
 def _next_state(job: Job, why: Why, queue_name: str) -> dict[str, object]:
     if job.stage == Job.Stage.APPLIED:
         notice = Message(messages.SUCCESS, f"{job.title}: done.")
-        back = job.address.partition("?")[0]
+        # One without a subject may have deleted the page where it began.
+        back = job.address.partition("?")[0] if job.object_id else reverse("admin:index")
         return ending(Job.State.DONE, result=redirect_result(back, [notice]).encode())
     if why == Why.CANCELLED and job.stage == Job.Stage.WORKING:
         return ending(Job.State.CANCELLED)

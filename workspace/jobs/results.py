@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import Literal
 
 import msgspec
@@ -19,10 +20,13 @@ from django.http import (
 from django.middleware.csrf import get_token
 from django.template.loader import render_to_string
 from django.template.response import SimpleTemplateResponse
+from django.utils import timezone
 from django.utils.http import parse_header_parameters
+from django.utils.timesince import timesince
 
 from workspace.bulk import short_transaction
 from workspace.jobs.current import Attempt, check_still_wanted
+from workspace.jobs.lifetimes import PERISHES_AFTER
 from workspace.jobs.waiting import LargeBody
 from workspace.models import Job, JobChunk
 
@@ -112,9 +116,18 @@ def deliver(request: HttpRequest, job: Job) -> HttpResponseBase:
         return HttpResponseRedirect(result.headers["Location"])
     if result.kind == "file":
         return HttpResponse(content, status=result.status, headers=file_headers)
+    _say_if_old(request, job)
     page = CSRF_FIELD.sub(get_token(request), content.decode())
     page = page.replace(NOTICES, render_to_string("admin/workspace/jobs/notices.html", request=request), 1)
     return HttpResponse(page, status=result.status, headers=result.headers)
+
+
+def _say_if_old(request: HttpRequest, job: Job) -> None:
+    assert job.ended
+    age = timezone.now() - job.ended
+    if age >= PERISHES_AFTER:
+        when = f"{timesince(job.ended)} ago" if age >= timedelta(minutes=1) else "a moment ago"
+        messages.info(request, f"This was worked out {when}. It does not show what has changed since.")
 
 
 def _pass_on_messages(request: HttpRequest, result: Result) -> None:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from analysis.errors import InputError
 from workspace.access import Role
 from workspace.frame import AdminRequest, Frame
-from workspace.jobs import queue
+from workspace.jobs import pulses, queue
 from workspace.jobs.current import running
 from workspace.jobs.lifetimes import PERISHES_AFTER, REQUEST_WAITS
 from workspace.jobs.results import Dropped, deliver
@@ -47,7 +47,8 @@ def in_background(
 
     Equal requests join one pending job, and so do any that give the same `key`. With a `version`, which
     names the state of all that the answer depends on, a kept answer is used again too.
-    A `perishable` page is shown once, if it has only just been drawn, and is otherwise worked out again.
+    A `perishable` page is shown once: if it has only just been drawn, or if its starter comes for it from
+    the job's page and its `key` still holds. Otherwise it is worked out again.
     A job that deletes its study or collection `outlives_subject`, and is listed on the home page.
     """
     if permission and not request.user.has_perm(permission):
@@ -66,10 +67,9 @@ def in_background(
     job.repeatable = repeatable or job.method == "GET"
     asked = key or [job.method, request.get_full_path(), job.form]
     job.key = hashlib.sha256(json.dumps([asked, version, shared or job.user_id]).encode()).hexdigest()
-    answered = Job.objects.unexpired().filter(key=job.key, state=Job.State.DONE)
-    if perishable:
-        answered = answered.filter(ended__gt=timezone.now() - PERISHES_AFTER)
-    if (version or perishable) and (kept := answered.first()):
+    answered = Job.objects.unexpired().filter(key=job.key, state=Job.State.DONE).order_by("-ended")
+    kept = answered.first() if version or perishable else None
+    if kept and not (perishable and _has_perished(kept, names_state=bool(key))):
         job = kept
     else:
         job = queue.add(job)
@@ -81,6 +81,12 @@ def in_background(
     if job.state == Job.State.FAILED:
         raise InputError(job.problem)
     return HttpResponseRedirect(job.get_absolute_url())
+
+
+def _has_perished(job: Job, names_state: bool) -> bool:
+    assert job.ended
+    is_new = timezone.now() - job.ended < PERISHES_AFTER
+    return not is_new and not (names_state and pulses.is_come_for(job.attempt))
 
 
 def _job_for(request: AdminRequest, role: Role | None) -> Job:

@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from urllib.parse import unquote
 
 from django.contrib import messages
 from django.contrib.messages.storage.base import BaseStorage, Message
@@ -60,6 +61,13 @@ def act_once(request: HttpRequest, ticket: str, act: Callable[[], HttpResponseBa
     submission.messages = [(message.level, str(message)) for message in said]
     submission.save()
     return response
+
+
+def forget_submissions(leading_to: set[str]) -> None:
+    """Delete those that led to an address with one of these names in it, which their messages may repeat."""
+    for submission in Submission.objects.exclude(destination=""):
+        if any(name in unquote(submission.destination) for name in leading_to):
+            submission.delete()
 
 
 def _digest(request: HttpRequest, ticket: str) -> str:

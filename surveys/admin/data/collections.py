@@ -13,7 +13,6 @@ from stimuli.models import Collection
 from surveys.draft.borrowing import borrowers, delete_collection, end_access
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
-from workspace.jobs.current import begin_saving
 from workspace.jobs.forgetting import forget_lost_access
 from workspace.jobs.starting import in_background
 
@@ -38,13 +37,14 @@ def share(request: AdminRequest, collection: Collection) -> HttpResponse:
 )
 def delete(request: AdminRequest, collection: Collection) -> HttpResponseBase:
     def work() -> HttpResponse:
-        begin_saving()
         delete_collection(collection, request.user)
         messages.success(request, f"Deleted “{collection}”.")
         return redirect("admin:stimuli_collection_changelist")
 
     if request.method == "POST":
-        return in_background(request, f"Deleting “{collection}”", work, outlives_subject=True)
+        return in_background(
+            request, f"Deleting “{collection}”", work, repeatable=True, outlives_subject=True
+        )
     loss = ["Its passages, translations, scores and labels go with it."]
     loss += [f"So does “{each}”, which was made from it." for each in collection.with_offshoots()[1:]]
     if studies := borrowers(collection).count():

@@ -16,9 +16,8 @@ from django.utils.safestring import mark_safe
 
 from surveys.admin.data.keys import job_key
 from surveys.admin.frame import page_url, study_page
-from surveys.measures.gaps import gaps_in_measures
 from surveys.models import Participant, Study
-from surveys.results.datasets import load_dataset
+from surveys.results.datasets import load_report
 from workspace.frame import AdminRequest, render
 from workspace.jobs.starting import in_background
 from workspace.progress import progress_bar, stretch
@@ -60,7 +59,6 @@ def _page(request: AdminRequest, study: Study) -> HttpResponse:
         request,
         "admin/study/data/results.html",
         report=mark_safe(html.body(report, lambda block, kind: link(block.path(kind)))),
-        gaps=gaps_in_measures(study, simulated),
         simulated=simulated,
         has_simulated=has_simulated,
         report_url=link("report.html"),
@@ -70,11 +68,10 @@ def _page(request: AdminRequest, study: Study) -> HttpResponse:
 
 def _analyzed(study: Study, simulated: bool) -> tuple["Report", str]:
     """Return the report, and a digest of all that its tables say."""
-    from analysis.report import Report  # pandas must not load with the server
-    from analysis.report.blocks import ReportTable
+    from analysis.report.blocks import ReportTable  # pandas must not load with the server
 
     with stretch(0, READ, "Reading"):
-        report = Report(load_dataset(study, simulated))
+        report = load_report(study, simulated)
     with stretch(READ, ANALYZED, "Analyzing"):
         tables = [each.render("tex") for each in report.exhibits if isinstance(each, ReportTable)]
     return report, hashlib.sha256(b"".join(tables)).hexdigest()[:16]

@@ -16,11 +16,10 @@ class Command(BaseCommand):
         parser.add_argument("--simulated", action="store_true", help="Simulated participants, not real ones.")
 
     def handle(self, source: str, out: Path, simulated: bool, **options: object) -> None:
-        from analysis.report import Report
-        from surveys.management.sources import dataset_from
+        from surveys.management.sources import report_from
 
         self.stdout.write(f"Reading {source} ...")
-        report = Report(dataset_from(source, simulated))
+        report = report_from(source, simulated)
         self.stdout.write(report.summary)
         for notice in report.notices:
             self.stdout.write(f"{notice.heading}. {notice.text}")

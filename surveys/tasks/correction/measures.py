@@ -1,11 +1,11 @@
 """One participant's work on one sentence, beside the gold standard."""
 
-import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
 import msgspec
 
+from analysis.caching import WORKED_OUT
 from analysis.spec.design import Value
 from surveys.tasks import YES_OR_NO, Measure, Work, once_per_work
 from surveys.tasks.correction.data import Candidate, CorrectionData
@@ -40,13 +40,16 @@ class Marking(NamedTuple):
         return sentence_of(self.candidate, decode_operations(self.operations)) if self.candidate else None
 
 
-@functools.lru_cache(maxsize=4096)
 def _errors(sources: int, words: tuple[str, ...], operations: str) -> list[Error]:
     return errors_in(Sentence(sources, words, (), decode_operations(operations)))
 
 
-def errors_of(candidate: Candidate, operations: str) -> list[Error]:
-    return _errors(len(candidate["source"]), tuple(candidate["words"]), operations)
+# Only the gold standard's are kept, since a participant's operations hold what they typed.
+_kept_errors = WORKED_OUT.keep(_errors)
+
+
+def gold_errors(candidate: Candidate) -> list[Error]:
+    return _kept_errors(len(candidate["source"]), tuple(candidate["words"]), candidate.get("gold", "[]"))
 
 
 @once_per_work
@@ -59,21 +62,19 @@ def marking_of(work: Work[CorrectionData]) -> Marking | None:
         # Whoever ticks a translation has missed all of its errors.
         numbers = [picked] if picked else ticked
         judged = [candidates[number - 1] for number in numbers]
-        found = errors_of(judged[0], operations) if picked else []
+        found = _errors(len(judged[0]["source"]), tuple(judged[0]["words"]), operations) if picked else []
     except (ValueError, IndexError, msgspec.DecodeError):
         return None
     if not judged:
         return None
-    expected = [error for each in judged for error in errors_of(each, each.get("gold", "[]"))]
+    expected = [error for each in judged for error in gold_errors(each)]
     pairs = paired(found, expected) if "gold" in judged[0] else None
     return Marking(ticked, judged[0] if picked else None, operations, found, pairs)
 
 
 def right_ones(data: CorrectionData) -> list[int]:
     """Return the numbers, from 1, of the translations in which the gold standard finds no error."""
-    return [
-        number for number, each in enumerate(data["translations"], 1) if not errors_of(each, each["gold"])
-    ]
+    return [number for number, each in enumerate(data["translations"], 1) if not gold_errors(each)]
 
 
 def _of_marking(

@@ -12,7 +12,7 @@ from surveys.events import Event
 from surveys.tasks.correction.data import Candidate, CorrectionData
 from surveys.tasks.correction.events import Chose, Opened
 from surveys.tasks.correction.material import sentence_of
-from surveys.tasks.correction.measures import USUAL_MOST, errors_of, right_ones
+from surveys.tasks.correction.measures import USUAL_MOST, gold_errors, right_ones
 from surveys.tasks.correction.operations import (
     Add,
     Align,
@@ -42,7 +42,7 @@ def simulate(data: CorrectionData, wished: Answers, chance: random.Random) -> di
     if right and chance.random() < _odds(wished, "errors_correct", FINDS_AN_ERROR):
         return {"ticked": str(chance.choice(right))}
     # The fewer errors a translation has, the likelier it is to be picked.
-    weights = [6.0 ** -len(errors_of(each, each.get("gold", "[]"))) for each in candidates]
+    weights = [6.0 ** -len(gold_errors(each)) for each in candidates]
     index = chance.choices(range(len(candidates)), weights)[0]
     sentence, done = _corrected(candidates[index], cause_names(data["causes"]), wished, chance)
     if sentence.words == candidates[index]["words"]:

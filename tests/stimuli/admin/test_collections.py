@@ -173,7 +173,8 @@ def test_many_labels_are_applied_by_one_job_at_a_time(researcher_client, collect
     address, before = url("labels", collection), stored()
     form = {"label_0": "smooth", "fluency_low_0": "85", "label_1": "", "label_2": "", "apply": ""}
     assert "<progress" in submit(researcher_client, address, form).text
-    assert "Labels are being applied" in submit(researcher_client, address, form | {"label_0": "x"}).text
+    refused = submit(researcher_client, address, form | {"label_0": "x"}).text
+    assert "Labels are being applied" in refused and 'value="x"' in refused
     assert stored() == before
     run_jobs()
     assert Translation.objects.filter(label="smooth").exists()

@@ -64,7 +64,8 @@ def writes(client, method, url):
         response = getattr(client, method)(
             url, {"post": "yes", "confirm": "yes"} if method == "post" else None
         )
-    changing = re.compile(r'(INSERT INTO|UPDATE|DELETE FROM) "(surveys|stimuli)_(?!upload)')
+    # Whoever may see Watch may ask for its summaries, which are derived from the records.
+    changing = re.compile(r'(INSERT INTO|UPDATE|DELETE FROM) "(surveys|stimuli)_(?!upload|summary")')
     return response, [query["sql"] for query in queries if changing.match(query["sql"])]
 
 

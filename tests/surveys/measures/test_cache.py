@@ -182,6 +182,7 @@ def test_results_and_a_trials_page_say_what_is_pending_or_failed(study, task, ad
     fill(study)
     results, trial = pages_now()
     assert "“slow” could not be worked out for 1 finisher, and is empty there. No engine." in results
+    assert b"is empty there. No engine." in admin_client.get(page_url(study, "results_file")).getvalue()
     assert "Could not be worked out. No engine." in trial and "Still being" not in results
     task.failure = None
     column(study, "slow")

@@ -2,11 +2,13 @@ import threading
 from datetime import UTC, datetime
 
 import pytest
+from django.core.cache import caches
 from django.db import connection
 
 from analysis.errors import InputError
 from surveys.models import Participant, Response
 from surveys.records.storing import Record, store_records
+from tests.jobs import run_upkeep
 from tests.studies import published
 from tests.surveys.exporting.helpers import TWO_GROUPS, exported, picked
 
@@ -59,6 +61,14 @@ def test_what_a_killed_write_left_is_cleared_by_the_next(study):
     store_records(study, records(study))
     Participant.objects.update(origin="pending")
     assert store_records(study, records(study)) == len(exported(study)) == Response.objects.count() == 5
+
+
+def test_upkeep_clears_what_a_killed_write_left_and_spares_one_under_way(study):
+    assert store_records(study, records(study, midway=run_upkeep)) == 5
+    Participant.objects.exclude(code="p0").update(origin="pending")
+    caches["jobs"].clear()  # as when its sign of life has expired
+    run_upkeep()
+    assert ([each.code for each in Participant.objects.all()], Response.objects.count()) == (["p0"], 1)
 
 
 def test_those_replaced_stay_until_the_last_moment_and_hand_over_their_codes(study):

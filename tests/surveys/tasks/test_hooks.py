@@ -69,7 +69,8 @@ def test_a_task_that_answers_no_calls_says_so():
 
 
 @pytest.mark.django_db(transaction=True, databases="__all__")
-def test_slow_calls_take_only_their_share_of_threads(echo):
+def test_slow_calls_take_only_their_share_of_threads(echo, monkeypatch):
+    monkeypatch.setattr("surveys.participant.turns.IN_USE_SECONDS", 0)  # Other tests' studies have gone.
     visitor = Visitor(published(ECHOED)).submit()
     address = f"{visitor.url}task/?page=0"
     busy, done = threading.Barrier(LIVE_THREADS + 1, timeout=30), threading.Event()

@@ -14,6 +14,8 @@ from tests.jobs import run_jobs
 from tests.surveys.recruiting.helpers import allow_ids, finish, owned_study, upload, url, withdraw
 from workspace.jobs import housekeeping
 from workspace.models import Job, JobChunk, Upload
+from workspace.saving.marking import TICKET
+from workspace.saving.submissions import Submission
 
 pytestmark = pytest.mark.django_db
 WIDE = {"part": "wide"}
@@ -41,8 +43,8 @@ def kept_bytes():
     return b"".join(bytes(chunk.data) for chunk in JobChunk.objects.all())
 
 
-def send_responses(client, study):
-    file = SimpleUploadedFile("theirs.csv", b"participant,group\nx,left\n")
+def send_responses(client, study, code="x"):
+    file = SimpleUploadedFile("theirs.csv", f"participant,group\n{code},left\n".encode())
     return client.post(url(study, "data_import"), {"file": file}).url
 
 
@@ -52,7 +54,7 @@ def test_results_are_worked_out_anew_each_time(client, study):
         assert f"assigned, {count} finished" in client.get(url(study, "results")).text
 
 
-def test_a_slow_results_page_is_shown_once_and_only_while_it_is_new(client, study, slow_jobs):
+def test_a_slow_results_page_is_shown_once_and_the_tab_shows_only_a_new_one(client, study, slow_jobs):
     def finished_job():
         job = client.get(url(study, "results")).url
         run_jobs()
@@ -62,8 +64,24 @@ def test_a_slow_results_page_is_shown_once_and_only_while_it_is_new(client, stud
     page = client.get(job, follow=True)
     assert page.redirect_chain == [(url(study, "results"), 302)] and "0 finished" in page.text
     assert "<progress" in client.get(job, follow=True).text
-    job = finished_job()
+    assert "was worked out" not in page.text
+    finished_job()
     Job.objects.update(ended=timezone.now() - timedelta(minutes=1))
+    assert "<progress" in client.get(url(study, "results"), follow=True).text
+
+
+@pytest.mark.parametrize("plan_changes", [False, True])
+def test_results_that_ended_unwatched_are_found_again_unless_the_plan_has_changed(
+    client, study, plan_changes, slow_jobs
+):
+    job = client.get(url(study, "results")).url
+    run_jobs()
+    Job.objects.update(ended=timezone.now() - timedelta(minutes=5))
+    if plan_changes:
+        study.exclusion_rules.all().delete()
+    page = client.get(job, follow=True).text
+    assert ("<progress" in page) == plan_changes
+    assert ("0 finished" in page and "worked out 5\xa0minutes ago" in page) != plan_changes
     assert "<progress" in client.get(job, follow=True).text
 
 
@@ -94,7 +112,9 @@ def test_withdrawal_reaches_kept_files_uploads_and_pending_jobs(client, study, b
     run_jobs()
     assert b"stake" in kept_bytes()
     pending = client.get(url(study, "data_download"), {"part": "answers"}).url
-    importing = client.post(send_responses(client, study), {"confirm": "1"}).url
+    importing = client.post(
+        send_responses(client, study, study.participants.get().code), {"confirm": "1"}
+    ).url
     if by == "participant":
         withdraw(visitor)
     else:
@@ -106,6 +126,52 @@ def test_withdrawal_reaches_kept_files_uploads_and_pending_jobs(client, study, b
     assert b"stake" not in kept_bytes()
     assert "deleted when someone withdraws" in client.get(importing, follow=True).text
     assert study.participants.count() == 1
+
+
+def test_withdrawal_deletes_only_the_uploads_that_name_the_person(client, study):
+    visitor = finish(study, "Leaver-7", stake=5)
+    unrelated = send_responses(client, study)
+    upload(client, study, "Participant id,Status\nleaver-7,APPROVED\n")
+    assert Upload.objects.count() == 2
+    withdraw(visitor)
+    assert [each.name for each in Upload.objects.all()] == ["theirs.csv"]
+    assert "Imported 1 participant" in client.post(unrelated, {"confirm": "1"}, follow=True).text
+
+
+def test_purging_reaches_a_killed_import_and_remembered_forms(client, study):
+    erased, hidden = "5f1c0ffee5f1c0ffee5f1c0f", "6a1c0ffee5f1c0ffee5f1c0f"
+    for code in (erased, hidden):
+        client.post(send_responses(client, study, code), {"confirm": "1"})
+    study.participants.filter(code=hidden).update(origin="pending")
+    client.post(url(study, "participant_erase", erased), {"confirm": "1", TICKET: "a"})
+    assert erased in str(list(Submission.objects.values()))
+    Study.objects.update(state="closed")
+    client.post(url(study, "purge_ids"), {"confirm": "1"})
+    assert "1c0ffee" not in str([*Submission.objects.values(), *study.participants.values()])
+
+
+def test_a_killed_import_does_not_keep_a_study_from_being_deleted(client, study):
+    client.post(send_responses(client, study), {"confirm": "1"})
+    assert study.participants.update(origin="pending") == 1
+    assert "Deleted" in client.post(url(study, "delete"), follow=True).text
+    assert not Study.objects.exists()
+
+
+def test_a_deletion_that_is_killed_midway_is_finished(client, study, monkeypatch, request):
+    client.post(url(study, "simulate"), {"n": 4})
+    request.getfixturevalue("slow_jobs")
+    kills = [KeyboardInterrupt]
+
+    def killed_once(study):
+        if kills:
+            raise kills.pop()
+
+    monkeypatch.setattr("surveys.draft.deleting.forget_uploads", killed_once)
+    job = client.post(url(study, "delete")).url
+    with pytest.raises(KeyboardInterrupt):
+        run_jobs()
+    run_jobs()
+    assert "Deleted" in client.get(job, follow=True).text and not Study.objects.exists()
 
 
 def test_purging_reaches_a_kept_bonus_list_and_a_waiting_upload(client, study):
