@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from analysis.data.strata import Rows
 from analysis.spec.design import Design, Level, Page, Question, all_columns
 from analysis.spec.lineage.matching import Match, Place, matches, place_of
-from analysis.spec.lineage.rewriting import rewritten, with_follow_ups, with_questions
+from analysis.spec.lineage.rewriting import rewritten, with_follow_ups_by_group, with_questions
 from analysis.statistics.samples import Floats
 
 
@@ -96,12 +96,20 @@ def _recoded_design(design: Design, found: Mapping[Place, Match]) -> Design:
         ending = f"~v{match.apart_in}"
         return replace(rewritten(question, question.name + ending, match.codes), key=question.key + ending)
 
-    return with_follow_ups(design, with_questions(design, recoded))
+    return with_questions(design, recoded)
 
 
 def _worded_design(design: Design, recoded: Design, found: Mapping[Place, Match]) -> Design:
-    latest = (found[place_of(page, question)].latest for page in design.pages for question in page.questions)
-    return with_questions(recoded, lambda page, question: _worded(question, next(latest)))
+    # By the recoded place, since a question that is shown apart has another key there.
+    latest = {
+        place_of(page, new): found[place_of(page, old)].latest
+        for page, after in zip(design.pages, recoded.pages, strict=True)
+        for old, new in zip(page.questions, after.questions, strict=True)
+    }
+    followed = with_follow_ups_by_group(design, recoded)
+    return with_questions(
+        followed, lambda page, question: _worded(question, latest[place_of(page, question)])
+    )
 
 
 def _worded(question: Question, latest: Question) -> Question:

@@ -5,11 +5,11 @@ only where the two differ, so one that was stored without identities is known by
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from analysis.spec.design import Design, Option, Page, Question, unused_identity
-from analysis.spec.spelling import is_spelling_fix
+from analysis.spec.design import Design, Level, Option, Page, Question, unused_identity
+from analysis.spec.spelling import is_rewording, is_spelling_fix
 
 Thing = TypeVar("Thing")
 Trait = Callable[[Thing], Hashable]
@@ -110,14 +110,44 @@ def same_options(old: Question, new: Question) -> dict[int, int]:
         traits = (lambda each: (each[1].label, each[1].system), lambda each: each[1].label)
     before, after = (list(zip(option_identities(q.options), q.options, strict=True)) for q in (old, new))
     codes = {was.code: now.code for (_, was), (_, now) in paired(before, after, traits)}
-    # Only in a design from before identities does an option that the last one lacked have no `born_as`.
-    # There, nothing but its spelling and its code shows that a slip was corrected.
-    unpaired = {option.code: option for option in new.options if option.code not in codes.values()}
+    if len(codes) == len(old.options) or any(option.system for option in old.options):
+        return codes
+    return codes | _corrected_options(old, new, codes)
+
+
+def _corrected_options(old: Question, new: Question, codes: Mapping[int, int]) -> dict[int, int]:
+    """Pair options that were corrected before designs had identities, which only their texts can show.
+
+    In a later design, an option that the last one lacked has a `born_as`.
+    """
+    heirs = {each.code: each for each in new.options if each.code not in codes.values() and not each.born_as}
+    same_points = _same_points(old, new, codes)
+    corrected = {}
     for option in old.options:
-        heir = None if option.code in codes or option.system else unpaired.get(option.code)
-        if heir and not heir.born_as and is_spelling_fix(option.label, heir.label):
-            codes[option.code] = option.code
-    return codes
+        heir = heirs.get(same_points.get(option.code, option.code))
+        if option.code in codes or option.born_as or heir is None:
+            continue
+        is_same = is_rewording if same_points else is_spelling_fix
+        if is_same(option.label, heir.label):
+            corrected[option.code] = heir.code
+    return corrected
+
+
+def _same_points(old: Question, new: Question, codes: Mapping[int, int]) -> dict[int, int]:
+    """Return the new code of every point of a scale, if the labels that it has kept hold them in place."""
+    is_scale = not old.per_option and old.level == new.level == Level.ORDINAL
+    if not is_scale or len(old.options) != len(new.options) or len(codes) * 2 <= len(old.options):
+        return {}
+    middle = (len(old.options) - 1) / 2
+    worded = (each for at, each in enumerate(old.options) if at != middle and not each.label.isdecimal())
+    # Bare numbers and the middle point do not say which way it runs.
+    if not any(option.code in codes for option in worded):
+        return {}
+    for order in (new.options, new.options[::-1]):
+        points = {was.code: now.code for was, now in zip(old.options, order, strict=True)}
+        if codes.items() <= points.items():
+            return points
+    return {}
 
 
 def paired(

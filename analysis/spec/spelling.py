@@ -1,12 +1,16 @@
 """Telling a corrected slip from another word."""
 
+import re
 import unicodedata
+from difflib import SequenceMatcher
 
 # In a shorter word, one letter too often makes another word.
 SHORTEST_MISSPELT = 5
 SHORTEST_WITH_WRONG_LETTER = 8
 # One of these, put into a word, negates it in Turkish.
 NEGATING_LETTERS = "m"
+# The share of their letters that two wordings of one label have in common.
+LEAST_LIKENESS = 0.6
 
 
 def is_spelling_fix(old: str, new: str) -> bool:
@@ -16,6 +20,13 @@ def is_spelling_fix(old: str, new: str) -> bool:
         return False
     differing = [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
     return not differing or (len(differing) == 1 and _is_slip(*sorted(differing[0], key=len)))
+
+
+def is_rewording(old: str, new: str) -> bool:
+    """Whether two labels are much alike. That says little unless they also stand at one point of a scale."""
+    if re.findall(r"\d+", old) != re.findall(r"\d+", new):
+        return False
+    return SequenceMatcher(None, old.lower(), new.lower()).ratio() >= LEAST_LIKENESS
 
 
 def words_of(label: str) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ from surveys.models import Participant, Study, Version
 from surveys.versions.freezing import freeze
 from surveys.versions.plans import working_plan, working_plan_for
 from workspace.progress import Bar, progress_bar
-from workspace.snapshot import snapshot
+from workspace.snapshot import one_moment, snapshot
 
 IDS_AT_ONCE = 1000
 # Fewer people are read at once where each has many pages, or many texts, which count as several pages.
@@ -75,7 +75,8 @@ class StudyData:
     def renamings(self) -> dict[int, Renaming]:
         """By version number. A study that was never published has its draft's."""
         if not self.versions:
-            design, _ = freeze(whole_draft(self.study))
+            with one_moment():
+                design, _ = freeze(whole_draft(self.study))
             return renamings({1: design})
         found = renamings({version.number: version.design for version in self._lineage})
         return {version.number: found[version.number] for version in self.versions}
@@ -92,10 +93,13 @@ class StudyData:
     @cached_property
     def plan(self) -> Plan:
         """The working plan, in the names and codes of the newest version."""
-        if not self.versions:
-            return working_plan(self.study, self.alias)
-        newest = self.versions[-1].number
-        return working_plan_for(self.study, newest, self.renamings[newest].design, self.alias)
+        # Inside the snapshot that `alias` names, this reads that same moment.
+        with one_moment():
+            study = Study.objects.get(pk=self.study.pk)
+            if not self.versions:
+                return working_plan(study)
+            newest = self.versions[-1].number
+            return working_plan_for(study, newest, self.renamings[newest].design)
 
     @cached_property
     def groups(self) -> dict[int, dict[str, str]]:

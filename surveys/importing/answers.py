@@ -7,6 +7,7 @@ from analysis.errors import InputError
 from analysis.spec.design import Answers, Column, Level, Question, Value
 from analysis.tables import Table, is_missing
 from analysis.tables.numbers import shows_decimal_comma
+from surveys.exporting.cautions import LABEL_ENDING
 from surveys.questions import kind_of, take_answers
 from surveys.questions.cells import CellStyle, Reader, quoted
 from surveys.questions.levels import check_ranks, value_fault
@@ -19,6 +20,12 @@ class Readers:
         self.table, self.values = table, values
         places = {column: index for index, column in enumerate(table.columns)}
         self.indexes = {name: places[column] for name, column in matched.items()}
+        # An export has each person's own label beside a code whose meaning differs by version.
+        self.label_indexes = {
+            name: places[column + LABEL_ENDING]
+            for name, column in matched.items()
+            if column + LABEL_ENDING in places
+        }
         self.uses_decimal_comma = cache(self._uses_decimal_comma)
 
     def _uses_decimal_comma(self, name: str) -> bool:
@@ -74,6 +81,8 @@ class AnswerReader:
         asked = {name: read for question in questions for name, read in readers.of(question).items()}
         self.asked = [(name, indexes[name], read) for name, read in asked.items()]
         self.not_asked = [indexes[name] for name in answer_fields if name in indexes and name not in asked]
+        labels = readers.label_indexes
+        self.labelled = [(q, labels[q.name]) for q in questions if q.name in labels and not q.per_option]
         self.with_several_columns = [question for question in questions if len(question.columns) > 1]
         self.conditional = [question for question in questions if question.shown_if]
         self.required = [(question.columns[0].name, question) for question in questions if question.required]
@@ -91,6 +100,9 @@ class AnswerReader:
                 answers[name] = value
             elif value is not None:
                 answers.update(value)
+        for question, index in self.labelled:
+            if row[index].strip():
+                _go_by_label(question, row[index], answers, problems)
         for index in self.not_asked:
             if row[index] and not is_missing(row[index]):
                 problems.append(f"“{self.columns[index]}” has an answer, but this group is not asked for it")
@@ -104,6 +116,15 @@ class AnswerReader:
     def unanswered(self, answers: dict[str, Value]) -> list[str]:
         """Return the required questions that were shown and have no answer."""
         return [q.name for first, q in self.required if first not in answers and q.is_shown(answers)]
+
+
+def _go_by_label(question: Question, label: str, answers: dict[str, Value], problems: list[str]) -> None:
+    """The code may be that of another version, as when an export is imported into a copy of its study."""
+    codes = [option.code for option in question.options if option.label.split() == label.split()]
+    if not codes:
+        problems.append(f"in “{question.name}{LABEL_ENDING}”, {quoted(label)} is not one of the options")
+    elif answers.get(question.name) not in codes:
+        answers[question.name] = codes[0]
 
 
 def _check_together(question: Question, answers: dict[str, Value], problems: list[str]) -> None:

@@ -19,6 +19,7 @@ from surveys.exporting.cautions import LABEL_ENDING
 from surveys.exporting.studydata import StudyData
 from surveys.importing import mapping
 from surveys.importing.mapping import DETAILS, ImportChoices
+from surveys.importing.renamed import refuse_if_names_moved
 from surveys.importing.rows import Editions, RowReader
 from surveys.importing.sheet import Sheet, read_sheet
 from surveys.models import Study, Version
@@ -83,7 +84,9 @@ class ResponseImport:
         self.new: dict[str, int] = {}
         self.counts: Counter[tuple[str, str, str]] = Counter()
         self.lines_by_recruiter_id: dict[str, list[int]] = defaultdict(list)
+        self._versions_met: set[int] = set()
         self._check_rows()
+        self._check_age()
         self._set_aside_those_stored()
         self._refuse_if_faulty()
 
@@ -130,6 +133,7 @@ class ResponseImport:
             problems: list[str] = []
             if record := self.reader.read(line, row, problems):
                 self.counts[record.group, record.status, record.origin] += 1
+                self._versions_met.add(record.version.number)
                 if record.recruiter_id:
                     self.lines_by_recruiter_id[record.recruiter_id].append(line)
                 first = self.new.setdefault(record.code, index)
@@ -141,6 +145,11 @@ class ResponseImport:
             if len(self._lines_by_cause) > MOST_CAUSES:
                 break
         self._refuse_if_faulty()
+
+    def _check_age(self) -> None:
+        if self._versions_met and max(self._versions_met) < max(self._renamings):
+            designs = {number: renaming.published for number, renaming in self._renamings.items()}
+            refuse_if_names_moved(designs, self._versions_met, self.sheet.table.columns, self.choices)
 
     def _set_aside_those_stored(self) -> None:
         """Leave out participants whom the study has already, and note those whose rows differ."""

@@ -53,6 +53,10 @@ class Candidate:
         sample = msgspec.json.encode([self.targets, bool(self.targets) and self.refill])
         return _hash(msgspec.json.encode(self.review.design), self.document_json, sample)
 
+    @property
+    def has_news(self) -> bool:
+        return not self.is_published or self.has_new_sample
+
     @cached_property
     def encoded(self) -> Encoded:
         design = completed(self.review.design)

@@ -54,7 +54,7 @@ class Publication:
         self.stakes = stakes = Stakes(candidate)
         if not choice.afresh and stakes.seen and not choice.pool:
             raise ChoiceNeededError(stakes)
-        has_news = not candidate.is_published or candidate.has_new_sample
+        has_news = candidate.has_news
         is_repeat = candidate.cohort > 1 and not has_news and not stakes.taken
         self.starts_afresh = choice.afresh and candidate.current is not None and not is_repeat
         self.corrects_keys = choice.correct_keys and not choice.afresh and bool(stakes.keys)

@@ -32,7 +32,7 @@ def versions_taken(current: Version | None) -> set[int]:
 
 
 class Stakes:
-    """Compares the draft with what people took, which a version that nobody took may have changed already."""
+    """Compares the draft with the last version that people took, which need not be the current one."""
 
     def __init__(self, candidate: Candidate) -> None:
         self._candidate = candidate
@@ -61,7 +61,11 @@ class Stakes:
     @cached_property
     def seen(self) -> list[Difference]:
         """The changes across which the researcher must choose to pool, or else start afresh."""
-        if self.last_taken is None or self._candidate.is_published:
+        current = self._candidate.current
+        if current is None or self.last_taken is None or self._candidate.is_published:
+            return []
+        # Whoever published the current version chose to pool across the changes up to it.
+        if not any(difference.seen for difference in self._since(current)):
             return []
         seen = [difference for difference in self._since(self.last_taken) if difference.seen]
         # The rarest kinds come first, so that hundreds of one kind hide no other.

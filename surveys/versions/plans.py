@@ -11,15 +11,15 @@ from surveys.models import Condition, Cue, Group, Item, Question, Study, Task, V
 from surveys.versions.freezing import freeze
 
 
-def working_plan(study: Study, alias: str | None = None) -> Plan:
-    """Return the plan as it stands, in the names and codes of the draft."""
-    sections = {name: list(getattr(study, name).using(alias).values()) for name in Plan.__struct_fields__}
+def working_plan(study: Study) -> Plan:
+    """Return the plan as it stands, in the names and codes of the draft. A whole draft needs no query."""
+    sections = {name: list(map(vars, getattr(study, name).all())) for name in Plan.__struct_fields__}
     return msgspec.convert(sections, Plan)
 
 
-def working_plan_for(study: Study, number: int, design: Design, alias: str | None = None) -> Plan:
+def working_plan_for(study: Study, number: int, design: Design) -> Plan:
     """Return the working plan in the names and codes of the newest version, whose design this is."""
-    plan = working_plan(study, alias)
+    plan = working_plan(study)
     # Freezing a large draft is slow.
     if not goes_by_codes(plan) and not _has_renamed(study, design):
         return plan

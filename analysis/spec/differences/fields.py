@@ -31,9 +31,11 @@ UNSEEN: dict[type[Struct], str] = {
     Question: "reverse_coded",
     Option: "system scores",
 }
-# The entries of the built-in tasks' data that never reach a page. All of any other task's count as seen.
+# The entry of any task's data that holds its gold standard, which only judges answers.
+GOLD = "gold"
+# The other entries of the built-in tasks' data that never reach a page. Any other task's count as seen.
 UNSEEN_TASK_DATA = {
-    "correction": {"gold", "passage", "system", "propose"},
+    "correction": {"passage", "system", "propose"},
     "pick": {"lowest"},
     "reliance": {"right"},
 }
@@ -90,13 +92,17 @@ def in_words(value: object) -> str:
 
 def differing_entries(old: object, new: object, name: str = "") -> Iterator[tuple[str, object, object]]:
     """Yield the name and both values of each innermost entry in which two plain values differ."""
-    if isinstance(old, Mapping) and isinstance(new, Mapping):
+    if old == new:
+        return
+    if name == GOLD:
+        yield name, old, new
+    elif isinstance(old, Mapping) and isinstance(new, Mapping):
         for key in {**old, **new}:
             yield from differing_entries(old.get(key), new.get(key), key)
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and _has_entries(old):
         for before, after in zip(old, new, strict=True):
             yield from differing_entries(before, after, name)
-    elif old != new:
+    else:
         yield name, old, new
 
 

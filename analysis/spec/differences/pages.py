@@ -4,7 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from analysis.spec.design import Cue, Page, Task
-from analysis.spec.differences.fields import UNSEEN_TASK_DATA, differing_entries, in_words, note_fields, plain
+from analysis.spec.differences.fields import (
+    GOLD,
+    UNSEEN_TASK_DATA,
+    differing_entries,
+    in_words,
+    note_fields,
+    plain,
+)
 from analysis.spec.differences.notes import Notes, Place
 from analysis.spec.differences.outlines import Outline
 from analysis.spec.differences.questions import QuestionComparer
@@ -126,7 +133,7 @@ def _note_task(notes: Notes, place: Place, old: Task | None, new: Task | None) -
     for name, before, after in differing_entries(plain(old.data), plain(new.data)):
         if isinstance(before, str) and (before, in_words(after)) in notes.renamed_questions:
             continue  # It recalls an earlier answer by that question's key.
-        if name in UNSEEN_TASK_DATA.get(new.kind, ()):
+        if name == GOLD or name in UNSEEN_TASK_DATA.get(new.kind, ()):
             notes.add(place, name, in_words(before), in_words(after), seen=False)
         elif old.summary != new.summary:
             notes.add(place, "settings", old.summary, new.summary)

@@ -28,7 +28,7 @@ def is_comparable(old: Question, new: Question) -> bool:
     if old.options and new.options and not old.per_option and not new.per_option:
         # A 5 is the top of five points and not of seven, while “Agree” is the same among any.
         is_numbered = not new.level.is_category and any(each.label.isdecimal() for each in new.options)
-        return not is_numbered or _has_same_options(old, new)
+        return not is_numbered or _has_same_points(old, new)
     if old.kind != new.kind:
         return False
     if old.is_ranking:
@@ -41,6 +41,15 @@ def is_comparable(old: Question, new: Question) -> bool:
 
 def _has_same_options(old: Question, new: Question) -> bool:
     return old.options == new.options or len(same_options(old, new)) == len(old.options) == len(new.options)
+
+
+def _has_same_points(old: Question, new: Question) -> bool:
+    """A number means its place between the ends, so a scale with numbers can only be turned whole."""
+    if old.options == new.options:
+        return True
+    codes = same_options(old, new)
+    moved, order = [codes.get(each.code) for each in old.options], [each.code for each in new.options]
+    return moved in (order, order[::-1])
 
 
 class Match(NamedTuple):
@@ -76,11 +85,19 @@ class _Line:
         self.latest, self._apart_in = latest, apart_in
         # Every option so far, under its pooled code, as the last version met had it.
         self._options: list[Option] = latest.options
+        # The asking that was met last, and the pooled code of each of its options.
+        self._last, self._last_codes = latest, {each.code: each.code for each in latest.options}
 
     def match(self, question: Question) -> Match:
-        if question.options == self._options:
-            return Match(self.latest, {each.code: each.code for each in self._options}, self._apart_in)
-        codes = same_options(question, replace(self.latest, options=self._options))
+        if question.options != self._last.options:
+            self._last, self._last_codes = question, self._pooled_codes(question)
+        return Match(self.latest, self._last_codes, self._apart_in)
+
+    def _pooled_codes(self, question: Question) -> dict[int, int]:
+        """An option goes where it does in the next version, or else with itself in a later one."""
+        codes = {own: self._last_codes[code] for own, code in same_options(question, self._last).items()}
+        later = same_options(question, replace(self.latest, options=self._options))
+        codes |= {own: code for own, code in later.items() if own not in codes and code not in codes.values()}
         options = {option.code: option for option in self._options}
         highest = max(option.code for option in [*self._options, *question.options])
         for option in question.options:
@@ -89,7 +106,7 @@ class _Line:
                 codes[option.code] = highest if option.code in options else option.code
             options[codes[option.code]] = replace(option, code=codes[option.code])
         self._options = list(options.values())
-        return Match(self.latest, codes, self._apart_in)
+        return codes
 
 
 class _Matcher:

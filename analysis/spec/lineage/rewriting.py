@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from analysis.spec.design import Column, Design, Option, Page, Question, ShownIf, option_column
+from analysis.spec.design import Column, Design, Group, Option, Page, Question, ShownIf, option_column
 
 
 def rewritten(question: Question, name: str, codes: Mapping[int, int] | None = None) -> Question:
@@ -51,12 +51,41 @@ def question_pairs(old: Design, new: Design, group: int) -> Iterator[tuple[Quest
 
 def with_follow_ups(old: Design, new: Design) -> Design:
     """Return the rewritten design with each follow-up depending on the same answers as before."""
+    changed = {index: page for _, index, page in _follow_up_pages(old, new)}
+    if not changed:
+        return new
+    return replace(new, pages=[changed.get(index, page) for index, page in enumerate(new.pages)])
+
+
+def with_follow_ups_by_group(old: Design, new: Design) -> Design:
+    """Like `with_follow_ups`, but a shared page is copied for each group whose codes moved another way."""
+    pages, groups = list(new.pages), list(new.groups)
+    settled = set()
+    for number, index, page in _follow_up_pages(old, new):
+        if index not in settled:
+            pages[index] = page
+            settled.add(index)
+        elif pages[index] != page:
+            groups[number] = _with_page(groups[number], index, len(pages))
+            pages.append(page)
+    return replace(new, pages=pages, groups=groups) if settled else new
+
+
+def _with_page(group: Group, old_index: int, new_index: int) -> Group:
+    runs = []
+    for run in group.runs:
+        trials = [[new_index if index == old_index else index for index in trial] for trial in run.trials]
+        runs.append(replace(run, trials=trials))
+    return replace(group, runs=runs)
+
+
+def _follow_up_pages(old: Design, new: Design) -> Iterator[tuple[int, int, Page]]:
+    """Yield the index of each group and of each of its pages with a follow-up, and that page rewritten."""
     follow_ups = {
         index for index, page in enumerate(old.pages) if any(each.shown_if for each in page.questions)
     }
     if new is old or not follow_ups:
-        return new
-    pages = list(new.pages)
+        return
     # A follow-up may depend on a page of another condition, so its group tells which one is meant.
     for number, group in enumerate(old.groups):
         names: dict[str, str] = {}
@@ -67,10 +96,9 @@ def with_follow_ups(old: Design, new: Design) -> Design:
                 codes[before.name] = {
                     a.code: b.code for a, b in zip(before.options, after.options, strict=True)
                 }
-        for index in follow_ups.intersection(group.page_order):
+        for index in sorted(follow_ups.intersection(group.page_order)):
             questions = [_following(question, names, codes) for question in new.pages[index].questions]
-            pages[index] = replace(new.pages[index], questions=questions)
-    return replace(new, pages=pages)
+            yield number, index, replace(new.pages[index], questions=questions)
 
 
 def _following(question: Question, names: dict[str, str], codes: dict[str, dict[int, int]]) -> Question:

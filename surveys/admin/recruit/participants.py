@@ -74,6 +74,7 @@ def participant(request: AdminRequest, study: Study, code: str) -> HttpResponse:
         "admin/study/recruit/participants/participant.html",
         title=f"Participant {code}",
         person=person,
+        group=_newest_groups(study, [person])[0],
         parameters=list(person.recruiter_parameters.items()),
         pages=transcript(person),
         entries=study.log.filter(participant_code=code).select_related("user"),
@@ -105,4 +106,5 @@ def erase(request: AdminRequest, study: Study, code: str) -> HttpResponse:
         "admin/study/recruit/participants/erase.html",
         title=f"Erase the answers of {code}?",
         person=person,
+        group=_newest_groups(study, [person])[0],
     )

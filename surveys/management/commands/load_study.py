@@ -6,7 +6,7 @@ from django.db import transaction
 
 from analysis.errors import InputError
 from analysis.spec.differences import Difference
-from surveys.models import Study
+from surveys.models import Study, Version
 from surveys.models.documents import Document
 from surveys.recruiting.log import logging_live_changes
 from surveys.review.candidates import Candidate
@@ -74,6 +74,7 @@ class Command(BaseCommand):
             lines = [
                 f"Nothing was loaded. The file changes what people saw in {error.stakes.last_taken}:",
                 *_listed(error.stakes.seen),
+                *_about_renaming(error.stakes.seen),
                 "Add --pool to analyze their answers with new ones, or --afresh to set them aside.",
             ]
             raise InputError("\n".join(lines)) from error
@@ -84,11 +85,18 @@ class Command(BaseCommand):
         with transaction.atomic():
             candidate = Candidate(_load(on_trial, live_settings).study)
             transaction.set_rollback(True)
-        publication = Publication(candidate, choice)
+        # A script that runs again must not strand those who have joined since.
+        is_repeat = choice.afresh and _has_started_afresh(candidate)
+        publication = Publication(candidate, Choice() if is_repeat else choice)
         with transaction.atomic():
             loaded = _load(for_good, live_settings)
             version = publication.store(loaded.study, None, and_open=True)
         self._describe(loaded, live_settings, candidate.review.findings)
+        if is_repeat:
+            self.stdout.write(
+                f"The study started afresh with {version}, and nothing has changed since. "
+                "To start afresh once more, use its Publish tab."
+            )
         if not choice.afresh:
             self._say("Pooled with earlier answers, across these changes:", publication.stakes.seen)
             heading = "Earlier participants keep their old right answers. Add --correct-keys to apply these:"
@@ -121,6 +129,24 @@ def _load(unsaved: UnsavedStudy, live_settings: bool) -> Loaded:
     existing = Study.objects.filter(slug=unsaved.study.slug).first()
     with logging_live_changes(existing, None) if existing else nullcontext():
         return load_over(unsaved, apply_live=live_settings)
+
+
+def _has_started_afresh(candidate: Candidate) -> bool:
+    """Whether the current version is this very draft, and is the one that started afresh."""
+    current = candidate.current
+    if current is None or current.cohort == 1 or candidate.has_news:
+        return False
+    return Version.objects.filter(study=current.study_id, cohort=current.cohort).count() == 1
+
+
+def _about_renaming(found: list[Difference]) -> list[str]:
+    kinds = {difference.what for difference in found}
+    if {"removed", "added"} <= kinds or {"option removed", "option added"} <= kinds:
+        return [
+            "What is added gets none of the answers to what is removed, even with --pool. "
+            "To rename a part or reword an option, do that in admin first, and then load the file."
+        ]
+    return []
 
 
 def _listed(found: list[Difference]) -> list[str]:

@@ -10,6 +10,7 @@ import pyreadstat
 import pytest
 from scipy.stats import ttest_1samp, ttest_ind
 
+from analysis.errors import InputError
 from analysis.report import Report
 from analysis.tables.files import File
 from surveys.admin.frame import page_url
@@ -18,6 +19,7 @@ from surveys.exporting.bundle import export
 from surveys.models import Block, Condition, Cue, Item, Participant, Question, Scale, Stage, Task
 from surveys.review.publishing import publish
 from surveys.review.rehearsing import simulate
+from surveys.studyfile.loading import copy_study
 from tests.analysis.helpers import answer, report_of
 from tests.studies import draft
 from tests.surveys.admin.pages import Controls, row, save, submit
@@ -167,6 +169,77 @@ def test_a_corrected_slip_pools_between_versions_that_were_stored_without_identi
     Scale.objects.update(options=[*FIVE[:-1], "Strongly agree"], option_identities=[])
     assert "born_as" not in live.publish().design_json
     assert live.report().scores["level"].tolist() == LEVELS
+
+
+def publish_without_identities(live, options):
+    Scale.objects.update(options=options, option_identities=[])
+    assert "born_as" not in live.publish().design_json
+
+
+@pytest.mark.parametrize("publishes_between", [False, True])
+@pytest.mark.parametrize("top", ["Strongly agree", "Very strongly agree"])
+def test_a_point_reworded_without_identities_pools_through_a_reversal(live, top, publishes_between):
+    options = [*FIVE[:-1], top]
+    if publishes_between:
+        publish_without_identities(live, options)
+        assert live.report().scores["level"].tolist() == LEVELS
+    publish_without_identities(live, options[::-1])
+    assert live.report().scores["level"].tolist() == [6 - level for level in LEVELS]
+
+
+def test_a_point_replaced_without_identities_is_not_pooled_by_its_code(live):
+    publish_without_identities(live, [*FIVE[:-1], "Cannot say"])
+    assert live.report().scores["level"].tolist() == [4, *LEVELS[1:]]
+
+
+def test_numbers_between_ends_that_change_places_are_not_pooled(live):
+    def publish_scale(options, **choice):
+        live.reload((", ".join(FIVE), options))
+        return publish(live.study, **choice)
+
+    publish_scale("Never, '2', '3', '4', Always", afresh=True)
+    people = [[*person[:5], 2, 2, 2, 2] for person in PEOPLE]
+    live.collect(people)
+    publish_scale("Always, '4', '3', '2', Never")
+    assert live.report().scores["level"].tolist() == [4] * 5
+    with pytest.raises(InputError, match="choose to pool"):
+        publish_scale("Never, '4', '3', '2', Always")
+    live.publish()
+    assert live.report().scores["level"].isna().all()
+
+
+SHARED_FOLLOW_UP = """
+    format: 1
+    slug: shared
+    title: Shared
+    consent: Agree.
+    conditions: [{key: left}, {key: right}]
+    blocks:
+      - key: main
+        stages: [{key: read, show_translation: true, questions: [{key: ok, text: Fine., options: [A, B]}]}]
+        items:
+          - {key: a, passage: p, translation: A,
+             wordings: [{question: ok, condition: right, options: [X, Y]}]}
+      - key: end
+        stages:
+          - key: last
+            questions:
+              - {key: why, kind: choice, text: Why., options: [C, D], answer_key: [1],
+                 shown_if_question: a_ok, shown_if_answers: [1]}
+    groups:
+      - {key: left, runs: [{block: main, condition: left}, {block: end}]}
+      - {key: right, runs: [{block: main, condition: right}, {block: end}]}
+    scores: [{key: marks, kind: correct, questions: [why]}]
+    stimuli: {passages: [{key: p, source: S, translations: [{system: A, text: Good.}]}]}
+"""
+
+
+def test_a_shared_follow_up_keeps_each_conditions_own_option(db):
+    study = draft(SHARED_FOLLOW_UP)
+    publish(study)
+    answer(study, "a_ok why", [["left", "complete", "A", "C"], ["right", "complete", "X", "C"]])
+    publish(draft(SHARED_FOLLOW_UP.replace("[X, Y]", "[Y, X]")), pool=True)
+    assert report_of(study).scores["marks"].tolist() == [100, 100]
 
 
 RENAMES = [
@@ -386,6 +459,43 @@ def test_an_export_of_several_versions_imports_back_under_each_versions_own_name
         ]
 
     assert stored("q") == stored("p")
+
+
+@pytest.mark.parametrize(
+    ("edit", "choices"),
+    [
+        (
+            lambda live: live.swap(Item, "a", "b"),
+            {"columns": {"a_*": "b_*", "b_*": "a_*"}},
+        ),
+        (
+            lambda live: live.swap(Condition, "left", "right"),
+            {"groups": {"left": "right", "right": "left"}},
+        ),
+        (
+            lambda live: live.edit(Question, "tools", options="Paper\nApp\nFriend"),
+            {"columns": {"tools_1": "tools_2", "tools_2": "tools_1"}},
+        ),
+    ],
+)
+def test_an_export_from_before_a_name_moved_is_refused_until_it_is_mapped(live, edit, choices):
+    older = File("wide.csv", exported_bytes(live.study).replace(b"\np0", b"\nq0"))
+    edit(live)
+    live.publish()
+    with pytest.raises(InputError, match="exported before version 2"):
+        import_file(live.study, older)
+    import_file(live.study, older, **choices)
+    rows = [list(row.values())[1:] for row in exported(live.study)]
+    assert rows[:5] == rows[5:]
+
+
+def test_an_export_imported_into_a_copy_goes_by_each_persons_label(live):
+    live.edit(Scale, "agreement", options="\n".join(reversed(FIVE)))
+    live.publish()
+    live.collect()
+    copy = copy_study(live.study, "copy", "Copy")
+    import_file(copy, File("wide.csv", exported_bytes(live.study)))
+    assert report_of(copy).scores["level"].tolist() == [6 - level for level in LEVELS] * 2
 
 
 def test_a_value_that_is_tested_against_stays_with_its_option(live):

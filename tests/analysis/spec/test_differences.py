@@ -193,14 +193,18 @@ def test_a_field_that_nobody_declared_counts_as_seen():
     ]
 
 
-@pytest.mark.parametrize(("kind", "seen"), [("correction", False), ("someone_elses", True)])
-def test_a_tasks_data_is_seen_unless_it_is_known_not_to_be(kind, seen):
+@pytest.mark.parametrize(
+    ("kind", "name", "seen"),
+    [("correction", "system", False), ("someone_elses", "system", True), ("someone_elses", "gold", False)],
+)
+def test_a_tasks_data_is_seen_unless_it_is_known_not_to_be(kind, name, seen):
+    values = [{"span": "x"}, {"span": "y"}] if name == "gold" else "xy"
     design = frozen(load(DOCUMENT))
     old, new = (
         replace(design, pages=[replace(page, task=Task(kind, data)) for page in design.pages])
-        for data in ({"translations": [{"gold": "x"}]}, {"translations": [{"gold": "y"}]})
+        for data in ({"translations": [{name: value}]} for value in values)
     )
-    assert {(each.what, each.seen) for each in differences(old, new)} == {("gold", seen)}
+    assert {(each.what, each.seen) for each in differences(old, new)} == {(name, seen)}
 
 
 @pytest.mark.parametrize("name", examples())

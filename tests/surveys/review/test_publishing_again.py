@@ -161,12 +161,14 @@ def test_people_who_withdrew_or_were_set_aside_call_for_none(taken):
     assert publish(draft(REWORDED)).number == 3
 
 
-def test_a_change_in_a_version_that_nobody_took_still_counts(taken):
+def test_a_change_that_was_pooled_is_asked_about_again_only_beside_a_new_one(taken):
     publish(draft(REWORDED), pool=True)
     assert publish(taken).number == 2
-    with pytest.raises(ChoiceNeededError):
-        publish(draft(REWORDED, notes="Only a note."))
-    assert publish(draft(STUDY)).number == 3
+    assert publish(draft(REWORDED, notes="Only a note.")).number == 3
+    with pytest.raises(ChoiceNeededError) as refusal:
+        publish(draft(REWORDED, debrief="Bye."))
+    assert {each.what for each in refusal.value.stakes.seen} == {"wording", "debrief"}
+    assert publish(draft(STUDY)).number == 4
 
 
 def test_the_first_person_arrives_between_the_review_and_the_click(researcher_client, study):
@@ -254,6 +256,29 @@ def test_the_command_takes_the_choice(taken, load_study, option, cohort):
         load_study(REWORDED, "--publish", option)
     assert versions(taken) == [(1, 1), (2, cohort)]
     assert changes_since(taken.versions.last(), whole_draft(taken)) == []
+
+
+def test_the_command_starts_afresh_once_however_many_have_joined(taken, load_study):
+    load_study(STUDY, "--publish", "--afresh")
+    Visitor(taken).submit()
+    assert "nothing has changed since" in load_study(STUDY, "--publish", "--afresh")
+    load_study(REWORDED, "--publish", "--afresh")
+    assert versions(taken) == [(1, 1), (2, 2), (3, 3)]
+
+
+def test_the_command_says_that_a_changed_key_is_no_renaming(taken, load_study):
+    with pytest.raises((InputError, CommandError), match="do that in admin first"):
+        load_study(STUDY.replace("key: faith", "key: belief"), "--publish")
+    Question.objects.filter(key="faith").update(key="belief")
+    assert "as version 2" in load_study(STUDY.replace("key: faith", "key: belief"), "--publish")
+
+
+def test_a_participants_page_has_the_groups_newest_name(researcher_client, taken):
+    person = Participant.objects.get()
+    Condition.objects.filter(key=person.group).update(key="novel")
+    publish(taken)
+    assert "<dd>novel</dd>" in researcher_client.get(page_url(taken, "participant", person.code)).text
+    assert "“novel”" in researcher_client.get(page_url(taken, "participant_erase", person.code)).text
 
 
 def test_the_command_offers_to_correct_keys(taken, load_study):

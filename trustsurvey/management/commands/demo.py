@@ -4,10 +4,10 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.core.management.base import BaseCommand
-from django.db import transaction
 from django.utils.crypto import salted_hmac
 
 from stimuli.engines import MissingEngineError
+from surveys.draft.deleting import delete_study
 from surveys.models import Study
 from surveys.review.publishing import publish
 from surveys.studyfile.loading import examples, load, read_study_file
@@ -52,13 +52,16 @@ class Command(BaseCommand):
         server.serve(address, port, *sizes, lambda: self.stdout.write("\n".join(lines)))
 
 
-@transaction.atomic
 def add_example(name: str, owner: User) -> None:
     from surveys.review.rehearsing import simulate
 
     study = load(read_study_file(str(examples()[name])), name, owner=owner)
     try:
         publish(study, user=owner)
+        simulate(study, SIMULATED_RATERS if study.label_rules.exists() else SIMULATED_PARTICIPANTS)
     except MissingEngineError:
         return  # It stays a draft, whose notes say what it needs.
-    simulate(study, SIMULATED_RATERS if study.label_rules.exists() else SIMULATED_PARTICIPANTS)
+    except BaseException:
+        # After Ctrl-C, the next run prepares it whole.
+        delete_study(study)
+        raise
