@@ -33,3 +33,6 @@ def one_moment() -> Iterator[None]:
 class SnapshotRouter:
     def db_for_read(self, model: type[Model], **hints: object) -> str | None:
         return _reading_from.get()
+
+    def allow_migrate(self, db: str, app_label: str, **hints: object) -> bool:
+        return db == DEFAULT_DB_ALIAS

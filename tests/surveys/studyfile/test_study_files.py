@@ -169,7 +169,7 @@ def test_a_file_that_cannot_be_published_leaves_the_study_as_it_was(tmp_path):
     draft(SMALL)
     before = dumped("small")
     (path := tmp_path / "small.yaml").write_text(SMALL.replace("        translation: mt\n", ""))
-    with pytest.raises(InputError, match="has no translation for condition “plain”"):
+    with pytest.raises(InputError, match="“first” has no translation"):
         call_command("load_study", str(path), publish=True)
     assert dumped("small") == before
 

@@ -139,11 +139,15 @@ def test_a_completion_follows_the_typing(page, live_server, monkeypatch, tmp_pat
     page.keyboard.type("Wir be")
     expect(options).to_have_text(["benötigen mehr Daten."])
     page.keyboard.press("Enter")
-    trial, _ = submitted(page, tmp_path)
     assert asked == ["", "Wir be"]
-    assert [trial[name] for name in ("text", "keystrokes", "engine_failed", "esr")] == [
-        "Wir benötigen mehr Daten.", "7", "0", ""
-    ]  # fmt: skip
+    trial, _ = submitted(page, tmp_path)
+    assert (trial["text"], trial["keystrokes"], trial["engine_failed"]) == (
+        "Wir benötigen mehr Daten.",
+        "7",
+        "0",
+    )
+    # An ideal typist needs no more keystrokes than this one.
+    assert 0 < float(trial["esr"]) <= 7 / 25
 
 
 @pytest.mark.parametrize("cause", ["slow", "failed"])
@@ -159,8 +163,8 @@ def test_typing_goes_on_without_the_engine_and_the_trial_is_flagged(
         with page.expect_request(lambda request: "unanswered" in (request.post_data or "")):
             opened(page, live_server, study)
             page.keyboard.type("Wir")
-        trial, events = submitted(page, tmp_path)
     finally:
         released.set()
+    trial, events = submitted(page, tmp_path)
     assert (trial["text"], trial["ksr"], trial["engine_failed"]) == ("Wir", "1", "1")
     assert events("unanswered")[0] == {"cause": cause}
