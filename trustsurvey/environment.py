@@ -53,9 +53,12 @@ def database(folder: Path, *, snapshot: bool) -> dict[str, object]:
 
 def heartbeats(folder: Path) -> dict[str, object]:
     """The cache for jobs' heartbeats. Machines share PostgreSQL, but a job may hold SQLite's only lock."""
+    backend, location = "filebased.FileBasedCache", str(folder / "jobs")
     if os.environ.get("DATABASE_URL", "").strip():
-        return {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "workspace_heartbeats"}
-    return {"BACKEND": "django.core.cache.backends.filebased.FileBasedCache", "LOCATION": folder / "jobs"}
+        backend, location = "db.DatabaseCache", "workspace_heartbeats"
+    # A full cache drops entries at random, and a job without its heartbeat is taken for dead.
+    options = {"MAX_ENTRIES": 1_000_000}
+    return {"BACKEND": f"django.core.cache.backends.{backend}", "LOCATION": location, "OPTIONS": options}
 
 
 def _sqlite(folder: Path, snapshot: bool) -> dict[str, object]:

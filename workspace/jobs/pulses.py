@@ -1,12 +1,14 @@
-"""Heartbeats, progress, and requests to stop or to hand over.
+"""Heartbeats, progress, requests to stop, and other small signals between processes.
 
 They go through a cache, since a job in a transaction keeps everyone else from writing to SQLite.
 """
 
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.core.cache import caches
+from django.db.models import Model
 
+from workspace.models import Job
 from workspace.progress import Progress
 
 # A worker that has been silent for this long is taken for dead.
@@ -30,13 +32,22 @@ def is_cancelled(attempt: UUID) -> bool:
     return caches["jobs"].get(f"cancel-{attempt}", False)
 
 
-def come_for(attempt: UUID) -> None:
-    """Say that its starter has come back for this attempt's page, and is on the way to the page's address."""
-    caches["jobs"].set(f"come-for-{attempt}", True, SECONDS_TO_LIVE)
+def come_for(job: Job) -> None:
+    """Say that its starter has come back for the job's page, and is on the way to that page's address."""
+    caches["jobs"].set(f"come-for-{job.content_type_id}-{job.object_id}-{job.tab}", job.pk, SECONDS_TO_LIVE)
 
 
-def is_come_for(attempt: UUID) -> bool:
-    return caches["jobs"].get(f"come-for-{attempt}", False)
+def is_come_for(job: Job) -> bool:
+    return caches["jobs"].get(f"come-for-{job.content_type_id}-{job.object_id}-{job.tab}") == job.pk
+
+
+def note_save(subject: Model) -> None:
+    caches["jobs"].set(f"saved-{subject._meta.model_name}-{subject.pk}", uuid4().hex, timeout=None)
+
+
+def last_save(subject: Model) -> str:
+    """Return a name for the newest save that was made on the subject's pages."""
+    return caches["jobs"].get(f"saved-{subject._meta.model_name}-{subject.pk}", "")
 
 
 def clear(attempt: UUID) -> None:

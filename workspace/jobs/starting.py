@@ -45,10 +45,11 @@ def in_background(
     starter's alone unless it is `shared`, which suits a file or a redirect that is the same for everyone.
     After a crash a GET is run again, and so is a POST that is `repeatable`.
 
-    Equal requests join one pending job, and so do any that give the same `key`. With a `version`, which
-    names the state of all that the answer depends on, a kept answer is used again too.
+    Equal requests join one pending job, though a GET joins none from before a save on its subject's pages.
+    Where a `key` is given, it alone says which are equal. With a `version`, which names the state of all
+    that the answer depends on, a kept answer is used again too.
     A `perishable` page is shown once: if it has only just been drawn, or if its starter comes for it from
-    the job's page and its `key` still holds. Otherwise it is worked out again.
+    the job's page and the request is still equal. Otherwise it is worked out again.
     A job that deletes its study or collection `outlives_subject`, and is listed on the home page.
     """
     if permission and not request.user.has_perm(permission):
@@ -65,11 +66,11 @@ def in_background(
         job.content_type, job.object_id, job.tab = None, None, ""
     job.title, job.shared, job.permission = title, shared, permission
     job.repeatable = repeatable or job.method == "GET"
-    asked = key or [job.method, request.get_full_path(), job.form]
+    asked = key or [job.method, request.get_full_path(), job.form, _last_save(request)]
     job.key = hashlib.sha256(json.dumps([asked, version, shared or job.user_id]).encode()).hexdigest()
     answered = Job.objects.unexpired().filter(key=job.key, state=Job.State.DONE).order_by("-ended")
     kept = answered.first() if version or perishable else None
-    if kept and not (perishable and _has_perished(kept, names_state=bool(key))):
+    if kept and not (perishable and _has_perished(kept)):
         job = kept
     else:
         job = queue.add(job)
@@ -83,10 +84,16 @@ def in_background(
     return HttpResponseRedirect(job.get_absolute_url())
 
 
-def _has_perished(job: Job, names_state: bool) -> bool:
+def _last_save(request: AdminRequest) -> str:
+    """A POST is sent again to do the same once, and a GET to see what there is by now."""
+    frame: Frame | None = getattr(request, "frame", None)
+    return pulses.last_save(frame.subject) if frame and request.method == "GET" else ""
+
+
+def _has_perished(job: Job) -> bool:
     assert job.ended
     is_new = timezone.now() - job.ended < PERISHES_AFTER
-    return not is_new and not (names_state and pulses.is_come_for(job.attempt))
+    return not is_new and not pulses.is_come_for(job)
 
 
 def _job_for(request: AdminRequest, role: Role | None) -> Job:

@@ -97,7 +97,7 @@ def download(request: AdminRequest, job: Job) -> HttpResponseBase:
         job = Job.objects.filter(pk=job.pk).first() or job
     if _is_perishable(job):
         # Its own address knows whether the page still holds.
-        pulses.come_for(job.attempt)
+        pulses.come_for(job)
         return HttpResponseRedirect(job.path)
     if job.state == Job.State.DONE:
         return deliver(request, job)

@@ -18,6 +18,7 @@ from django.template.response import SimpleTemplateResponse
 
 from workspace.forms import ClashingData
 from workspace.frame import View, render
+from workspace.jobs.pulses import note_save
 from workspace.saving.controls import DrawnForm
 from workspace.saving.locking import one_save_at_a_time
 from workspace.saving.marking import BASELINE, PREVIEW, TICKET, Redrawn, editing_forms, marked
@@ -38,7 +39,11 @@ def guarded(view: View) -> View:
     @functools.wraps(view)
     def guard(request: HttpRequest, *args: object, **arguments: object) -> HttpResponseBase:
         def respond(request: HttpRequest) -> HttpResponseBase:
-            return view(request, *args, **arguments)
+            response = view(request, *args, **arguments)
+            frame = getattr(request, "frame", None)
+            if frame and request.method == "POST" and "Location" in response:
+                transaction.on_commit(lambda: note_save(frame.subject), robust=True)
+            return response
 
         if request.method != "POST" or getattr(request, "in_job", False):
             return _marked(respond(request))

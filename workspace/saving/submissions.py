@@ -14,6 +14,8 @@ from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from workspace.models import Job
+
 KEPT_FOR = timedelta(days=1)
 PATIENCE_SECONDS = 30
 PAUSE_SECONDS = 0.1
@@ -42,7 +44,9 @@ def act_once(request: HttpRequest, ticket: str, act: Callable[[], HttpResponseBa
     Only a success is remembered, and a success is a redirect. Previews and downloads can be repeated.
     """
     Submission.objects.filter(created__lt=timezone.now() - KEPT_FOR).delete()
-    submission = _claim(_digest(request, ticket), hashlib.sha256(ticket.encode()).hexdigest())
+    digest = _digest(request, ticket)
+    _forget_if_job_came_to_nothing(digest)
+    submission = _claim(digest, hashlib.sha256(ticket.encode()).hexdigest())
     if submission.destination:
         return _repeat(request, submission)
     earlier = len(_waiting_messages(request))
@@ -68,6 +72,13 @@ def forget_submissions(leading_to: set[str]) -> None:
     for submission in Submission.objects.exclude(destination=""):
         if any(name in unquote(submission.destination) for name in leading_to):
             submission.delete()
+
+
+def _forget_if_job_came_to_nothing(digest: str) -> None:
+    if earlier := Submission.objects.filter(digest=digest).exclude(destination="").first():
+        in_vain = Job.objects.filter(method="POST", state__in=[Job.State.CANCELLED, Job.State.FAILED])
+        if any(job.get_absolute_url() == earlier.destination for job in in_vain.only("pk")):
+            Submission.objects.filter(digest=digest, destination=earlier.destination).delete()
 
 
 def _digest(request: HttpRequest, ticket: str) -> str:

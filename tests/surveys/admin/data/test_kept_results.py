@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from surveys.models import Study
 from tests.jobs import run_jobs
+from tests.surveys.admin.pages import submit
 from tests.surveys.recruiting.helpers import allow_ids, finish, owned_study, upload, url, withdraw
 from workspace.jobs import housekeeping
 from workspace.models import Job, JobChunk, Upload
@@ -95,6 +96,17 @@ def test_a_request_joins_no_job_from_before_an_exclusion_or_a_change_of_plan(cli
     study.exclusion_rules.all().delete()
     jobs.append(client.get(url(study, page)).url)
     assert jobs[0] == jobs[1] and len(set(jobs)) == 3
+
+
+@pytest.mark.parametrize("page", ["file", "publish"])
+def test_a_request_for_the_draft_joins_no_job_from_before_an_edit(
+    client, study, page, slow_jobs, django_capture_on_commit_callbacks
+):
+    jobs = [client.get(url(study, page)).url, client.get(url(study, page)).url]
+    with django_capture_on_commit_callbacks(execute=True):
+        submit(client, url(study, "settings"), {"title": "Another title"})
+    assert Study.objects.get().title == "Another title"
+    assert jobs[0] == jobs[1] != client.get(url(study, page)).url
 
 
 def test_a_file_says_when_it_is_newer_than_its_page(client, study):
@@ -190,6 +202,17 @@ def test_a_bonus_list_is_logged_only_if_it_was_made(client, study, slow_jobs):
     client.post(job + "cancel/")
     run_jobs()
     assert not client.get(url(study, "pay")).context["earlier_lists"]
+
+
+def test_a_form_whose_job_was_cancelled_can_be_sent_again(client, study, slow_jobs):
+    address, form = send_responses(client, study), {"confirm": "1", TICKET: "of a kept preview"}
+    cancelled = client.post(address, form).url
+    assert client.post(address, form).url == cancelled
+    client.post(cancelled + "cancel/")
+    again = client.post(address, form).url
+    run_jobs()
+    assert client.post(address, form).url == again != cancelled
+    assert study.participants.count() == 1
 
 
 def test_removing_simulated_participants_reaches_their_kept_export(client, study):
