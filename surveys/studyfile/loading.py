@@ -21,6 +21,7 @@ from surveys.studyfile.identifying import FormerDraft
 from surveys.studyfile.live import differing_live_settings
 from surveys.studyfile.validating import UnsavedStudy
 from surveys.studyfile.yamltext import LARGEST_FILE, parse
+from workspace.progress import progress_bar, stretch
 
 
 class Loaded(NamedTuple):
@@ -55,7 +56,10 @@ def load(
     document: Document, name: str = "The study", *, owner: User | None = None, replace: bool = False
 ) -> Study:
     """Create the study, or with `replace` swap the draft of the one that has its slug."""
-    return _store(UnsavedStudy(document, name), owner, replace, apply_live=False).study
+    with stretch(0.2, 0.7, "Checking"):
+        unsaved = UnsavedStudy(document, name)
+    with stretch(0.7, 1, "Saving"):
+        return _store(unsaved, owner, replace, apply_live=False).study
 
 
 def load_over(unsaved: UnsavedStudy, *, apply_live: bool) -> Loaded:
@@ -83,7 +87,7 @@ def _store(unsaved: UnsavedStudy, owner: User | None, replace: bool, apply_live:
         differing = differing_live_settings(existing, unsaved)
         _take_the_place_of(existing, unsaved, apply_live)
     _save_collection(study, unsaved)
-    for section in (PASSAGES, *STUDY.children):
+    for section in progress_bar("sections", (PASSAGES, *STUDY.children)):
         _save_rows(section, unsaved)
     return Loaded(study, differing)
 
