@@ -24,6 +24,7 @@ from surveys.draft.options.following import Edit
 from surveys.draft.options.references import consequences_of
 from surveys.draft.options.worded import Worded, read_worded
 from surveys.draft.passages import TYPED, own_collection, tidy
+from surveys.draft.squares import keeping_even
 from surveys.models import Block, Item, Question, Run, Variant, Wording
 from workspace.matching import Matching, TableField, match_columns
 
@@ -177,6 +178,14 @@ class ItemTable:
 
     @transaction.atomic
     def save(self, *, replace: bool) -> list[Item]:
+        if any(row.pick.item_set for row in self.rows):
+            return self._save(replace)  # The table's own sets stand, however uneven.
+        with keeping_even(self.block) as notes:
+            items = self._save(replace)
+        self.warnings = [*self.warnings, *notes]
+        return items
+
+    def _save(self, replace: bool) -> list[Item]:
         collection = own_collection(self.block.study)
         former = FormerOptions(self.block.study)
         before = read_worded(Question.objects.filter(stage__block=self.block)) if replace else []

@@ -1,18 +1,20 @@
 """Latin squares. A square is ordinary groups and runs, and is known by its shape, wherever it was made."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from typing import NamedTuple
 
 from django.db import transaction
 
 from analysis.errors import InputError
-from analysis.wording import listed
+from analysis.wording import first_few, listed
 from surveys.draft.groups import replace_groups
 from surveys.models import Block, Condition, Group, Item, Run, Study
 
 Rows = list[list[int]]
+MOST_NAMED = 5
 
 
 def cyclic_square(size: int) -> Rows:
@@ -37,6 +39,11 @@ class Square(NamedTuple):
     @property
     def is_uneven(self) -> bool:
         return len(set(self.sizes.values())) > 1
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether moving an item would make the sets more even."""
+        return max(self.sizes.values()) - min(self.sizes.values()) > 1
 
     @property
     def split(self) -> str:
@@ -124,11 +131,46 @@ def _deal(items: Sequence[Item], sizes: dict[str, int]) -> None:
 
 def join_square(block: Block, items: Sequence[Item]) -> None:
     """Give a set to each of these unsaved items that has none, if their block is a square."""
-    for square in squares_of(block.study):
-        if square.block == block:
-            named = Counter(item.item_set for item in items)
-            sizes = {name: size + named[name] for name, size in square.sizes.items()}
-            _deal([item for item in items if not item.item_set], sizes)
+    if square := _square_of(block):
+        named = Counter(item.item_set for item in items)
+        sizes = {name: size + named[name] for name, size in square.sizes.items()}
+        _deal([item for item in items if not item.item_set], sizes)
+
+
+def _square_of(block: Block) -> Square | None:
+    return next((square for square in squares_of(block.study) if square.block == block), None)
+
+
+@contextmanager
+def keeping_even(block: Block) -> Iterator[list[str]]:
+    """Even out a square after items are removed. The list then holds a sentence that says what moved.
+
+    A square that was lopsided beforehand is the researcher's own split, and is left alone.
+    """
+    before = _square_of(block)
+    notes: list[str] = []
+    yield notes
+    after = _square_of(block)
+    if before and after and not before.is_lopsided and after.is_lopsided:
+        moves = first_few([f"“{item}” to set “{item.item_set}”" for item in _even_out(after)], MOST_NAMED)
+        notes.append(f"To keep the Latin square even, this moved {moves}.")
+
+
+def _even_out(square: Square) -> list[Item]:
+    """Move as few items as will do, each from the end of the largest set to the smallest, and return them."""
+    items = list(Item.objects.filter(block=square.block))
+    sets = {name: [item for item in items if item.item_set == name] for name in square.sizes}
+    moved = []
+    while True:
+        smallest, *_, largest = sorted(sets, key=lambda name: len(sets[name]))
+        if len(sets[largest]) - len(sets[smallest]) <= 1:
+            break
+        item = sets[largest].pop()
+        item.item_set = smallest
+        sets[smallest].append(item)
+        moved.append(item)
+    Item.objects.bulk_update(moved, ["item_set"], batch_size=500)
+    return moved
 
 
 def follows_block_order(study: Study) -> bool:

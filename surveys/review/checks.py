@@ -38,17 +38,24 @@ class Review(NamedTuple):
 
 def review(study: Study) -> Review:
     """Freeze the study's draft without storing it, check the result, and take it as a participant would."""
-    draft, design, findings = quick_review(study)
+    return finish_review(quick_review(study))
+
+
+def finish_review(quick: Review, *, with_rules: bool = True, with_server: bool = True) -> Review:
+    """Add the walk and the other checks. Only judging the plan's exclusion rules loads pandas."""
+    draft, design, findings = quick.draft, quick.design, list(quick.findings)
     # Walking pages that have errors would only give the same faults in other words.
     if not findings:
-        findings.extend(take_study(draft, design))
+        findings.extend(take_study(draft, design, with_rules))
     for check in CHECKS:
         findings.extend(check(draft, design))
+    if with_server:
+        findings.extend(server_findings(draft, design))
     return Review(draft, design, each_once(findings))
 
 
 def quick_review(study: Study) -> Review:
-    """Return only the errors that are cheap to find, with no walk. It loads no numerical library."""
+    """Return only the errors that are cheap to find, with no walk."""
     draft = whole_draft(study)
     design, findings = freeze(draft)
     for check in QUICK_CHECKS:
@@ -79,5 +86,4 @@ CHECKS: list[Check] = [
     visible_wording,
     _plan_findings,
     label_findings,
-    server_findings,
 ]

@@ -130,6 +130,10 @@ class TaskKind(Plugin, Generic[OptionsT, DataT]):
         """Return the keys of the item's earlier answers that its page depends on."""
         return ()
 
+    def shows_text(self, data: DataT) -> bool:
+        """Whether its own page shows the item's text. If not, the review expects a stage to show one."""
+        return True
+
     def page(self, data: DataT, recalled: Answers) -> JsonObject | None:
         """Return all that its `page.html` may see, as `task`, or None to draw nothing."""
         return None

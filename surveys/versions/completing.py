@@ -9,7 +9,7 @@ from analysis.spec.design import Design
 from surveys.draft.drafts import stages_by_key
 from surveys.models import Study
 from surveys.tasks import task_kinds
-from surveys.versions.findings import Finding, warning
+from surveys.versions.findings import Finding
 
 
 def completed(design: Design, indexes: Iterable[int] | None = None) -> Design:
@@ -30,13 +30,11 @@ def completed(design: Design, indexes: Iterable[int] | None = None) -> Design:
 
 
 def server_findings(draft: Study, design: Design) -> Iterator[Finding]:
-    """Warn of tasks that this server cannot run. The draft may still be rehearsed, or published elsewhere."""
+    """Yield an error for each kind of task that this server cannot complete."""
     tasks = [page.task for page in design.pages if page.task]
     for kind in dict.fromkeys(task.kind for task in tasks):
         try:
             task_kinds()[kind].check_server([task.data for task in tasks if task.kind == kind])
         except InputError as error:
             uses = (use for stage in stages_by_key(draft).values() for use in stage.tasks.all())
-            yield warning(
-                f"Publishing will be refused. {error}", next(use for use in uses if use.kind == kind)
-            )
+            yield Finding(str(error), next(use for use in uses if use.kind == kind))

@@ -1,6 +1,6 @@
 """An item's page. Its form is in `itemform`."""
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest
 
 from stimuli.models import Collection
@@ -9,7 +9,7 @@ from surveys.admin.design.itemform import ItemForm
 from surveys.admin.design.pages import at_block
 from surveys.admin.parts import StudyPartAdmin, change_url
 from surveys.draft.passages import is_private
-from surveys.draft.squares import join_square
+from surveys.draft.squares import join_square, keeping_even
 from surveys.models import Item
 
 
@@ -48,6 +48,12 @@ class ItemAdmin(StudyPartAdmin[Item, ItemForm]):
     def save_row(self, row: Item, form: ItemForm) -> None:
         join_square(row.block, [row])
         form.save_item()
+
+    def delete_model(self, request: HttpRequest, obj: Item) -> None:
+        with keeping_even(obj.block) as notes:
+            super().delete_model(request, obj)
+        for note in notes:
+            messages.warning(request, note)
 
     def return_url(self, request: HttpRequest, row: Item) -> str:
         return at_block(request, row.block)

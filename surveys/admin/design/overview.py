@@ -10,12 +10,15 @@ from surveys.draft.rows import reorder
 from surveys.draft.squares import follow_block_order, follows_block_order, squares_of
 from surveys.models import Block, Item, Study
 from surveys.models.fields import Ordered
-from surveys.review.checks import quick_review
+from surveys.review.checks import finish_review, quick_review
 from surveys.versions.changes import changes_since
 from surveys.versions.chart import flow
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
 from workspace.saving.locking import one_save_at_a_time
+
+# Beyond this many pages, the walk and the list of changes would slow down every edit.
+MOST_PAGES_CHECKED = 5000
 
 
 def _excerpt(item: Item) -> str:
@@ -29,6 +32,9 @@ def _excerpt(item: Item) -> str:
 @study_page("", "overview", tab="Design", order=10)
 def overview(request: AdminRequest, study: Study) -> HttpResponse:
     reviewed = quick_review(study)
+    is_large = len(reviewed.design.pages) > MOST_PAGES_CHECKED
+    if not is_large:
+        reviewed = finish_review(reviewed, with_rules=False)
     draft, chart = reviewed.draft, flow(reviewed.design)
     published = study.current_version if study.state != Study.State.DRAFT else None
     return render(
@@ -44,7 +50,8 @@ def overview(request: AdminRequest, study: Study) -> HttpResponse:
         squares=squares_of(draft),
         follows_block_order=follows_block_order(draft),
         errors=len(reviewed.errors),
-        changes=len(changes_since(published, draft)) if published else 0,
+        changes=len(changes_since(published, draft)) if published and not is_large else 0,
+        is_large=is_large,
     )
 
 

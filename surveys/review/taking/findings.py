@@ -5,21 +5,23 @@ from surveys.models import Study
 from surveys.review.rows import Rows
 from surveys.review.taking.excluding import excluding_rules
 from surveys.review.taking.obstacles import obstacles
-from surveys.review.taking.reach import alike_conditions, blank_cues, pages_reached, unseen_parts
+from surveys.review.taking.reach import pages_reached, unseen_parts
+from surveys.review.taking.treatments import alike_conditions, blank_cues, unmet_treatments
 from surveys.review.taking.walks import Walker
 from surveys.versions.findings import Finding
 
 
-def take_study(draft: Study, design: Design) -> Iterator[Finding]:
+def take_study(draft: Study, design: Design, with_rules: bool) -> Iterator[Finding]:
     """Walk every group and follow-up of a design that froze without errors, and yield what went wrong."""
     rows, walker = Rows(draft), Walker(design)
     routes = walker.routes()
     found = list(obstacles(rows, walker, routes))
     yield from found
     # A rule that excludes people for a question that nobody can get right is not itself at fault.
-    if not any(finding.is_error for finding in found):
+    if with_rules and not any(finding.is_error for finding in found):
         yield from excluding_rules(draft, walker, routes)
     reached = pages_reached(design, routes)
     yield from unseen_parts(rows, reached)
-    yield from blank_cues(rows, design, reached)
+    yield from unmet_treatments(rows, reached)
+    yield from blank_cues(rows, reached)
     yield from alike_conditions(rows, reached)

@@ -1,7 +1,7 @@
 """What the real form fields and tasks accept. Those that differ only in their texts are tried once."""
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping
 from typing import NamedTuple
 
@@ -16,8 +16,6 @@ from surveys.review.taking.guesses import Guess, guesses
 from surveys.tasks import TaskKind, task_kinds
 from surveys.tasks.answers import task_answers
 
-# A task is tried on this many items of a stage in each condition.
-MOST_TASKS_TRIED = 10
 # A task's simulated participant acts at random, so one refusal proves nothing.
 TASK_ATTEMPTS = 5
 FIELD = "q"
@@ -51,7 +49,6 @@ class Forms:
         self._by_form: dict[Hashable, Accepted] = {}
         # The design holds these questions and tasks, so their ids last.
         self._by_id: dict[int, Accepted] = {}
-        self._tasks_tried: Counter[tuple[str, str, str]] = Counter()
 
     def question(self, question: Question) -> Accepted:
         if id(question) not in self._by_id:
@@ -63,11 +60,9 @@ class Forms:
         return self._by_id[id(question)]
 
     def task(self, page: Page) -> Accepted:
-        use = page.block, page.stage, page.condition
-        if id(page.task) not in self._by_id and self._tasks_tried[use] < MOST_TASKS_TRIED:
-            self._tasks_tried[use] += 1
+        if id(page.task) not in self._by_id:
             self._by_id[id(page.task)] = _try_task(page)
-        return self._by_id.get(id(page.task), Accepted())
+        return self._by_id[id(page.task)]
 
 
 def _form_of(question: Question) -> Hashable:

@@ -1,4 +1,4 @@
-"""What the walks were shown, against what the draft holds: its items, variants, conditions and cues."""
+"""What the walks were shown, against what the draft holds: its blocks, items, variants and conditions."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from surveys.draft.groups import planned_groups
 from surveys.models import Block, Item
 from surveys.review.rows import Rows
 from surveys.review.taking.walks import Route
+from surveys.tasks import task_kinds
 from surveys.versions.findings import Finding, warning
 
 
@@ -28,7 +29,8 @@ def unseen_parts(rows: Rows, reached: list[Page]) -> Iterator[Finding]:
     for page in reached:
         by_item[page.block, page.item].append(page)
     blocks = {block for block, _ in by_item}
-    conditions = {page.condition for page in reached}
+    runs = [run for group in planned_groups(rows.draft) for run in group.runs]
+    conditions = {run.condition.key for run in runs if run.condition}
     # A passage may be read in one block and asked about in another.
     by_passage: dict[int, list[Page]] = defaultdict(list)
     for place, item in rows.items.items():
@@ -38,11 +40,12 @@ def unseen_parts(rows: Rows, reached: list[Page]) -> Iterator[Finding]:
 
     for block in rows.draft.blocks.all():
         items = list(block.items.all())
+        # With "" where a group gets all of its items.
+        sets_run = {run.item_set for run in runs if run.block == block}
         if block.key not in blocks:
-            message = f"Nobody sees block “{block}”: it has no stages, is in no group or is always skipped."
+            message = f"Nobody sees block “{block}”: {_why_unseen(block, sets_run)}."
             yield Finding(message, block, is_error=bool(items))
             continue
-        sets_run = _sets_run(rows, block)
         for item in items:
             if not by_item[block.key, item.key]:
                 yield _unreached(item, sets_run)
@@ -56,29 +59,43 @@ def unseen_parts(rows: Rows, reached: list[Page]) -> Iterator[Finding]:
         if condition.key in conditions:
             continue
         if condition.pk in varied:
-            yield Finding(f"No group has condition “{condition}”, so its variants reach nobody.", condition)
+            fault = f"No group has condition “{condition}”, so its variants reach nobody."
+            yield Finding(f"{fault} Give it to a group on the Design tab, or delete it.", condition)
         else:
             yield warning(f"No item is shown in condition “{condition}”.", condition)
 
 
 def _translations_shown(pages: list[Page]) -> set[tuple[str, str]]:
     """Return the condition and system of each translation that is shown, or that a cue or task is made of."""
+    if not any(page.cues or _task_shows_text(page) or _shows_translation(page) for page in pages):
+        return set()
     return {
         (page.condition, page.stimulus.system)
         for page in pages
-        if page.stimulus and (page.cues or page.task or "translation" in [text.role for text in page.texts])
+        if page.stimulus and (page.cues or page.task or _shows_translation(page))
     }
 
 
+def _shows_translation(page: Page) -> bool:
+    return any(text.role == "translation" for text in page.texts)
+
+
+def _task_shows_text(page: Page) -> bool:
+    return page.task is not None and task_kinds()[page.task.kind].shows_text(page.task.data)
+
+
 def _shows_a_text(page: Page) -> bool:
-    if page.texts or page.task or any(cue_kinds()[cue.kind].marks for cue in page.cues):
+    if page.texts or _task_shows_text(page) or any(cue_kinds()[cue.kind].marks for cue in page.cues):
         return True
     return any(option.system for question in page.questions for option in question.options)
 
 
-def _sets_run(rows: Rows, block: Block) -> set[str]:
-    """Return the block's item sets that some group gets, with "" where one gets all its items."""
-    return {run.item_set for group in planned_groups(rows.draft) for run in group.runs if run.block == block}
+def _why_unseen(block: Block, sets_run: set[str]) -> str:
+    if not block.stages.all():
+        return "it has no stages. Add one, or delete the block"
+    if not sets_run:
+        return "no group goes through it. Add it to a group, or delete it"
+    return "its pages are always skipped, since nobody gives the answers that its questions follow"
 
 
 def _unreached(item: Item, sets_run: set[str]) -> Finding:
@@ -116,65 +133,3 @@ def _unseen_variants(
         names = listed([f"“{key}”" for key in unseen], "or")
         message = f"A variant of item “{item}” reaches nobody: no group gets the item in condition {names}."
         yield Finding(message, item, item=item.key)
-
-
-def blank_cues(rows: Rows, design: Design, reached: list[Page]) -> Iterator[Finding]:
-    """Yield an error for each cue that shows nothing on any page that it is on."""
-    telling = {
-        (page.block, page.stage, page.condition, cue.key)
-        for page in reached
-        for cue in page.cues
-        if not all(map(cue_kinds()[cue.kind].is_blank, cue.parts))
-    }
-    one_of_each = {(page.block, page.stage, page.condition): page for page in design.pages}
-    # A cue for all conditions may rightly mark nothing in one of them, whose translations have no errors.
-    tells = defaultdict(list)
-    for use, page in one_of_each.items():
-        for row in rows.cues(page):
-            tells[row].append((*use, row.key) in telling)
-    for row, answers in tells.items():
-        if not any(answers):
-            whose = f" of condition “{row.condition}”" if row.condition else ""
-            advice = "check its options and the translations"
-            yield Finding(f"Cue “{row}”{whose} has nothing to show on any item: {advice}.", row)
-
-
-def alike_conditions(rows: Rows, reached: list[Page]) -> Iterator[Finding]:
-    """Warn of conditions in which participants see the same pages."""
-    pages: dict[str, dict[tuple[str, str, str], Page]] = defaultdict(dict)
-    for page in reached:
-        pages[page.condition][page.block, page.stage, page.item] = page
-    # By the first condition of each look.
-    alike: dict[str, list[str]] = {}
-    for key in filter(pages.__contains__, rows.conditions):
-        first = next((other for other in alike if _look_alike(pages[key], pages[other])), key)
-        alike.setdefault(first, []).append(key)
-    for keys in alike.values():
-        if len(keys) > 1:
-            message = (
-                f"Conditions {listed([f'“{key}”' for key in keys])} look the same to participants. "
-                "Give them different translations, cues, tasks or wordings."
-            )
-            yield warning(message, rows.conditions[keys[-1]])
-
-
-def _look_alike(one: dict[tuple[str, str, str], Page], other: dict[tuple[str, str, str], Page]) -> bool:
-    return len(one) == len(other) and all(at in other and _page_looks_like(one[at], other[at]) for at in one)
-
-
-def _page_looks_like(page: Page, other: Page) -> bool:
-    if page.texts != other.texts:
-        return False
-    is_same = (page.questions, page.cues, page.task) == (other.questions, other.cues, other.task)
-    return is_same or _visible(page) == _visible(other)
-
-
-def _visible(page: Page) -> list[object]:
-    """Return what a page shows beside its texts, without the names and keys that nobody sees."""
-    questions = [
-        (question.text, [option.label for option in question.options], question.bonus_per_point)
-        for question in page.questions
-        if not question.source
-    ]
-    cues = [(cue.kind, cue.parts, cue.wrong_percent) for cue in page.cues]
-    return [questions, cues, page.task and (page.task.kind, page.task.data)]

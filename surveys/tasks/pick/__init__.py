@@ -64,6 +64,9 @@ class PickSentence(TaskKind[PickOptions, PickData]):
         options = {number: f"Sentence {number}" for number in _numbers(data)} | {NONE: "None"}
         return [Output("pick", "The sentence picked for re-translation.", "choice", options, required=True)]
 
+    def shows_text(self, data: PickData) -> bool:
+        return False
+
     def measures(self, data: PickData) -> Sequence[Measure[PickData]]:
         correct = "Whether the sentence with the lowest gold score was picked."
         selection = "Which was picked: the sentence with the lowest gold score, another, or none."

@@ -36,6 +36,9 @@ class PostEditing(EditorTask[PostEditingOptions, PostEditingData]):
             "words": count_words(passage.source, passage.source_language),
         }
 
+    def shows_text(self, data: PostEditingData) -> bool:
+        return bool(data["start"])
+
     def measures(self, data: PostEditingData) -> Sequence[Measure[PostEditingData]]:
         # Someone who never saw the machine translation made no edits to it.
         edits = [HTER] if data["start"] else []

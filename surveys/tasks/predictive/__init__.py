@@ -74,6 +74,9 @@ class Predictive(EditorTask[PredictiveOptions, PredictiveData]):
                 raise InputError(f"The engine {engine} is still starting. Try again in a while.") from error
         return datas
 
+    def shows_text(self, data: PredictiveData) -> bool:
+        return False
+
     def measures(self, data: PredictiveData) -> Sequence[Measure[PredictiveData]]:
         return [*super().measures(data), *MEASURES]
 

@@ -72,6 +72,9 @@ class Reliance(TaskKind[RelianceOptions, RelianceData]):
             Output("confidence", "Their confidence in that decision.", "scale", points, required=True),
         ]
 
+    def shows_text(self, data: RelianceData) -> bool:
+        return False
+
     def measures(self, data: RelianceData) -> Sequence[Measure[RelianceData]]:
         return measures(data)
 

@@ -9,9 +9,12 @@ from django.conf import settings
 
 from analysis.errors import InputError
 from stimuli.models import Translation
-from surveys.models import Cue, Item, Participant, Question, Stage, Version
-from surveys.review.checks import review
+from surveys.admin.frame import page_url
+from surveys.draft.groups import write_out_groups
+from surveys.models import Cue, Item, Participant, Question, Run, Stage, Version
+from surveys.review.checks import finish_review, quick_review, review
 from surveys.review.publishing import publish
+from surveys.review.rehearsing import draft_design
 from surveys.studyfile.loading import examples, load, read_study_file
 from tests.plugins import THROWAWAY_KINDS, throwaway_kinds
 from tests.studies import draft
@@ -52,7 +55,7 @@ def example(name):
 
 @pytest.mark.parametrize("name", examples())
 def test_the_walk_finds_nothing_in_an_example(name):
-    reviewed = review(example(name))
+    reviewed = finish_review(quick_review(example(name)), with_server=False)
     assert reviewed.errors == []
     ours = (
         "look the same",
@@ -237,6 +240,94 @@ def test_a_conditions_own_cue_must_show_something_though_another_of_its_name_doe
     assert "nothing to show" in error.message and error.fix_in == Cue.objects.get(condition__key="clear")
 
 
+def test_an_arm_of_good_translations_may_have_nothing_marked_where_another_arm_has():
+    study = draft(SOUND)
+    Translation.objects.filter(system="x").update(label="good", confirmed=True)
+    for condition in study.conditions.all():
+        Cue.objects.create(stage=Stage.objects.get(key="one"), key="m", kind="errors", condition=condition)
+    assert len(review(study).errors) == 2
+    Translation.objects.filter(system="y").update(errors=[{"start": 0, "end": 3}])
+    (warning,) = review(study).findings
+    assert not warning.is_error and warning.fix_in == Cue.objects.get(condition__key="clear")
+
+
+def test_a_cue_whose_condition_never_meets_its_stage_is_an_error():
+    study = draft(SOUND)
+    block = study.blocks.create(key="extra", order=1)
+    stage = block.stages.create(key="aided", show_reference=True)
+    block.items.create(key="c", passage=Item.objects.first().passage)
+    muddled = study.conditions.get(key="muddled")
+    cue = Cue.objects.create(stage=stage, key="tip", kind="note", condition=muddled, options={"text": "Hm"})
+    assert review(study).errors == []
+    write_out_groups(study)
+    Run.objects.filter(block=block).update(condition=None)
+    error = only_error(study)
+    assert "no group gets stage “aided” in condition “muddled”" in error.message and error.fix_in == cue
+
+
+@pytest.mark.parametrize(
+    ("task", "shows_source", "fault"),
+    [
+        ("{kind: reliance}", False, "shows any text"),
+        ("{kind: reliance}", True, "no stage of “main” shows its translation"),
+        ("{kind: post_editing, options: {from_scratch: true}}", False, "shows any text"),
+        ("{kind: predictive, options: {suggestions: 0}}", False, "shows any text"),
+        ("{kind: post_editing}", False, ""),
+        (
+            "{kind: post_editing}, {kind: post_editing, condition: muddled, options: {from_scratch: true}}",
+            True,
+            "",
+        ),
+    ],
+)
+def test_a_task_stands_in_for_a_text_only_if_it_shows_one(task, shows_source, fault):
+    text = SOUND.replace("show_translation: true", f"tasks: [{task}]")
+    study = draft(text.replace("reference: Ref.", "source: Uno"))
+    Stage.objects.update(show_reference=False, show_source=shows_source)
+    Translation.objects.update(label="adequate")
+    assert [fault in error.message for error in review(study).errors] == [True] * bool(fault)
+
+
+def test_a_task_is_tried_on_every_item(monkeypatch):
+    stage = {"key": "decide", "show_translation": True, "tasks": [{"kind": "post_editing"}]}
+    items = [{"key": f"t{n}", "passage": "p", "translation": "y" if n == 14 else "x"} for n in range(15)]
+    study = draft(
+        SOUND.replace("reference: Ref.", "source: Uno"),
+        blocks=[{"key": "main", "stages": [stage], "items": items}],
+    )
+    monkeypatch.setattr(
+        "surveys.tasks.post_editing.PostEditing.simulate",
+        lambda _, data, *rest: {"text": "Fine." if data["start"] == "Ex." else ""},
+    )
+    assert "in item “t14” refuses" in only_error(study).message
+
+
+def test_a_block_that_nobody_sees_is_told_why():
+    study = draft(SOUND)
+    write_out_groups(study)
+    block = study.blocks.create(key="extra", order=1)
+    assert "it has no stages" in review(study).findings[0].message
+    block.stages.create(key="hello")
+    assert "no group goes through it" in review(study).findings[0].message
+
+
+def test_a_block_that_is_always_skipped_is_one_error():
+    study = draft(SOUND)
+    stage = study.blocks.create(key="intro", order=0).stages.create(key="screen")
+    study.blocks.filter(key="main").update(order=1)
+    Question.objects.update(shown_if_question="adult", shown_if_answers=[2])
+    Question.objects.create(stage=stage, key="adult", text="?", role="screening", answer_key=[1], **YES_NO)
+    assert "its pages are always skipped" in only_error(study).message
+
+
+def test_the_design_tab_counts_the_errors_of_the_walk_and_the_plan(admin_client, monkeypatch):
+    study = asking({"age": BACKWARDS})
+    study.comparisons.create(key="test", kind="value", score="nothing", value=1)
+    assert "2 things to fix" in admin_client.get(page_url(study, "overview")).text
+    monkeypatch.setattr("surveys.admin.design.overview.MOST_PAGES_CHECKED", 0)
+    assert "too large to check" in admin_client.get(page_url(study, "overview")).text
+
+
 def test_conditions_that_look_the_same_get_one_warning():
     study = draft(SOUND)
     Translation.objects.update(text="The same.")
@@ -263,8 +354,9 @@ def test_the_review_says_that_a_correction_task_cannot_be_aligned_here(monkeypat
     study = example("correction")
     Translation.objects.update(alignments=[])
     Item.objects.update(gold={})
-    (refusal,) = [each for each in review(study).findings if "Publishing will be refused" in each.message]
+    refusal = only_error(study)
     assert "no word alignments" in refusal.message and refusal.fix_in.kind == "correction"
+    assert draft_design(study).pages
 
 
 def test_a_kind_from_elsewhere_is_answered_through_its_own_hooks(monkeypatch):

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 import pytest
+from django.urls import reverse
 
 from analysis.tables.files import File
 from surveys.admin.frame import page_url
@@ -103,6 +104,39 @@ def test_items_replaced_from_a_sheet_without_sets_keep_theirs(square):
     before["new"] = before.pop("t8")
     assert sets(square) == before
     assert_everyone_gets_each_item_once_and_each_item_every_condition(square)
+
+
+def delete(client, item):
+    return client.post(reverse("admin:surveys_item_delete", args=[item.pk]), {"post": "yes"}, follow=True)
+
+
+def test_deleting_items_keeps_the_sets_within_one_of_each_other(admin_client, square):
+    before = sets(square)
+    assert "Latin square even" not in delete(admin_client, Item.objects.get(key="t1")).text
+    assert "moved “t9” to set “set1”" in delete(admin_client, Item.objects.get(key="t2")).text
+    assert sets(square).items() - before.items() == {("t9", "set1")}
+    for _ in range(4):
+        delete(admin_client, Item.objects.filter(item_set="set1").first())
+        sizes = squares_of(square)[0].sizes.values()
+        assert max(sizes) - min(sizes) <= 1
+        assert_everyone_gets_each_item_once_and_each_item_every_condition(square)
+
+
+def test_a_split_made_by_hand_outlasts_a_deletion(admin_client, square):
+    Item.objects.filter(key="t4").update(item_set="set1")
+    before = sets(square)
+    delete(admin_client, Item.objects.get(key="t9"))
+    assert sets(square).items() < before.items()
+
+
+@pytest.mark.parametrize(("names_sets", "sizes"), [(False, [2, 2, 2]), (True, [3, 3, 0])])
+def test_a_shorter_sheet_is_evened_out_unless_it_names_its_sets(square, names_sets, sizes):
+    block, named = square.blocks.get(key="main"), sets(square) if names_sets else {}
+    sheet = "item,source,set\n" + "".join(f"t{n},Text {n},{named.get(f't{n}', '')}\n" for n in range(1, 7))
+    table = ItemTable(match_items(File("items.csv", sheet.encode()), block), block)
+    table.save(replace=True)
+    assert list(squares_of(square)[0].sizes.values()) == sizes
+    assert bool(table.warnings) != names_sets
 
 
 def test_an_emptied_set_is_one_error(square):

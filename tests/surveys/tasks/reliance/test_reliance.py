@@ -157,6 +157,7 @@ def test_a_page_is_the_same_whatever_the_gold_label():
 
     study = example("reliance")
     study.groups.exclude(key="light_by_item").delete()
+    study.blocks.filter(key__in=["first_pass", "second_pass"]).delete()
     study.comparisons.all().delete()
     publish(study)
     before = pages()
