@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from analysis.errors import InputError
 from analysis.spec.design import Design
+from stimuli.engines import MissingEngineError
 from surveys.draft.drafts import stages_by_key
 from surveys.models import Study
 from surveys.tasks import task_kinds
-from surveys.versions.findings import Finding
+from surveys.versions.findings import Finding, warning
 
 
 def completed(design: Design, indexes: Iterable[int] | None = None) -> Design:
@@ -30,11 +31,16 @@ def completed(design: Design, indexes: Iterable[int] | None = None) -> Design:
 
 
 def server_findings(draft: Study, design: Design) -> Iterator[Finding]:
-    """Yield an error for each kind of task that this server cannot complete."""
+    """Yield a finding for each kind of task that this server cannot complete."""
     tasks = [page.task for page in design.pages if page.task]
     for kind in dict.fromkeys(task.kind for task in tasks):
         try:
             task_kinds()[kind].check_server([task.data for task in tasks if task.kind == kind])
         except InputError as error:
             uses = (use for stage in stages_by_key(draft).values() for use in stage.tasks.all())
-            yield Finding(str(error), next(use for use in uses if use.kind == kind))
+            task = next(use for use in uses if use.kind == kind)
+            if isinstance(error, MissingEngineError):
+                # The draft is sound, and publishing raises this very error, which callers tell from a fault.
+                yield warning(f"Publishing will be refused. {error}", task)
+            else:
+                yield Finding(str(error), task)
