@@ -39,7 +39,7 @@ def typing_draft(options="{}", example="typing-prediction", passage="project", *
 
 
 def typing_study(*arguments, **settings):
-    publish(study := typing_draft(*arguments, **settings))
+    publish(study := typing_draft(*arguments, **settings), pool=True)
     return study
 
 

@@ -70,7 +70,7 @@ def test_a_page_has_no_reference_and_an_unassisted_one_no_suggestions():
     for options, assisted in (("{}", True), ("{suggestions: 0}", False)):
         study = typing_draft(options)
         Passage.objects.update(reference="Precisamos datos")
-        publish(study)
+        publish(study, pool=True)
         html = Visitor(study).submit().html
         assert ("Precisamos" in html, "proyecto" in html) == (False, assisted)
 
