@@ -1,6 +1,6 @@
 """Latin squares. A square is ordinary groups and runs, and is known by its shape, wherever it was made."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -57,16 +57,13 @@ def squares_of(study: Study) -> list[Square]:
     squares = []
     for block in study.blocks.all():
         if item_sets := _square_sets([[run for run in each if run.block_id == block.pk] for each in runs]):
-            sizes = Counter(Item.objects.filter(block=block).values_list("item_set", flat=True))
+            sizes = Counter(item.item_set for item in block.items.all())
             squares.append(Square(block, {name: sizes[name] for name in item_sets}))
     return squares
 
 
 def _runs_by_group(study: Study) -> list[list[Run]]:
-    runs = defaultdict(list)
-    for run in Run.objects.filter(group__study=study):
-        runs[run.group_id].append(run)
-    return list(runs.values())
+    return [runs for group in study.groups.all() if (runs := list(group.runs.all()))]
 
 
 def _square_sets(runs_by_group: list[list[Run]]) -> list[str]:

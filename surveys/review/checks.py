@@ -13,6 +13,7 @@ from surveys.review.answers import missing_answer_keys, repeated_questions, unus
 from surveys.review.inherited import inherited_debrief
 from surveys.review.labels import label_findings
 from surveys.review.manipulation import misnamed_variants, single_stimulus, uneven_wrong_shares
+from surveys.review.rows import plan_row
 from surveys.review.squares import square_findings
 from surveys.review.taking.findings import take_study
 from surveys.review.visible import missing_consent, untranslated_interface, visible_wording
@@ -42,7 +43,10 @@ def review(study: Study) -> Review:
 
 
 def finish_review(quick: Review, *, with_rules: bool = True, with_server: bool = True) -> Review:
-    """Add the walk and the other checks. Only judging the plan's exclusion rules loads pandas."""
+    """Add the walk and the other checks. Only judging the plan's exclusion rules loads pandas.
+
+    Nothing here may query the draft, whose rows are gone if a study file was loaded on trial.
+    """
     draft, design, findings = quick.draft, quick.design, list(quick.findings)
     # Walking pages that have errors would only give the same faults in other words.
     if not findings:
@@ -68,7 +72,7 @@ def _plan_findings(draft: Study, design: Design) -> Iterator[Finding]:
     if plan == Plan():
         return
     for remark in check_plan(plan, layouts({0: design}, plan)):
-        yield Finding(remark.message, getattr(draft, remark.section).get(key=remark.key), remark.is_error)
+        yield Finding(remark.message, plan_row(draft, remark.section, remark.key), remark.is_error)
 
 
 Check = Callable[[Study, Design], Iterable[Finding]]

@@ -1,9 +1,16 @@
 """From a frozen page back to the rows that it was made of, for a finding to lead to."""
 
+from django.db.models import Model
+
 from analysis.spec import design
 from surveys.draft.drafts import stages_by_key
 from surveys.models import Cue, Item, Question, Stage, Study, Task
 from surveys.versions.plugged import for_condition
+
+
+def plan_row(draft: Study, section: str, key: str) -> Model:
+    rows: dict[str, Model] = {row.key: row for row in getattr(draft, section).all()}
+    return rows[key]
 
 
 class Rows:

@@ -6,6 +6,7 @@ from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.design import Design
 from surveys.draft.squares import squares_of
 from surveys.models import Study
+from surveys.review.rows import plan_row
 from surveys.versions.findings import Finding, warning
 from surveys.versions.plans import working_plan
 
@@ -26,5 +27,5 @@ def square_findings(draft: Study, design: Design) -> Iterator[Finding]:
             yield warning(
                 f"Comparison “{comparison.key}” is between groups, but every group of the Latin square meets "
                 "every condition. To test the conditions, make it a comparison between conditions.",
-                draft.comparisons.get(key=comparison.key),
+                plan_row(draft, "comparisons", comparison.key),
             )

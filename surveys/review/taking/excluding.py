@@ -8,6 +8,7 @@ from analysis.spec.design import Answers, Design, Group
 from analysis.spec.plan import Plan
 from analysis.spec.rule_kinds import RULE_KINDS
 from surveys.models import Study
+from surveys.review.rows import plan_row
 from surveys.review.taking.walks import Route, Walker
 from surveys.versions.findings import Finding
 from surveys.versions.plans import working_plan
@@ -38,7 +39,7 @@ def excluding_rules(draft: Study, walker: Walker, routes: list[Route]) -> Iterat
             f"Exclusion rule “{rule}” excludes an attentive participant of group “{group_key}”, "
             "who gives the right answer wherever there is one."
         )
-        yield Finding(message, draft.exclusion_rules.get(key=rule))
+        yield Finding(message, plan_row(draft, "exclusion_rules", rule))
 
 
 def _judged_apart(design: Design, plan: Plan, route: Route) -> list[Group]:
