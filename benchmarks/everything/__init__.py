@@ -1,0 +1,1 @@
+"""Times every command and admin action on made-up data of awkward shapes."""
