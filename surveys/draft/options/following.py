@@ -1,5 +1,6 @@
 """A draft names options by their codes. After an edit, each is made to mean the option that it did."""
 
+from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -44,8 +45,14 @@ class Consequences:
             self.updates.append((row, name))
 
     def save(self) -> None:
-        for row, name in self.updates:
-            type(row)._default_manager.filter(pk=row.pk).update(**{name: getattr(row, name)})
+        # Hundreds of wordings get the same few answer keys, and participants wait for the transaction.
+        latest = {(type(row), row.pk, name): row for row, name in self.updates}
+        alike: dict[tuple[type[Model], str, str], list[Model]] = defaultdict(list)
+        for (model, _, name), row in latest.items():
+            alike[model, name, repr(getattr(row, name))].append(row)
+        for (model, name, _), rows in alike.items():
+            same = model._default_manager.filter(pk__in=[row.pk for row in rows])
+            same.update(**{name: getattr(rows[0], name)})
 
 
 def moved(codes: Sequence[int], moves: Moves) -> list[int]:
