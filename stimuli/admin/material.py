@@ -108,7 +108,7 @@ class MaterialForm(EditForm, forms.Form):
         for name, field in self._changed("text").items():
             _put(row.attributes, name, self.cleaned_data[field].strip() or None)
         row.save(update_fields=MATERIAL)
-        follow_parts(row.passage.collection)
+        follow_parts(row.passage.collection, only=[row.passage])
 
     def _mark(self, spans: list[Span]) -> None:
         """Replace the translation's errors with these spans. One that stays keeps its rater and severity."""

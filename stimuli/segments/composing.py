@@ -5,12 +5,13 @@ system score.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
 
 from stimuli.models import HUMAN_SCORES, Collection, Composite, Part, Passage, Translation
 from stimuli.segments import joined_texts, joined_translation
+from workspace.bulk import update_rows
 from workspace.names import numbered_names
 
 # A field's name, or FIELD/KEY for one entry of a dictionary, with the value that the parts give it.
@@ -160,32 +161,63 @@ def _carry(row: Passage | Translation, before: Carried, now: Carried) -> set[str
 
 
 @transaction.atomic
-def follow_parts(collection: Collection) -> None:
-    """Bring all that was made from a collection in step with it. Call this after changing its rows."""
+def follow_parts(collection: Collection, only: Sequence[Passage] = ()) -> None:
+    """Bring all that was made from a collection in step with it. Call this after changing its rows.
+
+    Where just a few passages or their translations have changed, give them as `only`.
+    """
     root = collection.team
     if not root.offshoots.exists():
         return
     Collection.objects.select_for_update(no_key=True).get(pk=root.pk)
     composites = Composite.objects.filter(whole__passage__collection__root=root).order_by("whole")
+    if only:
+        composites = composites.filter(whole__passage__in=_passages_made_from(only))
     wholes = {each.whole_id: each for each in composites.select_related("whole__passage")}
+    ties = Part.objects.filter(composite__in=composites)
+    used = Translation.objects.filter(pk__in=ties.values("translation")).select_related("passage")
+    # A part may be a whole itself. It is older, so it is brought in step first.
+    translations = {each.pk: each for each in used} | {pk: each.whole for pk, each in wholes.items()}
     parts = defaultdict(list)
-    for part in Part.objects.filter(composite__in=composites).select_related("translation__passage"):
-        # A part may be a whole itself. It is older, so it is brought in step first.
-        inner = wholes.get(part.translation_id)
-        parts[part.composite_id].append(inner.whole if inner else part.translation)
-    for pk, composite in wholes.items():
-        _follow(composite, parts[pk])
+    for whole_id, part_id in ties.values_list("composite", "translation"):
+        parts[whole_id].append(translations[part_id])
+    _follow(wholes.values(), parts)
 
 
-def _follow(composite: Composite, parts: list[Translation]) -> None:
-    whole = composite.whole
-    if not _make_up(parts, whole):
-        # Its parts went with their collection, so it stands alone.
-        composite.delete()
-        return
-    now = _of_passage(parts, composite.centre), _of_translation(parts, composite.centre)
-    if now != (composite.of_passage, composite.of_translation):
-        whole.passage.save(update_fields=_carry(whole.passage, composite.of_passage, now[0]))
-        whole.save(update_fields=_carry(whole, composite.of_translation, now[1]))
-        composite.of_passage, composite.of_translation = now
-        composite.save()
+def _passages_made_from(passages: Sequence[Passage]) -> set[int]:
+    """Return the IDs of these passages, and of the longer ones that they are in, at any depth."""
+    found: set[int] = set()
+    level = {passage.pk for passage in passages}
+    while level:
+        found |= level
+        ties = Part.objects.filter(translation__passage__in=level)
+        level = set(ties.values_list("composite__whole__passage", flat=True)) - found
+    return found
+
+
+def _follow(composites: Iterable[Composite], parts_of: Mapping[int, list[Translation]]) -> None:
+    followed = []
+    by_changed_fields: dict[tuple[str, ...], list[Translation]] = defaultdict(list)
+    for composite in composites:
+        whole, parts = composite.whole, parts_of[composite.whole_id]
+        if not _make_up(parts, whole):
+            # Its parts went with their collection, so it stands alone.
+            composite.delete()
+            continue
+        now = _of_passage(parts, composite.centre), _of_translation(parts, composite.centre)
+        if now != (composite.of_passage, composite.of_translation):
+            whole.passage.save(update_fields=_carry(whole.passage, composite.of_passage, now[0]))
+            if changed := _carry(whole, composite.of_translation, now[1]):
+                by_changed_fields[tuple(sorted(changed))].append(whole)
+            composite.of_passage, composite.of_translation = now
+            followed.append(composite)
+    for fields, wholes in by_changed_fields.items():
+        update_rows(
+            Translation, fields, ([getattr(each, name) for name in (*fields, "pk")] for each in wholes)
+        )
+    Composite.objects.bulk_create(
+        followed,
+        update_conflicts=True,
+        unique_fields=["whole"],
+        update_fields=["of_passage", "of_translation"],
+    )

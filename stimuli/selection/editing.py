@@ -136,7 +136,7 @@ def edit_passage(original: Passage, values: dict[str, object], *, replace: bool 
             translation = _moved_to(passage, translation)
         forget_about(rewritten, translation)
         translation.save()
-    follow_parts(passage.collection)
+    follow_parts(passage.collection, only=[passage])
     return passage
 
 
@@ -162,7 +162,7 @@ def edit_translation(
             outdate_system_scores(original.passage.collection)
         vars(original).update(values)
         original.save(update_fields=values)
-        follow_parts(original.passage.collection)
+        follow_parts(original.passage.collection, only=[original.passage])
         return original
     edit = edit_of(original, str(values["text"]))
     if replace and may_replace(original):

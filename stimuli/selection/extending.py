@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.models import Passage, Translation
+from stimuli.models import Collection, Passage, Translation
 from stimuli.segments.composing import EXTENDED, compose, derived_collection, follow_parts
 from workspace.jobs.current import mark_applied
 from workspace.progress import progress_bar
@@ -38,6 +38,9 @@ def extend(translations: Iterable[Translation], before: int, after: int) -> list
     by_passage = defaultdict(list)
     for translation in translations:
         by_passage[translation.passage].append(translation)
+    # Apart from the transaction below, which participants wait for.
+    for collection in Collection.objects.filter(pk__in={passage.collection_id for passage in by_passage}):
+        follow_parts(collection)
     spans = {}
     for passage, chosen in by_passage.items():
         span = _span(passage, chosen, before, after)
@@ -50,7 +53,6 @@ def extend(translations: Iterable[Translation], before: int, after: int) -> list
         )
     with transaction.atomic():
         target = derived_collection(next(iter(spans)).collection, EXTENDED)
-        follow_parts(target)
         longer = []
         for passage, span in progress_bar("passages", spans.items()):
             centre = span.index(passage)

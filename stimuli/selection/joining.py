@@ -30,7 +30,7 @@ def join(parts: Sequence[Translation]) -> Translation:
         raise InputError("Together their names are over the limit of 195 characters. Join fewer.")
     with transaction.atomic():
         target = derived_collection(passages[0].collection, JOINED)
-        follow_parts(target)
+        follow_parts(target, only=passages)
         joined = compose(target, key, system, parts)
         mark_applied()
     return joined

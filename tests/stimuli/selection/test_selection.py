@@ -5,6 +5,9 @@ from hypothesis import strategies as st
 from analysis.errors import InputError
 from stimuli.models import Passage, Translation
 from stimuli.selection.differences import differences
+from stimuli.selection.editing import edit_translation
+from stimuli.selection.extending import extend
+from stimuli.selection.joining import join
 from stimuli.selection.overview import Holdings
 from stimuli.selection.plot import HEIGHT, LEFT, TOP, WIDTH, plot
 
@@ -139,6 +142,15 @@ def test_context_comes_from_the_same_system_and_stops_at_the_documents_end(label
         ("B one.\nB two.\nSame three.", "R one.\nR two.\nR three.", "misleading", "")
     ]
     assert len(labelled.export()) == 10
+
+
+def test_one_edit_reaches_a_text_that_is_made_of_longer_ones(labelled):
+    first, second, apart = (Translation.objects.get(text=f"A {word}.") for word in ("one", "two", "four"))
+    [inner] = extend([first], 0, 1)
+    outer = join([inner, apart])
+    edit_translation(second, {"adequacy": 12})
+    outer.refresh_from_db()
+    assert outer.segment_scores["adequacy"] == [75, 12, 100]
 
 
 def test_a_set_shares_only_the_neighbours_that_all_its_systems_translated(labelled):
