@@ -66,7 +66,6 @@ def measure(options: argparse.Namespace) -> None:
     from surveys.draft.drafts import whole_draft
     from surveys.models import Question, Study
     from surveys.models.documents import as_document
-    from surveys.records.storing import Record, store_records
     from surveys.review.checks import review
     from surveys.review.publishing import publish
     from surveys.studyfile.loading import load
@@ -90,9 +89,9 @@ def measure(options: argparse.Namespace) -> None:
             ["Publishing, with its review", cpu_seconds(partial(publish, study))],
             ["Design page, once published", cpu_seconds(design_page)],
         ]
-        # A new design, as in a job's own process, which has none cached.
+        # A version that this process has not read yet, as a job's has not.
         Question.objects.update(text=f"Do you trust {study.slug}?")
-        store_records(study, [Record("a", "c0", "incomplete", {}, publish(study), "imported")])
+        study.participants.create(version=publish(study), group="c0", code=study.slug, token=study.slug)
         Question.objects.update(text=f"Do you believe {study.slug}?")
         rows.append(["Publishing a change over answers", cpu_seconds(partial(publish, study, pool=True))])
     print_table(["Work", "CPU s"], rows)
