@@ -10,7 +10,7 @@ from analysis.errors import InputError
 from analysis.spec.design import Design
 from analysis.spec.packing import pack
 from surveys.models import Study
-from surveys.review.checks import review
+from surveys.review.checks import Review, finish_review, quick_review
 from surveys.studyfile.dumping import dump, without_live_settings
 from surveys.versions.completing import completed
 from surveys.versions.targets import sample_has_changed, targets_of
@@ -30,8 +30,8 @@ class Candidate:
 
     def __init__(self, study: Study) -> None:
         with one_moment():
-            self.review = review(study)
-            draft, groups = self.review.draft, self.review.design.groups
+            self._quick_review = quick_review(study)
+            draft, groups = self._quick_review.draft, self._quick_review.design.groups
             self.document = without_live_settings(dump(draft))
             # The version that it follows.
             self.current = draft.current_version
@@ -41,6 +41,10 @@ class Candidate:
             self.has_new_sample = self.current is not None and sample_has_changed(self.current, draft)
         self.refill = draft.refill
         self.document_json = msgspec.json.encode(self.document)
+
+    @cached_property
+    def review(self) -> Review:
+        return finish_review(self._quick_review)
 
     def refuse_if_faulty(self) -> None:
         if errors := self.review.errors:

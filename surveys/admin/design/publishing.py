@@ -77,7 +77,7 @@ def review_and_publish(request: AdminRequest, study: Study) -> HttpResponseBase:
 def _review_page(request: AdminRequest, study: Study) -> HttpResponse:
     with stretch(0, 0.6, "Checking the draft"):
         candidate = Candidate(study)
-    reviewed, current = candidate.review, candidate.current
+        reviewed, current = candidate.review, candidate.current
     findings = [*reviewed.errors, *reviewed.warnings]
     is_new = reviewed.draft.state == Study.State.DRAFT
     people = people_so_far(current).count() if current else 0
@@ -142,7 +142,7 @@ def _publish(request: AdminRequest, study: Study) -> HttpResponse:
     posted = request.POST
     with stretch(0, 0.5, "Checking the draft"):
         candidate = Candidate(study)
-    marks = _marks(candidate)
+        marks = _marks(candidate)
     if posted.get("follows", marks["follows"]) != marks["follows"]:
         raise InputError(
             f"Nothing was done, because {candidate.current} was published since your review. {AGAIN}"

@@ -19,11 +19,12 @@ from surveys.participant import joining
 from surveys.records.participants import erase
 from surveys.records.storing import Record, store_records
 from surveys.records.tallies import give_places, release_places
-from surveys.review import candidates
+from surveys.review import candidates, checks
 from surveys.review.candidates import Candidate
 from surveys.review.publishing import Choice, Publication, publish
 from surveys.review.rehearsing import simulate
 from surveys.review.stakes import ChoiceNeededError
+from surveys.studyfile.loading import examples, load, read_study_file
 from surveys.versions.changes import changes_since
 from tests.jobs import run_jobs
 from tests.studies import draft, published
@@ -378,12 +379,24 @@ def test_slow_work_holds_no_transaction(study, load_study, monkeypatch, by_comma
         in_transaction.append(connection.in_atomic_block)
         return design
 
+    def finish_review(quick):
+        in_transaction.append(connection.in_atomic_block)
+        return checks.finish_review(quick)
+
     monkeypatch.setattr(candidates, "completed", completed)
+    monkeypatch.setattr(candidates, "finish_review", finish_review)
     if by_command:
         load_study(REWORDED, "--publish")
     else:
         publish(draft(REWORDED))
-    assert in_transaction == [False]
+    assert in_transaction == [False, False]
+
+
+@pytest.mark.parametrize("name", examples())
+def test_the_slow_half_of_a_review_needs_none_of_the_drafts_rows(name, django_assert_num_queries):
+    quick = checks.quick_review(load(read_study_file(name)))
+    with django_assert_num_queries(0):
+        checks.finish_review(quick)
 
 
 def save_everywhere(word):
