@@ -80,7 +80,7 @@ class Command(BaseCommand):
             raise InputError("\n".join(lines)) from error
 
     def _publish(self, document: Document, source: str, live_settings: bool, choice: Choice) -> None:
-        # The file is loaded twice, so that the review and slow work hold no lock and a refusal changes nothing.
+        # The file is loaded twice, so that the slow work holds no lock and a refusal changes nothing.
         on_trial, for_good = UnsavedStudy(document, source), UnsavedStudy(document, source)
         with transaction.atomic():
             candidate = Candidate(_load(on_trial, live_settings).study)

@@ -30,6 +30,7 @@ from tests.jobs import run_jobs
 from tests.studies import draft, published
 from tests.surveys.admin.pages import Controls, document, problems
 from tests.visitors import Visitor, at_once
+from trustsurvey.management.commands.demo import add_example
 
 pytestmark = pytest.mark.django_db
 
@@ -397,6 +398,16 @@ def test_the_slow_half_of_a_review_needs_none_of_the_drafts_rows(name, django_as
     quick = checks.quick_review(load(read_study_file(name)))
     with django_assert_num_queries(0):
         checks.finish_review(quick)
+
+
+def test_an_example_that_is_interrupted_leaves_nothing_for_the_next_demo_to_skip(researcher, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("surveys.review.rehearsing.simulate", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        add_example("trust-survey", researcher)
+    assert not Study.objects.exists()
 
 
 def save_everywhere(word):
