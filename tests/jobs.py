@@ -13,5 +13,5 @@ def run_jobs():
 
 def run_upkeep():
     """One round of whatever upkeep is due."""
-    housekeeping.queue_due_upkeep()
+    housekeeping.queue_due_upkeep({})
     run_jobs()

@@ -26,9 +26,6 @@ from workspace.progress import progress_bar
 # Someone who has not finished is measured once they have been away for this long.
 LEFT_AFTER = timedelta(hours=1)
 SECONDS_A_TURN = 20
-# After finding nothing, the worker waits this many times as long as it looked.
-REST = 50
-LONGEST_REST_SECONDS = 30
 # For each version's digest, the kinds of task whose measures are cached. It spares reading the design again.
 _cached_kinds: dict[str, set[str]] = {}
 
@@ -109,26 +106,9 @@ def _unmeasured(versions: list[Version], mark: str) -> QuerySet[Participant]:
     return people.exclude(status=Participant.Status.WITHDRAWN).exclude(under_way).exclude(Exists(settled))
 
 
-class Lookout:
-    """Looks for work less often as the database grows, so that an idle server stays idle."""
-
-    def __init__(self) -> None:
-        self.next_at = -math.inf
-
-    def due(self) -> list[int]:
-        start = time.monotonic()
-        if start < self.next_at:
-            return []
-        studies = unmeasured_studies()
-        if not studies:
-            self.next_at = start + min(REST * (time.monotonic() - start), LONGEST_REST_SECONDS)
-        return [study.pk for study in studies]
-
-
 def _take_turn(study_id: int) -> None:
     for study in Study.objects.filter(pk=study_id):  # It may have been deleted meanwhile.
         fill(study, SECONDS_A_TURN)
 
 
-lookout = Lookout()
-FILLING = Upkeep(lookout.due, _take_turn)
+FILLING = Upkeep(lambda: [study.pk for study in unmeasured_studies()], _take_turn)

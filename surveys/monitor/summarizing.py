@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 import msgspec
 from django.db import DEFAULT_DB_ALIAS, transaction
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Max, QuerySet, Sum
 from django.utils import timezone
 
 from analysis.errors import InputError
@@ -75,12 +75,13 @@ def _has_expired(summary: Summary) -> bool:
     return summary.expires is None or summary.expires <= timezone.now()
 
 
-def _due(kind: Summary.Kind) -> set[tuple[int, bool]]:
+def _due(kind: Summary.Kind, studies: QuerySet[Study]) -> set[tuple[int, bool]]:
     """Return the study's ID, and whether it is of simulated people, for each summary to make."""
-    due = set(Summary.objects.filter(kind=kind, is_wanted=True).values_list("study", "simulated"))
+    wanted = Summary.objects.filter(study__in=studies, kind=kind, is_wanted=True)
+    due = set(wanted.values_list("study", "simulated"))
     if kind == Kind.EXCLUSIONS:
         # A paused study is ready to be reopened.
-        refilling = Study.objects.filter(refill=True, state__in=[Study.State.OPEN, Study.State.PAUSED])
+        refilling = studies.filter(refill=True, state__in=[Study.State.OPEN, Study.State.PAUSED])
         due |= {(study.pk, False) for study in refilling.only("current_version") if _needs_counting(study)}
     return due
 
@@ -97,14 +98,13 @@ def _needs_counting(study: Study) -> bool:
 
 
 def due_studies(kind: Summary.Kind) -> list[int]:
-    return sorted({study_id for study_id, _ in _due(kind)})
+    return sorted({study_id for study_id, _ in _due(kind, Study.objects.all())})
 
 
 def summarize(kind: Summary.Kind, study_id: int) -> None:
     """Make and store the study's summaries of this kind that are due."""
-    for due_id, simulated in _due(kind):
-        if due_id == study_id:
-            _store(_made(study_id, kind, simulated))
+    for _, simulated in _due(kind, Study.objects.filter(pk=study_id)):
+        _store(_made(study_id, kind, simulated))
 
 
 def _made(study_id: int, kind: Summary.Kind, simulated: bool) -> Summary:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import shutil
+import time
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -18,16 +19,25 @@ from workspace.jobs.upkeep import Upkeep
 from workspace.models import Job, JobChunk, Upload
 
 CHUNKS_DELETED_AT_ONCE = 8
+# After finding nothing due, a worker waits this many times as long as it looked.
+REST = 50
+LONGEST_REST_SECONDS = 10
 logger = logging.getLogger(__name__)
 
 
-def queue_due_upkeep() -> None:
+def queue_due_upkeep(next_looks: dict[str, float]) -> None:
+    """`next_looks` is kept between calls. It has the earliest time to ask each upkeep again."""
     for name in settings.UPKEEP:
         key = hashlib.sha256(name.encode()).hexdigest()
         upkeep: Upkeep = import_string(name)
+        start = time.monotonic()
+        if start < next_looks.get(name, start) or Job.objects.filter(key=key).exists():
+            continue
         try:
-            if not Job.objects.filter(key=key).exists() and list(upkeep.due()):
+            if list(upkeep.due()):
                 queue.add(Job(key=key, title=name, repeatable=True))
+            else:
+                next_looks[name] = start + min(REST * (time.monotonic() - start), LONGEST_REST_SECONDS)
         except DatabaseError:
             raise
         except Exception:

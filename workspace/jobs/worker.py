@@ -71,6 +71,7 @@ class Worker:
         self.stopping = threading.Event()
         self.next_heartbeat = 0.0
         self.suspects: set[uuid.UUID] = set()
+        self.next_looks: dict[str, float] = {}
         self.dispatcher = threading.Thread(target=self._dispatch_until_stopped, daemon=True)
 
     def start(self) -> None:
@@ -204,4 +205,4 @@ class Worker:
         self.suspects = {task.pk for task in silent}
         housekeeping.delete_expired()
         housekeeping.delete_scratch()
-        housekeeping.queue_due_upkeep()
+        housekeeping.queue_due_upkeep(self.next_looks)

@@ -149,8 +149,7 @@ def test_the_fill_sees_to_whoever_has_finished_or_left(study, task):
     assert fill(study) == 1 and task.calls.count("slow") == 4
 
 
-def test_the_worker_fills_the_cache_unasked(study, task, monkeypatch):
-    monkeypatch.setattr(filling.lookout, "next_at", 0)
+def test_the_worker_fills_the_cache_unasked(study, task):
     run_upkeep()
     assert task.calls.count("slow") == 2 and unmeasured_studies() == []
 

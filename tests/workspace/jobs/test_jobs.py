@@ -290,14 +290,14 @@ TRIAL = Upkeep(lambda: due, work_on)
 def test_upkeep_only_reads_until_due_and_one_failure_stops_no_other(db, settings, caplog):
     settings.UPKEEP = [f"{__name__}.TRIAL"]
     with CaptureQueriesContext(connection) as queries:
-        housekeeping.queue_due_upkeep()
+        housekeeping.queue_due_upkeep({})
         housekeeping.delete_expired()
         housekeeping.silent_tasks("worker")
         assert not queue.has_ready([queue.QUICK])
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
     due[:] = [2, 3]
-    housekeeping.queue_due_upkeep()
-    housekeeping.queue_due_upkeep()
+    housekeeping.queue_due_upkeep({})
+    housekeeping.queue_due_upkeep({})
     assert Job.objects.count() == 1
     run_jobs()
     assert due == [] and not Job.objects.exists()
