@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.db import transaction
 
 from analysis.errors import InputError
@@ -40,6 +43,16 @@ def delete_study(study: Study) -> None:
             if not any(rows.exists() for rows in dependants):
                 collection.delete()
         mark_applied()
+
+
+@contextmanager
+def deleted_on_failure(new_study: Study) -> Iterator[None]:
+    """Undo a study's creation after an error or Ctrl-C, where a transaction would hold the lock too long."""
+    try:
+        yield
+    except BaseException:
+        delete_study(new_study)
+        raise
 
 
 def _refuse_real_responses(study: Study) -> None:

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from analysis.errors import InputError
 from analysis.spec.differences import Difference
+from surveys.draft.deleting import deleted_on_failure
 from surveys.models import Study, Version
 from surveys.models.documents import Document
 from surveys.recruiting.log import logging_live_changes
@@ -13,7 +14,7 @@ from surveys.review.candidates import Candidate
 from surveys.review.checks import review
 from surveys.review.publishing import Choice, Publication
 from surveys.review.stakes import ChoiceNeededError, in_one_line
-from surveys.studyfile.loading import Loaded, load_over, read_study_file
+from surveys.studyfile.loading import Loaded, load, load_over, read_study_file
 from surveys.studyfile.validating import UnsavedStudy
 from surveys.versions.findings import Finding
 
@@ -80,8 +81,12 @@ class Command(BaseCommand):
             raise InputError("\n".join(lines)) from error
 
     def _publish(self, document: Document, source: str, live_settings: bool, choice: Choice) -> None:
-        # The file is loaded twice, so that the slow work holds no lock and a refusal changes nothing.
-        on_trial, for_good = UnsavedStudy(document, source), UnsavedStudy(document, source)
+        on_trial = UnsavedStudy(document, source)
+        if not Study.objects.filter(slug=on_trial.study.slug).exists():
+            self._publish_new(load(document, source), choice)
+            return
+        # The file is loaded twice, so that the slow work holds no lock and a refusal keeps the old draft.
+        for_good = UnsavedStudy(document, source)
         with transaction.atomic():
             candidate = Candidate(_load(on_trial, live_settings).study)
             transaction.set_rollback(True)
@@ -103,8 +108,17 @@ class Command(BaseCommand):
             if publication.corrects_keys:
                 heading = "These right answers also apply to earlier participants:"
             self._say(heading, publication.stakes.keys)
-        slug = loaded.study.slug
-        self.stdout.write(f"Published {slug} as {version}. It is open at /s/{slug}/")
+        self._announce(loaded.study, version)
+
+    def _publish_new(self, study: Study, choice: Choice) -> None:
+        with deleted_on_failure(study):
+            candidate = Candidate(study)
+            version = Publication(candidate, choice).store(study, None, and_open=True)
+        self._describe(Loaded(study, []), False, candidate.review.findings)
+        self._announce(study, version)
+
+    def _announce(self, study: Study, version: Version) -> None:
+        self.stdout.write(f"Published {study.slug} as {version}. It is open at /s/{study.slug}/")
 
     def _say(self, heading: str, found: list[Difference]) -> None:
         if found:

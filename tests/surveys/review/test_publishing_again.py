@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection, connections, transaction
 
 from analysis.errors import InputError
-from stimuli.models import Translation
+from stimuli.models import Collection, Translation
 from surveys.admin.frame import page_url
 from surveys.draft.drafts import whole_draft
 from surveys.models import Condition, Participant, Question, Study
@@ -266,6 +266,12 @@ def test_the_command_starts_afresh_once_however_many_have_joined(taken, load_stu
     assert "nothing has changed since" in load_study(STUDY, "--publish", "--afresh")
     load_study(REWORDED, "--publish", "--afresh")
     assert versions(taken) == [(1, 1), (2, 2), (3, 3)]
+
+
+def test_a_new_study_that_cannot_be_published_leaves_nothing_behind(load_study):
+    with pytest.raises((InputError, CommandError), match="cannot be published"):
+        load_study(STUDY.replace(", answer_key: [1]", ""), "--publish")
+    assert not Study.objects.exists() and not Collection.objects.exists()
 
 
 def test_the_command_says_that_a_changed_key_is_no_renaming(taken, load_study):

@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand
 from django.utils.crypto import salted_hmac
 
 from stimuli.engines import MissingEngineError
-from surveys.draft.deleting import delete_study
+from surveys.draft.deleting import deleted_on_failure
 from surveys.models import Study
 from surveys.review.publishing import publish
 from surveys.studyfile.loading import examples, load, read_study_file
@@ -56,12 +56,9 @@ def add_example(name: str, owner: User) -> None:
     from surveys.review.rehearsing import simulate
 
     study = load(read_study_file(str(examples()[name])), name, owner=owner)
-    try:
-        publish(study, user=owner)
+    with deleted_on_failure(study):
+        try:
+            publish(study, user=owner)
+        except MissingEngineError:
+            return  # It stays a draft, whose notes say what it needs.
         simulate(study, SIMULATED_RATERS if study.label_rules.exists() else SIMULATED_PARTICIPANTS)
-    except MissingEngineError:
-        return  # It stays a draft, whose notes say what it needs.
-    except BaseException:
-        # After Ctrl-C, the next run prepares it whole.
-        delete_study(study)
-        raise
