@@ -10,7 +10,6 @@ from django.utils.module_loading import import_string
 from benchmarks.everything.bench import Bench
 from benchmarks.everything.documents import recruit, scale_study
 from surveys.admin.frame import page_url
-from surveys.measures.filling import lookout
 from surveys.models import LogEntry, Study, Summary
 from surveys.monitor.summarizing import due_studies, summarize
 from surveys.review.publishing import publish
@@ -33,7 +32,6 @@ def server(bench: Bench, size: int) -> None:
     _log(study, 10_000 * size)
     bench.call("count every study's exclusions", run_upkeep, needed=True)
     for name in settings.UPKEEP:
-        lookout.next_at = 0
         bench.call(f"ask what is due: {name.rpartition('.')[2]}", import_string(name).due)
     bench.call("delete what has expired", delete_expired)
     _log(study, 1)
