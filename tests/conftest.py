@@ -16,6 +16,7 @@ from trustsurvey.lanes import Application
 from workspace.jobs import starting
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.register_profile("searching", settings.get_profile("seeded"), derandomize=False, max_examples=500)
 settings.load_profile("seeded")
 
 # Playwright keeps an event loop in the test's thread, which Django would mistake for async code.
