@@ -249,6 +249,21 @@ def test_access_to_longer_texts_ends_with_access_to_their_parts(
     assert not Collection._base_manager.filter(pk__in=[collection.pk, whole.passage.collection_id]).exists()
 
 
+def test_a_former_colleague_gets_none_of_the_context_that_is_added_later(
+    collection, colleague, researcher_client, bank
+):
+    share = page_url(collection, "share")
+    researcher_client.post(share, {"username": "colleague", "role": "editors"})
+    [whole] = extend([text("It opens.")], 0, 1)
+    longer_texts = whole.passage.collection
+    assert longer_texts in Collection.objects.visible_to(colleague)
+    researcher_client.post(share, {"username": "colleague", "role": "nobody"})
+    bank.run("extend_stimuli", "c")
+    assert not Collection.objects.visible_to(colleague).exists()
+    researcher_client.force_login(colleague)
+    assert researcher_client.get(page_url(longer_texts, "passage_add")).status_code == 404
+
+
 def test_a_role_in_a_collection_is_the_role_in_those_made_from_it(collection, colleague, client):
     derived = extend([text("It opens.")], 0, 1)[0].passage.collection
     client.force_login(colleague)

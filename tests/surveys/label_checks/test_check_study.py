@@ -244,6 +244,14 @@ def test_ratings_against_another_reference_are_skipped(rated, bank):
     assert verdicts() == [None] * 3 + [False] * 3
 
 
+def test_record_skips_a_reference_that_changed_after_its_page_was_opened(rated, researcher_client):
+    page = reverse("admin:study_labels", args=[rated.pk])
+    assert "Record 6 verdicts" in researcher_client.get(page).text
+    Passage.objects.filter(key="A").update(reference="Nobody saw this.")
+    researcher_client.post(page)
+    assert verdicts() == [None] * 3 + [False] * 3
+
+
 def test_a_reference_edited_in_the_bank_gets_no_verdict(rated, bank):
     edit_passage(Passage.objects.get(key="A"), {"reference": "Nobody saw this."})
     bank.run("confirm_labels", "rate")

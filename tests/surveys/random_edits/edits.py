@@ -57,7 +57,7 @@ class Inventor:
         return Option(word, word)
 
     def _question_or_wording(self):
-        question = self.chance.choice(self.draft.of("question") + ["gist", "trust"])
+        question = self.chance.choice([*self.draft.of("question"), "gist", "trust"])
         if self.draft[question].stage != "read" or self.chance.random() < 0.4:
             return question
         return Place(question, self.chance.choice(ITEMS), self.chance.choice(["", "", *GROUPS.values()]))
@@ -108,6 +108,17 @@ class Inventor:
         even = [(), range(count), range(count, 0, -1), range(-2, count - 2)]
         uneven = self.chance.sample(range(-3, 9), count)
         return Change(name, {"codes": tuple(self.chance.choice([*even, uneven]))})
+
+    def join_or_leave_scale(self):
+        name = self.chance.choice([name for name in self.draft.of("question") if name != "check"])
+        options = list(self.draft["scale"].options)
+        own = () if self.draft[name].options else tuple(self.chance.sample(options, len(options)))
+        return Change(name, {"options": own} | ({"codes": ()} if self.draft[name].codes else {}))
+
+    def change_kind(self):
+        name = self.chance.choice(self.draft.of("question"))
+        other = {"scale": "choice", "choice": "scale"}.get(self.draft[name].kind)
+        return Change(name, {"kind": other} if other and name != "trust" else {})
 
     def set_key(self):
         name = self._question_or_wording()
@@ -162,6 +173,16 @@ class Inventor:
             own = tuple(self._new_option() for _ in range(chance.choice([0, 3, 3])))
             part = Part("question", key, chance.choice(["one", "two", "read"]), kind, f"{name}?", own)
         return Draft({**draft, name: part}), name
+
+    def with_question_renamed_in_a_file(self, draft, name):
+        """A file has only names, so this removes one question and adds another."""
+        new, renamed = next(self._words), Draft()
+        for old, part in draft.items():
+            if old == name:
+                renamed[new] = replace(part, key=new.lower())
+            else:
+                renamed[old._replace(question=new) if old in draft.wordings(name) else old] = part
+        return renamed
 
 
 def removable_questions(draft):

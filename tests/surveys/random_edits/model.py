@@ -123,7 +123,7 @@ class Draft(dict):
         """All that cannot change unasked. Names, codes, right answers and the order of options can."""
         asked = [(place, self.asked(place)) for place in self.places()]
         asked.sort(key=lambda each: each[1].stage)
-        return [(place, each.text, set(each.options), each.after) for place, each in asked]
+        return [(place, each.kind, each.text, set(each.options), each.after) for place, each in asked]
 
     def _askings(self):
         return [self.asked(name) for name in (*self.of("question"), *self.of("wording"))]

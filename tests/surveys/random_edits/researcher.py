@@ -42,13 +42,15 @@ class OpenForm:
                 "".join(f"{each}-" for each in ("wording", *(n.identity for n in named))),
             )
         self.tab = Tab(researcher.client, change_url(researcher.row(draft[name])))
-        self.typed = {}
+        self.typed, self.scale = {}, researcher.row(draft["scale"])
         for field, value in change.fields.items():
             self.typed |= {prefix + control: text for control, text in self._typing(field, value, prefix)}
 
     def _typing(self, field, value, prefix):
         if field == "options":
             yield field, lines(value)
+            if self.draft[self.change.name].sort == "question":
+                yield "options_from", "typed" if value else f"scale:{self.scale.pk}"
         elif field == "codes":
             yield field, listed(value)
         elif field == "right":

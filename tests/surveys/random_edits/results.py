@@ -57,7 +57,7 @@ def _analyzed_answers(history):
 def _check_means(report, history):
     codes = defaultdict(list)
     for cell, person, place in _analyzed_answers(history):
-        if person.asked[place].kind == "scale":
+        if history.newest(place).kind == "scale":
             codes[cell] += _pooled_codes(history, person, [place])
     rows = report.descriptives.set_index(["question", "item", "group"]).to_dict("index")
     for cell, values in codes.items():

@@ -28,6 +28,7 @@ from tests.surveys.random_edits.studyfile import as_document, meaning
 CHANCE = st.randoms(use_true_random=True)
 OF_OPTIONS = ["reorder", "reorder", "retype_option", "add_option", "remove_option", "recode"]
 CHANGES = [*OF_OPTIONS, "set_key", "set_key", "set_follow_up", "reword"]
+RARER = ["drop_wording", "join_or_leave_scale", "change_kind"]
 UNSEEN = ["reorder", "recode", "rename", "set_key"]
 
 
@@ -119,35 +120,48 @@ class LiveStudy(RuleBasedStateMachine):
 
     def _edit(self, chance):
         by_file = chance.random() < 0.3
-        kind = chance.choice([*CHANGES, "drop_wording", "rename", "rename", "swap", "add", "add", "delete"])
+        kind = chance.choice([*CHANGES, *RARER, "rename", "rename", "swap", "add", "add", "delete"])
         if kind == "swap":
             for change in self.inventor.swap(self.draft, chance):
                 self._change_in_admin(change)
         elif kind == "add":
-            draft, name = self.inventor.with_new_question(self.draft, chance)
-            note(f"Add {name}: {draft[name]}, by file: {by_file}")
-            self._make(draft, by_file, lambda: self.researcher.add(draft[name]))
-        elif kind == "delete":
-            for name in chance.sample(removable_questions(self.draft), bool(removable_questions(self.draft))):
-                note(f"Delete {name}, by file: {by_file}")
-                self._make(
-                    self.draft.without(name),
-                    by_file,
-                    lambda name=name: self.researcher.delete(self.draft[name]),
-                )
-        elif by_file and kind != "rename":
+            self._add_question(chance, by_file)
+        elif kind == "delete" or (kind == "rename" and by_file):
+            self._remove_question(chance, by_file, comes_back_renamed=kind == "rename")
+        elif not by_file:
+            self._change_in_admin(self.inventor.change(kind, self.draft, chance))
+        else:
             change = self.inventor.change(kind, self.draft, chance, by_file)
             if change and not change.made_to(self.draft).lacks_a_needed_option():
-                note(f"By file: {change}")
-                self._make(change.made_to(self.draft), by_file, None)
-        else:
-            self._change_in_admin(self.inventor.change(kind, self.draft, chance))
+                self._change_in_file(change.made_to(self.draft), change)
 
-    def _make(self, draft, by_file, in_admin):
+    def _add_question(self, chance, by_file):
+        draft, name = self.inventor.with_new_question(self.draft, chance)
         if by_file:
-            self.researcher.edit_file(draft)
+            self._change_in_file(draft, f"add {name} as {draft[name]}")
         else:
-            in_admin()
+            note(f"In admin: add {name} as {draft[name]}")
+            self.researcher.add(draft[name])
+            self._expect(draft)
+
+    def _remove_question(self, chance, by_file, comes_back_renamed):
+        if not (removable := removable_questions(self.draft)):
+            return
+        name = chance.choice(removable)
+        if comes_back_renamed:
+            self._change_in_file(
+                self.inventor.with_question_renamed_in_a_file(self.draft, name), f"rename {name}"
+            )
+        elif by_file:
+            self._change_in_file(self.draft.without(name), f"delete {name}")
+        else:
+            note(f"In admin: delete {name}")
+            self.researcher.delete(self.draft[name])
+            self._expect(self.draft.without(name))
+
+    def _change_in_file(self, draft, what):
+        note(f"By file: {what}")
+        self.researcher.edit_file(draft)
         self._expect(draft)
 
     def _change_in_admin(self, change):

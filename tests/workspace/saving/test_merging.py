@@ -107,6 +107,15 @@ def test_a_renamed_condition_keeps_its_translation_when_an_older_item_form_is_sa
     assert row(study, Item, "t4").item_set == "A"
 
 
+def test_two_people_can_change_different_texts_of_one_item(study, mine, theirs):
+    older = Tab(mine, change_url(row(study, Item, "t4")))
+    Tab(theirs, older.url).save({"translation-misleading": "Theirs.", "item_set": "A"})
+    older.save({"reference": "Mine."})
+    item = row(study, Item, "t4")
+    assert (item.item_set, item.passage.reference) == ("A", "Mine.")
+    assert item.variants.get(condition__key="misleading").translation.text == "Theirs."
+
+
 def test_text_typed_for_a_deleted_condition_is_shown_and_not_dropped(study, mine):
     extra = Condition.objects.create(study=study, key="extra", order=9)
     older = Tab(mine, change_url(row(study, Item, "t4")))

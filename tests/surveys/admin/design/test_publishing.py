@@ -11,7 +11,7 @@ from surveys.models import Block, Item, Participant, Study
 from surveys.review.publishing import publish
 from surveys.review.rehearsing import simulate
 from surveys.studyfile.loading import copy_study
-from tests.surveys.admin.pages import document, problems, row, save
+from tests.surveys.admin.pages import document, problems, row, save, submit
 from tests.visitors import Visitor
 
 NEW = "/admin/surveys/study/add/"
@@ -24,6 +24,14 @@ def test_an_example_can_be_started_twice_and_belongs_to_whoever_started_it(clien
         ("trust-survey", "draft"),
         ("trust-survey-2", "draft"),
     ]
+
+
+def test_admin_refuses_a_link_name_that_differs_from_another_only_in_case(client, study, researcher):
+    other = copy_study(study, "other", "Other", researcher)
+    assert "in capitals" in problems(submit(client, page_url(other, "settings"), {"slug": "Trust-Survey"}))
+    starting = {"start": "blank", "title": "Twin", "slug": "Trust-Survey"}
+    assert "only in letter case" in problems(submit(client, NEW, starting))
+    assert sorted(Study.objects.values_list("slug", flat=True)) == ["other", "trust-survey"]
 
 
 def test_a_downloaded_study_file_imports_as_the_same_study(client, study):
