@@ -37,14 +37,14 @@ class Change(NamedTuple):
 
 
 class Inventor:
-    """Makes up edits. New labels differ by a letter or two, as slips and their corrections do."""
+    """Makes up edits. New labels are much alike, but differ by more than a slip."""
 
     def __init__(self, history):
         self.history = history
-        self._words = ("Answer" + "".join(letters) for letters in product(ascii_lowercase, repeat=3))
+        self._words = (f"Answer{one * 2}{two * 2}" for one, two in product(ascii_lowercase, repeat=2))
 
     def change(self, kind, draft, chance, by_file=False):
-        """Return a sensible change of this kind, if one is found. A file cannot say that it rewords."""
+        """Return a sensible change of this kind, if one is found."""
         self.draft, self.chance, self.by_file = draft, chance, by_file
         for _ in range(20):
             change = getattr(self, kind)()
@@ -92,14 +92,20 @@ class Inventor:
         options.remove(self.chance.choice(options))
         return self._with_options(name, options)
 
-    def retype_option(self):
-        """Reword an option or put a new one in its place, and perhaps reverse them all too."""
+    def replace_option(self):
         name, options = self._list()
-        at, new = self.chance.randrange(len(options)), self._new_option()
-        published = {option.id for option in self.history.published_options(self.draft, name)}
-        if options[at].id in published and not self.by_file and self.chance.random() < 0.7:
-            new = new._replace(id=options[at].id)
-        options[at] = new
+        options[self.chance.randrange(len(options))] = self._new_option()
+        return self._with_options(name, options)
+
+    def reword_option(self):
+        """Perhaps reverse the options too. In a file, only a slip in a long word counts as a rewording."""
+        name, options = self._list()
+        at = self.chance.randrange(len(options))
+        old, published = options[at], dict(self.history.published_options(self.draft, name))
+        if old.id not in published or (self.by_file and len(old.label) < 4):
+            return Change(name, {})
+        is_slip = self.by_file or self.chance.random() < 0.5
+        options[at] = old._replace(label=f"{old.label}e" if is_slip else next(self._words))
         return self._with_options(name, options[:: self.chance.choice([1, -1])])
 
     def recode(self):

@@ -67,10 +67,13 @@ class History:
         return [person for person in self.people if person.version.cohort == self.current.cohort]
 
     def must_choose(self, draft):
-        """Whether publishing must ask. None if either will do, since that was chosen already."""
-        if not self.pooled or self.pooled[-1].version.draft.seen() == draft.seen():
+        """Whether publishing must ask. None where that depends on what an untaken version has settled."""
+        if not self.pooled:
             return False
-        return None if self.current.draft.seen() == draft.seen() else True
+        taken, current = self.pooled[-1].version.draft.seen(), self.current.draft.seen()
+        if draft.seen() in (taken, current):
+            return False
+        return True if taken == current else None
 
     def newest(self, place):
         drafts = (version.draft for version in reversed(self.versions))
