@@ -9,6 +9,9 @@ from django.db.models import QuerySet
 from analysis.errors import InputError
 from analysis.spec.design import Design
 from analysis.spec.differences import Difference, differences
+from analysis.spec.identities import same_askings
+from analysis.spec.lineage.answer_keys import with_corrected_keys
+from analysis.spec.lineage.names import renamings
 from analysis.wording import counted
 from surveys.models import Participant, Version
 from surveys.review.candidates import Candidate
@@ -85,7 +88,23 @@ class Stakes:
         for version in judges.values():
             if _has_keys(self._candidate.review.design) or _has_keys(version.design):
                 found |= dict.fromkeys(each for each in self._since(version) if each.is_key)
+        for design in self._partly_corrected():
+            since = differences(design, self._candidate.encoded.design)
+            found |= dict.fromkeys(each for each in since if each.is_key)
         return list(found)
+
+    def _partly_corrected(self) -> list[Design]:
+        """Return the designs that judge earlier people, if the last correction lacked any question."""
+        correcting = {version.number: version for version in self._cohort if version.corrects_keys}
+        if not correcting:
+            return []
+        last, draft = max(correcting), self._candidate.encoded.design
+        askings = sum(len(page.questions) for page in draft.pages)
+        if len(same_askings(correcting[last].design, draft)) == askings:
+            return []
+        renamed = renamings({version.number: version.design for version in self._cohort})
+        judged = with_corrected_keys({number: each.design for number, each in renamed.items()}, correcting)
+        return [design for number, design in judged.items() if number in self.taken and number < last]
 
     @property
     def fingerprint(self) -> str:

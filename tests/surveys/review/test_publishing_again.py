@@ -243,6 +243,17 @@ def test_a_corrected_right_answer_is_offered_for_earlier_people(researcher_clien
     assert ('name="correct_keys"' in ReviewPage(researcher_client, taken).text) != applies
 
 
+def test_a_right_answer_is_offered_for_a_question_that_a_correcting_version_lacked(researcher_client, taken):
+    keyed = STUDY.replace("Low, Middling, High]", "Low, Middling, High], answer_key: [3]")
+    lacking = "\n".join(line for line in keyed.splitlines() if "key: heed" not in line)
+    publish(draft(lacking), pool=True, correct_keys=True)
+    restored = draft(keyed.replace("answer_key: [1]", "answer_key: [2]"))
+    [offer] = Publication(Candidate(restored), Choice(pool=True)).stakes.keys
+    assert ("question heed" in offer.place, offer.before, offer.after) == (True, "A", "B")
+    assert publish(restored, pool=True, correct_keys=True).corrects_keys
+    assert 'name="correct_keys"' not in ReviewPage(researcher_client, taken).text
+
+
 def test_the_command_refuses_without_a_choice_and_leaves_nothing_behind(taken, load_study):
     before = document(taken)
     with pytest.raises((InputError, CommandError)) as refusal:
