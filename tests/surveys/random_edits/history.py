@@ -67,13 +67,11 @@ class History:
         return [person for person in self.people if person.version.cohort == self.current.cohort]
 
     def must_choose(self, draft):
-        """Whether publishing must ask. None where that depends on what an untaken version has settled."""
+        """Whether publishing must ask. A change that a version has been pooled across is settled."""
         if not self.pooled:
             return False
         taken, current = self.pooled[-1].version.draft.seen(), self.current.draft.seen()
-        if draft.seen() in (taken, current):
-            return False
-        return True if taken == current else None
+        return draft.seen() not in (taken, current)
 
     def newest(self, place):
         drafts = (version.draft for version in reversed(self.versions))

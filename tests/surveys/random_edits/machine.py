@@ -120,7 +120,8 @@ class LiveStudy(RuleBasedStateMachine):
 
     def teardown(self):
         with self.undo:
-            print(*self.log, sep="\n")  # pytest shows it after a failure.
+            # pytest shows what was printed after a failure, which is in the last run.
+            print("\nA run:", *self.log, sep="\n")
             if not sys.exception() and self.history.versions:
                 self.read_the_results()
 
@@ -188,7 +189,7 @@ class LiveStudy(RuleBasedStateMachine):
         self.log.append(f"Publish: {choice}, by command: {by_command}")
         history = self.history
         publish = self.researcher.publish_by_command if by_command else self.researcher.publish_in_admin
-        assert {publish(choice), history.must_choose(self.draft)} != {True, False}
+        assert publish(choice) in (history.must_choose(self.draft), None)
         self.study.refresh_from_db()
         if choice == "correct":
             for person in history.pooled:

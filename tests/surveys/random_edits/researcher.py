@@ -133,7 +133,7 @@ class Researcher:
         self._load(to_yaml(dumped | {section: edited[section] for section in ("scales", "blocks", "scores")}))
 
     def publish_by_command(self, choice):
-        """Return whether it had to be told to pool. Starting afresh does not show that."""
+        """Return whether it had to be told to pool. Starting afresh does not show that, and gives None."""
         options = {"pool": [], "correct": ["--correct-keys"], "afresh": ["--afresh"]}[choice]
         try:
             self._load(self._dump(), "--publish", *options)
