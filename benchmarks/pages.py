@@ -147,23 +147,27 @@ class Bench:
     def export(self) -> None:
         stored, seconds = self.options.stored, defaultdict(list)
         [(ours,)] = self.crowded.query("SELECT count(*) FROM surveys_participant")
-        with self.otree() as otree:
+        with self.otree() as otree, self.crowded.server() as server:
             otree.store_finishers(stored)
-            for _ in range(3):
-                start = time.perf_counter()
-                assert otree.call("export_wide").count(b"\n") > stored
-                seconds[OTREE].append((middle := time.perf_counter()) - start)
-                self.crowded.run("export", STUDY, "--only", "wide", "--out", self.folder / "export")
-                seconds["TrustSurvey"].append(time.perf_counter() - middle)
-        rates = [
-            count / statistics.median(s) for count, s in zip((stored, ours), seconds.values(), strict=True)
-        ]
+            researcher = Researcher(f"http://127.0.0.1:{server.port}", new_account(self.crowded))
+            download = partial(researcher.fetch, "/admin/surveys/study/1/data/download/?part=wide")
+            assert download().count(b"\n") > ours
+            assert otree.call("export_wide").count(b"\n") > stored
+            command = ("export", STUDY, "--only", "wide", "--out", self.folder / "export")
+            exports = {
+                (OTREE, stored): partial(otree.call, "export_wide"),
+                ("TrustSurvey's admin", ours): download,
+                ("its command, start-up included", ours): partial(self.crowded.run, *command),
+            }
+            for _ in range(self.options.rounds):
+                for name_and_count, export in exports.items():
+                    start = time.perf_counter()
+                    export()
+                    seconds[name_and_count].append(time.perf_counter() - start)
+        rates = {name: count / statistics.median(times) for (name, count), times in seconds.items()}
         print_table(
             ["Wide export", "Participants a second", "Times oTree's"],
-            (
-                [name, f"{rate:,.0f}", f"{rate / rates[0]:.1f}"]
-                for name, rate in zip(seconds, rates, strict=True)
-            ),
+            ([name, f"{rate:,.0f}", f"{rate / rates[OTREE]:.1f}"] for name, rate in rates.items()),
         )
 
 
