@@ -51,7 +51,8 @@ def store_version(site: Site, design: Design, number: int) -> None:
     with closing(sqlite3.connect(site.folder / "data/trustsurvey.sqlite3")) as database, database:
         row = database.execute(
             """INSERT INTO surveys_version (study_id, number, cohort, digest, design_json, document_json,
-            targets, refill, published_at) VALUES (1, ?, ?, ?, ?, '{}', '{}', 0, datetime())""",
+            targets, refill, corrects_keys, published_at)
+            VALUES (1, ?, ?, ?, ?, '{}', '{}', 0, 0, datetime())""",
             [number, number, hashlib.sha256(plain).hexdigest(), pack(plain).decode()],
         )
         database.execute("UPDATE surveys_study SET current_version_id = ?", [row.lastrowid])

@@ -9,8 +9,6 @@ import sys
 import time
 from pathlib import Path
 
-import django
-
 from benchmarks.data import study_with_file
 from tests.rig.scratch import scratch_site
 from tests.rig.timing import Figures, compare, manage
@@ -34,7 +32,6 @@ def measure(folder: Path, size: int) -> dict[str, Figures]:
 
 def results_page(slug: str) -> list[float]:
     """The CPU seconds of each load. The first also imports the numerical libraries."""
-    django.setup()
     from django.contrib.auth.models import User
     from django.test import Client
     from django.urls import reverse
@@ -56,7 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--size", type=int, default=10_000)
     size = parser.parse_args().size
-    with scratch_site() as folder:
+    with scratch_site(load_django=True) as folder:
         small, large = (measure(folder, each) for each in (size, 10 * size))
         first, *later = results_page(imported_study(folder, "page", PAGE_PARTICIPANTS))
     print(f"Results page at {PAGE_PARTICIPANTS:,}: {statistics.median(later):.2f} CPU s (first: {first:.2f})")

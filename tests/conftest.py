@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from stimuli.engines import VARIABLE, engine_named
 from tests.bank import Commands
-from tests.jobs import run_jobs
+from tests.jobs import run_jobs_at_once
 from tests.rig import writers
 from tests.rig.services import PostgreSQL, postgresql_programs
 from trustsurvey.lanes import Application
@@ -26,9 +26,7 @@ pytest.register_assert_rewrite("tests.surveys.random_edits")
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 
 connection_created.connect(writers.watch)
-
-# No worker runs here, so a request that would wait for one does the job itself.
-starting.wait_briefly = lambda job: run_jobs()
+run_jobs_at_once()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -20,6 +20,9 @@ def scratch_site(database: str = "", *, load_django: bool = False) -> Iterator[P
         if load_django:
             django.setup()
             call_command("migrate", verbosity=0)
+            from tests.jobs import run_jobs_at_once
+
+            run_jobs_at_once()
         else:
             manage("migrate")
         yield Path(folder)
