@@ -1,4 +1,4 @@
-"""Counts and lists in English sentences."""
+"""Counts, lists and excerpts in English sentences."""
 
 from collections.abc import Sequence
 
@@ -19,3 +19,19 @@ def first_few(names: Sequence[object], most: int = 8) -> str:
     """Return, for example, “a, b and 12 more”."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(str, names[:most])) + more
+
+
+def excerpts(before: str, after: str, longest: int, lead: int) -> tuple[str, str]:
+    """Return each text on one line, cut to `longest`. Long ones start `lead` letters before they differ."""
+    start = 0
+    if max(len(before), len(after)) > longest:
+        pairs = enumerate(zip(before, after, strict=False))
+        shared = next((at for at, (old, new) in pairs if old != new), min(len(before), len(after)))
+        start = max(0, shared - lead)
+    return _excerpt(before, start, start + longest), _excerpt(after, start, start + longest)
+
+
+def _excerpt(text: str, start: int, end: int) -> str:
+    opening = "…" if start else ""
+    ending = "…" if len(text) > end else ""
+    return opening + " ".join(text[start:end].split()) + ending

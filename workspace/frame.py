@@ -171,11 +171,15 @@ class Area(Generic[Subject]):
             return HttpResponseRedirect(request.path) if retries else self.to_page(frame.subject, frame.tab)
 
 
+def entered_frame(request: HttpRequest) -> Frame | None:
+    """Return None outside the pages of a study or collection."""
+    return getattr(request, "frame", None)
+
+
 def render(request: HttpRequest, template: str, /, **context: object) -> TemplateResponse:
     """Return an admin page. Inside a frame it also gets `study` or `collection`, `can_edit` and a title."""
     defaults = admin.site.each_context(request)
-    frame: Frame | None = getattr(request, "frame", None)
-    if frame:
+    if frame := entered_frame(request):
         defaults[frame.area.noun] = frame.subject
         defaults["can_edit"] = frame.can_edit
         defaults["title"] = frame.area.pages[frame.tab].tab

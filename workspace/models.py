@@ -9,7 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 
-class UploadQuerySet(models.QuerySet):
+class SubjectQuerySet(models.QuerySet):
+    """Rows that belong to a study or collection."""
+
     def about(self, subject: models.Model) -> Self:
         return self.filter(content_type=ContentType.objects.get_for_model(subject), object_id=subject.pk)
 
@@ -31,17 +33,14 @@ class Upload(models.Model):
     personal = models.BooleanField(default=False)
     data = models.BinaryField()
 
-    objects = UploadQuerySet.as_manager()
+    objects = SubjectQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
         default_permissions = ()
 
 
-class JobQuerySet(models.QuerySet):
-    def about(self, subject: models.Model) -> Self:
-        return self.filter(content_type=ContentType.objects.get_for_model(subject), object_id=subject.pk)
-
+class JobQuerySet(SubjectQuerySet):
     def pending(self) -> Self:
         return self.filter(ended=None)
 

@@ -24,7 +24,7 @@ from django.utils.text import Truncator
 from analysis.errors import InputError
 from analysis.tables import File, read_table
 from analysis.tables.files import MEGABYTE, check_size
-from workspace.frame import AdminRequest, Frame, render
+from workspace.frame import AdminRequest, entered_frame, render
 from workspace.jobs.current import mark_applied
 from workspace.jobs.housekeeping import delete_expired_uploads
 from workspace.jobs.starting import in_background
@@ -210,7 +210,7 @@ def keep_files(
 ) -> uuid.UUID:
     """Store files, each with its form field's name, where a job can read them. Return their token."""
     token, parts = uuid.uuid4(), 0
-    frame: Frame | None = getattr(request, "frame", None)
+    frame = entered_frame(request)
     for field, file in sent:
         # Nobody knows the token until all is stored, so the parts need no common transaction.
         file.seek(0)

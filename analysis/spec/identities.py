@@ -105,12 +105,13 @@ def _askings(design: Design) -> list[Asking]:
 def same_options(old: Question, new: Question) -> dict[int, int]:
     """Return the new code of each old option that is still offered, by its old code."""
     traits: Sequence[Trait[tuple[str, Option]]] = (lambda each: each[0], lambda each: each[1].label)
-    if any(option.system for option in old.options):
+    are_translations = any(option.system for option in old.options)
+    if are_translations:
         # A translation is its text, under whatever system's name. An edited one is another translation.
         traits = (lambda each: (each[1].label, each[1].system), lambda each: each[1].label)
     before, after = (list(zip(option_identities(q.options), q.options, strict=True)) for q in (old, new))
     codes = {was.code: now.code for (_, was), (_, now) in paired(before, after, traits)}
-    if len(codes) == len(old.options) or any(option.system for option in old.options):
+    if len(codes) == len(old.options) or are_translations:
         return codes
     return codes | _corrected_options(old, new, codes)
 
@@ -122,12 +123,12 @@ def _corrected_options(old: Question, new: Question, codes: Mapping[int, int]) -
     """
     heirs = {each.code: each for each in new.options if each.code not in codes.values() and not each.born_as}
     same_points = _same_points(old, new, codes)
+    is_same = is_rewording if same_points else is_spelling_fix
     corrected = {}
     for option in old.options:
         heir = heirs.get(same_points.get(option.code, option.code))
         if option.code in codes or option.born_as or heir is None:
             continue
-        is_same = is_rewording if same_points else is_spelling_fix
         if is_same(option.label, heir.label):
             corrected[option.code] = heir.code
     return corrected

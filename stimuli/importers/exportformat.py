@@ -17,8 +17,12 @@ Attributes = dict[str, str | int | float | bool]
 # By column: the field that it holds.
 PASSAGE_TEXTS = {
     "passage": "key",
-    **{name: name for name in ("source", "reference", "source_language", "target_language")},
-    **{name: name for name in ("document", "context")},
+    "source": "source",
+    "reference": "reference",
+    "source_language": "source_language",
+    "target_language": "target_language",
+    "document": "document",
+    "context": "context",
 }
 TRANSLATION_TEXTS = {"system": "system", "translation": "text", "label": "label"}
 COLUMNS = (
@@ -38,7 +42,7 @@ class Ends(TypedDict):
     high: float | None
 
 
-class LabelRule(TypedDict):
+class Threshold(TypedDict):
     """One of a collection's thresholds, as it is stored."""
 
     label: str
@@ -50,7 +54,7 @@ class LabelRule(TypedDict):
 class CollectionDetails(msgspec.Struct, omit_defaults=True):
     provenance: str = ""
     licence: str = ""
-    thresholds: list[LabelRule] = []
+    thresholds: list[Threshold] = []
     system_scores: list[SystemScores] = []
 
 

@@ -8,8 +8,7 @@ from django.db import transaction
 from surveys.draft.drafts import whole_draft
 from surveys.draft.rows import next_order
 from surveys.models import Block, Condition, Group, Run, Study
-
-ONLY_GROUP = "all"
+from surveys.models.identities import ONLY_GROUP
 
 
 class PlannedRun(NamedTuple):

@@ -193,7 +193,9 @@ def _write_translations(
             row = over
             if not is_new_writing:
                 edit = editing.edit_of(over, entry.text)
-                row.system, row.origin, row.label = edit.system, edit.origin, row.label if is_own else ""
+                row.system, row.origin = edit.system, edit.origin
+                if not is_own:
+                    row.label = ""
             editing.correct(row, entry.text)
         elif over and not is_new_writing:
             row = editing.edit_of(over, entry.text)

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.db.models import Model, QuerySet
+from msgspec import Struct
 
+from analysis.spec import label_rules, parts
+from analysis.spec.lineage.plans import NAMES_IN_PLAN
 from surveys.draft.outputs import OutputKey, follow_in_options, renamed_outputs
 from surveys.draft.rows import Row, rows_of
 from surveys.models import (
@@ -27,25 +30,30 @@ from surveys.models import (
     Task,
 )
 
+PLAN_MODELS: dict[type[Struct], type[Model]] = {
+    parts.Score: Score,
+    parts.Rule: ExclusionRule,
+    parts.Comparison: Comparison,
+    parts.Curve: Curve,
+    label_rules.LabelRule: LabelRule,
+}
+
+
+def _plan_fields(*sorts: str) -> dict[type[Model], tuple[str, ...]]:
+    """Return the fields of the plan's rows that name things of these sorts."""
+    found = {}
+    for part, model in PLAN_MODELS.items():
+        if fields := tuple(field for field, sort in NAMES_IN_PLAN[part].items() if sort in sorts):
+            found[model] = fields
+    return found
+
+
 # By the sort of thing that is named: the fields that hold such a name, or a list of them.
 NAMING_FIELDS: dict[str, dict[type[Model], tuple[str, ...]]] = {
-    "answers": {
-        Score: ("question", "questions", "add", "subtract", "found", "expected"),
-        ExclusionRule: ("questions",),
-        Comparison: ("score", "scores", "baseline"),
-        Curve: ("before", "after", "against"),
-        Question: ("shown_if_question",),
-        Expectation: ("score",),
-        LabelRule: ("question", "above"),
-    },
-    "items": {Score: ("item", "items"), ExclusionRule: ("items",)},
-    "conditions": {
-        Score: ("conditions",),
-        ExclusionRule: ("waived_conditions",),
-        Comparison: ("conditions",),
-        Expectation: ("condition",),
-    },
-    "groups": {ExclusionRule: ("waived_groups",), Comparison: ("groups",), Expectation: ("group",)},
+    "answers": {**_plan_fields("value", "answer"), Question: ("shown_if_question",), Expectation: ("score",)},
+    "items": _plan_fields("item"),
+    "conditions": {**_plan_fields("condition"), Expectation: ("condition",)},
+    "groups": {**_plan_fields("group"), Expectation: ("group",)},
 }
 
 

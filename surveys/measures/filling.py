@@ -1,6 +1,5 @@
 """Fills the cache in the background, slow measures included, so that readers find their work done."""
 
-import hashlib
 import math
 import os
 import time
@@ -12,6 +11,7 @@ from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from analysis.hashing import hash_of
 from stimuli.engines import VARIABLE
 from surveys.measures.code import code_digest
 from surveys.measures.pages import pages_by_version
@@ -76,7 +76,7 @@ def _mark(versions: list[Version]) -> str:
     except MissingPluginError:
         return ""  # Its readers are told.
     facts = versions[-1].digest, codes, os.environ.get(VARIABLE, "")
-    return hashlib.sha256(repr(facts).encode()).hexdigest() if codes else ""
+    return hash_of(facts) if codes else ""
 
 
 def _kinds_of(version: Version) -> set[str]:

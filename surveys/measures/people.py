@@ -18,7 +18,7 @@ from django.utils import timezone
 from analysis.batching import batches
 from analysis.spec.design import Value
 from surveys.measures.pages import VersionPages
-from surveys.measures.trials import Measurer, TaskPage, Trial, every_measure
+from surveys.measures.trials import Measurer, TaskPage, TrialMeasures, every_measure
 from surveys.models import EventBatch, Measured, Participant
 from surveys.records.eventstore import stored_events
 from surveys.records.measured import Renewal, keep_measured
@@ -33,7 +33,7 @@ RESPONSES = """
     SELECT participant_id, position, page, CAST(answers AS text), shown_at, submitted_at
     FROM surveys_response WHERE participant_id IN ({}) ORDER BY participant_id, position
 """
-_decode_trials = msgspec.json.Decoder(dict[int, Trial]).decode
+_decode_trials = msgspec.json.Decoder(dict[int, TrialMeasures]).decode
 
 
 class Person(NamedTuple):
@@ -73,7 +73,7 @@ def people_in(participants: QuerySet[Participant]) -> list[Person]:
     return [Person(*row) for row in participants.order_by("pk").values_list(*Person._fields)]
 
 
-class Batch:
+class StoredWork:
     """What is stored of a few participants. Each part is read when it is first needed."""
 
     def __init__(self, people: Sequence[Person], versions: Mapping[int, VersionPages], alias: str) -> None:
@@ -97,7 +97,7 @@ class Batch:
     def cached(self) -> dict[int, str]:
         return dict(Measured.objects.using(self.alias).filter(pk__in=self.ids).values_list("pk", "trials"))
 
-    def known_trials(self, person: Person) -> dict[int, Trial]:
+    def known_trials(self, person: Person) -> dict[int, TrialMeasures]:
         return read_trials(self.cached.get(person.id, "{}"))
 
     def done_by(self, person: Person) -> list[Done]:
@@ -135,11 +135,11 @@ def works_of(
 ) -> Iterator[tuple[Person, int, Work]]:
     """Yield the participant, the page's index and the work, for each submitted page with this task."""
     for some in batches(people, PEOPLE_AT_ONCE):
-        batch = Batch(some, versions, alias)
+        stored = StoredWork(some, versions, alias)
         for person in some:
-            for done in batch.done_by(person):
+            for done in stored.done_by(person):
                 if done.page.task.kind == kind:
-                    yield person, done.response.index, batch.work(done)
+                    yield person, done.response.index, stored.work(done)
 
 
 def measured(
@@ -158,11 +158,11 @@ def measured(
     written_at = time.monotonic()
     try:
         for some in batches(people, PEOPLE_AT_ONCE):
-            batch = Batch(some, versions, alias)
+            stored = StoredWork(some, versions, alias)
             for person in some:
-                values, trials, is_changed = _measure(person, batch, measurer)
+                values, trials, is_changed = _measure(person, stored, measurer)
                 if is_changed or filling_for:
-                    renewals.append(Renewal(_row(person, trials, filling_for), batch.cached.get(person.id)))
+                    renewals.append(Renewal(_row(person, trials, filling_for), stored.cached.get(person.id)))
                 if len(renewals) >= PEOPLE_AT_ONCE or time.monotonic() - written_at > SECONDS_BETWEEN_WRITES:
                     keep_measured(renewals)
                     renewals, written_at = [], time.monotonic()
@@ -173,27 +173,27 @@ def measured(
 
 
 def _measure(
-    person: Person, batch: Batch, measurer: Measurer
-) -> tuple[dict[str, Value], dict[int, Trial], bool]:
+    person: Person, stored: StoredWork, measurer: Measurer
+) -> tuple[dict[str, Value], dict[int, TrialMeasures], bool]:
     """Return their measures, the trials to cache by position, and whether any of those is new."""
-    all_done = batch.done_by(person)
-    known = batch.known_trials(person) if any(done.page.is_cached for done in all_done) else {}
+    all_done = stored.done_by(person)
+    known = stored.known_trials(person) if any(done.page.is_cached for done in all_done) else {}
     values: dict[str, Value] = {}
     trials, is_changed = {}, False
     for done in all_done:
         page = done.page
         if not page.is_cached:
             if page.measures:
-                values.update(measurer.begin(page, batch.work(done), "").values)
+                values.update(measurer.begin(page, stored.work(done), "").values)
             continue
-        digest, work = batch.digest(person, done), None
+        digest, work = stored.digest(person, done), None
         trial = known.get(done.response.position)
         if trial is None or not page.is_current(trial, digest):
-            work = batch.work(done)
+            work = stored.work(done)
             trial, is_changed = measurer.begin(page, work, digest), True
         if due := measurer.due(page, trial):
             failures = dict(trial.failures)
-            measurer.finish(page, work or batch.work(done), trial, due)
+            measurer.finish(page, work or stored.work(done), trial, due)
             has_gained = any(name not in trial.pending for name in due)
             is_changed = is_changed or has_gained or trial.failures != failures
         trials[done.response.position] = trial
@@ -201,23 +201,23 @@ def _measure(
     return values, trials, is_changed
 
 
-def trial_of(batch: Batch, person: Person, done: Done) -> Trial:
+def trial_of(stored: StoredWork, person: Person, done: Done) -> TrialMeasures:
     """Return one trial's cached measures, or failing that its quick ones. It waits for no slow measure."""
-    digest = batch.digest(person, done)
-    trial = batch.known_trials(person).get(done.response.position)
+    digest = stored.digest(person, done)
+    trial = stored.known_trials(person).get(done.response.position)
     if trial and done.page.is_current(trial, digest):
         return trial
-    return Measurer(every_measure).begin(done.page, batch.work(done), digest)
+    return Measurer(every_measure).begin(done.page, stored.work(done), digest)
 
 
-def read_trials(stored: str) -> dict[int, Trial]:
+def read_trials(stored: str) -> dict[int, TrialMeasures]:
     try:
         return _decode_trials(stored)
     except msgspec.DecodeError:
         return {}  # Another release wrote it in another shape.
 
 
-def _row(person: Person, trials: dict[int, Trial], filling_for: str) -> Measured:
+def _row(person: Person, trials: dict[int, TrialMeasures], filling_for: str) -> Measured:
     is_unfinished = any(trial.pending for trial in trials.values())
     return Measured(
         participant_id=person.id,

@@ -16,7 +16,7 @@ TOO_LONG = "It took too long."
 logger = logging.getLogger(__name__)
 
 
-class Trial(msgspec.Struct, array_like=True, gc=False):
+class TrialMeasures(msgspec.Struct, array_like=True, gc=False):
     """One page's measures, as they are cached."""
 
     digest: str
@@ -41,7 +41,7 @@ class TaskPage:
         self.is_cached = not all(measure.decided_by for measure in self.measures.values())
         self.engine = self.kind.measuring_engine(task.data)
 
-    def is_current(self, trial: Trial, digest: str) -> bool:
+    def is_current(self, trial: TrialMeasures, digest: str) -> bool:
         """What an engine worked out stands until another takes its place, even where none is set up."""
         return trial.digest == digest and self.engine in ("", trial.engine)
 
@@ -73,13 +73,13 @@ class Measurer:
         # Kinds of task with a measure's name. One time-out is not waited for again in every trial.
         self._timed_out: set[tuple[str, str]] = set()
 
-    def due(self, page: TaskPage, trial: Trial) -> list[str]:
+    def due(self, page: TaskPage, trial: TrialMeasures) -> list[str]:
         """Return the names of the trial's pending measures that are waited for."""
         return [name for name in trial.pending if self.awaited(page, name)]
 
-    def begin(self, page: TaskPage, work: Work, digest: str) -> Trial:
+    def begin(self, page: TaskPage, work: Work, digest: str) -> TrialMeasures:
         """Return the trial with its quick measures."""
-        trial = Trial(digest, {}, [], page.engine)
+        trial = TrialMeasures(digest, {}, [], page.engine)
         for name, measure in page.measures.items():
             try:
                 value = measure.function(work)
@@ -93,7 +93,7 @@ class Measurer:
                 trial.values[page.columns[name]] = value
         return trial
 
-    def finish(self, page: TaskPage, work: Work, trial: Trial, names: Collection[str]) -> None:
+    def finish(self, page: TaskPage, work: Work, trial: TrialMeasures, names: Collection[str]) -> None:
         """Wait for these pending measures. One that fails stays pending."""
         work = work._replace(can_wait=True)
         for name in names:
@@ -113,7 +113,7 @@ class Measurer:
                 if _is_value(value):
                     trial.values[page.columns[name]] = value
 
-    def _fail(self, trial: Trial, name: str, reason: str) -> None:
+    def _fail(self, trial: TrialMeasures, name: str, reason: str) -> None:
         trial.failures[name] = reason
         message = f"The measure “{name}” is empty where it could not be worked out. {reason}"
         if message not in self._reasons:

@@ -3,7 +3,6 @@
 Nothing tells it of a change. A summary is out of date when the marks that it was made under no longer hold.
 """
 
-import hashlib
 import logging
 from datetime import timedelta
 from functools import cached_property, partial
@@ -14,6 +13,7 @@ from django.db.models import Count, Max, QuerySet, Sum
 from django.utils import timezone
 
 from analysis.errors import InputError
+from analysis.hashing import hash_of
 from surveys.models import Curve, Participant, Study, Summary, Tally
 from surveys.monitor.counts import watched
 from surveys.records.exclusions import basis_of
@@ -45,7 +45,7 @@ class Marks:
         finishers = people.filter(status=Participant.Status.COMPLETE).aggregate(Count("pk"), Max("pk"))
         curves = list(Curve.objects.using(self.alias).filter(study=self.study).values_list())
         facts = self.basis, finishers, curves
-        return hashlib.sha256(repr(facts).encode()).hexdigest()
+        return hash_of(facts)
 
     @cached_property
     def places_filled(self) -> int:

@@ -16,7 +16,7 @@ from surveys.records.exclusions import basis_of, stored_exclusions
 def current_tallies(study: Study) -> QuerySet[Tally]:
     if (version := study.current_version) is None:
         return Tally.objects.none()
-    return study.tallies.filter(cohort=version.cohort, group__in=_groups(version))
+    return study.tallies.filter(cohort=version.cohort, group__in=group_keys(version.digest))
 
 
 def target_of(tally: Tally, study: Study) -> int | None:
@@ -27,7 +27,7 @@ def _places(study: Study, *, lock: bool = False) -> dict[Tally, int]:
     """Returns each current group's tally, with how many in it are under way and recently active."""
     if (version := study.current_version) is None:
         return {}
-    groups = _groups(version)
+    groups = group_keys(version.digest)
     places = store.places(study, version, _active_since(study), lock=lock)
     return {tally: active for tally, active in places.items() if tally.group in groups}
 
@@ -36,13 +36,9 @@ def _active_since(study: Study) -> datetime:
     return timezone.now() - timedelta(minutes=study.place_minutes)
 
 
-def _groups(version: Version) -> list[str]:
-    return group_keys(version.digest)
-
-
 def is_full(study: Study, version: Version) -> bool:
     if study.target_per_group is None:
-        groups = _groups(version)
+        groups = group_keys(version.digest)
         if any(tally.target is None for tally in store.tallies(study, version) if tally.group in groups):
             return False
     return free_place(study) is None

@@ -18,7 +18,7 @@ class SharedThreads:
         self._lock = threading.Lock()
 
     def take(self, study: str) -> bool:
-        """Never waits. A study that is refused has a share from then on."""
+        """Return at once whether the study gets a thread. Even a refused call makes it count as in use."""
         with self._lock:
             now = time.monotonic()
             self._last_calls = {

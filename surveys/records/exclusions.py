@@ -1,11 +1,11 @@
 """The stored counts of excluded finishers, and the test of whether a newcomer may rely on them."""
 
-import hashlib
 from typing import NamedTuple
 
 import msgspec
 from django.db import DEFAULT_DB_ALIAS, connections
 
+from analysis.hashing import hash_of
 from surveys.models import Study
 from surveys.records.prepared import Statement, fetch
 
@@ -56,4 +56,4 @@ def basis_of(study: Study, alias: str = DEFAULT_DB_ALIAS) -> str:
         for query in BASIS:
             cursor.execute(query, [study.pk])
             facts.append(cursor.fetchall())
-    return hashlib.sha256(repr(facts).encode()).hexdigest()
+    return hash_of(facts)

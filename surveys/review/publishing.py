@@ -16,7 +16,7 @@ from surveys.review.candidates import Candidate
 from surveys.review.stakes import ChoiceNeededError, Stakes, versions_taken
 
 
-class Choice(NamedTuple):
+class PoolingChoice(NamedTuple):
     """What becomes of the participants so far."""
 
     pool: bool = False
@@ -39,14 +39,14 @@ def publish(
     A draft with errors raises InputError. So does a change to what real participants saw, unless `pool` or
     `afresh` says what becomes of their answers.
     """
-    publication = Publication(Candidate(study), Choice(pool, afresh, correct_keys))
+    publication = Publication(Candidate(study), PoolingChoice(pool, afresh, correct_keys))
     return publication.store(study, user, and_open=and_open)
 
 
 class Publication:
     """Making one does the slow work and refuses what cannot be published. It stores nothing."""
 
-    def __init__(self, candidate: Candidate, choice: Choice) -> None:
+    def __init__(self, candidate: Candidate, choice: PoolingChoice) -> None:
         if choice.pool and choice.afresh:
             raise InputError("Choose either to pool or to start afresh.")
         candidate.refuse_if_faulty()
@@ -58,9 +58,9 @@ class Publication:
         is_repeat = candidate.cohort > 1 and not has_news and not stakes.taken
         self.starts_afresh = choice.afresh and candidate.current is not None and not is_repeat
         self.corrects_keys = choice.correct_keys and not choice.afresh and bool(stakes.keys)
-        self._packed_json = (
-            candidate.packed_json if has_news or self.starts_afresh or self.corrects_keys else ""
-        )
+        self._adds_version = has_news or self.starts_afresh or self.corrects_keys
+        # Packing is slow, so it is done here and not under the lock.
+        self._packed_json = candidate.packed_json if self._adds_version else ""
 
     def store(
         self, study: Study, user: User | None, *, and_open: bool, last: Callable[[], None] = lambda: None
@@ -70,7 +70,7 @@ class Publication:
             study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
             before, state_before = study.current_version, study.state
             self._refuse_if_overtaken(study)
-            version = self._add_version(study, user) if before is None or self._packed_json else before
+            version = self._add_version(study, user) if before is None or self._adds_version else before
             study.current_version = version
             if and_open:
                 study.state = Study.State.OPEN
@@ -88,7 +88,7 @@ class Publication:
         current = study.current_version
         if current != self.candidate.current:
             raise InputError(f"Nothing was published, because {current} was published meanwhile.")
-        if current is None or not self._packed_json:
+        if current is None or not self._adds_version:
             return
         # From here nobody joins until the new version is current.
         lock_tallies(study, current.cohort)

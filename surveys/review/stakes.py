@@ -1,12 +1,12 @@
 """What publishing a draft would mean for the real answers so far."""
 
-import hashlib
 from collections import Counter
 from functools import cached_property
 
 from django.db.models import QuerySet
 
 from analysis.errors import InputError
+from analysis.hashing import hash_of
 from analysis.spec.design import Design
 from analysis.spec.differences import Difference, differences
 from analysis.spec.identities import same_askings
@@ -15,8 +15,6 @@ from analysis.spec.lineage.names import renamings
 from analysis.wording import counted
 from surveys.models import Participant, Version
 from surveys.review.candidates import Candidate
-
-LONGEST_QUOTED = 70
 
 
 def people_so_far(current: Version) -> QuerySet[Participant]:
@@ -108,7 +106,7 @@ class Stakes:
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(repr((self.seen, self.keys)).encode()).hexdigest()
+        return hash_of((self.seen, self.keys))
 
 
 def _has_keys(design: Design) -> bool:
@@ -124,27 +122,3 @@ class ChoiceNeededError(InputError):
             f"The draft has {counted(len(stakes.seen), 'change')} to what the participants so far saw. "
             "On the study's Publish tab, choose to pool their answers with new ones, or to start afresh."
         )
-
-
-def in_one_line(difference: Difference) -> str:
-    line = f"{difference.place}: {difference.what}"
-    before, after = _from_where_they_differ(difference.before, difference.after)
-    if before and after:
-        line += f", from “{before}” to “{after}”"
-    elif before:
-        line += f", was “{before}”"
-    elif after:
-        line += f", now “{after}”"
-    return f"{line} (earlier answers to this are not pooled)" if difference.unmatched else line
-
-
-def _from_where_they_differ(before: str, after: str) -> tuple[str, str]:
-    pairs = enumerate(zip(before, after, strict=False))
-    shared = next((at for at, (old, new) in pairs if old != new), min(len(before), len(after)))
-    start = max(0, shared - LONGEST_QUOTED // 2) if max(len(before), len(after)) > LONGEST_QUOTED else 0
-    return _excerpt(before, start), _excerpt(after, start)
-
-
-def _excerpt(text: str, start: int) -> str:
-    end = start + LONGEST_QUOTED
-    return ("…" if start else "") + " ".join(text[start:end].split()) + ("…" if len(text) > end else "")

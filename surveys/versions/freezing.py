@@ -12,7 +12,7 @@ from surveys.models import Block, Condition, Group, Item, Study
 from surveys.plugins import Material
 from surveys.tasks import task_kinds
 from surveys.versions.findings import Finding
-from surveys.versions.pages import StagePages, Treatment, Trial
+from surveys.versions.pages import RunCondition, StagePages, Trial
 
 STUDY_FIELDS = (
     "title",
@@ -92,7 +92,7 @@ class _Freezer:
         return group
 
     def _run(self, run: PlannedRun, group_row: Model) -> design.Run:
-        block, treatment = run.block, Treatment(run.condition)
+        block, treatment = run.block, RunCondition(run.condition)
         trials, stages = self._trials[block], self._stages[block]
         if run.item_set:
             trials = [trial for trial in trials if trial.item and trial.item.item_set == run.item_set]
@@ -115,7 +115,7 @@ class _Freezer:
         self._earlier.update(set_aside)
         return design.Run(indexes, block.shuffle_items and len(trials) > 1)
 
-    def _visit(self, stage: StagePages, trial: Trial, treatment: Treatment) -> int:
+    def _visit(self, stage: StagePages, trial: Trial, treatment: RunCondition) -> int:
         """Return the index of the group's next page."""
         index = self._page_indexes.setdefault((stage, trial, treatment.pk), len(self.pages))
         if index == len(self.pages):
@@ -124,7 +124,7 @@ class _Freezer:
             self._look_back(stage, trial, treatment, self.pages[index])
         return index
 
-    def _look_back(self, stage: StagePages, trial: Trial, treatment: Treatment, page: design.Page) -> None:
+    def _look_back(self, stage: StagePages, trial: Trial, treatment: RunCondition, page: design.Page) -> None:
         """Check the page against what the group has met so far, and add its questions to that."""
         for question in stage.worded(trial, treatment) if stage.has_follow_ups else ():
             if question.row.shown_if_question and (fault := question.fault_as_follow_up(self._earlier)):

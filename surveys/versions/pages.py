@@ -16,7 +16,7 @@ from surveys.versions.plugged import PagePlugins, Setting, for_condition
 from surveys.versions.questions import WordedQuestion
 
 
-class Treatment:
+class RunCondition:
     """A run's condition, with what every page of the run needs from it."""
 
     def __init__(self, condition: Condition | None) -> None:
@@ -56,7 +56,7 @@ class StagePages:
     def _error(self, message: str, fix_in: Model, item: str = "") -> None:
         self._findings.append(Finding(message, fix_in, item=item))
 
-    def page(self, trial: Trial, treatment: Treatment, earlier: dict[str, design.Question]) -> design.Page:
+    def page(self, trial: Trial, treatment: RunCondition, earlier: dict[str, design.Question]) -> design.Page:
         """Return the page, whose follow-ups depend on the `earlier` questions."""
         pk = treatment.pk
         translation = trial.variants.get(pk, trial.translation)
@@ -69,7 +69,7 @@ class StagePages:
             self._pages[key] = self._new_page(trial, treatment, translation, earlier)
         return replace(self._pages[key], condition=treatment.key, condition_born_as=treatment.born_as)
 
-    def worded(self, trial: Trial, treatment: Treatment) -> list[WordedQuestion]:
+    def worded(self, trial: Trial, treatment: RunCondition) -> list[WordedQuestion]:
         is_own = treatment.pk in trial.reworded_for or self._is_repeated
         key = trial, treatment.pk if is_own else None
         if key not in self._worded:
@@ -94,7 +94,7 @@ class StagePages:
     def _new_page(
         self,
         trial: Trial,
-        treatment: Treatment,
+        treatment: RunCondition,
         translation: Translation | None,
         earlier: dict[str, design.Question],
     ) -> design.Page:
@@ -123,7 +123,7 @@ class StagePages:
             item_born_as=item.born_as if item else "",
         )
 
-    def _texts(self, trial: Trial, treatment: Treatment, material: Material | None) -> list[design.Text]:
+    def _texts(self, trial: Trial, treatment: RunCondition, material: Material | None) -> list[design.Text]:
         """Return the item's texts that the stage shows, and note an error for each that is missing."""
         stage, item, roles = self.stage, trial.item, self._roles
         if item is None or material is None:

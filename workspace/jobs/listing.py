@@ -2,7 +2,7 @@
 
 from django.db.models import F, Q
 
-from workspace.frame import AdminRequest, Frame
+from workspace.frame import AdminRequest, entered_frame
 from workspace.jobs.lifetimes import REQUEST_WAITS
 from workspace.models import Job
 
@@ -20,8 +20,7 @@ def may_see(request: AdminRequest, job: Job) -> bool:
 
 def listed_jobs(request: AdminRequest) -> list[Job]:
     """Return the pending and slow jobs about the page's subject, or the user's own that have no subject."""
-    frame: Frame | None = getattr(request, "frame", None)
-    if frame:
+    if frame := entered_frame(request):
         jobs = Job.objects.about(frame.subject).filter(Q(shared=True) | Q(user=request.user))
     else:
         jobs = Job.objects.filter(object_id=None, user=request.user)

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from analysis.errors import InputError
 from workspace.access import Role
-from workspace.frame import AdminRequest, Frame
+from workspace.frame import AdminRequest, Frame, entered_frame
 from workspace.jobs import pulses, queue
 from workspace.jobs.current import running
 from workspace.jobs.lifetimes import PERISHES_AFTER, REQUEST_WAITS
@@ -85,8 +85,8 @@ def in_background(
 
 
 def _last_save(request: AdminRequest) -> str:
-    """A POST is sent again to do the same once, and a GET to see what there is by now."""
-    frame: Frame | None = getattr(request, "frame", None)
+    """Return what keeps a GET from joining a job older than the last save. A repeated POST must join it."""
+    frame = entered_frame(request)
     return pulses.last_save(frame.subject) if frame and request.method == "GET" else ""
 
 
@@ -105,8 +105,7 @@ def _job_for(request: AdminRequest, role: Role | None) -> Job:
         address=request.build_absolute_uri(),
         form=form.urlencode(),
     )
-    frame: Frame | None = getattr(request, "frame", None)
-    if frame:
+    if frame := entered_frame(request):
         job.content_type = ContentType.objects.get_for_model(frame.subject)
         job.object_id, job.tab = frame.subject.pk, frame.tab
         job.role = role or _least_role(request, frame)

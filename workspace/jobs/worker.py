@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass
-class Run:
+class TakenTask:
     """A task that this worker has taken."""
 
     task: DBTaskResult
@@ -65,7 +65,7 @@ class Worker:
         self.id = uuid.uuid4().hex
         self.long_jobs = long_jobs
         # Replaced and never changed, since the reporting thread goes through it.
-        self.runs: list[Run] = []
+        self.runs: list[TakenTask] = []
         # Held while using a process, and never while waiting for the database.
         self.lock = threading.Lock()
         self.stopping = threading.Event()
@@ -131,7 +131,7 @@ class Worker:
         if self.stopping.is_set() or not queue.has_ready(open_queues):
             return
         if task := queue.take(open_queues, self.id):
-            run = Run(task)
+            run = TakenTask(task)
             self.runs = [*self.runs, run]
             run.process = JobProcess(task.pk)
             run.started = time.monotonic()
@@ -150,7 +150,7 @@ class Worker:
                 queue.settle(run.task, run.why)
                 self.runs = [other for other in self.runs if other is not run]
 
-    def _researchers_runs(self) -> list[Run]:
+    def _researchers_runs(self) -> list[TakenTask]:
         return [run for run in self.runs if run.task.queue_name != queue.UPKEEP]
 
     def _open_queues(self) -> list[str]:
@@ -189,7 +189,7 @@ class Worker:
             pulses.announce_worker()
             self.next_heartbeat = time.monotonic() + SECONDS_BETWEEN_HEARTBEATS
 
-    def _is_unwanted(self, run: Run) -> bool:
+    def _is_unwanted(self, run: TakenTask) -> bool:
         """Whether the job was cancelled, deleted or taken from this worker, or has read erased data."""
         job = Job.objects.filter(attempt=run.attempt)
         if pulses.is_cancelled(run.attempt) and job.filter(stage=Job.Stage.WORKING).exists():

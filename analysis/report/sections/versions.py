@@ -6,7 +6,7 @@ from analysis.data.dataset import Dataset
 from analysis.data.pooling import Treatment
 from analysis.report.blocks import Notice, ReportPart, ReportSection, ReportTable
 from analysis.results.changes import Change
-from analysis.wording import counted, first_few
+from analysis.wording import counted, excerpts, first_few
 
 HEADING = "Changes between versions"
 SEE_SECTION = f"See “{HEADING}”."
@@ -78,7 +78,7 @@ def _changes_table(name: str, caption: str, changes: Sequence[Change]) -> Report
     rows = [
         [
             f"{change.difference.what.capitalize()}\n{change.difference.place}",
-            *_excerpts(change.difference.before, change.difference.after),
+            *excerpts(change.difference.before, change.difference.after, LONGEST_EXCERPT, SHARED_START),
             f"{change.old_version} to {change.new_version}",
             f"{change.people_before:,}",
             f"{change.people_after:,}",
@@ -88,16 +88,3 @@ def _changes_table(name: str, caption: str, changes: Sequence[Change]) -> Report
     columns = ["Change", "Before", "After", "Versions", "n before", "n after"]
     note = "Each n counts everyone assigned to a version on that side of the change."
     return ReportTable(name, caption, columns, rows, note, text_columns=3)
-
-
-def _excerpts(before: str, after: str) -> list[str]:
-    """Return both texts on one line each. Long ones begin shortly before they part."""
-    start = 0
-    if max(len(before), len(after)) > LONGEST_EXCERPT:
-        parting = (at for at, (old, new) in enumerate(zip(before, after, strict=False)) if old != new)
-        start = max(0, next(parting, min(len(before), len(after))) - SHARED_START)
-    excerpts = []
-    for text in (before, after):
-        opening, ending = "…" * bool(start), "…" * (len(text) > start + LONGEST_EXCERPT)
-        excerpts.append(opening + " ".join(text[start : start + LONGEST_EXCERPT].split()) + ending)
-    return excerpts

@@ -101,9 +101,11 @@ class _Line:
         options = {option.code: option for option in self._options}
         highest = max(option.code for option in [*self._options, *question.options])
         for option in question.options:
-            if option.code not in codes:
-                highest += option.code in options
-                codes[option.code] = highest if option.code in options else option.code
+            # One that no later version has keeps its code, unless another option has taken that.
+            if option.code not in codes and option.code in options:
+                highest += 1
+                codes[option.code] = highest
+            codes.setdefault(option.code, option.code)
             options[codes[option.code]] = replace(option, code=codes[option.code])
         self._options = list(options.values())
         return codes

@@ -1,7 +1,7 @@
 """A plan that was written for one design, said in the names and codes of another."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from functools import cached_property
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from analysis.spec.design import Design, Question, option_column
 from analysis.spec.label_rules import LabelRule
 from analysis.spec.lineage.matching import Match, by_place, matches
 from analysis.spec.lineage.names import Renaming, renamings
-from analysis.spec.lineage.recoding import AVERAGES, Recoding
+from analysis.spec.lineage.recoding import AVERAGES, Moves, Recoding
 from analysis.spec.parts import Comparison, Curve, Rule, Score
 from analysis.spec.plan import Plan
 
@@ -21,10 +21,12 @@ PlanPart = TypeVar("PlanPart", bound=Struct)
 Bounds = tuple[float | None, float | None]
 
 # The fields that hold a name, or a list of names, with the sort of thing named. A value may be a score.
-NAMING_FIELDS: dict[type[Struct], dict[str, str]] = {
+NAMES_IN_PLAN: dict[type[Struct], dict[str, str]] = {
     Score: {
         **dict.fromkeys(("question", "questions", "add", "subtract", "found", "expected"), "value"),
-        **{"item": "item", "items": "item", "conditions": "condition"},
+        "item": "item",
+        "items": "item",
+        "conditions": "condition",
     },
     Rule: {
         "questions": "answer",
@@ -34,7 +36,8 @@ NAMING_FIELDS: dict[type[Struct], dict[str, str]] = {
     },
     Comparison: {
         **dict.fromkeys(("score", "scores", "baseline"), "value"),
-        **{"groups": "group", "conditions": "condition"},
+        "groups": "group",
+        "conditions": "condition",
     },
     Curve: dict.fromkeys(("before", "after", "against"), "value"),
     LabelRule: dict.fromkeys(("question", "above"), "answer"),
@@ -76,7 +79,7 @@ def _lists_options(score: Score) -> bool:
     return bool(score.question and score.questions)
 
 
-def moved_bounds(bounds: Bounds, moves: Mapping[int, int | None], may_turn: bool) -> Bounds | None:
+def moved_bounds(bounds: Bounds, moves: Moves, may_turn: bool) -> Bounds | None:
     """Return the lowest and highest code that admit the same options, or None if no two do."""
     kept = {old: new for old, new in moves.items() if new is not None}
     if any(bound is not None and (bound % 1 or int(bound) not in kept) for bound in bounds):
@@ -106,7 +109,7 @@ class _Carrier:
 
     def renamed(self, part: PlanPart, scores: Container[str]) -> PlanPart:
         changes: dict[str, object] = {}
-        for field, sort in NAMING_FIELDS[type(part)].items():
+        for field, sort in NAMES_IN_PLAN[type(part)].items():
             value = getattr(part, field)
             if isinstance(value, str):
                 changes[field] = self._new_names(sort, value, scores)[0]

@@ -1,11 +1,11 @@
-"""An item's page. Its form is in `itemform`."""
+"""An item's page. Its form is in `forms.items`."""
 
 from django.contrib import admin, messages
 from django.http import HttpRequest
 
 from stimuli.models import Collection
+from surveys.admin.design.forms.items import ItemForm
 from surveys.admin.design.gold import gold_tasks
-from surveys.admin.design.itemform import ItemForm
 from surveys.admin.design.pages import at_block
 from surveys.admin.parts import StudyPartAdmin, change_url
 from surveys.draft.passages import is_private

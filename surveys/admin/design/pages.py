@@ -3,8 +3,8 @@
 from django.contrib import admin
 from django.http import HttpRequest
 
-from surveys.admin.design.questionform import QuestionForm
-from surveys.admin.design.scaleform import ScaleForm
+from surveys.admin.design.forms.questions import QuestionForm
+from surveys.admin.design.forms.scales import ScaleForm
 from surveys.admin.frame import frame_of, page_url
 from surveys.admin.parts import PartForm, StudyPartAdmin, change_url
 from surveys.draft.groups import add_to_every_group

@@ -18,7 +18,7 @@ from surveys.models import Block, Study
 from surveys.participant.preview import preview
 from surveys.review.candidates import Candidate
 from surveys.review.checks import Review
-from surveys.review.publishing import Choice, Publication
+from surveys.review.publishing import PoolingChoice, Publication
 from surveys.review.stakes import ChoiceNeededError, Stakes, people_so_far
 from surveys.versions.changes import Change, changes_since
 from surveys.versions.findings import Finding
@@ -105,9 +105,9 @@ def _review_page(request: AdminRequest, study: Study) -> HttpResponse:
         findings=[(finding, _fix_url(request, reviewed, finding)) for finding in findings[:MOST_LISTED]],
         more_findings=len(findings[MOST_LISTED:]),
         changes=_listing(changes),
-        seen=_listing([Change(*difference[:4]) for difference in seen]),
-        keys=_listing([Change(*difference[:4]) for difference in keys]),
-        unmatched=_listing([Change(*difference[:4]) for difference in unmatched]),
+        seen=_listing(_as_changes(seen)),
+        keys=_listing(_as_changes(keys)),
+        unmatched=_listing(_as_changes(unmatched)),
         has_removals=any(difference.what == "removed" for difference in seen),
         has_news=bool(changes or seen or keys),
         last_taken=stakes.last_taken,
@@ -132,6 +132,10 @@ def _listing(changes: list[Change]) -> Listing:
     return Listing(len(changes), first, folded, len(changes[MOST_CHANGES:]))
 
 
+def _as_changes(differences: list[Difference]) -> list[Change]:
+    return [Change(each.place, each.what, each.before, each.after) for each in differences]
+
+
 def _marks(candidate: Candidate) -> dict[str, str]:
     """Return the hidden fields that tell which draft was reviewed, beside which version."""
     return {"follows": str(candidate.current or ""), "draft": candidate.fingerprint}
@@ -150,7 +154,7 @@ def _publish(request: AdminRequest, study: Study) -> HttpResponse:
     if posted.get("draft", marks["draft"]) != marks["draft"]:
         raise InputError(f"Nothing was published, because the study was edited since your review. {AGAIN}")
     counts = posted.get("counts")
-    choice = Choice(
+    choice = PoolingChoice(
         pool=counts == "continue", afresh=counts == "afresh", correct_keys="correct_keys" in posted
     )
     is_new = study.state == Study.State.DRAFT

@@ -11,8 +11,8 @@ from analysis.spec.design import Value
 from surveys.admin.frame import study_page
 from surveys.admin.recruit.participants import find_participant
 from surveys.measures.pages import pages_by_version
-from surveys.measures.people import Batch, Person, trial_of
-from surveys.measures.trials import TaskPage, Trial
+from surveys.measures.people import Person, StoredWork, trial_of
+from surveys.measures.trials import TaskPage, TrialMeasures
 from surveys.models import Study
 from surveys.tasks import Measure
 from workspace.frame import AdminRequest, render
@@ -35,7 +35,9 @@ def trial(request: AdminRequest, study: Study, position: int, code: str) -> Http
     response = get_object_or_404(participant.responses, position=position)
     version, newest = participant.version, study.versions.latest("number")
     person = Person(participant.pk, participant.code, participant.group, version.pk, participant.position)
-    batch = Batch([person], pages_by_version({version.pk: version.design}, newest.design), DEFAULT_DB_ALIAS)
+    batch = StoredWork(
+        [person], pages_by_version({version.pk: version.design}, newest.design), DEFAULT_DB_ALIAS
+    )
     done = next((each for each in batch.done_by(person) if each.response.position == position), None)
     if done is None or not done.page.kind.is_inspectable:
         raise InputError("This page keeps nothing but its answers.")
@@ -51,7 +53,7 @@ def trial(request: AdminRequest, study: Study, position: int, code: str) -> Http
     )
 
 
-def _shown(page: TaskPage, trial: Trial) -> list[ShownMeasure]:
+def _shown(page: TaskPage, trial: TrialMeasures) -> list[ShownMeasure]:
     shown = []
     for name, measure in page.measures.items():
         value, is_pending = trial.values.get(page.columns[name]), page.is_cached and name in trial.pending

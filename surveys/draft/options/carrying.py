@@ -38,7 +38,8 @@ class FormerOptions:
         item: str = "",
     ) -> None:
         match = match_options(row.options, previous, self._published.of(questions, item))
-        # A file cannot be asked. Publishing still shows the two labels, and asks whether to pool.
+        # Nobody is there to ask whether it is a rewording.
+        # Publishing still shows the two labels, and asks whether to pool.
         if len(match.gone) == len(match.unclear) == 1:
             old, new = match.gone[0], match.unclear[0]
             if is_spelling_fix(old.label, new):

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from django.db.models import Model
 
-from surveys.draft.options.worded import EVERYWHERE, Moves, Place, Worded, moves_between
+from analysis.spec.lineage.recoding import Moves
+from surveys.draft.options.worded import EVERYWHERE, Place, Worded, moves_between
 from surveys.questions import kind_or_base
 
 

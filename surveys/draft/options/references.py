@@ -11,9 +11,9 @@ from django.db.models import Model
 from analysis.spec import parts
 from analysis.spec.design import option_column
 from analysis.spec.lineage.plans import moved_bounds
-from analysis.spec.lineage.recoding import Recoding, coded_inputs
+from analysis.spec.lineage.recoding import Moves, Recoding, coded_inputs
 from surveys.draft.options.following import Consequences, Edit, follow_answer_keys, lost, moved
-from surveys.draft.options.worded import EVERYWHERE, Choice, Moves, Place, Worded, read_worded
+from surveys.draft.options.worded import EVERYWHERE, Choice, Place, Worded, read_worded
 from surveys.draft.renaming import NAMING_FIELDS, repeated_blocks
 from surveys.draft.rows import rows_of
 from surveys.models import Comparison, LabelRule, Question, Score, Study, Task
@@ -25,7 +25,7 @@ from surveys.questions.options import PerOptionKind
 DETECTION_SCORES = ("d_prime", "criterion")
 
 
-class _Asking(NamedTuple):
+class _OptionList(NamedTuple):
     """One list of options that a name stands for."""
 
     edit: Edit
@@ -86,17 +86,17 @@ def _changes_options(edit: Edit) -> bool:
     return edit.drops_options or any(differ)
 
 
-def _askings_by_name(edits: Sequence[Edit]) -> dict[str, list[_Asking]]:
+def _lists_by_name(edits: Sequence[Edit]) -> dict[str, list[_OptionList]]:
     """Return what each question's key stands for, alone and after each item's."""
-    by_name: dict[str, list[_Asking]] = defaultdict(list)
+    by_name: dict[str, list[_OptionList]] = defaultdict(list)
     for edit in edits:
         key = edit.before.question.key
         by_item: dict[str, set[Place]] = defaultdict(set)
         for place in (*edit.before.wordings, *edit.after.wordings):
             by_item[place.item] |= {place, Place(place.item)}
-        general = [_Asking(edit, EVERYWHERE, edit.moves(EVERYWHERE))]
+        general = [_OptionList(edit, EVERYWHERE, edit.moves(EVERYWHERE))]
         for item, identity in edit.before.items.items():
-            own = [_Asking(edit, place, edit.moves(place)) for place in sorted(by_item[identity])]
+            own = [_OptionList(edit, place, edit.moves(place)) for place in sorted(by_item[identity])]
             by_name[f"{item}_{key}"] += own or general
             by_name[key] += own or general
         if not edit.before.items:
@@ -111,12 +111,12 @@ class _Follower:
         # A name in the plan also means the questions of that key in other blocks.
         namesakes = rows_of(study, Question).filter(key__in={question.key for question in edited})
         others = read_worded(namesakes.exclude(pk__in=[question.pk for question in edited]))
-        self.askings = _askings_by_name([*edits, *(Edit(each, each) for each in others)])
+        self.option_lists = _lists_by_name([*edits, *(Edit(each, each) for each in others)])
         repeated = repeated_blocks(study)
         for question in edited:
             if question.stage.block_id in repeated:
                 for condition in study.conditions.all():
-                    self.askings[f"{condition}_{question}"] = self.askings[question.key]
+                    self.option_lists[f"{condition}_{question}"] = self.option_lists[question.key]
 
     def follow(self) -> None:
         self._follow_numbers()
@@ -137,13 +137,15 @@ class _Follower:
             f"The {_named(row)} cannot follow this change to the options of “{name}”, and will need checking."
         )
 
-    def _new_codes(self, row: Model, name: str, askings: Sequence[_Asking], codes: list[int]) -> list[int]:
+    def _new_codes(
+        self, row: Model, name: str, option_lists: Sequence[_OptionList], codes: list[int]
+    ) -> list[int]:
         """Return the codes of the same options. Where there are none, say so and return the old codes."""
-        outcomes = {tuple(asking.moves.get(code, code) for code in codes) for asking in askings}
+        outcomes = {tuple(each.moves.get(code, code) for code in codes) for each in option_lists}
         if len(outcomes) != 1:
             self._warn(row, name)
             return codes
-        edit, place, moves = askings[0]
+        edit, place, moves = option_lists[0]
         if missing := lost(codes, moves):
             label = edit.label(place, missing[0])
             self.found.refusals.append(
@@ -154,10 +156,10 @@ class _Follower:
 
     def _follow_condition(self, question: Question) -> None:
         name = question.shown_if_question
-        askings = self.askings.get(name, [])
-        own_block = [each for each in askings if each.question.stage.block_id == question.stage.block_id]
+        option_lists = self.option_lists.get(name, [])
+        own_block = [each for each in option_lists if each.question.stage.block_id == question.stage.block_id]
         # From another block, a bare key means only a question that is asked outside items.
-        elsewhere = [each for each in askings if each.question.key != name or not each.edit.before.items]
+        elsewhere = [each for each in option_lists if each.question.key != name or not each.edit.before.items]
         meant = own_block or elsewhere
         if any(each.edit.drops_options for each in meant):
             self.found.refusals.append(f"The options are needed by {_named(question)}. Change that first.")
@@ -176,10 +178,12 @@ class _Follower:
     def _new_column(self, row: Model, name: str) -> str:
         """Return what becomes of a name such as `tools_3`. Any other name stays."""
         stem, _, code = name.rpartition("_")
-        askings = [each for each in self.askings.get(stem, []) if _has_option_columns(each.question)]
-        if not askings or not code.removeprefix("m").isdecimal() or self._is_a_key(name):
+        option_lists = [
+            each for each in self.option_lists.get(stem, []) if _has_option_columns(each.question)
+        ]
+        if not option_lists or not code.removeprefix("m").isdecimal() or self._is_a_key(name):
             return name
-        [new_code] = self._new_codes(row, stem, askings, [int(code.replace("m", "-"))])
+        [new_code] = self._new_codes(row, stem, option_lists, [int(code.replace("m", "-"))])
         return option_column(stem, new_code)
 
     def _is_a_key(self, name: str) -> bool:
@@ -190,8 +194,8 @@ class _Follower:
 
     def _follow_order(self, score: Score) -> None:
         """Follow a score that goes by the options' order and not by their codes."""
-        askings = self.askings.get(score.question, [])
-        orders = {tuple(asking.new_order) for asking in askings if asking.moves}
+        option_lists = self.option_lists.get(score.question, [])
+        orders = {tuple(each.new_order) for each in option_lists if each.moves}
         if all(order == tuple(range(len(order))) for order in orders):
             return
         if score.kind in DETECTION_SCORES:
@@ -206,8 +210,8 @@ class _Follower:
     def _follow_numbers(self) -> None:
         """Follow the parts of the plan that add up codes, or compare them with a number."""
         moves = {
-            name: [asking.moves for asking in askings if not _has_option_columns(asking.question)]
-            for name, askings in self.askings.items()
+            name: [each.moves for each in option_lists if not _has_option_columns(each.question)]
+            for name, option_lists in self.option_lists.items()
         }
         scores = msgspec.convert(list(self.study.scores.values()), list[parts.Score])
         mixed = {score.key for score in scores if Recoding([score.key], scores, moves).is_mixed}
@@ -228,8 +232,8 @@ class _Follower:
             self.found.update(comparison, "value", value)
 
     def _follow_bounds(self, rule: LabelRule) -> None:
-        all_moves = [asking.moves for asking in self.askings.get(rule.question, [])]
-        compared = [asking.moves for asking in self.askings.get(rule.above, [])]
+        all_moves = [each.moves for each in self.option_lists.get(rule.question, [])]
+        compared = [each.moves for each in self.option_lists.get(rule.above, [])]
         if not any(old != new for moves in all_moves + compared for old, new in moves.items()):
             return
         moves = all_moves[0] if all_moves else {}
@@ -243,8 +247,10 @@ class _Follower:
     def _check_readers_of_codes(self, edit: Edit) -> None:
         """Warn where a code that is used as a number comes to mean another option."""
         question = edit.before.question
-        askings = [each for each in self.askings[question.key] if each.edit is edit]
-        if not any(new != old and new in each.moves for each in askings for old, new in each.moves.items()):
+        option_lists = [each for each in self.option_lists[question.key] if each.edit is edit]
+        if not any(
+            new != old and new in each.moves for each in option_lists for old, new in each.moves.items()
+        ):
             return
         for task in _recalling_tasks(question):
             self._warn(task, question.key)

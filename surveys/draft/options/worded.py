@@ -9,11 +9,9 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from analysis.spec.identities import distinct, paired
+from analysis.spec.lineage.recoding import Moves
 from surveys.draft.options import identities_of, with_codes
 from surveys.models import Item, Question, Scale, Wording
-
-# Each old code's new one, or None where its option has gone.
-Moves = dict[int, int | None]
 
 
 class Choice(NamedTuple):

@@ -6,19 +6,21 @@ from django.db import transaction
 
 from analysis.errors import InputError
 from analysis.spec.differences import Difference
+from analysis.wording import excerpts
 from surveys.draft.deleting import deleted_on_failure
 from surveys.models import Study, Version
 from surveys.models.documents import Document
 from surveys.recruiting.log import logging_live_changes
 from surveys.review.candidates import Candidate
 from surveys.review.checks import review
-from surveys.review.publishing import Choice, Publication
-from surveys.review.stakes import ChoiceNeededError, in_one_line
+from surveys.review.publishing import PoolingChoice, Publication
+from surveys.review.stakes import ChoiceNeededError
 from surveys.studyfile.loading import Loaded, load, load_over, read_study_file
 from surveys.studyfile.validating import UnsavedStudy
 from surveys.versions.findings import Finding
 
 MOST_LISTED = 50
+LONGEST_QUOTED = 70
 
 
 class Command(BaseCommand):
@@ -70,7 +72,7 @@ class Command(BaseCommand):
             self.stdout.write(f"Loaded {loaded.study.slug} as a draft.")
             return
         try:
-            self._publish(document, source, live_settings, Choice(pool, afresh, correct_keys))
+            self._publish(document, source, live_settings, PoolingChoice(pool, afresh, correct_keys))
         except ChoiceNeededError as error:
             lines = [
                 f"Nothing was loaded. The file changes what people saw in {error.stakes.last_taken}:",
@@ -80,7 +82,7 @@ class Command(BaseCommand):
             ]
             raise InputError("\n".join(lines)) from error
 
-    def _publish(self, document: Document, source: str, live_settings: bool, choice: Choice) -> None:
+    def _publish(self, document: Document, source: str, live_settings: bool, choice: PoolingChoice) -> None:
         on_trial = UnsavedStudy(document, source)
         if not Study.objects.filter(slug=on_trial.study.slug).exists():
             self._publish_new(load(document, source), choice)
@@ -92,7 +94,7 @@ class Command(BaseCommand):
             transaction.set_rollback(True)
         # A script that runs again must not strand those who have joined since.
         is_repeat = choice.afresh and _has_started_afresh(candidate)
-        publication = Publication(candidate, Choice() if is_repeat else choice)
+        publication = Publication(candidate, PoolingChoice() if is_repeat else choice)
         with transaction.atomic():
             loaded = _load(for_good, live_settings)
             version = publication.store(loaded.study, None, and_open=True)
@@ -110,7 +112,7 @@ class Command(BaseCommand):
             self._say(heading, publication.stakes.keys)
         self._announce(loaded.study, version)
 
-    def _publish_new(self, study: Study, choice: Choice) -> None:
+    def _publish_new(self, study: Study, choice: PoolingChoice) -> None:
         with deleted_on_failure(study):
             candidate = Candidate(study)
             version = Publication(candidate, choice).store(study, None, and_open=True)
@@ -164,7 +166,19 @@ def _about_renaming(found: list[Difference]) -> list[str]:
 
 
 def _listed(found: list[Difference]) -> list[str]:
-    lines = [f"  {in_one_line(difference)}" for difference in found[:MOST_LISTED]]
+    lines = [f"  {_in_one_line(difference)}" for difference in found[:MOST_LISTED]]
     if len(found) > MOST_LISTED:
         lines.append(f"  ... and {len(found) - MOST_LISTED:,} more")
     return lines
+
+
+def _in_one_line(difference: Difference) -> str:
+    line = f"{difference.place}: {difference.what}"
+    before, after = excerpts(difference.before, difference.after, LONGEST_QUOTED, LONGEST_QUOTED // 2)
+    if before and after:
+        line += f", from “{before}” to “{after}”"
+    elif before:
+        line += f", was “{before}”"
+    elif after:
+        line += f", now “{after}”"
+    return f"{line} (earlier answers to this are not pooled)" if difference.unmatched else line

@@ -9,7 +9,7 @@ from analysis.spec.plan import Plan
 from analysis.spec.rule_kinds import RULE_KINDS
 from surveys.models import Study
 from surveys.review.rows import plan_row
-from surveys.review.taking.walks import Route, Walker
+from surveys.review.taking.walks import Tour, Walker
 from surveys.versions.findings import Finding
 from surveys.versions.plans import working_plan
 
@@ -17,16 +17,14 @@ from surveys.versions.plans import working_plan
 PEOPLE = 16
 
 
-def excluding_rules(draft: Study, walker: Walker, routes: list[Route]) -> Iterator[Finding]:
+def excluding_rules(draft: Study, walker: Walker, tours: list[Tour]) -> Iterator[Finding]:
     """Yield an error for each rule that excludes everyone in some group who answers attentively."""
     rules = working_plan(draft).exclusion_rules
     plan = Plan(exclusion_rules=[rule for rule in rules if "questions" in RULE_KINDS[rule.kind].fields])
     if not plan.exclusion_rules:
         return
     design = walker.design
-    people = [
-        (group, route.walks[0].answers) for route in routes for group in _judged_apart(design, plan, route)
-    ]
+    people = [(group, tour.walks[0].answers) for tour in tours for group in _judged_apart(design, plan, tour)]
     suspects = _exclusions(design, plan, people)
     for seed in range(1, PEOPLE):
         if not suspects:
@@ -42,12 +40,12 @@ def excluding_rules(draft: Study, walker: Walker, routes: list[Route]) -> Iterat
         yield Finding(message, plan_row(draft, "exclusion_rules", rule))
 
 
-def _judged_apart(design: Design, plan: Plan, route: Route) -> list[Group]:
-    """Return one of the route's groups for each way in which the plan's waivers apply to them."""
+def _judged_apart(design: Design, plan: Plan, tour: Tour) -> list[Group]:
+    """Return one of the tour's groups for each way in which the plan's waivers apply to them."""
     waived_groups = {key for rule in plan.exclusion_rules for key in rule.waived_groups}
     waived_conditions = {key for rule in plan.exclusion_rules for key in rule.waived_conditions}
     by_waivers: dict[tuple[str, bytes], Group] = {}
-    for group in route.groups:
+    for group in tour.groups:
         is_waived = bytes(design.pages[index].condition in waived_conditions for index in group.page_order)
         by_waivers.setdefault((group.key if group.key in waived_groups else "", is_waived), group)
     return list(by_waivers.values())

@@ -14,13 +14,13 @@ from surveys.versions.findings import Finding
 def take_study(draft: Study, design: Design, with_rules: bool) -> Iterator[Finding]:
     """Walk every group and follow-up of a design that froze without errors, and yield what went wrong."""
     rows, walker = Rows(draft), Walker(design)
-    routes = walker.routes()
-    found = list(obstacles(rows, walker, routes))
+    tours = walker.tours()
+    found = list(obstacles(rows, walker, tours))
     yield from found
     # A rule that excludes people for a question that nobody can get right is not itself at fault.
     if with_rules and not any(finding.is_error for finding in found):
-        yield from excluding_rules(draft, walker, routes)
-    reached = pages_reached(design, routes)
+        yield from excluding_rules(draft, walker, tours)
+    reached = pages_reached(design, tours)
     yield from unseen_parts(rows, reached)
     yield from unmet_treatments(rows, reached)
     yield from blank_cues(rows, reached)

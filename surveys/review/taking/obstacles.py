@@ -7,7 +7,7 @@ from django.conf import settings
 from analysis.spec.design import Page, Question
 from surveys.review.rows import Rows
 from surveys.review.taking.forms import Accepted
-from surveys.review.taking.walks import Route, Walker
+from surveys.review.taking.walks import Tour, Walker
 from surveys.versions.findings import Finding
 
 # A page also posts its position, what its script observed, and a task's last events.
@@ -18,13 +18,13 @@ CONSEQUENCES = {
 }
 
 
-def obstacles(rows: Rows, walker: Walker, routes: list[Route]) -> Iterator[Finding]:
-    for route in routes:
-        pages = [walker.design.pages[index] for index in route.groups[0].page_order]
-        stops = {position: status for walk in route.walks for position, status in walk.stops.items()}
-        for position, shown in dict.fromkeys(each for walk in route.walks for each in walk.shown.items()):
+def obstacles(rows: Rows, walker: Walker, tours: list[Tour]) -> Iterator[Finding]:
+    for tour in tours:
+        pages = [walker.design.pages[index] for index in tour.groups[0].page_order]
+        stops = {position: status for walk in tour.walks for position, status in walk.stops.items()}
+        for position, shown in dict.fromkeys(each for walk in tour.walks for each in walk.shown.items()):
             yield from _page_findings(rows, walker, pages[position], shown, stops.get(position, ""))
-        for position, place in route.unseen:
+        for position, place in tour.unseen:
             fault = "is never asked: nobody who gets that far has given the answer that it follows."
             yield _about(rows, pages[position], pages[position].questions[place], fault, is_error=False)
 

@@ -9,16 +9,16 @@ from surveys.cues import cue_kinds
 from surveys.draft.groups import planned_groups
 from surveys.models import Block, Item
 from surveys.review.rows import Rows
-from surveys.review.taking.walks import Route
+from surveys.review.taking.walks import Tour
 from surveys.tasks import task_kinds
 from surveys.versions.findings import Finding, warning
 
 
-def pages_reached(design: Design, routes: list[Route]) -> list[Page]:
+def pages_reached(design: Design, tours: list[Tour]) -> list[Page]:
     indexes: set[int] = set()
-    for route in routes:
-        positions = {position for walk in route.walks for position in walk.shown}
-        for group in route.groups:
+    for tour in tours:
+        positions = {position for walk in tour.walks for position in walk.shown}
+        for group in tour.groups:
             indexes.update(map(group.page_order.__getitem__, positions))
     return [design.pages[index] for index in sorted(indexes)]
 

@@ -24,7 +24,7 @@ class Walk(NamedTuple):
     stops: dict[int, str]
 
 
-class Route(NamedTuple):
+class Tour(NamedTuple):
     """The walks that hold for some groups, whose pages have the same questions and tasks."""
 
     groups: list[Group]
@@ -38,18 +38,18 @@ class Walker:
     def __init__(self, design: Design) -> None:
         self.design, self.forms = design, Forms(design)
 
-    def routes(self) -> list[Route]:
-        known: list[tuple[list[object], Route]] = []
+    def tours(self) -> list[Tour]:
+        known: list[tuple[list[object], Tour]] = []
         for group in self.design.groups:
             pages = [self.design.pages[index] for index in group.page_order]
             forms: list[object] = [*(page.questions for page in pages), *(page.task for page in pages)]
-            if route := next((route for others, route in known if others == forms), None):
-                route.groups.append(group)
+            if tour := next((tour for others, tour in known if others == forms), None):
+                tour.groups.append(group)
             else:
                 known.append((forms, self._explore(group)))
-        return [route for _, route in known]
+        return [tour for _, tour in known]
 
-    def _explore(self, group: Group) -> Route:
+    def _explore(self, group: Group) -> Tour:
         """Walk until every follow-up has been aimed at: attentively, and then with wrong answers too."""
         asked = {
             (position, place): question
@@ -66,7 +66,7 @@ class Walker:
                 walks.append(walk)
                 unseen = _unseen(unseen, walk)
                 untried = [spot for spot in _unseen(untried, walk) if spot not in aimed_at]
-        return Route([group], walks, unseen)
+        return Tour([group], walks, unseen)
 
     def walk(self, group: Group, seed: int = 0, aims: Aims | None = None, may_err: bool = False) -> Walk:
         """Answer every question shown: rightly where it has a key, and otherwise at random."""

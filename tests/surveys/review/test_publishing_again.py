@@ -21,7 +21,7 @@ from surveys.records.storing import Record, store_records
 from surveys.records.tallies import give_places, release_places
 from surveys.review import candidates, checks
 from surveys.review.candidates import Candidate
-from surveys.review.publishing import Choice, Publication, publish
+from surveys.review.publishing import PoolingChoice, Publication, publish
 from surveys.review.rehearsing import simulate
 from surveys.review.stakes import ChoiceNeededError
 from surveys.studyfile.loading import examples, load, read_study_file
@@ -184,7 +184,7 @@ def test_the_first_person_arrives_between_the_review_and_the_click(researcher_cl
 
 
 def test_the_first_person_arrives_while_the_version_is_prepared(study):
-    publication = Publication(Candidate(draft(REWORDED)), Choice())
+    publication = Publication(Candidate(draft(REWORDED)), PoolingChoice())
     Visitor(study).submit()
     with pytest.raises(ChoiceNeededError):
         publication.store(study, None, and_open=True)
@@ -248,7 +248,7 @@ def test_a_right_answer_is_offered_for_a_question_that_a_correcting_version_lack
     lacking = "\n".join(line for line in keyed.splitlines() if "key: heed" not in line)
     publish(draft(lacking), pool=True, correct_keys=True)
     restored = draft(keyed.replace("answer_key: [1]", "answer_key: [2]"))
-    [offer] = Publication(Candidate(restored), Choice(pool=True)).stakes.keys
+    [offer] = Publication(Candidate(restored), PoolingChoice(pool=True)).stakes.keys
     assert ("question heed" in offer.place, offer.before, offer.after) == (True, "A", "B")
     assert publish(restored, pool=True, correct_keys=True).corrects_keys
     assert 'name="correct_keys"' not in ReviewPage(researcher_client, taken).text
@@ -454,7 +454,7 @@ def test_a_save_between_any_two_reads_is_in_the_version_whole_or_not_at_all(stud
     with connections["snapshot"].execute_wrapper(save_after), connection.execute_wrapper(save_after):
         candidate = Candidate(study)
     assert len(saves) > 10
-    assert len(words_in(Publication(candidate, Choice()).store(study, None, and_open=True))) == 1
+    assert len(words_in(Publication(candidate, PoolingChoice()).store(study, None, and_open=True))) == 1
 
 
 @pytest.mark.django_db(transaction=True)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from django import forms
 
 from stimuli.models import Translation
-from surveys.admin.design.optionsbox import OptionsBox, TypedOptions
-from surveys.admin.design.pickers import (
+from surveys.admin.design.forms.optionsbox import OptionsBox, TypedOptions
+from surveys.admin.design.forms.pickers import (
     AnswerField,
     Boxes,
     OrderField,

@@ -10,8 +10,8 @@ from django.utils.text import Truncator
 from analysis.errors import InputError
 from analysis.spec.design import unused_identity
 from analysis.spec.identities import option_identities
-from surveys.admin.design.optionsbox import OptionsBox, OptionsSource, TypedOptions
-from surveys.admin.design.pickers import (
+from surveys.admin.design.forms.optionsbox import OptionsBox, OptionsSource, TypedOptions
+from surveys.admin.design.forms.pickers import (
     AnswerField,
     Boxes,
     DataSelect,

@@ -1,6 +1,6 @@
 """A shared scale's form. Saving it keeps all that names one of its options with that option."""
 
-from surveys.admin.design.optionsbox import OptionsBox, TypedOptions
+from surveys.admin.design.forms.optionsbox import OptionsBox, TypedOptions
 from surveys.admin.parts import PartForm
 from surveys.draft.options.following import Consequences, Edit
 from surveys.draft.options.matching import PublishedOptions

@@ -8,7 +8,7 @@ from django.forms.renderers import BaseRenderer
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from surveys.admin.design.pickers import SAME, DataSelect
+from surveys.admin.design.forms.pickers import SAME, DataSelect
 from surveys.draft.options.following import Consequences
 from surveys.draft.options.matching import Choices, Match, match_options
 from surveys.draft.options.worded import Choice
@@ -16,10 +16,10 @@ from surveys.draft.options.worded import Choice
 NEW = "new"
 
 
-class AskingWidget(forms.Widget):
+class PromptingWidget(forms.Widget):
     """A control that is followed by whatever a `TypedOptions` asks."""
 
-    asking: Mapping[str, object] = {}
+    prompt: Mapping[str, object] = {}
 
     def render(
         self,
@@ -29,17 +29,17 @@ class AskingWidget(forms.Widget):
         renderer: BaseRenderer | None = None,
     ) -> SafeString:
         control = super().render(name, value, attrs, renderer)
-        if not self.asking:
+        if not self.prompt:
             return control
-        return control + render_to_string("admin/study/design/rewordings.html", self.asking)
+        return control + render_to_string("admin/study/design/rewordings.html", self.prompt)
 
 
-class OptionsBox(AskingWidget, forms.Textarea):
+class OptionsBox(PromptingWidget, forms.Textarea):
     def __init__(self, **attrs: str) -> None:
         super().__init__({"rows": "5", "dir": "auto", **attrs})
 
 
-class OptionsSource(AskingWidget, DataSelect):
+class OptionsSource(PromptingWidget, DataSelect):
     pass
 
 
@@ -96,8 +96,8 @@ class TypedOptions:
             SAME + old.identity: f"Rewords “{old.label}”" for old in self.match.gone
         }
         widget = self.form.fields[field].widget
-        if isinstance(widget, AskingWidget) and (unclear or asks_agreement):
-            widget.asking = {
+        if isinstance(widget, PromptingWidget) and (unclear or asks_agreement):
+            widget.prompt = {
                 "lines": [(label, self._control(label), self._said[label]) for label in unclear],
                 "choices": choices.items(),
                 "anyway": f"{self._name}-anyway" if asks_agreement else "",

@@ -10,8 +10,8 @@ from django.utils.text import Truncator
 
 from analysis.spec.identities import distinct
 from stimuli.models import Passage, Translation, language_tag
-from surveys.admin.design.pickers import DataSelect
-from surveys.admin.design.wordingform import PARTS, QuestionWordings, text_box
+from surveys.admin.design.forms.pickers import DataSelect
+from surveys.admin.design.forms.wordings import PARTS, QuestionWordings, text_box
 from surveys.admin.parts import PartForm, show_when
 from surveys.draft.itemsheets import lacks_options
 from surveys.draft.keys import numbered_keys
