@@ -18,7 +18,8 @@ def job_key(request: HttpRequest, study: Study) -> str:
         request.get_full_path(),
         study.title,
         study.current_version_id,
-        study.log.aggregate(Max("pk")),
+        # Counted, since entries do not commit in the order of their IDs.
+        study.log.count(),
         stored.aggregate(Count("pk"), Max("pk")),
         working_plan(study),
     ]

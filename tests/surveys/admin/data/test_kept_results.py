@@ -98,6 +98,14 @@ def test_a_request_joins_no_job_from_before_an_exclusion_or_a_change_of_plan(cli
     assert jobs[0] == jobs[1] and len(set(jobs)) == 3
 
 
+def test_a_request_joins_no_job_from_before_a_change_that_committed_out_of_order(client, study, slow_jobs):
+    finish(study)
+    later = study.log.create(pk=1_000_001, action="Began second, and committed first")
+    before = client.get(url(study, "results")).url
+    study.log.create(pk=later.pk - 1, action="Began first, and committed second")
+    assert client.get(url(study, "results")).url != before
+
+
 @pytest.mark.parametrize("page", ["file", "publish"])
 def test_a_request_for_the_draft_joins_no_job_from_before_an_edit(
     client, study, page, slow_jobs, django_capture_on_commit_callbacks
