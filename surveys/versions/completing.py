@@ -6,11 +6,10 @@ from msgspec.structs import replace
 
 from analysis.errors import InputError
 from analysis.spec.design import Design
-from stimuli.engines import MissingEngineError
 from surveys.draft.drafts import stages_by_key
 from surveys.models import Study
 from surveys.tasks import task_kinds
-from surveys.versions.findings import Finding, warning
+from surveys.versions.findings import Finding
 
 
 def completed(design: Design, indexes: Iterable[int] | None = None) -> Design:
@@ -39,8 +38,4 @@ def server_findings(draft: Study, design: Design) -> Iterator[Finding]:
         except InputError as error:
             uses = (use for stage in stages_by_key(draft).values() for use in stage.tasks.all())
             task = next(use for use in uses if use.kind == kind)
-            if isinstance(error, MissingEngineError):
-                # The draft is sound, and publishing raises this very error, which callers tell from a fault.
-                yield warning(f"Publishing will be refused. {error}", task)
-            else:
-                yield Finding(str(error), task)
+            yield Finding(str(error), task)

@@ -95,8 +95,8 @@ def test_changing_the_groups_is_questioned_once_people_have_joined():
     ]
 
 
-def test_the_review_warns_that_the_server_lacks_an_engine(monkeypatch):
+def test_an_engine_that_the_server_lacks_is_an_error(monkeypatch):
     monkeypatch.delenv("TRUSTSURVEY_ENGINES", raising=False)
     reviewed = review(load(read_study_file("typing-prediction-neural")))
-    assert not reviewed.errors
-    assert any("needs a neural engine from en to de" in each.message for each in reviewed.warnings)
+    [error] = reviewed.errors
+    assert "needs a neural engine from en to de" in error.message and error.fix_in.kind == "predictive"

@@ -12,7 +12,7 @@ from stimuli.models import Translation
 from surveys.admin.frame import page_url
 from surveys.draft.groups import write_out_groups
 from surveys.models import Cue, Item, Participant, Question, Run, Stage, Version
-from surveys.review.checks import review
+from surveys.review.checks import finish_review, quick_review, review
 from surveys.review.publishing import publish
 from surveys.review.rehearsing import draft_design
 from surveys.studyfile.loading import examples, load, read_study_file
@@ -55,7 +55,7 @@ def example(name):
 
 @pytest.mark.parametrize("name", examples())
 def test_the_walk_finds_nothing_in_an_example(name):
-    reviewed = review(example(name))
+    reviewed = finish_review(quick_review(example(name)), with_server=False)
     assert reviewed.errors == []
     ours = (
         "look the same",

@@ -1,4 +1,3 @@
-import contextlib
 import io
 import textwrap
 
@@ -9,7 +8,6 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from analysis.errors import InputError
-from stimuli.engines import MissingEngineError
 from stimuli.models import Collection, Passage
 from surveys.draft.drafts import whole_draft
 from surveys.draft.schema import PASSAGES, STUDY
@@ -64,7 +62,10 @@ def refusal(text):
 def test_an_example_publishes_and_dumps_the_same_after_reloading(name):
     load(read_study_file(name))
     first = dumped(name)
-    with contextlib.suppress(MissingEngineError):
+    if name == "typing-prediction-neural":
+        with pytest.raises(InputError, match="needs a neural engine"):
+            example(name)
+    else:
         assert example(name).current_version.number == 1
     assert dumped(name) == first
     load({**parse(first, "dump"), "slug": "again"})

@@ -6,11 +6,12 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand
 from django.utils.crypto import salted_hmac
 
-from stimuli.engines import MissingEngineError
 from surveys.draft.deleting import deleted_on_failure
 from surveys.models import Study
-from surveys.review.publishing import publish
+from surveys.review.candidates import Candidate
+from surveys.review.publishing import Choice, Publication
 from surveys.studyfile.loading import examples, load, read_study_file
+from surveys.versions.completing import server_findings
 from trustsurvey import server
 
 USERNAME = "admin"
@@ -57,8 +58,8 @@ def add_example(name: str, owner: User) -> None:
 
     study = load(read_study_file(str(examples()[name])), name, owner=owner)
     with deleted_on_failure(study):
-        try:
-            publish(study, user=owner)
-        except MissingEngineError:
-            return  # It stays a draft, whose notes say what it needs.
+        candidate = Candidate(study)
+        if any(server_findings(candidate.review.draft, candidate.review.design)):
+            return  # It stays a draft, whose review says what it needs.
+        Publication(candidate, Choice()).store(study, owner, and_open=True)
         simulate(study, SIMULATED_RATERS if study.label_rules.exists() else SIMULATED_PARTICIPANTS)

@@ -12,7 +12,7 @@ from surveys.measures.planned import used_by
 from surveys.measures.trials import TaskPage
 from surveys.models import Study
 from surveys.results.datasets import load_dataset
-from surveys.review.checks import review
+from surveys.review.checks import finish_review, quick_review, review
 from surveys.review.publishing import publish
 from surveys.studyfile.loading import load, read_study_file
 from surveys.versions.plans import working_plan
@@ -27,7 +27,9 @@ pytestmark = pytest.mark.django_db(databases="__all__", transaction=True)
 
 
 def test_the_full_design_follows_the_papers_latin_square():
-    reviewed = review(load(read_study_file("typing-prediction-neural")))
+    reviewed = finish_review(
+        quick_review(load(read_study_file("typing-prediction-neural"))), with_server=False
+    )
     rows = [[run for run in group.runs.all() if run.item_set] for group in reviewed.draft.groups.all()]
     assert not reviewed.errors
     assert ["".join(run.item_set for run in row) for row in rows] == ["abcd", "dabc", "cdab", "bcda"]
