@@ -9,13 +9,13 @@ from tqdm import tqdm
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.models import Collection, Translation
+from stimuli.models import Collection, Passage, Translation
 from stimuli.neural import require_models
 from stimuli.neural.segments import paired_sentences
 from stimuli.quality import Estimator, Pair
 from stimuli.quality.loading import load_estimator
 from stimuli.quality.scale import ScoreScale
-from stimuli.segments.composing import follow_parts
+from stimuli.segments.composing import follow_parts, locked_root
 from workspace.bulk import read_rows, update_rows
 from workspace.progress import progress_bar
 
@@ -32,8 +32,7 @@ def estimate_collection(collection: Collection, model: str, scale: ScoreScale | 
         raise InputError(f"“{collection}” has no translation with a source to estimate its quality from.")
     estimator = load_estimator(model, scale)
     with progress_bar("sentences", total=len(ids), logged_as="Estimating") as bar:
-        scored = sum(_estimate(estimator, batch, bar) for batch in batches(ids))
-    follow_parts(collection)
+        scored = sum(_estimate(collection, estimator, batch, bar) for batch in batches(ids))
     notes = ""
     if without_source := translations.count() - len(ids):
         notes += f" Left out, with no source: {without_source:,}."
@@ -42,7 +41,7 @@ def estimate_collection(collection: Collection, model: str, scale: ScoreScale | 
     return f"Estimated the quality of {counted(scored, 'translation')}.{notes}\nqe: {estimator.identity}"
 
 
-def _estimate(estimator: Estimator, ids: list[int], bar: tqdm) -> int:
+def _estimate(collection: Collection, estimator: Estimator, ids: list[int], bar: tqdm) -> int:
     """Scores and stores these translations, and returns how many got a score."""
     rows, texts = Translation.objects.filter(pk__in=ids), ["passage__source", "text"]
     sentences: dict[Pair, list[Pair]] = {}
@@ -54,7 +53,9 @@ def _estimate(estimator: Estimator, ids: list[int], bar: tqdm) -> int:
     bar.total += len(pairs) - len(ids)  # it began with one sentence for each translation
     known = dict(zip(pairs, estimator.score(pairs, bar.update), strict=True))
     changed, scored = [], 0
+    passages = list(Passage.objects.filter(translations__in=ids).distinct().only("pk"))
     with transaction.atomic():
+        locked_root(collection)
         for source, text, scores, settings, by_sentence, pk in read_rows(rows, [*texts, *FIELDS, "id"]):
             for stored in (scores, settings, by_sentence):
                 stored.pop(NAME, None)  # so that no earlier model's score stays among this one's
@@ -67,6 +68,7 @@ def _estimate(estimator: Estimator, ids: list[int], bar: tqdm) -> int:
                     by_sentence[NAME] = estimates
             changed.append((scores, settings, by_sentence, pk))
         update_rows(Translation, FIELDS, changed)
+        follow_parts(collection, only=passages)
     return scored
 
 

@@ -14,7 +14,7 @@ from django.db import transaction
 from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.wording import counted
-from stimuli.models import Collection, SystemScores, Translation
+from stimuli.models import Collection, Passage, SystemScores, Translation
 from stimuli.scoring.metrics import (
     METRICS,
     Counts,
@@ -25,7 +25,7 @@ from stimuli.scoring.metrics import (
     signatures,
 )
 from stimuli.segments import sentences
-from stimuli.segments.composing import follow_parts
+from stimuli.segments.composing import follow_parts, locked_root
 from workspace.bulk import read_rows, short_transaction, update_rows
 from workspace.jobs.current import begin_saving, check_still_wanted, mark_applied
 from workspace.processes import end_with_parent
@@ -144,7 +144,6 @@ class Scoring:
         ]
         with transaction.atomic():
             self.collection.save(update_fields=["system_scores"])
-            follow_parts(self.collection)
             mark_applied()
 
     def _counts(self) -> Iterator[list[list[list[Counts]]]]:
@@ -166,10 +165,12 @@ class Scoring:
             pool.shutdown(cancel_futures=True)
 
     def _store(self, results: dict[int, _Result], lines: Mapping[int, list[Scores]]) -> None:
-        """Saves each score together with its settings, in short transactions. Other scores are kept."""
+        """Saves each score with its settings and its longer texts, in short transactions. Others are kept."""
         fields = ["scores", "score_settings", "segment_scores"]
         for ids in batches(results):
+            passages = list(Passage.objects.filter(translations__in=ids).distinct().only("pk"))
             with short_transaction():
+                locked_root(self.collection)
                 stored = read_rows(Translation.objects.filter(pk__in=ids), [*fields, "id"])
                 rows = []
                 for old_scores, old_settings, by_line, pk in stored:
@@ -177,6 +178,7 @@ class Scoring:
                     by_line = _with_lines(by_line, lines.get(pk, []))
                     rows.append((old_scores | scores, old_settings | settings, by_line, pk))
                 update_rows(Translation, fields, rows)
+                follow_parts(self.collection, only=passages)
                 check_still_wanted()
 
     def _system(self, languages: str, name: str, system: _System) -> SystemScores:

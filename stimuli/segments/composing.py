@@ -9,13 +9,16 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
 
+from analysis.batching import batches
 from stimuli.models import HUMAN_SCORES, Collection, Composite, Part, Passage, Translation
 from stimuli.segments import joined_texts, joined_translation
-from workspace.bulk import update_rows
+from workspace.bulk import insert_rows, update_rows
 from workspace.names import numbered_names
 
 # A field's name, or FIELD/KEY for one entry of a dictionary, with the value that the parts give it.
 Carried = dict[str, object]
+# What a longer text is known by: the place of its centre, and the IDs of its parts.
+MadeOf = tuple[int | None, tuple[int, ...]]
 # The ways to make longer texts, as their collections' names end.
 EXTENDED, JOINED = "with context", "joined"
 
@@ -36,10 +39,14 @@ def made_from(row: Passage | Translation) -> list[int]:
     return found
 
 
+def locked_root(collection: Collection) -> Collection:
+    """Return the collection of the segments, locked so that those who change its longer texts take turns."""
+    return Collection.objects.select_for_update(no_key=True).get(pk=collection.team.pk)
+
+
 def derived_collection(original: Collection, suffix: str) -> Collection:
     """Return the collection for what is made from the original in this way, creating it if need be."""
-    # The lock makes two people who add context take turns.
-    root = Collection.objects.select_for_update(no_key=True).get(pk=original.team.pk)
+    root = locked_root(original)
     steps = made_as(original, suffix)
     if found := root.offshoots.filter(made_as=steps).first():
         return found
@@ -50,40 +57,90 @@ def derived_collection(original: Collection, suffix: str) -> Collection:
     return root.offshoots.create(name=name, made_as=steps, owner=root.owner, **copied)
 
 
-def compose(
-    target: Collection, key: str, system: str, parts: Sequence[Translation], centre: int | None = None
-) -> Translation:
-    """Return the translation that is made of these parts, creating it and its passage if need be.
+class Recipe:
+    """A translation to be made of these parts. Making a recipe does the slow work, and needs no transaction.
 
-    It is known by its parts, and `key` and `system` only name a new one. `centre` is the place of the part
-    that the others are context for.
+    The translation is known by its parts, and `key` and `system` only name a new one. `centre` is the place
+    of the part that the others are context for.
     """
-    passage = None
-    alike = Composite.objects.filter(
-        whole__passage__collection=target, centre=centre, parts__translation__passage=parts[0].passage_id
+
+    def __init__(
+        self, key: str, system: str, parts: Sequence[Translation], centre: int | None = None
+    ) -> None:
+        self.key, self.system, self.centre = key, system, centre
+        self.parts = tuple(part.pk for part in parts)
+        self.passages = tuple(part.passage_id for part in parts)
+        self.of_passage, self.of_translation = _of_passage(parts, centre), _of_translation(parts, centre)
+        self.whole = Translation(text=joined_translation(parts)["text"])
+        _carry(self.whole, {}, self.of_translation)
+
+
+def compose(target: Collection, recipes: Sequence[Recipe]) -> list[Translation]:
+    """Return each recipe's translation, creating it and its passage if need be."""
+    wholes, passages = _made_already(target, {recipe.passages[0] for recipe in recipes})
+    new: list[Recipe] = []
+    for recipe in recipes:
+        if wholes.setdefault((recipe.centre, recipe.parts), recipe.whole) is recipe.whole:
+            new.append(recipe)
+    _add_passages(target, new, passages)
+    for recipe in new:
+        recipe.whole.passage = passages[recipe.centre, recipe.passages]
+    _add_translations(new)
+    ties = ([each.whole.pk, each.centre, each.of_passage, each.of_translation] for each in new)
+    insert_rows(Composite, ["whole", "centre", "of_passage", "of_translation"], ties)
+    insert_rows(
+        Part, ["composite", "translation"], ([each.whole.pk, pk] for each in new for pk in each.parts)
     )
-    for composite in alike.select_related("whole__passage").prefetch_related("parts__translation"):
-        theirs = [part.translation for part in composite.parts.all()]
-        if theirs == list(parts):
-            return composite.whole
-        if [each.passage_id for each in theirs] == [each.passage_id for each in parts]:
-            passage = composite.whole.passage
-    if passage is None:
-        key = next(name for name in numbered_names(key, " ") if not target.passages.filter(key=name).exists())
-        passage = Passage(collection=target, key=key)
-        _carry(passage, {}, _of_passage(parts, centre))
-        passage.save()
-    taken = set(passage.translations.values_list("system", flat=True))
-    whole = Translation(
-        passage=passage,
-        system=next(name for name in numbered_names(system, "_") if name not in taken),
-        text=joined_translation(parts)["text"],
-    )
-    of_translation = _of_translation(parts, centre)
-    _carry(whole, {}, of_translation)
-    whole.save()
-    _tie(whole, parts, centre, of_translation)
-    return whole
+    return [wholes[recipe.centre, recipe.parts] for recipe in recipes]
+
+
+def _made_already(
+    target: Collection, among: set[int]
+) -> tuple[dict[MadeOf, Translation], dict[MadeOf, Passage]]:
+    """Return the translations and passages that have a part in the passages with these IDs."""
+    wholes, passages = {}, {}
+    for ids in batches(among):
+        touched = Part.objects.filter(translation__passage__in=ids).values("composite")
+        composites = Composite.objects.filter(pk__in=touched, whole__passage__collection=target)
+        parts = defaultdict(list)
+        ties = Part.objects.filter(composite__in=composites)
+        for whole_id, *part in ties.values_list("composite", "translation", "translation__passage"):
+            parts[whole_id].append(part)
+        found = composites.select_related("whole__passage").defer("of_passage", "of_translation")
+        for composite in found.order_by("whole"):
+            translation_ids, passage_ids = zip(*parts[composite.whole_id], strict=True)
+            wholes[composite.centre, translation_ids] = composite.whole
+            passages[composite.centre, passage_ids] = composite.whole.passage
+    return wholes, passages
+
+
+def _add_passages(target: Collection, recipes: Sequence[Recipe], passages: dict[MadeOf, Passage]) -> None:
+    taken, new = set(target.passages.values_list("key", flat=True)), []
+    for recipe in recipes:
+        if (recipe.centre, recipe.passages) not in passages:
+            passage = Passage(collection=target, key=_take_name(recipe.key, " ", taken))
+            _carry(passage, {}, recipe.of_passage)
+            passages[recipe.centre, recipe.passages] = passage
+            new.append(passage)
+    Passage.objects.bulk_create(new)
+
+
+def _add_translations(recipes: Sequence[Recipe]) -> None:
+    taken: dict[int, set[str]] = defaultdict(set)
+    for ids in batches({recipe.whole.passage_id for recipe in recipes}):
+        for passage_id, system in Translation.objects.filter(passage__in=ids).values_list(
+            "passage", "system"
+        ):
+            taken[passage_id].add(system)
+    for recipe in recipes:
+        recipe.whole.system = _take_name(recipe.system, "_", taken[recipe.whole.passage_id])
+    Translation.objects.bulk_create(recipe.whole for recipe in recipes)
+
+
+def _take_name(wanted: str, separator: str, taken: set[str]) -> str:
+    name = next(name for name in numbered_names(wanted, separator) if name not in taken)
+    taken.add(name)
+    return name
 
 
 def retie(whole: Translation, parts: Sequence[Translation], centre: int | None, carried: Carried) -> bool:
@@ -98,19 +155,18 @@ def retie(whole: Translation, parts: Sequence[Translation], centre: int | None, 
         return False
     Composite.objects.filter(whole=whole).delete()
     places = _of_translation(parts, centre)
-    _tie(whole, parts, centre, {place: value for place, value in carried.items() if place in places})
+    composite = Composite.objects.create(
+        whole=whole,
+        centre=centre,
+        of_passage=_of_passage(parts, centre),
+        of_translation={place: value for place, value in carried.items() if place in places},
+    )
+    Part.objects.bulk_create(Part(composite=composite, translation=each) for each in parts)
     return True
 
 
 def _make_up(parts: Sequence[Translation], whole: Translation) -> bool:
     return len(parts) > 1 and joined_translation(parts)["text"] == whole.text
-
-
-def _tie(whole: Translation, parts: Sequence[Translation], centre: int | None, carried: Carried) -> None:
-    composite = Composite.objects.create(
-        whole=whole, centre=centre, of_passage=_of_passage(parts, centre), of_translation=carried
-    )
-    Part.objects.bulk_create(Part(composite=composite, translation=each) for each in parts)
 
 
 def _of_passage(parts: Sequence[Translation], centre: int | None) -> Carried:
@@ -169,7 +225,7 @@ def follow_parts(collection: Collection, only: Sequence[Passage] = ()) -> None:
     root = collection.team
     if not root.offshoots.exists():
         return
-    Collection.objects.select_for_update(no_key=True).get(pk=root.pk)
+    locked_root(root)
     composites = Composite.objects.filter(whole__passage__collection__root=root).order_by("whole")
     if only:
         composites = composites.filter(whole__passage__in=_passages_made_from(only))

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from analysis.errors import InputError
 from analysis.wording import counted
 from stimuli.models import Collection, Passage, Translation
-from stimuli.segments.composing import EXTENDED, compose, derived_collection, follow_parts
+from stimuli.segments.composing import EXTENDED, Recipe, compose, derived_collection, follow_parts
 from workspace.jobs.current import mark_applied
 from workspace.progress import progress_bar
 
@@ -51,15 +51,15 @@ def extend(translations: Iterable[Translation], before: int, after: int) -> list
             "None of these has a neighbour there. Neighbours need a place in the same document, "
             "and a translation by the same systems."
         )
+    recipes = []
+    for passage, span in progress_bar("passages", spans.items()):
+        centre = span.index(passage)
+        key = f"{passage.key[:185]} (-{centre} +{len(span) - centre - 1})"
+        for translation in by_passage[passage]:
+            parts = [part for each in span if (part := _counterpart(translation, each))]
+            recipes.append(Recipe(key, translation.system[:195], parts, centre))
     with transaction.atomic():
-        target = derived_collection(next(iter(spans)).collection, EXTENDED)
-        longer = []
-        for passage, span in progress_bar("passages", spans.items()):
-            centre = span.index(passage)
-            key = f"{passage.key[:185]} (-{centre} +{len(span) - centre - 1})"
-            for translation in by_passage[passage]:
-                parts = [part for each in span if (part := _counterpart(translation, each))]
-                longer.append(compose(target, key, translation.system[:195], parts, centre))
+        longer = compose(derived_collection(next(iter(spans)).collection, EXTENDED), recipes)
         mark_applied()
     return longer
 

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from analysis.errors import InputError
 from stimuli.models import Translation
-from stimuli.segments.composing import JOINED, compose, derived_collection, follow_parts
+from stimuli.segments.composing import JOINED, Recipe, compose, derived_collection, follow_parts
 from workspace.jobs.current import mark_applied
 
 MOST_PARTS = 20
@@ -31,6 +31,6 @@ def join(parts: Sequence[Translation]) -> Translation:
     with transaction.atomic():
         target = derived_collection(passages[0].collection, JOINED)
         follow_parts(target, only=passages)
-        joined = compose(target, key, system, parts)
+        [joined] = compose(target, [Recipe(key, system, parts)])
         mark_applied()
     return joined

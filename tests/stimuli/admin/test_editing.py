@@ -1,13 +1,18 @@
 """What is said about a text stays with that text, whatever is edited, joined, shared or deleted."""
 
 import random
+from unittest.mock import Mock
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from analysis.batching import batches
 from analysis.errors import InputError
 from stimuli.admin.frame import page_url
 from stimuli.models import Collection, Passage, Translation
+from stimuli.scoring.run import Scoring
 from stimuli.selection.editing import edit_translation
 from stimuli.selection.extending import extend
 from stimuli.selection.joining import join
@@ -201,6 +206,34 @@ def test_deleting_a_part_deletes_what_was_made_of_it(collection, researcher_clie
     assert "part of 1 longer translation" in researcher_client.get(url).text
     researcher_client.post(url)
     assert (longer(), Passage.objects.count()) == ({}, 2)
+
+
+def test_context_is_added_in_a_few_writes_and_nothing_is_made_twice(bank):
+    rows = (f"{number},d,S{number},{system},{system}{number}" for number in range(30) for system in "ab")
+    bank.table("\n".join(["passage,document,source,system,translation", *rows]))
+    segments = list(Translation.objects.select_related("passage"))
+    [earlier] = extend([text("a3")], 1, 1)
+    with CaptureQueriesContext(connection) as queries:
+        made = extend([*segments, segments[0]], 1, 1)
+    assert sum(query["sql"].startswith("INSERT") for query in queries) < 10
+    assert made[0] == made[2] and earlier in made and len(longer()) == 60
+    assert earlier.passage.translations.get(system="b").text == "b2\nb3\nb4"
+    for whole in Translation.objects.filter(composite__isnull=False):
+        assert [part.translation.text for part in whole.composite.parts.all()] == whole.text.split()
+        assert whole.passage.source == whole.text.replace(whole.system, "S")
+
+
+def test_interrupted_scoring_leaves_longer_texts_with_their_parts_scores(collection, bank, monkeypatch):
+    extend([text("It opens.")], 0, 1)
+    bank.run("score_stimuli", "c")
+    before = text("It opens.").scores["chrf"]
+    monkeypatch.setattr("stimuli.scoring.run.batches", lambda items, size=1: batches(items, size))
+    monkeypatch.setattr("stimuli.scoring.run.check_still_wanted", Mock(side_effect=[None, KeyboardInterrupt]))
+    with pytest.raises(KeyboardInterrupt):
+        Scoring(collection, against=["b"]).run()
+    of_parts = [text(words).scores["chrf"] for words in ("It opens.", "Both come.")]
+    assert of_parts[0] != before
+    assert text("It opens.\nBoth come.").segment_scores["chrf"] == of_parts
 
 
 def test_a_part_of_an_option_cannot_be_deleted(collection, researcher_client):
