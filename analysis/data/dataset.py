@@ -9,6 +9,7 @@ from analysis.data.exclusions import Exclusions, exclude
 from analysis.data.pooling import pool, with_numbers
 from analysis.data.scores import Scorer
 from analysis.spec.lineage.answer_keys import with_corrected_keys
+from analysis.spec.lineage.names import Renaming
 
 
 class Dataset:
@@ -27,7 +28,12 @@ class Dataset:
             wide, people = wide[pooled], people[pooled]
         self.people = people
         # Each version in its own codes, with the right answers that judge it.
-        self.own_designs = with_corrected_keys(dict(sorted(context.designs.items())), context.corrects_keys)
+        self.judging = with_corrected_keys(dict(sorted(context.designs.items())), context.corrects_keys)
+        # The same, with each group's own rules for follow-ups.
+        self.own_designs = {
+            number: Renaming(context.as_published.get(number, design), design).by_group
+            for number, design in self.judging.items()
+        }
         self._own_wide = with_numbers(wide, self.own_designs)
         self.designs, self.wide, self._given, self.adjustments = pool(self.own_designs, self._own_wide)
 

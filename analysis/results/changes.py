@@ -33,7 +33,7 @@ def corrections(data: Dataset) -> list[str]:
     """Return a sentence for each right answer that judges people who took part under another."""
     sentences = []
     for number, people in data.pooled_versions.items():
-        own, judging = data.context.designs[number], data.own_designs[number]
+        own, judging = data.context.designs[number], data.judging[number]
         if judging is own:
             continue
         for each in differences(own, judging):

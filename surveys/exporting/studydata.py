@@ -115,7 +115,9 @@ class StudyData:
         """For each column, every version and page that fills it."""
         askings = defaultdict(list)
         for number, design in self.designs.items():
-            for page in design.pages:
+            renaming = self.renamings[number]
+            published = renaming.published if renaming.changes_names else design
+            for page in Renaming(published, design).by_group.pages:
                 for question in page.questions:
                     for column in question.columns:
                         askings[column.name].append(Asking(number, page, question, column))

@@ -1,16 +1,24 @@
 """Reads one group's answers from a row, and checks them against the questions that the group is asked."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cache, partial
 
 from analysis.errors import InputError
 from analysis.spec.design import Answers, Column, Level, Question, Value
-from analysis.tables import Table, is_missing
+from analysis.tables import Table, fold, is_missing
 from analysis.tables.numbers import shows_decimal_comma
 from surveys.exporting.cautions import LABEL_ENDING
 from surveys.questions import kind_of, take_answers
 from surveys.questions.cells import CellStyle, Reader, quoted
 from surveys.questions.levels import check_ranks, value_fault
+
+
+def label_columns(table: Table, matched: dict[str, str]) -> dict[str, str]:
+    """An export has each person's own label beside a code whose meaning differs by version."""
+    folded = {fold(column): column for column in table.columns}
+    wanted = {name: fold(column + LABEL_ENDING) for name, column in matched.items()}
+    return {name: folded[label] for name, label in wanted.items() if label in folded}
 
 
 class Readers:
@@ -20,12 +28,7 @@ class Readers:
         self.table, self.values = table, values
         places = {column: index for index, column in enumerate(table.columns)}
         self.indexes = {name: places[column] for name, column in matched.items()}
-        # An export has each person's own label beside a code whose meaning differs by version.
-        self.label_indexes = {
-            name: places[column + LABEL_ENDING]
-            for name, column in matched.items()
-            if column + LABEL_ENDING in places
-        }
+        self.label_indexes = {name: places[column] for name, column in label_columns(table, matched).items()}
         self.uses_decimal_comma = cache(self._uses_decimal_comma)
 
     def _uses_decimal_comma(self, name: str) -> bool:
@@ -103,6 +106,8 @@ class AnswerReader:
         for question, index in self.labelled:
             if row[index].strip():
                 _go_by_label(question, row[index], answers, problems)
+            elif question.options and question.name in answers:
+                problems.append(f"“{self.columns[index]}” is empty, so the code beside it is ambiguous")
         for index in self.not_asked:
             if row[index] and not is_missing(row[index]):
                 problems.append(f"“{self.columns[index]}” has an answer, but this group is not asked for it")
@@ -120,11 +125,15 @@ class AnswerReader:
 
 def _go_by_label(question: Question, label: str, answers: dict[str, Value], problems: list[str]) -> None:
     """The code may be that of another version, as when an export is imported into a copy of its study."""
-    codes = [option.code for option in question.options if option.label.split() == label.split()]
+    codes = [option.code for option in question.options if _words(option.label) == _words(label)]
     if not codes:
         problems.append(f"in “{question.name}{LABEL_ENDING}”, {quoted(label)} is not one of the options")
     elif answers.get(question.name) not in codes:
         answers[question.name] = codes[0]
+
+
+def _words(label: str) -> list[str]:
+    return unicodedata.normalize("NFC", label).split()
 
 
 def _check_together(question: Question, answers: dict[str, Value], problems: list[str]) -> None:

@@ -10,7 +10,10 @@ from analysis.spec.design import Design
 from analysis.tables import fold
 from surveys.importing import mapping
 from surveys.importing.mapping import DETAILS, ImportChoices
+from surveys.importing.renamed import FormerNames, as_exported, former_names
+from surveys.importing.rows import Editions
 from surveys.importing.sheet import Sheet
+from surveys.questions.cells import whole_number
 from workspace.matching import TableField, split_pairs
 from workspace.picker import ColumnPicker
 
@@ -30,12 +33,29 @@ def response_picker(posted: QueryDict, sheet: Sheet, design: Design) -> ColumnPi
     return ColumnPicker(posted, guess, offered, captions=sheet.captions)
 
 
+def _former_names(picker: ColumnPicker, editions: Editions) -> list[FormerNames]:
+    """Return the earlier names that the file may have, if it is an export of earlier versions only."""
+    *earlier, (newest, design) = editions
+    numbers = set(map(whole_number, set(picker.guess.cells("version"))))
+    versions = {version.number for version, _ in earlier if version.number in numbers}
+    if not versions or numbers - versions - {None}:
+        return []
+    designs = {version.number: version.design for version, _ in earlier} | {newest.number: design}
+    return list(former_names(designs, versions, picker.guess.table.columns))
+
+
 class ReadingForm(forms.Form):
     """The choices that go with a `response_picker`: what the groups are called, and how to read the rest."""
 
-    def __init__(self, data: QueryDict | None, picker: ColumnPicker, sheet: Sheet, design: Design) -> None:
+    def __init__(
+        self, data: QueryDict | None, picker: ColumnPicker, sheet: Sheet, editions: Editions
+    ) -> None:
         super().__init__(data, label_suffix="")
         self.sheet = sheet
+        newest, design = editions[-1]
+        self.former_names = _former_names(picker, editions)
+        if self.former_names:
+            self._add_ages(newest.number)
         questions = mapping.answer_fields([design])
         picked = {name: columns[0] if columns else "" for name, columns in picker.chosen().items()}
         self.details = {name: column for name, column in picked.items() if name not in questions}
@@ -58,13 +78,24 @@ class ReadingForm(forms.Form):
         rules = split_pairs(filter(str.strip, chosen.get("patterns", "").splitlines()), "FIELD=COLUMN")
         # An answer whose menu is left empty may still get a column from a rule.
         answers = {name: column for name, column in self.answers.items() if column}
+        groups = {value: chosen[field] for value, field in self.group_fields.items() if chosen[field]}
+        exported = ImportChoices()
+        if chosen.get("exported"):
+            exported = as_exported(self.former_names, int(chosen["exported"]))
         return ImportChoices(
-            columns=self.details | dict(rules) | answers,
-            groups={value: chosen[field] for value, field in self.group_fields.items() if chosen[field]},
+            columns=self.details | exported.columns | dict(rules) | answers,
+            groups=exported.groups | groups,
             group=chosen.get("everyone", ""),
             values=chosen["values"],
             ignore_others=chosen.get("ignore_others", False),
         )
+
+    def _add_ages(self, newest: int) -> None:
+        days = [former.newest for former in self.former_names]
+        ages = [(str(day), f"While version {day} was the newest") for day in days]
+        ages.append((str(newest), f"Since version {days[-1] + 1} was published"))
+        self._add_menu("exported", "The file was exported", ages, empty="Choose")
+        self.fields["exported"].help_text = "Some of its names have stood for different things."
 
     def _add_groups(self, keys: list[str], column: str | None) -> None:
         groups, known = [(key, key) for key in keys], {"", *map(fold, keys)}

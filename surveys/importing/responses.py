@@ -15,9 +15,9 @@ from analysis.tables.files import Source
 from analysis.wording import first_few
 from surveys.draft.drafts import whole_draft
 from surveys.exporting import queries
-from surveys.exporting.cautions import LABEL_ENDING
 from surveys.exporting.studydata import StudyData
 from surveys.importing import mapping
+from surveys.importing.answers import label_columns
 from surveys.importing.mapping import DETAILS, ImportChoices
 from surveys.importing.renamed import refuse_if_names_moved
 from surveys.importing.rows import Editions, RowReader
@@ -53,7 +53,7 @@ def editions_for_data(study: Study) -> Editions:
         if not editions or not editions[-1][0].has_design(design):
             editions.append((Version(number=len(editions) + 1), design))
     renamed = renamings({version.number: design for version, design in editions})
-    return [(version, renamed[version.number].design) for version, _ in editions]
+    return [(version, renamed[version.number].by_group) for version, _ in editions]
 
 
 def read_responses(source: Source, editions: Editions, choices: ImportChoices) -> Sheet:
@@ -70,7 +70,7 @@ class ResponseImport:
         matching = mapping.match_responses(sheet, answers, choices.columns)
         self.matched = mapping.single_columns(matching)
         # An export's labels only repeat the codes beside them.
-        labels = {name + LABEL_ENDING for name in self.matched}
+        labels = set(label_columns(sheet.table, self.matched).values())
         self.unused = [name for name in mapping.unused_columns(sheet, matching) if name not in labels]
         self.lacking = mapping.unfilled_fields(mapping.answer_fields([editions[-1][1]]), self.matched)
         self.reader = RowReader(sheet, editions, self.matched, choices)

@@ -12,7 +12,13 @@ from msgspec.structs import replace
 from analysis.spec.design import Design, Page, Question
 from analysis.spec.lineage.keys import NewestKeys, Spot, keys_in, page_spots, question_spot
 from analysis.spec.lineage.matching import Match, Place, matches, place_of
-from analysis.spec.lineage.rewriting import question_pairs, rewritten, with_follow_ups, with_questions
+from analysis.spec.lineage.rewriting import (
+    question_pairs,
+    rewritten,
+    with_follow_ups,
+    with_follow_ups_by_group,
+    with_questions,
+)
 
 
 class Renaming:
@@ -29,6 +35,15 @@ class Renaming:
     def groups(self) -> dict[str, str]:
         """Each group's newest key, by the one that its participants have."""
         return {old.key: new.key for old, new in zip(self.published.groups, self.design.groups, strict=True)}
+
+    @property
+    def by_group(self) -> Design:
+        """The design in which to ask who is shown a follow-up.
+
+        `design` keeps its pages where stored responses point, so a page that groups share has one rule, even
+        if the option that it depends on has moved to another column in each. Here each has its own copy.
+        """
+        return with_follow_ups_by_group(self.published, self.design)
 
     def stored_columns(self, stored_group: str) -> dict[str, str]:
         """Return the name that each of a group's columns is stored under, by its newest name."""

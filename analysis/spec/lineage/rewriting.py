@@ -97,12 +97,14 @@ def _follow_up_pages(old: Design, new: Design) -> Iterator[tuple[int, int, Page]
                     a.code: b.code for a, b in zip(before.options, after.options, strict=True)
                 }
         for index in sorted(follow_ups.intersection(group.page_order)):
-            questions = [_following(question, names, codes) for question in new.pages[index].questions]
+            pairs = zip(old.pages[index].questions, new.pages[index].questions, strict=True)
+            questions = [_following(before.shown_if, after, names, codes) for before, after in pairs]
             yield number, index, replace(new.pages[index], questions=questions)
 
 
-def _following(question: Question, names: dict[str, str], codes: dict[str, dict[int, int]]) -> Question:
-    rule = question.shown_if
+def _following(
+    rule: ShownIf | None, question: Question, names: dict[str, str], codes: dict[str, dict[int, int]]
+) -> Question:
     if rule is None or not rule.columns:
         return question
     moves = codes.get(rule.columns[0], {})

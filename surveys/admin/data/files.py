@@ -109,8 +109,7 @@ class ResponseUpload(UploadFlow[Study, ReadingForm]):
         return response_picker(self.request.POST, self.sheet(files), design)
 
     def choices_form(self, files: Files, data: QueryDict | None) -> ReadingForm:
-        _, design = self.editions[-1]
-        return ReadingForm(data, self.picker_for(files), self.sheet(files), design)
+        return ReadingForm(data, self.picker_for(files), self.sheet(files), self.editions)
 
     def preview(self, files: Files, form: ReadingForm) -> Preview:
         checked = ResponseImport(self.target, self.editions, self.sheet(files), form.choices())

@@ -22,7 +22,7 @@ from surveys.review.rehearsing import simulate
 from surveys.studyfile.loading import copy_study
 from tests.analysis.helpers import answer, report_of
 from tests.studies import draft
-from tests.surveys.admin.pages import Controls, row, save, submit
+from tests.surveys.admin.pages import Controls, problems, row, save, submit, upload
 from tests.surveys.exporting.helpers import exported, exported_bytes, import_file, picked
 
 STUDY = """
@@ -240,6 +240,21 @@ def test_a_shared_follow_up_keeps_each_conditions_own_option(db):
     answer(study, "a_ok why", [["left", "complete", "A", "C"], ["right", "complete", "X", "C"]])
     publish(draft(SHARED_FOLLOW_UP.replace("[X, Y]", "[Y, X]")), pool=True)
     assert report_of(study).scores["marks"].tolist() == [100, 100]
+
+
+def test_a_shared_follow_up_keeps_each_conditions_own_box(db):
+    boxes = SHARED_FOLLOW_UP.replace("key: ok,", "key: ok, kind: multiple,")
+    study = draft(boxes)
+    publish(study)
+    people = [["left", "A", "C"], ["right", "X", "C"], ["left", "B", ""], ["right", "Y", ""]]
+    answer(study, "a_ok why", [[group, "complete", *given] for group, *given in people])
+    publish(study := draft(boxes.replace("[X, Y]", "[Y, X]")), pool=True)
+    assert report_of(study).scores["marks"].fillna(-1).tolist() == [100, 100, -1, -1]
+    entries = picked(exported(study, "codebook"), "name shown_if versions")
+    rules = {rule for name, rule, versions in entries if name == "why" and "1" in versions}
+    assert rules == {"a_ok_1 in [1]", "a_ok_2 in [1]"}
+    as_today = {"a_ok_*": "a_ok_*"}
+    assert not import_file(study, File("wide.csv", exported_bytes(study)), columns=as_today).new
 
 
 RENAMES = [
@@ -489,12 +504,40 @@ def test_an_export_from_before_a_name_moved_is_refused_until_it_is_mapped(live, 
     assert rows[:5] == rows[5:]
 
 
+@pytest.mark.parametrize("is_older", [True, False])
+def test_admin_asks_when_a_file_was_exported_if_names_have_moved(live, is_older):
+    live.edit(Scale, "agreement", options="\n".join(reversed(FIVE)))
+    live.publish()
+    live.collect()
+    older = exported_bytes(live.study)
+    live.swap(Item, "a", "b")
+    live.swap(Condition, "left", "right")
+    live.edit(Question, "trust", key="belief")
+    live.edit(Question, "tools", options="Paper\nApp\nFriend")
+    live.publish()
+    wide = (older if is_older else exported_bytes(live.study)).decode("utf-8-sig").replace("\np0", "\nq0")
+    # In another order, the columns do not show the file's age.
+    wide = "\n".join(",".join(reversed(line.split(","))) for line in wide.splitlines())
+    address = upload(live.client, page_url(live.study, "data_import"), wide)
+    page = live.client.get(address)
+    assert "preview" not in page.context
+    menu = {label: value for value, label in page.context["form"].fields["exported"].choices}
+    chosen = menu["While version 2 was the newest" if is_older else "Since version 3 was published"]
+    page = submit(live.client, address, {"exported": chosen, "confirm": "1"})
+    assert "Imported 10" in page.text, problems(page)
+    rows = [list(row.values())[1:] for row in exported(live.study)]
+    assert rows[:10] == rows[10:]
+
+
 def test_an_export_imported_into_a_copy_goes_by_each_persons_label(live):
     live.edit(Scale, "agreement", options="\n".join(reversed(FIVE)))
     live.publish()
     live.collect()
     copy = copy_study(live.study, "copy", "Copy")
-    import_file(copy, File("wide.csv", exported_bytes(live.study)))
+    header, rows = exported_bytes(live.study).split(b"\n", 1)
+    with pytest.raises(InputError, match=r"line 2: “a_trust.label” is empty"):
+        import_file(copy, File("wide.csv", header + b"\n" + rows.replace(b"Agree", b"", 1)))
+    import_file(copy, File("wide.csv", header.upper() + b"\n" + rows))
     assert report_of(copy).scores["level"].tolist() == [6 - level for level in LEVELS] * 2
 
 
