@@ -16,9 +16,9 @@ class Site(admin.AdminSite):
     enable_nav_sidebar = False
 
     def admin_view(self, view: View, cacheable: bool = False) -> View:
-        from workspace.saving.guard import guarded
+        from workspace.saving.guard import guarded, keeping_what_was_typed
 
-        return super().admin_view(cast(View, guarded(view)), cacheable)
+        return cast(View, keeping_what_was_typed(super().admin_view(guarded(view), cacheable)))
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
         # Django's shortcut would tell any researcher the link of any study.

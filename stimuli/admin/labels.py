@@ -11,7 +11,7 @@ from stimuli.admin.frame import collection_page, to_page
 from stimuli.models import Collection
 from stimuli.selection.filters import SCORE_NAMES
 from stimuli.selection.labelling import apply_thresholds, shares
-from stimuli.selection.overview import Holdings, overview, translations_in
+from stimuli.selection.overview import Holdings, overview
 from stimuli.selection.thresholds import (
     DEFAULTS_NOTE,
     LONGEST_LABEL,
@@ -29,10 +29,12 @@ from workspace.forms import EditForm
 from workspace.frame import AdminRequest, render
 from workspace.jobs.current import running
 from workspace.jobs.starting import in_background
+from workspace.saving.foresight import once_a_save, save_in_hand
 
 ENDS = {"low": "at least", "high": "at most"}
 MOST_LABELLED_AT_ONCE = 5000
 APPLYING = "Applying labels"
+_holdings = once_a_save(overview)
 
 
 class ThresholdsForm(EditForm, forms.Form):
@@ -112,7 +114,7 @@ def _scores_offered(held: Holdings, thresholds: list[Threshold]) -> list[str]:
 # An analyst may try thresholds, and not apply them.
 @collection_page("labels/", "labels", tab="Labels", order=20, post=Role.ANALYST, retry=True)
 def labels(request: AdminRequest, collection: Collection) -> HttpResponseBase:
-    held, applied, units = overview(collection), applied_thresholds(collection), request.GET.get("units")
+    held, applied, units = _holdings(collection), applied_thresholds(collection), request.GET.get("units")
     scales = scales_of(held, ":".join(request.GET.getlist("scale")))
     thresholds = applied if applied and not units else default_thresholds(held, scales, z=units == "z")
     scores = _scores_offered(held, thresholds)
@@ -123,10 +125,13 @@ def labels(request: AdminRequest, collection: Collection) -> HttpResponseBase:
         if "apply" in request.POST:
             request.frame.require(Role.EDITOR)
             if not _is_being_labelled(collection):
-                return _apply(request, collection, thresholds, replace)
+                return _apply(request, collection, thresholds, replace, held.labels.total())
             form.add_error(
                 None, "Labels are being applied, so these were not. Apply them when that has ended."
             )
+    # Nobody sees the page that a save is compared with, and its queries are repeated under the lock.
+    is_seen = request.method == "POST" or not save_in_hand.get()
+    shows_shares = is_seen and held.ranges and not form.errors
     return render(
         request,
         "admin/stimuli/labels.html",
@@ -137,7 +142,7 @@ def labels(request: AdminRequest, collection: Collection) -> HttpResponseBase:
         scale=[f"{end:g}" for end in next(iter(scales.values()), ())],
         lacks=[name for name in ("fluency", "adequacy") if not any(name in score for score in held.ranges)],
         colours=colours_in(collection, [*held.labels, *(threshold.label for threshold in thresholds)]),
-        shares=shares(collection, thresholds, replace) if held.ranges and not form.errors else None,
+        shares=shares(collection, thresholds, replace) if shows_shares else None,
     )
 
 
@@ -147,7 +152,7 @@ def _is_being_labelled(collection: Collection) -> bool:
 
 
 def _apply(
-    request: AdminRequest, collection: Collection, thresholds: list[Threshold], replace: bool
+    request: AdminRequest, collection: Collection, thresholds: list[Threshold], replace: bool, size: int
 ) -> HttpResponseBase:
     """The form is saved in a transaction, where nobody can wait for a job. So only large work becomes one."""
 
@@ -156,6 +161,6 @@ def _apply(
         messages.success(request, f"Changed {counted(changed, 'label')}.")
         return to_page(collection, "labels")
 
-    if translations_in(collection).count() <= MOST_LABELLED_AT_ONCE:
+    if size <= MOST_LABELLED_AT_ONCE:
         return work()
     return in_background(request, APPLYING, work, shared=True, repeatable=True, role=Role.EDITOR)

@@ -15,6 +15,7 @@ from django.utils.text import capfirst
 
 from surveys.admin.frame import STUDIES, frame_of, page_url, to_page
 from surveys.admin.sections import sections_of
+from surveys.draft.options.matching import published_lists
 from surveys.draft.outputs import OutputKey
 from surveys.draft.renaming import dependents, follow_renaming
 from surveys.draft.rows import next_order, parent_of, path_to_study, rows_of, siblings_of
@@ -23,6 +24,7 @@ from surveys.versions.outputs import plugin_outputs
 from workspace.access import Role
 from workspace.forms import EditForm
 from workspace.frame import signed_in
+from workspace.saving.foresight import save_in_hand
 from workspace.saving.locking import one_save_at_a_time
 
 
@@ -56,6 +58,9 @@ class PartForm(EditForm, forms.ModelForm):
             if kinds := self._kinds_with(name):
                 show_when(field, "kind", kinds)
         self.set_up()
+        save = save_in_hand.get()
+        if save and any(name.rpartition("-")[2] == "options" for name in save.changed_controls):
+            published_lists(self.study)  # The first call comes before the lock, and `clean` gets its result.
 
     def set_up(self) -> None:
         """Add the fields, choices and initial values that depend on the study or the row."""

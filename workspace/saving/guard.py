@@ -8,6 +8,7 @@ the merged values. A POST without these, such as a script's, reaches the view as
 import copy
 import functools
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.contrib.messages.storage import default_storage
 from django.core.exceptions import PermissionDenied
@@ -20,6 +21,7 @@ from workspace.forms import ClashingData
 from workspace.frame import View, render
 from workspace.jobs.pulses import note_save
 from workspace.saving.controls import DrawnForm
+from workspace.saving.foresight import Save
 from workspace.saving.locking import one_save_at_a_time
 from workspace.saving.marking import BASELINE, PREVIEW, TICKET, Redrawn, editing_forms, marked
 from workspace.saving.merging import Baseline, Merge, changes_to, merge
@@ -63,6 +65,19 @@ def guarded(view: View) -> View:
     return guard
 
 
+def keeping_what_was_typed(view: View) -> View:
+    """Wrap a view that sends anyone who is not logged in to the login page, which would drop their form."""
+
+    @functools.wraps(view)
+    def keep(request: HttpRequest, *args: object, **arguments: object) -> HttpResponseBase:
+        if not request.user.is_authenticated and BASELINE in request.POST:
+            with suppress(BadSignature):
+                return _not_saved(request, Baseline.unpacked(request.POST.get(BASELINE, "")), status=403)
+        return view(request, *args, **arguments)
+
+    return keep
+
+
 def _act(request: HttpRequest, respond: Respond, packed: str) -> HttpResponseBase:
     if not packed:
         return _marked(respond(request))
@@ -81,14 +96,18 @@ def _act(request: HttpRequest, respond: Respond, packed: str) -> HttpResponseBas
 def _merge_and_save(request: HttpRequest, respond: Respond, baseline: Baseline) -> HttpResponseBase:
     # Drawing is slow, so it comes before the lock, and is repeated only if what it read has changed.
     drawing, reads = _aside(request, "GET", QueryDict()), Reads()
-    with reads.noted():
+    save = Save(name for change in changes_to(baseline.fields, request.POST) for name in change.names)
+    with reads.noted(), save.in_hand():
         now = _drawn(drawing, respond, baseline.number)
     with one_save_at_a_time():
         if frame := getattr(drawing, "frame", None):
             frame.lock_subject()
         if not reads.still_hold():
-            now = _drawn(_aside(request, "GET", QueryDict()), respond, baseline.number)
-        response, redrawn = _save(request, respond, baseline, now)
+            save = Save(save.changed_controls)
+            with save.in_hand():
+                now = _drawn(_aside(request, "GET", QueryDict()), respond, baseline.number)
+        with save.in_hand():
+            response, redrawn = _save(request, respond, baseline, now)
     return _marked(response, redrawn)
 
 

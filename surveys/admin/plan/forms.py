@@ -6,14 +6,17 @@ from django import forms
 from django.contrib import admin
 
 from analysis.spec.comparison_kinds import TESTS, suitable_tests
+from analysis.spec.layout import Layout
+from analysis.spec.plan import Plan
 from surveys.admin.parts import PartForm, StudyPartAdmin, show_when
 from surveys.admin.plan.fields import picker
 from surveys.admin.plan.plans import draft_layouts
-from surveys.models import Comparison, Curve, ExclusionRule, Score
+from surveys.models import Comparison, Curve, ExclusionRule, Score, Study
 from surveys.models.plan import statistical_test_choices
 from surveys.results.choices import choices_in
 from surveys.versions.plans import working_plan
 from workspace.forms import field_of
+from workspace.saving.foresight import once_a_save
 
 # The list of choices that each field picks from.
 PICKERS = {
@@ -31,6 +34,12 @@ PICKERS = {
 }
 
 
+@once_a_save
+def _plan_and_layouts(study: Study) -> tuple[Plan, list[Layout]]:
+    plan = working_plan(study)
+    return plan, draft_layouts(study, plan)
+
+
 class PlanForm(PartForm):
     # The fields whose entries are picked in an order that matters.
     in_order: tuple[str, ...] = ()
@@ -40,9 +49,9 @@ class PlanForm(PartForm):
         super().__init__(*args, **options)
 
     def set_up(self) -> None:
-        plan = working_plan(self.study)
+        plan, layouts = _plan_and_layouts(self.study)
         own_score = self.instance.key if isinstance(self.instance, Score) else ""
-        choices = choices_in(plan, draft_layouts(self.study, plan), own_score)
+        choices = choices_in(plan, layouts, own_score)
         for name in PICKERS.keys() & self.fields.keys():
             current = getattr(self.instance, name)
             self.fields[name] = picker(

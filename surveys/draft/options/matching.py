@@ -11,8 +11,25 @@ from analysis.spec.identities import option_identities, paired
 from analysis.spec.spelling import words_of
 from surveys.draft.options.worded import Choice
 from surveys.models import Question, Study
+from workspace.saving.foresight import once_a_save
 
 Choices = tuple[Choice, ...]
+# By the identities of a question and of an item, or "" for any item.
+Lists = dict[tuple[str, str], dict[Choices, None]]
+
+
+@once_a_save
+def published_lists(study: Study) -> Lists:
+    lists: Lists = defaultdict(dict)
+    for version in study.versions.order_by("-number"):
+        for page in version.design.pages:
+            for question in page.questions:
+                if question.options and not question.source:
+                    named = zip(question.options, option_identities(question.options), strict=True)
+                    choices = tuple(Choice(each.code, identity, each.label) for each, identity in named)
+                    lists[question.identity, page.item_identity][choices] = None
+                    lists[question.identity, ""][choices] = None
+    return lists
 
 
 class PublishedOptions:
@@ -22,17 +39,8 @@ class PublishedOptions:
         self._study = study
 
     @functools.cached_property
-    def _lists(self) -> dict[tuple[str, str], dict[Choices, None]]:
-        lists: dict[tuple[str, str], dict[Choices, None]] = defaultdict(dict)
-        for version in self._study.versions.order_by("-number"):
-            for page in version.design.pages:
-                for question in page.questions:
-                    if question.options and not question.source:
-                        named = zip(question.options, option_identities(question.options), strict=True)
-                        choices = tuple(Choice(each.code, identity, each.label) for each, identity in named)
-                        lists[question.identity, page.item_identity][choices] = None
-                        lists[question.identity, ""][choices] = None
-        return lists
+    def _lists(self) -> Lists:
+        return published_lists(self._study)
 
     def of(self, questions: Iterable[Question], item: str = "") -> Iterator[Choices]:
         """Yield each question's lists, the latest first, in the item with this identity or in any."""

@@ -1,20 +1,26 @@
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
 import pytest
 from django import forms
+from django.contrib.sessions.models import Session
 from django.db import connection
 from django.http import QueryDict
+from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from analysis.errors import InputError
 from stimuli.admin.frame import COLLECTIONS
+from stimuli.admin.frame import page_url as collection_url
+from stimuli.models import Translation
 from surveys.admin.frame import page_url
 from surveys.admin.parts import add_url, change_url
+from surveys.admin.plan import plans
 from surveys.admin.studies import SettingsForm
 from surveys.draft.groups import write_out_groups
-from surveys.models import Block, Condition, Group, Item, Question, Stage, Study
+from surveys.models import Block, Condition, Group, Item, Question, Stage, Study, Version
 from tests.surveys.admin.pages import page_of, row
 from tests.workspace.saving.tabs import Tab, at_once, notes
 from workspace.forms import EditForm
@@ -43,6 +49,68 @@ def test_an_editor_who_became_an_analyst_meanwhile_can_copy_what_they_typed(stud
     page = older.send({"consent": "Mine"})
     assert (page.status_code, notes(page)) == (403, [["Mine"]])
     assert stored(study).consent == study.consent
+
+
+def test_someone_whose_login_has_ended_can_copy_what_they_typed_and_sees_nothing_else(study, mine):
+    older = Tab(mine, page_url(study, "settings"))
+    Session.objects.all().delete()
+    page = older.send({"consent": "Mine"})
+    assert (page.status_code, notes(page)) == (403, [["Mine"]])
+    assert "Your login has ended" in page.text and study.title not in page.text
+    assert stored(study).consent == study.consent
+    assert "/login/" in older.send({"_baseline": "damaged"}).url
+
+
+@pytest.mark.parametrize("is_edited_meanwhile", [False, True])
+def test_a_plan_form_freezes_the_draft_under_the_lock_only_if_it_has_just_changed(
+    study, mine, monkeypatch, is_edited_meanwhile
+):
+    tab, steps = Tab(mine, change_url(study.scores.first())), []
+    freeze, lock = plans.freeze, guard.one_save_at_a_time
+
+    def noted_lock():
+        steps.append("lock")
+        if is_edited_meanwhile:
+            Question.objects.update(text="Reworded")
+        return lock()
+
+    monkeypatch.setattr(plans, "freeze", lambda draft: steps.append("freeze") or freeze(draft))
+    monkeypatch.setattr(guard, "one_save_at_a_time", noted_lock)
+    tab.save({"label": "Mine"})
+    assert steps == ["freeze", "lock", *["freeze"] * is_edited_meanwhile]
+    assert study.scores.first().label == "Mine"
+
+
+@pytest.fixture
+def locked_queries(monkeypatch):
+    """The SQL that is run while a save holds the lock."""
+    found, lock = [], guard.one_save_at_a_time
+
+    @contextmanager
+    def noted_lock():
+        with lock(), CaptureQueriesContext(connection) as queries:
+            yield
+        found.extend(query["sql"] for query in queries)
+
+    monkeypatch.setattr(guard, "one_save_at_a_time", noted_lock)
+    return found
+
+
+def test_retyped_options_are_matched_with_versions_read_before_the_lock(study, mine, monkeypatch):
+    scale, steps = study.scales.first(), []
+    tab, lock, design = Tab(mine, change_url(scale)), guard.one_save_at_a_time, Version.design.fget
+    monkeypatch.setattr(Version, "design", property(lambda version: steps.append("read") or design(version)))
+    monkeypatch.setattr(guard, "one_save_at_a_time", lambda: steps.append("lock") or lock())
+    tab.save({"options": "\n".join([*scale.options[:-1], scale.options[-1].upper()])})
+    assert steps == ["read", "lock"]
+
+
+def test_large_labelling_counts_its_collection_once_under_the_lock(study, mine, monkeypatch, locked_queries):
+    monkeypatch.setattr("stimuli.admin.labels.MOST_LABELLED_AT_ONCE", 0)
+    Translation.objects.update(fluency=90, adequacy=80)
+    Tab(mine, collection_url(study.collection, "labels")).save({"label_0": "top", "apply": ""})
+    scans = [sql for sql in locked_queries if "COUNT(" in sql and "stimuli_translation" in sql]
+    assert len(scans) == 1
 
 
 def test_a_box_that_a_colleague_unticked_stays_so(study, mine, theirs):
