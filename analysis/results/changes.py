@@ -40,6 +40,6 @@ def corrections(data: Dataset) -> list[str]:
             if each.is_key:
                 sentences.append(
                     f"A right answer was corrected afterwards for {counted(people, 'participant')} "
-                    f"of version {number}, at {each.place}. Then: {each.before}. Now: {each.after}."
+                    f"of version {number}, at {each.place}. It was “{each.before}”, and is “{each.after}”."
                 )
     return sentences

@@ -436,7 +436,7 @@ def test_a_corrected_right_answer_judges_earlier_people_only_if_that_was_chosen(
     assert marked == [str(int(each)) for each in right]
     departure = (
         "A right answer was corrected afterwards for 5 participants of version 1, "
-        "at block start › stage one › question alert. Then: Sun. Now: Snow."
+        "at block start › stage one › question alert. It was “Sun”, and is “Snow”."
     )
     assert report.departures == [departure] * corrects
 
