@@ -4,6 +4,8 @@ import msgspec
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from analysis.languages import normal_tag
+
 
 class ShapedField(models.JSONField):
     """A JSON list or object that must fit a type, as it can be typed into a study file or into admin."""
@@ -30,3 +32,17 @@ class NamerField(models.PositiveBigIntegerField):
         if getattr(model_instance, self.attname) is None:
             setattr(model_instance, self.attname, model_instance.serializable_value("owner") or 0)
         return getattr(model_instance, self.attname)
+
+
+def clean_language(text: str) -> str:
+    try:
+        return normal_tag(text)
+    except ValueError:
+        raise ValidationError("Use a language tag such as en, ar, pt-BR or zho_Hans.") from None
+
+
+class LanguageField(models.CharField):
+    """A language tag, which validation puts in its usual spelling."""
+
+    def to_python(self, value: object) -> str:
+        return clean_language(super().to_python(value) or "")

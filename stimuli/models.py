@@ -2,16 +2,12 @@ from typing import Annotated, Literal, NotRequired, Self, TypedDict
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.core.validators import RegexValidator
 from django.db import models
 from msgspec import Meta
 
-from stimuli.fields import NamerField, ShapedField
+from stimuli.fields import LanguageField, NamerField, ShapedField
 from workspace.access import RequestUser, Role, Shared, SharedQuerySet
 
-language_tag = RegexValidator(
-    r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*\Z", "Use a language tag such as en, ar or pt-BR."
-)
 HUMAN_SCORES = ("fluency", "adequacy", "fluency_z", "adequacy_z")
 BACK_TRANSLATION = "back_translation"
 Index = Annotated[int, Meta(ge=0)]
@@ -100,8 +96,8 @@ class Passage(models.Model):
     source = models.TextField(blank=True, help_text="The original text, one segment a line.")
     reference = models.TextField(blank=True, help_text="A human translation, one segment a line.")
     context = models.TextField(blank=True, help_text="Background that a page may show above the texts.")
-    source_language = models.CharField(max_length=35, blank=True, validators=[language_tag])
-    target_language = models.CharField(max_length=35, blank=True, validators=[language_tag])
+    source_language = LanguageField(max_length=35, blank=True)
+    target_language = LanguageField(max_length=35, blank=True)
     document = models.CharField(max_length=200, blank=True)
     position = models.PositiveIntegerField(
         null=True, blank=True, help_text="Its place in the document. Neighbours differ by one."

@@ -140,7 +140,6 @@ AXES_ENABLE_ADMIN = False
 
 LANGUAGE_CODE = "en"
 LOCALE_PATHS = [DATA_FOLDER / "locale", *(folder / "locale" for folder in PLUGINS)]
-LANGUAGES_BIDI = ["ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"]
 TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from analysis.errors import InputError
+from analysis.languages import language_of
 from stimuli.engines import apertium
 from stimuli.neural import models_installed, require_models
 
@@ -13,7 +14,10 @@ if TYPE_CHECKING:
     from stimuli.engines.decoder import Decoder
 
 VARIABLE = "TRUSTSURVEY_ENGINES"
-NAME = re.compile(r"(apertium):(\w+)-([\w-]+)|(neural):([a-z]{2,3})-([a-z]{2,3}):(.+)", re.ASCII)
+NAME = re.compile(
+    r"(apertium):([a-z]{2,3}(?:_\w+)?)-([a-z]{2,3}(?:[-_][\w-]+)?)|(neural):([a-z]{2,3})-([a-z]{2,3}):(.+)",
+    re.ASCII,
+)
 
 
 class MissingEngineError(InputError):
@@ -34,12 +38,15 @@ class Engine(NamedTuple):
         """How many texts make a few seconds' work."""
         return 500 if self.kind == "apertium" else 16
 
+    @property
+    def languages(self) -> tuple[str, str]:
+        # Apertium names a variety or a mode after the code, as in eng_US and spa-tagger.
+        source, target = (re.split("[-_]", code)[0] for code in (self.source, self.target))
+        return language_of(source), language_of(target)
+
     def translates(self, pair: tuple[str, str]) -> bool:
         """Whether it goes from the first language to the second. An empty tag is taken on trust."""
-        own = [self.source, self.target]
-        if self.kind == "apertium":
-            own = [apertium.language_tag(code) for code in own]
-        return not any(tag and code and _primary(tag) != code for tag, code in zip(pair, own, strict=True))
+        return all(language_of(tag) in ("", own) for tag, own in zip(pair, self.languages, strict=True))
 
     def check_languages(self, pairs: Iterable[tuple[str, str]]) -> None:
         """Refuses language pairs that the engine does not translate."""
@@ -60,7 +67,7 @@ class Engine(NamedTuple):
         """The loaded model of a neural engine. This imports torch."""
         from stimuli.engines.decoder import load_decoder
 
-        return load_decoder(self.model, self.source, self.target)
+        return load_decoder(self.model, *self.languages)
 
 
 def engine_named(name: str) -> Engine:
@@ -84,9 +91,9 @@ def named_engines() -> list[Engine]:
 
 def completing_engine(source_language: str, target_language: str) -> Engine:
     """Return the deployment's neural engine for two language tags, or raise MissingEngineError."""
-    source, target = _primary(source_language), _primary(target_language)
+    source, target = language_of(source_language), language_of(target_language)
     for engine in named_engines():
-        if (engine.kind, engine.source, engine.target) == ("neural", source, target) and models_installed():
+        if engine.kind == "neural" and engine.languages == (source, target) and models_installed():
             return engine
     raise MissingEngineError(
         f"Completing sentences needs a neural engine from {source} to {target}, and this server has none. "
@@ -94,7 +101,3 @@ def completing_engine(source_language: str, target_language: str) -> Engine:
         f"set {VARIABLE}=neural:{source}-{target}:MODEL to a translation model on Hugging Face "
         "(google-t5/t5-small does en-de, en-fr and en-ro), and start the server again."
     )
-
-
-def _primary(tag: str) -> str:
-    return tag.partition("-")[0].lower()

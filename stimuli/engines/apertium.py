@@ -11,28 +11,16 @@ from analysis.errors import InputError
 
 TEXTS_AT_ONCE = 10_000
 SECONDS = 600
-TAGS = {
-    "eng": "en",
-    "spa": "es",
-    "cat": "ca",
-    "fra": "fr",
-    "por": "pt",
-    "ita": "it",
-    "glg": "gl",
-    "deu": "de",
-}
-
-
-def language_tag(code: str) -> str:
-    """The two-letter tag for one of Apertium's codes, or an empty one if it is not in TAGS."""
-    language = code.partition("_")[0]
-    return language if len(language) == 2 else TAGS.get(language, "")
+# Apertium takes these for the end of its input, and would drop the rest of a batch.
+UNREADABLE = re.compile(r"[\0\ufffe\uffff]")
 
 
 @functools.cache
 def pairs() -> list[str]:
     listed = _run(["-l"], "") if shutil.which("apertium") else ""
-    return re.findall(r"^\s*(\w+-[\w-]+)$", listed, re.MULTILINE | re.ASCII)
+    return re.findall(
+        r"^\s*([a-z]{2,3}(?:_\w+)?-[a-z]{2,3}(?:[-_][\w-]+)?)$", listed, re.MULTILINE | re.ASCII
+    )
 
 
 def translate(pair: str, lines: Sequence[str]) -> Iterator[str]:
@@ -41,7 +29,7 @@ def translate(pair: str, lines: Sequence[str]) -> Iterator[str]:
             f"Apertium's pair {pair} is not installed (installed: {', '.join(pairs()) or 'none'}). "
             "On Debian, `apt install apertium-eng-spa` adds English and Spanish."
         )
-    for batch in batches((line.replace("\0", "") for line in lines), TEXTS_AT_ONCE):
+    for batch in batches((UNREADABLE.sub("", line) for line in lines), TEXTS_AT_ONCE):
         # Without a blank line between two texts, words move from one to the other.
         spaced = _run(["-u", pair], "".join(f"{line}\n\n" for line in batch))
         output = spaced.split("\n")[:-1:2]  # every other line, so without the blank ones

@@ -11,14 +11,14 @@ from typing import TypeVar
 import msgspec
 
 from analysis.errors import InputError
+from analysis.languages import normal_tag
 from analysis.tables import Table, fold, parse_number
 from stimuli.importers import exportformat
 from stimuli.importers.exportformat import COLUMNS, DETAILS, SPREAD, Attributes, CollectionDetails, Details
-from stimuli.importers.languages import language
 from stimuli.importers.pending import FileLine, PendingImport, PendingRow, tidy
 from stimuli.importers.tables.fields import FIELDS
 from stimuli.importers.ties import ties_note
-from stimuli.models import HUMAN_SCORES, ErrorSpan, Pairs, language_tag
+from stimuli.models import HUMAN_SCORES, ErrorSpan, Pairs
 
 Shape = TypeVar("Shape")
 VERDICTS = {"": None, "1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
@@ -137,8 +137,7 @@ class ExportImport:
     ) -> None:
         values = {name: texts[column] for column, name in exportformat.PASSAGE_TEXTS.items()}
         for name in ("source_language", "target_language"):
-            if not re.match(language_tag.regex, values[name]):
-                values[name] = language(values[name])
+            values[name] = normal_tag(values[name])
         position = self.numbers["position"][index]
         if position is not None and not (position.is_integer() and 0 <= position <= LAST_POSITION):
             raise ValueError(f"the position “{position:g}” is not a whole number")

@@ -1,21 +1,12 @@
-"""Language tags and pairs, as people write them."""
+"""Language pairs, as people write them."""
 
 import re
 from functools import lru_cache
 
-from stimuli.models import language_tag
+from analysis.languages import normal_tag
 
 PAIR = re.compile(r"([a-z]{2,3}(?:_\w+)?)[-–>]+([a-z]{2,3}(?:_\w+)?)|([a-z]{2})[_ ]?([a-z]{2})", re.I)
 SEPARATE = re.compile(r"(\S+)\s*[:, ]\s*(\S+)")
-
-
-@lru_cache(maxsize=256)
-def language(text: str) -> str:
-    first, *rest = text.strip().replace("_", "-").split("-")
-    tag = "-".join([first.lower(), *rest])
-    if tag and not language_tag.regex.match(tag):  # type: ignore[union-attr]
-        raise ValueError(f"“{text[:40]}” is not a language tag such as en or pt-BR")
-    return tag
 
 
 @lru_cache(maxsize=256)
@@ -26,4 +17,4 @@ def language_pair(text: str) -> tuple[str, str]:
     if not match:
         raise ValueError(f"“{text[:40]}” is not a language pair such as cs-en or en:pt-BR")
     source, target = filter(None, match.groups())
-    return language(source), language(target)
+    return normal_tag(source), normal_tag(target)

@@ -6,32 +6,41 @@ significance tests reuse the counts through the same methods as here, and tests 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
+import regex
+
 from analysis.errors import InputError
+from analysis.languages import CHINESE
 
 if TYPE_CHECKING:
     from sacrebleu.metrics.base import Metric
 
 METRICS = ("bleu", "chrf", "ter")
 TOKENIZERS = ("13a", "intl", "char", "zh", "ja-mecab", "ko-mecab", "none")
-# Languages written without spaces, where the usual tokeniser would see a sentence as one word.
-UNSPACED = {"zh": "zh", "ja": "char", "th": "char", "km": "char", "lo": "char", "my": "char"}
+# sacreBLEU's TER splits Han characters apart, but leaves a run of kana or Thai as one word.
+LEFT_UNSPLIT = regex.compile(r"[\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 Counts = list[float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class MetricSettings:
     tokenize: str
-    asian: bool
+    # Whether TER counts characters, and whether it needs our help to split them.
+    by_character: bool
+    split_first: bool
 
     @classmethod
-    def for_language(cls, language: str, tokenize: str = "") -> "MetricSettings":
+    def for_script(cls, unspaced_script: str, tokenize: str = "") -> "MetricSettings":
+        """In a script without spaces, the usual tokeniser would see a sentence as one word."""
         if tokenize and tokenize not in TOKENIZERS:
             raise InputError(f"“{tokenize}” is not a tokeniser. Choose from {', '.join(TOKENIZERS)}.")
-        code = language.partition("-")[0].lower()
-        return cls(tokenize or UNSPACED.get(code, "13a"), code in ("zh", "ja"))
+        if not unspaced_script:
+            return cls(tokenize or "13a", by_character=False, split_first=False)
+        if unspaced_script in CHINESE:
+            return cls(tokenize or "zh", by_character=True, split_first=False)
+        return cls(tokenize or "char", by_character=True, split_first=True)
 
 
 @cache
@@ -46,7 +55,7 @@ def scorers(settings: MetricSettings, *, segment: bool) -> list["Metric"]:
     except RuntimeError as error:
         extra = settings.tokenize[:2]
         raise InputError(f"This tokeniser needs: pip install 'sacrebleu[{extra}]'") from error
-    return [bleu, CHRF(), QuickTER(normalized=settings.asian, asian_support=settings.asian)]
+    return [bleu, CHRF(), QuickTER(normalized=settings.by_character, asian_support=settings.by_character)]
 
 
 @cache
@@ -56,6 +65,8 @@ def signatures(settings: MetricSettings, references: int, *, segment: bool) -> d
     for name, scorer in zip(METRICS, scorers(settings, segment=segment), strict=True):
         scorer.num_refs = references
         found[name] = str(scorer.get_signature())
+    if settings.split_first:
+        found["ter"] += "|split:char"
     return found
 
 
@@ -64,10 +75,11 @@ def count_passage(
 ) -> list[list[Counts]]:
     """For each text, each metric's counts. References are prepared once, and equal texts counted once."""
     counts: dict[str, list[Counts]] = {text: [] for text in texts}
-    for scorer in scorers(settings, segment=True):
-        prepared = scorer._extract_reference_info([_prepared(scorer, each) for each in references])
+    for name, scorer in zip(METRICS, scorers(settings, segment=True), strict=True):
+        prepare = partial(_prepared, scorer, split_first=name == "ter" and settings.split_first)
+        prepared = scorer._extract_reference_info([prepare(each) for each in references])
         for text, found in counts.items():
-            found.append(scorer._compute_segment_statistics(_prepared(scorer, text), prepared))
+            found.append(scorer._compute_segment_statistics(prepare(text), prepared))
     return [counts[text] for text in texts]
 
 
@@ -77,7 +89,9 @@ def count_passages(
     return [count_passage(*passage) for passage in passages]
 
 
-def _prepared(scorer: "Metric", text: str) -> str:
+def _prepared(scorer: "Metric", text: str, *, split_first: bool) -> str:
+    if split_first:
+        text = LEFT_UNSPLIT.sub(r" \g<0> ", text)
     return scorer._preprocess_segment(text.replace("\n", " "))
 
 

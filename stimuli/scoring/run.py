@@ -2,7 +2,7 @@
 
 import multiprocessing
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
@@ -13,6 +13,7 @@ from django.db import transaction
 
 from analysis.batching import batches
 from analysis.errors import InputError
+from analysis.languages import unspaced_script
 from analysis.wording import counted
 from stimuli.models import Collection, Passage, SystemScores, Translation
 from stimuli.scoring.metrics import (
@@ -36,6 +37,7 @@ TRANSLATIONS_WORTH_A_PROCESS = 200
 MOST_PROCESSES = 8
 # TER is meant for sentences, and its time grows much faster than their length.
 MOST_WORDS = 1000
+MOST_PASSAGES = 2 / 3
 Scores = dict[str, float]
 
 
@@ -57,8 +59,8 @@ class _Result(NamedTuple):
 @dataclass
 class _Passage:
     languages: str
-    settings: MetricSettings
     references: list[str]
+    settings: MetricSettings
     translations: list[_Output] = field(default_factory=list)
     # Set on one line of a longer passage, which is scored but counts toward no system.
     is_line: bool = False
@@ -83,10 +85,11 @@ class Scoring:
         self.size = len(outputs)
         if unknown := set(against) - {output.system for output in outputs}:
             raise InputError(f"“{collection}” has no system “{min(unknown)}”.")
-        passages = _passages(collection, tokenize, own_references=not against)
+        stand_ins = defaultdict(list)
         for output in outputs:
             if output.system in against and output.text.strip():
-                passages[output.passage].references.append(output.text)
+                stand_ins[output.passage].append(output.text)
+        passages = _passages(collection, tokenize, stand_ins if against else None)
         for output in outputs:
             if output.system not in against:
                 self._add(passages[output.passage], output)
@@ -102,7 +105,7 @@ class Scoring:
             self.unreferenced += 1
             return
         for text in (translation.text, *passage.references):
-            length = len(text) if passage.settings.asian else len(text.split())
+            length = len(text) if passage.settings.by_character else len(text.split())
             if length > MOST_WORDS:
                 key = translation.passage__key
                 raise InputError(f"Passage “{key}” is over the limit of {MOST_WORDS:,} words for scoring.")
@@ -122,7 +125,7 @@ class Scoring:
         return f"Scored {counted(self.total, 'translation')}.{skipped}"
 
     def _score(self, advance: Callable[[int], None]) -> None:
-        systems: dict[tuple[str, str], _System] = {}
+        systems: dict[tuple[str, str, MetricSettings], _System] = {}
         results = {}
         lines: dict[int, list[Scores]] = defaultdict(list)
         for passage, found in zip(self.passages, chain.from_iterable(self._counts()), strict=True):
@@ -133,14 +136,15 @@ class Scoring:
                     lines[output.id].append(scores)
                     continue
                 results[output.id] = _Result(scores, settings)
-                system = systems.setdefault((passage.languages, output.system), _System(passage.settings))
+                scored_alike = passage.languages, output.system, passage.settings
+                system = systems.setdefault(scored_alike, _System(passage.settings))
                 system.counts.append(counts)
                 system.references.add(len(passage.references))
             advance(0 if passage.is_line else len(found))
         begin_saving()
         self._store(results, lines)
         self.collection.system_scores = [
-            self._system(languages, name, system) for (languages, name), system in sorted(systems.items())
+            self._system(languages, name, system) for (languages, name, _), system in sorted(systems.items())
         ]
         with transaction.atomic():
             self.collection.save(update_fields=["system_scores"])
@@ -197,16 +201,34 @@ class Scoring:
         }
 
 
-def _passages(collection: Collection, tokenize: str, *, own_references: bool) -> dict[int, _Passage]:
-    """Return the collection's passages by ID, with no translations yet."""
-    passages = {}
+def _passages(
+    collection: Collection, tokenize: str, stand_ins: Mapping[int, list[str]] | None
+) -> dict[int, _Passage]:
+    """Return the collection's passages by ID, with no translations yet. `stand_ins` replace references."""
+    by_pair: dict[tuple[str, str], dict[int, list[str]]] = defaultdict(dict)
     fields = ["id", "source_language", "target_language", "reference", "extra_references"]
     for pk, source, target, reference, others in read_rows(collection.passages.all(), fields):
-        references = [each for each in (reference, *others) if own_references and each.strip()]
-        passages[pk] = _Passage(
-            f"{source}-{target}".strip("-"), MetricSettings.for_language(target, tokenize), references
-        )
+        texts = [reference, *others] if stand_ins is None else stand_ins.get(pk, [])
+        by_pair[source, target][pk] = [text for text in texts if text.strip()]
+    passages = {}
+    for (source, target), references in by_pair.items():
+        for pk, script in _scripts(target, references).items():
+            settings = MetricSettings.for_script(script, tokenize)
+            passages[pk] = _Passage(f"{source}-{target}".strip("-"), references[pk], settings)
     return passages
+
+
+def _scripts(language: str, references: Mapping[int, list[str]]) -> dict[int, str]:
+    """Return each passage's script, if it has no spaces. One that most passages have counts for all.
+
+    So an untagged Japanese test set is scored as one, though a line of it has only Han or Latin letters.
+    """
+    scripts = {pk: unspaced_script(language, " ".join(texts)) for pk, texts in references.items()}
+    votes = Counter(script for pk, script in scripts.items() if references[pk])
+    for script, count in votes.items():
+        if script and count > MOST_PASSAGES * votes.total():
+            return dict.fromkeys(scripts, script)
+    return scripts
 
 
 def _lines(passage: _Passage) -> Iterator[_Passage]:
@@ -219,7 +241,7 @@ def _lines(passage: _Passage) -> Iterator[_Passage]:
     for number in range(count):
         outputs = [output._replace(text=lines[number]) for output, lines in split if len(lines) == count]
         line_references = [lines[number] for lines in references]
-        yield _Passage(passage.languages, passage.settings, line_references, outputs, is_line=True)
+        yield _Passage(passage.languages, line_references, passage.settings, outputs, is_line=True)
 
 
 def _with_lines(stored: dict[str, list[float]], lines: list[Scores]) -> dict[str, list[float]]:

@@ -2,7 +2,8 @@ from django.core.validators import MinValueValidator, RegexValidator, URLValidat
 from django.db import models
 from django.urls import reverse
 
-from stimuli.models import Collection, language_tag
+from stimuli.fields import LanguageField
+from stimuli.models import Collection
 from surveys.models.fields import WordsField, text_field
 from surveys.recruiters import PROFILES
 from workspace.access import Shared
@@ -34,10 +35,9 @@ class Study(Shared):
     )
     title = models.CharField(max_length=200, help_text="Participants see it.")
     notes = text_field(blank=True, help_text="For the research team. Participants never see them.")
-    language = models.CharField(
+    language = LanguageField(
         max_length=35,
         default="en",
-        validators=[language_tag],
         help_text="The language of the pages, such as en or es.",
     )
     consent = text_field(blank=True, help_text="The first page: what people agree to.")

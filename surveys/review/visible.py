@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from django.db.models import Model
 from django.utils import translation
 
+from analysis.languages import language_of
 from analysis.spec.design import Design
 from surveys.models import Item, Study
 from surveys.texts import PLACEHOLDERS
@@ -24,7 +25,7 @@ def untranslated_interface(draft: Study, design: Design) -> Iterator[Finding]:
     language = draft.language.lower()
     with translation.override(language):
         is_english = translation.gettext(INTERFACE_TEXT) == INTERFACE_TEXT
-    if is_english and language.partition("-")[0] != "en":
+    if is_english and language_of(language) != "en":
         yield warning(
             f"There are no interface texts for the language “{draft.language}”, so buttons and messages "
             "will be in English. The manual says how to translate the interface.",

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from stimuli.models import Collection, Translation
+from stimuli.models import Collection, Passage, Translation
 from stimuli.selection.editing import edit_translation
 from stimuli.selection.extending import extend
 from surveys.draft.drafts import whole_draft
@@ -21,7 +21,9 @@ def upgraded(transactional_db, researcher, colleague):
     collections = executor.loader.project_state(RELEASED).apps.get_model("stimuli", "Collection").objects
     bank = collections.create(name="c", owner_id=researcher.pk)
     for position, word in enumerate(("one", "two")):
-        passage = bank.passages.create(key=word, reference=f"R {word}.", position=position)
+        passage = bank.passages.create(
+            key=word, reference=f"R {word}.", position=position, source_language="zho-hans"
+        )
         for system, label in (("a", "good"), ("b", "misleading")):
             passage.translations.create(system=system, text=f"{system} {word}.", label=label)
     longer = collections.create(name="c with context", owner_id=researcher.pk)
@@ -55,6 +57,7 @@ def test_longer_texts_find_their_parts_and_follow_their_collection(upgraded, col
         "My stories": "c",
         "c joined": None,
     }
+    assert Passage.objects.get(key="one").source_language == "zh-Hans"
     assert not Collection.objects.visible_to(colleague)
     stale = Translation.objects.get(text__startswith="Since")
     assert (stale.label, stale.attributes) == ("", {"former_label": "misleading"})

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from analysis.languages import TAG, normal_tag
 from analysis.spec.design import Column, Cue, Design, Group, Option, Page, Question, Run, Stimulus, Task, Text
 from analysis.spec.differences.notes import Notes, Place
 
@@ -58,20 +59,22 @@ def _compared(kind: type[Struct]) -> list[tuple[str, bool]]:
 def note_fields(notes: Notes, place: Place, old: Part, new: Part, unmatched: Container[str] = ()) -> None:
     for name, seen in _compared(type(new)):
         before, after = getattr(old, name), getattr(new, name)
-        if before != after and plain(before) != plain(after):
+        if before != after and plain(before, name) != plain(after, name):
             what = WORDS.get(name, name.replace("_", " "))
             notes.add(place, what, in_words(before), in_words(after), seen=seen, unmatched=name in unmatched)
 
 
-def plain(value: object) -> object:
+def plain(value: object, name: str = "") -> object:
     """Return the value without the differences that storing it, or typing it in a browser, makes."""
     match value:
+        case str() if name.endswith("language") and TAG.fullmatch(value.lower()):
+            return normal_tag(value)
         case str():
             return value.replace("\r\n", "\n")
         case list() | tuple():
             return [plain(part) for part in value]
         case dict():
-            return {str(name): plain(part) for name, part in value.items()}
+            return {str(key): plain(part, str(key)) for key, part in value.items()}
     return value
 
 

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from analysis.languages import normal_tag
 from analysis.tables import Table, fold
-from stimuli.importers.languages import language, language_pair
+from stimuli.importers.languages import language_pair
 from stimuli.importers.pending import IdScope, PendingImport, tidy
 from stimuli.importers.tables import keys, mqm
 from stimuli.importers.tables.fields import TEXTS
@@ -87,7 +88,7 @@ class MappedTable:
         for line, pair, source, target in rows:
             try:
                 first, second = language_pair(pair)
-                both = language(source) or first or usual[0], language(target) or second or usual[1]
+                both = normal_tag(source) or first or usual[0], normal_tag(target) or second or usual[1]
                 found.append(shared.setdefault(both, both))
             except ValueError as error:
                 self.pending.refuse((self.table.name, line), str(error))

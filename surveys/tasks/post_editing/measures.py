@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from stimuli.scoring.metrics import UNSPACED
+from analysis.languages import unspaced_script
 from surveys.tasks import Measure, Work
 from surveys.tasks.editor.measures import keystrokes, typing_seconds
 from surveys.tasks.post_editing.data import PostEditingData
@@ -17,30 +17,29 @@ TOKEN = re.compile(
 )
 
 
-def _is_unspaced(language: str) -> bool:
-    return language.partition("-")[0].lower() in UNSPACED
-
-
 def count_words(text: str, language: str) -> int:
-    """Count the words, or the characters in a language that is written without spaces."""
-    return len("".join(text.split()) if _is_unspaced(language) else text.split())
+    """Count the words, or the characters in a script that is written without spaces."""
+    return len("".join(text.split()) if unspaced_script(language, text) else text.split())
 
 
-def tokens(text: str, language: str) -> list[str]:
-    return list("".join(text.split())) if _is_unspaced(language) else TOKEN.findall(text)
+def tokens(machine: str, edited: str, language: str) -> tuple[list[str], list[str]]:
+    """Split both texts in the same way."""
+    if unspaced_script(language, f"{machine} {edited}"):
+        return list("".join(machine.split())), list("".join(edited.split()))
+    return TOKEN.findall(machine), TOKEN.findall(edited)
 
 
 def hter(machine: str, edited: str, language: str) -> float:
     from stimuli.scoring.ter import edits
 
-    before, after = (tokens(text.lower(), language) for text in (machine, edited))
+    before, after = tokens(machine.lower(), edited.lower(), language)
     return min(1.0, edits(before, after) / len(after))
 
 
 def fuzzy_match(machine: str, edited: str, language: str) -> float:
     from stimuli.scoring.ter import levenshtein
 
-    before, after = tokens(machine, language), tokens(edited, language)
+    before, after = tokens(machine, edited, language)
     return 100 * (1 - levenshtein(before, after) / max(len(before), len(after)))
 
 

@@ -183,6 +183,16 @@ def test_renames_are_listed_as_such_and_are_not_seen():
     assert sorted(each.before for each in found) == ["good", "main", "one", "rate", "tip", "trust"]
 
 
+def test_a_study_file_respells_its_tags_and_that_is_no_change():
+    document = copy.deepcopy(DOCUMENT) | {"language": "spa_Latn"}
+    document["stimuli"]["passages"][0]["target_language"] = "arb_Arab"
+    design = frozen(load(document))
+    stored = msgspec.json.encode(design)
+    assert design.language == "es" and b'"ar"' in stored
+    as_first_released = stored.replace(b'"es"', b'"spa"').replace(b'"ar"', b'"ara"')
+    assert differences(msgspec.json.decode(as_first_released, type=Design), design) == []
+
+
 def test_a_field_that_nobody_declared_counts_as_seen():
     class Later(Design, frozen=True):
         theme_colour: str = ""

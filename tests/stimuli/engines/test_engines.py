@@ -145,3 +145,12 @@ def test_the_service_times_out_while_starting_then_answers(models_extra):
 def test_a_model_that_lacks_the_languages_is_refused(models_extra):
     with pytest.raises(InputError, match="cannot be set to translate from en to es"):
         engine_named("neural:en-es:google-t5/t5-small").decoder()
+
+
+def test_a_character_that_apertium_cannot_take_costs_no_translation(apertium):
+    assert list(apertium.translate(["the \uffffdog", "the cat"])) == ["el perro", "el gato"]
+
+
+def test_an_engine_knows_its_languages_under_any_tag(apertium):
+    assert apertium.translates(("eng_Latn", "es-MX"))
+    assert not apertium.translates(("eng_Latn", "zho_Hans"))

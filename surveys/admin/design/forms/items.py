@@ -9,7 +9,8 @@ from django.db.models import prefetch_related_objects
 from django.utils.text import Truncator
 
 from analysis.spec.identities import distinct
-from stimuli.models import Passage, Translation, language_tag
+from stimuli.fields import clean_language
+from stimuli.models import Passage, Translation
 from surveys.admin.design.forms.pickers import DataSelect
 from surveys.admin.design.forms.wordings import PARTS, QuestionWordings, text_box
 from surveys.admin.parts import PartForm, show_when
@@ -28,12 +29,8 @@ BLANK_OFFERS = 2
 
 class ItemForm(PartForm):
     passage_name = forms.CharField(max_length=180, required=False, help_text="Names the passage in exports.")
-    source_language = forms.CharField(
-        max_length=35, required=False, validators=[language_tag], help_text="Such as ar."
-    )
-    target_language = forms.CharField(
-        max_length=35, required=False, validators=[language_tag], help_text="Such as en."
-    )
+    source_language = forms.CharField(max_length=35, required=False, help_text="Such as ar.")
+    target_language = forms.CharField(max_length=35, required=False, help_text="Such as en.")
     differs = forms.BooleanField(label="Each condition gets its own translation", required=False)
     # The identity of the one question to show, when there are too many for one page.
     only_question = ""
@@ -54,6 +51,12 @@ class ItemForm(PartForm):
         self.initial["passage_name"] = self.passage.key
         self._add_translations(item)
         self._add_wordings(item)
+
+    def clean_source_language(self) -> str:
+        return clean_language(self.cleaned_data["source_language"])
+
+    def clean_target_language(self) -> str:
+        return clean_language(self.cleaned_data["target_language"])
 
     def _new_passage(self) -> Passage:
         items = rows_of(self.study, Item)

@@ -1,0 +1,94 @@
+"""Language tags in one spelling, and what their script implies. The facts are CLDR's, through Babel."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+import regex
+from babel import localedata
+from babel.core import get_global
+
+# The language, then a script and a region if any, then whatever follows. "zh-yue" is an old name for "yue".
+TAG = re.compile(
+    r"(?:zh-(?=[a-z]{3}\b)|ar-(?=[a-z]{3}\b))?(?P<language>[a-z]{2,3})"
+    r"(?:-(?P<script>[a-z]{4}))?(?:-(?P<region>[a-z]{2}|[0-9]{3}))?(?P<rest>(?:-[a-z0-9]{2,8})*)"
+)
+UNDETERMINED = "und"
+RIGHT_TO_LEFT = {"Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa", "Yezi"}
+CHINESE = {"Hani", "Hans", "Hant"}
+JAPANESE = {"Jpan", "Hira", "Kana", "Hrkt"}
+# Written without spaces between words.
+UNSPACED = {*CHINESE, *JAPANESE, "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
+# A character of an unspaced script, or a word of any other.
+_UNITS = regex.compile(
+    r"(?P<Hani>\p{Han})|(?P<Jpan>[\p{Hiragana}\p{Katakana}])|(?P<Thai>\p{Thai})|(?P<Laoo>\p{Lao})"
+    r"|(?P<Khmr>\p{Khmer})|(?P<Mymr>\p{Myanmar})|(?P<Tibt>\p{Tibetan})"
+    r"|(?P<spaced>[\p{L}--\p{Han}--\p{Hiragana}--\p{Katakana}--\p{Thai}]+)",
+    regex.VERSION1,
+)
+
+
+@lru_cache(maxsize=1024)
+def normal_tag(text: str) -> str:
+    """Return the usual spelling of a tag: `zho_Hans` gives zh-Hans, `eng_Latn` en, and `arb` ar.
+
+    Nothing gives nothing, and a code that CLDR does not know is kept. Raises ValueError for what is no tag.
+    """
+    if not text.strip():
+        return ""
+    written = TAG.fullmatch(text.strip().lower().replace("_", "-"))
+    if not written:
+        raise ValueError(f"“{text[:40]}” is not a language tag such as en, pt-BR or zho_Hans")
+    # An alias may bring a script or a region: Dari, prs, is fa_AF.
+    alias = get_global("language_aliases").get(written["language"], written["language"])
+    meant = TAG.fullmatch(str(alias).lower().replace("_", "-")) or written
+    language = meant["language"]
+    script = (written["script"] or meant["script"] or "").title()
+    region = (written["region"] or meant["region"] or "").upper()
+    if script == _usual_script(language, region) and not localedata.exists(f"{language}_{script}"):
+        script = ""  # It says nothing, since the language has no other.
+    return "-".join(filter(None, [language, script, region])) + written["rest"]
+
+
+def _usual_script(language: str, region: str) -> str:
+    likely = get_global("likely_subtags")
+    full_tag = likely.get(f"{language}_{region}") or likely.get(language)
+    return str(full_tag).split("_")[1] if full_tag and language != UNDETERMINED else ""
+
+
+def language_of(tag: str) -> str:
+    """Return the language alone: zh for `zho_Hant`."""
+    return normal_tag(tag).partition("-")[0]
+
+
+@lru_cache(maxsize=1024)
+def script_of(tag: str) -> str:
+    """Return the four-letter code of the script that a tag names or implies, or nothing if it is unknown."""
+    parts = TAG.fullmatch(normal_tag(tag).lower())
+    if not parts:
+        return ""
+    return (parts["script"] or "").title() or _usual_script(
+        parts["language"], (parts["region"] or "").upper()
+    )
+
+
+def direction_of(tag: str) -> str:
+    """Return a value for HTML's `dir`. Where the tag does not tell, the browser goes by the text."""
+    script = script_of(tag)
+    if not script:
+        return "auto"
+    return "rtl" if script in RIGHT_TO_LEFT else "ltr"
+
+
+def unspaced_script(tag: str, text: str) -> str:
+    """Return the script if it has no spaces, or nothing. Without a known tag, the text tells."""
+    if script := script_of(tag):
+        return script if script in UNSPACED else ""
+    if text.isascii():
+        return ""
+    units = Counter(unit.lastgroup or "" for unit in _UNITS.finditer(text))
+    # Japanese is mostly Han characters at times, but Chinese has no kana beyond a quoted name.
+    if units["Jpan"] * 5 > units["Hani"]:
+        units["Jpan"] += units.pop("Hani", 0)
+    commonest = max(units, key=units.__getitem__, default="")
+    return commonest if commonest in UNSPACED else ""
