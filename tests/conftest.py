@@ -1,5 +1,4 @@
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -10,10 +9,13 @@ from hypothesis import settings
 from stimuli.engines import VARIABLE, engine_named
 from tests.bank import Commands
 from tests.jobs import run_jobs_at_once
+from tests.programs import program, unavailable
 from tests.rig import writers
 from tests.rig.services import PostgreSQL, postgresql_programs
 from trustsurvey.lanes import Application
 from workspace.jobs import starting
+
+pytest_plugins = ["tests.rig.browser.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.register_profile("searching", settings.get_profile("seeded"), derandomize=False, max_examples=500)
@@ -43,14 +45,6 @@ def commits(item):
     marker = item.get_closest_marker("django_db")
     is_marked = marker is not None and marker.kwargs.get("transaction")
     return is_marked or not {"transactional_db", "live_server"}.isdisjoint(item.fixturenames)
-
-
-def unavailable(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
-def program(name):
-    return shutil.which(name) or unavailable(f"{name} is not on the PATH")
 
 
 @pytest.fixture(scope="session")

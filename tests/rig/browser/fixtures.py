@@ -1,0 +1,75 @@
+"""The pytest plug-in that gives tests their tabs, once for each engine."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from tests.programs import program
+from tests.rig.browser.engines import PROGRAMS, running
+from tests.rig.browser.proxy import Network
+from tests.rig.browser.tab import Browser
+
+VARIABLE = "TRUSTSURVEY_TEST_BROWSERS"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--browsers",
+        default=os.environ.get(VARIABLE, ",".join(PROGRAMS)),
+        help=f"The engines for participants' pages, with commas between. By default {VARIABLE}, or all three.",
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if "browser_engine" not in metafunc.fixturenames:
+        return
+    engines = metafunc.config.getoption("browsers").split(",")
+    if unknown := set(engines) - set(PROGRAMS):
+        raise pytest.UsageError(f"--browsers takes {', '.join(PROGRAMS)}, and not {', '.join(unknown)}.")
+    metafunc.parametrize("browser_engine", engines)
+
+
+def pytest_collection_modifyitems(items):
+    """Leaves out the other engines' runs of a test, or of one of its cases, that is marked `chromium`."""
+
+    def can_run(item):
+        return not item.get_closest_marker("chromium") or item.callspec.params["browser_engine"] == "chromium"
+
+    items[:] = filter(can_run, items)
+
+
+@pytest.fixture(scope="session")
+def driver_of(tmp_path_factory):
+    """Starts each engine when it is first needed, and keeps it until the tests end."""
+    drivers = {}
+    with ExitStack() as stack:
+
+        def driver_of(engine):
+            if engine not in drivers:
+                paths = [program(name) for name in PROGRAMS[engine]]
+                drivers[engine] = stack.enter_context(running(engine, paths, tmp_path_factory.mktemp(engine)))
+            return drivers[engine]
+
+        yield driver_of
+
+
+@pytest.fixture
+def network(live_server, transactional_db, settings):
+    settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, ".localhost"]
+    with Network(live_server.url) as network:
+        yield network
+
+
+@pytest.fixture
+def new_tab(browser_engine, driver_of, network):
+    """Each call gives a tab in another person's browser, as in `new_tab(size=PHONE, javascript=False)`."""
+    browser = Browser(browser_engine, driver_of(browser_engine), network)
+    yield browser.new_tab
+    network.cut()  # A closing page may still send something.
+    browser.close_windows()
+
+
+@pytest.fixture
+def tab(new_tab):
+    return new_tab()
