@@ -50,7 +50,9 @@ os.environ.update(SE_OFFLINE="true", SE_AVOID_STATS="true")
 def running(engine: str, paths: list[str], folder: Path) -> Iterator[WebDriver]:
     """`paths` are those of the engine's PROGRAMS. All that the browser writes goes in `folder`."""
     environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-    environment |= {name: str(folder) for name in ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")}
+    environment |= {
+        name: str(folder) for name in ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+    }
     with ExitStack() as stack:
         if engine == "chromium":
             driver = _chromium(*paths, environment)
@@ -94,7 +96,11 @@ def _firefox(browser: str, driver: str, environment: dict[str, str]) -> WebDrive
 def _webkit(driver: str, environment: dict[str, str]) -> WebDriver:
     options = _prepared(webdriver.WebKitGTKOptions())
     options.add_argument("--automation")
-    software = {"WEBKIT_DISABLE_COMPOSITING_MODE": "1", "WEBKIT_SKIA_ENABLE_CPU_RENDERING": "1", "NO_AT_BRIDGE": "1"}
+    software = {
+        "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
+        "WEBKIT_SKIA_ENABLE_CPU_RENDERING": "1",
+        "NO_AT_BRIDGE": "1",
+    }
     return webdriver.WebKitGTK(options, webdriver.WebKitGTKService(driver, env=environment | software))
 
 

@@ -17,7 +17,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--browsers",
         default=os.environ.get(VARIABLE, ",".join(PROGRAMS)),
-        help=f"The engines for participants' pages, with commas between. By default {VARIABLE}, or all three.",
+        help=f"The engines for participants' pages, as in chromium,webkit. By default {VARIABLE}, or all.",
     )
 
 

@@ -53,7 +53,7 @@ Forward = Callable[[], Reply]
 
 @dataclass
 class Fault:
-    """`act` is given the fault and a function that asks the server. It returns the reply, or None to drop it."""
+    """`act` gets the fault and a function that asks the server. It returns a reply, or None for none."""
 
     act: Callable[["Fault", Forward], Reply | None]
     pattern: str = ""

@@ -147,7 +147,9 @@ class Tab:
 
     # Finding and reading
 
-    def all(self, selector: str, text: str | None = None, within: WebElement | None = None) -> list[WebElement]:
+    def all(
+        self, selector: str, text: str | None = None, within: WebElement | None = None
+    ) -> list[WebElement]:
         """The elements on show now. With `text`, those that say just that, or else those that contain it."""
         return self.run(FIND, [selector, text, within])
 
@@ -184,7 +186,9 @@ class Tab:
         exchanges = self.browser.network.exchanges[self._read :]
         self._read += len(exchanges)
         own = [each for each in exchanges if each.host == self.profile.host and "icon" not in each.path]
-        return html.unescape("\n".join(f"{each.path}\n{each.reply.body.decode()}" for each in own if each.reply))
+        return html.unescape(
+            "\n".join(f"{each.path}\n{each.reply.body.decode()}" for each in own if each.reply)
+        )
 
     def errors(self) -> list[str]:
         """What this page's scripts have thrown."""
@@ -266,7 +270,9 @@ class Tab:
             };
             return spot() || (element.scrollIntoView({ block: "center", behavior: "instant" }), spot());
         }"""
-        return tuple(self.wait(lambda: self.run(script, self.find(target), across), f"{target} to be in reach"))
+        return tuple(
+            self.wait(lambda: self.run(script, self.find(target), across), f"{target} to be in reach")
+        )
 
     def click(self, target: Target, across: float = 0.5, times: int = 1) -> None:
         self.click_at(self.point(target, across), times)
@@ -316,11 +322,15 @@ class Tab:
         self._touch([start, *_steps(start, right, down)])
 
     def _touch(self, path: list[tuple[int, int]]) -> None:
-        events = [("touchMove" if step else "touchStart", [{"x": x, "y": y}]) for step, (x, y) in enumerate(path)]
+        events = [
+            ("touchMove" if step else "touchStart", [{"x": x, "y": y}]) for step, (x, y) in enumerate(path)
+        ]
         # Stamped 8 ms apart, so that it is no long press however slowly the test runs.
         began = time.time() - 0.008 * len(events)
         for step, (kind, points) in enumerate([*events, ("touchEnd", [])]):
-            self.devtools("Input.dispatchTouchEvent", type=kind, touchPoints=points, timestamp=began + 0.008 * step)
+            self.devtools(
+                "Input.dispatchTouchEvent", type=kind, touchPoints=points, timestamp=began + 0.008 * step
+            )
         self.settle()
 
     def hold(self, key: str, code: int, repeats: int) -> None:
