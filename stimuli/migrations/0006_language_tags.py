@@ -20,7 +20,8 @@ class Migration(migrations.Migration):
     dependencies = [("stimuli", "0005_detach_drafts")]
 
     operations = [
+        # First, because the new field would respell the tag that is looked for.
+        migrations.RunPython(respell, migrations.RunPython.noop),
         migrations.AlterField("passage", "source_language", LanguageField(blank=True, max_length=35)),
         migrations.AlterField("passage", "target_language", LanguageField(blank=True, max_length=35)),
-        migrations.RunPython(respell, migrations.RunPython.noop),
     ]

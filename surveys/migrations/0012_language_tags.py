@@ -19,10 +19,10 @@ class Migration(migrations.Migration):
     dependencies = [("surveys", "0011_pending_index")]
 
     operations = [
+        migrations.RunPython(respell, migrations.RunPython.noop),
         migrations.AlterField(
             "study",
             "language",
             LanguageField(default="en", help_text="The language of the pages, such as en or es.", max_length=35),
         ),
-        migrations.RunPython(respell, migrations.RunPython.noop),
     ]
