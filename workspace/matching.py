@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from analysis.errors import InputError
+from analysis.errors import ChoiceNeeded, InputError, remedy
 from analysis.tables import Table, fold
 from analysis.wording import first_few, listed
 
@@ -119,7 +119,8 @@ class Matching:
         if absent:
             names = listed([f"“{name}”" for name in absent], "or")
             hint = near_miss(absent[0], self.unused())
-            raise InputError(f"{self.table.name} has no column {names}.{hint} {self.table.contents()}")
+            advice = remedy(page="Pick the column that holds it below.", command=self.table.contents())
+            raise ChoiceNeeded(f"{self.table.name} has no column {names}.{hint} {advice}")
 
     def refuse_twins(self, repeated: Collection[str] = ()) -> None:
         """Refuse a match by name that another column fits as well, or whose name is among `repeated`."""

@@ -1,16 +1,23 @@
 """The form in which a user corrects which column fills which field."""
 
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from django import forms
+from django.forms.utils import ErrorDict
 from django.http import QueryDict
 from django.utils.text import Truncator
 
-from analysis.errors import InputError
+from analysis.batching import batches
+from analysis.errors import ChoiceNeeded
 from workspace.matching import ColumnMap, Matching, TableField
 
-# A browser sends nothing for a list with no selection. This hidden field tells that from a list not yet seen.
+# This hidden field holds a digest of each menu's guess. A menu that comes back with that value was left
+# alone, and follows the guess when another separator or sheet changes it.
 SEEN = "-seen"
+PAGE = "-page"
+MENUS_AT_ONCE = 60
 
 
 class ColumnPicker(forms.Form):
@@ -37,30 +44,47 @@ class ColumnPicker(forms.Form):
         self._available = set(guess.unused())
         for field in self.offered.values():
             self._available.update(guess.columns.get(field.name, ()))
-        was_seen = self.add_prefix(SEEN) in posted
+        guessed = {key: guess.columns.get(field.name, []) for key, field in self.offered.items()}
+        seen = dict(each.rpartition(":")[::2] for each in posted.get(self.add_prefix(SEEN), "").split())
         for key, field in self.offered.items():
-            guessed = guess.columns.get(field.name, [])
-            self.fields[key] = self._menu(field, guessed)
-            if self.add_prefix(key) not in posted and not (was_seen and field.repeatable):
-                data.setlist(self.add_prefix(key), guessed)
+            self.fields[key] = self._menu(field, guessed[key])
+            name = self.add_prefix(key)
+            was_sent = name in posted or (field.repeatable and key in seen)
+            if not was_sent or _digest(posted.getlist(name)) == seen.get(key):
+                data.setlist(name, guessed[key])
         self.fields[SEEN] = forms.CharField(required=False, widget=forms.HiddenInput)
-        data[self.add_prefix(SEEN)] = "yes"
+        data[self.add_prefix(SEEN)] = " ".join(f"{key}:{_digest(each)}" for key, each in guessed.items())
+        self.fields[PAGE] = self._page_menu()
 
     def _menu(self, field: TableField, guessed: list[str]) -> forms.Field:
-        columns = [each for each in self.guess.table.columns if field.shares or each in self._available]
         menu: forms.ChoiceField
         if field.repeatable:
-            # The guesses come first, where they can be seen, and in their order, which references keep.
-            columns = [*guessed, *(each for each in columns if each not in guessed)]
             menu = forms.MultipleChoiceField(required=False, widget=forms.SelectMultiple({"size": 3}))
         else:
             menu = forms.ChoiceField(required=False)
-        choices = [(column, self._caption(column)) for column in dict.fromkeys(columns)]
-        choices.insert(len(guessed) if field.repeatable else 0, ("", "No column"))
-        menu.choices = choices
+        # Listed only for the menus that are drawn, as a survey may have thousands of each.
+        menu.choices = partial(self._choices, field, guessed)
         menu.label = field.label or field.name.replace("_", " ").capitalize()
         menu.help_text = field.help
         return menu
+
+    def _choices(self, field: TableField, guessed: list[str]) -> list[tuple[str, str]]:
+        columns = [each for each in self.guess.table.columns if field.shares or each in self._available]
+        if field.repeatable:
+            # The guesses come first, where they can be seen, and in their order, which references keep.
+            columns = [*guessed, *columns]
+        choices = [(column, self._caption(column)) for column in dict.fromkeys(columns)]
+        choices.insert(len(guessed) if field.repeatable else 0, ("", "No column"))
+        return choices
+
+    def _page_menu(self) -> forms.Field:
+        keys = list(self.offered)
+        pages = [
+            (str(number), f"{self.fields[page[0]].label} to {self.fields[page[-1]].label}")
+            for number, page in enumerate(batches(keys, MENUS_AT_ONCE))
+        ]
+        hint = f"There are {len(keys):,} fields. Choose others and update the preview. Your picks are kept."
+        return forms.ChoiceField(label="Fields shown", choices=pages, required=False, help_text=hint)
 
     def _caption(self, column: str) -> str:
         caption = f"{column}: {self.captions[column]}" if column in self.captions else column
@@ -68,9 +92,17 @@ class ColumnPicker(forms.Form):
 
     def chosen(self) -> ColumnMap:
         """Return the columns picked in each menu."""
-        if not self.is_valid():
-            raise InputError(f"{self.guess.table.name} lacks a column that was picked. Pick another below.")
-        return {field.name: self._picked(key) for key, field in self.offered.items()}
+        chosen = {field.name: self._picked(key) for key, field in self.offered.items()}
+        everything = set(self.guess.table.columns)
+        for field in self.offered.values():
+            if not (everything if field.shares else self._available).issuperset(chosen[field.name]):
+                name = self.guess.table.name
+                raise ChoiceNeeded(f"{name} lacks a column that was picked. Pick another below.")
+        return chosen
+
+    def full_clean(self) -> None:
+        """`chosen` checks the picks, without listing every menu's columns."""
+        self._errors = ErrorDict()
 
     def matching(self) -> Matching:
         """Return the guess with the picks in place of its own columns."""
@@ -86,15 +118,37 @@ class ColumnPicker(forms.Form):
 
     def needs_a_look(self) -> bool:
         """Whether to show the menus unasked: a column is unused, or the user has changed one of them."""
-        return bool(self.guess.unused()) or any(
-            self._picked(key) != self.guess.columns.get(field.name, []) for key, field in self.offered.items()
-        )
+        return bool(self.guess.unused()) or any(map(self._is_changed, self.offered))
+
+    def page_menu(self) -> forms.BoundField | None:
+        return self[PAGE] if len(self.offered) > MENUS_AT_ONCE else None
 
     def usual_menus(self) -> list[forms.BoundField]:
-        return [self[key] for key in self.offered if not self._is_folded(key)]
+        return [self[key] for key in self._on_this_page() if not self._is_folded(key)]
 
     def rare_menus(self) -> list[forms.BoundField]:
-        return [self[key] for key in self.offered if self._is_folded(key)]
+        return [self[key] for key in self._on_this_page() if self._is_folded(key)]
+
+    def picks_elsewhere(self) -> list[tuple[str, str]]:
+        """Return the names and values that carry the other pages' picks through this one."""
+        shown = set(self._on_this_page())
+        return [
+            (self.add_prefix(key), column)
+            for key, field in self.offered.items()
+            if key not in shown and (field.repeatable or self._is_changed(key))
+            for column in self._picked(key) or [""]
+        ]
+
+    def _on_this_page(self) -> Sequence[str]:
+        pages = {str(number): page for number, page in enumerate(batches(self.offered, MENUS_AT_ONCE))}
+        return pages.get(self[PAGE].value()) or pages.get("0", [])
+
+    def _is_changed(self, key: str) -> bool:
+        return self._picked(key) != self.guess.columns.get(self.offered[key].name, [])
 
     def _is_folded(self, key: str) -> bool:
         return self.offered[key].rare and not self._picked(key)
+
+
+def _digest(columns: list[str]) -> str:
+    return f"{zlib.crc32(repr(list(filter(None, columns))).encode()):x}"

@@ -1,5 +1,6 @@
 """The admin flow of every upload: choose files, see a preview with the column mapping, confirm."""
 
+import hashlib
 import re
 import uuid
 import zlib
@@ -9,6 +10,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
+from itertools import islice
 from typing import Generic, TypeVar
 
 from django import forms
@@ -21,10 +23,11 @@ from django.db.models.functions import Length
 from django.http import HttpResponse, HttpResponseRedirect, QueryDict
 from django.utils.text import Truncator
 
-from analysis.errors import InputError
-from analysis.tables import File, read_table
+from analysis.errors import ChoiceNeeded, InputError, writing_for_a_page
+from analysis.tables import File, Reading, read_table
 from analysis.tables.files import MEGABYTE, check_size
 from workspace.frame import AdminRequest, entered_frame, render
+from workspace.guessmenus import guess_sections, posted_reading
 from workspace.jobs.current import mark_applied
 from workspace.jobs.housekeeping import delete_expired_uploads
 from workspace.jobs.starting import in_background
@@ -37,6 +40,7 @@ PART_BYTES = 2 * MEGABYTE
 # Compressed. A larger upload is previewed by a job.
 MOST_BYTES_PREVIEWED_AT_ONCE = 50_000
 PREVIEW_ROWS = 8
+MOST_SAMPLES = 3
 GONE = "That upload was already imported, or has expired."
 ERASED = " A waiting upload is also deleted when someone withdraws who may be in it, or IDs are purged."
 # The uploaded files, by the name of the form field that each came in.
@@ -47,13 +51,17 @@ ChoicesForm = TypeVar("ChoicesForm", bound=forms.Form | None)
 
 @dataclass
 class Preview:
+    """What an import would store. The same files, choices and stored data must give the same preview."""
+
     summary: Sequence[str]
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[object]] = ()
+    # What the user must still choose. Until it is empty, the import cannot be confirmed.
+    to_do: Sequence[str] = ()
 
 
 class TableFileForm(forms.Form):
-    file = forms.FileField(help_text="CSV, TSV, XLSX or JSON Lines, gzipped or not.")
+    file = forms.FileField(help_text="CSV, TSV, XLSX or JSON. It may be zipped or gzipped.")
 
 
 class UploadFlow(ABC, Generic[Target, ChoicesForm]):
@@ -82,6 +90,8 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
         self.target = target
         # The page draws it, once a step has made it.
         self.picker: ColumnPicker | None = None
+        # Every uploaded file carries it, so the page shows whatever a step has guessed about one.
+        self.reading = posted_reading(request.POST)
 
     def table_fields(self) -> Sequence[TableField]:
         """Return the fields that `matching` looks for."""
@@ -112,8 +122,9 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
 
     @abstractmethod
     def apply(self, files: Files, form: ChoicesForm) -> HttpResponse:
-        """Save the import, and return the redirect to the next page."""
+        """Save the import, and return the redirect to the next page. `preview` has just been called."""
 
+    @writing_for_a_page()
     def respond(self) -> HttpResponse:
         delete_expired_uploads()
         if "upload" not in self.request.GET:
@@ -152,23 +163,40 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
         try:
             check_size("The upload", sum(file.size or 0 for _, file in sent), MOST_UPLOADED_BYTES)
         except InputError as error:
-            return self._page(form=form, problem=f"{error} Or gzip it, or use the command line.")
+            return self._page(form=form, problem=f"{error} Or zip it.")
         token = keep_files(self.request, sent, personal=self.personal)
         return HttpResponseRedirect(self._address(token))
 
     def _review(self) -> HttpResponse:
-        files = read_kept(self._uploads())
+        files = read_kept(self._uploads(), self.reading)
         context: dict[str, object] = {"names": [file.name for group in files.values() for file in group]}
         try:
             form = context["form"] = self._bound_form(files)
             if form is None or form.is_valid():
-                if "confirm" in self.request.POST:
-                    return self._confirm(files, form)
-                preview = context["preview"] = self.preview(files, form)
-                context["rows"] = [[_shown(cell) for cell in row] for row in preview.rows[:PREVIEW_ROWS]]
+                preview = self.preview(files, form)
+                digest = self._digest(preview)
+                if "confirm" in self.request.POST and not preview.to_do:
+                    if self.request.POST.get("previewed", digest) == digest:
+                        return self._confirm(files, form)
+                    context["changed"] = True
+                context |= {"preview": preview, "previewed": digest, "to_do": preview.to_do}
+                context["rows"] = _shown_rows(preview.rows)
+        except ChoiceNeeded as error:
+            context["to_do"] = [_without_options(str(error))]
         except InputError as error:
             context["problem"] = _without_options(str(error))
-        return self._page(**context)
+        if not context.get("rows"):
+            context["samples"] = [
+                (name, sample.columns, _shown_rows(sample.rows))
+                for name, sample in islice(self.reading.samples.items(), MOST_SAMPLES)
+            ]
+        return self._page(guessed=guess_sections(self.reading), **context)
+
+    def _digest(self, preview: Preview) -> str:
+        """It differs if a menu was changed after the preview was drawn, or what is stored has changed."""
+        guesses = sorted((topic, guess.value) for topic, guess in self.reading.guesses.items())
+        shown = [list(preview.summary), list(preview.columns), _shown_rows(preview.rows), guesses]
+        return hashlib.sha256(repr(shown).encode()).hexdigest()
 
     def _bound_form(self, files: Files) -> ChoicesForm:
         """Return the form as posted, or as if its initial values had been posted."""
@@ -244,7 +272,7 @@ def _is_large(uploads: QuerySet[Upload]) -> bool:
     return uploads.aggregate(size=Sum(Length("data"), default=0))["size"] > MOST_BYTES_PREVIEWED_AT_ONCE
 
 
-def read_kept(uploads: QuerySet[Upload]) -> Files:
+def read_kept(uploads: QuerySet[Upload], reading: Reading | None = None) -> Files:
     contents: list[tuple[str, str, BytesIO]] = []
     for upload in uploads.iterator(chunk_size=1):
         if upload.part == 0:
@@ -253,7 +281,7 @@ def read_kept(uploads: QuerySet[Upload]) -> Files:
         content.write(zlib.decompress(upload.data))
     files: Files = {}
     for field, name, content in contents:
-        files.setdefault(field, []).append(File(name, content.getvalue()))
+        files.setdefault(field, []).append(File(name, content.getvalue(), reading or Reading()))
     return files
 
 
@@ -262,7 +290,11 @@ def _without_options(message: str) -> str:
     return re.sub(r" \(--[^)]*\)", "", message)
 
 
+def _shown_rows(rows: Sequence[Sequence[object]]) -> list[list[str]]:
+    return [[_shown(cell) for cell in row] for row in rows[:PREVIEW_ROWS]]
+
+
 def _shown(cell: object) -> str:
     if isinstance(cell, float):
-        return f"{cell:g}"
+        return f"{cell:.10g}"
     return "" if cell is None else Truncator(str(cell)).chars(140)

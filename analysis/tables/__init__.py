@@ -1,14 +1,17 @@
 """The one reader and writer of tables. Importing it loads neither pandas nor Django."""
 
+from analysis.tables.archives import Archive, is_archive, opened
 from analysis.tables.excel import write_xlsx
-from analysis.tables.files import File, open_text, read_lines, read_text
+from analysis.tables.files import File
 from analysis.tables.formulas import guard, unguard
+from analysis.tables.guesses import Guess, Reading, Setting
 from analysis.tables.header import fold
 from analysis.tables.numbers import is_missing, parse_number
 from analysis.tables.output import output_file, output_folder
 from analysis.tables.reader import read_table
 from analysis.tables.spool import Spool
 from analysis.tables.table import Table
+from analysis.tables.text import open_text, read_lines, read_text
 from analysis.tables.writer import (
     BOM,
     csv_cell,
@@ -20,7 +23,8 @@ from analysis.tables.writer import (
 )
 
 __all__ = [
-    "BOM", "File", "Spool", "Table", "csv_cell", "csv_cells", "csv_chunks", "fold", "guard", "is_missing",
-    "open_text", "output_file", "output_folder", "parse_number", "read_lines", "read_table", "read_text",
-    "unguard", "write_csv", "write_csv_lines", "write_frame", "write_xlsx",
+    "BOM", "Archive", "File", "Guess", "Reading", "Setting", "Spool", "Table", "csv_cell", "csv_cells",
+    "csv_chunks", "fold", "guard", "is_archive", "is_missing", "open_text", "opened", "output_file",
+    "output_folder", "parse_number", "read_lines", "read_table", "read_text", "unguard", "write_csv",
+    "write_csv_lines", "write_frame", "write_xlsx",
 ]  # fmt: skip

@@ -9,13 +9,17 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from analysis.errors import InputError
-from analysis.tables.files import MEGABYTE, MOST_ROWS, Text, check_shape
+from analysis.tables.files import MEGABYTE, MOST_ROWS, check_shape
 from analysis.tables.formulas import may_be_guarded, unguard
+from analysis.tables.guesses import Setting
 from analysis.tables.header import ROWS_SEARCHED, Row, find_header, is_blank
+from analysis.tables.text import Text
 
 if TYPE_CHECKING:
     from _csv import Reader
 
+SEPARATOR = Setting("separator", "Separator")
+QUOTING = Setting("quoting", "Quotation marks")
 QUOTED_TSV = re.compile(r'(?:(?:"(?:[^"]++|"")*+"|[^"\t\r\n]*+)(?:[\t\r\n]|\Z))*+')
 csv.field_size_limit(16 * MEGABYTE)
 

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 
 from analysis.errors import InputError
-from analysis.tables.files import Text, check_shape
+from analysis.tables.files import check_shape
 from analysis.tables.header import Row
 from analysis.tables.spool import Spool
+from analysis.tables.text import Text
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 

@@ -3,7 +3,12 @@
 import math
 import re
 import unicodedata
+from collections.abc import Collection, Iterable
 
+from analysis.tables.guesses import Setting
+
+DECIMAL_MARK = Setting("decimal_mark", "Decimal mark", {"point": "a point", "comma": "a comma"})
+MARKS = {".": "point", ",": "comma"}
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 NUMBER = re.compile(r"[+-]?(?:\d++[.,]?\d*+|[.,]\d++)(?:[eE][+-]?\d++)?")
 # One mark before three digits, as in 1,234, may be a decimal mark or a thousands separator.
@@ -25,28 +30,54 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(MINUS_SIGNS)
 
 
-def shows_decimal_comma(text: str) -> bool:
-    """Whether this is a number whose comma can only be a decimal mark."""
-    if "," not in text:
-        return False
+def is_ambiguous(text: str) -> bool:
+    return bool(AMBIGUOUS.fullmatch(_plain(text)))
+
+
+def decimal_mark_of(text: str) -> str:
+    """Return the decimal mark that a number's writer must use, as 0,5 and 1.000.000 show the comma."""
     plain = _plain(text)
-    return bool(NUMBER.fullmatch(plain)) and not AMBIGUOUS.fullmatch(plain)
+    if AMBIGUOUS.fullmatch(plain):
+        return ""
+    if thousands := THOUSANDS.fullmatch(plain):
+        if thousands[1] in MARKS:
+            return "point" if thousands[1] == "," else "comma"
+    elif not NUMBER.fullmatch(plain):
+        return ""
+    return next((name for mark, name in MARKS.items() if mark in plain), "")
 
 
-def parse_number(text: str, *, decimal_comma: bool = False) -> float:
+def likely_decimal_mark(shown: Collection[str], ambiguous: Iterable[str]) -> str:
+    """Return the mark that a column's other numbers show, or nothing if the user must say."""
+    if len(shown) == 1:
+        return next(iter(shown))
+    # With no sign of a comma anywhere, 1.234 is what programs write.
+    return "" if shown or any("," in _plain(text) for text in ambiguous) else "point"
+
+
+def shows_decimal_comma(text: str) -> bool:
+    return decimal_mark_of(text) == "comma"
+
+
+def parse_number(text: str, decimal_mark: str = "", *, decimal_comma: bool = False) -> float:
     """Raise ValueError unless the text is one finite number.
 
-    `decimal_comma` says that neighbouring values use one. Then 1,234 is accepted and 1.234 is ambiguous.
+    `decimal_mark`, “point” or “comma”, settles 1,234 and 1.234. Without it, only the second is accepted.
     """
     plain = _plain(text)
-    thousands = THOUSANDS.fullmatch(plain)
-    if thousands and not AMBIGUOUS.fullmatch(plain):
-        plain = plain.replace(thousands[1], "")
+    if decimal_comma:
+        decimal_mark = "" if "." in plain else "comma"
+        if "." in plain and AMBIGUOUS.fullmatch(plain):
+            raise ValueError(f"“{plain}” could mean {float(plain):g} or {plain.replace('.', '')}")
+    if thousands := THOUSANDS.fullmatch(plain):
+        separator = thousands[1]
+        ambiguous = AMBIGUOUS.fullmatch(plain)
+        if ambiguous and separator == "," and not decimal_mark:
+            decimal, whole = float(plain.replace(",", ".")), plain.replace(",", "")
+            raise ValueError(f"“{plain}” could mean {decimal:g} or {whole}; write {decimal:.4f} or {whole}")
+        if not ambiguous or MARKS[separator] != (decimal_mark or "point"):
+            plain = plain.replace(separator, "")
     value = float(plain.replace(",", ".")) if NUMBER.fullmatch(plain) else math.nan
     if not math.isfinite(value):
         raise ValueError(f"“{text[:40]}” is not a number")
-    other_mark = "." if decimal_comma else ","
-    if other_mark in plain and AMBIGUOUS.fullmatch(plain):
-        whole = re.sub("[.,]", "", plain)
-        raise ValueError(f"“{plain}” could mean {value:g} or {whole}; write {value:.4f} or {whole}")
     return value

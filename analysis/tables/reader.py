@@ -1,42 +1,84 @@
 """From a file in any of the formats to a `Table`."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from analysis.errors import InputError
-from analysis.tables.delimited import delimited_rows
-from analysis.tables.files import File, Source, Text, check_shape
+from analysis.tables.archives import MEMBER, opened
+from analysis.tables.delimited import QUOTING, SEPARATOR, delimited_rows
+from analysis.tables.files import File, Source, check_shape
+from analysis.tables.guesses import Sample, Setting
 from analysis.tables.header import ROWS_SEARCHED, Row, column_names, find_header
 from analysis.tables.jsonlines import json_rows
+from analysis.tables.numbers import DECIMAL_MARK
 from analysis.tables.spool import Spool
 from analysis.tables.table import Cells, Table, sharing_cells
-from analysis.tables.workbook import workbook_rows
+from analysis.tables.text import ENCODING, Text
+from analysis.tables.workbook import SHEET, workbook_rows
+from analysis.wording import first_few
+
+HEADER = Setting("header", "Column names")
+READER_SETTINGS = (MEMBER, ENCODING, SEPARATOR, QUOTING, SHEET, HEADER, DECIMAL_MARK)
+NO_HEADER = "none"
+ROWS_SAMPLED = 5
+# Given a file's first row, it returns names for its cells if that is a row of data in a format that it knows.
+NameColumns = Callable[[Sequence[str]], Sequence[str] | None]
 
 
 def read_table(
-    source: Source, expect: Iterable[str] = (), *, repeated_names: bool = False, spooled: bool = False
+    source: Source,
+    expect: Iterable[str] = (),
+    *,
+    repeated_names: bool = False,
+    spooled: bool = False,
+    headless: NameColumns | None = None,
 ) -> Table:
-    """Read CSV, TSV, XLSX or JSON Lines, gzipped or not.
+    """Read CSV, TSV, XLSX or JSON, zipped, gzipped or neither. What is guessed goes in the file's `reading`.
 
     `expect` lists names that the header may hold. They locate it under any title rows, and a column that
     matches one in all but case or padding takes its spelling. `Table.require` insists on a column.
     With `spooled` the rows wait on disk, and each call of `Table.column` reads them all.
     """
-    file = File.of(source).unpacked()
+    file = opened(source)
     expected = dict.fromkeys(expect)
     rows, header_first = _rows(file, expected)
     first = list(islice(rows, ROWS_SEARCHED))
     if not first:
         raise InputError(f"{file.name} is empty.")
-    index = 0 if header_first else find_header(first, expected).position
-    (line, header), below = first[index], first[index + 1 :]
+    (line, header), below = (
+        (first[0], first[1:]) if header_first else _header(file, first, expected, headless)
+    )
     if below and all(len(cells) == len(header) + 1 and not cells[-1].strip() for _, cells in below):
         header = [*header, ""]  # every row but the header ends in a separator
+    if header[-1].startswith("#") and below and all(len(cells) == len(header) - 1 for _, cells in below):
+        header = header[:-1]  # a remark after the names, as in Google's MQM files
+    file.reading.samples[file.name] = Sample(header, [cells for _, cells in below[:ROWS_SAMPLED]])
     columns = column_names(header, expected, f"{file.name}, line {line}", repeated_names)
-    table = Table(file.name, columns, [], [])
+    table = Table(file.name, columns, [], [], file.reading)
     table.rows = _kept(_checked(table, chain(below, rows), line), spooled)
     _settle_nameless_columns(table, spooled)
     return table
+
+
+def _header(
+    file: File, first: list[Row], expect: Collection[str], headless: NameColumns | None
+) -> tuple[Row, list[Row]]:
+    """Return the header, and those of the first rows that are below it."""
+    top_line, top = first[0]
+    known_names = headless(top) if headless else None
+    position = 0 if known_names else find_header(first, expect).position
+    lines = [str(line) for line, _ in first]
+    options = {line: f"on line {line}" for line in lines} | {NO_HEADER: "none, so every line is data"}
+    guessed = NO_HEADER if known_names else lines[position]
+    guess = file.settle(HEADER, guessed, options=options, doubtful=position > 0)
+    if guess.value == NO_HEADER:
+        return (top_line, known_names or [""] * len(top)), first
+    position = lines.index(guess.value)
+    names = [cell.strip()[:30] for cell in first[position][1] if cell.strip()]
+    guess.evidence = f"They are {first_few(names, 4)}."
+    if position:
+        guess.evidence += " What is above them is left out."
+    return first[position], first[position + 1 :]
 
 
 def _rows(file: File, expect: Collection[str]) -> tuple[Iterator[Row], bool]:

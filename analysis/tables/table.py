@@ -1,12 +1,21 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from analysis.batching import batches
 from analysis.errors import InputError
+from analysis.tables.guesses import Guessing, Reading
 from analysis.tables.header import fold
-from analysis.tables.numbers import is_missing, parse_number, shows_decimal_comma
+from analysis.tables.numbers import (
+    DECIMAL_MARK,
+    decimal_mark_of,
+    is_ambiguous,
+    is_missing,
+    likely_decimal_mark,
+    parse_number,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,13 +34,14 @@ def sharing_cells(rows: Iterable[Sequence[str]]) -> list[Cells]:
 
 
 @dataclass
-class Table:
+class Table(Guessing):
     """A file's cells as exact text, with the line on which each row starts."""
 
     name: str
     columns: list[str]
     rows: Sequence[Cells] = field(repr=False)
     lines: list[int] = field(repr=False)
+    reading: Reading = field(default_factory=Reading, repr=False, compare=False)
 
     def place(self, line: int) -> str:
         return f"{self.name}, line {line}"
@@ -61,23 +71,39 @@ class Table:
         columns = list(dict.fromkeys(names))
         places = [self.columns.index(name) for name in columns]
         rows = sharing_cells([row[place] for place in places] for row in self.rows)
-        return Table(self.name, columns, rows, self.lines)
+        return Table(self.name, columns, rows, self.lines, self.reading)
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Yield each row's line, and its cells by column."""
         for line, row in zip(self.lines, self.rows, strict=True):
             yield line, dict(zip(self.columns, row, strict=True))
 
+    def number_reader(self, column: str, cells: Iterable[str]) -> Callable[[str], float]:
+        """Return `parse_number` for a column with these cells, which settle what 2,400 means among them."""
+        marked = [cell for cell in dict.fromkeys(cells) if "," in cell or "." in cell]
+        shown = {mark for cell in marked if (mark := decimal_mark_of(cell))}
+        open_to_both = [cell.strip() for cell in marked if is_ambiguous(cell)]
+        if not open_to_both:
+            return parse_number
+        guessed = likely_decimal_mark(shown, open_to_both)
+        example = open_to_both[0]
+        decimal, whole = sorted((parse_number(example, mark) for mark in DECIMAL_MARK.options), key=abs)
+        evidence = f"“{example}” could mean {decimal:g} or {whole:g}."
+        guess = self.settle(DECIMAL_MARK, guessed, column=column, evidence=evidence)
+        guess.evidence = f"“{example}” is read as {parse_number(example, guess.value):g}."
+        guess.doubtful = not shown
+        return partial(parse_number, decimal_mark=guess.value)
+
     def numbers(self, name: str) -> list[float | None]:
         """Return a column as numbers, with None where one is missing. Other text is an InputError."""
         cells = self.column(name)
-        distinct = set(cells)
-        decimal_comma = any(map(shows_decimal_comma, distinct))
+        distinct = dict.fromkeys(cells)
+        number = self.number_reader(name, distinct)
         values: dict[str, float | None] = {}
         causes = {}
         for cell in distinct:
             try:
-                values[cell] = None if is_missing(cell) else parse_number(cell, decimal_comma=decimal_comma)
+                values[cell] = None if is_missing(cell) else number(cell)
             except ValueError as error:
                 causes[cell] = error
         if causes:

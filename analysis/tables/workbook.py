@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING
 
 from analysis.errors import InputError
 from analysis.tables.files import MOST_UNPACKED_BYTES, File, check_shape, check_size
+from analysis.tables.guesses import Setting
 from analysis.tables.header import ROWS_SEARCHED, Row, find_header, is_blank
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
+SHEET = Setting("sheet", "Sheet")
 LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 
 

@@ -9,7 +9,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.errors import InputError
-from analysis.tables.files import File, decode
+from analysis.tables.files import File
+from analysis.tables.text import decode
 from stimuli.models import Passage
 from surveys.draft.drafts import whole_draft
 from surveys.draft.passages import own_collection

@@ -63,7 +63,8 @@ def test_options_may_repeat_a_field_or_leave_it_empty():
 def test_an_emptied_list_differs_from_one_that_was_never_shown():
     guess = match_columns(table("id", "judge 1"), FIELDS)
     assert ColumnPicker(QueryDict(), guess).chosen()["ratings"] == ["judge 1"]
-    assert ColumnPicker(QueryDict("column--seen=yes"), guess).chosen()["ratings"] == []
+    seen = ColumnPicker(QueryDict(), guess)["-seen"].value()
+    assert ColumnPicker(QueryDict(f"column--seen={seen}"), guess).chosen()["ratings"] == []
     with pytest.raises(InputError, match="lacks a column"):
         ColumnPicker(QueryDict("column-age=absent"), guess).chosen()
 

@@ -22,7 +22,7 @@ def test_a_spool_reads_like_a_list_while_it_grows(monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize("sampled", [400, 404, 408, 412])
 def test_an_encoding_is_found_wherever_the_sample_ends(monkeypatch, encoding, sampled):
-    monkeypatch.setattr(files, "BYTES_SAMPLED", sampled)
+    monkeypatch.setattr("analysis.tables.text.BYTES_SAMPLED", sampled)
     lines = ["Only plain letters at first."] * 30 + ["Příliš žluťoučký kůň úpěl 語語語."] * 30
     assert read_lines(File("t.txt", "\r\n".join(lines).encode(encoding))) == lines
 
