@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from analysis.errors import InputError
 from analysis.tables import File, Table, open_text, read_table
-from stimuli.importers.aligned import import_aligned, is_aligned_text
-from stimuli.importers.exported import ExportImport, is_export
 from stimuli.importers.languages import language_pair
-from stimuli.importers.parallel import import_parallel
+from stimuli.importers.lines.aligned import import_aligned, is_aligned_text
+from stimuli.importers.lines.parallel import import_parallel
+from stimuli.importers.lines.segments import ROLES, ROOT, Segments, read_segments
 from stimuli.importers.pending import PendingImport
-from stimuli.importers.segments import ROLES, ROOT, Segments, read_segments
 from stimuli.importers.systems import system_of
+from stimuli.importers.tables.exported import ExportImport, is_export
 from stimuli.importers.tables.fields import TEXTS
 from stimuli.importers.tables.guessing import filled_fields, known_names, match_stimuli
 from stimuli.importers.tables.rows import TableImport

@@ -7,8 +7,8 @@ from itertools import islice
 
 from analysis.errors import InputError
 from analysis.tables import Spool
+from stimuli.importers.lines.segments import Segment, Segments
 from stimuli.importers.pending import PendingImport, PendingRow
-from stimuli.importers.segments import Segment, Segments
 from stimuli.importers.tags import LINE_FIELDS, word_values
 from workspace.progress import progress_bar
 

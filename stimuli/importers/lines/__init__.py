@@ -1,0 +1,1 @@
+"""Stimuli that come with a segment on each line."""
