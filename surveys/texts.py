@@ -2,7 +2,10 @@
 
 import functools
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from django.utils.html import escape
@@ -23,6 +26,30 @@ PLACEHOLDERS = {
     "contact": "the study's contact",
 }
 PLACEHOLDER = re.compile(r"\{(" + "|".join(PLACEHOLDERS) + r")\}")
+LETTERS = re.compile(r"[^\W\d_]\S*")
+# By Unicode's bidirectional class.
+DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
+
+
+def own_direction(text: str, usual: str) -> str:
+    """Return the `dir` of a text on a page whose texts usually run that way.
+
+    A browser goes by the first letter, which reverses an Arabic label that begins with “DeepL”. So a text
+    keeps the usual direction if at least a third of its words have it.
+    """
+    words = _directions(text)
+    return usual if words[usual] and 3 * words[usual] >= words.total() else "auto"
+
+
+def is_foreign(text: str, usual: str) -> bool:
+    """Whether the text has a word that runs against the usual direction."""
+    return bool(_directions(text).keys() - {usual})
+
+
+def _directions(text: str) -> Counter[str]:
+    """Count the words by the direction of their first letter."""
+    starts = (unicodedata.bidirectional(word[0]) for word in LETTERS.findall(PLACEHOLDER.sub("", text)))
+    return Counter(DIRECTIONS[start] for start in starts if start in DIRECTIONS)
 
 
 def _link_to_new_tab(
@@ -39,12 +66,28 @@ def _markdown() -> "MarkdownIt":
     # An image would be fetched from another host, which would learn the participant's address.
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")
     parser.add_render_rule("link_open", _link_to_new_tab)
+    # Pages keep these texts' spacing, so the usual newline after a break would make a second one.
+    for line_break in ("softbreak", "hardbreak"):
+        parser.add_render_rule(line_break, lambda *_: " <br>")
     return parser
 
 
 @WORKED_OUT.keep
-def block_html(text: str) -> SafeString:
-    return SafeString(_markdown().render(text))
+def block_html(text: str, usual_direction: str) -> SafeString:
+    parser = _markdown()
+    tokens = parser.parse(text)
+    for at, token in enumerate(tokens):
+        # A list's items follow their list, so that its bullets stay on one side.
+        words = _block_text(tokens, at) if token.nesting == 1 and token.level == 0 else ""
+        if is_foreign(words, usual_direction):
+            token.attrSet("dir", own_direction(words, usual_direction))
+    return SafeString(parser.renderer.render(tokens, parser.options, {}))
+
+
+def _block_text(tokens: Sequence["Token"], start: int) -> str:
+    """Return the words of the paragraph, heading or list that opens there, without its links' addresses."""
+    inside = takewhile(lambda token: token.level > tokens[start].level, tokens[start + 1 :])
+    return " ".join(part.content for token in inside for part in token.children or ())
 
 
 @WORKED_OUT.keep

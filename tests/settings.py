@@ -17,4 +17,6 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
 TEMPLATES[0]["DIRS"].append(ASSETS / "tests" / "data" / "plugins")
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Fixed, so that no edit to a script can put into a page the digits that a test of leaks looks for.
+STATIC_URL = "/static/"
 WHITENOISE_AUTOREFRESH = True

@@ -1,12 +1,15 @@
 """Settings read from the environment, each refused with its name if it cannot work."""
 
 import contextlib
+import hashlib
 import os
 import secrets
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import dj_database_url
+import django
 import platformdirs
 
 from analysis.errors import InputError
@@ -17,6 +20,18 @@ def whole_number(name: str, default: int) -> int:
     if not text.isdecimal():
         raise InputError(f"{name} must be a whole number, not “{text}”.")
     return int(text)
+
+
+def static_url(folders: Iterable[Path]) -> str:
+    """Return an address that changes with any static file, or with Django, which brings admin's.
+
+    All files share it, so that modules which import each other by relative paths are of one release.
+    """
+    digest = hashlib.sha256(django.__version__.encode())
+    for folder in folders:
+        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+            digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
+    return f"/static/v{digest.hexdigest()[:10]}/"
 
 
 def data_folder() -> Path:

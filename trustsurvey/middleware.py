@@ -1,10 +1,12 @@
-"""The content security policy, and limits on what a visitor may send."""
+"""The content security policy, static files, and limits on what a visitor may send."""
 
+import re
 from collections.abc import Callable
 
 from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
+from whitenoise.middleware import WhiteNoiseMiddleware
 
 from surveys.participant.replies import try_again
 from trustsurvey.addresses import PerMinute, client_address
@@ -16,6 +18,8 @@ View = Callable[[HttpRequest], HttpResponse]
 POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 # Figures are drawn inline, with their styles.
 ADMIN_POLICY = f"{POLICY}; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
+STATIC_PATH = re.compile(r"(?P<folder>/static/(?:v[0-9a-f]{10}/)?)(?P<name>.+)")
+FOR_GOOD = "public, max-age=31536000, immutable"
 
 
 def content_policy(get_response: View) -> View:
@@ -23,6 +27,28 @@ def content_policy(get_response: View) -> View:
         response = get_response(request)
         policy = ADMIN_POLICY if request.path_info.startswith("/admin/") else POLICY
         response.setdefault("Content-Security-Policy", policy)
+        return response
+
+    return respond
+
+
+def static_files(get_response: View) -> View:
+    """Browsers keep this release's files for good.
+
+    While machines are being upgraded, a page may ask for another release's. It gets ours, but not to keep.
+    """
+    files = WhiteNoiseMiddleware(get_response)
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        asked = STATIC_PATH.fullmatch(request.path_info)
+        if not asked:
+            return get_response(request)
+        request.path_info = f"/static/{asked['name']}"
+        response: HttpResponse = files(request)
+        is_lasting = (
+            asked["folder"] == settings.STATIC_URL and response.status_code < 400 and not settings.DEBUG
+        )
+        response["Cache-Control"] = FOR_GOOD if is_lasting else "no-cache"
         return response
 
     return respond

@@ -6,7 +6,7 @@ from pathlib import Path
 import django
 import django_stubs_ext
 
-from trustsurvey.environment import data_folder, database, heartbeats, stored_secret, whole_number
+from trustsurvey.environment import data_folder, database, heartbeats, static_url, stored_secret, whole_number
 
 django_stubs_ext.monkeypatch()  # Lets annotations subscript Django's classes.
 # NumPy's extra threads gain nothing on arrays of this size, and spin on cores that participants need.
@@ -94,7 +94,7 @@ CACHES = {
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "trustsurvey.middleware.content_policy",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "trustsurvey.middleware.static_files",
     "trustsurvey.middleware.live_connection",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -142,7 +142,6 @@ LANGUAGE_CODE = "en"
 LOCALE_PATHS = [DATA_FOLDER / "locale", *(folder / "locale" for folder in PLUGINS)]
 TIME_ZONE = "UTC"
 
-STATIC_URL = "/static/"
 STATICFILES_DIRS = [
     ASSETS / "static",
     *(
@@ -151,8 +150,10 @@ STATICFILES_DIRS = [
         if (folder / "static").is_dir()
     ),
 ]
+STATIC_URL = static_url([ASSETS / "static", *(folder / "static" for folder in PLUGINS)])
 # Served from where they are installed, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_STATIC_PREFIX = "/static/"
 
 LOGGING = {
     "version": 1,

@@ -55,6 +55,8 @@ class Option(Frozen, frozen=True):
     system: str = ""
     scores: dict[str, float] = {}
     born_as: str = ""
+    # A translation's language. Other options are in the study's.
+    language: str = ""
 
 
 class ShownIf(Frozen, frozen=True):

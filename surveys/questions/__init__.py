@@ -85,9 +85,9 @@ class QuestionKind(Plugin):
         """Return the test for “answered with any of these codes”, or None if its answers have no codes."""
         return ShownIf([question.name], codes)
 
-    def field(self, question: Question) -> QuestionField:
+    def field(self, question: Question, language: str = "en") -> QuestionField:
         field = self.Field(question)
-        field.template_name = self.template
+        field.template_name, field.language = self.template, language
         return field
 
     def value_labels(self, question: Question) -> Mapping[float, str]:

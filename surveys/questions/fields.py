@@ -16,6 +16,11 @@ class QuestionField(forms.Field):
     """One is made for each question in each process, and serves every participant."""
 
     template_name: str
+    # The study's language.
+    language = "en"
+    # How an optional answer is taken back: by a "radio" button, or by a "script" that empties the inputs.
+    # It is empty where the inputs themselves can do that.
+    cleared_by = ""
 
     def __init__(self, question: Question, **options: Any) -> None:
         self.question = question
@@ -25,6 +30,10 @@ class QuestionField(forms.Field):
 
     def hint(self) -> str:
         """Return the text shown under a question that has no hint of its own."""
+        return ""
+
+    def limits(self) -> str:
+        """Return the text that says which answers are taken. It is shown under any hint."""
         return ""
 
     def answers(self, data: Mapping[str, object], name: str) -> dict[str, Value]:

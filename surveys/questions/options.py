@@ -9,14 +9,26 @@ from surveys.questions import AnswerKey, QuestionKind
 from surveys.questions.cells import CellStyle, OptionFinder, Reader
 from surveys.questions.fields import FormValues, QuestionField
 
+MOST_IN_A_ROW = 7
+# An option's padding takes the room of two.
+LETTERS_IN_A_ROW = 84
+
 
 def choices_of(question: Question) -> list[tuple[int, str]]:
     return [(option.code, option.label) for option in question.options]
 
 
 class OneOptionField(QuestionField, forms.TypedChoiceField):
+    cleared_by = "radio"
+
     def __init__(self, question: Question) -> None:
         super().__init__(question, choices=choices_of(question), coerce=int)
+
+    def fits_one_row(self) -> bool:
+        """Whether the options can stand side by side, equally wide, with no word broken."""
+        options = self.question.options
+        longest = max((len(word) for option in options for word in option.label.split()), default=0)
+        return len(options) <= MOST_IN_A_ROW and len(options) * (longest + 2) <= LETTERS_IN_A_ROW
 
 
 class OneOptionKind(QuestionKind):

@@ -2,10 +2,13 @@ from collections.abc import Mapping
 
 from django import template
 from django.forms import BoundField
+from django.template.defaultfilters import stringfilter
+from django.utils import translation
+from django.utils.html import conditional_escape, format_html
 from django.utils.safestring import SafeString
 
 from analysis.languages import direction_of
-from surveys.texts import block_html, fill_placeholders, inline_html
+from surveys import texts
 
 register = template.Library()
 register.filter("direction", direction_of)
@@ -13,12 +16,36 @@ register.filter("direction", direction_of)
 
 @register.filter
 def prose(text: str, placeholders: Mapping[str, object]) -> SafeString:
-    return fill_placeholders(block_html(text), placeholders)
+    return texts.fill_placeholders(texts.block_html(text, _page_direction()), placeholders)
 
 
 @register.filter
 def phrase(text: str, placeholders: Mapping[str, object]) -> SafeString:
-    return fill_placeholders(inline_html(text), placeholders)
+    return _isolate(texts.fill_placeholders(texts.inline_html(text), placeholders), text)
+
+
+@register.filter
+@stringfilter
+def isolated(text: str) -> SafeString:
+    """Return a plain text, with a direction of its own if any of it runs against the page's."""
+    return _isolate(conditional_escape(text), text)
+
+
+@register.filter
+@stringfilter
+def own_direction(text: str, language: str = "") -> str:
+    """Return the `dir` of a text that is probably in that language, or else in the page's."""
+    return texts.own_direction(text, direction_of(language) if language else _page_direction())
+
+
+def _isolate(html: SafeString, text: str) -> SafeString:
+    if not texts.is_foreign(text, _page_direction()):
+        return html
+    return format_html('<span dir="{}">{}</span>', own_direction(text), html)
+
+
+def _page_direction() -> str:
+    return direction_of(translation.get_language() or "")
 
 
 @register.filter

@@ -68,8 +68,9 @@ class WordedQuestion:
 
     def _options(self) -> list[Option]:
         if self.row.options_are_translations and self.item:
+            language = self.item.passage.target_language
             return [
-                Option(code, translation.text, translation.system, translation.scores)
+                Option(code, translation.text, translation.system, translation.scores, language=language)
                 for code, translation in enumerate(self.item.passage.translations.all(), 1)
             ]
         coded = with_codes(self.labels, self.codes)

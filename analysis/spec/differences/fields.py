@@ -22,7 +22,7 @@ SET_ASIDE: dict[type[Struct], str] = {
     Text: "role text",
     Question: "key name born_as columns options role shown_if source "
     "lookup classes answered_with is_rating is_ranking",
-    Option: "code label born_as",
+    Option: "code label born_as language",
     Column: "name option level right_values right_from right_to",
     Cue: "key born_as parts records summary",
     Task: "prefix born_as data summary",

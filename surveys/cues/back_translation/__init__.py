@@ -54,15 +54,15 @@ def _showing(
     options: BackTranslationOptions, material: Material, attribute: str
 ) -> Showing[BackTranslationPart]:
     translation = material.translated
-    lines = sentences(str(translation.attributes.get(attribute, "")))
+    written = str(translation.attributes.get(attribute, "")).replace("\r\n", "\n").strip()
+    lines = sentences(written)
     if not lines:
         raise InputError(f"needs a text in the translation's attribute “{attribute}”")
-    whole = " ".join(lines)
     is_line_by_line = material.by_sentence and len(lines) == len(sentences(translation.text))
-    texts = lines if is_line_by_line else [whole]
+    texts = lines if is_line_by_line else [written]
     language = material.passage.source_language
     parts = [BackTranslationPart(heading=options["heading"], language=language, text=text) for text in texts]
-    return Showing(parts, whole)
+    return Showing(parts, " ".join(lines))
 
 
 PLUGIN = BackTranslation()

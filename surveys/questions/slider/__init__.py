@@ -9,8 +9,14 @@ from surveys.questions.numbers import NumberField, NumberKind, plain_number
 
 
 class SliderField(NumberField):
+    cleared_by = "script"
+
     def hint(self) -> str:
-        return _("Choose a number from %(low)s to %(high)s.") % {"low": self.minimum, "high": self.maximum}
+        return _("Choose a number from %(low)s to %(high)s.") % self.written
+
+    def limits(self) -> str:
+        """Return nothing, since the track keeps to them."""
+        return ""
 
 
 class Slider(NumberKind):
