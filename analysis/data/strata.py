@@ -104,9 +104,14 @@ class Stratum:
 
     def order(self, trials: list[Cell]) -> Rows:
         """Return a column for each participant, with indexes into `trials` in the order seen."""
-        if not self.layout.shuffled:
+        if not self._orders_vary:
             return np.repeat(np.arange(len(trials))[:, np.newaxis], len(self.rows), axis=1)
         return np.argsort(self._positions[[trial.page for trial in trials]], axis=0, kind="stable")
+
+    @cached_property
+    def _orders_vary(self) -> bool:
+        """An imported file may give people's orders for a block that the study does not shuffle."""
+        return self.layout.shuffled or bool(set(self._orders[self.rows]) - {"", UNKNOWN_ORDER})
 
     @cached_property
     def _positions(self) -> NDArray[np.int32]:

@@ -15,7 +15,7 @@ from analysis.tables import csv_cells, write_csv_lines
 from surveys.exporting.descriptions import described
 from surveys.exporting.studydata import StudyData
 from surveys.exporting.times import seconds_between, stamp
-from surveys.exporting.visits import visits
+from surveys.exporting.visits import PersonPages, visits
 
 COLUMNS = described(
     "participant item condition question value label shown_at submitted_at seconds page_position "
@@ -82,7 +82,10 @@ def _lines(data: StudyData) -> Iterator[str]:
             # A page is nearly always reached at the moment when the one before is saved.
             shown_at = submitted_at if start == previous_end else stamp(start) or ""
             previous_end, submitted_at = end, stamp(end) or ""
-            seconds = cells[seconds_between(start, end)]
+            if response.imported_seconds is None:
+                seconds = cells[seconds_between(start, end)]
+            else:
+                seconds = cells[_imported_seconds(visit, count - 1)]
             places = ","
             if visit.order_is_known:
                 places = f"{count},{visit.slots[response.position].item_position or ''}"
@@ -98,6 +101,16 @@ def _lines(data: StudyData) -> Iterator[str]:
                 if orders and asked.stored.name in orders:
                     order = cells[str(asked.option_order(orders[asked.stored.name]))]
                 yield f"{participant},{answer},{timing},{order},{about},{group},{version}"
+
+
+def _imported_seconds(visit: PersonPages, place: int) -> float | None:
+    """Return the time of one of their pages, unless it covers later pages of the trial too."""
+    response, *following = visit.responses[place : place + 2]
+    trial = visit.slots[response.position].trial
+    for later in following:
+        if trial and later.imported_seconds is None and visit.slots[later.position].trial == trial:
+            return None
+    return response.imported_seconds
 
 
 def _columns(page: Page, published: Page) -> list[_Asked]:

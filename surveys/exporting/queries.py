@@ -71,6 +71,7 @@ class StoredPage(msgspec.Struct, array_like=True, gc=False):
     option_orders: str | None
     shown_at: datetime | None
     submitted_at: datetime | None
+    imported_seconds: float | None
     pastes: int | None
     focus_losses: int | None
     text_altered: bool | None
@@ -121,8 +122,8 @@ PEOPLE = Query(
 RESPONSES = Query(
     f"""
     SELECT r.participant_id, r.position, r.page, CAST(r.answers AS text), CAST(r.option_orders AS text),
-        COALESCE(r.shown_at, NULL), COALESCE(r.submitted_at, NULL), r.pastes, r.focus_losses,
-        COALESCE(r.text_altered, NULL)
+        COALESCE(r.shown_at, NULL), COALESCE(r.submitted_at, NULL), r.imported_seconds, r.pastes,
+        r.focus_losses, COALESCE(r.text_altered, NULL)
     FROM {PAGES} JOIN surveys_participant p ON r.participant_id = p.id AND r.participant_id {IDS}
     WHERE {CHOSEN} ORDER BY r.participant_id, r.position
     """,

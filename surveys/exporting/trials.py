@@ -5,7 +5,7 @@ from functools import cache
 
 import msgspec
 
-from analysis.spec.design import Stimulus
+from analysis.spec.design import Column, Question, Stimulus, Value
 from surveys.exporting.descriptions import described
 from surveys.exporting.measures import measure_keys, measures_of
 from surveys.exporting.queries import StoredPage
@@ -24,7 +24,22 @@ NO_STIMULUS = Stimulus("")
 
 
 def trial_columns(data: StudyData) -> dict[str, str]:
-    return COLUMNS | measure_keys(data)
+    return COLUMNS | measure_keys(data) | _answer_keys(data)
+
+
+def trial_name(question: Question, column: Column) -> str:
+    """Return a column's name without its item. One that trials.csv has anyway gets a prefix."""
+    name = question.key + column.name.removeprefix(question.name)
+    return f"answer_{name}" if name in COLUMNS and question.source != "measure" else name
+
+
+def _answer_keys(data: StudyData) -> dict[str, str]:
+    return {
+        name: f"The item's answer, as wide.csv has it in <item>_{name}."
+        for page, question, column in data.columns.values()
+        if page.item and question.source != "measure"
+        for name in [trial_name(question, column)]
+    }
 
 
 def trials_table(data: StudyData) -> ExportTable:
@@ -48,26 +63,27 @@ def _event_rows(data: StudyData) -> Iterator[tuple[object, ...]]:
 
 
 def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
-    keys, measured = list(measure_keys(data)), measures_of(data)
+    keys, measured = list(trial_columns(data))[len(COLUMNS) :], measures_of(data)
 
     @cache
-    def measure_columns(version: int, *indexes: int) -> list[str]:
+    def stored_columns(version: int, *indexes: int) -> list[str]:
         # An item that comes round again has other columns the second time.
         pages, stored = data.designs[version].pages, data.renamings[version].published.pages
         own = {
-            question.key: as_stored.name
+            trial_name(question, column): stored_column.name
             for index in indexes
             for question, as_stored in zip(pages[index].questions, stored[index].questions, strict=True)
+            for column, stored_column in zip(question.columns, as_stored.columns, strict=True)
         }
         return [own.get(key, "") for key in keys]
 
     for visit in visits(data):
-        pages, own_measures = data.designs[visit.version].pages, measured.get(visit.participant, {})
+        pages, values = data.designs[visit.version].pages, _values(visit, measured)
         for trial, submitted in _by_trial(visit).items():
             first, last = submitted[0], submitted[-1]
             page = pages[first.index]
             stimulus = page.stimulus or NO_STIMULUS
-            columns = measure_columns(visit.version, *[each.index for each in submitted]) if keys else ()
+            columns = stored_columns(visit.version, *[each.index for each in submitted]) if keys else ()
             yield (
                 visit.participant,
                 page.item,
@@ -80,14 +96,22 @@ def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
                 len(submitted),
                 stamp(first.shown_at),
                 stamp(last.submitted_at),
-                seconds_between(first.shown_at, last.submitted_at),
+                _seconds(submitted),
                 *_flags(submitted),
                 page.block,
                 int(page.practice),
                 visit.group,
                 visit.version,
-                *map(own_measures.get, columns),
+                *map(values.get, columns),
             )
+
+
+def _values(visit: PersonPages, measured: dict[str, dict[str, Value]]) -> dict[str, Value]:
+    """Return their answers and measures, by column."""
+    values: dict[str, Value] = {}
+    for response in visit.responses:
+        values |= msgspec.json.decode(response.answers)
+    return values | measured.get(visit.participant, {})
 
 
 def _by_trial(visit: PersonPages) -> dict[int, list[StoredPage]]:
@@ -97,6 +121,13 @@ def _by_trial(visit: PersonPages) -> dict[int, list[StoredPage]]:
         if trial := visit.slots[response.position].trial:
             trials.setdefault(trial, []).append(response)
     return trials
+
+
+def _seconds(submitted: list[StoredPage]) -> float | None:
+    imported = [page.imported_seconds for page in submitted if page.imported_seconds is not None]
+    if imported:
+        return round(sum(imported), 3)
+    return seconds_between(submitted[0].shown_at, submitted[-1].submitted_at)
 
 
 def _flags(submitted: list[StoredPage]) -> tuple[int | None, int | None, int | None]:

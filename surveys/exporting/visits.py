@@ -22,7 +22,7 @@ class PersonPages(NamedTuple):
     participant: str
     group: str
     version: int
-    # False for an imported participant whose items were shuffled by another tool.
+    # False for an imported participant whose items were shuffled in an order that their file did not give.
     order_is_known: bool
     # By position in the participant's page order.
     slots: list[Slot]
@@ -48,7 +48,7 @@ def visits(data: StudyData) -> Iterator[PersonPages]:
             if person.id in pages:
                 number, group = numbers[person.version_id], data.groups[person.version_id][person.group]
                 shuffled, slots = sequence(number, group, person.page_order)
-                known = not (shuffled and person.origin == "imported")
+                known = bool(person.page_order) or not (shuffled and person.origin == "imported")
                 yield PersonPages(person.code, group, number, known, slots, pages[person.id])
 
 

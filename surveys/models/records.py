@@ -115,9 +115,11 @@ class Response(models.Model):
     answers = JSONTextField()
     # The codes in the order shown, by question name, where options were shuffled.
     option_orders = models.JSONField(null=True)
-    # A page's time starts when the one before it is saved. Imported pages have no times.
+    # A page's time starts when the one before it is saved. An imported page has what its file gave.
     shown_at = models.DateTimeField(null=True)
     submitted_at = models.DateTimeField(null=True)
+    # As a file gave it. Where that was for a whole trial, only the trial's first page has it.
+    imported_seconds = models.FloatField(null=True)
     # Reported by the page's script, so unknown without JavaScript.
     pastes = models.PositiveSmallIntegerField(null=True)
     focus_losses = models.PositiveSmallIntegerField(null=True)

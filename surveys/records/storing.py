@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -42,6 +42,16 @@ OVERTAKEN = (
 )
 
 
+class Timing(NamedTuple):
+    """What an imported file says of the time spent on a page, or on several together."""
+
+    # Indexes into the design's pages, in the order shown.
+    pages: Sequence[int]
+    shown_at: datetime | None
+    submitted_at: datetime | None
+    seconds: float | None
+
+
 class Record(msgspec.Struct, gc=False):
     """One participant. `page_seconds` has an entry for each page submitted, in the order shown."""
 
@@ -58,6 +68,7 @@ class Record(msgspec.Struct, gc=False):
     option_orders: dict[str, list[int]] = {}
     # How long they took, where no times are known.
     seconds: float | None = None
+    timings: Sequence[Timing] = ()
     recruiter_id: str = ""
     # Each with its page's position.
     events: Sequence[tuple[int, StoredBatch]] = ()
@@ -95,6 +106,7 @@ class ResponseRow(NamedTuple):
     option_orders: str | None
     shown_at: object
     submitted_at: object
+    imported_seconds: float | None = None
 
 
 def store_records(
@@ -198,7 +210,26 @@ class PageSplitter:
             [column.name for question in page.questions for column in question.columns] for page in self.pages
         ]
 
-    def responses(self, record: Record) -> Iterator[ResponseRow]:
+    def responses(self, record: Record) -> list[ResponseRow]:
+        rows = self._submitted(record)
+        return self._timed(record, rows) if record.timings else list(rows)
+
+    def _timed(self, record: Record, rows: Iterable[ResponseRow]) -> list[ResponseRow]:
+        """Give a timing's start and length to its first submitted page, and its end to the last."""
+        stored_time = connection.ops.adapt_datetimefield_value
+        by_page = {row.page: row for row in rows}
+        for pages, shown_at, submitted_at, seconds in record.timings:
+            submitted = [index for index in pages if index in by_page]
+            if not submitted:  # They met the trial, although they answered nothing in it.
+                position = (record.page_order or self.orders[record.group]).index(pages[0])
+                by_page[pages[0]] = ResponseRow(position, pages[0], "{}", None, None, None)
+                submitted = [pages[0]]
+            first, last = submitted[0], submitted[-1]
+            by_page[first] = by_page[first]._replace(shown_at=stored_time(shown_at), imported_seconds=seconds)
+            by_page[last] = by_page[last]._replace(submitted_at=stored_time(submitted_at))
+        return sorted(by_page.values(), key=attrgetter("position"))
+
+    def _submitted(self, record: Record) -> Iterator[ResponseRow]:
         answers, seconds, clock = record.answers, record.page_seconds or (), record.consented_at
         stored_time = connection.ops.adapt_datetimefield_value
         last_saved_at = stored_time(clock) if seconds else None
@@ -236,7 +267,7 @@ def _write(
     for record in chunk:
         if record.version.pk not in splitters:
             splitters[record.version.pk] = PageSplitter(record.version.design)
-        responses = list(splitters[record.version.pk].responses(record))
+        responses = splitters[record.version.pk].responses(record)
         pages.append(responses)
         row = _participant_row(study, record, marks[record.origin], responses)
         people.append(row._replace(code=prefix + row.code))
