@@ -126,8 +126,8 @@ def mixed_models() -> None:
         person, item = np.divmod(np.arange(people * 28), 28)
         y = random.normal(size=people)[person] + random.normal(size=28)[item] + random.normal(size=len(item))
         trials = y, (person + item) % 2, person, item
-        st.mixed_model(*trials)
-        ours = seconds(lambda trials=trials: st.mixed_model(*trials), 3)
+        st.mixed_model(*trials, slopes=False)
+        ours = seconds(lambda trials=trials: st.mixed_model(*trials, slopes=False), 3)
         print(f"Mixed model, {people:,} participants by 28 items: {ours:.3f} s{against_lmer(trials, ours)}")
 
 

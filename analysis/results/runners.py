@@ -100,11 +100,11 @@ def _on_tables(case: Case, test: Callable[[list[Integers], float], list[st.Resul
 
 
 def mixed(case: Case) -> BatchResults:
-    return batch_of([st.mixed_model(*trials, alpha=case.alpha) for trials in _trials(case)])
+    return batch_of([st.mixed_model(*trials, slopes=False, alpha=case.alpha) for trials in _trials(case)])
 
 
 def mixed_pairs(case: Case) -> dict[Sides, BatchResults]:
-    fits = [mixed_tests(*trials, alpha=case.alpha) for trials in _trials(case)]
+    fits = [mixed_tests(*trials, slopes=False, alpha=case.alpha) for trials in _trials(case)]
     _, first_pairs = fits[0]
     results = {case.sides: batch_of([overall for overall, _ in fits])}
     for pair in first_pairs:

@@ -17,7 +17,7 @@ def normal_quantile(alpha: float) -> float:
 
 def t_interval(name: str, value: float, se: float, df: float, alpha: float, symbol: str = "") -> Estimate:
     margin = float(special.stdtrit(df, 1 - alpha / 2)) * se
-    return Estimate(name, value, value - margin, value + margin, 1 - alpha, symbol)
+    return Estimate(name, value, value - margin, value + margin, 1 - alpha, symbol, se)
 
 
 def correlation_interval(name: str, symbol: str, r: float, se: float, alpha: float) -> Estimate:

@@ -22,6 +22,8 @@ class Estimate:
     high: float
     level: float
     symbol: str = ""
+    # Given where the interval is that of a t statistic.
+    se: float = nan
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def test_a_latin_square_is_tested_on_one_value_per_participant_and_condition():
     assert "repeated measures as independent" in welch.note
     assert equivalence.p == pytest.approx(ttost_paired(left, right, -0.5, 0.5)[0])
     person, item = np.indices((24, 6)).reshape(2, -1)
-    expected = st.mixed_model(np.r_[g1, g2].ravel(), (person < 12) != (item < 3), person, item)
+    expected = st.mixed_model(np.r_[g1, g2].ravel(), (person < 12) != (item < 3), person, item, slopes=False)
     assert (mixed.statistic, mixed.df) == pytest.approx((expected.statistic, expected.df), rel=1e-4)
 
 

@@ -1,5 +1,6 @@
 import json
 from dataclasses import astuple
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,8 @@ def tolerance(name, field):
 def test_a_statistic_equals_the_value_from_r(name):
     case = CASES[name]
     function, args = getattr(st, case["call"]), case["args"]
+    if name.startswith("mixed"):
+        function = partial(function, slopes=False)
     result = function(**args) if isinstance(args, dict) else function(*args)
     if "pair" in case:
         result = result[tuple(case["pair"])]

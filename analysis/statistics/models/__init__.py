@@ -1,0 +1,1 @@
+"""Models with crossed factors and covariates: mixed models of single trials, and factorial ANOVA."""

@@ -1,0 +1,131 @@
+"""The linear mixed model, by REML with Satterthwaite's df. Variances are relative to the residual's."""
+
+from dataclasses import dataclass
+from math import log, pi, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.statistics.models.blocks import Effects, Products, System, invert
+from analysis.statistics.models.design import Design
+from analysis.statistics.models.search import NotConverged, VarianceAxes, minimize, uncertainty
+from analysis.statistics.samples import Floats, Integers
+
+PRECISION = 1e-5
+DIFFERENCE_STEP = 1e-5
+# A residual variance below this share of the variance within cells is none.
+NO_RESIDUAL = 1e-7
+
+
+class ExactFit(Exception):
+    """The effects explain every value, so the likelihood has no maximum."""
+
+
+@dataclass(frozen=True)
+class LinearFit:
+    coefficients: Floats
+    covariance: Floats
+    # How the covariance moves with one standard error of each independent variance parameter.
+    covariance_errors: Floats
+    most_df: float
+    variances: Floats
+    residual_variance: float
+    log_likelihood: float
+
+    def estimate(self, weights: Floats) -> tuple[float, float, float]:
+        variance = float(weights @ self.covariance @ weights)
+        errors = self.covariance_errors @ weights @ weights
+        df = 2 * variance**2 / float(errors @ errors)
+        return float(weights @ self.coefficients), sqrt(variance), min(df, self.most_df)
+
+    def joint(self, weights: Floats) -> tuple[float, float, float]:
+        _, directions = np.linalg.eigh(weights @ self.covariance @ weights.T)
+        estimates, errors, dfs = np.array([self.estimate(row) for row in directions.T @ weights]).T
+        # The F whose mean equals that of the independent squared t statistics (Fai and Cornelius, 1996).
+        df2 = 2 + len(dfs) / float((1 / (dfs - 2)).sum()) if dfs.min() > 2 else min(2.0, float(dfs.mean()))
+        return float(((estimates / errors) ** 2).mean()), len(dfs), df2
+
+
+class _Point(NamedTuple):
+    loss: float
+    gradient: Floats
+    coefficients: Floats
+    covariance: Floats
+    residual_variance: float
+
+
+class _Criterion:
+    """Minus the restricted log-likelihood, at the best coefficients and residual variance."""
+
+    def __init__(self, y: Floats, fixed: Floats, effects: Effects) -> None:
+        columns = np.column_stack([fixed, y])
+        self.df = len(y) - fixed.shape[1]
+        self.squares, self.sums = columns.T @ columns, effects.gather(columns)
+        self.effects, self.products = effects, Products(effects, np.ones(len(y)))
+        self.axes = VarianceAxes(self.products.information(), np.bincount(effects.term_of).astype(float))
+
+    def at(self, position: Floats) -> _Point:
+        system = System(self.products, self.axes.variances(position))
+        # The random effects that each fixed column, and y, would have if it were the outcome.
+        predicted = system.solve(self.sums)
+        squares = self.squares - self.sums.T @ predicted
+        inverse, fixed_determinant = invert(squares[:-1, :-1])
+        coefficients = inverse @ squares[:-1, -1]
+        unexplained = float(squares[-1, -1] - squares[-1, :-1] @ coefficients)
+        if unexplained <= NO_RESIDUAL * self.squares[-1, -1]:
+            raise ExactFit
+        residual_variance = unexplained / self.df
+        deviance = (
+            system.log_determinant + fixed_determinant + self.df * (1 + log(2 * pi * residual_variance))
+        )
+
+        scores = predicted / system.variances[:, None]
+        of_fixed, of_residuals = scores[:, :-1], scores[:, -1] - scores[:, :-1] @ coefficients
+        explained = np.einsum("ij,ij->i", of_fixed @ inverse, of_fixed) + of_residuals**2 / residual_variance
+        slopes = system.determinant_slopes(system.covariance(with_pairs=False)) - self.effects.by_term(
+            explained
+        )
+        gradient = slopes * self.axes.slopes(position) / 2
+        return _Point(deviance / 2, gradient, coefficients, residual_variance * inverse, residual_variance)
+
+
+def fit_linear(design: Design, effects: Effects, most_df: float) -> LinearFit:
+    # Taking the cell means out first keeps large values from swamping the sums of squares.
+    offsets = np.concatenate([design.cell_means, np.zeros(len(design.covariates))])
+    criterion = _Criterion(design.y - design.cell_means[design.cell], design.columns, effects)
+    if criterion.df < 1:
+        raise ExactFit
+    axes = criterion.axes
+    start = axes.position(np.array([column.likely_variance for column in effects.columns]))
+    found = minimize(lambda position: criterion.at(position)[:2], start, axes.bounds(), PRECISION)
+    if not found.converged:
+        raise NotConverged
+    best = criterion.at(found.position)
+    free = np.flatnonzero(~found.at_lowest)
+    variances = np.where(found.at_lowest, 0, axes.variances(found.position))
+    return LinearFit(
+        best.coefficients + offsets,
+        best.covariance,
+        _covariance_errors(criterion, found.position, best, free),
+        most_df,
+        variances * best.residual_variance,
+        best.residual_variance,
+        -best.loss - _sum_coding_determinant(design),
+    )
+
+
+def _covariance_errors(criterion: _Criterion, position: Floats, best: _Point, free: Integers) -> Floats:
+    """A variance of zero is taken as known, as in lmerTest, so only the `free` ones count."""
+    of_residual = best.covariance[None] * sqrt(2 / criterion.df)
+    if not len(free):
+        return of_residual
+    nearby = [criterion.at(position + step) for step in DIFFERENCE_STEP * np.eye(len(position))[free]]
+    curvature = np.array([(point.gradient - best.gradient)[free] for point in nearby]) / DIFFERENCE_STEP
+    slopes = np.array([point.covariance - best.covariance for point in nearby]) / DIFFERENCE_STEP
+    return np.concatenate([of_residual, np.einsum("ik,iab->kab", uncertainty(curvature), slopes)])
+
+
+def _sum_coding_determinant(design: Design) -> float:
+    """The restricted likelihood depends on the coding. This turns cell means into sum contrasts."""
+    cells = design.cells(design.levels)
+    return sum(cells / levels * log(levels) for levels in design.shape(design.levels))

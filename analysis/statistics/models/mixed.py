@@ -1,0 +1,158 @@
+"""Choosing and fitting a mixed model with crossed participants and items."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from math import inf, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analysis.statistics.models.blocks import Effects, too_large
+from analysis.statistics.models.clustered import fit_clustered
+from analysis.statistics.models.design import Design, Factor, design_of, numbered
+from analysis.statistics.models.details import Details, Family
+from analysis.statistics.models.families import CumulativeLogit, NegativeBinomial, unsuitable
+from analysis.statistics.models.laplace import fit_laplace
+from analysis.statistics.models.linear import ExactFit, fit_linear
+from analysis.statistics.models.model import Model, Scale
+from analysis.statistics.models.search import NotConverged
+from analysis.statistics.models.structure import Grouping, grouping_of
+from analysis.statistics.samples import Floats, Integers
+
+TITLES: dict[Family, str] = {
+    "linear": "Linear mixed model",
+    "logistic": "Logistic mixed model",
+    "ordinal": "Ordinal mixed model",
+    "count": "Negative binomial mixed model",
+}
+ODDS = Scale("Difference in log odds", "Odds ratio", "OR")
+RATES = Scale("Difference in log rate", "Rate ratio", "RR")
+# With fewer df than this, a variance is so often estimated near zero that Satterthwaite's df run too high.
+SATTERTHWAITE_FROM_DF = 0
+
+
+def fit_mixed(
+    y: ArrayLike,
+    factors: Mapping[str, Factor],
+    participant: ArrayLike,
+    item: ArrayLike,
+    *,
+    covariates: Mapping[str, ArrayLike] | None = None,
+    family: Family = "linear",
+    slopes: bool = True,
+    alpha: float = 0.05,
+) -> Model:
+    """Fit one row for each trial. With `slopes`, each term varies by participant and by item where it can."""
+    if family not in TITLES:
+        raise ValueError(f"The family must be one of {', '.join(TITLES)}, and not {family!r}.")
+    design = design_of(y, factors, covariates or {}, participant)
+    details = Details(
+        "reml" if family == "linear" else "laplace",
+        family,
+        design.participants,
+        len(design.y),
+        design.levels,
+        design.centres,
+    )
+    model = Model(TITLES[family], design, details, alpha)
+    if reason := design.obstacle() or unsuitable(family, design.y):
+        return replace(model, reason=reason)
+    people = grouping_of(design, "participant", design.person, slopes)
+    items = grouping_of(design, "item", numbered(np.asarray(item)[design.used]), slopes)
+    if reason := _obstacle(people, items):
+        return replace(model, reason=reason)
+    return _fitted(model, people, items, slopes)
+
+
+def _obstacle(people: Grouping, items: Grouping) -> str:
+    if items.units <= items.kinds:
+        return "each condition has only one item"
+    if people.exhausted or items.exhausted:
+        return f"there are too few {'items' if items.exhausted else 'participants'} for these covariates"
+    if not people.columns and not items.columns:
+        return "no participant or item has more than one trial"
+    return ""
+
+
+def _fitted(model: Model, people: Grouping, items: Grouping, slopes: bool) -> Model:
+    df = min(people.df, items.df)
+    fall_back = partial(_clustered, model, items.unit, df)
+    if too_large([people, items]):
+        return fall_back("the mixed model is too large")
+    if _has_extreme_cell(model.design, model.details.family):
+        return fall_back("every answer in one condition is at the end of the scale")
+    effects = Effects([people, items])
+    try:
+        if model.details.family == "linear":
+            return _linear(model, effects, df if slopes and df < SATTERTHWAITE_FROM_DF else inf)
+        return _laplace(model, effects, df)
+    except ExactFit:
+        return replace(model, reason="participants, items and conditions explain the values exactly")
+    except (NotConverged, np.linalg.LinAlgError):
+        return fall_back("the mixed model did not converge")
+
+
+def _has_extreme_cell(design: Design, family: Family) -> bool:
+    """Such a cell's log odds or log rate is infinite, and Wald's test would call any difference noise."""
+    if family == "linear":
+        return False
+    ends = [0] if family == "count" else [design.y.min(), design.y.max()]
+    return any(np.bincount(design.cell, design.y != end).min() == 0 for end in ends)
+
+
+def _linear(model: Model, effects: Effects, most_df: float) -> Model:
+    fit = fit_linear(model.design, effects, most_df)
+    how = "REML, Satterthwaite df" + (f" of at most {most_df}" if most_df < inf else "")
+    details = replace(
+        _with_variances(model.details, effects, fit.variances, how),
+        residual_variance=fit.residual_variance,
+        log_likelihood=fit.log_likelihood,
+        df=most_df,
+    )
+    total = fit.residual_variance + fit.variances @ [column.mean_square for column in effects.columns]
+    return replace(model, details=details, estimator=fit, scale=Scale(total_sd=sqrt(total)))
+
+
+def _laplace(model: Model, effects: Effects, df: int) -> Model:
+    is_count = model.details.family == "count"
+    likelihood = NegativeBinomial(model.design.y) if is_count else CumulativeLogit(model.design.y)
+    fit = fit_laplace(model.design, effects, likelihood, df)
+    details = replace(
+        _with_variances(model.details, effects, fit.variances, "Laplace approximation"),
+        dispersion=likelihood.dispersion(fit.shape),
+        thresholds=tuple(likelihood.thresholds(fit.shape).tolist()),
+        log_likelihood=fit.log_likelihood,
+        df=df,
+    )
+    scale = replace(RATES if is_count else ODDS, response=partial(likelihood.response, fit.shape))
+    return replace(model, details=details, estimator=fit, scale=scale)
+
+
+def _clustered(model: Model, item: Integers, df: int, why: str) -> Model:
+    fit = fit_clustered(model.design, item, df)
+    details = replace(
+        model.details,
+        method="cluster-robust",
+        residual_variance=fit.residual_variance,
+        df=df,
+        fallback=why,
+        note=f"{model.details.trials:,} trials; means, with errors clustered by participant and item, "
+        f"because {why}",
+    )
+    scale = Scale(total_sd=sqrt(fit.residual_variance))
+    return replace(model, title="Two-way cluster-robust test", details=details, estimator=fit, scale=scale)
+
+
+def _with_variances(details: Details, effects: Effects, variances: Floats, how: str) -> Details:
+    terms = [
+        replace(column.term, variance=float(variance))
+        for column, variance in zip(effects.columns, variances, strict=True)
+    ]
+    terms.sort(key=lambda term: term.group == "item")
+    note = f"{details.trials:,} trials, {how}"
+    empty = [term for term in terms if term.variance == 0]
+    if empty:
+        kind = "slope" if all(term.term for term in empty) else "intercept"
+        note += f"; singular fit: a random {kind} has no variance"
+    return replace(details, random=tuple(terms), singular=bool(empty), note=note)

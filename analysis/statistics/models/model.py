@@ -1,0 +1,185 @@
+"""A fitted model's tests, means and contrasts. Each is a set of weights on the cells and covariates."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations, product
+from math import nan
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy import special
+
+from analysis.statistics.anova import PARTIAL_ETA, with_f
+from analysis.statistics.intervals import explained, t_interval
+from analysis.statistics.models.design import Design, Term
+from analysis.statistics.models.details import Details
+from analysis.statistics.result import Estimate, Result, not_estimable
+from analysis.statistics.samples import Floats
+
+NO_ERROR = "the values leave no variation to test this against"
+MEAN = "Estimated mean"
+
+
+class Estimator(Protocol):
+    def estimate(self, weights: Floats) -> tuple[float, float, float]:
+        """Return the weighted sum, its standard error and its df."""
+
+    def joint(self, weights: Floats) -> tuple[float, float, float]:
+        """Return F and its two df, for the hypothesis that each row's weighted sum is zero."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a model's differences are in. Those of a linear model are standardized by `total_sd`."""
+
+    difference: str = "Estimated difference"
+    effect: str = "Cohen's d (total SD)"
+    symbol: str = "d"
+    total_sd: float = nan
+    # From the linear scale to that of the answers, where the two differ.
+    response: Callable[[float], float] | None = None
+
+
+class Mean(NamedTuple):
+    """An estimated mean on the model's linear scale, such as log odds, and on the scale of the answers."""
+
+    linear: Estimate
+    response: Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Levels are given by their place. `at` holds other factors at one level, and the rest are averaged."""
+
+    title: str
+    design: Design
+    details: Details
+    alpha: float
+    estimator: Estimator | None = None
+    scale: Scale = Scale()
+    reason: str = ""
+
+    @property
+    def terms(self) -> list[Term]:
+        return self.design.terms
+
+    def tests(self) -> dict[Term, Result]:
+        return {term: self.test(term) for term in self.terms}
+
+    def test(self, term: Term, at: Mapping[str, int] | None = None) -> Result:
+        """Return the type III test of a term: t if it has one df, and otherwise F."""
+        if len(term) == 1 and term[0] in self.design.covariates:
+            return self._slope(term[0])
+        at = at or {}
+        cells = self._combinations(term)
+        blank = self._blank([{**at, **cell} for cell in cells])
+        if self.estimator is None:
+            return blank
+        first_minus_each = {name: self._unit(name)[0] - self._unit(name)[1:] for name in term}
+        weights = self._weights(at, first_minus_each)
+        if len(weights) > 1:
+            return self._with_f(blank, *self.estimator.joint(weights))
+        result = self._with_t(blank, *self.estimator.estimate(weights[0]))
+        return _renamed(result, "Difference of differences") if len(term) > 1 else result
+
+    def contrasts(self, factor: str, at: Mapping[str, int] | None = None) -> dict[tuple[int, int], Result]:
+        """Return each level minus each later one. The p-values are not adjusted."""
+        at, unit = at or {}, self._unit(factor)
+        results = {}
+        for i, j in combinations(range(len(unit)), 2):
+            result = self._blank([{**at, factor: i}, {**at, factor: j}])
+            if self.estimator:
+                weights = self._weights(at, {factor: unit[[i]] - unit[[j]]})
+                result = self._with_t(result, *self.estimator.estimate(weights[0]))
+            results[i, j] = result
+        return results
+
+    def means(self, *factors: str) -> dict[tuple[int, ...], Mean]:
+        """Return the mean at each combination of levels, with other factors' levels weighted equally."""
+        return {tuple(cell.values()): self._mean(cell) for cell in self._combinations(factors)}
+
+    def _mean(self, at: Mapping[str, int]) -> Mean:
+        found = self.estimator.estimate(self._weights(at, {})[0]) if self.estimator else (nan, nan, nan)
+        linear = t_interval(MEAN, *found, self.alpha)
+        if self.scale.response is None:
+            return Mean(linear, linear)
+        return Mean(linear, _transformed(linear, self.scale.response, MEAN))
+
+    def _slope(self, covariate: str) -> Result:
+        blank = self._blank([])
+        if self.estimator is None:
+            return blank
+        is_covariate = [float(name == covariate) for name in self.design.covariates]
+        weights = np.concatenate([np.zeros(self.design.cells(self.design.levels)), is_covariate])
+        result = _renamed(self._with_t(blank, *self.estimator.estimate(weights)), "Slope")
+        if self.scale.response or not result.estimable:
+            return result
+        share = partial(explained, *PARTIAL_ETA, result.statistic**2, 1, result.df, self.alpha)
+        return replace(result, find_effect=share)
+
+    def _combinations(self, factors: Term) -> list[dict[str, int]]:
+        places = product(*map(range, self.design.shape(factors)))
+        return [dict(zip(factors, cell, strict=True)) for cell in places]
+
+    def _unit(self, factor: str) -> Floats:
+        return np.eye(len(self.design.levels[factor]))
+
+    def _weights(self, at: Mapping[str, int], compared: Mapping[str, Floats]) -> Floats:
+        """Cross the rows of weights that `compared` gives to some factors' levels."""
+        chosen = {name: self._unit(name)[[level]] for name, level in at.items()} | dict(compared)
+        weights = np.ones((1, 1))
+        for name, levels in self.design.levels.items():
+            weights = np.kron(weights, chosen.get(name, np.full((1, len(levels)), 1 / len(levels))))
+        return np.hstack([weights, np.zeros((len(weights), len(self.design.covariates)))])
+
+    def _blank(self, cells: list[dict[str, int]]) -> Result:
+        """Return a result with no statistic yet. Its samples are the people's means in these cells."""
+        return Result(
+            self.title,
+            self.details.participants,
+            reason=self.reason,
+            note=self.details.note,
+            alpha=self.alpha,
+            samples=[self.design.person_means(cell) for cell in cells],
+        )
+
+    def _with_t(self, blank: Result, value: float, se: float, df: float) -> Result:
+        if not se > 0:
+            return not_estimable(self.title, NO_ERROR, blank.samples, blank.n, self.alpha)
+        return replace(
+            blank,
+            symbol="t",
+            statistic=value / se,
+            df=df,
+            p=float(2 * special.stdtr(df, -abs(value / se))),
+            find_difference=partial(t_interval, self.scale.difference, value, se, df, self.alpha),
+            find_effect=partial(_effect, self.scale, value, se, df, self.alpha),
+        )
+
+    def _with_f(self, blank: Result, f: float, df: float, df2: float) -> Result:
+        if not np.isfinite(f):
+            return not_estimable(self.title, NO_ERROR, blank.samples, blank.n, self.alpha)
+        result = with_f(replace(blank, p=float(special.fdtrc(df, df2, f))), f, df, df2, PARTIAL_ETA)
+        return replace(result, find_effect=None) if self.scale.response else result
+
+
+def _effect(scale: Scale, value: float, se: float, df: float, alpha: float) -> Estimate:
+    if scale.response is None:
+        return t_interval(scale.effect, value / scale.total_sd, se / scale.total_sd, df, alpha, scale.symbol)
+    with np.errstate(over="ignore"):
+        return _transformed(t_interval("", value, se, df, alpha), np.exp, scale.effect, scale.symbol)
+
+
+def _transformed(
+    estimate: Estimate, rising: Callable[[float], float], name: str, symbol: str = ""
+) -> Estimate:
+    value, low, high = (float(rising(x)) for x in (estimate.value, estimate.low, estimate.high))
+    return Estimate(name, value, low, high, estimate.level, symbol)
+
+
+def _renamed(result: Result, name: str) -> Result:
+    difference = result.difference
+    if difference is None:
+        return result
+    return replace(result, find_difference=partial(replace, difference, name=name))
