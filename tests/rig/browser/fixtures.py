@@ -73,3 +73,12 @@ def new_tab(browser_engine, driver_of, network):
 @pytest.fixture
 def tab(new_tab):
     return new_tab()
+
+
+@pytest.fixture
+def admin_tab(tab, researcher_client):
+    """A tab in which `researcher` is logged in, for what admin shares with participants' pages."""
+    tab.open("/admin/login/")
+    for name, cookie in researcher_client.cookies.items():
+        tab.driver.add_cookie({"name": name, "value": cookie.value, "path": "/"})
+    return tab

@@ -108,6 +108,13 @@ class Tab:
     def url(self) -> str:
         return self.run("location.href")
 
+    @property
+    def status(self) -> int:
+        """That of the server's last reply for this address."""
+        path = urlsplit(self.url)._replace(scheme="", netloc="", fragment="").geturl()
+        own = [each for each in self.browser.network.answered() if each.host == self.profile.host]
+        return [each.reply.status for each in own if each.path == path][-1]
+
     def open(self, address: str) -> None:
         """Takes a path, or an address from any other tab."""
         parts = urlsplit(address)._replace(scheme="http", netloc=self.profile.host)
@@ -124,6 +131,11 @@ class Tab:
         button = self.button(name)
         with self.next_page():
             self.click(button)
+
+    def continue_with_first_options(self) -> None:
+        for question in self.all("fieldset"):
+            self.click(self.find("label", within=question))
+        self.press()
 
     def reload(self) -> None:
         with self.next_page():
@@ -164,7 +176,9 @@ class Tab:
         return self.find("button, a[href], summary", name)
 
     def field(self, label: str) -> WebElement:
-        return self.run("label => label.control", self.find("label", label))
+        script = """label => label.control ?? document.querySelector(`[aria-labelledby~="${label.id}"]`)
+            ?? label.parentElement.querySelector("input, textarea, select")"""
+        return self.run(script, self.find("label, legend", label))
 
     def text(self, target: Target = "body") -> str:
         return self.run("element => element.innerText", self.find(target))
@@ -262,6 +276,8 @@ class Tab:
     def point(self, target: Target, across: float = 0.5) -> tuple[int, int]:
         """Scrolls to the target, waits until nothing covers it, and gives a point `across` its width."""
         script = """(element, across) => {
+            // A new page ignores the pointer for a moment. Only `click_at` is as hasty as a double click.
+            for (const animation of document.body.getAnimations()) animation.finish();
             const spot = () => {
               const box = element.getClientRects()[0];
               const [x, y] = [box.left + box.width * across, box.top + box.height / 2].map(Math.round);

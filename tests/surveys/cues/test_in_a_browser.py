@@ -7,11 +7,10 @@ from ruamel.yaml import YAML
 from stimuli.admin.frame import page_url
 from stimuli.models import Collection, Passage
 from surveys.models import Participant, Response
-from tests.browsers import PHONE, assert_usable, continue_with_first_options, press, received, start
+from tests.rig.browser.profiles import DESKTOP, PHONE
 from tests.studies import example, published
 from tests.surveys.cues.study import KINDS, STUDY
 
-pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
 SECRET_WORDS = (
     r"(?i)\b(no_cue|gold\w*|word_errors|scores_and_errors|predicted\w*|adequacy|qe|lowest|correct|\w+_shown|"
     r"\w+_check|\w+-wrong|p[1-4])\b"
@@ -26,18 +25,19 @@ ALLOWED = {
 }
 
 
-def test_every_group_finishes_the_example_and_learns_nothing_that_it_should_not(new_context, live_server):
+def test_every_group_finishes_the_example_and_learns_nothing_that_it_should_not(new_tab):
     study, groups = example("quality-scores"), set()
     passages = YAML(typ="safe").load(settings.EXAMPLES / "quality-scores.yaml")["stimuli"]["passages"]
     for person in range(5):
         scripts = person != 4
-        page = new_context(java_script_enabled=scripts).new_page()
-        start(page, live_server, study)
-        sent, group = received(page), Participant.objects.latest("pk").group
+        tab = new_tab(javascript=scripts)
+        tab.start(study)
+        tab.received()
+        group = Participant.objects.latest("pk").group
         score, marks = ALLOWED[group]
-        press(page)
+        tab.press()
         for number, passage in enumerate(passages):
-            text, references = sent(), passage["reference"].split("\n")
+            text, references = tab.received(), passage["reference"].split("\n")
             assert not re.findall(SECRET_WORDS, text) and not any(line in text for line in references)
             numbers = [int(each) for each in re.findall(r'<meter[^>]*value="(\d+)"', text)]
             assert numbers == passage["translations"][0]["segment_scores"].get(score, [])
@@ -46,50 +46,49 @@ def test_every_group_finishes_the_example_and_learns_nothing_that_it_should_not(
                 marks,
                 marks,
             )
-            page.set_viewport_size(PHONE if number % 2 else {"width": 1280, "height": 800})
+            tab.resize(PHONE if number % 2 else DESKTOP)
             if scripts and number < 2:
-                assert_usable(page)
-            page.get_by_role("radio").nth(number).check()
-            press(page)
-            text = sent()
+                tab.assert_usable()
+            tab.click(tab.all("[type=radio]")[number])
+            tab.press()
+            text = tab.received()
             assert not re.findall(SECRET_WORDS, text)
             assert [at for at, line in enumerate(references) if line in text] == [number] * (number < 3)
             if scripts and number == person:
-                assert_usable(page)
-            continue_with_first_options(page)
-        assert page.locator("#finished").is_visible()
+                tab.assert_usable()
+            tab.continue_with_first_options()
+        assert tab.all("#finished")
         groups.add(group)
     assert groups == set(ALLOWED)
     assert not Response.objects.filter(text_altered=True).exists()
 
 
 @pytest.mark.parametrize("by_sentence", ["true", "false"])
-def test_all_cues_together_fit_a_phone_and_pass_axe(new_context, live_server, by_sentence):
+def test_all_cues_together_fit_a_phone_and_pass_axe(new_tab, by_sentence):
     cues = ", ".join(f"{{key: {kind}, kind: {kind}}}" for kind in KINDS)
     text = STUDY.replace("{key: aid, condition: aided, CUE}", cues).replace(
         "sentence: true", f"sentence: {by_sentence}"
     )
-    page = new_context(viewport=PHONE).new_page()
-    start(
-        page,
-        live_server,
+    tab = new_tab(size=PHONE)
+    tab.start(
         published(text.replace("segment_scores:", "scores: {qe: 50}\n              segment_scores:")),
     )
-    assert page.locator("meter").count() == (2 if by_sentence == "true" else 1)
-    assert_usable(page)
+    assert len(tab.all("meter")) == (2 if by_sentence == "true" else 1)
+    tab.assert_usable()
 
 
-def test_the_owner_shares_the_viewer_with_a_stranger(admin_page, new_context, live_server, researcher):
+def test_the_owner_shares_the_viewer_with_a_stranger(admin_tab, new_tab, researcher):
     example("quality-scores")
     Collection.objects.update(owner=researcher)
     passage = Passage.objects.get(key="train")
-    admin_page.goto(live_server.url + page_url(passage.collection, "passage", passage.pk))
-    admin_page.get_by_role("link", name="Viewer").click()
-    press(admin_page, "Make a link to share")
-    assert_usable(admin_page)
-    stranger = new_context(viewport=PHONE).new_page()
-    stranger.goto(admin_page.locator("#link").input_value())
-    assert stranger.locator(".text mark").all_inner_texts() == ["strong", "on", "on transplant us"]
-    assert_usable(stranger)
-    press(admin_page, "Revoke the link")
-    assert stranger.reload().status == 404
+    admin_tab.open(page_url(passage.collection, "passage", passage.pk))
+    admin_tab.press("Viewer")
+    admin_tab.press("Make a link to share")
+    admin_tab.assert_usable()
+    stranger = new_tab(size=PHONE)
+    stranger.open(admin_tab.value("#link"))
+    assert stranger.texts(".text mark") == ["strong", "on", "on transplant us"]
+    stranger.assert_usable()
+    admin_tab.press("Revoke the link")
+    stranger.reload()
+    assert stranger.status == 404

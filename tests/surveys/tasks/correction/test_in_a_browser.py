@@ -1,41 +1,43 @@
 import json
-import time
 
 import pytest
 from hypothesis import given
-from playwright.sync_api import expect
 
 from surveys.admin.frame import page_url
 from surveys.models import Item, Participant, Response
 from surveys.results.datasets import load_dataset
-from tests.browsers import PHONE, assert_usable, continue_with_first_options, press, start
+from tests.rig.browser.profiles import PHONE
 from tests.studies import draft, example
 from tests.surveys.tasks.correction.lists import corrections
 from tests.surveys.tasks.correction.study import STUDY, fixing
 
-pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
+
+def block(tab, side, text):
+    script = """(side, text) => [...document.querySelectorAll(`.${side} .word`)].findLast(
+        (word) => [...word.querySelectorAll("bdi")].some((part) => part.textContent === text))"""
+    return tab.until(script, side, text)
 
 
-def block(page, side, text):
-    return page.locator(f".{side} .word").filter(has=page.locator(f'bdi:text-is("{text}")')).last
-
-
-def result(page):
-    return page.locator(".result").inner_text()
+def result(tab):
+    return tab.text(".result")
 
 
 class Mouse:
-    def __init__(self, page):
-        self.page = page
+    def __init__(self, tab):
+        self.tab = tab
 
-    def hit(self, locator):
-        locator.click()
+    def hit(self, element):
+        self.tab.click(element)
 
     def button(self, name):
-        self.hit(self.page.get_by_role("button", name=name, exact=True).last)
+        self.tab.button(name)
+        self.hit(self.tab.all("button", name)[-1])
+
+    def tick(self, label):
+        self.hit(self.tab.field(label))
 
     def select(self, text, side="targets"):
-        if (word := block(self.page, side, text)).get_attribute("aria-pressed") != "true":
+        if self.tab.attribute(word := block(self.tab, side, text), "aria-pressed") != "true":
             self.hit(word)
 
     def tool(self, name, text):
@@ -44,14 +46,14 @@ class Mouse:
 
     def edit(self, text, new, *causes):
         self.tool("Edit", text)
-        self.page.keyboard.type(new)
+        self.tab.type(new)
         for cause in causes:
-            self.hit(self.page.get_by_role("checkbox", name=cause))
+            self.tick(cause)
         self.button("Done")
 
     def add(self, after, new):
         self.tool("Add", after)
-        self.page.keyboard.type(new)
+        self.tab.type(new)
         self.button("Done")
 
     def line(self, source, text):
@@ -59,78 +61,73 @@ class Mouse:
         self.select(source, "sources")
 
     def grip(self, text):
-        grip = block(self.page, "targets", text).locator(".grip")
-        grip.evaluate("grip => grip.scrollIntoView({block: 'center'})")
-        box = grip.bounding_box()
-        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        grip = self.tab.find(".grip", within=block(self.tab, "targets", text))
+        self.tab.run("grip => grip.scrollIntoView({block: 'center'})", grip)
+        return self.tab.point(grip)
 
     def move_up(self, text):
         x, y = self.grip(text)
-        self.page.mouse.move(x - 60, y)
-        self.page.mouse.down()
-        self.page.mouse.move(x - 60, y - 50, steps=4)
-        self.page.mouse.up()
+        self.tab.drag((x - 60, y), down=-50)
 
     def undo(self):
         self.button("Undo")
 
 
 class Finger(Mouse):
-    def hit(self, locator):
-        locator.tap()
+    def hit(self, element):
+        self.tab.tap(element)
 
     def move_up(self, text):
-        x, y = self.grip(text)
-        screen = self.page.context.new_cdp_session(self.page)
-        # Stamped 8 ms apart, so that it is a flick however slowly this test runs.
-        start = time.time() - 0.04
-        for step, kind in enumerate(("touchStart", "touchMove", "touchMove", "touchMove", "touchEnd")):
-            points = [] if kind == "touchEnd" else [{"x": x, "y": y - 17 * step}]
-            event = {"type": kind, "touchPoints": points, "timestamp": start + 0.008 * step}
-            screen.send("Input.dispatchTouchEvent", event)
+        self.tab.swipe(self.grip(text), down=-51)
 
 
 class Keyboard(Mouse):
-    def reach(self, locator, key):
+    def reach(self, element, key):
         for _ in range(40):
-            if locator.evaluate("element => element === document.activeElement"):
+            if self.tab.has_focus(element):
                 return
-            self.page.keyboard.press(key)
-        raise AssertionError(f"{key} never reaches {locator}")
+            self.tab.keys(key)
+        raise AssertionError(f"{key} never reaches {self.tab.text(element)}")
 
-    def hit(self, locator):
-        self.reach(locator, "Tab")
-        self.page.keyboard.press("Space")
+    def tab_to(self, target):
+        """It never tabs past the page's end, where the browser's own controls are."""
+        element = self.tab.find(target)
+        is_earlier = """element =>
+            document.activeElement.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_PRECEDING"""
+        self.reach(element, "Shift+Tab" if self.tab.run(is_earlier, element) else "Tab")
+
+    def hit(self, element):
+        self.tab_to(element)
+        self.tab.keys("Space")
 
     def go_to(self, text, side="targets"):
-        while not self.page.evaluate("document.activeElement.matches('.word')"):
-            self.page.keyboard.press("Tab")
-        self.page.keyboard.press("ArrowRight" if side == "targets" else "ArrowLeft")
-        self.page.keyboard.press("Home")
-        self.reach(word := block(self.page, side, text), "ArrowDown")
+        if not self.tab.run("document.activeElement.matches('.word')"):
+            self.tab_to(".word[tabindex='0']")
+        self.tab.keys("ArrowRight" if side == "targets" else "ArrowLeft", "Home")
+        self.reach(word := block(self.tab, side, text), "ArrowDown")
         return word
 
     def select(self, text, side="targets"):
-        if self.go_to(text, side).get_attribute("aria-pressed") != "true":
-            self.page.keyboard.press("Enter")
+        if self.tab.attribute(self.go_to(text, side), "aria-pressed") != "true":
+            self.tab.keys("Enter")
 
     def tool(self, name, text):
         self.go_to(text)
-        self.page.keyboard.press({"Edit": "e", "Add": "a"}.get(name, name))
+        self.tab.keys({"Edit": "e", "Add": "a"}.get(name, name))
 
     def move_up(self, text):
         self.tool("Shift+ArrowUp", text)
 
     def undo(self):
-        self.page.keyboard.press("Control+z")
+        self.tab.keys("Control+z")
 
 
-@pytest.mark.parametrize("hand", [Mouse, Finger, Keyboard])
-def test_all_six_operations_give_the_precision_and_recall_worked_out_here(hand, new_context, live_server):
+@pytest.mark.parametrize("hand", [Mouse, pytest.param(Finger, marks=pytest.mark.chromium), Keyboard])
+def test_all_six_operations_give_the_precision_and_recall_worked_out_here(hand, new_tab):
     study = fixing()
-    page = new_context(**({"viewport": PHONE, "has_touch": True} if hand is Finger else {})).new_page()
-    start(page, live_server, study)
-    use = hand(page)
+    tab = new_tab(size=PHONE, touch=True) if hand is Finger else new_tab()
+    tab.start(study)
+    use = hand(tab)
     use.button("Fix it")
     use.tool("Delete", "Juan")
     use.undo()
@@ -141,14 +138,14 @@ def test_all_six_operations_give_the_precision_and_recall_worked_out_here(hand, 
     use.line("John's", "Juan")
     use.line("John's", "la")
     use.edit("Ella", "Él", "Wrong sense")
-    assert result(page) == "Él vio la casa blanca de Juan."
-    assert_usable(page)
-    with page.expect_navigation():
+    assert result(tab) == "Él vio la casa blanca de Juan."
+    tab.assert_usable()
+    with tab.next_page():
         use.button("Continue")
-    use.hit(page.get_by_role("checkbox").last)
-    with page.expect_navigation():
+    use.hit(tab.all("[type=checkbox]")[-1])
+    with tab.next_page():
         use.button("Continue")
-    expect(page.locator("#finished")).to_be_visible()
+    assert tab.all("#finished")
 
     operations = json.loads(Response.objects.get(position=0).answers["a_operations"])
     assert [each["do"] for each in operations] == [
@@ -171,9 +168,9 @@ def test_all_six_operations_give_the_precision_and_recall_worked_out_here(hand, 
     assert scores["naming"] == pytest.approx(2 * len(gold_types & types) / (len(gold_types) + len(types)))
 
 
-def test_the_browser_replays_random_lists_as_the_server_does(page, live_server):
-    start(page, live_server, fixing())
-    replay = """async ([translation, operations]) => {
+def test_the_browser_replays_random_lists_as_the_server_does(tab):
+    tab.start(fixing())
+    replay = """async (translation, operations) => {
         const script = document.querySelector("[src*=correction]").src;
         const { Sentence } = await import(new URL("sentence.js", script));
         return JSON.parse(new Sentence(translation, operations).submission(0));
@@ -181,59 +178,59 @@ def test_the_browser_replays_random_lists_as_the_server_does(page, live_server):
 
     @given(corrections())
     def check(correction):
-        sent = page.evaluate(replay, correction[:2])
+        sent = tab.run(replay, *correction[:2])
         assert (sent["operations"], sent["words"], sorted(sent["alignment"])) == correction[1:]
 
     check()
 
 
-def test_work_survives_a_reload_another_device_and_a_refusal(page, new_context, live_server):
-    start(page, live_server, fixing())
-    use = Mouse(page)
+def test_work_survives_a_reload_another_device_and_a_refusal(tab, network, new_tab):
+    tab.start(fixing())
+    use = Mouse(tab)
     use.button("Fix it")
     use.edit("vio", "ve", "Tense")
-    page.reload()
-    with page.expect_response(lambda reply: "delete" in (reply.request.post_data or "")):
-        use.tool("Delete", "la")
-    other = new_context().new_page()
-    other.goto(page.url)
-    expect(other.locator(".result")).to_have_text("Ella ve la blanco casa Juan.")
-    other.evaluate("""() => answers.addEventListener("submit", () => {
+    tab.reload()
+    use.tool("Delete", "la")
+    network.wait_for("POST .*/task/", containing="delete")
+    other = new_tab()
+    other.open(tab.url)
+    other.sees("Ella ve la blanco casa Juan.", ".result")
+    other.run("""() => answers.addEventListener("submit", () => {
         answers.elements.work.value = answers.elements.work.value.replace("Juan", "Ana");
     })""")
-    press(other)
-    expect(other.locator(".summary")).to_contain_text("do not add up")
+    other.press()
+    other.sees("do not add up", ".summary")
     Mouse(other).undo()
-    press(other)
+    other.press()
     assert Response.objects.get().answers["a_corrected"] == "Ella ve la la blanco casa Juan."
 
 
-def test_an_edit_needs_one_word_and_a_cause(new_context, live_server):
-    page = new_context(viewport=PHONE).new_page()
-    start(page, live_server, fixing())
-    use = Mouse(page)
+def test_an_edit_needs_one_word_and_a_cause(new_tab):
+    tab = new_tab(size=PHONE)
+    tab.start(fixing())
+    use = Mouse(tab)
     use.button("Fix it")
-    block(page, "targets", "vio").dblclick()
+    tab.click(block(tab, "targets", "vio"), times=2)
     for typed, message in (
         ("vio", "Change the word"),
         ("ha visto", "one word"),
         ("ve", "at least one cause"),
     ):
-        page.get_by_role("textbox").fill(typed)
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_contain_text(message)
-    assert_usable(page)
-    page.keyboard.press("Escape")
-    assert result(page) == "Ella vio la la blanco casa Juan."
+        tab.fill("#word-text", typed)
+        tab.keys("Enter")
+        tab.sees(message, "dialog [role=alert]")
+    tab.assert_usable()
+    tab.keys("Escape")
+    assert result(tab) == "Ella vio la la blanco casa Juan."
     assert Participant.objects.get().position == 0
 
 
-def test_the_examples_practice_leads_through_every_operation(page, live_server):
-    start(page, live_server, example("correction"))
-    continue_with_first_options(page)
-    use, guide = Mouse(page), page.locator(".guide p:visible")
+def test_the_examples_practice_leads_through_every_operation(tab):
+    tab.start(example("correction"))
+    tab.continue_with_first_options()
+    use = Mouse(tab)
     pages = [
-        [lambda: page.get_by_role("checkbox").first.check()],
+        [lambda: tab.click("[type=checkbox]")],
         [
             lambda: use.button("Fix it"),
             lambda: use.tool("Delete", "una"),
@@ -251,11 +248,11 @@ def test_the_examples_practice_leads_through_every_operation(page, live_server):
     ]
     for steps in pages:
         for number, step in enumerate(steps, 1):
-            expect(guide).to_contain_text(f"Step {number} of {len(steps)}")
+            tab.sees(f"Step {number} of {len(steps)}", ".guide")
             step()
-        expect(guide).to_contain_text("Well done")
-        assert_usable(page)
-        press(page)
+        tab.sees("Well done", ".guide")
+        tab.assert_usable()
+        tab.press()
     answers = {name: value for response in Response.objects.all() for name, value in response.answers.items()}
     assert (answers["try2_corrected"], answers["try3_corrected"]) == (
         "Quiero una casa blanca.",
@@ -263,15 +260,15 @@ def test_the_examples_practice_leads_through_every_operation(page, live_server):
     )
 
 
-def test_a_researcher_makes_the_gold_standard_in_the_same_editor(admin_page, researcher, live_server):
+def test_a_researcher_makes_the_gold_standard_in_the_same_editor(admin_tab, researcher):
     study = draft(STUDY)
     study.editors.add(researcher)
     Item.objects.update(gold={})
-    admin_page.goto(live_server.url + page_url(study, "gold", Item.objects.get(key="b").pk))
-    press(admin_page, "Save this translation")
-    Mouse(admin_page).edit("duerme", "duermen", "Number agreement")
-    assert_usable(admin_page)
-    press(admin_page, "Save this translation")
+    admin_tab.open(page_url(study, "gold", Item.objects.get(key="b").pk))
+    admin_tab.press("Save this translation")
+    Mouse(admin_tab).edit("duerme", "duermen", "Number agreement")
+    admin_tab.assert_usable()
+    admin_tab.press("Save this translation")
     right, wrong = Item.objects.get(key="b").gold["correction"]
     assert right == {"words": "Los gatos duermen .", "operations": []}
     assert wrong["operations"] == [

@@ -1,33 +1,29 @@
 import re
 
-import pytest
-
 from surveys.models import Participant
-from tests.browsers import PHONE, assert_usable, continue_with_first_options, press, received, start
+from tests.rig.browser.profiles import DESKTOP, PHONE
 from tests.studies import example
 from tests.surveys.exporting.helpers import exported
 
-pytestmark = pytest.mark.django_db(transaction=True, databases="__all__")
 SECRET_WORDS = (
     r"(?i)\b((in)?adequate|harm|gold|right|correct|qe|traffic_light|round_trip|\w+_by_item|\w+_in_blocks|"
     r"(un)?aided\w*|\w+_shown|n\d\d?)\b"
 )
 
 
-def test_every_group_finishes_the_example_and_never_gets_the_gold_label(new_context, live_server):
+def test_every_group_finishes_the_example_and_never_gets_the_gold_label(new_tab):
     study, clicked = example("reliance"), {}
     items = {item.passage.source: item.key for item in study.blocks.last().items.all()}
     for person in range(4):
         scripts = person != 3
-        page = new_context(
-            java_script_enabled=scripts, **({"viewport": PHONE} if person % 2 == 0 else {})
-        ).new_page()
-        start(page, live_server, study)
-        sent, group = received(page), Participant.objects.latest("pk").group
-        continue_with_first_options(page)
+        tab = new_tab(javascript=scripts, size=DESKTOP if person % 2 else PHONE)
+        tab.start(study)
+        tab.received()
+        group = Participant.objects.latest("pk").group
+        tab.continue_with_first_options()
         answers, cued = clicked.setdefault(group, {}), []
         for number in range(24):
-            text = sent()
+            text = tab.received()
             assert not re.findall(SECRET_WORDS, text)
             (item,) = {key for source, key in items.items() if source in text}
             aided = f"{item}_unaided_rely" in answers
@@ -36,20 +32,20 @@ def test_every_group_finishes_the_example_and_never_gets_the_gold_label(new_cont
                 aided and group.startswith("back"),
             )
             if scripts and aided not in cued:
-                assert_usable(page)
+                tab.assert_usable()
             if number == person == 0:
-                press(page)
-                assert page.get_by_role("alert").get_by_role("link").count() == 2
-                assert_usable(page)
-                sent()
+                tab.press()
+                assert len(tab.all("[role=alert] a")) == 2
+                tab.assert_usable()
+                tab.received()
             cued.append(aided)
             decision, confidence = number % 3 == 0, str(number % 5 + 1)
-            page.check(f"[name=decision][value='{decision:d}']")
-            page.check(f"[name=confidence][value='{confidence}']")
+            tab.click(f"[name=decision][value='{decision:d}']")
+            tab.click(f"[name=confidence][value='{confidence}']")
             name = f"{item}_{'aided' if aided else 'unaided'}"
             answers |= {f"{name}_rely": f"{decision:d}", f"{name}_confidence": confidence}
-            press(page)
+            tab.press()
         assert cued == ([False, True] * 12 if group.endswith("by_item") else [False] * 12 + [True] * 12)
-        assert page.locator("#finished").is_visible()
+        assert tab.all("#finished")
     stored = {row["group"]: {name: row[name] for name in answers} for row in exported(study, "wide")}
     assert len(clicked) == 4 and stored == clicked
