@@ -50,8 +50,9 @@ ENROL = Statement(
 )
 
 FIND = """
-    SELECT p.id, p.status, p.position, p."group", p.seed, p.page_order, p.last_active_at, v.digest
-    FROM surveys_participant p JOIN surveys_version v ON v.id = p.version_id WHERE p.{} = %(key)s
+    SELECT p.id, p.status, p.position, p."group", p.seed, p.page_order, p.last_active_at, v.digest, s.kiosk
+    FROM surveys_participant p JOIN surveys_version v ON v.id = p.version_id
+    JOIN surveys_study s ON s.id = p.study_id WHERE p.{} = %(key)s
 """
 FIND_BY_TOKEN, FIND_BY_ID = (Statement(f"find_by_{key}", FIND.format(key)) for key in ("token", "id"))
 # The update goes first. It locks the row, so of two submissions, or a submission and a withdrawal, one wins.
@@ -107,6 +108,8 @@ class Whereabouts(NamedTuple):
     last_active_at: datetime | None
     # Of their version.
     digest: str
+    # Whether their study runs on shared computers.
+    kiosk: bool
 
 
 class Newcomer(NamedTuple):
