@@ -23,8 +23,6 @@ function scrollInstead(event) {
   if (distance && (pressed?.contains(target) || event.repeat || key.startsWith("Page"))) {
     event.preventDefault();
     scrollBy(0, distance);
-  } else if (event.repeat && target.matches("select, [type=radio]") && key.startsWith("Arrow")) {
-    event.preventDefault();
   }
 }
 
