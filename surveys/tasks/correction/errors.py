@@ -1,6 +1,7 @@
 """The errors that a correction points to. A word is known by how it reads, however it got there."""
 
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 from typing import Literal, NamedTuple
 
@@ -25,12 +26,57 @@ class Error(NamedTuple):
 ErrorPair = tuple[Error | None, Error | None]
 
 
-def errors_in(sentence: Sentence) -> list[Error]:
-    """Return the errors of the original that the sentence's changes put right."""
+def errors_in(sentence: Sentence, gold: Sentence | None = None) -> list[Error]:
+    """Return the errors of the original that the sentence's changes put right.
+
+    A word that was deleted, and added elsewhere in another form, may be one word or two. Where changes can
+    be read in two ways, the reading that agrees better with the gold standard counts.
+    """
     if sentence.words == list(sentence.original):
         return []
+    order = _origins(sentence)
+    as_made = _errors(sentence, order)
+    if gold is None:
+        return as_made
+    expected = errors_in(gold)
+    as_in_gold = _errors(sentence, _origins_as_in(gold, sentence, order))
+    # One needless change could otherwise be told as two, of which one is right by chance.
+    if len(as_in_gold) > len(as_made) and _agreement(paired(as_in_gold, expected)) < len(as_in_gold):
+        return as_made
+    return max(as_made, as_in_gold, key=lambda found: _agreement(paired(found, expected)))
+
+
+def _agreement(pairs: Sequence[ErrorPair]) -> int:
+    """Return the errors that were rightly found, less those found in excess."""
+    return sum(1 if expected else -1 for expected, found in pairs if found)
+
+
+def _origins(sentence: Sentence) -> list[int]:
+    """Return, for each of the sentence's words, the original word that it stands for, or its own number."""
+    return _with_replacements(_with_retyped_words(sentence), len(sentence.original))
+
+
+def _origins_as_in(gold: Sentence, sentence: Sentence, own: list[int]) -> list[int]:
+    """Return the origins, taking the gold standard's wherever the two sentences read the same."""
+    count, gold_origins = len(sentence.original), _origins(gold)
+    matcher = SequenceMatcher(None, sentence.words, gold.words, autojunk=False)
+    borrowed = {
+        place + step: gold_origins[gold_place + step]
+        for place, gold_place, size in matcher.get_matching_blocks()
+        for step in range(size)
+    }
+    taken = set(borrowed.values())
+    order = []
+    for place, word in enumerate(own):
+        origin = borrowed.get(place, count if word in taken else word)
+        # Added words are numbered afresh, since the two sentences use the same numbers for them.
+        order.append(origin if origin < count else count + place)
+    return _with_replacements(order, count)
+
+
+def _errors(sentence: Sentence, order: list[int]) -> list[Error]:
+    """Return the errors, given the original word that each of the sentence's words stands for."""
     original, count = sentence.original, len(sentence.original)
-    order = _with_replacements(_with_retyped_words(sentence), count)
     # For each word, the block that stands for it on the page.
     blocks = dict(zip(order, sentence.order, strict=True))
     texts = {word: sentence.texts[block] for word, block in blocks.items()}

@@ -9,9 +9,10 @@ from django.http import QueryDict
 from surveys.plugins import JsonObject, Material
 from surveys.tasks.correction.data import Candidate, CorrectionData, CorrectionOptions, GoldEntry
 from surveys.tasks.correction.errors import errors_in
-from surveys.tasks.correction.material import KIND, gold_of, offered, sentence_of, wording
-from surveys.tasks.correction.operations import Operation, joined
+from surveys.tasks.correction.material import KIND, for_editor, gold_of, offered, sentence_of, wording
+from surveys.tasks.correction.operations import Operation
 from surveys.tasks.correction.options import cause_names, entries
+from surveys.tasks.correction.spacing import as_text
 from surveys.tasks.correction.submission import replayed
 
 
@@ -36,7 +37,7 @@ def _row(candidate: Candidate, operations: list[Operation] | None) -> JsonObject
         **candidate,
         "done": operations is not None,
         "errors": len(errors_in(sentence)),
-        "fixed": joined(sentence.words),
+        "fixed": as_text(sentence, candidate["text"]),
     }
 
 
@@ -59,7 +60,7 @@ def gold_page(options: CorrectionOptions, materials: Sequence[Material], query: 
     )
     passage = materials[0].passage
     settings = {
-        "translations": [candidates[current]],
+        "translations": [for_editor(candidates[current])],
         "operations": stored[current] or [],
     }
     return {

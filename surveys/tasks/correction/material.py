@@ -10,9 +10,10 @@ from stimuli.aligning import load_aligner
 from stimuli.aligning.run import WordedText
 from stimuli.models import Translation
 from stimuli.neural import require_models
-from surveys.plugins import Material
+from surveys.plugins import JsonObject, Material
 from surveys.tasks.correction.data import Candidate, CorrectionData, CorrectionOptions
 from surveys.tasks.correction.operations import MOST_WORDS, Operation, Operations, Sentence
+from surveys.tasks.correction.spacing import gaps_in
 
 KIND = "correction"
 MOST_TRANSLATIONS = 5
@@ -67,6 +68,12 @@ def wording(candidate: Candidate) -> str:
 
 def sentence_of(candidate: Candidate, operations: Iterable[Operation] = ()) -> Sentence:
     return Sentence(len(candidate["source"]), candidate["words"], candidate["links"], operations)
+
+
+def for_editor(candidate: Candidate) -> JsonObject:
+    """Return what the editor's script needs, which leaves out the system and the gold standard."""
+    words, gaps = candidate["words"], gaps_in(candidate["text"], candidate["words"])
+    return {"source": candidate["source"], "words": words, "gaps": gaps, "links": candidate["links"]}
 
 
 def gold_of(candidate: Candidate, material: Material) -> list[Operation] | None:

@@ -40,12 +40,15 @@ class Marking(NamedTuple):
         return sentence_of(self.candidate, decode_operations(self.operations)) if self.candidate else None
 
 
-def _errors(sources: int, words: tuple[str, ...], operations: str) -> list[Error]:
-    return errors_in(Sentence(sources, words, (), decode_operations(operations)))
+def _found_errors(candidate: Candidate, operations: str) -> list[Error]:
+    gold = sentence_of(candidate, decode_operations(candidate["gold"])) if "gold" in candidate else None
+    return errors_in(sentence_of(candidate, decode_operations(operations)), gold)
 
 
 # Only the gold standard's are kept, since a participant's operations hold what they typed.
-_kept_errors = WORKED_OUT.keep(_errors)
+@WORKED_OUT.keep
+def _kept_errors(sources: int, words: tuple[str, ...], operations: str) -> list[Error]:
+    return errors_in(Sentence(sources, words, (), decode_operations(operations)))
 
 
 def gold_errors(candidate: Candidate) -> list[Error]:
@@ -62,7 +65,7 @@ def marking_of(work: Work[CorrectionData]) -> Marking | None:
         # Whoever ticks a translation has missed all of its errors.
         numbers = [picked] if picked else ticked
         judged = [candidates[number - 1] for number in numbers]
-        found = _errors(len(judged[0]["source"]), tuple(judged[0]["words"]), operations) if picked else []
+        found = _found_errors(judged[0], operations) if picked else []
     except (ValueError, IndexError, msgspec.DecodeError):
         return None
     if not judged:

@@ -1,22 +1,15 @@
 """The six operations, and what a list of them makes of a sentence. static/sentence.js does the same."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import Annotated
 
-import regex
 from msgspec import Meta, Struct, json
-
-from stimuli.aligning.words import UNSPACED
 
 MOST_OPERATIONS = 1000
 MOST_WORDS = 200
 Index = Annotated[int, Meta(ge=0, le=MOST_WORDS + MOST_OPERATIONS)]
 Spelling = Annotated[str, Meta(pattern=r"\A[^\s\x00-\x1f]+\Z", max_length=100)]
 Link = tuple[int, int]
-CLOSING = regex.compile(r"[\p{Pe}\p{Pf}.,;:!?%…،؟。，]+")
-OPENING = regex.compile(r"[\p{Ps}\p{Pi}¿¡]+")
-JOINED = regex.compile(rf"[{UNSPACED}]{{2}}")
 
 
 class BaseOperation(Struct, frozen=True, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
@@ -126,12 +119,3 @@ class Sentence:
                 raise ValueError(f"“{self.texts[word]}” needs its causes, each once")
             if unknown := [cause for cause in causes if cause not in allowed]:
                 raise ValueError(f"“{unknown[0]}” is not one of the task's causes")
-
-
-def joined(words: Sequence[str]) -> str:
-    """Join the words with spaces, but none before a comma or after an opening bracket, for example."""
-    text = words[0]
-    for before, word in pairwise(words):
-        close = CLOSING.fullmatch(word) or OPENING.fullmatch(before) or JOINED.match(before[-1] + word[0])
-        text += word if close else f" {word}"
-    return text

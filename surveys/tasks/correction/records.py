@@ -8,7 +8,8 @@ from surveys.tasks.correction.data import Candidate, CorrectionData
 from surveys.tasks.correction.errors import Error
 from surveys.tasks.correction.material import sentence_of
 from surveys.tasks.correction.measures import Marking, marking_of
-from surveys.tasks.correction.operations import decode_operations, joined
+from surveys.tasks.correction.operations import decode_operations
+from surveys.tasks.correction.spacing import as_text
 
 
 def record(work: Work[CorrectionData]) -> JsonObject | None:
@@ -37,7 +38,7 @@ def _correction(marking: Marking) -> JsonObject | None:
     return {
         "system": candidate["system"],
         "text": candidate["text"],
-        "corrected_text": joined(sentence.words),
+        "corrected_text": as_text(sentence, candidate["text"]),
         "source_words": candidate["source"],
         "words": candidate["words"],
         "corrected_words": sentence.words,
@@ -59,7 +60,8 @@ def inspection(work: Work[CorrectionData]) -> JsonObject | None:
     if candidate is None:
         return shown
     if "gold" in candidate:
-        shown["gold"] = joined(sentence_of(candidate, decode_operations(candidate["gold"])).words)
+        gold = sentence_of(candidate, decode_operations(candidate["gold"]))
+        shown["gold"] = as_text(gold, candidate["text"])
     pairs = [(None, error) for error in marking.found] if marking.pairs is None else marking.pairs
     shown["errors"] = [
         (_in_words(found, candidate), _in_words(expected, candidate)) for expected, found in pairs

@@ -11,9 +11,9 @@ from surveys.tasks import Output, TaskKind
 from surveys.tasks.correction import gold, measures, records, simulating
 from surveys.tasks.correction.data import CorrectionData, CorrectionOptions
 from surveys.tasks.correction.events import EVENTS
-from surveys.tasks.correction.material import check_aligner, offered, with_alignments, with_gold
-from surveys.tasks.correction.operations import joined
+from surveys.tasks.correction.material import check_aligner, for_editor, offered, with_alignments, with_gold
 from surveys.tasks.correction.options import CorrectionForm, cause_names, entries
+from surveys.tasks.correction.spacing import as_text
 from surveys.tasks.correction.submission import replayed, ticked_in
 
 
@@ -71,10 +71,7 @@ class Correction(TaskKind[CorrectionOptions, CorrectionData]):
         ]
 
     def page(self, data: CorrectionData, recalled: Answers) -> JsonObject:
-        shown = [
-            {"source": each["source"], "words": each["words"], "links": each["links"]}
-            for each in data["translations"]
-        ]
+        shown = [for_editor(each) for each in data["translations"]]
         return {
             "source": {"text": data["source"], "language": data["source_language"]},
             "source_language": data["source_language"],
@@ -98,4 +95,5 @@ class Correction(TaskKind[CorrectionOptions, CorrectionData]):
                 _("No word has been changed. Correct the translation, or tick it if it is right.")
             )
         operations = msgspec.json.encode(sent.operations).decode()
-        return {"picked": sent.translation + 1, "corrected": joined(sentence.words), "operations": operations}
+        corrected = as_text(sentence, candidates[sent.translation]["text"])
+        return {"picked": sent.translation + 1, "corrected": corrected, "operations": operations}

@@ -1,10 +1,14 @@
 // What a list of operations makes of a translation. The server does the same in operations.py.
+import { asText } from "./spacing.js";
+
 export const MOST_OPERATIONS = 1000;
 
 export class Sentence {
-  constructor({ source, words, links }, operations = []) {
+  constructor({ source, words, gaps, links }, operations = []) {
     this.source = source;
     this.original = words;
+    // What stands before each of those words, and after the last.
+    this.gaps = gaps;
     this.texts = [...words];
     this.order = [...words.keys()];
     this.links = links;
@@ -52,9 +56,8 @@ export class Sentence {
     return this.links.map(([source, word]) => [source, this.order.indexOf(word)]);
   }
 
-  // With no space before closing punctuation or after opening punctuation.
   get text() {
-    return this.words.join(" ").replace(/ (?=[\p{Pe}\p{Pf}.,;:!?%…،؟]+(?: |$))|(?<=(?:^| )[\p{Ps}\p{Pi}¿¡]+) /gu, "");
+    return asText(this);
   }
 
   submission(translation) {

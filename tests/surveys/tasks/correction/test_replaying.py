@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from surveys.events import Event
 from surveys.tasks.correction.errors import errors_in, paired, paired_causes
 from surveys.tasks.correction.events import working_seconds
-from surveys.tasks.correction.operations import Add, Delete, Edit, Move, Sentence, joined
+from surveys.tasks.correction.operations import Add, Delete, Edit, Move, Sentence
 from surveys.tasks.correction.submission import replayed
 from tests.surveys.tasks.correction.lists import CAUSES, corrections
 
@@ -114,6 +114,42 @@ def test_reaching_the_gold_standards_sentence_another_way_finds_just_its_errors(
     assert words == wanted and [all(pair) for pair in paired(found, expected)] == [True] * len(gold)
 
 
+def retyped(original, words):
+    """The longest way round: type the whole sentence anew, and delete the old one."""
+    return [*(Add(at, word) for at, word in enumerate(words)), *map(Delete, range(len(original)))]
+
+
+def tally(original, gold, operations):
+    """How many errors were rightly found, found in all, and expected."""
+    standard = Sentence(0, original, (), gold)
+    found, expected = errors_in(Sentence(0, original, (), operations), standard), errors_in(standard)
+    return sum(map(all, paired(found, expected))), len(found), len(expected)
+
+
+def test_deleting_and_adding_finds_the_errors_that_editing_and_moving_does():
+    original = ["Ella", "vio", "la", "blanco", "casa", "."]
+    gold = [Edit(1, "ve"), Edit(3, "blanca"), Move(3, 4)]
+    adjective = [Delete(3), Add(4, "blanca")]
+    assert tally(original, gold, [Delete(1), Add(1, "ve"), *adjective]) == (3, 3, 3)
+    assert tally(original, gold, adjective) == (2, 2, 3)
+    assert tally(original, gold, [*adjective, Edit(0, "Él")]) == (2, 3, 3)
+    assert tally(original, gold, [Edit(0, "Él")]) == (0, 1, 3)
+
+
+def test_a_needless_word_earns_nothing_by_reading_like_one_that_is_right():
+    original = ["dijo", "que", "es", "más", "probable", "que", "llueva"]
+    assert tally(original, [Edit(1, "si")], [Add(2, "que")]) == (0, 1, 1)
+
+
+@settings(max_examples=300)
+@given(corrections())
+def test_retyping_the_gold_sentence_finds_all_its_errors_and_no_other(correction):
+    gold = replay(*correction)
+    count = len(errors_in(gold))
+    found = errors_in(Sentence(0, gold.original, (), retyped(gold.original, gold.words)), gold)
+    assert [all(pair) for pair in paired(found, errors_in(gold))] == [True] * count
+
+
 def test_two_articles_that_trade_forms_are_two_wrong_words():
     _, found = mended("el casa y la perro", Edit(0, "la"), Edit(3, "el"))
     assert [error.kind for error in found] == ["wrong", "wrong"]
@@ -129,11 +165,6 @@ def test_causes_that_agree_pair_up_first():
     expected = errors(Edit(0, "x", ("A", "B", "C")), Edit(1, "x", ("A",)))
     found = errors(Edit(0, "y", ("D", "B")), Edit(2, "y", ("E",)))
     assert paired_causes(paired(found, expected)) == [("B", "B"), ("A", "D"), ("C", ""), ("A", ""), ("", "E")]
-
-
-def test_words_are_joined_as_they_are_written():
-    assert joined(["¿", "Viene", "(", "hoy", ")", ",", "Ana", "?"]) == "¿Viene (hoy), Ana?"
-    assert joined(["猫", "が", "いる", "。"]) == "猫がいる。"
 
 
 def test_time_away_does_not_count_and_a_long_pause_counts_for_five_minutes():
