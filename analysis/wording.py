@@ -21,6 +21,11 @@ def first_few(names: Sequence[object], most: int = 8) -> str:
     return ", ".join(map(str, names[:most])) + more
 
 
+def shortened(text: str, longest: int) -> str:
+    """Return the text on one line, cut to `longest`."""
+    return _excerpt(text, 0, longest)
+
+
 def excerpts(before: str, after: str, longest: int, lead: int) -> tuple[str, str]:
     """Return each text on one line, cut to `longest`. Long ones start `lead` letters before they differ."""
     start = 0

@@ -8,6 +8,8 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver
 
+from analysis.errors import writing_for_a_page
+
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
 
@@ -18,7 +20,8 @@ class Site(admin.AdminSite):
     def admin_view(self, view: View, cacheable: bool = False) -> View:
         from workspace.saving.guard import guarded, keeping_what_was_typed
 
-        return cast(View, keeping_what_was_typed(super().admin_view(guarded(view), cacheable)))
+        for_a_page = writing_for_a_page()(guarded(view))
+        return cast(View, keeping_what_was_typed(super().admin_view(for_a_page, cacheable)))
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
         # Django's shortcut would tell any researcher the link of any study.

@@ -23,7 +23,7 @@ from django.db.models.functions import Length
 from django.http import HttpResponse, HttpResponseRedirect, QueryDict
 from django.utils.text import Truncator
 
-from analysis.errors import ChoiceNeeded, InputError, writing_for_a_page
+from analysis.errors import ChoiceNeeded, InputError
 from analysis.tables import File, Reading, read_table
 from analysis.tables.files import MEGABYTE, check_size
 from workspace.frame import AdminRequest, entered_frame, render
@@ -124,7 +124,6 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
     def apply(self, files: Files, form: ChoicesForm) -> HttpResponse:
         """Save the import, and return the redirect to the next page. `preview` has just been called."""
 
-    @writing_for_a_page()
     def respond(self) -> HttpResponse:
         delete_expired_uploads()
         if "upload" not in self.request.GET:

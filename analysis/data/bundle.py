@@ -17,7 +17,9 @@ from analysis.spec.askings import RECORDS
 from analysis.spec.design import Level, all_columns
 from analysis.spec.parts import Comparison, Curve, Score
 from analysis.statistics.samples import Floats
-from analysis.tables import Table, read_table
+from analysis.tables import File, Reading, Table, read_table
+from analysis.tables.formulas import APOSTROPHES
+from analysis.tables.guesses import Topic
 
 NAMES = ("participant", "group", "status", "version")
 STATUSES = ("complete", "incomplete", "screened_out", "failed_checks", "withdrawn")
@@ -56,11 +58,16 @@ def _unpack(path: Path, folder: Path) -> None:
 def _read_folder(folder: Path) -> Dataset:
     context = Context.read(folder)
     wide = _read_wide(folder / "wide.csv", context)
-    table = read_table(folder / "participants.csv", [*NAMES, *RECORDS, *NOTES])
+    table = _read_export(folder / "participants.csv", [*NAMES, *RECORDS, *NOTES])
     table.require(*NAMES, *RECORDS, *NOTES)
     people = _frame(table, [*NAMES, *RECORDS, *NOTES], numeric=["version", *RECORDS])
     _check_orders(table, people, context)
     return Dataset(context, wide, _matched(people, wide, folder))
+
+
+def _read_export(path: Path, expect: list[str]) -> Table:
+    """A bundle is known to be ours, whatever columns an analyst has taken out of it."""
+    return read_table(File.of(path, Reading({Topic(APOSTROPHES.name): "remove"})), expect)
 
 
 def _check_orders(table: Table, people: pd.DataFrame, context: Context) -> None:
@@ -78,7 +85,7 @@ def _check_orders(table: Table, people: pd.DataFrame, context: Context) -> None:
 def _read_wide(path: Path, context: Context) -> pd.DataFrame:
     answers = all_columns(list(context.designs.values()))
     numeric = _numeric_columns(context)
-    table = read_table(path, [*NAMES, *answers])
+    table = _read_export(path, [*NAMES, *answers])
     table.require(*NAMES, *numeric)
     # A column that no question fills is a measure, or one that the analyst added for a score to use.
     parts: list[Score | Comparison | Curve] = [

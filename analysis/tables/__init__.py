@@ -1,18 +1,18 @@
 """The one reader and writer of tables. Importing it loads neither pandas nor Django."""
 
 from analysis.tables.archives import Archive, is_archive, opened
-from analysis.tables.excel import write_xlsx
 from analysis.tables.files import File
 from analysis.tables.formulas import guard, unguard
 from analysis.tables.guesses import Guess, Reading, Setting
 from analysis.tables.header import fold
 from analysis.tables.numbers import is_missing, parse_number
-from analysis.tables.output import output_file, output_folder
 from analysis.tables.reader import read_table
 from analysis.tables.spool import Spool
 from analysis.tables.table import Table
 from analysis.tables.text import open_text, read_lines, read_text
-from analysis.tables.writer import (
+from analysis.tables.writing.excel import write_xlsx
+from analysis.tables.writing.output import output_file, output_folder
+from analysis.tables.writing.writer import (
     BOM,
     csv_cell,
     csv_cells,

@@ -35,17 +35,23 @@ def open_zip(file: File) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(io.BytesIO(file.data))
     except DAMAGE as error:
-        raise damaged(file) from error
+        raise _damaged(file) from error
 
 
-def check_method(file: File, entry: zipfile.ZipInfo) -> None:
+def unzip(file: File, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """Return no more than the size that the entry states. One that understates it fails its checksum."""
     if entry.flag_bits & 1:
         raise InputError(f"{file.name} is protected by a password. Zip it again without one.")
     if entry.compress_type not in METHODS:
         raise InputError(f"{file.name} is compressed in an unusual way. Unpack it, or make an ordinary zip.")
+    try:
+        with archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)
+    except DAMAGE as error:
+        raise _damaged(file) from error
 
 
-def damaged(file: File) -> InputError:
+def _damaged(file: File) -> InputError:
     return InputError(f"{file.name} is a damaged or incomplete zip file or workbook.")
 
 
@@ -57,7 +63,8 @@ class Archive:
         self._zip = open_zip(file)
         entries = {_path(entry): entry for entry in self._zip.infolist() if not entry.is_dir()}
         self._entries = {path: entries[path] for path in sorted(entries) if not _is_litter(path)}
-        self._unpacked_sizes: dict[str, int] = {}
+        self._sizes: dict[str, int] = {}
+        self._total = 0
 
     @property
     def paths(self) -> list[str]:
@@ -70,21 +77,16 @@ class Archive:
     def read(self, path: str) -> File:
         """Return a file, named by its path. One that is gzipped is unpacked too."""
         entry = self._entries[path]
-        check_method(self.file, entry)
         self._count(path, entry.file_size)
-        try:
-            with self._zip.open(entry) as stream:
-                # The size bounds what is unpacked, even where the archive understates it.
-                data = stream.read(entry.file_size + 1)
-        except DAMAGE as error:
-            raise damaged(self.file) from error
-        file = File(path, data, self.file.reading).unpacked()
+        file = File(path, unzip(self.file, self._zip, entry), self.file.reading).unpacked()
         self._count(path, len(file.data))
         return file
 
     def _count(self, path: str, size: int) -> None:
-        self._unpacked_sizes[path] = size
-        check_size(f"{self.file.name}, unpacked,", sum(self._unpacked_sizes.values()), MOST_UNPACKED_BYTES)
+        """A file that is read twice counts once."""
+        self._total += size - self._sizes.get(path, 0)
+        self._sizes[path] = size
+        check_size(f"{self.file.name}, unpacked,", self._total, MOST_UNPACKED_BYTES)
 
 
 def _path(entry: zipfile.ZipInfo) -> str:

@@ -52,10 +52,12 @@ class File(Guessing):
         if not self.data.startswith(b"\x1f\x8b"):
             return self
         try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(self.data)).read(MOST_UNPACKED_BYTES + 1)
+            # It is measured first, so that one which expands without bound takes no memory.
+            size = gzip.GzipFile(fileobj=io.BytesIO(self.data)).seek(MOST_UNPACKED_BYTES + 1)
+            check_size(f"{self.name}, unpacked,", size, MOST_UNPACKED_BYTES)
+            data = gzip.GzipFile(fileobj=io.BytesIO(self.data)).read(size)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{self.name} is a damaged or incomplete gzip file.") from error
-        check_size(f"{self.name}, unpacked,", len(data), MOST_UNPACKED_BYTES)
         return File(self.name, data, self.reading)
 
 

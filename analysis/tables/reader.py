@@ -4,23 +4,27 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from analysis.errors import InputError
-from analysis.tables.archives import MEMBER, opened
-from analysis.tables.delimited import QUOTING, SEPARATOR, delimited_rows
+from analysis.tables.archives import MEMBER, is_zip, opened
 from analysis.tables.files import File, Source, check_shape
+from analysis.tables.formats.delimited import SEPARATOR, delimited_rows
+from analysis.tables.formats.quoting import QUOTING
+from analysis.tables.formats.records import is_json, json_rows
+from analysis.tables.formats.workbook import SHEET, has_frozen_rows, workbook_rows
+from analysis.tables.formulas import APOSTROPHES, has_guards, may_be_guarded, unguard
 from analysis.tables.guesses import Sample, Setting
 from analysis.tables.header import ROWS_SEARCHED, Row, column_names, find_header
-from analysis.tables.jsonlines import json_rows
 from analysis.tables.numbers import DECIMAL_MARK
 from analysis.tables.spool import Spool
 from analysis.tables.table import Cells, Table, sharing_cells
 from analysis.tables.text import ENCODING, Text
-from analysis.tables.workbook import SHEET, workbook_rows
 from analysis.wording import first_few
 
 HEADER = Setting("header", "Column names")
-READER_SETTINGS = (MEMBER, ENCODING, SEPARATOR, QUOTING, SHEET, HEADER, DECIMAL_MARK)
+READER_SETTINGS = (MEMBER, ENCODING, SEPARATOR, QUOTING, SHEET, HEADER, DECIMAL_MARK, APOSTROPHES)
 NO_HEADER = "none"
 ROWS_SAMPLED = 5
+# The last line of an export from Gorilla.
+END_MARK = ["END OF FILE"]
 # Given a file's first row, it returns names for its cells if that is a row of data in a format that it knows.
 NameColumns = Callable[[Sequence[str]], Sequence[str] | None]
 
@@ -41,7 +45,12 @@ def read_table(
     """
     file = opened(source)
     expected = dict.fromkeys(expect)
-    rows, header_first = _rows(file, expected)
+    text = None if is_zip(file) else _text(file)
+    header_first = text is not None and is_json(text)
+    if text is None:
+        rows = workbook_rows(file, expected)
+    else:
+        rows = json_rows(text) if header_first else delimited_rows(text, expected)
     first = list(islice(rows, ROWS_SEARCHED))
     if not first:
         raise InputError(f"{file.name} is empty.")
@@ -56,7 +65,11 @@ def read_table(
     columns = column_names(header, expected, f"{file.name}, line {line}", repeated_names)
     table = Table(file.name, columns, [], [], file.reading)
     table.rows = _kept(_checked(table, chain(below, rows), line), spooled)
+    if not header_first and _is_guarded(file, text, table):
+        table.columns = list(map(unguard, table.columns))
+        table.rows = _kept((list(map(unguard, row)) for row in table.rows), spooled)
     _settle_nameless_columns(table, spooled)
+    file.reading.samples[file.name] = Sample(table.columns, table.rows[:ROWS_SAMPLED])
     return table
 
 
@@ -81,16 +94,18 @@ def _header(
     return first[position], first[position + 1 :]
 
 
-def _rows(file: File, expect: Collection[str]) -> tuple[Iterator[Row], bool]:
-    """Return the rows that are not blank, and whether the first is known to be the header."""
-    if file.data.startswith(b"PK\x03\x04"):
-        return workbook_rows(file, expect), False
+def _text(file: File) -> Text:
     if file.data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{file.name} is an old or password-protected Excel file. Save it as .xlsx or CSV.")
-    text = Text(file)
-    if file.suffix in (".jsonl", ".ndjson", ".json") or text.stream().read(2) == '{"':
-        return json_rows(text), True
-    return delimited_rows(text, expect), False
+    return Text(file)
+
+
+def _is_guarded(file: File, text: Text | None, table: Table) -> bool:
+    # The sign that follows an apostrophe and a line end may be in the next piece.
+    if text and not any(may_be_guarded(f"{piece}=") for piece in text.pieces()):
+        return False
+    rows = chain([table.columns], table.rows)
+    return has_guards(file, rows, unguarded_if_ours=text is None and has_frozen_rows(file))
 
 
 def _checked(table: Table, rows: Iterator[Row], header_line: int) -> Iterator[Sequence[str]]:
@@ -98,6 +113,8 @@ def _checked(table: Table, rows: Iterator[Row], header_line: int) -> Iterator[Se
     width = len(table.columns)
     for line, cells in rows:
         if len(cells) != width:
+            if list(cells) == END_MARK:
+                continue
             raise InputError(
                 f"{table.place(line)}: this row has {len(cells)} cells, but the header on line "
                 f"{header_line} has {width}. Look for a missing cell, or a separator in unquoted text."

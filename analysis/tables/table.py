@@ -91,7 +91,8 @@ class Table(Guessing):
         evidence = f"“{example}” could mean {decimal:g} or {whole:g}."
         guess = self.settle(DECIMAL_MARK, guessed, column=column, evidence=evidence)
         guess.evidence = f"“{example}” is read as {parse_number(example, guess.value):g}."
-        guess.doubtful = not shown
+        # Reading a point as a thousands separator is rare enough to need a look.
+        guess.doubtful = guess.value == "comma" and any("." in cell for cell in open_to_both)
         return partial(parse_number, decimal_mark=guess.value)
 
     def numbers(self, name: str) -> list[float | None]:

@@ -3,15 +3,47 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
-from analysis.errors import InputError
+from analysis.errors import InputError, remedy
 from analysis.tables.archives import opened
 from analysis.tables.files import MEGABYTE, MOST_ROWS, File, Source, check_shape
-from analysis.tables.guesses import Setting
+from analysis.tables.guesses import Guess, Setting, Topic
 
-ENCODING = Setting("encoding", "Encoding")
+# By Python's name for each. The guess is one of these, and a command may name any other.
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "cp1252": "Western European (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1258": "Vietnamese (Windows-1258)",
+    "cp874": "Thai (Windows-874)",
+    "cp932": "Japanese (Shift JIS)",
+    "euc_jis_2004": "Japanese (EUC)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "big5hkscs": "Traditional Chinese (Big5)",
+    "cp949": "Korean (Windows-949)",
+    "iso8859-2": "Central European (ISO 8859-2)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "mac-roman": "Western European (Mac)",
+    "ascii": "ASCII",
+    "utf-8-sig": "UTF-8 with a byte order mark",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16, little-endian",
+    "utf-16-be": "UTF-16, big-endian",
+    "utf-32": "UTF-32",
+}
+ENCODING = Setting("encoding", "Encoding", ENCODINGS)
 BYTES_SAMPLED = 4 * MEGABYTE
 NOT_ASCII = re.compile(rb"[\x80-\xff]")
+WORD_NOT_IN_ASCII = re.compile(r"[A-Za-z]{0,15}[^\x00-\x7f][A-Za-z\x80-\U0010ffff]{0,15}")
+WORDS_SHOWN = 5
 
 
 class Text:
@@ -19,8 +51,10 @@ class Text:
 
     def __init__(self, file: File) -> None:
         self.file = file
-        self.encoding = _encoding(file)
+        guess = _settle_encoding(file)
+        self.encoding = guess.value
         self.line_feeds = 0
+        words: dict[str, None] = {}
         try:
             for piece in self.pieces():
                 if (position := piece.find("\0")) >= 0:
@@ -29,8 +63,18 @@ class Text:
                         f"{file.name}, line {line}: there is a NUL character, which no text may hold."
                     )
                 self.line_feeds += piece.count("\n")
+                if len(words) < WORDS_SHOWN and not piece.isascii():
+                    words |= dict.fromkeys(word[0] for word in islice(WORD_NOT_IN_ASCII.finditer(piece), 50))
         except UnicodeError as error:
-            raise InputError(f"{file.name} cannot be read as text. Save it as UTF-8.") from error
+            guess.doubtful = True
+            advice = remedy(page="Choose its encoding below", command="Name its encoding with --encoding")
+            raise InputError(
+                f"{file.name} cannot be read as {guess.options[guess.value]}. {advice}, or save it as UTF-8."
+            ) from error
+        if words:
+            guess.evidence = f"Check these words: {', '.join(islice(words, WORDS_SHOWN))}."
+            # Text in another encoding is hardly ever valid as Unicode, but fits most code pages.
+            guess.doubtful = not self.encoding.startswith("utf")
 
     def stream(self) -> io.TextIOWrapper:
         """Open the text, with its line ends as they are."""
@@ -53,7 +97,19 @@ class Text:
             yield line.rstrip("\r\n")
 
 
-def _encoding(file: File) -> str:
+def _settle_encoding(file: File) -> Guess:
+    options = dict(ENCODINGS)
+    chosen = file.reading.choice(Topic(ENCODING.name, file.name))
+    with suppress(LookupError, ValueError):
+        "a".encode(chosen)
+        options.setdefault(chosen, chosen)
+    guessed = _likely_encoding(file)
+    if guessed is None and not chosen:
+        raise InputError(f"{file.name} is not a text file, or holds control characters. Save it as UTF-8.")
+    return file.settle(ENCODING, guessed or "", options=options)
+
+
+def _likely_encoding(file: File) -> str | None:
     import chardet
 
     sample = file.data[:BYTES_SAMPLED]
@@ -61,10 +117,12 @@ def _encoding(file: File) -> str:
     if sample.isascii() and (accented := NOT_ASCII.search(file.data)):
         start = accented.start() // 4 * 4  # UTF-16 and UTF-32 are cut between characters
         sample += file.data[start : start + BYTES_SAMPLED]
-    encoding = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)["encoding"]
-    if encoding is None:
-        raise InputError(f"{file.name} is not a text file, or holds control characters. Save it as UTF-8.")
-    return encoding
+    # A terminal's colour codes would count as signs of a binary file.
+    sample = sample.replace(b"\x1b[", b" [")
+    found = chardet.detect(
+        sample, max_bytes=len(sample) or 1, include_encodings=ENCODINGS, compat_names=False
+    )
+    return found["encoding"]
 
 
 def decode(file: File) -> str:

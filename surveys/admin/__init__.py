@@ -13,4 +13,4 @@ from surveys.admin.design import (
     questionnaires,
 )
 from surveys.admin.plan import forms, plans, rehearsal
-from surveys.admin.recruit import launch, participants, pay, team, trials, watch
+from surveys.admin.recruit import launch, participants, pay, reconcile, team, trials, watch

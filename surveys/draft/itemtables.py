@@ -94,6 +94,16 @@ class ItemRow:
     # By the name of their condition, which is empty for all.
     translations: dict[str, Translation] = field(default_factory=dict)
     wordings: list[tuple[str, Wording]] = field(default_factory=list)
+    cells: dict[Heading, str] = field(default_factory=dict)
+
+    def stored(self, heading: Heading) -> str:
+        """Return what became of a cell. An answer key is given by its options' codes."""
+        if heading.name == "item":
+            return self.pick.key
+        for whose, wording in self.wordings:
+            if heading == (f"{fold(wording.question.key)}_answer", whose):
+                return "; ".join(map(str, wording.answer_key))
+        return self.cells[heading]
 
 
 class ItemTable:
@@ -107,6 +117,11 @@ class ItemTable:
         if not any(name in ("source", "reference", "translation") for name, _ in self.columns.values()):
             matching.require("translation")
         self._check_layout(table)
+        self._bonus_readers = {
+            heading: table.number_reader(column, table.column(column))
+            for column, heading in self.columns.items()
+            if heading.name.endswith("_bonus")
+        }
         self.rows: list[ItemRow] = []
         # What saving changed that the researcher must check.
         self.warnings: list[str] = []
@@ -123,6 +138,12 @@ class ItemTable:
         if problems:
             # A misnamed column is often the cause.
             raise InputError.listing(f"{table.name} was not imported:", [*matching.left_out(), *problems])
+
+    def sample(self, count: int) -> tuple[list[str], list[list[str]]]:
+        """Return what each used column is read as, and the first rows as they will be stored."""
+        headings = list(self.columns.values())
+        names = [f"{name}: {whose}" if whose else name for name, whose in headings]
+        return names, [[row.stored(heading) for heading in headings] for row in self.rows[:count]]
 
     def _check_layout(self, table: Table) -> None:
         if len({(name, whose.lower()) for name, whose in self.columns.values()}) < len(self.columns):
@@ -143,7 +164,7 @@ class ItemTable:
         plain = {name: cells.get(Heading(name, ""), "") for name in PLAIN_COLUMNS}
         passage = Passage(**{name: plain[name] for name in PASSAGE_COLUMNS})
         key = re.sub(r"^(\d+)(\.0)?$", r"t\1", plain["item"])
-        row = ItemRow(Pick(passage, key=key, item_set=plain["set"]))
+        row = ItemRow(Pick(passage, key=key, item_set=plain["set"]), cells=cells)
         _check(passage, "source_language", "target_language")
         _check(Item(key=key or "t", item_set=plain["set"]), "key", "item_set")
         by_text: dict[str, Translation] = {}
@@ -173,7 +194,8 @@ class ItemTable:
             offered = coded_options(question, options or _options(parts.get((name, ""), {})))
             wording = Wording(question=question, text=own.get("text", ""), options=options)
             wording.answer_key = _answer_key(own.get("answer", ""), offered, question)
-            wording.bonus_per_point = parse_number(own["bonus"]) if "bonus" in own else None
+            if "bonus" in own:
+                wording.bonus_per_point = self._bonus_readers[Heading(f"{name}_bonus", whose)](own["bonus"])
             yield whose, wording
 
     @transaction.atomic

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from analysis.errors import InputError
+from analysis.tables import fold
 from surveys.draft.groups import add_to_every_group
 from surveys.draft.keys import as_key, free_name
 from surveys.draft.rows import next_order, rows_of
@@ -44,6 +45,7 @@ def read_questionnaire(matching: Matching, name: str, scale: Scale) -> Questionn
         raise InputError(f"{table.name} has {len(table.rows):,} rows. Give 1 to {MOST_QUESTIONS}.")
     questions: dict[str, Question] = {}
     means, problems = defaultdict(list), []
+    spellings: dict[str, str] = {}
     columns = [matching.cells(field.name) for field in FIELDS]
     for number, (line, *cells) in enumerate(zip(table.lines, *columns, strict=True), 1):
         key, text, reverse, subscale = map(str.strip, cells)
@@ -56,7 +58,7 @@ def read_questionnaire(matching: Matching, name: str, scale: Scale) -> Questionn
             problems.append(f"line {line}: another row is also named “{key}”")
         question = Question(key=key, text=text, scale=scale, reverse_coded=reverse.lower() in YES)
         questions[key.lower()] = question
-        means[subscale.lower()].append(question)
+        means[spellings.setdefault(fold(subscale), subscale.lower())].append(question)
     if problems:
         raise InputError.listing(f"{table.name} was not imported:", problems)
     return Questionnaire(Stage(), list(questions.values()), dict(means))

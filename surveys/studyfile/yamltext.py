@@ -1,6 +1,7 @@
 """YAML text to a document and back. Scalars keep their spelling, and everything knows its line."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
 
@@ -19,6 +20,12 @@ INDENT = "  "
 SYNTAX = re.compile(r"""\A(?:[ #,\[\]{}&*!|>'"%@`]|[-?:](?: |\Z)|---|\.\.\.)|: | #|[: ]\Z""")
 # Tools that still read YAML 1.1 would change these.
 CHANGED_BY_OLD_TOOLS = re.compile(r"(?i)y|n|yes|no|on|off|[-+\d:_.]+")
+# Text pasted from a web page may have these where YAML needs a plain space.
+ODD_SPACE_IN_SYNTAX = re.compile(
+    r"(?P<before> *(?:- +)*(?:-|\w+:)?)(?P<space>[\xa0\u2000-\u200b\u202f\u205f\u3000])"
+)
+PLACES = {":": "follows the colon", "-": "follows the dash"}
+COMMENT = re.compile(" *#")
 ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _resolver = VersionedResolver()
 
@@ -49,12 +56,29 @@ def parse(text: str, name: str) -> Json:
         return None
     except MarkedYAMLError as error:
         mark, opened = error.problem_mark, error.context_mark
+        for place in filter(None, (opened, mark)):
+            _refuse_odd_spaces(text, name, place.line)
         context = f" ({error.context} on line {opened.line + 1})" if opened and error.context else ""
         raise InputError(f"{name}, line {mark.line + 1}: {error.problem}{context}.") from None
     except YAMLError as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise InputError(f"{name}, line {line}: {str(error).splitlines()[0]}.") from None
     return document
+
+
+def _refuse_odd_spaces(text: str, name: str, stopped_on: int) -> None:
+    """YAML takes such a space for a letter, so it may stumble only on the next line with content."""
+    lines = list(enumerate(text.split("\n")[: stopped_on + 1], 1))
+    filled = [(number, line) for number, line in lines if line.strip(" \r") and not COMMENT.match(line)]
+    for number, line in filled[-2:]:
+        if found := ODD_SPACE_IN_SYNTAX.match(line):
+            raise InputError(f"{name}, line {number}: {_odd_space(found)}.") from None
+
+
+def _odd_space(found: re.Match[str]) -> str:
+    space = "no-break space" if found["space"] == "\xa0" else unicodedata.name(found["space"]).lower()
+    place = PLACES.get(found["before"][-1:], "is in the indentation")
+    return f"{'an' if space[0] in 'aeiou' else 'a'} {space} {place}; type an ordinary space"
 
 
 def _fault(event: events.Event, problem: str) -> MarkedYAMLError:
@@ -81,6 +105,8 @@ def _build(event: events.Event, parser: Iterator[events.Event], depth: int) -> J
     for key in _events_within(parser):
         if not isinstance(key, events.ScalarEvent):
             raise _fault(key, "a key must be plain text; quote text that starts with { or [")
+        if not key.style and (found := ODD_SPACE_IN_SYNTAX.match(key.value)):
+            raise _fault(key, _odd_space(found))
         if key.value in entry:
             raise _fault(key, f"“{key.value}” is given twice")
         entry[key.value] = _build(next(parser), parser, depth + 1)

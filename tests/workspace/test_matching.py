@@ -79,3 +79,10 @@ def test_every_column_is_used_once_or_reported_and_an_untouched_picker_changes_n
         assert sorted(used + guess.unused()) == sorted(columns)
         picked = ColumnPicker(QueryDict(), guess).matching()
         assert {name: each for name, each in picked.columns.items() if each} == guess.columns
+
+
+def test_picks_are_kept_while_other_fields_are_shown():
+    guess = match_columns(table("a", "b"), [TableField(f"f{number}") for number in range(150)])
+    picker = ColumnPicker(QueryDict("column-f3=a&column--page=2"), guess)
+    assert [menu.name for menu in picker.usual_menus()] == [f"f{number}" for number in range(120, 150)]
+    assert picker.picks_elsewhere() == [("column-f3", "a")]

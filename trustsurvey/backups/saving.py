@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from analysis.batching import batches
 from analysis.errors import InputError
-from analysis.tables.output import output_file
+from analysis.tables import output_file
 from trustsurvey.backups.archive import (
     FORMAT,
     BackupHeader,

@@ -10,7 +10,6 @@ from django.db.models import Q, QuerySet
 from django.http import FileResponse, HttpResponse, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404
 
-from analysis.errors import InputError
 from analysis.tables import write_xlsx
 from analysis.wording import counted
 from stimuli.models import Collection, Passage, Translation
@@ -27,7 +26,7 @@ from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
 from workspace.jobs.starting import in_background
 from workspace.picker import ColumnPicker
-from workspace.uploads import Files, Preview, UploadFlow
+from workspace.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
 
 PASSAGES_A_PAGE = 50
 
@@ -84,19 +83,20 @@ class ItemUpload(UploadFlow[Block, ReplaceForm | None]):
         matching = self.matching(files)
         items = ItemTable(matching, self.target)
         summary = [f"This adds {counted(len(items.rows), 'item')} to block “{self.target}”."]
+        to_do = []
         if form and form.cleaned_data["replace"]:
             summary.append(
                 f"It removes the {counted(self.target.items.count(), 'item')} there now. Only a row with the "
                 "same name and texts keeps its labels, scores and error marks."
             )
         elif clashes := self._clashes(items):
-            raise InputError(
+            to_do.append(
                 f"The block already has an item named “{clashes[0]}”. Rename it, or replace the items, "
                 "which also removes those that the file lacks."
             )
         if items.new_conditions:
             summary.append(f"New conditions: {', '.join(items.new_conditions)}.")
-        return Preview([*summary, *matching.left_out()], matching.table.columns, matching.table.rows)
+        return Preview([*summary, *matching.left_out()], *items.sample(PREVIEW_ROWS), to_do=to_do)
 
     def apply(self, files: Files, form: ReplaceForm | None) -> HttpResponse:
         replace = bool(form and form.cleaned_data["replace"])

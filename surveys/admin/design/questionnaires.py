@@ -115,8 +115,12 @@ class QuestionnaireUpload(UploadFlow[Study, TableForm]):
                 naming = f" as {name}" if name else ""
                 summary.append(f"The plan gets the mean of {', '.join(map(str, questions))}{naming}.")
         summary += self.matching(files).left_out()
-        rows = [(each.key, each.text, "yes" if each.reverse_coded else "no") for each in read.questions]
-        return Preview(summary, ["name", "text", "reverse"], rows)
+        subscales = {each.key: name for name, questions in read.means.items() for each in questions}
+        rows = [
+            (each.key, each.text, "yes" if each.reverse_coded else "no", subscales[each.key])
+            for each in read.questions
+        ]
+        return Preview(summary, [field.name for field in FIELDS], rows)
 
     def apply(self, files: Files, form: TableForm) -> HttpResponse:
         return form.add(self.request, self._read(files, form))

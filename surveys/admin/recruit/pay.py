@@ -1,28 +1,21 @@
-"""Under the Recruit tab: reconciling, payment lists, and the recruiter IDs that they need."""
+"""Under the Recruit tab: payment lists, and the recruiter IDs that they need."""
 
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
-from django.http import HttpResponse, HttpResponseBase, QueryDict
-from django.utils.datastructures import MultiValueDict
+from django.http import HttpResponse, HttpResponseBase
 
 from analysis.errors import InputError
-from analysis.tables import File, csv_chunks
-from analysis.tables.files import check_size
+from analysis.tables import csv_chunks
 from analysis.wording import counted
 from surveys.admin.frame import study_page, to_page
 from surveys.models import Participant, Study
 from surveys.recruiting import identities, paying
 from surveys.recruiting.log import log
-from surveys.recruiting.reconciling import Reconciliation
-from surveys.recruiting.submissions import COLUMNS, match_submissions, read_submissions
 from workspace.access import Role
 from workspace.frame import AdminRequest, render
 from workspace.jobs.starting import in_background
-from workspace.picker import ColumnPicker
 from workspace.responses import text_file
-from workspace.uploads import MOST_UPLOADED_BYTES, Files, Preview, UploadFlow
 
 
 def require_id_permission(request: AdminRequest) -> None:
@@ -88,68 +81,3 @@ def purge_ids(request: AdminRequest, study: Study) -> HttpResponse:
     return render(
         request, "admin/study/recruit/purge.html", title="Purge the recruiter IDs?", awaiting=awaiting
     )
-
-
-@study_page("recruit/reconcile/", "reconcile", under="recruit", get=Role.EDITOR)
-def reconcile(request: AdminRequest, study: Study) -> HttpResponse:
-    require_id_permission(request)
-    return SubmissionsUpload(request, study).respond()
-
-
-class SubmissionsForm(forms.Form):
-    file = forms.FileField(label="Prolific's export")
-
-    def __init__(
-        self,
-        data: QueryDict | None = None,
-        files: MultiValueDict[str, UploadedFile] | None = None,
-    ) -> None:
-        super().__init__(data, files)
-        self.posted = data or QueryDict()
-        self.picker: ColumnPicker | None = None
-
-    def clean_file(self) -> None:
-        """An upload waits in the database for its confirmation, so the demographics are cut off first.
-
-        For the same reason, a file with other names for its columns is not kept while they are picked.
-        """
-        sent = self.cleaned_data["file"]
-        try:
-            check_size(sent.name, sent.size, MOST_UPLOADED_BYTES)
-            matching = match_submissions(File(sent.name, sent.read()))
-            if matching.missing():
-                self.picker = ColumnPicker(self.posted, matching)
-                matching = self.picker.matching()
-            submissions = read_submissions(matching)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from error
-        kept = b"".join(csv_chunks(COLUMNS, submissions.items()))
-        self.files["file"] = SimpleUploadedFile("submissions.csv", kept)
-
-
-class SubmissionsUpload(UploadFlow[Study, None]):
-    title = "Reconcile with Prolific"
-    help = (
-        "Upload the study's demographic export from Prolific. Only the IDs and statuses are kept. "
-        "You see what differs before anything is saved."
-    )
-    confirm_label = "Save the statuses"
-    personal = True
-    permission = identities.PERMISSION
-    file_form = SubmissionsForm
-    template = "admin/study/recruit/reconcile.html"
-
-    def choices_form(self, files: Files, data: QueryDict | None) -> None:
-        return None
-
-    def reconcile(self, files: Files) -> Reconciliation:
-        matching = match_submissions(files["file"][0])
-        self.reconciliation = Reconciliation(self.target, read_submissions(matching))
-        return self.reconciliation
-
-    def preview(self, files: Files, form: None) -> Preview:
-        return Preview(self.reconcile(files).summary)
-
-    def apply(self, files: Files, form: None) -> HttpResponse:
-        messages.success(self.request, f"{self.reconcile(files).apply(self.request.user)}.")
-        return to_page(self.target, "pay")

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from analysis.tables import File, Spool, files, read_lines, read_table, spool
+from analysis.tables import File, Spool, read_lines, read_table, spool
 
 
 def test_a_spool_reads_like_a_list_while_it_grows(monkeypatch):
@@ -29,6 +29,6 @@ def test_an_encoding_is_found_wherever_the_sample_ends(monkeypatch, encoding, sa
 
 @pytest.mark.parametrize("spooled", [False, True])
 def test_a_quoted_cell_may_run_across_pieces(monkeypatch, spooled):
-    monkeypatch.setattr(files, "MEGABYTE", 3)
+    monkeypatch.setattr("analysis.tables.text.MEGABYTE", 3)
     table = read_table(File("t.tsv", b'a\t\tb\n"one\ntwo\nthree"\t\t"\'\n=1"\n'), ["a", "b"], spooled=spooled)
-    assert (table.columns, list(table.rows)) == (["a", "b"], [("one\ntwo\nthree", "\n=1")])
+    assert (table.columns, list(table.rows)) == (["a", "b"], [("one\ntwo\nthree", "'\n=1")])

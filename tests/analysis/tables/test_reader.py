@@ -1,12 +1,13 @@
 import gzip
 import io
-import zipfile
+import json
 
 import pytest
 import xlsxwriter
 
 from analysis.errors import InputError
-from analysis.tables import File, delimited, files, parse_number, read_lines, read_table, read_text
+from analysis.tables import File, files, parse_number, read_lines, read_table, read_text
+from analysis.tables.formats import delimited
 
 ROWS = [("007", "None", "¿Qué pasó, señor?"), ("2", "NA", "Él llegó después")]
 CLEAN = 'id,answer,text\n007,None,"¿Qué pasó, señor?"\n2,NA,Él llegó después\n'
@@ -45,6 +46,10 @@ SAVED = {
     "trailing separator below": CLEAN.replace("\n", ",\n").replace("text,", "text"),
     "json lines": '{"id": "007", "answer": "None", "text": "¿Qué pasó, señor?"}\n\n'
     '{"text": "Él llegó después", "id": 2, "answer": "NA"}\n',
+    "json list": json.dumps([dict(zip(EXPECT, row, strict=True)) for row in ROWS], indent=2),
+    "json lists": "\n".join(json.dumps([dict(zip(EXPECT, row, strict=True))]) for row in ROWS) + "\n[]",
+    "end mark": CLEAN + "END OF FILE\n",
+    "remark in the header": CLEAN.replace("text\n", "text,# Documentation\n"),
     "xlsx": workbook(
         {"A1": ["Notes"]}, {"B2": ["Title"], "B4": EXPECT, "B5": ROWS[0], "B7": (2, *ROWS[1][1:])}
     ),
@@ -66,6 +71,7 @@ def test_rows_keep_the_line_on_which_they_start():
     assert read('Title\na,b\n1,"x\ny"\n\n2,z\n').lines == [3, 6]
     assert read(SAVED["xlsx"], EXPECT).lines == [5, 7]
     assert read(SAVED["json lines"]).lines == [1, 3]
+    assert read('[{"a": 1}, {"a": 2},\n\n\n{"a": 3}]').lines == [1, 2, 4]
 
 
 def test_a_value_that_equals_an_expected_name_is_not_the_header():
@@ -102,12 +108,14 @@ def test_a_nameless_column_with_values_is_kept():
         ("a,b\n1,x\0\n" + "2,y\n" * 100, "line 2: there is a NUL"),
         ("a,b\n1,x\0\n", "t.csv is not a text file, or holds control characters"),
         ('{"a": 1}\n{"a": \n', "line 2: expected one JSON object"),
+        ('[{"a": 1},\n{"a": 2}', "line 2: expected a JSON list of objects"),
+        ('[{"a": 1},\n2]', "line 2: expected a JSON list of objects"),
         ('{"a": 1, "a": 2}\n', "a key is repeated"),
         ('{"a": "\\ud800"}\n', "surrogate"),
         (" \n\n", "is empty"),
         (b"", "is empty"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged"),
-        (b"PK\x03\x04 and no more", "cannot be read as an Excel workbook"),
+        (b"PK\x03\x04 and no more", "damaged or incomplete"),
         (workbook({"A1": ["a"], "XFD1048576": ["far"]}), "over the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) and value.isprintable() else "",
@@ -175,14 +183,6 @@ def test_rows_count_toward_the_limit_but_blank_ones_and_lines_inside_a_cell_do_n
             read("id,text\n" + "1,a\n" * count)
 
 
-def test_a_zip_that_is_no_workbook_is_refused():
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr("a.txt", "x")
-    with pytest.raises(InputError, match="Excel workbook"):
-        read(stream.getvalue())
-
-
 def test_lines_end_only_at_line_ends():
     assert read_lines(File("t", "a\u2028b\r\n\nc\n".encode())) == ["a\u2028b", "", "c"]
 
@@ -213,7 +213,16 @@ def test_ambiguous_and_unreal_numbers_are_refused(text):
         parse_number(text)
 
 
-def test_a_column_settles_its_own_decimal_commas():
-    assert read("a;b\n1,234;x\n2,5;x\nNA;x\n").numbers("a") == [1.234, 2.5, None]
-    with pytest.raises(InputError, match=r"line 2: “1.234” could mean"):
-        read("a;b\n1.234;x\n2,5;x\n").numbers("a")
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        ("1,234|2,5|NA", [1.234, 2.5, None]),
+        ("2,400|1,310.5", [2400, 1310.5]),
+        ("2,400|0.5", [2400, 0.5]),
+        ("2,400|1,000,000", [2400, 1_000_000]),
+        ("2.400|1.310,5", [2400, 1310.5]),
+        ("2.400|7", [2.4, 7]),
+    ],
+)
+def test_a_column_settles_its_own_decimal_mark(cells, numbers):
+    assert read("a;b\n" + "".join(f"{cell};x\n" for cell in cells.split("|"))).numbers("a") == numbers

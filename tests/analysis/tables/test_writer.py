@@ -29,6 +29,7 @@ texts = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"
     "'=+-@1 \t\r\n\",;"
 )
 COLUMNS = ["id", "first", "second"]
+WIDE = ["participant", "group", "status", "version", "origin", "first", "second"]
 
 
 def written(write, *arguments):
@@ -46,8 +47,9 @@ def test_the_guard_is_undone_exactly(text):
 @example([("p", "'=1", "''-1"), ("p", "None", "007"), ("p", "<r>&</r>", " _x000D_\r\n")])
 @example([("p", "_x0041_x0042_", "_x0041\x01"), ("p", "]]>&amp;", "\ufffe\uffff\x1f\x85")])
 def test_text_survives_a_round_trip(rows):
-    assert read_table(File("t.csv", written(write_csv, COLUMNS, rows)), COLUMNS).rows == rows
-    assert read_table(File("t.xlsx", written(write_xlsx, {"t": (COLUMNS, rows)})), COLUMNS).rows == rows
+    rows = [(code, "g", "complete", "1", "live", *answers) for code, *answers in rows]
+    assert read_table(File("t.csv", written(write_csv, WIDE, rows)), WIDE).rows == rows
+    assert read_table(File("t.xlsx", written(write_xlsx, {"t": (WIDE, rows)})), WIDE).rows == rows
 
 
 def test_formulas_become_text_and_numbers_stay_numbers():
@@ -96,7 +98,7 @@ def test_text_too_long_for_excel_is_refused_and_not_cut():
     [(["a"], [["😀" * 16_384]], "Row 2"), (["a"] * 16_385, [], "Row 1"), (["a"], [[1]] * 3, "Row 4")],
 )
 def test_a_sheet_beyond_excels_limits_is_refused(monkeypatch, columns, rows, place):
-    monkeypatch.setattr("analysis.tables.excel.MOST_ROWS", 3)
+    monkeypatch.setattr("analysis.tables.writing.excel.MOST_ROWS", 3)
     with pytest.raises(InputError, match=f"{place} of “t” does not fit"):
         written(write_xlsx, {"t": (columns, rows)})
 

@@ -1,10 +1,11 @@
+import io
 import zlib
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analysis.errors import InputError
-from analysis.tables import File
+from analysis.tables import File, write_xlsx
 from surveys.records.storing import Record, store_records
 from surveys.recruiting.reconciling import MISMATCHES, Reconciliation
 from surveys.recruiting.submissions import match_submissions, read_submissions
@@ -112,6 +113,16 @@ def test_misnamed_columns_are_picked_without_keeping_the_file(payer, study):
     payer.post(url(study, "reconcile"), {"file": SimpleUploadedFile("export.csv", content), **picked})
     kept = zlib.decompress(Upload.objects.get().data).decode("utf-8-sig")
     assert kept == "Participant id,Status\na,returned\n"
+
+
+def test_a_workbook_with_two_lists_asks_which_one_is_meant(payer, study):
+    stream = io.BytesIO()
+    write_xlsx(stream, {name: (["Participant id", "Status"], [[name, "APPROVED"]]) for name in ("a", "b")})
+    assert "Only this one of its 2 sheets is read" in upload(payer, study, stream.getvalue()).text
+    assert not Upload.objects.exists()
+    file = SimpleUploadedFile("e.xlsx", stream.getvalue())
+    posted = {"file": file, "checked": "yes", "guess:sheet:e.xlsx:": "b"}
+    assert payer.post(url(study, "reconcile"), posted, follow=True).context["rows"] == [["b", "approved"]]
 
 
 def test_a_file_without_rows_is_refused():

@@ -4,7 +4,7 @@ from pathlib import Path
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
-from analysis.tables.output import output_file
+from analysis.tables import output_file
 from trustsurvey import database
 from trustsurvey.backups.restoring import restore
 

@@ -13,7 +13,8 @@ def preview_of(client, study, table):
 def test_a_file_that_lacks_some_items_does_not_offer_to_remove_them(client, study):
     page = preview_of(client, study, "item,translation\nt1,Mended.\n")
     assert not page.context["form"]["replace"].value()
-    assert "already has an item named “t1”" in page.context["problem"]
+    assert "already has an item named “t1”" in page.context["to_do"][0]
+    assert 'name="confirm"' not in page.text
 
 
 def test_a_file_with_every_item_offers_to_replace_them(client, study):

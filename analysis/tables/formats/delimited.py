@@ -3,14 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from analysis.errors import InputError
-from analysis.tables.files import MEGABYTE, MOST_ROWS, check_shape
-from analysis.tables.formulas import may_be_guarded, unguard
+from analysis.errors import InputError, remedy
+from analysis.tables.files import MEGABYTE, MOST_ROWS, File, check_shape
+from analysis.tables.formats.quoting import settle_quoting
 from analysis.tables.guesses import Setting
 from analysis.tables.header import ROWS_SEARCHED, Row, find_header, is_blank
 from analysis.tables.text import Text
@@ -18,9 +18,20 @@ from analysis.tables.text import Text
 if TYPE_CHECKING:
     from _csv import Reader
 
-SEPARATOR = Setting("separator", "Separator")
-QUOTING = Setting("quoting", "Quotation marks")
-QUOTED_TSV = re.compile(r'(?:(?:"(?:[^"]++|"")*+"|[^"\t\r\n]*+)(?:[\t\r\n]|\Z))*+')
+SEPARATOR = Setting(
+    "separator",
+    "Separator",
+    {
+        "comma": "a comma",
+        "tab": "a tab",
+        "semicolon": "a semicolon",
+        "bar": "a vertical bar",
+        "space": "spaces",
+        "none": "none, so there is one column",
+    },
+)
+# No text holds a NUL, so that splits nothing.
+CHARACTERS = {"comma": ",", "tab": "\t", "semicolon": ";", "bar": "|", "space": " ", "none": "\0"}
 csv.field_size_limit(16 * MEGABYTE)
 
 
@@ -42,30 +53,25 @@ class DialectFit(NamedTuple):
 
 def delimited_rows(text: Text, expect: Collection[str]) -> Iterator[Row]:
     file, sample = text.file, text.stream().read(MEGABYTE)
-    declared = re.match(r"(?i)sep=(.)[\r\n]", sample)
-    # Of two that fit equally well, the earlier is taken.
-    if declared:
-        separators = declared[1]
-    elif file.suffix in (".tsv", ".tab"):
-        separators = "\t,;| "
-    else:
-        separators = ",\t;| "
-    separator = max(separators, key=lambda candidate: _fit(sample, candidate, expect))
+    declared = re.match(r'(?i)sep=([^"\r\n])[\r\n]', sample)
+    separator = _settle_separator(file, sample, declared[1] if declared else "", expect)
     dialect = Dialect(
         separator,
         padded=separator == " " or _pads_separators(sample, separator, expect),
-        quoted=separator != "\t" or _quotes_fields(text),
+        quoted=settle_quoting(text, separator),
     )
     _refuse_far_too_many(file.name, text, dialect)
-    rows = islice(_rows(file.name, text.stream(), dialect), 1 if declared else 0, None)
-    # The sign that follows an apostrophe and a line end may be in the next piece.
-    if any(may_be_guarded(f"{piece}=") for piece in text.pieces()):
-        return ((line, _unguarded(cells)) for line, cells in rows)
-    return rows
+    return islice(_rows(file.name, text.stream(), dialect), 1 if declared else 0, None)
 
 
-def _unguarded(cells: Sequence[str]) -> Sequence[str]:
-    return list(map(unguard, cells)) if "'" in "".join(cells) else cells
+def _settle_separator(file: File, sample: str, declared: str, expect: Collection[str]) -> str:
+    usual = "\t" if file.suffix in (".tsv", ".tab") else ","
+    # Of two that fit equally well, the earlier is taken.
+    candidates = dict.fromkeys(f"{usual},\t;| ")
+    best = declared or max(candidates, key=lambda each: _fit(sample, each, expect, is_usual=each == usual))
+    name = next((name for name, character in CHARACTERS.items() if character == best), best)
+    options = {**SEPARATOR.options, name: SEPARATOR.options.get(name, name)}
+    return CHARACTERS.get(file.settle(SEPARATOR, name, options=options).value, best)
 
 
 def _reader(lines: Iterable[str], dialect: Dialect) -> "Reader":
@@ -96,9 +102,18 @@ def _rows(name: str, lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{name}, line {line}: a cell is over the limit of {csv.field_size_limit():,} characters, "
+                "or a quotation mark is unclosed."
+            ) from error
+        advice = remedy(
+            page="If the marks are part of the text, choose that below.",
+            command="If the marks are part of the text, use --quoting text.",
+        )
         raise InputError(
             f"{name}, line {line}: a quotation mark is unclosed or out of place ({error}). "
-            'Inside a quoted cell, write " as "".'
+            f'Inside a quoted cell, write " as "". {advice}'
         ) from error
 
 
@@ -110,7 +125,7 @@ def _first_rows(sample: str, separator: str) -> list[Row]:
     return rows
 
 
-def _fit(sample: str, separator: str, expect: Collection[str]) -> DialectFit:
+def _fit(sample: str, separator: str, expect: Collection[str], *, is_usual: bool) -> DialectFit:
     """The right separator reveals the expected names, then gives rows of one width, then splits the most."""
     rows = _first_rows(sample, separator)
     if not rows:
@@ -124,7 +139,7 @@ def _fit(sample: str, separator: str, expect: Collection[str]) -> DialectFit:
         return DialectFit(header.expected_names if convincing else -1, -1, 0)
     if width > 1:
         return DialectFit(header.expected_names, regularity, width)
-    if separator == ",":
+    if is_usual:
         # A lone column is better than a header found among values that happen to hold a separator.
         return DialectFit(header.expected_names, 0.5 * regularity, 1)
     return DialectFit(header.expected_names, 0, 0)
@@ -135,20 +150,3 @@ def _pads_separators(sample: str, separator: str, expect: Collection[str]) -> bo
         return False
     _, header = rows[find_header(rows, expect).position]
     return len(header) > 1 and all(name.startswith(" ") for name in header[1:])
-
-
-def _quotes_fields(text: Text) -> bool:
-    """Whether a tab-separated text quotes its cells. In much MT data, quotation marks are just text."""
-    tabs = {line.count("\t") for line in text.stream() if line.strip()}
-    regular = len(tabs) == 1 and 0 not in tabs
-    if regular and any(line.count('"') % 2 for line in text.stream()):
-        return False
-    rows = ""
-    for piece in text.pieces():
-        rows += piece
-        ends_inside_a_cell = rows.count('"') % 2
-        if not ends_inside_a_cell:
-            if not QUOTED_TSV.fullmatch(rows):
-                return False
-            rows = ""
-    return not rows

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from analysis.errors import InputError
-from analysis.tables.cells import EXACT_BELOW, Cells, Rows, columns_and_rows
+from analysis.tables.writing.cells import EXACT_BELOW, Cells, Rows, columns_and_rows
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from analysis.tables.cells import Cells, Rows, columns_and_rows
 from analysis.tables.formulas import guard
+from analysis.tables.writing.cells import Cells, Rows, columns_and_rows
 
 if TYPE_CHECKING:
     import pandas as pd

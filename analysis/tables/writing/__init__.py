@@ -1,0 +1,1 @@
+"""Writing tables as CSV and XLSX."""
