@@ -1,6 +1,7 @@
 """Whether the quotation marks around a cell are a writer's wrapping or part of the text."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from analysis.tables.guesses import Setting
@@ -56,30 +57,38 @@ def _tsv_wraps(text: Text) -> tuple[bool, bool]:
 
     In much MT data, quotation marks are just text. So the file must be what a program that wraps would write.
     """
-    tabs = {line.count("\t") for line in text.stream() if line.strip()}
-    is_regular = len(tabs) == 1 and 0 not in tabs
-    if is_regular and any(line.count('"') % 2 for line in text.stream()):
-        return False, True
-    was_needed = False
-    excel_marks = set(EXCEL_WRAPS)
-    rows, inside_a_cell = "", False
-    for piece in text.pieces():
-        rows += piece
-        inside_a_cell ^= piece.count('"') % 2 == 1
-        if inside_a_cell:
-            continue
+    was_needed, excel_marks = False, set(EXCEL_WRAPS)
+    for rows in _runs_of_whole_cells(text):
         if not WELL_WRAPPED_TSV.fullmatch(rows):
             return False, True
         if not was_needed:
             wrapped, bare = [cell[1:-1] for cell in WRAPPED_CELL.findall(rows)], WRAPPED_CELL.sub("", rows)
             was_needed = any(map(MUST_BE_WRAPPED.search, wrapped))
-            excel_marks = {m for m in excel_marks if m not in bare and all(m in cell for cell in wrapped)}
-        rows = ""
-    if inside_a_cell:
-        return False, True
+            excel_marks = {
+                mark for mark in excel_marks if mark not in bare and all(mark in cell for cell in wrapped)
+            }
     top = text.stream().readline()
-    # R and LibreOffice wrap every text, and so the names too.
-    wraps_the_names = '"' in top and not any(map(str.isalpha, WRAPPED_CELL.sub("", top)))
-    if was_needed or wraps_the_names:
+    if '"' in top and not any(map(str.isalpha, WRAPPED_CELL.sub("", top))):
+        return True, True  # R and LibreOffice wrap every text, and so the names too.
+    if _has_quotations_across_rows(text):
+        return False, False
+    if was_needed:
         return True, True
     return bool(excel_marks) and top.endswith(("\r\n", "\r")), False
+
+
+def _runs_of_whole_cells(text: Text) -> Iterator[str]:
+    pieces, inside_a_cell = [], False
+    for piece in text.pieces():
+        pieces.append(piece)
+        inside_a_cell ^= piece.count('"') % 2 == 1
+        if not inside_a_cell:
+            yield "".join(pieces)
+            pieces.clear()
+    yield "".join(pieces)
+
+
+def _has_quotations_across_rows(text: Text) -> bool:
+    """Whether a mark stays open at a line's end, although every line is a whole row."""
+    tabs = {line.count("\t") for line in text.stream() if line.strip()}
+    return len(tabs) == 1 and 0 not in tabs and any(line.count('"') % 2 for line in text.stream())

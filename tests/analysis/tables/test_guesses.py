@@ -87,7 +87,8 @@ def test_excel_wraps_every_tsv_cell_that_has_a_comma():
 
 
 @given(
-    st.lists(st.text("a \"',\t\n", max_size=6), min_size=1, max_size=4),
+    # With both a tab and a line end, a cell could equally be two rows.
+    st.lists(st.text("a \"',\t", max_size=6), min_size=1, max_size=4),
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
 def test_a_tsv_that_was_written_with_quoting_reads_back(texts, quoting):

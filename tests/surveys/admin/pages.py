@@ -66,7 +66,7 @@ def upload(client, url, text, name="table.csv"):
 
 def problems(response):
     found = re.findall(
-        r'class="(?:errorlist|errornote|notice error)[^>]*>(.*?)</(?:ul|p)>', response.text, re.S
+        r'class="(?:errorlist|errornote|notice error|to-do)[^>]*>(.*?)</(?:ul|p)>', response.text, re.S
     )
     return unescape(re.sub(r"<[^>]+>", "", " ".join(found)))
 

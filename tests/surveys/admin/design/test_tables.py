@@ -49,7 +49,7 @@ def test_the_template_imports_to_the_same_pages_with_their_labels(client, study)
 def test_replacing_keeps_only_the_passages_that_are_unchanged(client, study):
     kept, changed = (row(study, Item, key) for key in ("t1", "t2"))
     Item.objects.update(gold={"correction": []})
-    table = "item\treference\ttranslation\ttarget_language\n" + "".join(
+    table = '"item"\t"reference"\t"translation"\t"target_language"\n' + "".join(
         f'{item}\t"{item.passage.reference}"\t"{item.translation.text}{added}"\ten\n'
         for item, added in ((kept, ""), (changed, " More."))
     )
