@@ -82,6 +82,30 @@ class FirstForm(HTMLParser):
             self.choices.setdefault(name, []).append(attributes["value"])
 
 
+class Buttons(HTMLParser):
+    """Each button's label, with the method, address and hidden values that it sends."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.by_label, self.forms, self.form, self.button = {}, {}, None, None
+        self.feed(html)
+
+    def handle_starttag(self, tag, pairs):
+        attributes = dict(pairs)
+        if tag == "form":
+            self.form = self.forms[attributes.get("id")] = {**attributes, "hidden": {}}
+        elif attributes.get("type") == "hidden":
+            self.form["hidden"][attributes["name"]] = attributes["value"]
+        elif tag == "button":
+            self.button = attributes
+
+    def handle_data(self, label):
+        if self.button is not None:
+            form = self.forms[self.button["form"]] if "form" in self.button else self.form
+            action = self.button.get("formaction", form.get("action", ""))
+            self.by_label[label], self.button = (form.get("method", "get"), action, form["hidden"]), None
+
+
 class Visitor:
     def __init__(self, study, query=""):
         self.client = ApplicationClient()
@@ -92,6 +116,17 @@ class Visitor:
         other = copy.copy(self)
         other.client = ApplicationClient()
         return other
+
+    def new_tab(self):
+        """The same page as it stands, with the same cookies. It is also what Back brings up later."""
+        return copy.copy(self)
+
+    def press(self, label, **fields):
+        """Presses the one button whose label starts like this."""
+        buttons = Buttons(self.html).by_label
+        [(method, action, hidden)] = [buttons[text] for text in buttons if text.startswith(label)]
+        self.url = urljoin(self.url, action)
+        return self._arrive(getattr(self.client, method)(self.url, {**hidden, **fields}))
 
     def open(self, url):
         self.url = url

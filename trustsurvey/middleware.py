@@ -15,9 +15,13 @@ from workspace.uploads import MOST_UPLOADED_BYTES
 
 View = Callable[[HttpRequest], HttpResponse]
 
-POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+# The icon of participants' pages is inline, which saves a request.
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
 # Figures are drawn inline, with their styles.
-ADMIN_POLICY = f"{POLICY}; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
+ADMIN_POLICY = f"{POLICY}; style-src 'self' 'unsafe-inline'"
 STATIC_PATH = re.compile(r"(?P<folder>/static/(?:v[0-9a-f]{10}/)?)(?P<name>.+)")
 FOR_GOOD = "public, max-age=31536000, immutable"
 

@@ -23,6 +23,12 @@ def home(request: HttpRequest) -> TemplateResponse:
         visible.select_related("owner").only("title", "slug", "state", "owner__username").order_by("-pk")
     )
     with_counts = [(study, counts.get(study.pk)) for study in studies]
+    asking = Participant.objects.filter(withdrawal_asked_at__isnull=False).order_by()
     return render(
-        request, "admin/home.html", title="Studies", studies=with_counts, examples=example_summaries()
+        request,
+        "admin/home.html",
+        title="Studies",
+        studies=with_counts,
+        with_requests=studies.filter(pk__in=asking.values("study")),
+        examples=example_summaries(),
     )

@@ -23,6 +23,8 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             "study",
             "language",
-            LanguageField(default="en", help_text="The language of the pages, such as en or es.", max_length=35),
+            LanguageField(
+                default="en", help_text="The language of the pages, such as en or es.", max_length=35
+            ),
         ),
     ]

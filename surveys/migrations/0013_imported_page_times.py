@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('surveys', '0012_language_tags'),
+        ("surveys", "0012_language_tags"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='response',
-            name='imported_seconds',
+            model_name="response",
+            name="imported_seconds",
             field=models.FloatField(null=True),
         ),
     ]

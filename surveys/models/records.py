@@ -1,5 +1,8 @@
 """What a study collects. Nothing cascades into these rows."""
 
+from datetime import datetime
+
+import msgspec
 from django.conf import settings
 from django.db import models
 
@@ -80,6 +83,10 @@ class Participant(models.Model):
     recruiter_parameters = models.JSONField(default=dict)
     # What a finisher had earned when their answers were erased. It is still owed.
     bonus_when_erased = models.FloatField(null=True)
+    # A `PayClaim`: what else their pay and their way back need, once their answers are erased.
+    pay_claim = models.JSONField(null=True)
+    # Set while a request to withdraw, made with their recruiter ID alone, waits for a researcher.
+    withdrawal_asked_at = models.DateTimeField(null=True)
     recruiter_status = models.CharField(max_length=30, blank=True)
     exclusion_reason = models.CharField(max_length=300, blank=True)
 
@@ -97,10 +104,35 @@ class Participant(models.Model):
                 name="participant_under_way",
             ),
             models.Index(fields=["study"], condition=models.Q(origin="pending"), name="participant_pending"),
+            models.Index(
+                fields=["study"],
+                condition=models.Q(withdrawal_asked_at__isnull=False),
+                name="participant_asked_to_withdraw",
+            ),
         ]
 
     def __str__(self) -> str:
         return self.code
+
+
+class PayClaim(msgspec.Struct):
+    """Kept apart from the participant's own fields, so that no export or table of IDs shows it."""
+
+    # The kind of ending whose code and address take them back to the recruiter.
+    ending: str
+    # The recruiter ID, as "id", and the link's parameters, as far as paying or that address needs them.
+    values: dict[str, str] = {}
+    finished_at: datetime | None = None
+
+
+class RetiredLink(models.Model):
+    """A token or pass that was used on a kiosk, and now leads only to the next participant."""
+
+    secret = models.CharField(max_length=100, primary_key=True)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"a retired link of {self.study}"
 
 
 class Response(models.Model):

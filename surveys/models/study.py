@@ -114,6 +114,11 @@ class Study(Shared):
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.slug])
 
+    def withdrawal_requests(self) -> list[str]:
+        """Return the codes of those who have asked to withdraw and still wait, earliest first."""
+        waiting = self.participants.filter(withdrawal_asked_at__isnull=False)
+        return list(waiting.order_by("withdrawal_asked_at").values_list("code", flat=True))
+
 
 class Ending(models.Model):
     class Kind(models.TextChoices):

@@ -4,13 +4,13 @@ import re
 import secrets
 
 from django.core import signing
-from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.crypto import salted_hmac
 
 from surveys.models import Participant, Study
 from surveys.records import store
 
 TOKEN = re.compile(r"[0-9a-f]{32}")
-PASS = re.compile(r"([0-9]{1,18}):[\w-]+")
+PASS = re.compile(r"([0-9]{1,18})(?:\.[0-9a-f]{8})?:[A-Za-z0-9_-]{43}")
 
 
 def new_nonce(study: Study) -> str:
@@ -33,8 +33,13 @@ def _nonce_signer(study: Study) -> signing.Signer:
 
 
 def credential(participant: Participant, token: str | None) -> str:
-    """Returns their token if the visitor has it, or else a pass that can continue but not withdraw."""
-    return token if token and token == participant.token else _pass(participant.pk, participant.seed)
+    """Returns their token if the visitor has it, or else a pass that can continue but not withdraw.
+
+    Each pass differs, so that a kiosk can retire the one that it was given and no other.
+    """
+    if token and token == participant.token:
+        return token
+    return _pass_signer(participant.seed).sign(f"{participant.pk}.{secrets.token_hex(4)}")
 
 
 def holder(secret: str) -> store.Whereabouts | None:
@@ -42,12 +47,16 @@ def holder(secret: str) -> store.Whereabouts | None:
     if TOKEN.fullmatch(secret):
         return store.find(secret)
     match = PASS.fullmatch(secret)
-    if match is None:
+    who = store.find_by_pass(int(match[1]), secret) if match else None
+    if who is None:
         return None
-    who = store.find(int(match[1]))
-    return who if who and constant_time_compare(secret, _pass(who.id, who.seed)) else None
+    try:
+        _pass_signer(who.seed).unsign(secret)
+    except signing.BadSignature:
+        return None
+    return who
 
 
-def _pass(participant_id: int, seed: int) -> str:
+def _pass_signer(seed: int) -> signing.Signer:
     # After a restore, an ID may go to someone else. Their seed will differ.
-    return signing.Signer(salt=f"pass {seed}").sign(str(participant_id))
+    return signing.Signer(salt=f"pass {seed}")

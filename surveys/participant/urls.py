@@ -7,6 +7,8 @@ urlpatterns = [
     path("p/<str:secret>/task/", scripts.task_call),
     path("s/<slug:slug>/", joining.study_link, name="study"),
     path("s/<slug:slug>/declined/", joining.decline),
+    path("s/<slug:slug>/next/", joining.next_participant),
     re_path(r"^p/(?P<token>[0-9a-f]{32})/withdraw/$", views.withdraw),
-    re_path(r"^p/(?P<token>[0-9a-f]{32})/next/$", views.hand_over),
+    path("p/<str:secret>/erasure-request/", views.erasure_request),
+    path("p/<str:secret>/next/", views.hand_over),
 ]

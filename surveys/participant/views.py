@@ -5,14 +5,14 @@ from django.views.decorators.csrf import csrf_exempt
 
 from surveys.models import Participant
 from surveys.models.versions import design_with_digest
-from surveys.participant import withdrawal
+from surveys.participant import kiosk, withdrawal
+from surveys.participant.cookies import forget_pages
 from surveys.participant.credentials import TOKEN, holder
 from surveys.participant.endings import ended
 from surveys.participant.pages import render
 from surveys.participant.progress import Visit
 from surveys.participant.replies import BareReply, go_to, participant_view, reply, reply_without_study
 from surveys.records import store
-from surveys.records.participants import retire_token
 
 
 def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
@@ -30,7 +30,7 @@ def current_page(request: HttpRequest, secret: str) -> HttpResponse:
 def step(request: HttpRequest, secret: str) -> BareReply | HttpResponse:
     who = holder(secret)
     if who is None:
-        return not_found(request)
+        return _no_holder(request, secret)
     own_link = bool(TOKEN.fullmatch(secret))
     if request.method != "POST":
         if who.status != "incomplete":
@@ -44,32 +44,59 @@ def step(request: HttpRequest, secret: str) -> BareReply | HttpResponse:
     return BareReply(303, location=request.path)
 
 
+def _no_holder(request: HttpRequest, secret: str) -> HttpResponse:
+    """A retired link shows nothing of its holder, but leads on to the next participant."""
+    study = kiosk.study_of_retired(secret)
+    if study is None or study.current_version is None:
+        return not_found(request)
+    design = design_with_digest(study.current_version.digest)
+    return reply(render("retired", design, {"hand_over": kiosk.way_on(study)}), 404)
+
+
 @participant_view
 def withdraw(request: HttpRequest, token: str) -> HttpResponse:
     if (who := store.find(token)) is None:
-        return not_found(request)
+        return _no_holder(request, token)
     if who.status == Participant.Status.WITHDRAWN:
         return go_to(f"/p/{token}/")
-    if request.method != "POST":
-        return reply(render("withdraw", design_with_digest(who.digest), {}))
-    # Made first, with no redirect: their recruiter ID is about to be erased, and the way back may need it.
-    ending = ended(who._replace(status=Participant.Status.WITHDRAWN.value), own_link=True)
+    if request.method == "POST":
+        return withdraw_now(request, who, token)
+    return reply(render("withdraw", design_with_digest(who.digest), _about(who)))
+
+
+def withdraw_now(request: HttpRequest, who: store.Whereabouts, token: str) -> HttpResponse:
     withdrawal.withdraw(Participant.objects.get(pk=who.id))
-    return _wiping_drafts(reply(ending))
+    response = go_to(f"/p/{token}/")
+    forget_pages(request, response, f"/p/{token}/")
+    return response
 
 
 @participant_view
-def hand_over(request: HttpRequest, token: str) -> HttpResponse:
-    """In kiosk mode, retires the link, so that the next person cannot go Back to the debrief or withdraw."""
-    done = Participant.objects.filter(token=token, study__kiosk=True).exclude(status="incomplete")
-    participant = done.first()
-    if request.method != "POST" or participant is None:
-        return go_to(f"/p/{token}/")
-    retire_token(participant)
-    return _wiping_drafts(go_to(participant.study.get_absolute_url()))
+def erasure_request(request: HttpRequest, secret: str) -> HttpResponse:
+    """Tells someone who came back by recruiter ID how to withdraw, and takes their request."""
+    if (who := holder(secret)) is None:
+        return _no_holder(request, secret)
+    if who.status == Participant.Status.WITHDRAWN:
+        return go_to(f"/p/{secret}/")
+    participant = Participant.objects.get(pk=who.id)
+    if request.method == "POST":
+        withdrawal.ask_to_withdraw(participant)
+        return go_to(request.path)
+    context = {**_about(who), "has_asked": participant.withdrawal_asked_at is not None}
+    return reply(render("erasure_request", design_with_digest(who.digest), context))
 
 
-def _wiping_drafts(response: HttpResponse) -> HttpResponse:
-    """Tells the browser to forget the unsent work that a task's script keeps there."""
-    response["Clear-Site-Data"] = '"storage"'
-    return response
+def _about(who: store.Whereabouts) -> dict[str, object]:
+    """Returns what both pages about withdrawing need to know."""
+    has_ended = who.status != Participant.Status.INCOMPLETE
+    return {"keeps_pay": has_ended, "hand_over": "../next/" if who.kiosk else ""}
+
+
+@participant_view
+def hand_over(request: HttpRequest, secret: str) -> HttpResponse:
+    """Retires the link, even with cookies blocked. A second click finds it retired, and leads on as well."""
+    if request.method == "POST":
+        kiosk.retire(secret)
+    if study := kiosk.study_of_retired(secret):
+        return go_to(study.get_absolute_url())
+    return go_to(f"/p/{secret}/") if holder(secret) else not_found(request)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
+import msgspec
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from analysis.batching import batches
-from surveys.models import EventBatch, Measured, Participant, Response, Study, Summary
+from surveys.models import EventBatch, Measured, Participant, PayClaim, Response, RetiredLink, Study, Summary
 from surveys.records.storing import delete_participants, pending_in
 from surveys.records.tallies import release_places
 from workspace.jobs.forgetting import forget_results, forget_uploads
@@ -20,14 +22,14 @@ PURGED: dict[str, object] = {
     "recruiter_parameters": {},
     "bonus_when_erased": None,
 }
-IS_PURGED = Q(**PURGED)
+IS_PURGED = Q(**PURGED, pay_claim__isnull=True)
 
 
 @transaction.atomic
-def erase(participant: Participant, bonus_owed: float | None) -> bool:
+def erase(participant: Participant, bonus_owed: float | None, claim: PayClaim | None = None) -> bool:
     """Erases their answers, events, measures, times and recruiter ID, and frees their place.
 
-    Returns False if that was done already.
+    Only the bonus and the claim are kept, to pay them. Returns False if that was done already.
     """
     row = Participant.objects.filter(pk=participant.pk)
     names = row.values_list("code", "recruiter_id").first()
@@ -41,6 +43,8 @@ def erase(participant: Participant, bonus_owed: float | None) -> bool:
         recruiter_parameters={},
         exclusion_reason="",
         bonus_when_erased=bonus_owed,
+        pay_claim=msgspec.to_builtins(claim),
+        withdrawal_asked_at=None,
     )
     if not erased:
         return False
@@ -55,9 +59,28 @@ def erase(participant: Participant, bonus_owed: float | None) -> bool:
     return True
 
 
-def retire_token(participant: Participant) -> None:
-    """Makes their secret URL lead nowhere."""
-    Participant.objects.filter(pk=participant.pk).update(token=None)
+def pay_claim_of(participant: Participant) -> PayClaim | None:
+    return msgspec.convert(participant.pay_claim, PayClaim) if participant.pay_claim else None
+
+
+@transaction.atomic
+def retire_link(participant: Participant, secret: str) -> None:
+    """Makes this token or pass of theirs open nothing. Any other that they have keeps working."""
+    Participant.objects.filter(pk=participant.pk, token=secret).update(token=None)
+    retired = RetiredLink(secret=secret, study_id=participant.study_id)
+    RetiredLink.objects.bulk_create([retired], ignore_conflicts=True)
+
+
+def note_withdrawal_request(participant: Participant) -> bool:
+    """Returns False, and changes nothing, if one is waiting or they have withdrawn."""
+    row = Participant.objects.filter(pk=participant.pk, withdrawal_asked_at=None)
+    return bool(row.exclude(status=Status.WITHDRAWN).update(withdrawal_asked_at=timezone.now()))
+
+
+def clear_withdrawal_request(participant: Participant) -> bool:
+    """Returns False if none was waiting."""
+    row = Participant.objects.filter(pk=participant.pk, withdrawal_asked_at__isnull=False)
+    return bool(row.update(withdrawal_asked_at=None))
 
 
 def change_origin(participant: Participant, old: str, new: str) -> bool:
@@ -90,7 +113,7 @@ def set_recruiter_status(participant_ids: Iterable[int], status: str) -> None:
 @transaction.atomic
 def purge_recruiter_ids(study: Study) -> None:
     delete_participants(pending_in(study))  # Their codes may be IDs. An import under way stores nothing.
-    study.participants.exclude(IS_PURGED).update(**PURGED)
+    study.participants.exclude(IS_PURGED).update(**PURGED, pay_claim=None)
     forget_uploads(study)
     forget_results(study)
 

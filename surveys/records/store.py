@@ -52,9 +52,14 @@ ENROL = Statement(
 FIND = """
     SELECT p.id, p.status, p.position, p."group", p.seed, p.page_order, p.last_active_at, v.digest, s.kiosk
     FROM surveys_participant p JOIN surveys_version v ON v.id = p.version_id
-    JOIN surveys_study s ON s.id = p.study_id WHERE p.{} = %(key)s
+    JOIN surveys_study s ON s.id = p.study_id
 """
-FIND_BY_TOKEN, FIND_BY_ID = (Statement(f"find_by_{key}", FIND.format(key)) for key in ("token", "id"))
+FIND_BY_TOKEN = Statement("find_by_token", f"{FIND} WHERE p.token = %(token)s")
+FIND_BY_PASS = Statement(
+    "find_by_pass",
+    f"""{FIND} WHERE p.id = %(id)s
+    AND NOT EXISTS (SELECT 1 FROM surveys_retiredlink WHERE secret = %(secret)s)""",
+)
 # The update goes first. It locks the row, so of two submissions, or a submission and a withdrawal, one wins.
 # The seed tells this participant from another who has the same ID in a database restored meanwhile.
 ADVANCE = """UPDATE surveys_participant
@@ -188,8 +193,14 @@ def enrol(newcomer: Newcomer) -> bool:
     return write(ENROL, **values) == 1
 
 
-def find(token_or_id: str | int) -> Whereabouts | None:
-    rows = fetch(FIND_BY_ID if isinstance(token_or_id, int) else FIND_BY_TOKEN, key=token_or_id)
+def find(token: str) -> Whereabouts | None:
+    rows = fetch(FIND_BY_TOKEN, token=token)
+    return Whereabouts(*rows[0]) if rows else None
+
+
+def find_by_pass(participant_id: int, secret: str) -> Whereabouts | None:
+    """Returns None if the pass is retired. The caller checks its signature."""
+    rows = fetch(FIND_BY_PASS, id=participant_id, secret=secret)
     return Whereabouts(*rows[0]) if rows else None
 
 

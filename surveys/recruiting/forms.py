@@ -15,7 +15,7 @@ WHO_REACHES = {
     "no_consent": "They declined on the first page.",
     "screened_out": "A screening question ended the study.",
     "failed_checks": "They failed more attention checks than you allow.",
-    "withdrawn": "They erased their answers. Those who had finished still get the code of “Complete”.",
+    "withdrawn": "They erased their answers. Those who had reached another ending keep its code and address.",
     "full": "Every group had reached its target.",
     "closed": "You had closed the study.",
 }

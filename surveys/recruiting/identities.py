@@ -15,6 +15,8 @@ from workspace.saving.submissions import forget_submissions
 
 PERMISSION = "surveys.view_recruiter_ids"
 PROLIFIC_ID = r"^[0-9a-fA-F]{24}$"
+# What an import calls someone in place of their recruiter ID.
+HIDDEN_ID = r"^id-[0-9a-f]{16}$"
 
 
 def may_see_ids(user: RequestUser) -> bool:
@@ -58,7 +60,8 @@ def purge_ids(study: Study, user: RequestUser) -> int:
 def _named_by_id() -> Q:
     """Matches those who were imported with their recruiter ID as their code."""
     reconciled_by_code = Q(recruiter_id="") & ~Q(recruiter_status="")
-    is_id = Q(code__iexact=F("recruiter_id")) | Q(code__regex=PROLIFIC_ID) | reconciled_by_code
+    looks_like_id = Q(code__regex=PROLIFIC_ID) | Q(code__regex=HIDDEN_ID)
+    is_id = Q(code__iexact=F("recruiter_id")) | looks_like_id | reconciled_by_code
     return Q(origin=Participant.Origin.IMPORTED) & is_id
 
 

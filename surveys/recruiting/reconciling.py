@@ -42,6 +42,7 @@ class Enrolled(NamedTuple):
     recruiter_digest: str | None
     recruiter_status: str
     bonus_when_erased: float | None
+    pay_claim__ending: str | None
     version__digest: str
 
 
@@ -132,7 +133,7 @@ def _own_id(row: Enrolled) -> str:
 
 def _mismatch(row: Enrolled, submission: str) -> str:
     """Returns the key in MISMATCHES of what is amiss, or an empty string."""
-    if row.status == Participant.Status.COMPLETE:
+    if Participant.Status.COMPLETE in (row.status, row.pay_claim__ending):
         return "" if submission in SUBMITTED else "unpaid"
     if row.status == Participant.Status.WITHDRAWN:
         pages = page_order(design_with_digest(row.version__digest), row.group, row.page_order)

@@ -17,7 +17,7 @@ from trustsurvey.logs import WithoutSecrets
 from trustsurvey.middleware import content_policy
 
 
-@pytest.mark.parametrize("path", ["/s/trust-survey/", "/admin/login/", "/static/icon.svg", "/nowhere/"])
+@pytest.mark.parametrize("path", ["/s/trust-survey/", "/admin/login/", "/static/survey.css", "/nowhere/"])
 def test_no_page_may_run_inline_or_foreign_script(db, path):
     example()
     client = ApplicationClient()
@@ -89,8 +89,9 @@ def test_a_researcher_may_upload_more_but_not_without_end(researcher_client):
 def test_someone_over_the_joins_limit_keeps_their_form_and_gets_in_next_minute(db, settings, monkeypatch):
     settings.JOINS_PER_MINUTE = 1
     monkeypatch.setattr(addresses, "minute_now", lambda: 1)
-    visitor = Visitor(study := example()).submit()
-    assert visitor.open(f"/s/{study.slug}/").submit().response.status_code == 429
+    Visitor(study := example()).submit()
+    visitor = Visitor(study)
+    assert visitor.submit().response.status_code == 429
     assert Participant.objects.count() == 1
     monkeypatch.setattr(addresses, "minute_now", lambda: 2)
     assert visitor.submit().url.startswith("/p/") and Participant.objects.count() == 2

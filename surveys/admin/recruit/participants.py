@@ -13,7 +13,7 @@ from surveys.admin.frame import study_page, to_page
 from surveys.models import Participant, Study
 from surveys.monitor.search import SearchForm, visible_participants
 from surveys.monitor.transcript import transcript
-from surveys.participant.withdrawal import withdraw
+from surveys.participant.withdrawal import dismiss_request, withdraw
 from surveys.records.groupnames import GroupNames
 from surveys.recruiting import classifying
 from surveys.recruiting.identities import may_see_ids
@@ -92,6 +92,8 @@ def _decide(request: AdminRequest, person: Participant) -> None:
             classifying.exclude_by_hand(person, request.POST.get("reason", ""), request.user)
         case "include":
             classifying.lift_exclusion(person, request.user)
+        case "dismiss":
+            dismiss_request(person, request.user)
 
 
 @study_page("participants/erase/<path:code>/", "participant_erase", under="participants", get=Role.EDITOR)

@@ -36,9 +36,11 @@ def pay(request: AdminRequest, study: Study) -> HttpResponseBase:
         sees_ids=sees_ids,
         may_pay=sees_ids and request.frame.can_edit,
         identified=identities.identified(study).count(),
-        awaiting=paying.awaiting_approval(study).count(),
+        awaiting=len(paying.awaiting_approval(study)),
         without_id=real.filter(status=Participant.Status.COMPLETE, recruiter_id="").count(),
-        withdrawn=real.filter(status=Participant.Status.WITHDRAWN).count(),
+        unlisted=real.filter(status=Participant.Status.WITHDRAWN, pay_claim__isnull=True)
+        .exclude(recruiter_digest=None)
+        .count(),
         has_bonus=paying.has_bonus(study),
         earlier_lists=paying.earlier_bonus_lists(study),
     )
@@ -77,7 +79,7 @@ def purge_ids(request: AdminRequest, study: Study) -> HttpResponse:
         count = identities.purge_ids(study, request.user)
         messages.success(request, f"Purged the recruiter IDs of {counted(count, 'participant')}.")
         return to_page(study, "pay")
-    awaiting = paying.awaiting_approval(study).count()
+    awaiting = len(paying.awaiting_approval(study))
     return render(
         request, "admin/study/recruit/purge.html", title="Purge the recruiter IDs?", awaiting=awaiting
     )

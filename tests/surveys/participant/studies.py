@@ -45,3 +45,29 @@ CHECKED = """
               - {key: two, text: Pick B., options: [A, B], role: attention, answer_key: [2]}
               - {key: walks, text: Walks?, options: [A, B], shown_if_question: pet, shown_if_answers: [2]}
 """
+
+DEBRIEF = "The error was staged."
+PAID = """
+    format: 1
+    slug: paid
+    title: Paid
+    contact: lab@example.org
+    debrief: The error was staged. Your bonus is {bonus}.
+    blocks:
+      - key: only
+        stages:
+          - key: screen
+            questions: [{key: age, kind: number, text: Age?, role: screening, right_from: 18}]
+          - key: write
+            questions: [{key: words, kind: text, text: Your words?}]
+          - key: last
+            questions:
+              - {key: stake, text: Stake?, options: [Three, Five], codes: [3, 5], bonus_per_point: 0.1}
+    endings:
+      - kind: complete
+        code: DONE77
+        text: Collect your voucher at the desk.
+        url: https://sona.example/webstudy_credit.aspx?experiment_id=1&survey_code=XXXX
+      - {kind: screened_out, code: OUT88, url: "https://panel.example/out?s={SESSION_ID}"}
+      - {kind: withdrawn, code: LEFT99, url: "https://panel.example/left?id={id}"}
+"""

@@ -145,15 +145,6 @@ def test_a_withdrawal_that_races_a_submission_leaves_no_answer():
     assert set(Participant.objects.values_list("status", flat=True)) == {"withdrawn"}
 
 
-def test_a_kiosk_remembers_nobody_and_retires_the_last_link():
-    visitor = adult(published(STUDY, kiosk=True)).finish()
-    finished_url = visitor.url
-    assert not visitor.client.cookies
-    assert "I agree" in visitor.submit().html
-    assert visitor.open(finished_url).response.status_code == 404
-    assert Response.objects.count() == 3
-
-
 def test_the_next_holder_of_a_kiosk_link_gets_their_own_answers_stored():
     visitor = Visitor(published(STUDY, kiosk=True))
     consent_url, consent = visitor.url, visitor.form.hidden

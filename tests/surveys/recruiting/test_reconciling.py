@@ -31,11 +31,18 @@ def mismatches(reconciliation):
     }
 
 
+def forget_claims(study):
+    """Leaves those who withdrew as version 0.1.0 stored them, with only a hash of their ID."""
+    study.participants.update(pay_claim=None)
+
+
 def test_both_sides_differences_are_named(payer, study):
     finish(study, "Agrees"), finish(study, "late"), finish(study, "unlisted"), start(study, "early")
     start(study, "left")
     withdraw(finish(study, "regrets"))
-    submitted = dict.fromkeys(["agrees", "early", "ghost", "regrets"], "AWAITING REVIEW")
+    forget_claims(study)
+    withdraw(finish(study, "listed"))
+    submitted = dict.fromkeys(["agrees", "early", "ghost", "regrets", "listed"], "AWAITING REVIEW")
     preview = reconcile(payer, study, **submitted, late="TIMED-OUT", left="RETURNED", peeked="RETURNED")
     assert mismatches(preview.context["flow"].reconciliation) == {
         "no_record": ["ghost"],
@@ -44,7 +51,7 @@ def test_both_sides_differences_are_named(payer, study):
         "unpaid": ["late"],
         "not_listed": ["unlisted"],
     }
-    withdrawn = study.participants.get(status="withdrawn")
+    withdrawn = study.participants.filter(status="withdrawn").first()
     assert (withdrawn.recruiter_status, withdrawn.recruiter_id) == ("awaiting review", "")
 
 
@@ -151,4 +158,5 @@ def test_refilling_frees_a_returned_place_only_once(payer, study):
 @pytest.mark.parametrize("submission", ["AWAITING REVIEW", "APPROVED"])
 def test_a_finisher_who_withdrew_is_still_owed_their_bonus(payer, study, submission):
     withdraw(finish(study, "regrets", stake=5))
+    forget_claims(study)
     assert "having earned a bonus of 1.25" in reconcile(payer, study, regrets=submission).text

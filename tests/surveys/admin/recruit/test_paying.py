@@ -30,6 +30,20 @@ def test_finishers_are_paid_whether_or_not_they_are_analyzed(payer, study):
     assert listed(payer, study, "bonuses") == b"right,1.25\nwrong,0.25\nbarred,0.25\n"
 
 
+def test_finishers_stay_on_the_lists_once_after_their_answers_are_erased(payer, study):
+    early = finish(study, "early", stake=5)
+    assert listed(payer, study, "bonuses") == b"early,1.25\n"
+    [first] = payer.get(url(study, "pay")).context["earlier_lists"]
+    withdraw(early), withdraw(start(study, "unfinished")), withdraw(finish(study))
+    payer.post(url(study, "participant_erase", finish(study, "late").participant.code), {"confirm": "yes"})
+    assert listed(payer, study, "approvals") == b"early\nlate\n"
+    assert listed(payer, study, "bonuses") == b"early,1.25\nlate,0.25\n"
+    assert listed(payer, study, "bonuses", first.pk) == b"late,0.25\n"
+    assert b"early" not in payer.get(url(study, "recruiter_ids")).content
+    reconcile(payer, study, early="APPROVED", late="RETURNED")
+    assert (listed(payer, study, "approvals"), listed(payer, study, "bonuses")) == (b"", b"early,1.25\n")
+
+
 def test_nobody_else_is_paid(payer, study):
     start(study, "unfinished"), finish(study)
     for name in ("test", "simulated", "returned", "rejected", "approved", "late"):
@@ -89,7 +103,7 @@ def test_purging_cuts_every_link_to_a_person_and_keeps_the_answers(payer, study)
         payer.post(url(study, "purge_ids"), data)
     left = Participant.objects.values_list("recruiter_id", "recruiter_digest", "recruiter_parameters")
     assert list(left) == [("", None, {})] * 2
-    assert not Participant.objects.exclude(bonus_when_erased=None).exists()
+    assert list(Participant.objects.values_list("bonus_when_erased", "pay_claim")) == [(None, None)] * 2
     assert (Response.objects.count(), Upload.objects.count()) == (2, 0)
     assert actions(study)[-1] == "Purged the recruiter IDs of 2 participants"
 
