@@ -1,5 +1,6 @@
 """Error spans as marks in a text: in pieces to draw, and in brackets to read and type."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -9,11 +10,22 @@ Span = tuple[int, int]
 # A text and whether it is marked. A marked piece without text is a gap.
 Piece = tuple[str, bool]
 
+SOURCE_ISSUE = re.compile(r"(?i)source(?:[ _-](?:issue|error)s?)?(?:/|\Z)")
+
+
+def is_source_issue(category: str) -> bool:
+    return bool(SOURCE_ISSUE.match(category))
+
+
+def is_error(category: str) -> bool:
+    """Whether an MQM category counts against a translation. Raters also mark two things that do not."""
+    return not is_source_issue(category) and "reinterpretation" not in category.casefold()
+
 
 def error_spans(translation: Translation, role: str, only: Mapping[str, str] = {}) -> list[Span]:
     """The error spans of the source or the translation, in order, with those that overlap or touch merged.
 
-    `only` picks spans by fields such as severity.
+    `only` picks spans by fields such as severity. What is no error is left out, unless picked by category.
     """
     text, errors = translation.passage.source, translation.source_errors
     if role == "translation":
@@ -24,6 +36,7 @@ def error_spans(translation: Translation, role: str, only: Mapping[str, str] = {
         (error["start"], error["end"])
         for error in errors
         if all(error.get(name, "").casefold() == value.casefold() for name, value in only.items())
+        and ("category" in only or is_error(error.get("category", "")))
     )
     merged: list[Span] = []
     for start, end in sorted(set(wanted)):

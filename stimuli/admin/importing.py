@@ -13,10 +13,10 @@ from django.http import HttpResponse, QueryDict
 
 from analysis.errors import InputError
 from stimuli.admin.frame import collection_page, to_page
-from stimuli.importers.inputs import Input, describe_collection, guess_role, prepare
-from stimuli.importers.pending import PendingImport
+from stimuli.importers.inputs import Input, Inputs
+from stimuli.importers.preparing import describe_collection, prepare
 from stimuli.importers.saving import save
-from stimuli.importers.summary import first_rows, summary
+from stimuli.importers.summary import summarise
 from stimuli.importers.tables.guessing import match_stimuli
 from stimuli.models import Collection
 from workspace.access import Role
@@ -26,16 +26,7 @@ from workspace.picker import ColumnPicker
 from workspace.progress import stretch
 from workspace.uploads import Files, Preview, UploadFlow
 
-ROLES = [
-    ("table", "A table"),
-    ("source", "Source segments"),
-    ("reference", "Reference segments"),
-    ("translation", "A system's output"),
-    ("tags", "The output's word tags"),
-    ("source_tags", "The source's word tags"),
-    ("alignments", "Word alignments"),
-    ("aligned", "Lines of sl:, tl: and al:"),
-]
+NAMED_BY_THE_USER = ("table", "translation", "aligned")
 
 
 class SeveralFiles(forms.FileInput):
@@ -52,7 +43,7 @@ class SeveralFilesField(forms.FileField):
 
 class FilesForm(forms.Form):
     files = SeveralFilesField(  # type: ignore[assignment]
-        help_text="Choose one file, or several at once. Any of them may be gzipped."
+        help_text="Choose one file, or several at once. Zip a folder to send it whole."
     )
 
 
@@ -60,39 +51,41 @@ class FileSection(NamedTuple):
     """One file's part of the form."""
 
     name: str
-    fields: list[forms.BoundField]
+    system: forms.BoundField
     picker: ColumnPicker | None
 
 
 class ImportForm(forms.Form):
-    """The collection's details, and for each file its role and, for a table, its picker of columns."""
+    """The collection's details, and a file's system and, for a table, its picker of columns."""
 
     name = forms.CharField(label="Collection name", max_length=200)
-    languages = forms.CharField(required=False, help_text="Such as cs-en, for files that do not say.")
+    languages = forms.CharField(
+        required=False, help_text="Such as cs-en, where the files do not say, or have several pairs."
+    )
     licence = forms.CharField(required=False, max_length=200)
     provenance = forms.CharField(required=False, help_text="Where the texts and scores come from.")
 
-    def __init__(self, data: QueryDict | None, inputs: Sequence[Input], user: User, *, new: bool) -> None:
+    def __init__(self, data: QueryDict | None, inputs: Inputs, user: User, *, new: bool) -> None:
         super().__init__(data)
         self.inputs, self.known = inputs, Collection.objects.names_known_to(user)
         self.pickers: dict[int, ColumnPicker] = {}
         if new:
-            self.fields["name"].initial = _free_name(inputs[0].file.name.partition(".")[0][:190], self.known)
+            self.fields["name"].initial = _free_name(inputs.names()[0].partition(".")[0][:190], self.known)
         else:
             del self.fields["name"]
         self.general = list(self.fields)
-        for number, given in enumerate(inputs):
-            self._add(number, "role", forms.ChoiceField(label="Holds", choices=ROLES, initial=given.role))
-            hint = "If empty, it comes from the file."
-            self._add(number, "name", forms.CharField(label="System name", required=False, help_text=hint))
-            if data is not None and data.get(f"{number}-role") == "table":
-                with suppress(InputError):  # the preview says why it is no table
-                    if not given.is_export:
-                        guess = match_stimuli(given.read(), {})
-                        self.pickers[number] = ColumnPicker(data, guess, prefix=str(number))
+        for number, given in enumerate(inputs.files):
+            with suppress(InputError):  # the preview says what is wrong with it
+                self._add_file(number, given, data)
 
-    def _add(self, number: int, name: str, field: forms.Field) -> None:
-        self.fields[f"{number}-{name}"] = field
+    def _add_file(self, number: int, given: Input, data: QueryDict | None) -> None:
+        is_named_by_folder = given.placed and given.placed.folder
+        if is_named_by_folder or given.role not in NAMED_BY_THE_USER:
+            return
+        hint = "If empty, it comes from the file."
+        self.fields[f"{number}-name"] = forms.CharField(label="System name", required=False, help_text=hint)
+        if data is not None and given.role == "table" and not given.is_export:
+            self.pickers[number] = ColumnPicker(data, match_stimuli(given.table, {}), prefix=str(number))
 
     def clean_name(self) -> str:
         if self.known.filter(name=self.cleaned_data["name"]).exists():
@@ -103,17 +96,15 @@ class ImportForm(forms.Form):
         return [self[name] for name in self.general]
 
     def sections(self) -> list[FileSection]:
-        sections = []
-        for number, given in enumerate(self.inputs):
-            role = self[f"{number}-role"]
-            named = [self[f"{number}-name"]] if role.value() in ("table", "translation", "aligned") else []
-            sections.append(FileSection(given.file.name, [role, *named], self.pickers.get(number)))
-        return sections
+        return [
+            FileSection(given.file.name, self[f"{number}-name"], self.pickers.get(number))
+            for number, given in enumerate(self.inputs.files)
+            if f"{number}-name" in self.fields
+        ]
 
-    def chosen_inputs(self) -> Sequence[Input]:
-        for number, given in enumerate(self.inputs):
-            given.role = self.cleaned_data[f"{number}-role"]
-            given.system = self.cleaned_data[f"{number}-name"]
+    def chosen_inputs(self) -> Inputs:
+        for number, given in enumerate(self.inputs.files):
+            given.system = self.cleaned_data.get(f"{number}-name", "")
             if number in self.pickers:
                 given.mapping = self.pickers[number].chosen()
         return self.inputs
@@ -129,30 +120,28 @@ class StimulusUpload(UploadFlow[Collection | None, ImportForm]):
     file_form = FilesForm
     template = "admin/stimuli/import.html"
     saves_in_batches = True
-    _inputs: Sequence[Input] = ()
+    _inputs: Inputs | None = None
 
     def choices_form(self, files: Files, data: QueryDict | None) -> ImportForm:
-        if not self._inputs:
-            given = files.pop("files")  # An input frees its file once it has read it.
-            self._inputs = [Input(file, guess_role(file, alone=len(given) == 1)) for file in given]
+        if self._inputs is None:
+            self._inputs = Inputs(self.reading)
+            for file in files.pop("files"):  # An input frees its file once it has read it.
+                self._inputs.add(file)
         return ImportForm(data, self._inputs, self.request.user, new=self.target is None)
 
-    def _pending(self, form: ImportForm) -> PendingImport:
+    def preview(self, files: Files, form: ImportForm) -> Preview:
         chosen, inputs = form.cleaned_data, form.chosen_inputs()
         collection = self.target or Collection(name=chosen["name"], owner_id=self.request.user.pk)
         describe_collection(collection, inputs, chosen["provenance"], chosen["licence"])
-        return prepare(collection, inputs, chosen["languages"])
-
-    def preview(self, files: Files, form: ImportForm) -> Preview:
-        pending = self._pending(form)
-        return Preview(summary(pending), *first_rows(pending, 4))
+        with stretch(0, 0.5 if "confirm" in self.request.POST else 1, "Reading"):
+            self._pending = prepare(collection, inputs, chosen["languages"])
+            self._summary = summarise(self._pending)
+        return Preview(self._summary.lines, *self._summary.table())
 
     def apply(self, files: Files, form: ImportForm) -> HttpResponse:
-        with stretch(0, 0.5, "Reading"):
-            pending = self._pending(form)
-        outcome = f"Imported {summary(pending)[0]}"
+        outcome = f"Imported {self._summary.lines[0]}"
         with stretch(0.5, 1, "Storing"):
-            collection = save(pending)
+            collection = save(self._pending)
         admin.site.get_model_admin(Collection).log_change(self.request, collection, outcome)
         messages.success(self.request, outcome)
         return to_page(collection, "collection_change")

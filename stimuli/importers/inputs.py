@@ -1,26 +1,30 @@
-"""From the files of one import to what it would add, checked."""
+"""The files of one import, and what each of them holds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
 from analysis.errors import InputError
-from analysis.tables import File, Table, open_text, read_table
-from stimuli.importers.languages import language_pair
-from stimuli.importers.lines.aligned import import_aligned, is_aligned_text
-from stimuli.importers.lines.parallel import import_parallel
-from stimuli.importers.lines.segments import ROLES, ROOT, Segments, read_segments
-from stimuli.importers.pending import PendingImport
-from stimuli.importers.systems import system_of
-from stimuli.importers.tables.exported import ExportImport, is_export
-from stimuli.importers.tables.fields import TEXTS
+from analysis.tables import Archive, File, Reading, Spool, Table, is_archive, open_text, read_table
+from analysis.tables.archives import MOST_MEMBERS, TABLE_SUFFIXES, is_zip
+from analysis.tables.files import MOST_UNPACKED_BYTES, check_size
+from analysis.tables.guesses import Topic
+from analysis.tables.text import Text
+from analysis.wording import first_few
+from stimuli.importers.lines.aligned import is_aligned_text
+from stimuli.importers.lines.segments import ROLES, ROOT, Segments, read_documents, read_segments
+from stimuli.importers.settings import FORMAT
+from stimuli.importers.tables.exported import is_export
 from stimuli.importers.tables.guessing import filled_fields, known_names, match_stimuli
-from stimuli.importers.tables.rows import TableImport
 from stimuli.importers.tags import line_field
-from stimuli.models import Collection
+from stimuli.importers.wmt import appraise
+from stimuli.importers.wmt.layout import Placed, place_of
+from stimuli.importers.wmt.xml import Document, is_xml, read_xml
 from workspace.matching import ColumnMap
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".jsonl", ".ndjson", ".json")
+NOT_DATA = re.compile(r"(?i)(readme|licen[cs]e|citation)\b.*|.*\.(md|pdf|py|ipynb|sh|tex|png|html)")
 
 
 @dataclass
@@ -28,116 +32,172 @@ class Input:
     """A file and what it holds. Once it is read into a spool, only its name is kept here."""
 
     file: File
-    role: str  # table, aligned, source, reference, translation, tags, source_tags or alignments
+    # With any folders above it.
+    path: PurePosixPath
+    # What the user gave it as, if they said: source, reference or translation.
+    given_as: str = ""
     system: str = ""
     mapping: ColumnMap = field(default_factory=dict)
-    _table: Table | None = None
-    _series: list[Segments] | None = None
+    # Whether it is the import's only file.
+    alone: bool = False
+    # The folder or archive that it came in.
+    container: str = ""
 
-    def read(self) -> Table:
-        if self._table is None:
-            self._table = read_table(self.file, known_names(self.mapping), spooled=True)
-            self.file = File(self.file.name, b"")
-        return self._table
+    @cached_property
+    def placed(self) -> Placed | None:
+        return place_of(self.path)
 
+    @cached_property
+    def role(self) -> str:
+        """One of FORMAT's values."""
+        if self.given_as:
+            return "xml" if is_xml(self._start, self.file.suffix) else self.given_as
+        guess = self.file.settle(FORMAT, self._guess_role())
+        if guess.value == "table" and not guess.chosen and appraise.is_appraise(self.table):
+            guess.guessed = "appraise"
+        return guess.value
+
+    def _guess_role(self) -> str:
+        file, placed = self.file, self.placed
+        if file.suffix in (*TABLE_SUFFIXES, ".xls") or is_zip(file):
+            return "documents" if file.suffix == ".jsonl" and self._lists_documents() else "table"
+        if is_xml(self._start, file.suffix):
+            return "xml"
+        if root := ROOT.search(self._start[:1000]):
+            return ROLES[root[1].lower()]
+        if placed and (placed.folder or file.suffix != ".txt" or not self.alone):
+            return placed.role
+        if is_aligned_text(self._start):
+            return "aligned"
+        if role := line_field(file.name, self._start):
+            return role
+        if self.alone or appraise.name_columns(re.split("[,;\t]", self._start)[:7]):
+            return "table"
+        words = set(re.split(r"[^a-z]+", self.path.name.lower()))
+        if words & {"src", "source"}:
+            return "source"
+        return "reference" if words & {"ref", "refa", "refb", "reference", "pe"} else "translation"
+
+    def _lists_documents(self) -> bool:
+        """Whether it is WMT's metadata: for each segment a domain and a document, but no text."""
+        keys = set(re.findall(r'"(\w+)"\s*:', self._start))
+        return {"domain", "docid"} <= keys and keys.intersection(known_names({})) == {"docid"}
+
+    @cached_property
+    def text(self) -> Text:
+        return open_text(self.file)
+
+    @cached_property
+    def _start(self) -> str:
+        return self.text.stream().read(5000)
+
+    def _let_go(self) -> None:
+        self.file = File(self.file.name, b"", self.file.reading)
+        vars(self).pop("text", None)
+
+    @cached_property
+    def table(self) -> Table:
+        names = known_names(self.mapping)
+        table = read_table(self.file, names, spooled=True, headless=appraise.name_columns)
+        self._let_go()
+        return table
+
+    @cached_property
     def series(self) -> list[Segments]:
-        if self._series is None:
-            self._series = read_segments(self.file)
-            self.file = File(self.file.name, b"")
-        return self._series
+        if self.role == "documents":
+            series = [read_documents(self.text, self.file.name)]
+        else:
+            series = read_segments(self.text, self.file.name)
+        self._let_go()
+        return series
+
+    @cached_property
+    def documents(self) -> Spool[Document]:
+        documents = read_xml(self.text, self.file.name)
+        self._let_go()
+        return documents
 
     @property
     def is_export(self) -> bool:
         """Whether it is an exported collection. With a `mapping` it is read as any other table."""
-        return self.role == "table" and not self.mapping and is_export(self.read())
+        return self.role == "table" and not self.mapping and is_export(self.table)
 
     def columns(self) -> ColumnMap:
         """Return the columns of each field that has any: as in `mapping`, or else as guessed."""
-        return filled_fields(match_stimuli(self.read(), self.mapping))
+        return filled_fields(match_stimuli(self.table, self.mapping))
 
 
-def guess_role(file: File, *, alone: bool) -> str:
-    """Return what a file holds, going by its name and first lines. `alone` says that it is the only one."""
-    if file.suffix in TABLE_SUFFIXES or file.data.startswith(b"PK\x03\x04"):
-        return "table"
-    start = open_text(file).stream().read(5000)
-    if root := ROOT.search(start[:1000]):
-        return ROLES[root[1].lower()]
-    if is_aligned_text(start):
-        return "aligned"
-    if role := line_field(file.name, start):
-        return role
-    if alone:
-        return "table"
-    words = set(re.split(r"[^a-z]+", file.name.lower()))
-    if words & {"src", "source"}:
-        return "source"
-    return "reference" if words & {"ref", "refa", "refb", "reference", "pe"} else "translation"
+@dataclass
+class Inputs:
+    """All the files of an import, with folders and zip archives opened."""
+
+    reading: Reading
+    files: list[Input] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add_path(self, name: str, given_as: str = "") -> list[Input]:
+        path = Path(name).absolute()
+        if not path.is_dir():
+            return self.add(File.of(name, self.reading), PurePosixPath(path.as_posix()), given_as)
+        path = path.resolve()
+        # With the folders above it, so that sources/ or system-outputs/en-de/ is known by its name.
+        top = path.parent.parent if path.parent.name == "system-outputs" else path.parent
+        members: dict[str, Path] = {}
+        for member in path.rglob("*"):
+            if member.is_file() and not any(part[0] == "." for part in member.relative_to(path).parts):
+                members[member.relative_to(top).as_posix()] = member
+            if len(members) > MOST_MEMBERS:
+                raise InputError(f"{path.name} is over the limit of {MOST_MEMBERS:,} files.")
+        size = 0
+
+        def read(member: str) -> File:
+            nonlocal size
+            file = File(member, File.of(members[member]).data, self.reading).unpacked()
+            size += len(file.data)
+            check_size(path.name, size, MOST_UNPACKED_BYTES)
+            return file
+
+        return self._add_members(path.name, sorted(members), read, given_as)
+
+    def add(self, file: File, path: PurePosixPath | None = None, given_as: str = "") -> list[Input]:
+        if is_archive(file) and not self.reading.choice(Topic("member", file.name)):
+            archive = Archive(file)
+            return self._add_members(file.name, archive.paths, archive.read, given_as)
+        return self._keep([Input(file, path or PurePosixPath(file.name), given_as)])
+
+    def _add_members(
+        self, container: str, paths: Sequence[str], read: Callable[[str], File], given_as: str
+    ) -> list[Input]:
+        wanted = _wanted(paths)
+        if not wanted:
+            raise InputError(f"{container} has no file to import.")
+        if others := sorted(set(paths).difference(wanted)):
+            self.notes.append(f"{container}: files not used: {first_few(others, 5)}.")
+        return self._keep(
+            [Input(read(path), PurePosixPath(path), given_as, container=container) for path in wanted]
+        )
+
+    def _keep(self, inputs: list[Input]) -> list[Input]:
+        self.files += inputs
+        self.files[0].alone = len(self.files) == 1
+        return inputs
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(given.container or given.file.name for given in self.files))
 
 
-def prepare(collection: Collection, inputs: Sequence[Input], languages: str = "") -> PendingImport:
-    """Texts are read before the tables that only score them, whatever the order of the files."""
-    try:
-        pair = language_pair(languages.strip())
-    except ValueError as error:
-        raise InputError(f"{error}.") from error
-    # The files are read first, so that their bytes and the collection's keys are not in memory together.
-    tables = [(given, given.columns()) for given in inputs if given.role == "table" and not given.is_export]
-    pending = PendingImport(collection)
-    for given in inputs:
-        if given.is_export:
-            ExportImport(pending, given.read()).run()
-        if given.role == "aligned":
-            import_aligned(pending, given.file, given.system, pair)
-    texts = [given for given in inputs if given.role not in ("table", "aligned")]
-    series = [each for given in texts for each in _series(pending, given)]
-    if series:
-        import_parallel(pending, series, pair)
-    for given, mapping in sorted(tables, key=lambda table: table[1].keys().isdisjoint(TEXTS)):
-        pending.notes += _describe(given.read(), mapping)
-        TableImport(pending, given.read(), mapping, given.system, pair).run()
-    return pending
-
-
-def _series(pending: PendingImport, given: Input) -> list[Segments]:
-    found = given.series()
-    for series in found:
-        series.role = given.role
-        if len(found) == 1:
-            series.system = given.system or series.system or system_of(given.file)
-        if given.role == "translation":
-            what = f"the system {series.system}"
-        else:
-            what = f"the {given.role.replace('_', ' ')}"
-        pending.notes.append(f"{series.name}: {what}.")
-    return found
-
-
-def _describe(table: Table, mapping: ColumnMap) -> list[str]:
-    used = {column for columns in mapping.values() for column in columns}
-    used |= {f"{column}_settings" for column in mapping.get("score", ())}
-    read = "; ".join(
-        field if columns == [field] else f"{field} from {', '.join(columns)}"
-        for field, columns in mapping.items()
-    )
-    unused = ", ".join(column for column in table.columns if column not in used)
-    notes = [f"{table.name}: {read}."]
-    if unused:
-        notes.append(f"{table.name}: columns not used: {unused}.")
-    return notes
-
-
-def describe_collection(
-    collection: Collection, inputs: Sequence[Input], provenance: str, licence: str
-) -> None:
-    """Add to the provenance what it does not say yet, the names of the files included."""
-    lines = collection.provenance.splitlines()
-    added = [*provenance.strip().splitlines(), *(f"Imported from {given.file.name}" for given in inputs)]
-    collection.provenance = "\n".join([*lines, *(line for line in added if line not in lines)])
-    if licence not in collection.licence.split("; "):
-        collection.licence = "; ".join(filter(None, [collection.licence, licence]))
-    for name in ("name", "licence"):
-        if len(getattr(collection, name)) > 200:
-            raise InputError(f"The collection's {name} is longer than 200 characters.")
-    if not collection.name:
-        raise InputError("The collection needs a name.")
+def _wanted(paths: Sequence[str]) -> list[str]:
+    """Return the files to import from a folder. WMT publishes a test set in several forms at once."""
+    places = {path: placed for path in paths if (placed := place_of(PurePosixPath(path))) and placed.folder}
+    texts = {
+        path: each for path, each in places.items() if each.role in ("source", "reference", "translation")
+    }
+    if not texts:
+        return [path for path in paths if not NOT_DATA.fullmatch(PurePosixPath(path).name)]
+    roots = {placed.root for placed in texts.values()}
+    # Beside txt, txt-ts has the same with test suites and sgm has it as SGML.
+    roots = {root for root in roots if PurePosixPath(root).name == "txt"} or roots
+    laid_out = [
+        path for path, each in places.items() if each.root in roots and each.folder != "metric-scores"
+    ]
+    return [*laid_out, *(path for path in paths if File(path, b"").suffix in (".csv", ".tsv"))]

@@ -47,11 +47,22 @@ TextName = Literal[
 ]
 
 
+def trimmed(text: str) -> str:
+    """Return a text as it is stored: without the space around it, and with line ends as in any system."""
+    return text.strip().replace("\r\n", "\n")
+
+
 def tidy(text: str) -> str:
-    """Strip the text and join accents to their letters. Marks that would only change order stay."""
-    text = text.strip().replace("\r\n", "\n")
+    """Return a name, or a text in the form in which it is compared, with accents joined to their letters."""
+    text = trimmed(text)
     composed = unicodedata.normalize("NFC", text)
     return composed if len(composed) < len(text) else text
+
+
+def same_language(first: str, second: str) -> bool:
+    """Whether two tags may mean the same, as zh and zh-Hans do. An empty one may mean any."""
+    shorter, longer = sorted((first, second), key=len)
+    return not shorter or f"{longer}-".startswith(f"{shorter}-")
 
 
 class Problem(NamedTuple):
@@ -87,6 +98,10 @@ class PendingRow(msgspec.Struct, array_like=True, gc=False):
     def __getitem__(self, name: Literal["errors", "source_errors"]) -> list[ErrorSpan]: ...
     @overload
     def __getitem__(self, name: Literal["ratings"]) -> dict[str, dict[str, float]]: ...
+    @overload
+    def __getitem__(self, name: Literal["extra_references"]) -> list[str]: ...
+    @overload
+    def __getitem__(self, name: Literal["attributes", "scores"]) -> dict[str, object]: ...
     @overload
     def __getitem__(self, name: str) -> object: ...
     def __getitem__(self, name: str) -> object:
@@ -161,9 +176,15 @@ class PendingImport:
                 bar.update(len(batch))
 
     def describe(self, passage: PendingRow, key: str, place: FileLine, **values: object) -> None:
-        """Give a passage its key and other values. Its first position stays."""
-        if passage["position"] is not None:
+        """Give a passage its key and other values. Its languages and its place in a document stay."""
+        if passage["position"] is not None and (passage["document"] or not values.get("document")):
             values.pop("position", None)
+        if passage.exists:
+            for name in ("source_language", "target_language"):
+                if passage[name] and same_language(str(passage[name]), str(values.get(name, ""))):
+                    values.pop(name, None)
+            if values.get("position") is not None:
+                passage.given["position"] = values.pop("position")
         self._give(passage, place, {"key": key, **values})
 
     def translation(self, passage: PendingRow, system: str, place: FileLine, **values: object) -> PendingRow:
@@ -189,12 +210,14 @@ class PendingImport:
                     return self._conflict(row, place, name, f"on line {line} of {file}")
                 if type(value) is dict and type(earlier) is dict:
                     value = {**value, **earlier}
+                elif type(value) is str:
+                    continue
             stored = row.stored.get(name)
             if stored is not None and stored != value:
                 if _close(stored, value):
                     value = stored
                 elif name in FIXED:
-                    if tidy(str(stored)) != value:
+                    if tidy(str(stored)) != tidy(str(value)):
                         return self._conflict(row, place, name, "in the collection")
                     continue
                 elif type(value) is not dict:
@@ -231,6 +254,8 @@ def _stored_row(pk: int, defaults: dict[str, object], values: Sequence[object]) 
 def _contradicts(earlier: object, value: object) -> bool:
     if type(value) is dict and type(earlier) is dict:
         return any(earlier.get(key, each) != each for key, each in value.items())
+    if type(value) is str and type(earlier) is str:
+        return earlier != value and tidy(earlier) != tidy(value)
     return earlier != value and not _close(earlier, value)
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from analysis.tables import File, open_text
-from stimuli.importers.pending import FileLine, PendingImport, PendingRow, tidy
+from analysis.tables.text import Text
+from stimuli.importers.pending import FileLine, PendingImport, PendingRow, trimmed
 
 LINE = re.compile(r"(?im)^[^\w\n]*(sl|tl|al)[^\S\n]*:(.*)")
 PLACES = r"\s*(\d{1,6}(?:\s+\d{1,6})*)\s*"
@@ -14,23 +14,24 @@ def is_aligned_text(start: str) -> bool:
     return {"sl", "tl"} <= {match[1].lower() for match in LINE.finditer(start.replace("\r", "\n"))}
 
 
-def import_aligned(pending: PendingImport, file: File, system: str, languages: tuple[str, str]) -> None:
+def import_aligned(pending: PendingImport, lines: Text, system: str, languages: tuple[str, str]) -> None:
     """The Nth source is passage N. Its translations are the system's first, second and so on."""
     passage: PendingRow | None = None
     translation: PendingRow | None = None
     passages = rank = 0
-    for number, line in enumerate(open_text(file).lines(), 1):
+    file = lines.file
+    for number, line in enumerate(lines.lines(), 1):
         place, match = (file.name, number), LINE.match(line)
         if not match:
             # A title may stand above the first sentence, and rules or comments between two.
             if passage and re.search(r"\w", line) and not line.lstrip().startswith("#"):
                 pending.refuse(place, "the line starts with none of sl:, tl: and al:")
             continue
-        tag, text = match[1].lower(), tidy(" ".join(match[2].split()))
+        tag, text = match[1].lower(), trimmed(match[2])
         if tag != "al" and not text:
             pending.refuse(place, f"nothing follows {tag}:")
         if tag == "sl":
-            if passage is None or text != passage["source"]:
+            if passage is None or text.split() != passage["source"].split():
                 _finish(pending, passage, rank)
                 passages, rank = passages + 1, 0
                 pair = dict(zip(("source_language", "target_language"), languages, strict=True))

@@ -1,19 +1,50 @@
 """Joining sources, references and systems' outputs segment by segment. The Nth segment is passage N."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
 from analysis.errors import InputError
+from analysis.languages import normal_tag
 from analysis.tables import Spool
 from stimuli.importers.lines.segments import Segment, Segments
 from stimuli.importers.pending import PendingImport, PendingRow
 from stimuli.importers.tags import LINE_FIELDS, word_values
+from stimuli.importers.testsets import Pair, TestSet, chosen_pairs, entries_of, pair_name
 from workspace.progress import progress_bar
 
+# As in test.de.txt, or in FLORES's devtest.zho_Hans and zho_Hans.devtest.
+LANGUAGE_ENDING = re.compile(
+    r"(?:\.(?!gz|mt|pe)|(?<![^./])(?=[a-z]{3}_))([a-z]{2}|[a-z]{3}_[A-Z][a-z]{3})"
+    r"(?:\.sgml?|\.txt|\.dev|\.devtest)?(?:\.gz)?\Z"
+)
 
-def import_parallel(pending: PendingImport, files: list[Segments], languages: tuple[str, str]) -> None:
+
+def import_parallel(pending: PendingImport, files: list[Segments], given: Pair) -> dict[Pair, list[Segments]]:
+    """Return the files that were imported, by language pair."""
+    groups = _by_pair(files)
+    chosen = chosen_pairs(groups, given, "these files")
+    entries = entries_of(pending)
+    for found, pair in chosen.items():
+        _import_pair(pending, groups[found], TestSet(entries, pair), beside_others=len(chosen) > 1)
+    return {pair: groups[found] for found, pair in chosen.items()}
+
+
+def _by_pair(files: list[Segments]) -> dict[Pair, list[Segments]]:
+    """Files belong together, unless WMT's folders or several sources show that they are for several pairs."""
+    groups = defaultdict(list)
+    for file in files:
+        groups[_languages([file])].append(file)
+    several_sources = sum(file.role == "source" for file in files) > 1
+    if all(map(pair_name, groups)) and (several_sources or all(file.in_layout for file in files)):
+        return groups
+    return {_languages(files): files}
+
+
+def _import_pair(
+    pending: PendingImport, files: list[Segments], test_set: TestSet, *, beside_others: bool
+) -> None:
     sources = [file for file in files if file.role == "source"]
     references = [file for file in files if file.role == "reference"]
     outputs = [file for file in files if file.role == "translation"]
@@ -28,24 +59,30 @@ def import_parallel(pending: PendingImport, files: list[Segments], languages: tu
             f"{marks[0].name} marks the words of one system. Import it with that system's output alone, "
             "and with one file for each of tags, source tags and alignments."
         )
-    files = [*sources, *references, *outputs, *marks]
+    files = [*sources, *references, *outputs, *marks, *(file for file in files if file.role == "documents")]
     lead = next((file for file in files if file.segments[0].document), files[0])
     _drop_empty_ends(files)
     for file in files:
         _line_up(file, lead)
-    if not sources and not references and pending.scopes:
-        _check_against_collection(pending, lead)
-    source_language, target_language = _languages(files, languages)
+    test_set.require_one_pair(lead.name)
+    if not sources and _adds_to_collection(pending, test_set, has_references=bool(references)):
+        keys = _stored_keys(test_set, lead)
+    elif not (sources or references or outputs):
+        raise InputError(f"{lead.name} describes segments, but no file has their texts.")
+    else:
+        prefix = test_set.prefix(pending, beside_others=beside_others)
+        keys = [f"{prefix}{number}" for number in range(1, len(lead.segments) + 1)]
+    source_language, target_language = test_set.pair
     positions: Counter[str] = Counter()
     lead_index = files.index(lead)
     rows = zip(*(file.segments for file in files), strict=True)
-    for number, segments in enumerate(progress_bar("segments", rows, len(lead.segments)), 1):
+    for key, segments in zip(keys, progress_bar("segments", rows, len(keys)), strict=True):
         leading = segments[lead_index]
         positions[leading.document] += 1
-        passage = pending.find(str(number))
+        passage = pending.find(key)
         pending.describe(
             passage,
-            str(number),
+            key,
             (lead.name, leading.line),
             document=leading.document,
             position=positions[leading.document],
@@ -60,6 +97,8 @@ def import_parallel(pending: PendingImport, files: list[Segments], languages: tu
                 pending.translation(passage, file.system, place, text=segment.text)
             elif file.role in LINE_FIELDS:
                 marked.append((file, segment))
+            elif file.role == "documents":
+                continue
             elif file.role == "source" or file is references[0]:
                 pending.give(passage, place, **{file.role: segment.text})
             elif segment.text:
@@ -127,28 +166,38 @@ def _named(segment: Segment) -> str:
     return f"segment {segment.id} of “{segment.document}”"
 
 
-def _check_against_collection(pending: PendingImport, file: Segments) -> None:
-    size = len(pending.scopes)
-    if any(str(number) not in pending.scopes for number in range(1, size + 1)):
+def _adds_to_collection(pending: PendingImport, test_set: TestSet, *, has_references: bool) -> bool:
+    """Whether files without a source can only be for passages that are there already."""
+    if not has_references:
+        return bool(pending.scopes)
+    return 1 in test_set.numbered and bool(pending.find(test_set.numbered[1])["source"])
+
+
+def _stored_keys(test_set: TestSet, file: Segments) -> list[str]:
+    """Return the passage of each line. The file may have the lines of test suites, or lack them all."""
+    size = len(test_set.entries)
+    if not size:
+        languages = pair_name(test_set.pair) or "".join(test_set.pair)
+        raise InputError(f"{file.name} is for {languages}, and the collection has no such passages.")
+    if any(number not in test_set.numbered for number in range(1, size + 1)):
         raise InputError(f"{file.name} cannot be matched by line: the passages are not numbered 1 to {size}.")
-    if len(file.segments) != size:
-        line = file.segments[min(size, len(file.segments) - 1)].line
-        raise InputError(
-            f"{file.name}, line {line}: the file has {len(file.segments):,} segments "
-            f"and the collection has {size:,} passages."
-        )
+    for keys in (test_set.numbered, test_set.lines()):
+        if len(keys) == len(file.segments):
+            return [keys[number] for number in sorted(keys)]
+    line = file.segments[min(size, len(file.segments) - 1)].line
+    raise InputError(
+        f"{file.name}, line {line}: the file has {len(file.segments):,} segments "
+        f"and the collection has {size:,} passages."
+    )
 
 
-def _languages(files: list[Segments], given: tuple[str, str]) -> tuple[str, str]:
-    """As given, or else as the SGML or a name such as newstest2016-csen-src.cs.sgm says."""
-    source, target = [given[0]], [given[1]]
-    for file in files:
-        source.append(file.languages[0])
-        target.append(file.languages[1])
+def _languages(files: list[Segments]) -> Pair:
+    """As the SGML or the folders say, or else a name such as newstest2016-csen-src.cs.sgm."""
+    found = [file.languages for file in files]
     for file in files:
         if pair := re.search(r"\.([a-z]{2})-([a-z]{2})(?:\.|\Z)", file.name):
-            source.append(pair[1])
-            target.append(pair[2])
-        elif ending := re.search(r"\.(?!gz|mt|pe)([a-z]{2})(?:\.sgml?|\.txt)?(?:\.gz)?\Z", file.name):
-            (source if file.role == "source" else target).append(ending[1])
-    return next(filter(None, source), ""), next(filter(None, target), "")
+            found.append((pair[1], pair[2]))
+        elif ending := LANGUAGE_ENDING.search(file.name):
+            found.append((ending[1], "") if file.role == "source" else ("", ending[1]))
+    source, target = (next(filter(None, side), "") for side in zip(*found, strict=True))
+    return normal_tag(source), normal_tag(target)

@@ -8,8 +8,10 @@ from itertools import islice
 import msgspec
 
 from analysis.errors import InputError
-from analysis.tables import File, Spool, open_text
-from stimuli.importers.pending import tidy
+from analysis.languages import normal_tag
+from analysis.tables import Spool
+from analysis.tables.text import Text
+from stimuli.importers.pending import tidy, trimmed
 
 ROLES = {"srcset": "source", "refset": "reference", "tstset": "translation"}
 ROOT = re.compile(r"(?i)<(srcset|refset|tstset)\b([^<>]*)>")
@@ -33,18 +35,43 @@ class Segments:
     role: str = ""
     system: str = ""
     languages: tuple[str, str] = ("", "")
+    # Whether the languages are those of one of WMT's folders, or of its way of naming files.
+    in_layout: bool = False
     segments: Spool[Segment] = field(default_factory=lambda: Spool(Segment))
 
 
-def read_segments(file: File) -> list[Segments]:
+def read_segments(text: Text, name: str) -> list[Segments]:
     """One series for a plain file; for SGML, one for each system or reference in it."""
-    text = open_text(file)
     if ROOT.search("\n".join(islice(text.lines(), 5))):
-        return _sgml(file.name, "\n".join(text.lines()))
-    segments = Spool(Segment, (Segment(number, tidy(line)) for number, line in enumerate(text.lines(), 1)))
+        return _sgml(name, "\n".join(text.lines()))
+    segments = Spool(Segment, (Segment(number, trimmed(line)) for number, line in enumerate(text.lines(), 1)))
     if not segments:
-        raise InputError(f"{file.name} is empty.")
-    return [Segments(file.name, segments=segments)]
+        raise InputError(f"{name} is empty.")
+    return [Segments(name, segments=segments)]
+
+
+def read_documents(text: Text, name: str) -> Segments:
+    """Read a line for each segment: its domain and document, apart by a tab or as a JSON object."""
+    segments = Spool(Segment)
+    for number, line in enumerate(map(tidy, text.lines()), 1):
+        try:
+            facts = _document_facts(line)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{name}, line {number}: expected a domain and a document.") from error
+        segments.append(Segment(number, line, facts.pop("docid", ""), attributes=facts))
+    if not segments:
+        raise InputError(f"{name} is empty.")
+    return Segments(name, segments=segments)
+
+
+def _document_facts(line: str) -> dict[str, str]:
+    if line.startswith("{"):
+        record = msgspec.json.decode(line, type=dict[str, str | int | float | bool | None])
+        return {name: str(value) for name, value in record.items() if value not in (None, "")}
+    if not line:
+        return {}
+    domain, document = line.split("\t") if "\t" in line else line.split(maxsplit=1)
+    return {"domain": domain.strip(), "docid": document.strip()}
 
 
 def _attributes(tag: str) -> dict[str, str]:
@@ -52,7 +79,8 @@ def _attributes(tag: str) -> dict[str, str]:
 
 
 def _language(code: str) -> str:
-    return code if re.fullmatch("[a-z]{2}", code) else ""
+    is_tag = code.lower() != "any" and re.fullmatch(r"(?i)[a-z]{2,3}([-_][a-z]{2,4})?", code)
+    return normal_tag(code) if is_tag else ""
 
 
 def _sgml(name: str, text: str) -> list[Segments]:
@@ -81,7 +109,7 @@ def _sgml(name: str, text: str) -> list[Segments]:
             content = ENTITY.sub(lambda entity: html.unescape(entity[0]), text[opened.end() : match.start()])
             facts: dict[str, str] = {key: document[key] for key in ("genre", "origlang") if key in document}
             segment = Segment(
-                start, tidy(content), document["docid"], _attributes(opened[2]).get("id", ""), facts
+                start, trimmed(content), document["docid"], _attributes(opened[2]).get("id", ""), facts
             )
             if system not in series:
                 series[system] = Segments(name, ROLES[kind.lower()], system, (source, target))

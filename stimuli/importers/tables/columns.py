@@ -1,15 +1,18 @@
 """A mapped table. Short fields are in memory, as one list each, and the rest are read a row at a time."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from analysis.languages import normal_tag
 from analysis.tables import Table, fold
 from stimuli.importers.languages import language_pair
-from stimuli.importers.pending import IdScope, PendingImport, tidy
+from stimuli.importers.pending import IdScope, PendingImport, tidy, trimmed
+from stimuli.importers.settings import NUMBERING
+from stimuli.importers.systems import spellings
 from stimuli.importers.tables import keys, mqm
 from stimuli.importers.tables.fields import TEXTS
+from stimuli.importers.tables.guessing import header_language
 from stimuli.models import HUMAN_SCORES
 from workspace.matching import ColumnMap
 
@@ -17,8 +20,10 @@ DEFAULT_SYSTEM = "mt"
 LANGUAGE_FIELDS = ("languages", "source_language", "target_language")
 # How a cell of these is read depends on the rest of its column.
 SHORT_FIELDS = ("passage", "system", "label", "rater", "document", "score", *LANGUAGE_FIELDS, *HUMAN_SCORES)
-# One row's tidied cells of the other fields, by column.
+# One row's trimmed cells of the other fields, by column.
 LongCells = dict[str, str]
+# Google's MQM files since 2023 end a document's name with its languages.
+PAIR_OF_DOCUMENT = re.compile(r":([a-z]{2}-[a-z]{2})\Z")
 
 
 class MappedTable:
@@ -62,10 +67,14 @@ class MappedTable:
 
     def long_cells(self, index: int) -> LongCells:
         row = self.table.rows[index]
-        return {name: tidy(row[place]) for name, place in self._places.items()}
+        return {name: trimmed(row[place]) for name, place in self._places.items()}
 
     def cell(self, row: LongCells, field: str) -> str:
         return row[self.mapping[field][0]] if field in self.mapping else ""
+
+    def written(self, index: int, field: str) -> str:
+        """Return a cell with any space around it, which offsets into it may count."""
+        return self.table.rows[index][self._places[self.mapping[field][0]]] if field in self.mapping else ""
 
     def text(self, row: LongCells, field: str) -> str:
         cell = self.cell(row, field)
@@ -73,19 +82,21 @@ class MappedTable:
 
     def _texts(self, field: str) -> Iterator[str]:
         place = self._places[self.mapping[field][0]]
-        cells = (tidy(row[place]) for row in self.table.rows)
-        return map(mqm.unmarked, cells) if self.is_mqm else cells
+        cells = (row[place] for row in self.table.rows)
+        return map(tidy, map(mqm.unmarked, cells) if self.is_mqm else cells)
 
     @cached_property
     def languages(self) -> list[tuple[str, str]]:
         """Each row's two languages: from its cells, else as given, else from a header such as cs, en."""
-        named = [fold(self.mapping.get(field, [""])[0]) for field in ("source", "reference")]
-        in_header = named if all(len(name) == 2 and name.isalpha() for name in named) else ["", ""]
+        named = [header_language(self.mapping.get(field, [""])[0]) for field in ("source", "reference")]
+        in_header = named if all(named) else ["", ""]
         usual = [given or name for given, name in zip(self.default_languages, in_header, strict=True)]
         found = []
         shared: dict[tuple[str, str], tuple[str, str]] = {}
-        rows = zip(self.table.lines, *map(self.cells, LANGUAGE_FIELDS), strict=True)
-        for line, pair, source, target in rows:
+        rows = zip(self.table.lines, *map(self.cells, (*LANGUAGE_FIELDS, "document")), strict=True)
+        for line, pair, source, target, document in rows:
+            if self.is_mqm and not (pair or usual[1]) and (ending := PAIR_OF_DOCUMENT.search(document)):
+                pair = ending[1]
             try:
                 first, second = language_pair(pair)
                 both = normal_tag(source) or first or usual[0], normal_tag(target) or second or usual[1]
@@ -108,7 +119,21 @@ class MappedTable:
 
     @cached_property
     def ids(self) -> list[str]:
-        return list(keys.plain_ids(self.cells("passage")))
+        ids = list(keys.plain_ids(self.cells("passage")))
+        if not self.brings_texts and self._counts_from_zero(ids):
+            return [str(int(each) + 1) for each in ids]
+        return ids
+
+    def _counts_from_zero(self, ids: list[str]) -> bool:
+        """Whether scores are for lines counted from 0, where the collection counts its passages from 1."""
+        known = {key.rpartition(":")[2] for key in self.pending.scopes}
+        if "1" not in known or "0" in known or not all(map(_is_number, ids)):
+            return False
+        numbers = set(map(int, ids))
+        from_zero = 0 in numbers and all(str(number + 1) in known for number in numbers)
+        options = {value: NUMBERING.options[value] for value in "01"}
+        guess = self.table.settle(NUMBERING, "0" if from_zero else "1", options=options, doubtful=from_zero)
+        return guess.value == "0"
 
     @cached_property
     def labels(self) -> list[str]:
@@ -117,9 +142,9 @@ class MappedTable:
     @cached_property
     def systems(self) -> list[str]:
         if "system" in self.mapping:
-            return _one_spelling(self.cells("system"))
+            return _one_spelling(self.cells("system"), self.pending.systems)
         if self.system or "translation" not in self.mapping:
-            return [self.system] * len(self.ids)
+            return _one_spelling([self.system], self.pending.systems) * len(self.ids)
         if "label" in self.mapping and "passage" in self.mapping:
             passages = zip(self.ids, self._scopes(), strict=True)
             if keys.varies(zip(passages, self.labels, strict=True)):
@@ -146,7 +171,7 @@ class MappedTable:
 
     @cached_property
     def ids_are_numbers(self) -> bool:
-        return all(each.isdecimal() and len(each) <= 9 for each in self.ids)
+        return all(map(_is_number, self.ids))
 
     def attributes(self, row: LongCells, field: str) -> dict[str, str]:
         if field not in self.mapping:
@@ -159,7 +184,10 @@ class MappedTable:
         return {fold(name): self.short.numbers(name) for name in self.mapping.get("score", ())}
 
 
-def _one_spelling(names: list[str]) -> list[str]:
-    """Names that differ only in letter case take the commonest spelling."""
-    usual = {name.casefold(): name for name, _ in reversed(Counter(names).most_common())}
-    return [usual[name.casefold()] for name in names]
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) <= 9
+
+
+def _one_spelling(names: list[str], known: Collection[str] = ()) -> list[str]:
+    usual = spellings(names, known)
+    return [usual[name] for name in names]

@@ -33,6 +33,7 @@ def is_export(table: Table) -> bool:
     if len(table.columns) - len(others) < len(COLUMNS):
         first_rows = islice(table.records(), 1) if DETAILS in others else ()
         return any('"checksum":' in cells[DETAILS] for _, cells in first_rows)
+    others -= {"errors"}  # An export has this field too, where any translation has errors.
     return DETAILS in others or others.isdisjoint(field.name for field in FIELDS)
 
 

@@ -2,7 +2,10 @@
 
 import re
 
+from analysis.languages import normal_tag
 from analysis.tables import Table, fold, is_missing
+from stimuli.importers.settings import SCALE
+from stimuli.importers.spans import holds_spans
 from stimuli.importers.tables.fields import FIELDS, TEXTS
 from workspace.matching import ColumnMap, Matching, expected_names
 
@@ -10,9 +13,10 @@ SCALES = {"ad": "adequacy", "adequacy": "adequacy", "fl": "fluency", "fluency": 
 # Columns that do not say which scale they are on.
 RAW_NAMES = ("scores", "raw.scr", "raw_score", "score", "rating", "mean")
 Z_NAMES = ("z.scr", "z_mean", "z_score", "meanscore")
-METRICS = ("bleu", "chrf", "ter", "hter", "qe", "comet", "model_scores")
+METRICS = ("bleu", "chrf", "ter", "hter", "qe", "comet", "xcomet", "cometkiwi", "metricx", "model_scores")
 RATER_COLUMN = re.compile(r"(annotator|rater|judge)_?\d+")
 NUMBERED_REFERENCE = re.compile(r"ref(erence)?_?(\d+|[a-d])")
+LANGUAGE_COLUMN = re.compile(r"[A-Za-z]{2}|[a-z]{2}[-_][A-Z]{2}|[a-z]{2,3}[-_][A-Z][a-z]{3}")
 REMARKS = ("note", "notes", "comment", "comments")
 SAMPLED = 200
 
@@ -31,6 +35,11 @@ def match_stimuli(table: Table, chosen: ColumnMap) -> Matching:
     return matching
 
 
+def header_language(name: str) -> str:
+    """Return the language that a column is named after, as in `en`, `pt_BR` or `zho_Hans`, or nothing."""
+    return normal_tag(name) if LANGUAGE_COLUMN.fullmatch(name.strip()) else ""
+
+
 def filled_fields(matching: Matching) -> ColumnMap:
     """Return only the fields that have a column, in the order of FIELDS."""
     return {name: matching.columns[name] for name in matching.fields if matching.columns.get(name)}
@@ -46,6 +55,8 @@ class _Guesser:
         self.matching.match_names(self._suits)
         self._extra_references()
         self._unnamed_scale()
+        with_spans = [name for name in self.matching.unused() if holds_spans(self._values(name))]
+        self.matching.offer("errors", with_spans[:1])
         if not self.columns.get("translation"):
             self._one_column_for_each_system()
         unused = self.matching.unused()
@@ -66,6 +77,8 @@ class _Guesser:
             return not values or self._has_numbers(column)
         if field in ("tags", "source_tags"):
             return not values or any(re.match("(?i)(ok|bad|0|1)( |$)", value) for value in values)
+        if field == "errors":
+            return holds_spans(values) or set(values) == {"[]"}
         if field in ("category", "severity"):
             return all(self.table.find(name) or self.columns.get(name) for name in ("category", "severity"))
         if field.endswith("_language"):
@@ -105,8 +118,12 @@ class _Guesser:
             words = re.split(r"[^a-z]+", self.table.name.lower())
             scales = {SCALES[word] for word in words if word in SCALES} or {"adequacy"}
         scale = scales.pop() if len(scales) == 1 else None
-        if scale:
-            raters = [name for name in self.matching.unused() if RATER_COLUMN.fullmatch(fold(name))]
+        unused = self.matching.unused()
+        raters = [name for name in unused if RATER_COLUMN.fullmatch(fold(name))]
+        unnamed = [name for name in unused if fold(name) in (*RAW_NAMES, *Z_NAMES)]
+        if scale and (raters or any(map(self._has_numbers, unnamed))):
+            scale = self.table.settle(SCALE, scale).value
+        if scale in SCALES:
             self.matching.offer(scale, raters)
             self.matching.offer_first(scale, RAW_NAMES, self._suits)
             self.matching.offer_first(f"{scale}_z", Z_NAMES, self._suits)
@@ -114,14 +131,15 @@ class _Guesser:
     def _one_column_for_each_system(self) -> None:
         """Take columns of sentences for systems' output, or two named like languages for the passage."""
         lengths = {name: self._prose_length(name) for name in self.matching.unused()}
-        languages = [name for name in lengths if lengths[name] and re.fullmatch("[a-z]{2}", fold(name))]
+        languages = [name for name in lengths if lengths[name] and header_language(name)]
         if len(languages) == 2 and not {"source", "reference"} & self.columns.keys():
             self.matching.offer("source", languages[:1])
             self.matching.offer("reference", languages[1:])
         passage_texts = self.columns.get("reference") or self.columns.get("source")
         if passage_texts and "system" not in self.columns:
             shortest = self._prose_length(passage_texts[0]) / 4
-            others = [name for name in self.matching.unused() if fold(name) not in REMARKS]
+            spare = [name for name in self.matching.unused() if not holds_spans(self._values(name))]
+            others = [name for name in spare if fold(name) not in REMARKS]
             self.matching.offer("translation", [name for name in others if lengths[name] > shortest])
 
 

@@ -8,7 +8,7 @@ from itertools import chain, count, repeat
 
 import msgspec
 
-from stimuli.importers.pending import IdScope, PendingImport
+from stimuli.importers.pending import IdScope, PendingImport, tidy
 
 
 def plain_ids(ids: Sequence[str]) -> Sequence[str]:
@@ -65,9 +65,9 @@ def _known_texts(pending: PendingImport, fields: Sequence[str]) -> dict[bytes, s
     seen: Counter[bytes] = Counter()
     for passage in pending.passages():
         if "text" in fields:
-            identities = [_digest([each["text"], system]) for system, each in passage.translations.items()]
+            identities = [_digest([tidy(each["text"]), name]) for name, each in passage.translations.items()]
         else:
-            identities = [_digest([passage[name] for name in fields])]
+            identities = [_digest([tidy(str(passage[name])) for name in fields])]
         for identity in identities:
             known[_digest([identity, seen[identity]])] = passage["key"]
             seen[identity] += 1

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 
-from analysis.tables import fold
+from analysis.tables import fold, is_missing
 from stimuli.importers.pending import PendingRow
+from stimuli.importers.spans import check_same_text
 from stimuli.importers.tables.ratings import add_ratings
+from stimuli.marks import is_error, is_source_issue
 from stimuli.models import ErrorSpan
 
 MARK = re.compile("(</?v>)")
@@ -35,9 +37,16 @@ def marked_spans(marked: str) -> list[tuple[int, int]]:
     return spans
 
 
+def is_check_of_rater(severity: str) -> bool:
+    """Whether the row only says if the rater found an error that was planted to keep them attentive."""
+    return fold(severity) == "hotw_test"
+
+
 def penalty(category: str, severity: str) -> float:
     if fold(severity) not in PENALTIES:
         raise ValueError(f"the severity “{severity[:40]}” is not No-error, Neutral, Minor, Major or Critical")
+    if not is_error(category):
+        return 0
     if fold(category).startswith("non_translation"):
         return NON_TRANSLATION
     if (fold(category), fold(severity)) == ("fluency/punctuation", "minor"):
@@ -49,17 +58,24 @@ class Annotations:
     """The annotations of one passage, by system."""
 
     def __init__(self, passage: PendingRow) -> None:
-        self.translations = passage.translations
+        self.passage, self.translations = passage, passage.translations
         self.penalties: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         self.spans: dict[tuple[str, str], list[ErrorSpan]] = defaultdict(list)
 
     def add(self, system: str, source: str, text: str, category: str, severity: str, rater: str) -> None:
+        if is_missing(severity) and (is_missing(category) or fold(category) == "no_error"):
+            severity = "No-error"
         self.penalties[system][rater] += penalty(category, severity)
         if fold(severity) == "no_error":
             return
         found = {"errors": marked_spans(text), "source_errors": marked_spans(source)}
+        stored = {"errors": self.translations[system]["text"], "source_errors": self.passage["source"]}
+        for field, written in (("errors", text), ("source_errors", source)):
+            if found[field]:
+                check_same_text(unmarked(written), stored[field])
         if not any(found.values()):
-            found["errors"] = [(0, len(self.translations[system]["text"]))]
+            whole = "source_errors" if is_source_issue(category) else "errors"
+            found[whole] = [(0, len(stored[whole]))]
         for field, spans in found.items():
             self.spans[system, field] += [
                 ErrorSpan(start=start, end=end, category=category, severity=severity, rater=rater)

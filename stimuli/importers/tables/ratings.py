@@ -59,7 +59,7 @@ class TableRatings:
         for field, raters in self.raters.items():
             named = {rater for rater in raters if rater[0] != ANONYMOUS}
             if named and not field.endswith("_z") and f"{field}_z" not in self.readers:
-                _standardise(pending, field, named, self.left_out[field])
+                standardise(pending, field, named, self.left_out[field])
 
 
 def add_ratings(translation: PendingRow, scale: str, scores: RaterScores) -> RaterScores:
@@ -103,7 +103,7 @@ def _listed(cell: str, place: str) -> RaterScores:
         raise InputError(f"{place}: {error}.") from error
 
 
-def _standardise(pending: PendingImport, scale: str, raters: set[str], left_out: Repeats) -> None:
+def standardise(pending: PendingImport, scale: str, raters: set[str], left_out: Repeats) -> None:
     """Set z-scores from all that each rater scored in the collection, whatever the order of imports."""
     pools = defaultdict(list, left_out)
     for passage in pending.passages():

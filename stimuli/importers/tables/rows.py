@@ -8,9 +8,12 @@ from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
-from analysis.errors import InputError
+from analysis.errors import ChoiceNeeded, InputError, remedy
+from analysis.tables import is_missing
+from analysis.wording import counted
 from stimuli.importers.pending import FileLine, PendingRow
-from stimuli.importers.systems import KnownSystems
+from stimuli.importers.spans import SpanReader
+from stimuli.importers.systems import KnownSystems, spellings
 from stimuli.importers.tables import mqm
 from stimuli.importers.tables.columns import LongCells, MappedTable
 from stimuli.importers.tables.ratings import TableRatings
@@ -19,29 +22,50 @@ from stimuli.models import HUMAN_SCORES
 from workspace.progress import progress_bar
 
 WORD_FIELDS = ("words", "tags", "source_words", "source_tags", "alignments")
-OF_ONE_TRANSLATION = {*HUMAN_SCORES, *WORD_FIELDS, "label", "score", "attribute", "severity"}
+OF_ONE_TRANSLATION = {*HUMAN_SCORES, *WORD_FIELDS, "label", "score", "attribute", "severity", "errors"}
 
 
 class TableImport(MappedTable):
     def run(self) -> None:
         self._check_mapping()
         self.ratings = TableRatings(self.short, self.mapping, self.cells("rater"), self.pairs)
-        self.known = KnownSystems(self.pending)
+        self.known = KnownSystems(self.pending.systems)
         self.word_fields = [field for field in WORD_FIELDS if field in self.mapping]
+        self.checks_of_raters = 0
+        self.spans = self._span_reader()
+        self.systems_by_column = {
+            name: spellings([name], self.pending.systems)[name]
+            for name in self.mapping.get("translation", ())
+        }
         keys = self.passage_keys()
         indexes = progress_bar("rows", _by_passage(keys), len(keys))
         for key, rows in groupby(indexes, keys.__getitem__):
             self._import_passage(key, rows)
         self.pending.problems.sort(key=attrgetter("line"))
-        self.known.report(self.table)
+        self.known.report(self.pending, self.table)
+        if self.checks_of_raters:
+            checks = counted(self.checks_of_raters, "check")
+            self.pending.notes.append(f"{self.table.name}: left out {checks} of the raters' attention.")
+        if self.spans:
+            self.spans.finish(self.pending)
         self.pending.check()
         self.ratings.finish(self.pending)
+
+    def _span_reader(self) -> SpanReader | None:
+        if "errors" not in self.mapping:
+            return None
+        return SpanReader(
+            self.table, (self.written(index, "errors") for index in range(len(self.table.rows)))
+        )
 
     def _import_passage(self, key: str, indexes: Iterable[int]) -> None:
         passage = self.pending.find(key)
         annotations = mqm.Annotations(passage) if self.is_mqm else None
         for index in indexes:
             place, row = (self.table.name, self.table.lines[index]), self.long_cells(index)
+            if mqm.is_check_of_rater(self.cell(row, "severity")):
+                self.checks_of_raters += 1
+                continue
             try:
                 self._describe(passage, key, index, row, place)
                 translation = self._translation(passage, index, row, place)
@@ -53,6 +77,9 @@ class TableImport(MappedTable):
                     source, text, category, severity = cells
                     rater = self.cells("rater")[index]
                     annotations.add(translation["system"], source, text, category, severity, rater)
+                if translation and self.spans and not is_missing(cell := self.cell(row, "errors")):
+                    written, rater = self.written(index, "translation"), self.cells("rater")[index]
+                    self.spans.add(passage, translation, cell, rater, place, written)
                 if translation and self.word_fields:
                     words = {field: self.cell(row, field) for field in self.word_fields}
                     self.pending.give(translation, place, **word_values(passage, translation, words))
@@ -69,16 +96,20 @@ class TableImport(MappedTable):
         if not self.table.rows:
             raise InputError(f"{name} has no rows below its header.")
         if not self.brings_texts and not ("passage" in mapped and OF_ONE_TRANSLATION & mapped):
-            raise InputError(
+            advice = remedy(
+                page="Say which column holds what, below.",
+                command="Say which column holds what, as in --map translation=COLUMN.",
+            )
+            raise ChoiceNeeded(
                 f"{name} has no column that is recognised as the source, reference or translation, nor IDs "
-                f"with scores. {self.table.contents()} "
-                "Say which column holds what (--map translation=COLUMN)."
+                f"with scores. {self.table.contents()} {advice}"
             )
         shared = sorted({"system", *OF_ONE_TRANSLATION} & mapped)
         if self.is_wide and shared:
-            raise InputError(
+            how = remedy(page="below", command=f"with --map {shared[0]}=")
+            raise ChoiceNeeded(
                 f"{name} has a column for each system, so it is not clear whose {shared[0]} a row gives. "
-                f"Leave the {shared[0]} out (--map {shared[0]}=), or import one system at a time."
+                f"Leave the {shared[0]} out {how}, or import one system at a time."
             )
 
     def _describe(self, passage: PendingRow, key: str, index: int, row: LongCells, place: FileLine) -> None:
@@ -130,8 +161,8 @@ class TableImport(MappedTable):
         self, passage: PendingRow, index: int, row: LongCells, place: FileLine
     ) -> PendingRow | None:
         if self.is_wide:
-            for name in self.mapping["translation"]:
-                self.pending.translation(passage, name, place, text=row[name])
+            for name, system in self.systems_by_column.items():
+                self.pending.translation(passage, system, place, text=row[name])
             return None
         system = self.systems[index]
         if "translation" in self.mapping:

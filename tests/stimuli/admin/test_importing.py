@@ -9,6 +9,7 @@ from analysis.tables import File, read_table
 from stimuli.models import Collection, Translation
 from tests.browsers import assert_accessible
 from tests.jobs import run_jobs
+from tests.stimuli.importers.wmt import ESA, FOLDERS, zipped
 from workspace import uploads
 from workspace.models import Upload
 
@@ -129,3 +130,28 @@ def test_a_browser_sends_the_references_in_the_order_that_was_previewed(research
     address = upload(researcher_client, "ref2,reference,mt\nSecond one,First one,Output\n")
     page = researcher_client.get(address).text
     assert page.index('value="reference" selected') < page.index('value="ref2" selected')
+
+
+def test_a_zipped_folder_shows_each_score_beside_its_text_and_can_be_renumbered(researcher_client):
+    files = [SimpleUploadedFile("wmt24.zip", zipped(FOLDERS)), SimpleUploadedFile("esa.csv", ESA.encode())]
+    address = researcher_client.post(START, {"files": files})["Location"]
+
+    def shown(**choices):
+        page = researcher_client.post(address, {"name": "esa", **choices})
+        assert "errornote" not in page.text
+        assert "--numbering" not in page.text
+        rows = [dict(zip(page.context["preview"].columns, row, strict=True)) for row in page.context["rows"]]
+        return [(row["translation"], row["adequacy"]) for row in rows]
+
+    assert shown(**{"guess:numbering:esa.csv:": "1"})[0] == ("MARKER LINE", "95")
+    assert shown() == [("El ascensor está averiado.", "95"), ("Abierto los lunes.", "10")]
+    confirm(researcher_client, address)
+    assert Translation.objects.get(adequacy=10).text == "Abierto los lunes."
+
+
+def test_what_a_file_holds_can_be_changed(researcher_client):
+    address = upload(researcher_client, "Hello, you\nGoodbye, you\n")
+    page = researcher_client.get(address).text
+    assert ("Still to do" in page, "errornote" in page, "--map" in page) == (True, False, False)
+    researcher_client.post(address, {"name": "n", "guess:format:t.csv:": "source", "confirm": "yes"})
+    assert [each.source for each in Collection.objects.get().passages.all()] == ["Hello, you", "Goodbye, you"]

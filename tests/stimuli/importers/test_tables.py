@@ -4,9 +4,10 @@ import pytest
 from django.utils import timezone
 
 from analysis.errors import InputError
-from analysis.tables import File, spool
+from analysis.tables import File, Reading, spool
 from stimuli.importers import saving
-from stimuli.importers.inputs import Input, prepare
+from stimuli.importers.inputs import Inputs
+from stimuli.importers.preparing import prepare
 from stimuli.importers.saving import CLEARING
 from stimuli.models import Collection, Passage, Translation
 
@@ -174,7 +175,9 @@ def test_a_preview_saves_nothing(bank):
 
 
 def draft_of(collection, text):
-    return prepare(collection, [Input(File("t.csv", text.encode()), "table")])
+    inputs = Inputs(Reading())
+    inputs.add(File("t.csv", text.encode()))
+    return prepare(collection, inputs)
 
 
 @pytest.mark.parametrize("name", ["c", "new"])
@@ -293,3 +296,30 @@ def test_upkeep_clears_only_the_imports_that_were_abandoned(db):
     for pk in CLEARING.due():
         CLEARING.work(pk)
     assert sorted(Collection._base_manager.values_list("name", flat=True)) == ["finished", "running"]
+
+
+def test_system_names_that_differ_in_width_or_case_are_one(bank):
+    bank.table("id,source,system,translation\n1,Cerrado.,ａｌｐｈａ,Closed.\n2,Abierto.,alpha,Open.\n")
+    bank.table("id,source,system,translation\n3,Hola.,ALPHA,Hello.\n")
+    bank.table("id,system,adequacy\n1,Ａｌｐｈａ,50\n")
+    assert bank.columns("system", "adequacy") == [("alpha", "50"), ("alpha", ""), ("alpha", "")]
+
+
+def test_a_version_number_is_part_of_a_systems_name(bank):
+    bank.table("id,system,mt\n1,Llama-3.1,Hi\n")
+    with pytest.raises(InputError, match="none of these systems"):
+        bank.table("id,system,adequacy\n1,Llama-3,50\n")
+
+
+@pytest.mark.parametrize("text", ["Cafe\u0301", "a\u00a0 b\u200b", "ｆｕｌｌ ﬁ", "&amp; <b>"])
+def test_a_text_is_stored_as_it_is_written(bank, text):
+    bank.table(f"source,mt\n{text},{text}\n")
+    lines = bank.file("lines.txt", text)
+    bank.load("--source", lines, "--translation", lines, into="lines")
+    assert list(Translation.objects.values_list("passage__source", "text")) == [(text, text)] * 2
+
+
+def test_a_text_with_its_accents_encoded_otherwise_is_the_same_text(bank):
+    bank.table("source,system,mt\nCafe\u0301,a,Coffee\nCafé,b,Café\n")
+    assert "0 new, 0 updated" in bank.table("source,system,mt\nCafé,b,Cafe\u0301\n")
+    assert Passage.objects.count() == 1
