@@ -56,6 +56,11 @@ def files(folder: Path) -> Iterator[tuple[str, str, list[object]]]:
         yield f"A {name} that unpacks to 2 GB", "is over", [*command, path]
     (path := folder / "rows.csv").write_bytes(b"source,translation\n" + b"a,b\n" * 20_000_000)
     yield "A table of 20 million rows", "2,000,000 rows", [*stimuli, path]
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
+    (path := folder / "entities.xml").write_text(f"<!DOCTYPE dataset [{entities}]><dataset>&e10;</dataset>")
+    yield "XML entities that expand 10 billion times", "without limit", [*stimuli, path]
+    (path := folder / "deep.xml").write_text("<dataset>" + "<a>" * 1_000_000)
+    yield "XML nested a million deep", "20 deep", [*stimuli, path]
     levels = (f"k{n + 1}: &k{n + 1} [{', '.join([f'*k{n}'] * 10)}]\n" for n in range(10))
     (path := folder / "aliases.yaml").write_text("k0: &k0 x\n" + "".join(levels))
     yield "YAML aliases that expand to 10 billion values", "aliases (", ["load_study", path]

@@ -1,6 +1,6 @@
 """Times the table reader, import_stimuli, export_stimuli and score_stimuli on generated text.
 
-python -m benchmarks.stimuli [--size 10000] [--only tables import score]
+python -m benchmarks.stimuli [--size 10000] [--only tables import wmt score]
 python -m benchmarks.stimuli --only import --size 50000    # 500,000 stimuli in 30 CPU s and 500 MB
 python -m benchmarks.stimuli --only score --reference REF.txt --outputs SYSTEM.txt ...
 pg_virtualenv -t -o fsync=on python -m benchmarks.stimuli --database postgres:///postgres
@@ -8,6 +8,7 @@ pg_virtualenv -t -o fsync=on python -m benchmarks.stimuli --database postgres://
 
 import argparse
 import csv
+import json
 import random
 import sqlite3
 import threading
@@ -117,6 +118,57 @@ def time_import(folder: Path, size: int) -> None:
             print(f"Longest wait for the write lock during “{name}”: {max(found):.2f} s")
 
 
+def wmt_files(folder: Path, segments: int) -> dict[str, Path]:
+    """A test set in each of WMT's forms, with ten systems and one rating of each translation."""
+    draw, systems = random.Random(segments), [f"system{number}" for number in range(10)]
+    texts = {name: [sentence(draw) for _ in range(segments)] for name in ("source", "refA", *systems)}
+    rated = [(system, line) for system in systems for line in range(segments)]
+    paths = {"source": "sources/en-de.txt", "refA": "references/en-de.refA.txt"}
+    paths |= {system: f"system-outputs/en-de/{system}.txt" for system in systems}
+    files = {f"txt/{paths[name]}": lines for name, lines in texts.items()}
+    files["txt/documents/en-de.docs"] = [f"news\td{line // 10}" for line in range(segments)]
+
+    tags = {"source": 'src lang="en"', "refA": 'ref lang="de"'}
+    xml = files["set.xml"] = ["<dataset>"]
+    for first in range(0, segments, 10):
+        xml.append(f'<doc id="d{first // 10}">')
+        for name, lines in texts.items():
+            tag = tags.get(name, f'hyp lang="de" system="{name}"')
+            inside = (f'<seg id="{n}">{text}</seg>' for n, text in enumerate(lines[first : first + 10], 1))
+            xml += [f"<{tag}><p>", *inside, f"</p></{tag[:3]}>"]
+        xml.append("</doc>")
+    xml.append("</dataset>")
+
+    marked = '"[{""start_i"":0,""end_i"":4,""severity"":""minor""}]"'
+    files["esa.csv"] = [
+        f"r{index // 100},{system},{line},TGT,eng,deu,{draw.randrange(101)},d{line // 10},False,{marked},1,2"
+        for index, (system, line) in enumerate(rated)
+    ]
+    files["mqm.tsv"] = ["system\tglobalSegId\trater\tsource\ttarget\tcategory\tseverity\t# Remark"] + [
+        f"{system}\t{line}\tr\t{texts['source'][line]}\t<v>{texts[system][line]}</v>\tOther\tMinor"
+        for system, line in rated
+    ]
+    spans = [{"start": 0, "end": 5, "severity": "minor"}]
+    files["spans.jsonl"] = [
+        json.dumps({"id": line, "system": system, "mt": texts[system][line], "errors": spans})
+        for system, line in rated
+    ]
+    for name, lines in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return {name: folder / name for name in ("set.xml", "txt", "esa.csv", "mqm.tsv", "spans.jsonl")}
+
+
+def time_wmt(folder: Path, segments: int) -> None:
+    figures: dict[int, dict[str, Figures]] = {}
+    for size in (10 * segments, segments):
+        figures[size] = {}
+        for name, path in wmt_files(folder / f"wmt {size}", size).items():
+            collection = f"{'txt' if name == 'esa.csv' else name} {size}"
+            figures[size][name] = manage("import_stimuli", path, "--collection", collection)
+    compare(f"{100 * segments:,} translations, against {10 * segments:,}", *figures.values())
+
+
 def time_scoring(folder: Path, reference: Path | None, outputs: list[Path]) -> None:
     if reference is None:
         draw = random.Random(0)
@@ -140,7 +192,7 @@ def time_scoring(folder: Path, reference: Path | None, outputs: list[Path]) -> N
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--size", type=int, default=10_000)
-    parser.add_argument("--only", nargs="+", default=["tables", "import", "score"])
+    parser.add_argument("--only", nargs="+", default=["tables", "import", "wmt", "score"])
     parser.add_argument("--database", default="", help="An empty PostgreSQL database. Default: SQLite.")
     parser.add_argument("--reference", type=Path)
     parser.add_argument("--outputs", type=Path, nargs="+", default=[])
@@ -150,6 +202,8 @@ def main() -> None:
             time_tables(folder, 10 * options.size)
         if "import" in options.only:
             time_import(folder, options.size)
+        if "wmt" in options.only:
+            time_wmt(folder, options.size // 10)
         if "score" in options.only:
             time_scoring(folder, options.reference, options.outputs)
 

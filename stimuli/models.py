@@ -31,6 +31,8 @@ class SystemScores(TypedDict):
     languages: str
     # The number of translations when it was scored, or 0 once one was renamed or deleted.
     collection_size: int
+    # How many of the system's translations the scores are over. Version 0.1.0 did not store it.
+    segments: NotRequired[int]
     scores: dict[str, float]
     settings: dict[str, str]
 

@@ -77,11 +77,14 @@ def report(collection: Collection) -> MetricReport:
         scores = {name: _mean(values[rows]) for name, values in (metrics | human).items()}
         # A system's BLEU, chrF and TER are not means of its segments'.
         scores |= dict.fromkeys(METRICS, math.nan)
+        segments = len(rows)
         if key in corpus:
             scores |= corpus[key]["scores"]
+            with_bleu = int(_is_known(metrics["bleu"][rows]).sum()) if "bleu" in metrics else 0
+            segments = corpus[key].get("segments") or with_bleu or segments
         systems[key] = scores
         cells = [_number(scores[name], 2 if name in METRICS else 3) for name in names]
-        table.append([*key, f"{len(rows):,}", *cells])
+        table.append([*key, f"{segments:,}", *cells])
     settings = set()
     for entry in corpus.values():
         for name, how in entry["settings"].items():

@@ -196,6 +196,7 @@ class Scoring:
             "system": name,
             "languages": languages,
             "collection_size": self.size,
+            "segments": len(system.counts),
             "scores": scores_from(system.settings, totals, segment=False),
             "settings": self._signed(system.settings, references, segment=False),
         }

@@ -138,3 +138,16 @@ def test_a_system_can_stand_in_for_the_references(bank):
 @example([*"x" * 30, *"badcfehg"], [*"abcdefgh", *"y" * 40])  # the best path leaves sacreBLEU's beam
 def test_the_quick_ter_counts_the_same_edits_as_sacrebleu(words, reference):
     assert ter.edits(words, reference) == translation_edit_rate(words, reference)[0]
+
+
+def test_segments_counts_the_translations_that_were_scored(bank):
+    bank.table(
+        "id,reference,translation\n"
+        "1,The ferry departs at nine every morning.,The ferry leaves at nine every morning.\n2,,Uh.\n"
+    )
+    bank.run("score_stimuli", "c")
+    collection = Collection.objects.get()
+    for _ in ("as stored now", "as version 0.1.0 stored it"):
+        row = dict(zip(*report(collection).systems, strict=True))
+        assert (row["Segments"], row["BLEU"]) == ("1", "59.46")
+        collection.system_scores[0].pop("segments", None)
