@@ -27,6 +27,16 @@ pytest.register_assert_rewrite("tests.surveys.random_edits")
 # Playwright keeps an event loop in the test's thread, which Django would mistake for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 
+# A test that uses one of the fixtures gets the marker. CI's later runs choose their tests by these.
+MARKED_BY = {
+    "browser": {"browser", "browser_engine"},
+    "database": {"db", "transactional_db", "django_db_setup", "live_server"},
+    "models": {"models_extra"},
+    "processes": {"linux"},
+    "public_data": {"real_data"},
+    "r": {"rscript"},
+}
+
 connection_created.connect(writers.watch)
 run_jobs_at_once()
 
@@ -34,8 +44,11 @@ run_jobs_at_once()
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "models_extra" in item.fixturenames:
-            item.add_marker("models")
+        for marker, fixtures in MARKED_BY.items():
+            if not fixtures.isdisjoint(item.fixturenames):
+                item.add_marker(marker)
+        if item.get_closest_marker("django_db"):
+            item.add_marker("database")
         if commits(item):
             # Publishing reads through the snapshot alias.
             item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"), append=False)
@@ -53,6 +66,11 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         unavailable("TRUSTSURVEY_TEST_DATA does not name the folder of public test data")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def rscript():
+    return program("Rscript")
 
 
 @pytest.fixture(scope="session")

@@ -28,7 +28,7 @@ KEYS = {
     **{f"Arrow{way}": getattr(Keys, way.upper()) for way in ("Up", "Down", "Left", "Right")},
     **{"Enter": Keys.RETURN, "PageUp": Keys.PAGE_UP, "PageDown": Keys.PAGE_DOWN},
 }
-FIND = """([selector, text, within]) => {
+FIND = """(selector, text, within) => {
     const words = (element) => (element.ariaLabel ?? element.innerText ?? "").replace(/\\s+/g, " ").trim();
     const all = [...(within ?? document).querySelectorAll(selector)];
     const shown = all.filter((element) => element.checkVisibility({ visibilityProperty: true }));
@@ -153,9 +153,9 @@ class Tab:
     def next_page(self) -> Iterator[None]:
         """Waits, after the block, until another page has loaded or come back from the back/forward cache."""
         mark = next(_marks)
-        self.until(f"document.rigMark = {mark}")
+        self.until(f"window.rigMark = {mark}")
         yield
-        self.until(f"document.rigMark !== {mark} && document.readyState === 'complete'")
+        self.until(f"window.rigMark !== {mark} && document.readyState === 'complete'")
 
     # Finding and reading
 
@@ -163,7 +163,7 @@ class Tab:
         self, selector: str, text: str | None = None, within: WebElement | None = None
     ) -> list[WebElement]:
         """The elements on show now. With `text`, those that say just that, or else those that contain it."""
-        return self.run(FIND, [selector, text, within])
+        return self.run(FIND, selector, text, within)
 
     def find(self, target: Target, text: str | None = None, within: WebElement | None = None) -> WebElement:
         if isinstance(target, WebElement):
@@ -184,7 +184,7 @@ class Tab:
         return self.run("element => element.innerText", self.find(target))
 
     def texts(self, selector: str) -> list[str]:
-        return self.run("elements => elements.map((each) => each.innerText.trim())", self.all(selector))
+        return self.run("(...all) => all.map((each) => each.innerText.trim())", *self.all(selector))
 
     def value(self, target: Target) -> str:
         return self.run("element => element.value", self.find(target))
@@ -359,7 +359,10 @@ class Tab:
     # Scripts and checks
 
     def run(self, script: str, *arguments):
-        """Evaluates an expression, or calls a function with the arguments. A promise is waited for."""
+        """Evaluates an expression, or calls a function with the arguments. A promise is waited for.
+
+        WebKit finds an element among the arguments, but not inside one.
+        """
         body = f"const found = ({script}); return typeof found === 'function' ? found(...arguments) : found;"
         return self.driver.execute_script(body, *arguments)
 

@@ -13,7 +13,6 @@ from analysis.errors import InputError
 from surveys.exporting.bundle import download, export
 from surveys.records.storing import Record, store_records
 from surveys.studyfile.loading import load, read_study_file
-from tests.conftest import program
 from tests.studies import EVERY_KIND, draft, example, published
 from tests.surveys.exporting.helpers import PILOT, as_csv, exported, exported_bytes, import_file
 from workspace.progress import listener
@@ -177,11 +176,11 @@ def test_a_download_leaves_one_file_under_its_name(tmp_path, typed):
 
 
 @pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
-def test_the_r_script_restores_texts_and_labels(tmp_path, typed, locale):
+def test_the_r_script_restores_texts_and_labels(tmp_path, typed, rscript, locale):
     export(typed, tmp_path)
     script = """source("load.R"); stopifnot(sum(wide$mood) == -1, wide$participant[1] == "p0")
         for (text in c(wide$remark, levels(with_labels(wide)$mood))) cat(utf8ToInt(text), "\\n")"""
-    command = ["env", f"LC_ALL={locale}", program("Rscript"), "-e", script]
+    command = ["env", f"LC_ALL={locale}", rscript, "-e", script]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     texts = ["".join(chr(int(point)) for point in line.split()) for line in printed.splitlines()]
     assert texts == [*TEXTS, "Low", 'Ça "va"', "High"]

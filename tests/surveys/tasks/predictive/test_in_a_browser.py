@@ -28,7 +28,7 @@ def opened(tab, study):
 
 
 def offered(tab):
-    return tab.run("options => options.map((each) => each.textContent.trim())", tab.all(OPTION))
+    return tab.run("(...all) => all.map((each) => each.textContent.trim())", *tab.all(OPTION))
 
 
 def submitted(tab, folder):
