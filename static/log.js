@@ -1,27 +1,19 @@
 // A task's line to the server: the log of its events, and its live calls.
-import { merged, Shelf } from "./batches.js";
+import { merged } from "./batches.js";
+import { drafts, post, sender } from "./survey.js";
 
 const SEND_AFTER = 2000;
 const LONGEST_RETRY = 15000;
-const PATIENCE = 20000;
 // In characters. Both keep a request well inside the server's limit in bytes.
 const FULL_BATCH = 10000;
 const FULL_REQUEST = 100000;
 // After one of these, sending the same batches again would change nothing.
-const FINAL_STATUSES = [200, 400, 409, 413];
+const SETTLED = [200, 400, 413];
 
 const form = document.getElementById("answers");
 const field = form.elements.events;
 const settings = JSON.parse(field.dataset.settings);
-
-function post(address, body, options) {
-  return fetch(address, { method: "POST", body, signal: AbortSignal.timeout(PATIENCE), ...options });
-}
-
-// Shows the notice of that name and hides the others.
-function showNotice(name) {
-  for (const notice of document.querySelectorAll("#connection > *")) notice.hidden = notice.dataset.when !== name;
-}
+const nameOf = ({ sitting, start }) => `events ${sitting} ${start}`;
 
 // The batches, from the start, that fit in one request.
 function nextRequest(batches) {
@@ -43,121 +35,104 @@ class Log {
   #openSize = 0;
   #timer = null;
   #wait = SEND_AFTER;
-  #ended = false;
-  #submitting = false;
-  #shelf;
-  #unsent = [];
+  // Batches by name. The browser keeps those that were sent too, since a reload on its way may lack them.
+  #unsent = new Map();
+  // How many events of each batch the server has had.
+  #settled = new Map((settings.batches ?? []).map((batch) => [nameOf(batch), batch.events.length]));
   #origin;
+  #latest;
 
   constructor() {
-    this.#shelf = settings.scope ? new Shelf(settings) : null;
-    this.earlier = merged([...(settings.batches ?? []), ...(this.#shelf?.all() ?? [])]);
+    this.earlier = merged([...(settings.batches ?? []), ...drafts.all("events ")]);
     // The server says how long ago the page was reached, so every tab and device shares one clock.
     const arrived = performance.getEntriesByType("navigation")[0]?.responseStart ?? 0;
-    const latest = this.earlier.at(-1)?.milliseconds ?? 0;
-    this.#origin = Math.max((settings.elapsed ?? 0) * 1000 - arrived, latest + 1 - performance.now());
-    if (!this.#shelf) return; // A preview stores nothing.
+    this.#latest = this.earlier.at(-1)?.milliseconds ?? 0;
+    this.#origin = Math.max((settings.elapsed ?? 0) * 1000 - arrived, this.#latest + 1 - performance.now());
     this.#adopt();
     this.#sendLater();
     addEventListener("online", () => this.send());
     document.addEventListener("visibilitychange", () => {
       if (document.hidden) this.send({ keepalive: true });
     });
-    // On the document, so that the form's own listeners have recorded their last events.
-    document.addEventListener("submit", (event) => {
-      if (event.target === form && !event.defaultPrevented) this.#submit(event);
-    });
+    sender.prepare = () => this.#sendAllButTheLast();
   }
 
   now() {
     return Math.round(this.#origin + performance.now());
   }
 
-  record(kind, detail = {}) {
-    if (!this.#shelf || this.#ended) return;
+  record(kind, detail = {}, milliseconds = this.now()) {
+    if (!drafts.open) return; // A preview, or a page that has been sent.
     if (!this.#open || this.#openSize > FULL_BATCH) {
       this.#open = { sitting: this.#sitting, start: this.#count, events: [] };
-      this.#unsent.push(this.#open);
+      this.#unsent.set(nameOf(this.#open), this.#open);
       this.#openSize = 0;
     }
     // Half a surrogate pair is not valid JSON text, and the form too would send it as U+FFFD.
-    const event = JSON.stringify([this.now(), kind, detail], (_, value) => value?.toWellFormed?.() ?? value);
+    const wellFormed = (_, value) => (typeof value === "string" ? value.replace(/\p{Cs}/gu, "\ufffd") : value);
+    const event = JSON.stringify([milliseconds, kind, detail], wellFormed);
     this.#open.events.push(JSON.parse(event));
     this.#openSize += event.length;
     this.#count++;
-    this.#shelf.put(this.#open);
+    this.#latest = milliseconds;
+    drafts.put(nameOf(this.#open), this.#open);
     this.#sendLater();
+  }
+
+  // Records this kind of event when the page goes. Its time leaves out the wait for the next one to load.
+  recordOnLeaving(kind) {
+    let asked;
+    addEventListener("beforeunload", () => (asked = this.now()));
+    addEventListener("pagehide", () => {
+      this.record(kind, {}, Math.max(asked ?? this.now(), this.#latest));
+      this.send({ keepalive: true });
+    });
   }
 
   // Takes over what an earlier load or another tab has not sent.
   #adopt() {
-    const mine = this.#unsent.filter((batch) => batch.sitting === this.#sitting);
-    const others = this.#shelf.all().filter((batch) => batch.sitting !== this.#sitting && !batch.settled);
-    this.#unsent = [...others, ...mine];
+    for (const batch of drafts.all("events ")) {
+      if (batch.sitting !== this.#sitting && !this.#isSettled(batch)) this.#unsent.set(nameOf(batch), batch);
+    }
+  }
+
+  #isSettled(batch) {
+    return this.#settled.get(nameOf(batch)) >= batch.events.length;
   }
 
   #sendLater() {
-    if (this.#unsent.length) this.#timer ??= setTimeout(() => this.send(), this.#wait);
+    if (this.#unsent.size) this.#timer ??= setTimeout(() => this.send(), this.#wait);
   }
 
   // True if the server answered.
   async send(options) {
     clearTimeout(this.#timer);
     this.#timer = this.#open = null;
-    const batches = nextRequest(this.#unsent);
+    if (!drafts.open) this.#unsent.clear();
+    const batches = nextRequest(this.#unsent.values());
     if (!batches.length) return true;
     const status = await post(settings.url, JSON.stringify(batches), options).then((reply) => reply.status, () => 0);
-    const answered = FINAL_STATUSES.includes(status);
+    const answered = [...SETTLED, 404, 409].includes(status);
+    if (SETTLED.includes(status)) this.#settle(batches);
+    else if (answered) sender.left();
+    if (status === 404 && !document.hidden) location.reload(); // The link has been retired.
+    sender.connected(answered);
     this.#wait = answered ? SEND_AFTER : Math.min(this.#wait * 2, LONGEST_RETRY);
-    if (status === 409) this.#end();
-    else if (answered) this.#settle(batches, status === 200);
-    if (!this.#submitting) this.#showConnection(answered);
     this.#sendLater();
     return answered;
   }
 
-  #showConnection(answered) {
-    if (this.#ended) showNotice("left");
-    else showNotice(answered ? "" : "offline");
+  #settle(batches) {
+    for (const batch of batches) this.#settled.set(nameOf(batch), batch.events.length);
+    for (const [name, batch] of this.#unsent) if (this.#isSettled(batch)) this.#unsent.delete(name);
   }
 
-  // A batch that the server refused, or will not give back, stays in the browser for the draft's sake.
-  #settle(batches, stored) {
-    for (const batch of batches) {
-      this.#unsent = this.#unsent.filter(({ sitting, start }) => sitting !== batch.sitting || start !== batch.start);
-      if (this.#ended) return;
-      if (stored && settings.readable) this.#shelf.remove(batch);
-      else this.#shelf.put({ ...batch, settled: true });
-    }
-  }
-
-  #end() {
-    this.#ended = true;
-    this.#unsent = [];
-    this.#shelf.clear();
-  }
-
-  // The page stays until the server has the answers, so a dropped connection loses nothing.
-  async #submit(event) {
-    event.preventDefault();
-    if (this.#submitting) return;
-    this.#submitting = form.inert = true;
+  // The last events go with the answers.
+  async #sendAllButTheLast() {
     this.#adopt();
-    let connected = true;
-    while (connected && nextRequest(this.#unsent).length < this.#unsent.length) connected = await this.send();
-    field.value = JSON.stringify(nextRequest(this.#unsent));
-    const answers = new URLSearchParams(new FormData(form, event.submitter));
-    const reply = connected && (await post(location.href, answers, { redirect: "manual" }).catch(() => null));
-    if (reply?.type === "opaqueredirect") {
-      this.#end();
-      location.replace(location.pathname);
-    } else if (reply?.status === 200) {
-      form.submit(); // Shows what needs correcting.
-    } else {
-      this.#submitting = form.inert = false;
-      showNotice("unsent");
-      event.submitter?.focus();
-    }
+    while (nextRequest(this.#unsent.values()).length < this.#unsent.size) if (!(await this.send())) return false;
+    field.value = JSON.stringify(nextRequest(this.#unsent.values()));
+    return true;
   }
 }
 

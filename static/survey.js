@@ -1,5 +1,125 @@
-// Extras for a page that already works without them. They share one file so that a page takes few requests.
+// What every page gains from a script: drafts, flags, its time, a safe way to send it, and guards against slips.
+// They share one file so that a first page takes few requests.
+const PREFIX = "trustsurvey";
+const WEEK = 7 * 24 * 3600 * 1000;
+// Safari allows 100 changes to the history in 30 seconds.
+const HISTORY_EVERY = 400;
+const SLOW = 1500;
+const PATIENCE = 20000;
+
 const form = document.getElementById("answers");
+// Where drafts stay: on the "device", in the "tab" alone, or nowhere in a preview.
+const { keeps } = form.dataset;
+// Too little of the secret link to open it. forget.js names the person in the same way.
+const person = `${PREFIX} ${location.pathname.slice(-9, -1)} `;
+const page = `${person}${form.elements.page.value} `;
+
+function attempt(action) {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+// What the browser keeps of this page until it is sent.
+class Drafts {
+  #storage = attempt(() => ({ device: () => localStorage, tab: () => sessionStorage })[keeps]());
+  // Where storage is blocked or full, the page's entry in the history survives a reload.
+  #spare = history.state?.page === page ? history.state.spare : {};
+  #timer = null;
+  #delay = HISTORY_EVERY;
+  open = Boolean(keeps);
+
+  constructor() {
+    for (const key of this.#keys(PREFIX)) {
+      const isSent = key.startsWith(person) && !key.startsWith(page);
+      if (isSent || Date.now() - this.#read(key)?.kept > WEEK) this.#storage.removeItem(key);
+    }
+    addEventListener("hashchange", () => this.#writeSpare());
+    // The page can still be typed in while a reload is on its way.
+    addEventListener("beforeunload", () => {
+      this.#delay = 0;
+      this.#writeSpare();
+    });
+  }
+
+  #keys(prefix) {
+    return Object.keys(this.#storage ?? {}).filter((key) => key.startsWith(prefix));
+  }
+
+  #read(key) {
+    return attempt(() => JSON.parse(this.#storage.getItem(key)));
+  }
+
+  #writeSpare() {
+    this.#timer = null;
+    if (Object.keys(this.#spare).length) attempt(() => history.replaceState({ page, spare: this.#spare }, ""));
+  }
+
+  // The values of all names that start so.
+  all(start) {
+    const keys = new Set([...this.#keys(page + start), ...Object.keys(this.#spare)]);
+    const wanted = [...keys].filter((key) => key.startsWith(page + start));
+    return wanted.map((key) => this.#spare[key] ?? this.#read(key)?.value).filter(Boolean);
+  }
+
+  put(name, value) {
+    // forget.js hides a page whose person has withdrawn or handed the computer over.
+    if (!this.open || document.documentElement.hidden) return;
+    try {
+      this.#storage.setItem(page + name, JSON.stringify({ value, kept: Date.now() }));
+      delete this.#spare[page + name];
+    } catch {
+      this.#spare[page + name] = value;
+      if (this.#delay) this.#timer ??= setTimeout(() => this.#writeSpare(), this.#delay);
+      else this.#writeSpare();
+    }
+  }
+
+  discard() {
+    this.open = false;
+    this.#spare = {};
+    attempt(() => history.replaceState(null, ""));
+    for (const key of this.#keys(page)) this.#storage.removeItem(key);
+  }
+}
+
+export const drafts = new Drafts();
+
+// Runs before any plug-in's script, which therefore finds the draft in its fields.
+function keepAnswers() {
+  const isAnswer = (name) => name && !["page", "timing", "events"].includes(name);
+  const [draft] = drafts.all("answers");
+  if (draft) restore([...form.elements].filter((field) => isAnswer(field.name)), new URLSearchParams(draft.posted));
+  let kept;
+  const keep = () => {
+    const posted = new URLSearchParams([...new FormData(form)].filter(([name]) => isAnswer(name))).toString();
+    // An idle tab must not overwrite the draft of another.
+    if (posted !== kept) drafts.put("answers", { posted });
+    kept = posted;
+  };
+  keep();
+  for (const type of ["input", "change", "click", "submit", "beforeunload", "pagehide"]) addEventListener(type, keep);
+  // A plug-in may fill a field without any event of the field's own.
+  for (const type of ["pointerup", "keyup", "blur"]) addEventListener(type, () => setTimeout(keep));
+}
+
+function restore(fields, posted) {
+  const isText = (field) => field.matches("textarea, [type=text], [type=number]");
+  const isEntered = (field) => (isText(field) ? field.value !== field.defaultValue : field.checked && !field.defaultChecked);
+  for (const name of new Set(fields.map((field) => field.name))) {
+    const group = fields.filter((field) => field.name === name);
+    // What was entered while this script was loading is newer.
+    if (group.some(isEntered)) continue;
+    const values = posted.getAll(name);
+    for (const field of group) {
+      if (field.matches("[type=radio], [type=checkbox]")) field.checked = values.includes(field.value);
+      else if (field.multiple) for (const option of field.options ?? []) option.selected = values.includes(option.value);
+      else if (values.length && !field.matches("button, fieldset")) field.value = values.shift();
+    }
+  }
+}
 
 // Keeps the field `observed` up to date. It starts from what the field holds, so counts carry on over a reload.
 function watchForFlags() {
@@ -22,8 +142,210 @@ function watchForFlags() {
   addEventListener("blur", () => set("focusLosses", flags.focusLosses + 1));
 }
 
+// How long the page has been open, and how much of that was spent waiting for the server.
+class Clock {
+  #times;
+
+  constructor() {
+    // The page before leaves the moment that it heard back. On another device the server's clock must do.
+    const reached = attempt(() => sessionStorage.getItem(`${PREFIX} reached`));
+    attempt(() => sessionStorage.removeItem(`${PREFIX} reached`));
+    this.#times = drafts.all("clock")[0] ?? { reached, waited: 0 };
+    const asked = performance.getEntriesByType("navigation")[0]?.fetchStart ?? 0;
+    this.wait(Date.now() - performance.now() + asked);
+    addEventListener("DOMContentLoaded", () => this.#work());
+    addEventListener("input", () => this.#work());
+    addEventListener("click", (event) => event.target.closest("[type=button]") && this.#work());
+  }
+
+  // Waiting lasts until the person works on the page again.
+  wait(since = Date.now()) {
+    this.#times.waitingSince ??= since;
+    drafts.put("clock", this.#times);
+  }
+
+  #work() {
+    if (!this.#times.waitingSince) return;
+    this.#times = { reached: this.#times.reached, waited: this.#waited() };
+    drafts.put("clock", this.#times);
+  }
+
+  #waited() {
+    const { waited, waitingSince = Date.now() } = this.#times;
+    return Math.round(waited + Date.now() - waitingSince);
+  }
+
+  report() {
+    const { reached } = this.#times;
+    return `${this.#waited()},${reached ? Date.now() - reached : ""}`;
+  }
+
+  handOn() {
+    attempt(() => sessionStorage.setItem(`${PREFIX} reached`, Date.now()));
+  }
+}
+
+// Gives up after a while, so that a hang ends in a notice.
+export function post(address, body, options) {
+  const patience = new AbortController();
+  setTimeout(() => patience.abort(), PATIENCE);
+  return fetch(address, { method: "POST", body, signal: patience.signal, ...options });
+}
+
+// The page stays until the server has the answers, so a dropped connection loses nothing.
+class Sender {
+  // A task's log sets this, to send its events first. False means that the server could not be reached.
+  prepare = async () => true;
+  #clock = new Clock();
+  // The notice on show: "offline", "slow", "unsent" or "left".
+  #notice = "";
+  #sending = false;
+  #timers = [];
+
+  constructor() {
+    // On the document, so that the form's own listeners have had their turn.
+    document.addEventListener("submit", (event) => {
+      if (!keeps || event.target !== form || event.defaultPrevented) return;
+      event.preventDefault();
+      if (!this.#sending) this.#send(event.submitter);
+    });
+  }
+
+  // News from a task's log never replaces news of the answers.
+  connected(isUp) {
+    if (!this.#sending && ["", "offline"].includes(this.#notice)) this.#show(isUp ? "" : "offline");
+  }
+
+  left() {
+    drafts.discard();
+    if (!this.#sending) this.#show("left");
+  }
+
+  #show(name) {
+    this.#notice = name;
+    for (const notice of document.querySelectorAll("#connection > *")) notice.hidden = notice.dataset.when !== name;
+  }
+
+  async #send(button) {
+    this.#sending = form.inert = true;
+    this.#clock.wait();
+    this.#show("");
+    this.#timers = [setTimeout(() => this.#show("slow"), SLOW)];
+    const reply = await this.#post(button).catch(() => null);
+    if (!reply || reply.status >= 500) return this.#giveBack("unsent", button);
+    if (reply.status === 404) return location.reload(); // The link has been retired.
+    if (reply.status === 409) return this.#giveBack("left", button);
+    const isStored = reply.type === "opaqueredirect";
+    // The next page, too, may never come.
+    this.#timers.push(setTimeout(() => this.#giveBack(isStored ? "left" : "unsent", button), PATIENCE));
+    if (!isStored) return form.submit(); // Shows what needs correcting.
+    drafts.discard();
+    this.#clock.handOn();
+    // Only a change of address adds to the history, which keeps Back inside the study.
+    attempt(() => history.replaceState(null, "", "?sent"));
+    location.assign(location.pathname);
+  }
+
+  async #post(button) {
+    if (!(await this.prepare())) return null;
+    form.elements.timing.value = this.#clock.report();
+    const answers = new URLSearchParams(new FormData(form, button));
+    return post(location.pathname, answers, { redirect: "manual", headers: { "X-Requested-With": "fetch" } });
+  }
+
+  #giveBack(notice, button) {
+    this.#timers.forEach(clearTimeout);
+    this.#sending = form.inert = false;
+    if (notice === "left") drafts.discard();
+    this.#show(notice);
+    button?.focus();
+  }
+}
+
+// The fields that a browser steps with the wheel, or with the keys that also scroll.
+const STEPPED = ".question :is(select, [type=radio], [type=checkbox], [type=range], [type=number])";
+const LINE = 40;
+// The field or label that was last clicked or tapped, until the keyboard moves on.
+let pressed = null;
+
+function scrollDistance({ key, shiftKey }) {
+  const screen = innerHeight - 2 * LINE;
+  const page = document.documentElement.scrollHeight;
+  const space = shiftKey ? -screen : screen;
+  return { ArrowDown: LINE, ArrowUp: -LINE, PageDown: screen, PageUp: -screen, End: page, Home: -page, " ": space }[key];
+}
+
+// Someone who came by Tab steps with single presses. Someone who clicked wants to move down the page.
+function scrollInstead(event) {
+  const { key, target } = event;
+  if (key === "Tab") pressed = null;
+  if (!target.matches?.(STEPPED) || event.altKey) return;
+  if (target.type === "number" && (key === "Home" || key === "End")) return;
+  const distance = scrollDistance(event);
+  if (distance && (pressed?.contains(target) || event.repeat || key.startsWith("Page"))) {
+    event.preventDefault();
+    scrollBy(0, distance);
+  }
+}
+
+function leaveToWheel({ target }) {
+  if (target === document.activeElement && target.matches(STEPPED)) target.blur();
+}
+
+// Without scripts, a radio button with no value does this. A button stays out of the options' arrow keys.
+function addClearButton(place) {
+  const button = Object.assign(document.createElement("button"), { type: "button", textContent: place.dataset.name });
+  const question = place.closest(".question");
+  button.setAttribute("aria-describedby", `${question.id}-text`);
+  button.addEventListener("click", () => {
+    for (const input of question.querySelectorAll("input[name]")) {
+      if (input.type === "radio") input.checked = false;
+      else input.value = "";
+      for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
+    }
+  });
+  place.replaceChildren(button);
+}
+
+// Only a deliberate act changes an answer or sends the page.
+function ignoreSlips() {
+  addEventListener("pointerdown", ({ target }) => (pressed = target.closest("label") ?? target.closest(STEPPED)));
+  addEventListener("keydown", scrollInstead, true);
+  addEventListener("wheel", leaveToWheel, { capture: true, passive: true });
+  form.addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    const isHeld = event.repeat && key !== "Tab" && target.matches("select, [type=radio], [type=checkbox]");
+    const isEnterInBox = key === "Enter" && target.matches("input:not([type=radio], [type=checkbox], [type=submit], [type=button])");
+    // Enter in a box also confirms Japanese or Chinese input.
+    if (isHeld || isEnterInBox || (event.repeat && key === "Enter" && target.matches("button"))) event.preventDefault();
+  });
+  let first;
+  const onClick = (event) => {
+    if (event.detail < 2) first = event.target;
+    else if (event.target !== first || first.matches("[type=checkbox]")) {
+      // It would undo the first click, or hit what that one has put in its place.
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  form.addEventListener("click", onClick, { capture: true });
+}
+
+// Back and reload always ask the server for the current page.
+function keepHistoryFresh() {
+  // A page with errors is the reply to a POST, which the browser would offer to send again.
+  if (document.querySelector(".summary")) history.replaceState(history.state, "", location.href);
+  addEventListener("pagehide", (event) => (document.body.hidden = event.persisted));
+  addEventListener("pageshow", (event) => {
+    if (!event.persisted) return;
+    drafts.open = false;
+    location.reload();
+  });
+}
+
+keepAnswers();
 watchForFlags();
-// A submitted page is final, so Enter in a box, which also confirms Japanese or Chinese input, must not send it.
-form.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target.matches("[type=text], [type=number]")) event.preventDefault();
-});
+ignoreSlips();
+keepHistoryFresh();
+document.querySelectorAll(".question .clear").forEach(addClearButton);
+export const sender = new Sender();

@@ -117,6 +117,11 @@ class Unpacker:
         listed = self._part(int(stored)) if isinstance(stored, str) else stored
         return array("I", msgspec.convert(listed, list[int], strict=False))
 
+    def number_of(self, number: int, key: str) -> int | None:
+        """Return the number of the part that an object has under this key, if it has one."""
+        stored = self._members(self._part(number)).get(key)
+        return int(stored) if isinstance(stored, str) else None
+
     def _part(self, number: int) -> object:
         block, place = divmod(number, PARTS_A_BLOCK)
         if block not in self._blocks:

@@ -23,7 +23,7 @@ DESCRIPTIONS = {
     "question": "The question's name.",
     "value": "The code, number or text. For one option of several: 1 if chosen and 0 if not, or its rank.",
     "label": "The option's text, as this participant saw it.",
-    "shown_at": "When the page was reached, which is when the one before was saved (UTC).",
+    "shown_at": "When the page before was saved, plus any known wait for the server (UTC).",
     "submitted_at": "When the answers were saved (UTC).",
     "page_position": "1 for the first page after consent, and so on.",
     "item_position": "1 for the first item shown in this run of the block, and so on.",

@@ -7,7 +7,7 @@ from django.db import models
 from msgspec.structs import replace
 
 from analysis.caching import PACKED_DESIGNS, PAGES, WHOLE_DESIGNS
-from analysis.spec.design import Design, Group, Page
+from analysis.spec.design import Design, Group, Page, Task
 from analysis.spec.packing import Packed, Unpacker, read_design, whole_design
 from surveys.models.documents import Document
 from surveys.models.study import Study
@@ -143,6 +143,14 @@ def page_outlines(digest: str, indexes: Iterable[int]) -> list[Page]:
     unpacker, parts = Unpacker(stored.packed), ("block", "stage", "item", "condition")
     outline = [*parts, *(f"{part}_born_as" for part in parts)]
     return [unpacker.struct(stored.pages[index], Page, only=outline) for index in indexes]
+
+
+def task_kinds_in(digest: str) -> set[str]:
+    """Return the kinds of task on the design's pages, without reading the pages."""
+    stored = _stored(digest)
+    unpacker = Unpacker(stored.packed)
+    tasks = {unpacker.number_of(number, "task") for number in stored.pages}
+    return {unpacker.struct(task, Task, only=["kind"], data={}).kind for task in tasks if task is not None}
 
 
 class _OnDemand(Sequence[Item]):

@@ -11,7 +11,7 @@ from surveys.participant.arrivals import Arrival
 from surveys.participant.credentials import credential, holder, new_nonce, read_nonce
 from surveys.participant.endings import ended_earlier, turned_away
 from surveys.participant.enrolment import already_enrolled, enrol
-from surveys.participant.pages import MARK, render
+from surveys.participant.pages import MARK, needs_scripts, render
 from surveys.participant.places import is_full
 from surveys.participant.replies import go_to, participant_view, reply
 from surveys.participant.views import not_found, withdraw_now
@@ -88,6 +88,7 @@ def _consent_page(digest: str, has_query: bool, has_started: bool, is_kiosk: boo
         "query": QUERY if has_query else "",
         "own_token": OWN_TOKEN if has_started else "",
         "is_kiosk": is_kiosk,
+        "needs_scripts": needs_scripts(digest) and not has_started,
     }
     return render("consent", design_with_digest(digest), context)
 

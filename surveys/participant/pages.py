@@ -15,16 +15,19 @@ from django.utils.html import escape
 from analysis.caching import PAGES
 from analysis.spec.design import Design, Value
 from surveys.cues.wrong import cue_records
-from surveys.models.versions import design_with_digest
+from surveys.models.versions import design_with_digest, task_kinds_in
 from surveys.participant.routes import Route
 from surveys.participant.variations import Variation, page_context
 from surveys.questions import kind_of
+from surveys.tasks import task_kinds
 from surveys.tasks.answers import calls_the_server, task_answers
 
 # Marks off the parts that differ between participants. No stored text and no kept answer can contain it.
 MARK = "\0"
 SLOTS = ("position", "page_number", "page_count", "item_number", "item_count")
 SCRIPT_SLOT = "script_settings"
+# Where the browser may keep a draft.
+KEEPS_SLOT = "keeps"
 
 
 class Stencil:
@@ -36,7 +39,7 @@ class Stencil:
         self.options: dict[str, list[int]] = defaultdict(list)
         for index in range(1, len(self.parts), 2):
             name, self.parts[index] = self.parts[index], ""
-            if name in SLOTS or name == SCRIPT_SLOT:
+            if name in SLOTS or name in (SCRIPT_SLOT, KEEPS_SLOT):
                 self.slots.append((index, name))
             elif name:
                 self.options[name].append(index + 1)
@@ -78,7 +81,9 @@ class PageForm:
             for number in shown
             if not self.page.questions[number].source
         }
-        self.fields = {name: kind_of(question).field(question) for name, question in questions.items()}
+        self.fields = {
+            name: kind_of(question).field(question, design.language) for name, question in questions.items()
+        }
         self.shuffled = {name: q for name, q in questions.items() if q.shuffle_options and q.options}
         self._blank: Stencil | None = None
 
@@ -132,6 +137,8 @@ class PageForm:
             "placeholders": form.placeholders,
             "can_withdraw": self.can_withdraw,
             SCRIPT_SLOT: self.scripted and f"{MARK}{SCRIPT_SLOT}{MARK}",
+            KEEPS_SLOT: f"{MARK}{KEEPS_SLOT}{MARK}",
+            "needs_scripts": self.page.task and task_kinds()[self.page.task.kind].needs_script,
             "observed": form.data.get("observed", ""),
             **page_context(self.page, self.varied, posted),
             **extra,
@@ -159,6 +166,13 @@ def page_form(
     form = PageForm(design_with_digest(digest), index, shown, can_withdraw, varied)
     form.keep_blank()
     return form
+
+
+@PAGES.keep
+def needs_scripts(digest: str) -> bool:
+    """Return whether any group of the version meets a task that cannot be done without its script."""
+    installed = task_kinds()
+    return any(installed[kind].needs_script for kind in task_kinds_in(digest) if kind in installed)
 
 
 def render(template: str, design: Design, context: Mapping[str, object]) -> str:

@@ -18,6 +18,7 @@ from surveys.participant.pages import PageForm, page_numbers, render
 from surveys.participant.replies import go_to, reply
 from surveys.participant.scripts import live_call
 from surveys.participant.variations import recalled_columns, variation
+from surveys.questions.numerals import numerals_of
 from surveys.versions.completing import completed
 
 SEEDS = 1_000_000
@@ -80,7 +81,7 @@ def _ending(design: Design, walk: Walk, text: str, bar: Mapping[str, object]) ->
     if walk.ending == "complete":
         context["message"] = FINISHED
         bonus = max(0.0, design.starting_bonus + walk.earned)
-    placeholders = {"contact": design.contact, "bonus": f"{bonus:.2f}"}
+    placeholders = {"contact": design.contact, "bonus": numerals_of(design.language).write(bonus, places=2)}
     return ending_html(design, walk.ending, placeholders=placeholders, **context)
 
 

@@ -10,10 +10,11 @@ from analysis.spec.design import Design, Page, Value
 from surveys.cues.wrong import can_be_wrong, items_beside, wrong_among
 from surveys.models import Response
 from surveys.models.versions import design_with_digest, page_outlines
-from surveys.participant.pages import page_form
+from surveys.participant.pages import KEEPS_SLOT, page_form
 from surveys.participant.routes import Route
 from surveys.participant.variations import variation
 from surveys.records import eventstore, store
+from surveys.records.times import without_waiting
 
 # What the page's script reports: pastes, focus losses, and whether a text was altered.
 OBSERVED = re.compile(r"([0-9]{1,4}),([0-9]{1,4}),([01])")
@@ -92,7 +93,10 @@ class Visit:
     def html(self, data: QueryDict | None = None) -> str:
         """Returns the page. With `data`, it keeps those answers and says what is wrong with them."""
         script = eventstore.script_settings(self.who, self.own_link) if self.form.scripted else None
-        return self.form.html(self.route.numbers(self.who.position), self.who.seed, data, script)
+        # Whoever comes next to a kiosk, or with a guessed recruiter ID, must find no draft.
+        keeps = "device" if self.own_link and not self.who.kiosk else "tab"
+        slots: dict[str, int | str] = {**self.route.numbers(self.who.position), KEEPS_SLOT: keeps}
+        return self.form.html(slots, self.who.seed, data, script)
 
     def submit(self, data: QueryDict) -> bool:
         """Returns False if an answer is missing or bad. Otherwise saves, unless they have left the page."""
@@ -105,7 +109,7 @@ class Visit:
         submission = store.Submission(self.index, answers, option_orders, *_observations(data))
         self.answers.new = answers
         position, status = self.design.step_after(self.route.order, self.who.position, self.answers)
-        store.save(self.who, submission, position, status)
+        store.save(without_waiting(self.who, data.get("timing", "")), submission, position, status)
         return True
 
 

@@ -12,6 +12,7 @@ from surveys.participant.endings import ended
 from surveys.participant.pages import render
 from surveys.participant.progress import Visit
 from surveys.participant.replies import BareReply, go_to, participant_view, reply, reply_without_study
+from surveys.participant.submissions import submission_reply
 from surveys.records import store
 
 
@@ -36,12 +37,7 @@ def step(request: HttpRequest, secret: str) -> BareReply | HttpResponse:
         if who.status != "incomplete":
             return BareReply(200, ended(who, own_link=own_link))
         return BareReply(200, Visit(who, own_link).html())
-    # A POST for any other page is a double click, Back or a second tab, and changes nothing.
-    if who.status == "incomplete" and request.POST.get("page") == str(who.position):
-        visit = Visit(who, own_link)
-        if not visit.submit(request.POST):
-            return BareReply(200, visit.html(request.POST))
-    return BareReply(303, location=request.path)
+    return submission_reply(request, who, own_link)
 
 
 def _no_holder(request: HttpRequest, secret: str) -> HttpResponse:

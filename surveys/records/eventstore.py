@@ -3,18 +3,16 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import UTC
 
 import msgspec
 from django.db import connection, connections, transaction
-from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
 from analysis.errors import InputError
 from analysis.spec.design import Page
 from surveys.events import MOST_BYTES_A_PAGE, Event, StoredBatch, checked, merged
 from surveys.records.prepared import Statement, fetch, write
 from surveys.records.store import Whereabouts
+from surveys.records.times import time_on_page
 from surveys.tasks import task_kinds
 
 ON_THE_PAGE = """
@@ -40,10 +38,8 @@ KEEP = Statement(
 )
 SO_FAR = Statement(
     "events_so_far",
-    """SELECT s.kiosk, b.sitting, b.start, b.events
-    FROM surveys_participant p JOIN surveys_study s ON s.id = p.study_id
-    LEFT JOIN surveys_eventbatch b ON b.participant_id = p.id AND b.position = %(position)s
-    WHERE p.id = %(id)s""",
+    """SELECT sitting, start, events FROM surveys_eventbatch
+    WHERE participant_id = %(id)s AND position = %(position)s""",
 )
 # The ORM would take longer to write this than the database does to answer it.
 STORED = """
@@ -100,23 +96,13 @@ def stored_events(
 
 def script_settings(who: Whereabouts, own_link: bool) -> dict[str, object]:
     """Returns what `log.js` starts from, with the events that the page has so far."""
-    rows = fetch(SO_FAR, id=who.id, position=who.position)
-    is_kiosk = bool(rows[0][0])
-    batches = []
-    if own_link:  # Anyone who knows a recruiter ID can get a pass, so a pass reads nothing.
-        for _, sitting, start, events in rows:
-            if events:
-                batches.append({"sitting": sitting, "start": start, "events": msgspec.Raw(events)})
-    reached = who.last_active_at or timezone.now()
-    if reached.tzinfo is None:  # As SQLite returns it.
-        reached = reached.replace(tzinfo=UTC)
-    # Names the page in the browser's storage, where the secret link must not go.
-    scope = salted_hmac("events", f"{who.id} {who.seed} {who.position}", algorithm="sha256")
+    # Anyone who knows a recruiter ID can get a pass, so a pass reads nothing.
+    rows = fetch(SO_FAR, id=who.id, position=who.position) if own_link else []
     return {
         "url": f"task/?page={who.position}",
-        "scope": scope.hexdigest()[:16],
-        "elapsed": max(0, (timezone.now() - reached).total_seconds()),
-        "shared": is_kiosk,
-        "readable": own_link,
-        "batches": batches,
+        "elapsed": time_on_page(who).total_seconds(),
+        "batches": [
+            {"sitting": sitting, "start": start, "events": msgspec.Raw(events)}
+            for sitting, start, events in rows
+        ],
     }

@@ -100,6 +100,8 @@ class TaskKind(Plugin, Generic[OptionsT, DataT]):
 
     # The kinds of event that its script records, each with a TypedDict of the detail. Others are refused.
     events: Mapping[str, type] = {}
+    # Whether it cannot be done without its script. A browser that cannot run that is told before consent.
+    needs_script = False
     # Gives the export the file <export_name>.jsonl, of its `export_record`s.
     export_name = ""
 

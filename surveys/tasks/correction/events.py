@@ -41,8 +41,10 @@ EVENTS: dict[str, type] = {
 
 
 def working_seconds(events: Sequence[Event]) -> float:
-    """Time with the page closed does not count, and a stretch without any action counts up to a limit."""
+    """Leave out time with the page closed or waiting to be sent. A pause counts up to a limit."""
     gaps = (
-        then.milliseconds - first.milliseconds for first, then in pairwise(events) if then.kind != "opened"
+        then.milliseconds - first.milliseconds
+        for first, then in pairwise(events)
+        if first.kind != "sent" and then.kind != "opened"
     )
     return sum(min(gap, 1000 * BREAK_SECONDS) for gap in gaps) / 1000

@@ -22,6 +22,7 @@ class Correction(TaskKind[CorrectionOptions, CorrectionData]):
     description = "The right translations are ticked, or the best one is corrected word by word."
     Options = CorrectionForm
     events = EVENTS
+    needs_script = True
     export_name = "corrections"
 
     check_server = staticmethod(check_aligner)

@@ -33,7 +33,8 @@ def effort(work: Work[EditorData]) -> LoggedEffort | None:
 def _gaps(events: Sequence[Event]) -> Iterator[int]:
     waited = 0
     for first, then in pairwise(event for event in events if event.kind in ACTIONS):
-        gap = then.milliseconds - first.milliseconds
+        # After Continue, the person is waiting for the server.
+        gap = 0 if first.kind == "submit" else then.milliseconds - first.milliseconds
         if then.kind == "close":
             if gap <= LONGEST_BEFORE_CLOSING:
                 waited += gap

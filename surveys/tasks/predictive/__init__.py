@@ -30,6 +30,7 @@ class Predictive(EditorTask[PredictiveOptions, PredictiveData]):
     title = "Type with suggestions"
     description = "The source is translated from scratch, with or without suggestions for what to type next."
     events = EditorTask.events | {"unanswered": Unanswered}
+    needs_script = True
 
     class Options(EditorTask.Options):
         suggestions = forms.IntegerField(

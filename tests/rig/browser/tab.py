@@ -306,6 +306,7 @@ class Tab:
 
     def select(self, target: Target, option: str) -> None:
         """Picks from a drop-down list."""
+        self.point(target)
         script = "(list, text) => [...list.options].find((option) => option.text === text)"
         self.run(script, self.find(target), option).click()
 

@@ -8,17 +8,20 @@ const causes = dialog.querySelector(".causes");
 const fault = dialog.querySelector(".fault");
 const ticks = [...causes.querySelectorAll("input")];
 let accept;
+// The key that opened the dialog may still be down.
+let keyPressedHere;
 
 // `check` gives the name of a fault, or nothing. The dialog closes first, so that `done` can move the focus.
 function open(title, text, check, done) {
   dialog.querySelector("h2").textContent = title;
   // The dialog may cover the step of a guided practice.
   const step = document.querySelector(".guide p:not([hidden], :last-child)");
-  dialog.querySelector(".reminder").textContent = step?.lastChild.data ?? "";
+  dialog.querySelector(".reminder").textContent = step?.lastChild.textContent ?? "";
   box.value = text;
+  keyPressedHere = false;
   fault.textContent = "";
   accept = () => {
-    const typed = box.value.trim().toWellFormed().normalize();
+    const typed = box.value.trim().replace(/\p{Cs}/gu, "\ufffd").normalize();
     const problem = /^[^\s\p{Cc}]{1,100}$/u.test(typed) ? check(typed) : "one-word";
     if (problem) {
       fault.textContent = say(problem);
@@ -61,7 +64,10 @@ dialog.querySelector(".cancel").addEventListener("click", () => dialog.close());
 dialog.addEventListener("input", () => (fault.textContent = ""));
 dialog.addEventListener("keydown", (event) => {
   event.stopPropagation();
+  keyPressedHere ||= !event.repeat;
+  if (event.repeat && (!keyPressedHere || !event.target.matches("#word-text"))) event.preventDefault();
   if (event.key !== "Enter" || !event.target.matches("input")) return;
   event.preventDefault(); // or the page would be sent
-  if (!event.isComposing) accept();
+  // Safari ends a composition before it reports the Enter that ended it, with the code 229.
+  if (!event.isComposing && event.keyCode !== 229 && !event.repeat) accept();
 });

@@ -33,7 +33,7 @@ export class Editor {
       if (event.key === "Escape") this.#select(this.#selected);
       if (event.key.toLowerCase() !== "z" || !(event.ctrlKey || event.metaKey) || event.shiftKey) return;
       event.preventDefault();
-      this.#use("undo");
+      if (!event.repeat) this.#use("undo");
     });
   }
 
@@ -128,7 +128,7 @@ export class Editor {
     if (tool && here.side === "target") {
       this.#selected = here;
       this.#draw(say("target", { word: this.sentence.texts[here.word] }));
-      this.#use(tool);
+      if (!event.repeat) this.#use(tool);
     } else if (!this.#step(event.key, event.target.parentNode)) return;
     event.preventDefault();
   }

@@ -83,7 +83,7 @@ pickers.forEach((picker, index) =>
     editor.reveal();
   }),
 );
-addEventListener("pagehide", () => log.record("closed"));
+log.recordOnLeaving("closed");
 form.addEventListener("submit", () => {
   form.elements.work.value = draft.picked === null ? "" : editor.sentence.submission(draft.picked);
   record("sent");

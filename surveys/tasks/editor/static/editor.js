@@ -12,9 +12,8 @@ class Editor {
 
   constructor(box) {
     this.box = box;
-    // What has just come back for correcting is newer than any draft. A reload posts it again, when it is not.
-    const justPosted = "posted" in box.dataset && performance.getEntriesByType("navigation")[0]?.type === "navigate";
-    if (!justPosted) box.value = draft(log.earlier) ?? box.value;
+    // The log, unlike the page's draft, also follows the link to another device.
+    box.value = draft(log.earlier) ?? box.value;
     this.#logged = box.value;
     log.record("open", { text: box.value });
     // Captured on the way down, so that a key is logged before a listener on the box acts on it.
@@ -38,7 +37,7 @@ class Editor {
     document.addEventListener("selectionchange", () => {
       if (document.activeElement === box) this.#notify();
     });
-    addEventListener("pagehide", () => log.record("close"));
+    log.recordOnLeaving("close");
     box.form.addEventListener("submit", () => {
       this.#logEdit("unknown"); // An extension can change the text without an event.
       log.record("submit");

@@ -25,12 +25,12 @@ export function* texts(events) {
   }
 }
 
-// The text as the latest edit left it, in whichever tab. Undefined if there has been none.
+// The text as the latest edit or Continue left it, in whichever tab. Undefined if there has been none.
 export function draft(events) {
   let latest;
   let index = 0;
   for (const text of texts(events)) {
-    if (events[index].kind === "edit") latest = text;
+    if (["edit", "submit"].includes(events[index].kind)) latest = text;
     index++;
   }
   return latest;

@@ -3,6 +3,10 @@ import { editor } from "../editor/editor.js";
 import { Completion } from "./completion.js";
 import { Lookup, Words } from "./lookup.js";
 
+const ENDS_A_SENTENCE = /[.!?…。！？؟।]["”’»)]*$/u;
+const STARTS_WITH_A_STOP = /^\s*[.,;:!?…。！？؟،।]/u;
+const NONE = -1;
+
 const frame = document.getElementById("suggesting");
 
 class Suggestions {
@@ -45,11 +49,13 @@ class Suggestions {
     this.#drawn = state;
     const before = this.#shown.length;
     const short = atEnd && this.lookup ? this.lookup.suggest(text, this.most, accepted) : [];
-    this.#shown = rest ? [rest, ...short] : short;
+    const ended = ENDS_A_SENTENCE.test(text);
+    this.#shown = (rest ? [rest, ...short] : short).filter(([first]) => !(ended && STARTS_WITH_A_STOP.test(first)));
     const { begun } = this.words.split(text, accepted);
     this.#list.replaceChildren(...this.#shown.map((pieces, line) => this.#option(begun, pieces, line)));
     this.#list.hidden = !this.#shown.length;
-    this.#mark(0);
+    // One Enter too many must not add to a finished sentence.
+    this.#mark(ended ? NONE : 0);
     if (before || this.#shown.length) editor.shown(this.#shown.map((pieces) => pieces.join("")));
   }
 
@@ -69,7 +75,7 @@ class Suggestions {
   #mark(line) {
     this.#marked = line;
     [...this.#list.children].forEach((option, index) => (option.ariaSelected = String(index === line)));
-    if (this.#shown.length) editor.box.setAttribute("aria-activedescendant", `suggestion-${line + 1}`);
+    if (this.#shown[line]) editor.box.setAttribute("aria-activedescendant", `suggestion-${line + 1}`);
     else editor.box.removeAttribute("aria-activedescendant");
   }
 
@@ -80,17 +86,19 @@ class Suggestions {
     const lines = this.#shown.length;
     // Safari ends a composition before it reports the Enter that ended it, with the code 229.
     if (event.isComposing || event.keyCode === 229 || event.altKey || event.metaKey || event.shiftKey) return false;
+    // A held key accepts nothing, and a held Enter does not go on to add lines.
+    if (event.repeat && key === "Enter") return true;
     if (ctrlKey && /^Digit[1-9]$/.test(code)) {
       const number = Number(code.at(-1));
-      if (number <= lines) this.#accept(number - 1, Infinity, "key");
+      if (number <= lines && !event.repeat) this.#accept(number - 1, Infinity, "key");
       return true;
     }
     if (ctrlKey || !lines) return false;
-    const forward = editor.box.matches(":dir(rtl)") ? "ArrowLeft" : "ArrowRight";
+    const forward = getComputedStyle(editor.box).direction === "rtl" ? "ArrowLeft" : "ArrowRight";
     if (key === "Enter") this.#accept(this.#marked, Infinity, "key");
-    else if (key === forward) this.#accept(this.#marked, 1, "key");
+    else if (key === forward && !event.repeat) this.#accept(this.#marked, 1, "key");
     else if (key === "ArrowDown" && lines > 1) this.#mark((this.#marked + 1) % lines);
-    else if (key === "ArrowUp" && lines > 1) this.#mark((this.#marked + lines - 1) % lines);
+    else if (key === "ArrowUp" && lines > 1) this.#mark((Math.max(this.#marked, 0) + lines - 1) % lines);
     else if (key === "Escape") {
       this.#dismissedAt = editor.text;
       this.#update();
@@ -100,6 +108,7 @@ class Suggestions {
 
   // Accepts the first `count` pieces of a line.
   #accept(line, count, by) {
+    if (line === NONE) return;
     const text = this.#shown[line].slice(0, count).join("");
     const end = editor.text.length;
     this.#acceptedAt = editor.text + text;
