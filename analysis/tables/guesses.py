@@ -84,14 +84,16 @@ class Reading:
             files.setdefault(guess.topic.file, []).append(guess)
         return files
 
+    def doubts(self) -> list[Guess]:
+        return [guess for guess in self.guesses.values() if guess.doubtful and not guess.chosen]
+
     def lines(self) -> Iterator[str]:
         """Yield what a command prints: a line for each file, and one for each guess that is in doubt."""
         for file, guesses in self.by_file().items():
             yield f"How {file} was read. {'. '.join(map(str, guesses))}."
-            for guess in guesses:
-                if guess.doubtful and not guess.chosen:
-                    advice = f"If that is wrong, use {guess.setting.option}."
-                    yield " ".join(filter(None, [f"  {guess}.", guess.evidence, advice]))
+        for guess in self.doubts():
+            advice = f"If that is wrong, use {guess.setting.option}."
+            yield " ".join(filter(None, [f"Guessed for {guess.topic.file}. {guess}.", guess.evidence, advice]))
 
 
 class Guessing:
