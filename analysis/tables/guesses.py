@@ -93,7 +93,9 @@ class Reading:
             yield f"How {file} was read. {'. '.join(map(str, guesses))}."
         for guess in self.doubts():
             advice = f"If that is wrong, use {guess.setting.option}."
-            yield " ".join(filter(None, [f"Guessed for {guess.topic.file}. {guess}.", guess.evidence, advice]))
+            yield " ".join(
+                filter(None, [f"Guessed for {guess.topic.file}. {guess}.", guess.evidence, advice])
+            )
 
 
 class Guessing:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from analysis.errors import InputError, remedy
+from analysis.errors import InputError
 from analysis.tables.archives import opened
 from analysis.tables.files import MEGABYTE, MOST_ROWS, File, Source, check_shape
 from analysis.tables.guesses import Guess, Setting, Topic
@@ -67,9 +67,9 @@ class Text:
                     words |= dict.fromkeys(word[0] for word in islice(WORD_NOT_IN_ASCII.finditer(piece), 50))
         except UnicodeError as error:
             guess.doubtful = True
-            advice = remedy(page="Choose its encoding below", command="Name its encoding with --encoding")
             raise InputError(
-                f"{file.name} cannot be read as {guess.options[guess.value]}. {advice}, or save it as UTF-8."
+                f"{file.name} cannot be read as {guess.options[guess.value]}. Save it as UTF-8, "
+                "or choose another encoding."
             ) from error
         if words:
             guess.evidence = f"Check these words: {', '.join(islice(words, WORDS_SHOWN))}."

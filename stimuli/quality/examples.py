@@ -1,11 +1,11 @@
 """The rows that a quality model learns from."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
 
 from analysis.errors import InputError
 from analysis.tables import Table, fold, read_table
+from analysis.tables.files import Source
 from stimuli.importers.pending import tidy
 from stimuli.importers.tables.fields import FIELDS
 from stimuli.importers.tables.guessing import filled_fields, known_names, match_stimuli
@@ -38,12 +38,12 @@ class Examples:
 
 
 def read_examples(
-    path: Path | str, options: list[str], target: str = "", scale: ScoreScale | None = None
+    file: Source, options: list[str], target: str = "", scale: ScoreScale | None = None
 ) -> Examples:
     chosen = parse_choices(options, FIELDS)
     if target:
         chosen["adequacy"] = [target]
-    table = read_table(path, known_names(chosen))
+    table = read_table(file, known_names(chosen))
     mapping = filled_fields(match_stimuli(table, chosen))
     source, translation = (_text_column(table, mapping, field) for field in ("source", "translation"))
     scored = _target_columns(table, mapping, chosen)

@@ -30,14 +30,17 @@ def _plain_part(name: str) -> bytes:
 
 
 def _unpacked(content: bytes) -> bytes | None:
-    """Return None if it is too large to search."""
+    """Return None if it is too large to search, or is packed more than once."""
     if content.startswith(b"\x1f\x8b"):
         content = gzip.GzipFile(fileobj=BytesIO(content)).read(MOST_BYTES_SEARCHED + 1)
     if len(content) > MOST_BYTES_SEARCHED:
         return None
     if not content.startswith(b"PK\x03\x04"):
         return content
-    with zipfile.ZipFile(BytesIO(content)) as workbook:
-        if sum(member.file_size for member in workbook.infolist()) > MOST_BYTES_SEARCHED:
+    with zipfile.ZipFile(BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MOST_BYTES_SEARCHED:
             return None
-        return b"".join(map(workbook.read, workbook.infolist()))
+        members = [archive.open(member).read(member.file_size) for member in archive.infolist()]
+    if any(member.startswith((b"\x1f\x8b", b"PK\x03\x04")) for member in members):
+        return None
+    return b"".join(members)

@@ -5,11 +5,12 @@ from functools import partial
 from django.core.management.base import BaseCommand
 
 from analysis.errors import InputError
-from analysis.tables import read_table
+from analysis.tables import File, read_table
 from stimuli.engines import Engine, engine_named
 from stimuli.neural import require_models
 from stimuli.suggestions import typist
 from stimuli.suggestions.words import as_typed
+from workspace.guessoptions import add_guess_options, chosen_reading
 from workspace.progress import progress_bar
 
 COLUMNS = ("source", "reference")
@@ -37,6 +38,7 @@ class Command(BaseCommand):
             action="store_true",
             help="type the space and a word's first letter before each suggestion",
         )
+        add_guess_options(parser)
 
     def handle(
         self,
@@ -51,8 +53,11 @@ class Command(BaseCommand):
         if suggestions < 0:
             raise InputError("--suggestions cannot be negative.")
         engines = [engine_named(name) for name in engine]
-        sources, references = zip(*self._pairs(file), strict=True)
-        remembered = [pair for path in memory for pair in self._pairs(path)]
+        reading = chosen_reading(options)
+        sources, references = zip(*self._pairs(File.of(file, reading)), strict=True)
+        remembered = [pair for path in memory for pair in self._pairs(File.of(path, reading))]
+        if reading.doubts():
+            self.stderr.write("\n".join(reading.lines()))
         if known := len(set(sources) & {source for source, _ in remembered}):
             self.stderr.write(f"The memory has {known:,} of these sentences, which lowers the KSR.")
         if glass_box:
@@ -78,8 +83,8 @@ class Command(BaseCommand):
             f"KSR {effort.ksr:.3f}"
         )
 
-    def _pairs(self, path: str) -> list[tuple[str, str]]:
-        table = read_table(path, COLUMNS)
+    def _pairs(self, file: File) -> list[tuple[str, str]]:
+        table = read_table(file, COLUMNS)
         table.require(*COLUMNS)
         rows = zip(*map(table.column, COLUMNS), strict=True)
         pairs = [

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 from django.core.management.base import BaseCommand
 
 from analysis.errors import InputError
-from analysis.tables import output_folder
+from analysis.tables import File, output_folder
 from stimuli.management.options import add_map_option
 from stimuli.neural import require_models
 from stimuli.quality import DEFAULT_ENCODER, SMALLER_ENCODER
 from stimuli.quality.examples import read_examples
 from stimuli.quality.scale import ScoreScale
+from workspace.guessoptions import add_guess_options, chosen_reading
 
 if TYPE_CHECKING:
     from stimuli.neural.loading import Pretrained
@@ -29,6 +30,7 @@ class Command(BaseCommand):
         add("--scale", metavar="WORST:BEST", help="the target's values that count as 0 and 100, such as 1:5")
         add("--encoder", help=f"a folder or Hugging Face name (default: {DEFAULT_ENCODER})")
         add("--no-damage", action="store_true", help="add no ruined translations to learn from")
+        add_guess_options(parser)
 
     def handle(
         self,
@@ -43,8 +45,9 @@ class Command(BaseCommand):
     ) -> None:
         require_models()
         start = time.monotonic()
-        examples = read_examples(file, mapped, target, ScoreScale.parse(scale) if scale else None)
-        self._say(str(examples))
+        table = File.of(file, chosen_reading(options))
+        examples = read_examples(table, mapped, target, ScoreScale.parse(scale) if scale else None)
+        self._say("\n".join([str(examples), *table.reading.lines()]))
         with output_folder(out, "train_qe") as folder:
             from stimuli.quality.training import train
 

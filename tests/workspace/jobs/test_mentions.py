@@ -5,6 +5,7 @@ from io import BytesIO
 import pytest
 
 from analysis.tables import write_xlsx
+from tests.analysis.tables.test_archives import zipped
 from workspace.jobs.mentions import may_mention
 
 NAME = "Zoë & Ab-4711"
@@ -34,6 +35,7 @@ def test_a_name_is_found_in_each_format_and_another_is_not(kind):
 
 def test_what_cannot_be_searched_may_hold_anyone(monkeypatch):
     assert may_mention(b"participant\nx\n", ["李"])
+    assert may_mention(zipped({"responses.xlsx": workbook(NAME)}).data, [NAME])
     for kind in ("gzip", "xlsx"):
         assert may_mention(FORMATS[kind]("Someone else")[:20], [NAME])
     monkeypatch.setattr("workspace.jobs.mentions.MOST_BYTES_SEARCHED", 100)

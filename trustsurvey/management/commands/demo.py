@@ -9,7 +9,7 @@ from django.utils.crypto import salted_hmac
 from surveys.draft.deleting import deleted_on_failure
 from surveys.models import Study
 from surveys.review.candidates import Candidate
-from surveys.review.publishing import Choice, Publication
+from surveys.review.publishing import PoolingChoice, Publication
 from surveys.studyfile.loading import examples, load, read_study_file
 from surveys.versions.completing import server_findings
 from trustsurvey import server
@@ -61,5 +61,5 @@ def add_example(name: str, owner: User) -> None:
         candidate = Candidate(study)
         if any(server_findings(candidate.review.draft, candidate.review.design)):
             return  # It stays a draft, whose review says what it needs.
-        Publication(candidate, Choice()).store(study, owner, and_open=True)
+        Publication(candidate, PoolingChoice()).store(study, owner, and_open=True)
         simulate(study, SIMULATED_RATERS if study.label_rules.exists() else SIMULATED_PARTICIPANTS)
