@@ -61,5 +61,7 @@ def test_the_index_links_to_every_page():
 @pytest.mark.parametrize("name", sorted(COMMANDS))
 def test_the_reference_shows_the_command_with_its_options(name):
     own_options = options_of(load_command_class(COMMANDS[name], name)) - options_of(BaseCommand())
-    shown = set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", reference_for(name)))
+    # The options for reading a table are shared, and described once.
+    reference = reference_for(name) + (ROOT / "docs/reference/tables.md").read_text(encoding="utf-8")
+    shown = set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", reference))
     assert own_options - shown == set()
