@@ -66,7 +66,7 @@ class Result:
     note: str = ""
     alpha: float = 0.05
     samples: Sequence[Floats] = field(default=(), repr=False)
-    find_difference: Callable[[], Estimate] | None = field(default=None, repr=False)
+    find_difference: Callable[[], Estimate | None] | None = field(default=None, repr=False)
     find_effect: Callable[[], Estimate] | None = field(default=None, repr=False)
 
     @property

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis.statistics.samples import (
+    NO_VARIATION,
     NO_VARIATION_WITHIN,
     ONE_GROUP,
     TOO_FEW,
@@ -107,7 +108,7 @@ class Design:
 
     def obstacle(self) -> str:
         """Return why the fixed part cannot be estimated, or "" if it can."""
-        if not self.terms or any(len(levels) < 2 for levels in self.levels.values()):
+        if any(len(levels) < 2 for levels in self.levels.values()):
             return ONE_GROUP
         if self.cells(self.levels) > MOST_CELLS:
             return f"the factors have more than {MOST_CELLS} combinations of levels"
@@ -140,7 +141,9 @@ class Design:
 
     def _no_variation(self) -> str:
         deviations = self.y - self.cell_means[self.cell]
-        return NO_VARIATION_WITHIN if np.abs(deviations).max() <= noise(self.y) else ""
+        if np.abs(deviations).max() > noise(self.y):
+            return ""
+        return NO_VARIATION_WITHIN if self.levels else NO_VARIATION
 
 
 def design_of(

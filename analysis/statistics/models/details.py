@@ -44,7 +44,7 @@ class Details:
     # Between neighbouring ratings, on the scale of the linear means. The one nearest the median is 0.
     thresholds: tuple[float, ...] = ()
     log_likelihood: float = nan
-    # The df of every Laplace or cluster-robust t. For REML, the most that Satterthwaite's may be.
+    # The df of every Laplace or cluster-robust t. For REML, a cap on Satterthwaite's, for each df tested.
     df: float = inf
     singular: bool = False
     # Why the cluster-robust test took the mixed model's place.

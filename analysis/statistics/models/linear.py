@@ -33,17 +33,20 @@ class LinearFit:
     log_likelihood: float
 
     def estimate(self, weights: Floats) -> tuple[float, float, float]:
-        variance = float(weights @ self.covariance @ weights)
-        errors = self.covariance_errors @ weights @ weights
-        df = 2 * variance**2 / float(errors @ errors)
-        return float(weights @ self.coefficients), sqrt(variance), min(df, self.most_df)
+        value, se, df = self._satterthwaite(weights)
+        return value, se, min(df, self.most_df)
 
     def joint(self, weights: Floats) -> tuple[float, float, float]:
         _, directions = np.linalg.eigh(weights @ self.covariance @ weights.T)
-        estimates, errors, dfs = np.array([self.estimate(row) for row in directions.T @ weights]).T
+        estimates, errors, dfs = np.array([self._satterthwaite(row) for row in directions.T @ weights]).T
         # The F whose mean equals that of the independent squared t statistics (Fai and Cornelius, 1996).
         df2 = 2 + len(dfs) / float((1 / (dfs - 2)).sum()) if dfs.min() > 2 else min(2.0, float(dfs.mean()))
-        return float(((estimates / errors) ** 2).mean()), len(dfs), df2
+        return float(((estimates / errors) ** 2).mean()), len(dfs), min(df2, len(dfs) * self.most_df)
+
+    def _satterthwaite(self, weights: Floats) -> tuple[float, float, float]:
+        variance = float(weights @ self.covariance @ weights)
+        errors = self.covariance_errors @ weights @ weights
+        return float(weights @ self.coefficients), sqrt(variance), 2 * variance**2 / float(errors @ errors)
 
 
 class _Point(NamedTuple):

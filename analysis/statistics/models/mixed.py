@@ -29,7 +29,7 @@ TITLES: dict[Family, str] = {
 ODDS = Scale("Difference in log odds", "Odds ratio", "OR")
 RATES = Scale("Difference in log rate", "Rate ratio", "RR")
 # With fewer df than this, a variance is so often estimated near zero that Satterthwaite's df run too high.
-SATTERTHWAITE_FROM_DF = 0
+SATTERTHWAITE_FROM_DF = 4
 
 
 def fit_mixed(
@@ -67,16 +67,17 @@ def fit_mixed(
 
 def _obstacle(people: Grouping, items: Grouping) -> str:
     if items.units <= items.kinds:
-        return "each condition has only one item"
-    if people.exhausted or items.exhausted:
-        return f"there are too few {'items' if items.exhausted else 'participants'} for these covariates"
+        return "there is only one item" if items.units == 1 else "each condition has only one item"
+    for name, grouping in ("participants", people), ("items", items):
+        if grouping.residual_df < 1:
+            return f"there are too few {name} for these factors and covariates"
     if not people.columns and not items.columns:
         return "no participant or item has more than one trial"
     return ""
 
 
 def _fitted(model: Model, people: Grouping, items: Grouping, slopes: bool) -> Model:
-    df = min(people.df, items.df)
+    df = min(people.cautious_df, items.cautious_df)
     fall_back = partial(_clustered, model, items.unit, df)
     if too_large([people, items]):
         return fall_back("the mixed model is too large")
@@ -85,7 +86,8 @@ def _fitted(model: Model, people: Grouping, items: Grouping, slopes: bool) -> Mo
     effects = Effects([people, items])
     try:
         if model.details.family == "linear":
-            return _linear(model, effects, df if slopes and df < SATTERTHWAITE_FROM_DF else inf)
+            fewest = min(people.residual_df, items.residual_df)
+            return _linear(model, effects, fewest if slopes and fewest < SATTERTHWAITE_FROM_DF else inf)
         return _laplace(model, effects, df)
     except ExactFit:
         return replace(model, reason="participants, items and conditions explain the values exactly")
@@ -103,7 +105,7 @@ def _has_extreme_cell(design: Design, family: Family) -> bool:
 
 def _linear(model: Model, effects: Effects, most_df: float) -> Model:
     fit = fit_linear(model.design, effects, most_df)
-    how = "REML, Satterthwaite df" + (f" of at most {most_df}" if most_df < inf else "")
+    how = "REML, Satterthwaite df" + (f" (at most {most_df} for each df tested)" if most_df < inf else "")
     details = replace(
         _with_variances(model.details, effects, fit.variances, how),
         residual_variance=fit.residual_variance,

@@ -83,6 +83,14 @@ class Model:
         result = self._with_t(blank, *self.estimator.estimate(weights[0]))
         return _renamed(result, "Difference of differences") if len(term) > 1 else result
 
+    def test_mean(self, value: float, at: Mapping[str, int] | None = None) -> Result:
+        """Test the estimated mean against a value on the linear scale, where even odds are 0."""
+        blank = self._blank([dict(at or {})])
+        if self.estimator is None:
+            return blank
+        mean, se, df = self.estimator.estimate(self._weights(at or {}, {})[0])
+        return self._with_t(blank, mean - value, se, df)
+
     def contrasts(self, factor: str, at: Mapping[str, int] | None = None) -> dict[tuple[int, int], Result]:
         """Return each level minus each later one. The p-values are not adjusted."""
         at, unit = at or {}, self._unit(factor)

@@ -55,13 +55,13 @@ class Grouping:
         return self.units * self.width
 
     @property
-    def exhausted(self) -> bool:
-        """Whether the fixed part could give every unit its own mean."""
-        return self.units <= self.kinds + self.constant_covariates
+    def residual_df(self) -> int:
+        """How many units are left once the fixed part has been estimated."""
+        return self.units - self.kinds - self.constant_covariates
 
     @property
-    def df(self) -> int:
-        """One less than the units of each kind."""
+    def cautious_df(self) -> int:
+        """One less than the units of each kind. Each kind makes maximum likelihood's variance smaller."""
         return max(1, (self.units - self.constant_covariates) // self.kinds - 1)
 
 

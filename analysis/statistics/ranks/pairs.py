@@ -38,6 +38,7 @@ from analysis.statistics.samples import (
 # The normal approximation can halve p in a small sample with ties.
 EXACT_WITH_TIES_BELOW = 20
 MOST_FOR_EXACT = 200
+TIED = 1e-9
 APPROXIMATE = "normal approximation with continuity correction"
 RANK_BISERIAL = ("Rank-biserial correlation", "r")
 
@@ -76,7 +77,7 @@ def mann_whitney_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
             symbol="U",
             statistic=float(first_sum[study]) - len(a) * (len(a) + 1) / 2,
             note="exact" if exact[study] else APPROXIMATE,
-            find_difference=partial(median_difference, a, b, alpha),
+            find_difference=lambda: _telling(median_difference(a, b, alpha), has_ties[study]),
             find_effect=partial(rank_biserial, a, b, alpha),
         )
 
@@ -104,8 +105,8 @@ def wilcoxon_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
             symbol="V",
             statistic=float(v[study]),
             note="exact" if exact[study] else APPROXIMATE,
-            find_difference=partial(pseudomedian, present(changes[study]), alpha),
-            find_effect=partial(_paired_rank_biserial, float(v[study]), int(changed[study]), alpha),
+            find_difference=lambda: _telling(pseudomedian(present(changes[study]), alpha), has_ties[study]),
+            find_effect=partial(_paired_rank_biserial, float(v[study]), present(ranks[study]), alpha),
         )
 
     return guarded("Wilcoxon signed-rank test", [first, second], pairs, reasons, p, alpha, describe)
@@ -117,14 +118,21 @@ def _normal_p(deviation: Floats, variance: Floats) -> Floats:
     return 2 * special.ndtr(-np.maximum(0, np.abs(deviation) - 0.5) / np.sqrt(variance))
 
 
+def _telling(shift: Estimate, has_ties: bool) -> Estimate | None:
+    """Ties can hold a shift at 0 however much the samples differ. The rank-biserial r then stands alone."""
+    return None if has_ties and abs(shift.value) <= TIED else shift
+
+
 def rank_biserial(a: Floats, b: Floats, alpha: float) -> Estimate:
+    """The standard error comes from the ranks' own variance, as the test's does, so ties make it smaller."""
     n1, n2 = len(a), len(b)
     ranks = midranks(np.concatenate([a, b])).ranks
     r = 2 * float(ranks[:n1].mean() - ranks[n1:].mean()) / (n1 + n2)
-    return correlation_interval(*RANK_BISERIAL, r, sqrt((n1 + n2 + 1) / (3 * n1 * n2)), alpha)
+    se = 2 * sqrt(ranks.var(ddof=1) / (n1 * n2 * (n1 + n2)))
+    return correlation_interval(*RANK_BISERIAL, r, se, alpha)
 
 
-def _paired_rank_biserial(v: float, n: int, alpha: float) -> Estimate:
-    total = n * (n + 1) / 2
-    se = 2 * sqrt(total * (2 * n + 1) / 12) / total
+def _paired_rank_biserial(v: float, ranks: Floats, alpha: float) -> Estimate:
+    total = float(ranks.sum())
+    se = sqrt(ranks @ ranks) / total
     return correlation_interval(*RANK_BISERIAL, 2 * v / total - 1, se, alpha)

@@ -75,6 +75,12 @@ case("repeated ANOVA", "repeated_anova", list(columns), statistic = test$F[1], p
 
 # Ranks ------------------------------------------------------------------------------------------------------
 doubled_tail <- function(test) min(1, 2 * min(coin::pvalue(test("less")), coin::pvalue(test("greater"))))
+# effectsize's interval ignores ties. wilcox.test allows for them, and r over its z is the standard error.
+tied_biserial <- function(x, y, paired) {
+  test <- wilcox.test(x, y, paired = paired, exact = FALSE, correct = FALSE)
+  r <- 2 * test$statistic / (if (paired) choose(sum(x != y) + 1, 2) else length(x) * length(y)) - 1
+  tanh(atanh(r) + c(0, -1, 1) * qnorm(0.975) * abs(r / qnorm(test$p.value / 2)))
+}
 x <- smooth(24, 1); y <- smooth(31, 0.3)
 test <- wilcox.test(x, y, conf.int = TRUE)
 case("Mann-Whitney exact", "mann_whitney", list(x, y), statistic = test$statistic, p = test$p.value,
@@ -85,7 +91,7 @@ case("Mann-Whitney large", "mann_whitney", list(x, y), statistic = test$statisti
      difference = c(median(outer(x, y, "-")), test$conf.int))
 test <- wilcox.test(groups[[1]], groups[[2]], exact = FALSE)
 case("Mann-Whitney tied", "mann_whitney", groups[1:2], statistic = test$statistic, p = test$p.value,
-     effect = estimate(effectsize::rank_biserial(groups[[1]], groups[[2]])))
+     effect = tied_biserial(groups[[1]], groups[[2]], FALSE))
 for (sizes in list(c(5, 5), c(14, 6), c(8, 60))) {
   small <- list(likert(sizes[1], 3.8), likert(sizes[2], 2.6))
   case(paste("Mann-Whitney small and tied", sizes[1], sizes[2]), "mann_whitney", small,
@@ -98,7 +104,7 @@ case("Wilcoxon exact", "wilcoxon", list(x, y), statistic = test$statistic, p = t
 x <- likert(60, 3.4); y <- likert(60, 2.9)
 test <- wilcox.test(x, y, paired = TRUE, exact = FALSE)
 case("Wilcoxon tied", "wilcoxon", list(x, y), statistic = test$statistic, p = test$p.value,
-     effect = estimate(effectsize::rank_biserial(x[x != y], y[x != y], paired = TRUE)))
+     effect = tied_biserial(x, y, TRUE))
 x <- x[1:14]; y <- y[1:14]
 case("Wilcoxon small and tied", "wilcoxon", list(x, y), p = doubled_tail(function(side) {
   coin::wilcoxsign_test(x ~ y, distribution = "exact", zero.method = "Wilcoxon", alternative = side)
