@@ -37,12 +37,12 @@ NUMBERING = Setting(
 )
 SPAN_ENDS = Setting(
     "span_ends",
-    "An error span ends",
+    "Ends of error spans",
     {
-        "exclusive": "before its end, counting characters",
-        "inclusive": "at its end, counting characters",
-        "exclusive-utf16": "before its end, counting UTF-16 units",
-        "inclusive-utf16": "at its end, counting UTF-16 units",
+        "exclusive": "exclusive",
+        "inclusive": "inclusive",
+        "exclusive-utf16": "exclusive, in UTF-16",
+        "inclusive-utf16": "inclusive, in UTF-16",
     },
 )
 SETTINGS = (FORMAT, SCALE, NUMBERING, SPAN_ENDS)

@@ -55,8 +55,11 @@ class SpanReader:
 
     def __init__(self, table: Table, cells: Iterable[str]) -> None:
         self.name = table.name
-        self.by_appraise = "start_i" in next(filter(lambda cell: "start" in cell, cells), "")
-        self.counting = table.settle(SPAN_ENDS, "inclusive-utf16" if self.by_appraise else "exclusive").value
+        first_spans = next((cell for cell in cells if "start" in cell), "")
+        self.by_appraise = "start_i" in first_spans
+        self.counting = "inclusive-utf16" if self.by_appraise else "exclusive"
+        if first_spans:
+            self.counting = table.settle(SPAN_ENDS, self.counting).value
         self.total = 0
         self.overshooting: list[tuple[FileLine, str]] = []
 

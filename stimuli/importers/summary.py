@@ -52,7 +52,7 @@ def summarise(pending: PendingImport) -> Summary:
         given = [each for each in passage.translations.values() if each.given]
         if passage.given:
             passages[_status(passage)] += 1
-            if passage.is_new and passage["position"] == 1 and is_canary(passage):
+            if passage.is_new and passage["key"].rpartition(":")[2] == "1" and is_canary(passage):
                 canaries.append(passage["key"])
         for each in given:
             translations[_status(each)] += 1
@@ -64,8 +64,10 @@ def summarise(pending: PendingImport) -> Summary:
         if len(judged_rows) < ROWS_SHOWN:
             judged = [each for each in given if not each.given.keys().isdisjoint(JUDGEMENTS)]
             judged_rows += [_row(passage, each) for each in judged[:ROWS_OF_A_PASSAGE]]
-        if len(first_rows) < ROWS_SHOWN and (given or passage.given):
-            first_rows += [_row(passage, each) for each in given[:ROWS_OF_A_PASSAGE] or [None]]
+        if len(first_rows) < ROWS_SHOWN:
+            first_rows += [_row(passage, each) for each in given[:ROWS_OF_A_PASSAGE]]
+            if passage.given and not given:
+                first_rows.append(_row(passage, None))
     counts = [
         _count(rows, noun) for rows, noun in ((passages, "passage"), (translations, "translation")) if rows
     ]
@@ -106,12 +108,16 @@ def _row(passage: PendingRow, translation: PendingRow | None) -> Row:
     if translation is None:
         return row
     penalties = translation["ratings"].get("mqm")
+    scores = {
+        **{name: translation[name] for name in HUMAN_SCORES},
+        "mqm": fmean(penalties.values()) if penalties else None,
+        **(translation["scores"] if "scores" in translation.given else {}),
+    }
     return row | {
         "system": translation["system"],
         "translation": translation["text"],
-        **{name: translation[name] for name in (*HUMAN_SCORES, "label")},
-        "mqm": fmean(penalties.values()) if penalties else None,
-        **(translation["scores"] if "scores" in translation.given else {}),
+        **{name: round(score, 4) if isinstance(score, float) else score for name, score in scores.items()},
+        "label": translation["label"],
         "errors": _marked_words(translation),
     }
 

@@ -91,6 +91,9 @@ class Export:
             )
         self.pending, self.name = pending, table.name
         self.table = Table(table.name, names, table.rows, table.lines, table.reading)
+        if name_columns(table.columns):  # Under a title, the first row was taken for a header.
+            self.table.rows = [tuple(table.columns), *table.rows]
+            self.table.lines = [table.lines[0] - 1, *table.lines]
         self.left_out: Counter[str] = Counter()
         self.ratings = list(self._ratings())
         pending.check()
@@ -275,7 +278,7 @@ class AppraiseImport:
         rating, finder = ratings[0]
         if key := finder.key(rating, guess.value):
             source = self.pending.find(key)["source"]
-            guess.evidence = f"Segment {rating.number} is passage {key}, “{source[:60]}”."
+            guess.evidence = f"Segment {rating.number} is passage {key} (“{source[:60]}”)."
         return guess.value
 
     def _refuse_without_documents(self, export: Export, ratings: list[tuple[Rating, Finder]]) -> None:

@@ -255,8 +255,8 @@ class XmlImport:
             keys[pair] = _Keys(self.pending, test_set, beside_others=len(chosen) > 1)
         for document in progress_bar("documents", self.documents, len(self.documents)):
             for found in document.pairs():
-                if pair := chosen.get(completed[found]):
-                    self._import(document, found[1], pair, keys[pair])
+                if stored_as := chosen.get(completed[found]):
+                    self._import(document, found[1], stored_as, keys[stored_as])
         self.pending.notes.append(self._note())
         self.pending.check()
 

@@ -15,6 +15,7 @@ RIGHT = [("MARKER LINE", ""), ("El ascensor está averiado.", "95"), ("Abierto l
 SAVED = {
     "esa.csv": ESA.encode(),
     "header.csv": (HEADER + ESA).encode(),
+    "titled.csv": f"Scores\n\n{ESA}".encode(),
     "excel.csv": ESA.replace(",", ";").replace(".5", ",5").replace("False", "FALSE").encode("utf-8-sig"),
     "unicode.txt": ESA.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "esa.csv.gz": gzip.compress(ESA.encode()),
