@@ -43,7 +43,7 @@ PART = re.compile(r"#(\d{1,9})-\d+\Z")
 def name_columns(cells: Sequence[str]) -> list[str] | None:
     """Return the names of a row's cells if it is Appraise's. Which of them it has depends on the task."""
     cells = [cell.strip() for cell in cells]
-    if len(cells) < len(FIRST_COLUMNS) or cells[3] not in TYPES:
+    if len(cells) < len(FIRST_COLUMNS) or cells[3].upper() not in TYPES:
         return None
     if not all(map(LANGUAGE.fullmatch, cells[4:6])) or not NUMBER.fullmatch(cells[6]):
         return None
@@ -61,8 +61,13 @@ def name_columns(cells: Sequence[str]) -> list[str] | None:
     return [*names, *LAST_COLUMNS[: len(rest)]]
 
 
+def _column_names(table: Table) -> list[str] | None:
+    """One odd row does not hide the format."""
+    return next(filter(None, map(name_columns, table.rows[:5])), None)
+
+
 def is_appraise(table: Table) -> bool:
-    return bool(table.rows) and name_columns(table.rows[0]) is not None
+    return _column_names(table) is not None
 
 
 class Rating(NamedTuple):
@@ -83,7 +88,7 @@ class Export:
     """One file's ratings of single translations, and how many other rows are left out, and why."""
 
     def __init__(self, pending: PendingImport, table: Table) -> None:
-        names = name_columns(table.rows[0]) if table.rows else None
+        names = _column_names(table)
         if not names:
             raise InputError(
                 f"{table.name} is not laid out as Appraise's export, whose rows start with the rater, "
@@ -91,7 +96,8 @@ class Export:
             )
         self.pending, self.name = pending, table.name
         self.table = Table(table.name, names, table.rows, table.lines, table.reading)
-        if name_columns(table.columns):  # Under a title, the first row was taken for a header.
+        # A first row that is odd, or stands under a title, has been taken for a header.
+        if table.columns[3].upper() in TYPES or table.columns[4].lower() == table.rows[0][4].lower():
             self.table.rows = [tuple(table.columns), *table.rows]
             self.table.lines = [table.lines[0] - 1, *table.lines]
         self.left_out: Counter[str] = Counter()
@@ -121,13 +127,13 @@ class Export:
 
 
 def _reason_to_leave_out(cells: dict[str, str]) -> str:
-    document = cells.get("document", "")
-    if cells["type"] not in TYPES:
+    document, kind = cells.get("document", ""), cells["type"].upper()
+    if kind not in TYPES:
         raise ValueError(f"the item type “{cells['type'][:40]}” is not TGT, BAD, REF or CHK")
     if "tutorial" in cells["system"] or "-tutorial" in document:
         return "tutorials"
-    if TYPES[cells["type"]]:
-        return TYPES[cells["type"]]
+    if TYPES[kind]:
+        return TYPES[kind]
     if "#bad" in document:
         return "documents with damaged copies"
     if "#dup" in document or "#incomplete" in document:
