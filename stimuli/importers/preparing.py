@@ -18,9 +18,9 @@ from stimuli.importers.tables.fields import TEXTS
 from stimuli.importers.tables.rows import TableImport
 from stimuli.importers.tags import LINE_FIELDS
 from stimuli.importers.testsets import NO_PAIR, Pair, TestSet, entries_of, pair_name, pairs_agree
-from stimuli.importers.wmt.appraise import AppraiseImport
+from stimuli.importers.wmt.appraise_import import AppraiseImport
 from stimuli.importers.wmt.scorelists import import_score_list
-from stimuli.importers.wmt.xml import XmlImport
+from stimuli.importers.wmt.xml_import import XmlImport
 from stimuli.models import Collection
 from workspace.matching import ColumnMap
 
