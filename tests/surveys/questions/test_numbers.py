@@ -1,3 +1,4 @@
+import html
 import re
 from decimal import Decimal
 
@@ -135,6 +136,15 @@ def test_a_number_that_cldr_writes_is_never_read_as_another(language, number):
 )
 def test_an_error_says_what_would_do(typed, language, limits, message):
     assert refusal(typed, language, **limits) == message
+
+
+def test_a_spanish_page_shows_the_limits_keeps_what_is_unclear_and_stores_a_comma_as_a_decimal(db):
+    visitor = Visitor(published(STUDY, language="es")).submit()
+    assert "A day." in visitor.html and "Entre 0,5 y 24. En pasos de 0,1." in visitor.html
+    assert re.findall(r'inputmode="(\w+)"', visitor.html) == ["decimal", "numeric", "text"]
+    page = html.unescape(visitor.submit(q1="2,5", q2="3-4").html)
+    assert 'value="2,5"' in page and 'value="3-4"' in page and visitor.answers == {}
+    assert visitor.submit(q1="2,5", q2="", q3="−4").answers == {"hours": 2.5, "cold": -4}
 
 
 def test_a_phone_whose_number_pad_has_the_wrong_mark_gets_its_whole_keyboard(db):
