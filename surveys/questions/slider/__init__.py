@@ -15,8 +15,8 @@ class SliderField(NumberField):
         return _("Choose a number from %(low)s to %(high)s.") % self.written
 
     def limits(self) -> str:
-        """Return nothing, since the track keeps to them."""
-        return ""
+        """Return the range where the researcher's hint stands in place of ours."""
+        return self.range_in_words() if self.question.hint else ""
 
 
 class Slider(NumberKind):
