@@ -31,6 +31,19 @@ LETTERS = re.compile(r"[^\W\d_]\S*")
 DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 
 
+def shown_span(stimulus: str) -> tuple[int, int]:
+    """Return the part without the blanks around it. The first of several lines keeps its indentation."""
+    end = len(stimulus.rstrip())
+    start = end - len(stimulus.strip())
+    if "\n" in stimulus[start:end]:
+        start = stimulus.rfind("\n", 0, start) + 1
+    return start, end
+
+
+def as_shown(stimulus: str) -> str:
+    return stimulus[slice(*shown_span(stimulus))].replace("\r\n", "\n")
+
+
 def own_direction(text: str, usual: str) -> str:
     """Return the `dir` of a text on a page whose texts usually run that way.
 

@@ -11,6 +11,7 @@ from stimuli.models import Translation
 from stimuli.segments import sentences
 from surveys.models import Condition, Cue, Item, Stage, Task
 from surveys.plugins import Material
+from surveys.texts import as_shown
 from surveys.versions.findings import Finding
 from surveys.versions.plugged import PagePlugins, Setting, for_condition
 from surveys.versions.questions import WordedQuestion
@@ -158,7 +159,7 @@ def _text(role: str, material: Material) -> design.Text:
     else:
         text = getattr(passage, role)
     language = passage.source_language if role == "source" else passage.target_language
-    return design.Text(role, text.replace("\r\n", "\n").strip(), language)
+    return design.Text(role, as_shown(text), language)
 
 
 def _stimulus(material: Material) -> design.Stimulus:

@@ -7,6 +7,7 @@ from stimuli.segments import sentences
 from surveys.cues import CueKind, Showing
 from surveys.cues.scored import heading_field
 from surveys.plugins import Material
+from surveys.texts import as_shown
 
 
 class BackTranslationOptions(TypedDict):
@@ -54,7 +55,7 @@ def _showing(
     options: BackTranslationOptions, material: Material, attribute: str
 ) -> Showing[BackTranslationPart]:
     translation = material.translated
-    written = str(translation.attributes.get(attribute, "")).replace("\r\n", "\n").strip()
+    written = as_shown(str(translation.attributes.get(attribute, "")))
     lines = sentences(written)
     if not lines:
         raise InputError(f"needs a text in the translation's attribute “{attribute}”")

@@ -8,6 +8,7 @@ from stimuli.segments import sentence_spans
 from surveys.cues import CueKind, Showing
 from surveys.cues.errors.misplacing import misplaced
 from surveys.plugins import Material
+from surveys.texts import shown_span
 
 # Takes a text's role, the text and its errors, and returns the spans to mark.
 Placing = Callable[[str, str, list[Span]], list[Span]]
@@ -65,7 +66,7 @@ def _showing(options: ErrorsOptions, material: Material, place: Placing) -> Show
         spans = place(role, text, error_spans(material.translated, role, only))
         lines = sentence_spans(text)
         if lines and not material.by_sentence:
-            lines = [(lines[0][0], lines[-1][1])]
+            lines = [shown_span(text)]
         return pieces(text, spans, lines)
 
     translation = marked_lines("translation", material.translated.text)

@@ -9,7 +9,7 @@ from tests.rig.browser.profiles import PHONE
 from tests.studies import published
 
 SOURCE = "Take with food.\n\nDo not:\n  - drive\n  - drink   alcohol"
-TRANSLATION = "Aspirin يؤخذ مع الطعام.\n\nلا:\n  - تقد السيارة"
+TRANSLATION = "  Aspirin يؤخذ مع الطعام.\n\nلا:\n  - تقد السيارة"
 NOTE = "First line.\n  Second line."
 STUDY = f"""
     format: 1
@@ -43,7 +43,7 @@ STUDY = f"""
           translations:
             - system: one
               text: {json.dumps(TRANSLATION)}
-              errors: [{{start: 8, end: 12}}]
+              errors: [{{start: 10, end: 14}}]
               scores: {{qe: 80}}
               attributes: {{back_translation: {json.dumps(SOURCE)}}}
             - {{system: two, text: Aspirin Forte 500 فقط.}}
@@ -83,7 +83,7 @@ def test_texts_keep_their_lines_and_spaces_and_are_not_flagged_as_altered(new_ta
     tab.start(published(STUDY))
     shown = {".source .text": SOURCE, ".translation .text": TRANSLATION, ".cue .text": SOURCE}
     for selector, text in {**shown, ".aids .notice": NOTE, "#q1 label span": TRANSLATION}.items():
-        assert tab.text(selector).strip() == text
+        assert tab.text(selector).rstrip() == text
     assert [line.strip() for line in tab.text(".instructions p").splitlines() if line] == [
         "Read this.",
         "Then  answer.",
