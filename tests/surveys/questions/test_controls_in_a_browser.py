@@ -40,6 +40,12 @@ def scrolls(tab, act):
     tab.wait(lambda: tab.run("scrollY") > before, "the page to scroll")
 
 
+def rank(tab):
+    for place in "21":
+        tab.point(f"[name=q6_{place}]")
+        tab.select(f"[name=q6_{place}]", place)
+
+
 def clear(tab, question):
     return tab.find(f"#{question} .clear > *")
 
@@ -99,8 +105,7 @@ def test_the_wheel_scrolls_past_a_number_a_slider_and_a_list(new_tab, javascript
     tab.start(published(STUDY))
     tab.type("16", into=SURE)
     tab.type("34", into=AGE)
-    tab.select("[name=q6_1]", "1")
-    tab.select("[name=q6_2]", "2")
+    rank(tab)
     for control in [SLIDER if javascript else SURE, AGE, "[name=q6_1]"]:
         tab.focus(control)
         tab.point(control)
@@ -121,9 +126,10 @@ def test_keys_that_scroll_after_a_click_change_no_answer(new_tab):
         tab.click(control)
         for key in keys:
             scrolls(tab, lambda key=key: tab.keys(key))
-    tab.select("[name=q6_2]", "2")
-    tab.select("[name=q6_1]", "1")
+    rank(tab)
+    tab.click(tab.find("label span", "Tea"))
     tab.focus("[name=q6_1]")
+    scrolls(tab, lambda: tab.keys("ArrowDown"))
     scrolls(tab, lambda: tab.keys("PageDown"))
     ranks, ticks = {"drinks_1": 1, "drinks_2": 2}, {"tools_1": 1, "tools_2": 0}
     assert stored(tab) == {"sure": 50, "age": 34, "mood": 1, **ticks, **ranks}
