@@ -35,7 +35,10 @@ def isolated(text: str) -> SafeString:
 @stringfilter
 def own_direction(text: str, language: str = "") -> str:
     """Return the `dir` of a text that is probably in that language, or else in the page's."""
-    return texts.own_direction(text, direction_of(language) if language else _page_direction())
+    if language:
+        return texts.own_direction(text, direction_of(language))
+    usual = _page_direction()
+    return texts.own_direction(text, usual) if texts.is_foreign(text, usual) else "auto"
 
 
 def _isolate(html: SafeString, text: str) -> SafeString:

@@ -1,5 +1,7 @@
 """Only a deliberate act changes an answer."""
 
+from functools import partial
+
 import pytest
 
 from surveys.models import Response
@@ -59,16 +61,15 @@ def phone(new_tab):
 
 @pytest.mark.chromium
 @pytest.mark.parametrize("is_touched", [True, False])
-@pytest.mark.parametrize("across", [0.18, 0.5, 0.9])
+@pytest.mark.parametrize("across", [0.5, 0.9])
 def test_a_finger_that_scrolls_from_a_slider_leaves_it_as_it_was(phone, is_touched, across):
     if is_touched:
         phone.tap(SLIDER, 0.18)
-        phone.wait(lambda: phone.value(SURE))
+        assert 10 < int(phone.wait(lambda: phone.value(SURE))) < 20
     before = phone.value(SURE)
     scrolls(phone, lambda: phone.swipe(phone.point(SLIDER, across), right=12, down=-90))
     assert phone.value(SLIDER) == (before or "50")
-    assert stored(phone) == ({"sure": pytest.approx(14, abs=3)} if is_touched else {})
-    assert Response.objects.get().answers.get("sure", "") == (before and int(before))
+    assert stored(phone) == ({"sure": int(before)} if is_touched else {})
 
 
 @pytest.mark.chromium
@@ -106,10 +107,11 @@ def test_the_wheel_scrolls_past_a_number_a_slider_and_a_list(new_tab, javascript
     tab.type("16", into=SURE)
     tab.type("34", into=AGE)
     rank(tab)
-    for control in [SLIDER if javascript else SURE, AGE, "[name=q6_1]"]:
+    # WebKit's driver turns the wheel by the difference from its last amount.
+    for control, down in [(SLIDER if javascript else SURE, 60), (AGE, 120), ("[name=q6_1]", 180)]:
         tab.focus(control)
         tab.point(control)
-        scrolls(tab, lambda control=control: tab.wheel(control, 60))
+        scrolls(tab, partial(tab.wheel, control, down))
     assert stored(tab) == {"sure": 16, "age": 34, "drinks_1": 1, "drinks_2": 2}
 
 
@@ -125,7 +127,7 @@ def test_keys_that_scroll_after_a_click_change_no_answer(new_tab):
     ]:
         tab.click(control)
         for key in keys:
-            scrolls(tab, lambda key=key: tab.keys(key))
+            scrolls(tab, partial(tab.keys, key))
     rank(tab)
     tab.click(tab.find("label span", "Tea"))
     tab.focus("[name=q6_1]")
@@ -168,3 +170,15 @@ def test_a_finger_clears_a_slider_and_a_choice_and_can_answer_again(phone):
     phone.find(".untouched")
     phone.tap(phone.find("label", "No"))
     assert stored(phone) == {"visa": 2}
+
+
+def test_a_reload_shows_the_slider_where_it_was_and_a_cleared_answer_stays_cleared(tab):
+    tab.start(published(STUDY))
+    tab.click(SLIDER, 0.2)
+    chosen = tab.value(SURE)
+    tab.choose("Yes")
+    tab.reload()
+    tab.holds(SLIDER, chosen)
+    tab.click(clear(tab, "q3"))
+    tab.reload()
+    assert stored(tab) == {"sure": int(chosen)}

@@ -4,10 +4,14 @@ import { element } from "../../element.js";
 // In pixels: how far a finger may stray in a tap, and the width of the thumb.
 const TAP = 10;
 const THUMB = 26;
-// A touch within this many milliseconds of scrolling only stops the page.
-const GLIDE = 300;
-let scrolledAt = -GLIDE;
-addEventListener("scroll", (event) => (scrolledAt = event.timeStamp));
+// After a flick the page glides on, until it has been still for this many milliseconds. A touch then only stops it.
+const STILL = 150;
+let swipedAt = -STILL;
+let glidedAt = -STILL;
+addEventListener("touchmove", (event) => (swipedAt = event.timeStamp));
+addEventListener("scroll", ({ timeStamp }) => {
+  if (timeStamp - Math.max(swipedAt, glidedAt) < STILL) glidedAt = timeStamp;
+});
 
 // The server decides what was typed. This only places the thumb, so anything unusual gives NaN.
 function typedNumber(text) {
@@ -55,7 +59,7 @@ function addSlider(track) {
   });
 
   slider.addEventListener("pointerdown", (event) => {
-    const gesture = event.timeStamp - scrolledAt < GLIDE ? "stop" : "tap";
+    const gesture = event.timeStamp - glidedAt < STILL ? "stop" : "tap";
     finger = event.pointerType === "mouse" ? null : { x: event.clientX, y: event.clientY, before: box.value, gesture };
   });
   slider.addEventListener("pointermove", (event) => {
