@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from axe_playwright_python.base import AXE_SCRIPT
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.wheel_input import WheelInput
 from selenium.webdriver.remote.webdriver import WebDriver
 from selenium.webdriver.remote.webelement import WebElement
 
@@ -320,7 +321,8 @@ class Tab:
 
     def wheel(self, target: Target, down: int) -> None:
         x, y = self.point(target)
-        actions = ActionChains(self.driver, duration=0)
+        # A new wheel each time, since WebKit subtracts what the same one last turned.
+        actions = ActionChains(self.driver, duration=0, devices=[WheelInput(f"wheel{next(_marks)}")])
         actions.w3c_actions.pointer_action.move_to_location(x, y)
         actions.w3c_actions.wheel_action.pause(0).scroll(x, y, 0, down)
         actions.perform()

@@ -107,11 +107,10 @@ def test_the_wheel_scrolls_past_a_number_a_slider_and_a_list(new_tab, javascript
     tab.type("16", into=SURE)
     tab.type("34", into=AGE)
     rank(tab)
-    # WebKit's driver turns the wheel by the difference from its last amount.
-    for control, down in [(SLIDER if javascript else SURE, 60), (AGE, 120), ("[name=q6_1]", 180)]:
+    for control in [SLIDER if javascript else SURE, AGE, "[name=q6_1]"]:
         tab.focus(control)
         tab.point(control)
-        scrolls(tab, partial(tab.wheel, control, down))
+        scrolls(tab, partial(tab.wheel, control, 60))
     assert stored(tab) == {"sure": 16, "age": 34, "drinks_1": 1, "drinks_2": 2}
 
 
