@@ -1,94 +1,129 @@
 """The choices offered beside the preview of an uploaded file."""
 
 import hashlib
+from collections.abc import Iterable, Iterator
 
 from django import forms
 from django.http import QueryDict
 from django.utils.text import Truncator
 
 from analysis.spec.design import Design
-from analysis.tables import fold
-from surveys.importing import mapping
-from surveys.importing.mapping import DETAILS, ImportChoices
+from analysis.tables import fold, is_missing
+from surveys.importing.choices import ImportChoices
+from surveys.importing.details import Editions
+from surveys.importing.fields import answer_fields
+from surveys.importing.mapping import ColumnMapping
 from surveys.importing.renamed import FormerNames, as_exported, former_names
-from surveys.importing.rows import Editions
-from surveys.importing.sheet import Sheet
+from surveys.importing.reshaping.items import ItemFinder
 from surveys.questions.cells import whole_number
 from workspace.matching import TableField, split_pairs
 from workspace.picker import ColumnPicker
 
-MOST_MENUS = 40
+MOST_MENUS = 60
 # Only our own export has a version and an origin, and it names them so.
-PICKED_DETAILS = ("participant", "group", "status", "seconds", "recruiter_id")
+NOT_PICKED = ("version", "origin")
 
 
-def response_picker(posted: QueryDict, sheet: Sheet, design: Design) -> ColumnPicker:
-    """Return menus for the details, and for answers without a column if the file has columns to spare."""
-    answers = mapping.answer_fields([design])
-    guess = mapping.match_responses(sheet, answers, {})
-    offered = [DETAILS[name] for name in PICKED_DETAILS if name not in answers]
-    if mapping.unused_columns(sheet, guess):
-        for name in mapping.unfilled_fields(answers, mapping.single_columns(guess))[:MOST_MENUS]:
-            offered.append(TableField(name, Truncator(answers[name].text).chars(100), label=name))
-    return ColumnPicker(posted, guess, offered, captions=sheet.captions)
+def response_picker(posted: QueryDict, guess: ColumnMapping) -> ColumnPicker:
+    """Return menus for the details and the answers. Those that lack a column come before the others."""
+    details = [field for name, field in guess.details.items() if name not in NOT_PICKED]
+    captions = {column: text for column, text in guess.sheet.wordings.items() if text not in column}
+    return ColumnPicker(posted, guess.matching, [*details, *_answer_menus(guess)], captions=captions)
 
 
-def _former_names(picker: ColumnPicker, editions: Editions) -> list[FormerNames]:
+def _answer_menus(guess: ColumnMapping) -> Iterator[TableField]:
+    lacking, newest = set(guess.lacking()), answer_fields(guess.designs[-1:])
+    names = [name for name in guess.short_names or guess.fills if guess.fills[name].keys() & newest.keys()]
+    unfilled = [name for name in names if guess.fills[name].keys() & lacking]
+    # A column that has its field's own name needs no menu, unless it may be wanted for several.
+    others = [name for name in names if guess.is_long or fold(guess.matched.get(name, "")) != fold(name)]
+    for name in dict.fromkeys([*unfilled, *others]):
+        question = guess.question(name)
+        if question.source != "cue":
+            text = Truncator(question.text).chars(100)
+            yield guess.matching.fields[name]._replace(help=text, label=name, rare=name not in unfilled)
+
+
+def _former_names(guess: ColumnMapping, editions: Editions) -> list[FormerNames]:
     """Return the earlier names that the file may have, if it is an export of earlier versions only."""
     *earlier, (newest, design) = editions
-    numbers = set(map(whole_number, set(picker.guess.cells("version"))))
+    column = guess.detail_columns().get("version")
+    numbers = set(map(whole_number, set(guess.sheet.cells(column) if column else ())))
     versions = {version.number for version, _ in earlier if version.number in numbers}
     if not versions or numbers - versions - {None}:
         return []
     designs = {version.number: version.design for version, _ in earlier} | {newest.number: design}
-    return list(former_names(designs, versions, picker.guess.table.columns))
+    return list(former_names(designs, versions, list(guess.sheet.names)))
+
+
+def _phases(design: Design) -> Iterator[str]:
+    """Yield the names that may tell apart the rows of one item."""
+    for page in design.pages:
+        yield from filter(None, (page.condition, page.block, page.stage))
+        if page.task and page.task.prefix:
+            yield page.task.key
+        for question in page.questions:
+            if not question.source:
+                yield from (question.key, *question.key.split("_"))
 
 
 class ReadingForm(forms.Form):
-    """The choices that go with a `response_picker`: what the groups are called, and how to read the rest."""
+    """The choices that go with a `response_picker`: what the file's names mean, and how to read the rest."""
 
     def __init__(
-        self, data: QueryDict | None, picker: ColumnPicker, sheet: Sheet, editions: Editions
+        self, data: QueryDict | None, picker: ColumnPicker, guess: ColumnMapping, editions: Editions
     ) -> None:
         super().__init__(data, label_suffix="")
-        self.sheet = sheet
+        self.sheet = guess.sheet
         newest, design = editions[-1]
-        self.former_names = _former_names(picker, editions)
+        self.former_names = _former_names(guess, editions)
         if self.former_names:
             self._add_ages(newest.number)
-        questions = mapping.answer_fields([design])
         picked = {name: columns[0] if columns else "" for name, columns in picker.chosen().items()}
-        self.details = {name: column for name, column in picked.items() if name not in questions}
-        self.answers = {name: column for name, column in picked.items() if name in questions}
-        self._add_groups([group.key for group in design.groups], self.details.get("group"))
-        if self.answers:
-            self.fields["patterns"] = forms.CharField(
-                label="Many columns at once",
-                required=False,
-                widget=forms.Textarea(attrs={"rows": 3}),
-                help_text="One rule a line, such as t*_trust=Trust_* to read t1_trust from Trust_1.",
-            )
+        # What is left alone is guessed again, and may still get a column from a rule.
+        self.columns = {
+            name: column
+            for name, column in picked.items()
+            if [column] != (guess.matching.columns.get(name) or [""])
+        }
+        self._add_groups([group.key for group in design.groups], picked.get("group", ""))
+        self.item_fields: dict[str, str] = {}
+        self.phase_fields: dict[str, str] = {}
+        if guess.is_long:
+            self._add_items(guess, picked.get("item", ""))
+            phases = list(dict.fromkeys(_phases(design)))
+            unknown = self._unknown_values(picked.get("phase", ""), phases)
+            self.phase_fields = self._add_meanings("phase", unknown, phases, "Only a label")
+        example = "One rule a line, such as t*_trust=Trust_* to read t1_trust from Trust_1."
+        self._add_rules("patterns", "Many columns at once", example)
+        example = "One a line, with the study's code or label first, such as Agree=De acuerdo. A tick is 1."
+        self._add_rules("words", "Other words for answers", example)
         meanings = [("codes", "Codes"), ("labels", "Labels")]
         self._add_menu("values", "Options are given as", meanings, empty="Codes or labels, as fits")
-        if mapping.unused_columns(sheet, picker.guess):
-            self.fields["ignore_others"] = forms.BooleanField(label="Leave out other columns", required=False)
+        self.fields["ignore_others"] = forms.BooleanField(label="Leave out what matches nothing", required=False)
 
     def choices(self) -> ImportChoices:
         chosen = self.cleaned_data
-        rules = split_pairs(filter(str.strip, chosen.get("patterns", "").splitlines()), "FIELD=COLUMN")
-        # An answer whose menu is left empty may still get a column from a rule.
-        answers = {name: column for name, column in self.answers.items() if column}
-        groups = {value: chosen[field] for value, field in self.group_fields.items() if chosen[field]}
         exported = ImportChoices()
         if chosen.get("exported"):
             exported = as_exported(self.former_names, int(chosen["exported"]))
+        item_rules = {theirs: ours for ours, theirs in self._rules("item_rules", "ITEM=VALUE")}
         return ImportChoices(
-            columns=self.details | exported.columns | dict(rules) | answers,
-            groups=exported.groups | groups,
+            columns=exported.columns | dict(self._rules("patterns", "FIELD=COLUMN")) | self.columns,
+            groups=exported.groups | self._meanings(self.group_fields),
+            items=self._meanings(self.item_fields) | item_rules,
+            phases=self._meanings(self.phase_fields),
+            answers={theirs: ours for ours, theirs in self._rules("words", "ANSWER=VALUE")},
             group=chosen.get("everyone", ""),
             values=chosen["values"],
-            ignore_others=chosen.get("ignore_others", False),
+            ignore_others=chosen["ignore_others"],
         )
+
+    def _rules(self, name: str, shape: str) -> list[tuple[str, str]]:
+        return split_pairs(filter(str.strip, self.cleaned_data.get(name, "").splitlines()), shape)
+
+    def _meanings(self, fields: dict[str, str]) -> dict[str, str]:
+        return {value: self.cleaned_data[name] for value, name in fields.items() if self.cleaned_data[name]}
 
     def _add_ages(self, newest: int) -> None:
         days = [former.newest for former in self.former_names]
@@ -97,19 +132,42 @@ class ReadingForm(forms.Form):
         self._add_menu("exported", "The file was exported", ages, empty="Choose")
         self.fields["exported"].help_text = "Some of its names have stood for different things."
 
-    def _add_groups(self, keys: list[str], column: str | None) -> None:
-        groups, known = [(key, key) for key in keys], {"", *map(fold, keys)}
-        values = self.sheet.table.column(column) if column else []
-        unknown = sorted(value for value in set(map(str.strip, values)) if fold(value) not in known)
+    def _add_groups(self, keys: list[str], column: str) -> None:
+        self.group_fields = self._add_meanings("group", self._unknown_values(column, keys), keys, "Choose")
+        is_given = column and all(map(str.strip, self.sheet.cells(column)))
+        if not is_given and len(keys) > 1:
+            label = "Whoever has no group is in" if column else "Everyone in the file is in the group"
+            self._add_menu("everyone", label, [(key, key) for key in keys], empty="Choose")
+
+    def _add_items(self, guess: ColumnMapping, column: str) -> None:
+        finder = ItemFinder(guess.designs, self.sheet.cells(column), {})
+        unknown = [value for value in finder.inexact() if not finder.find(value)]
+        self.item_fields = self._add_meanings("item", unknown, list(finder.blocks), "Choose")
+        if finder.inexact():
+            example = "One a line, with the study's item first. A * in both is the same text, as in t*=i*."
+            if len(unknown) > MOST_MENUS:
+                example += f" Only the first {MOST_MENUS} of {len(unknown):,} names have a menu."
+            self._add_rules("item_rules", "Other names for items", example)
+
+    def _unknown_values(self, column: str, names: Iterable[str]) -> list[str]:
+        known = set(map(fold, names))
+        values = set(map(str.strip, self.sheet.cells(column) if column else ()))
+        return sorted(value for value in values if fold(value) not in known and not is_missing(value))
+
+    def _add_meanings(self, noun: str, values: list[str], names: list[str], empty: str) -> dict[str, str]:
+        """Add a menu of the study's names for each of the file's values, and return the menus by value."""
         # Named after the value, so that a choice never passes to another when the column changes.
-        self.group_fields = {
-            value: f"group-{hashlib.sha256(value.encode()).hexdigest()[:12]}"
-            for value in unknown[:MOST_MENUS]
+        fields = {
+            value: f"{noun}-{hashlib.sha256(value.encode()).hexdigest()[:12]}" for value in values[:MOST_MENUS]
         }
-        for value, field in self.group_fields.items():
-            self._add_menu(field, f"“{Truncator(value).chars(40)}” is the group", groups, empty="Choose")
-        if not values and len(keys) > 1:
-            self._add_menu("everyone", "Everyone in the file is in the group", groups, empty="Choose")
+        for value, name in fields.items():
+            label = f"“{Truncator(value).chars(40)}” is the {noun}"
+            self._add_menu(name, label, [(each, each) for each in names], empty)
+        return fields
+
+    def _add_rules(self, name: str, label: str, example: str) -> None:
+        widget = forms.Textarea(attrs={"rows": 2})
+        self.fields[name] = forms.CharField(label=label, required=False, widget=widget, help_text=example)
 
     def _add_menu(self, name: str, label: str, options: list[tuple[str, str]], empty: str) -> None:
         self.fields[name] = forms.ChoiceField(label=label, choices=[("", empty), *options], required=False)

@@ -4,11 +4,11 @@ from collections.abc import Container, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from analysis.errors import InputError
+from analysis.errors import ChoiceNeeded, InputError, remedy
 from analysis.spec.design import Design, all_columns
 from analysis.spec.lineage.names import Renaming, renamings
 from analysis.wording import first_few
-from surveys.importing.mapping import ImportChoices
+from surveys.importing.choices import ImportChoices
 
 
 class FormerNames(NamedTuple):
@@ -65,11 +65,14 @@ def refuse_if_names_moved(
     for former in former_names(designs, versions, header):
         columns = {name for name in former.moved_columns if not _is_mapped(name, choices)}
         if moved := sorted(columns | (former.moved_groups - choices.groups.keys())):
-            raise InputError(
+            raise ChoiceNeeded(
                 "Nothing was imported, because the file may have been exported before version "
                 f"{former.newest + 1}, when these names stood for something else: {first_few(moved, 10)}. "
-                "Say which names the file has (--map FIELD=COLUMN and --map-group GROUP=VALUE for each, "
-                "even if it is the same today)."
+                + remedy(
+                    page="Say below when it was exported.",
+                    command="Say which names the file has (--map FIELD=COLUMN and --map-group GROUP=VALUE "
+                    "for each, even if it is the same today).",
+                )
             )
 
 
@@ -85,8 +88,7 @@ def as_exported(possible: list[FormerNames], newest: int) -> ImportChoices:
         if len(names) > 1 or min(names) in choices.columns:
             raise InputError(
                 f"Nothing was imported, because “{column}” has no one name today: that differs by group or "
-                "version. Give each group's rows a file of their own, and map its columns with the command "
-                "import_responses."
+                "version. Give each group's rows a file of their own, and map its columns one by one."
             )
         choices.columns[min(names)] = column
     return choices

@@ -1,167 +1,144 @@
-"""From a row of the file to one participant's record."""
+"""From a row of `People` to one participant's record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container
 from functools import cache
 from typing import TypeVar
 
-from analysis.spec.design import Design
-from analysis.tables import fold, is_missing, parse_number
+from analysis.errors import remedy
+from analysis.spec.design import Answers, Design
 from analysis.wording import first_few
-from surveys.importing.answers import AnswerReader, Readers
-from surveys.importing.mapping import DETAILS, ImportChoices, answer_fields
-from surveys.importing.sheet import Sheet
-from surveys.models import Participant, Version
-from surveys.questions import cells
+from surveys.importing.answers import AnswerReader
+from surveys.importing.readers import Readers
+from surveys.importing.details import Editions, Placement, read_code, read_origin, read_recruiter_id, read_seconds
+from surveys.importing.fields import DETAILS, answer_fields
+from surveys.importing.files.statuses import Statuses, named, unknown_status
+from surveys.importing.people import Problem, Route, Undecided
+from surveys.importing.tools.record import Meaning
 from surveys.records.storing import Record
 
 Detail = TypeVar("Detail")
-# Each version under the newest names, as an export has them.
-Editions = list[tuple[Version, Design]]
-
-LONGEST_CODE, LONGEST_RECRUITER_ID = 100, 200
-STATUSES = {status: status for status in Participant.Status.values} | {
-    **dict.fromkeys(("completed", "finished"), "complete"),
-    **dict.fromkeys(("partial", "unfinished", "in_progress"), "incomplete"),
-}
-ORIGINS = {"": "imported", "live": "imported", "imported": "imported", "simulated": "simulated"}
+NOT_A_STATUS = (Meaning.LEFT_OUT, Meaning.SIMULATED, Meaning.NOTHING, Meaning.UNKNOWN)
 
 
 class RowReader:
-    def __init__(
-        self, sheet: Sheet, editions: Editions, matched: dict[str, str], choices: ImportChoices
-    ) -> None:
-        self.sheet, self.choices = sheet, choices
-        self.versions = {version.number: version for version, _ in editions}
-        self.designs = {version.number: design for version, design in editions}
-        self.fields = list(answer_fields(self.designs.values()))
-        # Our own export holds codes, whatever the labels look like.
-        values = choices.values or ("codes" if {"version", "origin"} <= matched.keys() else "")
-        self.readers = Readers(sheet.table, matched, values)
-        self.details = {
-            name: index
-            for name, index in self.readers.indexes.items()
-            if name in DETAILS and name not in self.fields
-        }
-        self.group_values = {fold(value): group for value, group in choices.groups.items()}
-        self.absent_versions: set[int] = set()
-        self.version, self.group = cache(self._version), cache(self._group)
-        self.status, self.origin = cache(_status), cache(_origin)
-        self.answer_reader = cache(self._answer_reader)
+    """`waived` are answers that nobody can lack, and `rename` gives the name under which someone is stored."""
 
-    def read(self, line: int, row: Sequence[str], problems: list[str]) -> Record | None:
-        """Adds the cause of everything that is wrong with the row to `problems`."""
+    def __init__(
+        self,
+        readers: Readers,
+        editions: Editions,
+        placement: Placement,
+        waived: Container[str],
+        rename: Callable[[str], str],
+    ) -> None:
+        self.readers, self.people, self.placement = readers, readers.people, placement
+        self.waived, self.rename = waived, rename
+        self.versions = {version.number: version for version, _ in editions}
+        self.designs = placement.designs
+        self.fields = answer_fields(self.designs.values())
+        self.details = {
+            name: index for name, index in readers.indexes.items() if name in DETAILS and name not in self.fields
+        }
+        self.origin, self.said = cache(read_origin), cache(_said)
+        self.answer_reader, self.checks = cache(self._answer_reader), cache(self._checks)
+
+    def read(self, index: int, problems: list[Problem]) -> Record | None:
+        """Adds everything that is wrong with the row to `problems`."""
+        row, statuses = self.people.table.rows[index], self.people.statuses[index]
 
         def detail(name: str, read: Callable[[str | None], Detail]) -> Detail | None:
             """Read one cell, which is None if the file has no such column."""
             try:
                 return read(row[self.details[name]] if name in self.details else None)
             except ValueError as cause:
-                problems.append(str(cause))
+                problems.append(Problem(str(cause), self.details.get(name), isinstance(cause, Undecided)))
                 return None
 
-        code, status = detail("participant", _code), detail("status", self.status)
+        code = detail("participant", read_code) if "participant" in self.details else str(index + 1)
+        said, is_simulated, unknown = self.said(statuses)
+        if unknown:
+            problems.append(Problem(unknown_status(unknown), needs_a_choice=True))
         origin, seconds = detail("origin", self.origin), detail("seconds", self._seconds)
-        recruiter_id = detail("recruiter_id", _recruiter_id) or ""
-        number = detail("version", self.version)
+        recruiter_id = detail("recruiter_id", lambda cell: read_recruiter_id(self.readers.given(cell))) or ""
+        number = detail("version", self.placement.version)
         if not number:
             return None
-        group = detail("group", lambda cell: self.group(cell, number))
+        group = detail("group", lambda cell: self.placement.group(cell, number))
         if not group:
             return None
-        reader = self.answer_reader(number, group)
-        answers = reader.read(row, problems)
+        answers = self.answer_reader(number, group).read(row, problems)
         if problems or code is None or origin is None:
             return None
-        lacking = reader.unanswered(answers)
-        if status == "complete" and lacking:
-            named = first_few(lacking, 5)
-            problems.append(f"the status is complete, but required answers are missing: {named}")
-        if status == "withdrawn" and answers:
-            problems.append("the status is withdrawn, but the row has answers; remove them")
-        if not status:
-            status = "incomplete" if lacking or not answers else "complete"
-        if status == "withdrawn":
-            recruiter_id = ""
-        if line in self.sheet.generated_lines:
-            origin = "simulated"
-        version = self.versions[number]
+        route = self.people.routes[index] if self.people.routes else Route()
+        status = self._status(said, number, group, answers, problems)
         return Record(
-            code, group, status, answers, version, origin, seconds=seconds, recruiter_id=recruiter_id
+            self.rename(code),
+            group,
+            status,
+            answers,
+            self.versions[number],
+            "simulated" if is_simulated else origin,
+            page_order=route.page_order,
+            timings=route.timings,
+            seconds=seconds,
+            recruiter_id="" if status == Meaning.WITHDRAWN else recruiter_id,
         )
+
+    def _status(
+        self, said: Meaning | None, number: int, group: str, answers: Answers, problems: list[Problem]
+    ) -> str:
+        lacking = [name for name in self.answer_reader(number, group).unanswered(answers) if name not in self.waived]
+        # Other tools call someone finished, or not, whom a check has turned away.
+        is_open = said in (None, Meaning.FINISHED) or (said == Meaning.INCOMPLETE and self.readers.tool.signs)
+        if is_open and (ending := _early_ending(self.designs[number], *self.checks(number, group), answers)):
+            if ending == Meaning.SCREENED_OUT or lacking:
+                return ending
+        if said is None:
+            return "incomplete" if lacking or not answers else "complete"
+        status = "complete" if said == Meaning.FINISHED else said.value
+        if status == "complete" and lacking:
+            problems.append(self._lacking(lacking))
+        if status == "withdrawn" and answers:
+            problems.append(Problem("the status is withdrawn, but the row has answers; remove them"))
+        return status
+
+    def _lacking(self, names: list[str]) -> Problem:
+        cause = f"the status is complete, but required answers are missing: {first_few(names, 5)}"
+        advice = remedy(page="pick no status column", command="leave the status out (--map status=)")
+        has_no_columns = not any(
+            field in self.readers.indexes for name in names for field in (name, self.fields[name].columns[0].name)
+        )
+        return Problem(f"{cause}; make them optional, or {advice}", needs_a_choice=has_no_columns)
+
+    def _checks(self, number: int, group: str) -> tuple[list[int], list[int]]:
+        """Return the group's pages, and the positions of those with a check."""
+        design = self.designs[number]
+        order = design.group(group).page_order
+        return order, [n for n, index in enumerate(order) if any(q.role for q in design.pages[index].questions)]
 
     def _answer_reader(self, number: int, group: str) -> AnswerReader:
         design = self.designs[number]
         questions = [question for _, question in design.questions(design.group(group))]
-        return AnswerReader(questions, self.readers, self.fields)
-
-    def _version(self, cell: str | None) -> int:
-        if cell is None or is_missing(cell):
-            return max(self.versions)
-        number = cells.whole_number(cell)
-        if number is None:
-            raise ValueError(f"{cells.quoted(cell)} is not the number of a version")
-        if number not in self.versions:
-            self.absent_versions.add(number)
-            return max(self.versions)
-        return number
-
-    def _group(self, cell: str | None, number: int) -> str:
-        keys = [group.key for group in self.designs[number].groups]
-        value = (cell or "").strip() or self.choices.group
-        if not value and len(keys) == 1:
-            return keys[0]
-        as_number = str(cells.whole_number(value))  # A spreadsheet may write 2 as 2.0.
-        value = self.group_values.get(fold(value)) or self.group_values.get(as_number, value)
-        found = [key for key in keys if key == value] or [key for key in keys if fold(key) == fold(value)]
-        if len(found) != 1:
-            fault = f"the group {cells.quoted(value)} is unknown" if value else "the group is missing"
-            raise ValueError(f"{fault}; the study has {', '.join(keys)}")
-        return found[0]
+        return AnswerReader(questions, self.readers, list(self.fields))
 
     def _seconds(self, cell: str | None) -> float | None:
-        if cell is None or is_missing(cell):
-            return None
-        try:
-            seconds = parse_number(cell, decimal_comma=self.readers.uses_decimal_comma("seconds"))
-        except ValueError as cause:
-            raise ValueError(f"in the seconds taken, {cause}") from None
-        if seconds < 0:
-            raise ValueError(f"the seconds taken cannot be {cells.quoted(cell)}")
-        return seconds
+        return None if cell is None else read_seconds(cell, self.readers.number_reader("seconds"))
 
 
-def _code(cell: str | None) -> str:
-    code = (cell or "").strip()
-    if not code:
-        raise ValueError("the participant is missing")
-    if len(code) > LONGEST_CODE:
-        raise ValueError(f"the participant {cells.quoted(code)} is over {LONGEST_CODE} characters long")
-    return code
+def _said(statuses: Statuses) -> tuple[Meaning | None, bool, str]:
+    """Return the status that the file gives, whether the row is simulated, and any word that is unknown."""
+    status = next((each for each in Meaning if each not in NOT_A_STATUS and named(statuses, each)), None)
+    return status, bool(named(statuses, Meaning.SIMULATED)), named(statuses, Meaning.UNKNOWN)
 
 
-def _recruiter_id(cell: str | None) -> str:
-    if cell is None or is_missing(cell):
-        return ""
-    if len(cell.strip()) > LONGEST_RECRUITER_ID:
-        raise ValueError(f"the recruiter ID is over {LONGEST_RECRUITER_ID} characters long")
-    return cell.strip()
-
-
-def _status(cell: str | None) -> str | None:
-    if cell is None:
-        return None
-    finished = cells.truth(cell)
-    if finished is not None:
-        return "complete" if finished else "incomplete"
-    word = fold(cell).rstrip(".")
-    if word not in STATUSES:
-        fault = f"the status {cells.quoted(cell)} is unknown" if cell.strip() else "the status is missing"
-        raise ValueError(f"{fault}; use one of {', '.join(Participant.Status.values)}")
-    return STATUSES[word]
-
-
-def _origin(cell: str | None) -> str:
-    word = fold(cell or "")
-    if word not in ORIGINS:
-        raise ValueError(f"the origin {cells.quoted(cell or '')} is not live, imported or simulated")
-    return ORIGINS[word]
+def _early_ending(design: Design, order: list[int], checks: list[int], answers: Answers) -> str:
+    """Return the ending to which a wrong answer leads, if any. A check without an answer leads to none."""
+    for position in checks:
+        asked = [q for q in design.pages[order[position]].questions if q.role and q.is_shown(answers)]
+        if all(question.columns[0].name in answers for question in asked):
+            status = design.step_after(order, position, answers).status
+            if status in ("screened_out", "failed_checks"):
+                return status
+        elif any(q.role == "screening" and q.columns[0].name in answers and not q.is_right(answers) for q in asked):
+            return "screened_out"
+    return ""

@@ -2,11 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
+from analysis.errors import remedy
+from analysis.spec.design import Design, all_columns
 from analysis.tables import fold
 from analysis.wording import counted, first_few
-from surveys.importing.mapping import DETAILS
+from surveys.importing.checking import CheckedFile
 from surveys.importing.responses import ResponseImport
+from surveys.records.storing import Record
+
+MOST_COLUMNS_SHOWN = 60
 
 
 def participants(count: int) -> str:
@@ -17,29 +23,81 @@ def summary(checked: ResponseImport) -> Iterator[str]:
     groups, statuses, origins = (_totals(checked, part) for part in range(3))
     if checked.new:
         yield f"Groups: {_counts(groups)}. Status: {_counts(statuses)}."
-    if known := len(checked.sheet.table.rows) - len(checked.new):
+    if known := len(checked.file.rows) - len(checked.new):
         yield f"Already stored, and not added again: {participants(known)}."
     if origins["simulated"]:
-        why = "Qualtrics generated them as a test" if checked.sheet.generated_lines else "the file says so"
-        yield f"Kept apart as simulated, because {why}: {participants(origins['simulated'])}."
-        yield "Exports and results show those only when asked for simulated participants (--simulated)."
-    if repeats := [lines for lines in checked.lines_by_recruiter_id.values() if len(lines) > 1]:
+        yield f"Kept apart as simulated, because the file says so: {participants(origins['simulated'])}."
+        how = remedy(page="", command=" (--simulated)")
+        yield f"Exports and results show those only when asked for simulated participants{how}."
+    yield from _about_people(checked.file)
+    yield from _about_columns(checked.file)
+
+
+def _about_people(file: CheckedFile) -> Iterator[str]:
+    if repeats := [lines for lines in file.lines_by_recruiter_id.values() if len(lines) > 1]:
         lines = first_few([" and ".join(map(str, each[:5])) for each in repeats])
         yield f"The same recruiter ID is on lines {lines}. Each row counts until you exclude it."
-    if checked.sheet.previews:
-        yield f"Qualtrics previews left out: {checked.sheet.previews:,}."
-    if "status" not in checked.matched:
-        yield "There is no status column, so whoever gave every required answer counts as complete."
-    if absent := sorted(checked.reader.absent_versions):
+    tool = file.sheet.tool
+    for name, count in sorted(file.left_out.items()):
+        yield f"{tool.title if tool.signs else 'Status'} {name} left out: {count:,}."
+    if "status" not in file.mapping.matched:
+        yield "Whoever gave every required answer counts as complete, unless the file says otherwise."
+    if "participant" not in file.people.matched:
+        yield "No column tells people apart, so they are numbered by row."
+    if absent := sorted(file.placement.absent_versions):
         yield f"The study has no version {first_few(absent)}: those rows go to its current one."
-    renamed = [(name, column) for name, column in checked.matched.items() if fold(name) != fold(column)]
-    renamed.sort(key=lambda pair: pair[0] not in DETAILS)
+    yield from file.people.notes
+
+
+def _about_columns(file: CheckedFile) -> Iterator[str]:
+    mapping = file.mapping
+    for name, column in mapping.withheld.items():
+        result = "people get other names" if name == "participant" else f"“{name}” stays empty"
+        yield f"“{column}” looks like recruiter IDs. They are kept out of exports, so {result}."
+    renamed = [(name, column) for name, column in mapping.matched.items() if fold(name) != fold(column)]
+    renamed.sort(key=lambda pair: pair[0] not in mapping.details)
     if renamed:
         yield f"Read from other columns: {first_few([f'{name} from {column}' for name, column in renamed])}."
-    if checked.unused:
-        yield f"Columns left out: {first_few(checked.unused, 50)}."
-    if checked.lacking:
-        yield f"The file has no column for: {first_few(checked.lacking)}."
+    if file.unused:
+        yield f"Columns left out: {first_few(file.unused, 50)}."
+    if file.lacking:
+        yield f"The file has no column for: {first_few(file.lacking)}."
+
+
+def sample(checked: ResponseImport, count: int) -> tuple[list[str], list[list[object]]]:
+    """Return the columns and the first new people as they will be stored, with each code's label."""
+    file = checked.file
+    records = list(map(file.record, islice(checked.new.values(), count)))
+    everything = all_columns([design for _, design in file.editions])
+    filled = [name for name in everything if name in file.people.matched or any(name in r.answers for r in records)]
+    columns = filled[:MOST_COLUMNS_SHOWN]
+    has_routes = any(record.page_order or record.timings for record in records)
+    rows = []
+    for record in records:
+        design = file.placement.designs[record.version.number]
+        route = [_route(design, record)] if has_routes else []
+        answers = _labelled(design, record)
+        rows.append([record.code, record.group, record.status, *route, *map(answers.get, columns)])
+    return ["participant", "group", "status", *(["items"] if has_routes else []), *columns], rows
+
+
+def _labelled(design: Design, record: Record) -> dict[str, object]:
+    answers: dict[str, object] = dict(record.answers)
+    for _, question in design.questions(design.group(record.group)):
+        for option in question.options:
+            if answers.get(question.name) == option.code and option.label != str(option.code):
+                answers[question.name] = f"{option.code} ({option.label})"
+    return answers
+
+
+def _route(design: Design, record: Record) -> str:
+    """Return their first items, in order and with any seconds."""
+    seconds: Counter[str] = Counter()
+    for timing in record.timings:
+        seconds[design.pages[timing.pages[0]].item] += round((timing.seconds or 0) * 1000)
+    order = record.page_order or design.group(record.group).page_order
+    items = dict.fromkeys(design.pages[index].item for index in order if design.pages[index].item)
+    return first_few([f"{item} ({seconds[item] / 1000:g} s)" if seconds[item] else item for item in items], 4)
 
 
 def _totals(checked: ResponseImport, part: int) -> Counter[str]:

@@ -6,11 +6,22 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
+from analysis.errors import remedy
 from analysis.spec.design import Option
 from analysis.tables import fold, is_missing, parse_number
 
-YES = {"yes", "y", "true", "checked", "selected", "x"}
-NO = {"no", "n", "false", "unchecked"}
+# Tools and spreadsheets write ticks and truth values in their user's language.
+YES = set(
+    "yes y true checked selected x sí si sim oui ja tak ano áno da igen evet kyllä jah taip jā ya có ναι да так "  # noqa: RUF001
+    "是 はい 예 네 نعم بله כן हाँ ใช่ wahr vrai verdadero verdadeiro vero waar".split()
+)
+NO = set(
+    "no n false unchecked not_selected não non nein nee nej nei nie ne nu nem hayır ei nē tidak không όχι нет "  # noqa: RUF001
+    "не ні 否 いいえ 아니오 아니요 لا خیر לא नहीं ไม่ falsch faux falso onwaar".split()  # noqa: RUF001
+)
+YES, NO = set(map(fold, YES)), set(map(fold, NO))
+# How the importer writes an option that a tool gives by its place, from 1.
+NTH_OPTION = "option no. {}"
 PLAIN_MARKS = str.maketrans("‘’“”–—−", "''\"\"---")
 
 Read = TypeVar("Read")
@@ -21,10 +32,11 @@ Reader = Callable[[str], Read | None]
 class CellStyle(NamedTuple):
     """How one column of an imported file writes its answers."""
 
-    # "codes" or "labels" where the researcher has said which, for cells that could be either.
+    # "codes" or "labels" where the researcher has said which, for cells that could be either. With
+    # "likely labels", a number that is no label may still be a code.
     values: str
-    # Reads the whole column, so it is called only where it matters.
-    uses_decimal_comma: Callable[[], bool]
+    # Gives the function that parses the column's numbers. It reads them all, so call it only if you need it.
+    numbers: Callable[[], Callable[[str], float]]
 
 
 def quoted(cell: str) -> str:
@@ -62,6 +74,11 @@ class OptionFinder:
         self.labels: dict[str | int, list[Option]] = {}
         for option in options:
             self.labels.setdefault(self._key(option.label), []).append(option)
+        self.places = {NTH_OPTION.format(place): option.code for place, option in enumerate(options, 1)}
+        if values == "likely labels":
+            # Between labels 0 to 9, a 10 is not the code of the 9.
+            numbered = {key: found[0].code for key, found in self.labels.items() if isinstance(key, int)}
+            self.values = "" if all(key == code for key, code in numbered.items()) else "labels"
         self.most_commas = max((len(re.findall(r"[,;|\n]", option.label)) for option in options), default=0)
 
     @staticmethod
@@ -71,6 +88,8 @@ class OptionFinder:
 
     def find(self, cell: str) -> int | None:
         """Return the code of the option that the cell names, or None if it names none."""
+        if cell in self.places:
+            return self.places[cell]
         key = self._key(cell)
         code = key if isinstance(key, int) and key in self.codes else None
         if self.values == "codes" and isinstance(key, int):
@@ -85,7 +104,8 @@ class OptionFinder:
         if code not in (None, labelled[0].code) and self.values != "labels":
             raise ValueError(
                 f"{quoted(cell)} is one option's code and another's label; "
-                "say which the file holds (--values codes or --values labels)"
+                "say which the file holds"
+                + remedy(page=" below", command=" (--values codes or --values labels)")
             )
         return labelled[0].code
 
@@ -125,12 +145,12 @@ class OptionFinder:
 
 def number_reader(style: CellStyle) -> Reader[float]:
     """Return the function that reads a number, with the decimal mark that its column uses."""
-    decimal_comma = style.uses_decimal_comma()
+    number = style.numbers()
 
     def read(cell: str) -> float | None:
         if is_missing(cell):
             return None
-        value = parse_number(cell, decimal_comma=decimal_comma)
+        value = number(cell)
         return int(value) if value.is_integer() and abs(value) < 1e15 else value
 
     return read

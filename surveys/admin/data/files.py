@@ -1,4 +1,4 @@
-"""A study's Data tab: downloads, and the upload of responses collected elsewhere."""
+"""A study's Data tab, with its downloads."""
 
 import tempfile
 from functools import cached_property
@@ -79,47 +79,3 @@ def download(request: AdminRequest, study: Study) -> HttpResponseBase:
     name = bundle.PARTS[part][0] if part else "the bundle"
     title = f"Exporting {name}{' of simulated data' if simulated else ''}"
     return in_background(request, title, work, shared=True, key=job_key(request, study))
-
-
-@study_page("data/import/", "data_import", under="data", get=Role.EDITOR)
-def upload(request: AdminRequest, study: Study) -> HttpResponse:
-    return ResponseUpload(request, study).respond()
-
-
-class ResponseUpload(UploadFlow[Study, ReadingForm]):
-    title = "Import responses"
-    help = (
-        "A table with one row for each participant: laid out like wide.csv, or as Qualtrics exports it. "
-        "Answers may be codes or labels. You can match columns to questions in the next step."
-    )
-    saves_in_batches = True
-    personal = True
-    _sheet: Sheet | None = None
-
-    @cached_property
-    def editions(self) -> Editions:
-        return editions_for_data(self.target)
-
-    def sheet(self, files: Files) -> Sheet:
-        self._sheet = self._sheet or read_responses(files["file"][0], self.editions, ImportChoices())
-        return self._sheet
-
-    def make_picker(self, files: Files) -> ColumnPicker:
-        _, design = self.editions[-1]
-        return response_picker(self.request.POST, self.sheet(files), design)
-
-    def choices_form(self, files: Files, data: QueryDict | None) -> ReadingForm:
-        return ReadingForm(data, self.picker_for(files), self.sheet(files), self.editions)
-
-    def preview(self, files: Files, form: ReadingForm) -> Preview:
-        checked = ResponseImport(self.target, self.editions, self.sheet(files), form.choices())
-        lines = [f"This adds {participants(len(checked.new))}.", *summary(checked)]
-        return Preview(lines, *checked.sample(PREVIEW_ROWS))
-
-    def apply(self, files: Files, form: ReadingForm) -> HttpResponse:
-        with stretch(0, 0.4, "Checking"):
-            checked = ResponseImport(self.target, self.editions, self.sheet(files), form.choices())
-        with stretch(0.4, 1, "Storing"):
-            store_import(checked)
-        messages.success(self.request, f"Imported {participants(len(checked.new))}.")
-        return to_page(self.target, "data")

@@ -1,0 +1,66 @@
+"""The upload of responses collected elsewhere."""
+
+from functools import cached_property
+
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+
+from surveys.admin.frame import study_page, to_page
+from surveys.importing.checking import CheckedFile, open_responses
+from surveys.importing.choices import ImportChoices
+from surveys.importing.details import Editions
+from surveys.importing.form import ReadingForm, response_picker
+from surveys.importing.mapping import ColumnMapping
+from surveys.importing.responses import ResponseImport, editions_for_data
+from surveys.importing.summary import participants, sample, summary
+from surveys.models import Study
+from surveys.review.intake import store_import
+from workspace.access import Role
+from workspace.frame import AdminRequest
+from workspace.picker import ColumnPicker
+from workspace.progress import stretch
+from workspace.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
+
+
+@study_page("data/import/", "data_import", under="data", get=Role.EDITOR)
+def upload(request: AdminRequest, study: Study) -> HttpResponse:
+    return ResponseUpload(request, study).respond()
+
+
+class ResponseUpload(UploadFlow[Study, ReadingForm]):
+    title = "Import responses"
+    help = (
+        "A table with a row for each participant, trial or answer, or an export from Qualtrics, LimeSurvey, "
+        "Google Forms, Microsoft Forms, REDCap, Gorilla or jsPsych. You can match its columns in the next step."
+    )
+    saves_in_batches = True
+    personal = True
+    # Each step leaves these for the next.
+    guess: ColumnMapping
+    checked: ResponseImport
+
+    @cached_property
+    def editions(self) -> Editions:
+        return editions_for_data(self.target)
+
+    def make_picker(self, files: Files) -> ColumnPicker:
+        sheet = open_responses(files["file"][0], self.editions, ImportChoices())
+        self.guess = ColumnMapping(sheet, [design for _, design in self.editions], {})
+        return response_picker(self.request.POST, self.guess)
+
+    def choices_form(self, files: Files, data: QueryDict | None) -> ReadingForm:
+        picker = self.picker_for(files)
+        return ReadingForm(data, picker, self.guess, self.editions)
+
+    def preview(self, files: Files, form: ReadingForm) -> Preview:
+        with stretch(0, 0.4, "Checking"):
+            file = CheckedFile(self.target, self.editions, self.guess.sheet, form.choices())
+            self.checked = ResponseImport(self.target, file)
+        lines = [f"This adds {participants(len(self.checked.new))}.", *summary(self.checked)]
+        return Preview(lines, *sample(self.checked, PREVIEW_ROWS))
+
+    def apply(self, files: Files, form: ReadingForm) -> HttpResponse:
+        with stretch(0.4, 1, "Storing"):
+            store_import(self.checked)
+        messages.success(self.request, f"Imported {participants(len(self.checked.new))}.")
+        return to_page(self.target, "data")

@@ -1,0 +1,1 @@
+"""Turns a file with several rows for each participant into one with a row for each."""

@@ -1,0 +1,82 @@
+"""Each person's order of items, from the positions that their rows give or from the order of the rows."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from analysis.spec.design import Group, Run
+from analysis.tables import Setting, Table
+
+ROW_ORDER = Setting(
+    "row_order", "Order of the rows", {"shown": "the order that each person saw", "arbitrary": "arbitrary"}
+)
+
+
+class Met(NamedTuple):
+    """The trials that one person met, each known by its first page, in the order of their rows."""
+
+    group: Group
+    positions: Mapping[int, float | None]
+
+
+def rows_show_order(table: Table, people: Sequence[Met]) -> bool:
+    """Settle whether rows without positions are in the order seen. A sorted file has one order for all."""
+    shuffled = [person for person in people if person.group.shuffles]
+    if not shuffled:
+        return False
+    first_place: dict[tuple[int, int], int] = {}
+    follows: set[tuple[int, int, int]] = set()
+    varies = False
+    for person in shuffled:
+        trials, group = list(person.positions), id(person.group)
+        for before, after in zip(trials, trials[1:], strict=False):
+            follows.add((group, before, after))
+            varies |= (group, after, before) in follows
+        if len(trials) == sum(len(run.trials) for run in person.group.runs if run.trials[0][0] in trials):
+            for place, trial in enumerate(trials):
+                varies |= first_place.setdefault((group, trial), place) != place
+    evidence = "It differs from person to person." if varies else "It is the same for everyone."
+    guess = table.settle(ROW_ORDER, "shown" if varies else "arbitrary", evidence=evidence, doubtful=True)
+    return guess.value == "shown"
+
+
+def page_order(person: Met, firsts: Mapping[int, float]) -> list[int] | None:
+    """Return their pages in the order seen, or None if that is the designed order or is not known.
+
+    `firsts` has the lowest position that anyone has in each run, by the run's first page.
+    """
+    order = []
+    for run in person.group.runs:
+        met = {trial[0]: person.positions[trial[0]] for trial in run.trials if trial[0] in person.positions}
+        known = {trial: position for trial, position in met.items() if position is not None}
+        if len(known) < len(met) and run.shuffle and len(run.trials) > 1:
+            return None
+        trials = run.trials
+        if known and len(known) == len(met):
+            trials = _in_order(run, known, firsts[run.trials[0][0]])
+        order += [page for trial in trials for page in trial]
+    if not any(position is not None for position in person.positions.values()):
+        return None
+    return order if person.group.shuffles or order != person.group.page_order else None
+
+
+def first_positions(people: Sequence[Met]) -> dict[int, float]:
+    firsts: dict[int, float] = {}
+    for person in people:
+        for run in person.group.runs:
+            given = [person.positions.get(trial[0]) for trial in run.trials]
+            for position in given:
+                if position is not None:
+                    firsts[run.trials[0][0]] = min(position, firsts.get(run.trials[0][0], position))
+    return firsts
+
+
+def _in_order(run: Run, positions: Mapping[int, float], first: float) -> list[list[int]]:
+    """A trial that has no row fills a gap in the positions, or else comes last."""
+    if len(set(positions.values())) < len(positions):
+        raise ValueError("two items have the same position")
+    met = sorted((trial for trial in run.trials if trial[0] in positions), key=lambda t: positions[t[0]])
+    others = (trial for trial in run.trials if trial[0] not in positions)
+    places = {positions[trial[0]] - first: trial for trial in met}
+    if all(place % 1 == 0 and place < len(run.trials) for place in places):
+        return [places.get(place) or next(others) for place in range(len(run.trials))]
+    return [*met, *others]

@@ -1,0 +1,41 @@
+"""Google Forms and Microsoft Forms. Both head a column with the question's wording, and write labels."""
+
+from surveys.importing.tools.record import Tool
+
+TIMESTAMP = (
+    "timestamp|marca temporal|marca de tiempo|horodateur|horodatage|zeitstempel|carimbo de data/hora"
+    "|informazioni cronologiche|tijdstempel|sygnatura czasowa|časová značka|zaman damgası|отметка времени"  # noqa: RUF001
+    "|タイムスタンプ|时间戳记|時間戳記|타임스탬프|طابع زمني"
+)
+GOOGLE_FORMS = Tool(
+    "google_forms",
+    "Google Forms",
+    signs=[{TIMESTAMP: ""}],
+    never="participant|subject|item",
+    own_columns=(
+        f"{TIMESTAMP}|email address|username|(total )?score|.*\\[(score|feedback)\\]"
+        "|dirección de correo electrónico|adresse e-mail|e-mail-adresse|endereço de e-mail"
+    ),
+    numbers_rows=True,
+    values="likely labels",
+)
+
+STARTED = "start time|hora de in[ií]cio|heure de début|startzeit|ora di inizio|begintijd"
+COMPLETED = (
+    "completion time|hora de (finalización|conclusão)|heure de fin|fertigstellungszeit|ora di completamento"
+    "|tijd van voltooien"
+)
+MICROSOFT_FORMS = Tool(
+    "microsoft_forms",
+    "Microsoft Forms",
+    signs=[{STARTED: "", COMPLETED: ""}],
+    never="participant",
+    own_columns=(
+        f"id|{STARTED}|{COMPLETED}|e mail|name|language|last modified time|total points|quiz feedback"
+        r"|grade posted time|(points|feedback)\s-\s.*|correo electrónico|nombre|adresse de messagerie|nom"
+        "|posta elettronica|nome|naam"
+    ),
+    columns={"participant": ["id"]},
+    numbers_rows=True,
+    values="likely labels",
+)
