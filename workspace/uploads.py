@@ -1,7 +1,6 @@
 """The admin flow of every upload: choose files, see a preview with the column mapping, confirm."""
 
 import hashlib
-import re
 import uuid
 import zlib
 from abc import ABC, abstractmethod
@@ -181,9 +180,9 @@ class UploadFlow(ABC, Generic[Target, ChoicesForm]):
                 context |= {"preview": preview, "previewed": digest, "to_do": preview.to_do}
                 context["rows"] = _shown_rows(preview.rows)
         except ChoiceNeeded as error:
-            context["to_do"] = [_without_options(str(error))]
+            context["to_do"] = [str(error)]
         except InputError as error:
-            context["problem"] = _without_options(str(error))
+            context["problem"] = str(error)
         if not context.get("rows"):
             context["samples"] = [
                 (name, sample.columns, _shown_rows(sample.rows))
@@ -282,11 +281,6 @@ def read_kept(uploads: QuerySet[Upload], reading: Reading | None = None) -> File
     for field, name, content in contents:
         files.setdefault(field, []).append(File(name, content.getvalue(), reading or Reading()))
     return files
-
-
-def _without_options(message: str) -> str:
-    """Messages name command-line options in brackets. On the page, the form stands for them."""
-    return re.sub(r" \(--[^)]*\)", "", message)
 
 
 def _shown_rows(rows: Sequence[Sequence[object]]) -> list[list[str]]:

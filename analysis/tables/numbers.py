@@ -55,20 +55,12 @@ def likely_decimal_mark(shown: Collection[str], ambiguous: Iterable[str]) -> str
     return "" if shown or any("," in _plain(text) for text in ambiguous) else "point"
 
 
-def shows_decimal_comma(text: str) -> bool:
-    return decimal_mark_of(text) == "comma"
-
-
-def parse_number(text: str, decimal_mark: str = "", *, decimal_comma: bool = False) -> float:
+def parse_number(text: str, decimal_mark: str = "") -> float:
     """Raise ValueError unless the text is one finite number.
 
     `decimal_mark`, “point” or “comma”, settles 1,234 and 1.234. Without it, only the second is accepted.
     """
     plain = _plain(text)
-    if decimal_comma:
-        decimal_mark = "" if "." in plain else "comma"
-        if "." in plain and AMBIGUOUS.fullmatch(plain):
-            raise ValueError(f"“{plain}” could mean {float(plain):g} or {plain.replace('.', '')}")
     if thousands := THOUSANDS.fullmatch(plain):
         separator = thousands[1]
         ambiguous = AMBIGUOUS.fullmatch(plain)

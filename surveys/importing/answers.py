@@ -1,25 +1,16 @@
 """Reads one group's answers from a row, and checks them against the questions that the group is asked."""
 
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import cache, partial
-from typing import TypeVar
+from collections.abc import Container, Sequence
 
-import msgspec
-
-from analysis.errors import InputError
-from analysis.spec.design import Answers, Column, Level, Question, Value, option_column
-from analysis.tables import Table, fold, is_missing
+from analysis.spec.design import Answers, Question, Value
+from analysis.tables import is_missing
 from surveys.exporting.cautions import LABEL_ENDING
-from surveys.importing.people import People, Problem
+from surveys.importing.people import Problem
 from surveys.importing.readers import Readers
-from surveys.importing.tools.record import Tool, fits
 from surveys.questions import kind_of, take_answers
-from surveys.questions.cells import CellStyle, OptionFinder, Reader, comparable, quoted, truth
-from surveys.questions.levels import check_ranks, value_fault
-
+from surveys.questions.cells import quoted
+from surveys.questions.levels import check_ranks
 
 
 class AnswerReader:
@@ -53,10 +44,14 @@ class AnswerReader:
             if row[index].strip():
                 _go_by_label(question, row[index], answers, problems)
             elif question.options and question.name in answers:
-                problems.append(Problem(f"“{self.columns[index]}” is empty, so the code beside it is ambiguous"))
+                problems.append(
+                    Problem(f"“{self.columns[index]}” is empty, so the code beside it is ambiguous")
+                )
         for index in self.not_asked:
             if row[index] and not is_missing(self.given(row[index])):
-                problems.append(Problem(f"“{self.columns[index]}” has an answer, but this group is not asked for it"))
+                problems.append(
+                    Problem(f"“{self.columns[index]}” has an answer, but this group is not asked for it")
+                )
         for question in self.implying:
             answers.update(_implied(question, answers))
         for question in self.with_several_columns:
@@ -90,7 +85,9 @@ def _go_by_label(question: Question, label: str, answers: dict[str, Value], prob
     """The code may be that of another version, as when an export is imported into a copy of its study."""
     codes = [option.code for option in question.options if _words(option.label) == _words(label)]
     if not codes:
-        problems.append(Problem(f"in “{question.name}{LABEL_ENDING}”, {quoted(label)} is not one of the options"))
+        problems.append(
+            Problem(f"in “{question.name}{LABEL_ENDING}”, {quoted(label)} is not one of the options")
+        )
     elif answers.get(question.name) not in codes:
         answers[question.name] = codes[0]
 
@@ -113,4 +110,6 @@ def _check_together(question: Question, answers: dict[str, Value], problems: lis
 
 def _expect_no_answer(question: Question, answers: dict[str, Value], problems: list[Problem]) -> None:
     if not all(map(kind_of(question).is_filler, take_answers(question, answers).values())):
-        problems.append(Problem(f"“{question.name}” has an answer, but after the earlier answers it is not shown"))
+        problems.append(
+            Problem(f"“{question.name}” has an answer, but after the earlier answers it is not shown")
+        )

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 
 from analysis.errors import ChoiceNeeded, InputError, remedy
 from analysis.tables.files import Source
-from surveys.importing.readers import Readers, label_columns
 from surveys.importing.choices import ImportChoices
 from surveys.importing.details import Editions, Placement
 from surveys.importing.faults import Faults
@@ -14,6 +13,7 @@ from surveys.importing.files.sheet import Sheet, read_sheet
 from surveys.importing.files.statuses import named, read_statuses
 from surveys.importing.mapping import ColumnMapping, refuse_possible_misspellings
 from surveys.importing.people import People, Problem
+from surveys.importing.readers import Readers, label_columns
 from surveys.importing.recruiter_ids import Pseudonyms
 from surveys.importing.renamed import refuse_if_names_moved
 from surveys.importing.reshaping.gathering import Gathering
@@ -28,7 +28,9 @@ from workspace.progress import progress_bar
 def open_responses(source: Source, editions: Editions, choices: ImportChoices) -> Sheet:
     designs = [design for _, design in editions]
     answers = answer_fields(designs)
-    sheet = read_sheet(source, [*DETAILS, "item", *answers, *filter(None, choices.columns.values())])
+    # Not the options' columns: the reader would respell them, and a tool's own spelling may matter.
+    questions = [question.name for question in answers.values()]
+    sheet = read_sheet(source, [*DETAILS, "item", *questions, *filter(None, choices.columns.values())])
     lay_out(sheet, choices.columns, answers.keys() | trial_fields(designs).keys())
     return sheet
 
@@ -68,15 +70,15 @@ class CheckedFile:
         if not self.choices.ignore_others:
             absent = [detail for detail in DETAILS if detail not in matched]
             refuse_possible_misspellings(self.sheet, self.unused, self.lacking, absent)
-        if "participant" not in matched and not (tool.numbers_rows and not self.mapping.is_long):
-            if not self._is_one_session():
-                raise ChoiceNeeded(
-                    f"{name} has no column “participant”. "
-                    + remedy(
-                        page="Pick the column that tells people apart.",
-                        command="Name the column that tells people apart (--map participant=COLUMN).",
-                    )
+        needs_no_names = self._is_one_session() if self.mapping.is_long else tool.numbers_rows
+        if "participant" not in matched and not needs_no_names:
+            raise ChoiceNeeded(
+                f"{name} has no column “participant”. "
+                + remedy(
+                    page="Pick the column that tells people apart.",
+                    command="Name the column that tells people apart (--map participant=COLUMN).",
                 )
+            )
         if "group" not in matched and not self.choices.group and len(self.editions[-1][1].groups) > 1:
             raise ChoiceNeeded(
                 f"{name} has no column “group”. "
@@ -89,8 +91,10 @@ class CheckedFile:
 
     def _is_one_session(self) -> bool:
         """Whether it is a log whose rows are numbered once."""
-        columns = self.sheet.headed(self.sheet.tool.repeats_under) if self.sheet.tool.logs_every_screen else []
-        numbers = self.sheet.cells(columns[0]) if columns and self.mapping.is_long else []
+        columns = (
+            self.sheet.headed(self.sheet.tool.repeats_under) if self.sheet.tool.logs_every_screen else []
+        )
+        numbers = self.sheet.cells(columns[0]) if columns else []
         return bool(numbers) and len(set(numbers)) == len(numbers)
 
     def _is_named_by_id(self) -> bool:
@@ -127,7 +131,9 @@ class CheckedFile:
                     self.lines_by_recruiter_id[record.recruiter_id].append(line)
                 first = self.rows.setdefault(record.code, index)
                 if first != index:
-                    faults.add(line, f"the participant {quoted(record.code)} is a duplicate of line {lines[first]}")
+                    faults.add(
+                        line, f"the participant {quoted(record.code)} is a duplicate of line {lines[first]}"
+                    )
             for problem in problems:
                 faults.add(people.line(index, problem.index), problem.cause, problem.needs_a_choice)
         faults.refuse_if_any()

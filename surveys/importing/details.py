@@ -63,7 +63,9 @@ def read_code(cell: str | None) -> str:
     if not code:
         raise ValueError("the participant is missing")
     if CONTROL.search(code):
-        raise ValueError(f"the participant {cells.quoted(code)} has a line break or another control character")
+        raise ValueError(
+            f"the participant {cells.quoted(code)} has a line break or another control character"
+        )
     if code in (".", ".."):  # No address can end in these.
         raise ValueError(f"the participant cannot be called {cells.quoted(code)}")
     if len(code) > LONGEST_CODE:

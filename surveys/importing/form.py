@@ -100,7 +100,9 @@ class ReadingForm(forms.Form):
         self._add_rules("words", "Other words for answers", example)
         meanings = [("codes", "Codes"), ("labels", "Labels")]
         self._add_menu("values", "Options are given as", meanings, empty="Codes or labels, as fits")
-        self.fields["ignore_others"] = forms.BooleanField(label="Leave out what matches nothing", required=False)
+        self.fields["ignore_others"] = forms.BooleanField(
+            label="Leave out what matches nothing", required=False
+        )
 
     def choices(self) -> ImportChoices:
         chosen = self.cleaned_data
@@ -158,7 +160,8 @@ class ReadingForm(forms.Form):
         """Add a menu of the study's names for each of the file's values, and return the menus by value."""
         # Named after the value, so that a choice never passes to another when the column changes.
         fields = {
-            value: f"{noun}-{hashlib.sha256(value.encode()).hexdigest()[:12]}" for value in values[:MOST_MENUS]
+            value: f"{noun}-{hashlib.sha256(value.encode()).hexdigest()[:12]}"
+            for value in values[:MOST_MENUS]
         }
         for value, name in fields.items():
             label = f"“{Truncator(value).chars(40)}” is the {noun}"

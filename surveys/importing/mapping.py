@@ -10,7 +10,7 @@ from surveys.importing.fields import DETAILS, TRIAL_DETAILS, answer_fields, tria
 from surveys.importing.files.layouts import PAIR
 from surveys.importing.files.sheet import Sheet
 from surveys.importing.recruiter_ids import OTHER_IDS, RECRUITER_IDS, asks_for_id, look_like_ids
-from surveys.importing.wordings import match_wordings
+from surveys.importing.wordings import REPEATED_WORDINGS, match_wordings
 from workspace.matching import Matching, TableField, near_miss
 
 
@@ -79,14 +79,18 @@ class ColumnMapping:
         matching = Matching(sheet.header(), fields.values(), set_aside | respelled.keys())
         # The recruiter ID comes last, so that a question which asks for it is found too.
         later = {"recruiter_id", *(field.name for field in PAIR if field.name not in fields)}
-        matching.choose({name: [column] if column else [] for name, column in chosen.items() if name not in later})
+        matching.choose(
+            {name: [column] if column else [] for name, column in chosen.items() if name not in later}
+        )
         for name in self.details.keys() - later:
             matching.offer(name, list(filter(None, [sheet.column_for(name)])))
         matching.match_names(self._suits)
         matching.refuse_twins(sheet.repeated)
         matching.set_aside = set_aside
         worded = self.short_names or self.fills
-        match_wordings(matching, sheet, {name: self.question(name) for name in worded if self._is_worded(name)})
+        match_wordings(
+            matching, sheet, {name: self.question(name) for name in worded if self._is_worded(name)}
+        )
         by_spelling = {fold(name): name for name in fields}
         for column in matching.unused():
             if name := by_spelling.get(fold(respelled.get(column, ""))):
@@ -102,7 +106,7 @@ class ColumnMapping:
         return len({question.key for question in self.fills[name].values()}) == 1
 
     def _suits(self, name: str, column: str) -> bool:
-        """Beside several rows for each person, a condition is their group only if the study has such a group."""
+        """In a row of one trial, a condition is the group only if the study has such groups."""
         if not (self.is_long and name == "group" and fold(column) == "condition"):
             return True
         groups = {fold(group.key) for design in self.designs for group in design.groups}
@@ -188,8 +192,11 @@ def refuse_possible_misspellings(
     if not problems:
         return
     absent = f" The file has no column for: {first_few(lacking, 10)}." if lacking else ""
+    if any(topic.name == REPEATED_WORDINGS.name for topic in sheet.table.reading.guesses):
+        how = remedy(page="", command=" (--repeated-wordings in_order)")
+        absent += f" Questions that share a wording can be matched in order{how}."
     on_page = (
-        f"Pick the columns for the study's questions below, or tick “Leave out what matches nothing”.{absent} "
+        f"Pick each question's column below, or tick “Leave out what matches nothing”.{absent} "
         f"These columns match nothing: {first_few([column[:60] for column in unused])}."
     )
     heading = (

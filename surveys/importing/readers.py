@@ -1,8 +1,7 @@
 """Makes the function that reads each column of answers."""
 
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from typing import TypeVar
@@ -11,13 +10,13 @@ import msgspec
 
 from analysis.errors import InputError
 from analysis.spec.design import Answers, Column, Level, Question, Value, option_column
-from analysis.tables import Table, fold, is_missing
+from analysis.tables import Table, fold
 from surveys.exporting.cautions import LABEL_ENDING
-from surveys.importing.people import People, Problem
+from surveys.importing.people import People
 from surveys.importing.tools.record import Tool, fits
-from surveys.questions import kind_of, take_answers
+from surveys.questions import kind_of
 from surveys.questions.cells import CellStyle, OptionFinder, Reader, comparable, quoted, truth
-from surveys.questions.levels import check_ranks, value_fault
+from surveys.questions.levels import value_fault
 
 Read = TypeVar("Read")
 
@@ -141,5 +140,3 @@ def _checked_list(question: Question, read: Reader[Answers], cell: str) -> Answe
         if column.name in values and (fault := value_fault(question, column, values[column.name])):
             raise ValueError(f"{quoted(cell)} gives “{column.name}” a value that {fault}")
     return values
-
-

@@ -11,7 +11,9 @@ from surveys.models import Participant, Study
 RECRUITER_IDS = Setting(
     "recruiter_ids", "Recruiter IDs", {"private": "kept out of exports", "exported": "shown in exports"}
 )
-RECRUITER = re.compile(r"prolific|mturk|mechanical turk|\b(worker|sona|cloud ?research|connect|recruiter|panel)")
+RECRUITER = re.compile(
+    r"prolific|mturk|mechanical turk|\b(worker|sona|cloud ?research|connect|recruiter|panel)"
+)
 IDENTIFIER = re.compile(r"(\b|prolific|worker|sona)p?id\b|identifi|kennung")
 # Prolific's, also as its address for messages; CloudResearch Connect's; Mechanical Turk's.
 ID_SHAPE = re.compile(r"[0-9a-fA-F]{24}(@email\.prolific\.com?)?|[0-9A-F]{32}|A(?=.*\d)[0-9A-Z]{11,20}")

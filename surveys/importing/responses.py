@@ -35,7 +35,9 @@ class StoredParticipant(NamedTuple):
 
 def check_responses(study: Study, source: Source, choices: ImportChoices | None = None) -> "ResponseImport":
     choices, editions = choices or ImportChoices(), editions_for_data(study)
-    return ResponseImport(study, CheckedFile(study, editions, open_responses(source, editions, choices), choices))
+    return ResponseImport(
+        study, CheckedFile(study, editions, open_responses(source, editions, choices), choices)
+    )
 
 
 def editions_for_data(study: Study) -> Editions:

@@ -8,11 +8,18 @@ from analysis.errors import remedy
 from analysis.spec.design import Answers, Design
 from analysis.wording import first_few
 from surveys.importing.answers import AnswerReader
-from surveys.importing.readers import Readers
-from surveys.importing.details import Editions, Placement, read_code, read_origin, read_recruiter_id, read_seconds
+from surveys.importing.details import (
+    Editions,
+    Placement,
+    read_code,
+    read_origin,
+    read_recruiter_id,
+    read_seconds,
+)
 from surveys.importing.fields import DETAILS, answer_fields
 from surveys.importing.files.statuses import Statuses, named, unknown_status
 from surveys.importing.people import Problem, Route, Undecided
+from surveys.importing.readers import Readers
 from surveys.importing.tools.record import Meaning
 from surveys.records.storing import Record
 
@@ -21,7 +28,7 @@ NOT_A_STATUS = (Meaning.LEFT_OUT, Meaning.SIMULATED, Meaning.NOTHING, Meaning.UN
 
 
 class RowReader:
-    """`waived` are answers that nobody can lack, and `rename` gives the name under which someone is stored."""
+    """`waived` are answers that nobody can lack, and `rename` gives someone's stored name."""
 
     def __init__(
         self,
@@ -37,7 +44,9 @@ class RowReader:
         self.designs = placement.designs
         self.fields = answer_fields(self.designs.values())
         self.details = {
-            name: index for name, index in readers.indexes.items() if name in DETAILS and name not in self.fields
+            name: index
+            for name, index in readers.indexes.items()
+            if name in DETAILS and name not in self.fields
         }
         self.origin, self.said = cache(read_origin), cache(_said)
         self.answer_reader, self.checks = cache(self._answer_reader), cache(self._checks)
@@ -87,12 +96,15 @@ class RowReader:
     def _status(
         self, said: Meaning | None, number: int, group: str, answers: Answers, problems: list[Problem]
     ) -> str:
-        lacking = [name for name in self.answer_reader(number, group).unanswered(answers) if name not in self.waived]
+        lacking = [
+            name for name in self.answer_reader(number, group).unanswered(answers) if name not in self.waived
+        ]
         # Other tools call someone finished, or not, whom a check has turned away.
         is_open = said in (None, Meaning.FINISHED) or (said == Meaning.INCOMPLETE and self.readers.tool.signs)
-        if is_open and (ending := _early_ending(self.designs[number], *self.checks(number, group), answers)):
-            if ending == Meaning.SCREENED_OUT or lacking:
-                return ending
+        ending = _early_ending(self.designs[number], *self.checks(number, group), answers) if is_open else ""
+        # Someone who answered everything was not stopped by an attention check.
+        if ending == Meaning.SCREENED_OUT or (ending and lacking):
+            return ending
         if said is None:
             return "incomplete" if lacking or not answers else "complete"
         status = "complete" if said == Meaning.FINISHED else said.value
@@ -106,7 +118,9 @@ class RowReader:
         cause = f"the status is complete, but required answers are missing: {first_few(names, 5)}"
         advice = remedy(page="pick no status column", command="leave the status out (--map status=)")
         has_no_columns = not any(
-            field in self.readers.indexes for name in names for field in (name, self.fields[name].columns[0].name)
+            field in self.readers.indexes
+            for name in names
+            for field in (name, self.fields[name].columns[0].name)
         )
         return Problem(f"{cause}; make them optional, or {advice}", needs_a_choice=has_no_columns)
 
@@ -114,7 +128,9 @@ class RowReader:
         """Return the group's pages, and the positions of those with a check."""
         design = self.designs[number]
         order = design.group(group).page_order
-        return order, [n for n, index in enumerate(order) if any(q.role for q in design.pages[index].questions)]
+        return order, [
+            n for n, index in enumerate(order) if any(q.role for q in design.pages[index].questions)
+        ]
 
     def _answer_reader(self, number: int, group: str) -> AnswerReader:
         design = self.designs[number]
@@ -139,6 +155,8 @@ def _early_ending(design: Design, order: list[int], checks: list[int], answers: 
             status = design.step_after(order, position, answers).status
             if status in ("screened_out", "failed_checks"):
                 return status
-        elif any(q.role == "screening" and q.columns[0].name in answers and not q.is_right(answers) for q in asked):
+        elif any(
+            q.role == "screening" and q.columns[0].name in answers and not q.is_right(answers) for q in asked
+        ):
             return "screened_out"
     return ""

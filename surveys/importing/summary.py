@@ -69,7 +69,9 @@ def sample(checked: ResponseImport, count: int) -> tuple[list[str], list[list[ob
     file = checked.file
     records = list(map(file.record, islice(checked.new.values(), count)))
     everything = all_columns([design for _, design in file.editions])
-    filled = [name for name in everything if name in file.people.matched or any(name in r.answers for r in records)]
+    filled = [
+        name for name in everything if name in file.people.matched or any(name in r.answers for r in records)
+    ]
     columns = filled[:MOST_COLUMNS_SHOWN]
     has_routes = any(record.page_order or record.timings for record in records)
     rows = []

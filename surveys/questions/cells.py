@@ -11,15 +11,15 @@ from analysis.spec.design import Option
 from analysis.tables import fold, is_missing, parse_number
 
 # Tools and spreadsheets write ticks and truth values in their user's language.
-YES = set(
-    "yes y true checked selected x sí si sim oui ja tak ano áno da igen evet kyllä jah taip jā ya có ναι да так "  # noqa: RUF001
-    "是 はい 예 네 نعم بله כן हाँ ใช่ wahr vrai verdadero verdadeiro vero waar".split()
-)
-NO = set(
-    "no n false unchecked not_selected não non nein nee nej nei nie ne nu nem hayır ei nē tidak không όχι нет "  # noqa: RUF001
-    "не ні 否 いいえ 아니오 아니요 لا خیر לא नहीं ไม่ falsch faux falso onwaar".split()  # noqa: RUF001
-)
-YES, NO = set(map(fold, YES)), set(map(fold, NO))
+YES_WORDS = """
+    yes y true checked selected x sí si sim oui ja tak ano áno da igen evet kyllä jah taip jā ya có
+    ναι да так 是 はい 예 네 نعم بله כן हाँ ใช่ wahr vrai verdadero verdadeiro vero waar
+"""
+NO_WORDS = """
+    no n false unchecked not_selected não non nein nee nej nei nie ne nu nem hayır ei nē tidak không
+    όχι нет не ні 否 いいえ 아니오 아니요 لا خیر לא नहीं ไม่ falsch faux falso onwaar
+"""
+YES, NO = set(map(fold, YES_WORDS.split())), set(map(fold, NO_WORDS.split()))
 # How the importer writes an option that a tool gives by its place, from 1.
 NTH_OPTION = "option no. {}"
 PLAIN_MARKS = str.maketrans("‘’“”–—−", "''\"\"---")
@@ -40,7 +40,7 @@ class CellStyle(NamedTuple):
 
 
 def quoted(cell: str) -> str:
-    shown = re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: repr(control[0])[1:-1], cell[:60])
+    shown = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", lambda control: repr(control[0])[1:-1], cell[:60])
     return f"“{shown}...”" if len(cell) > 60 else f"“{shown}”"
 
 

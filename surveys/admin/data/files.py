@@ -1,33 +1,20 @@
 """A study's Data tab, with its downloads."""
 
 import tempfile
-from functools import cached_property
 from pathlib import Path
 
-from django.contrib import messages
 from django.db.models import Count
-from django.http import FileResponse, Http404, HttpResponse, QueryDict
+from django.http import FileResponse, Http404, HttpResponse
 from django.http.response import HttpResponseBase
 
 from surveys.admin.data.keys import job_key
-from surveys.admin.frame import study_page, to_page
+from surveys.admin.frame import study_page
 from surveys.draft.rows import rows_of
 from surveys.exporting import bundle
 from surveys.exporting.records import record_files
-from surveys.importing.form import ReadingForm, response_picker
-from surveys.importing.mapping import ImportChoices
-from surveys.importing.responses import ResponseImport, editions_for_data, read_responses
-from surveys.importing.rows import Editions
-from surveys.importing.sheet import Sheet
-from surveys.importing.summary import participants, summary
 from surveys.models import Study, Task
-from surveys.review.intake import store_import
-from workspace.access import Role
 from workspace.frame import AdminRequest, render
 from workspace.jobs.starting import in_background
-from workspace.picker import ColumnPicker
-from workspace.progress import stretch
-from workspace.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
 
 DOWNLOADS = {
     "wide": "One row for each participant and one column for each answer.",

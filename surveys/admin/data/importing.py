@@ -31,7 +31,7 @@ class ResponseUpload(UploadFlow[Study, ReadingForm]):
     title = "Import responses"
     help = (
         "A table with a row for each participant, trial or answer, or an export from Qualtrics, LimeSurvey, "
-        "Google Forms, Microsoft Forms, REDCap, Gorilla or jsPsych. You can match its columns in the next step."
+        "Google Forms, Microsoft Forms, REDCap, Gorilla or jsPsych. You match its columns next."
     )
     saves_in_batches = True
     personal = True

@@ -37,7 +37,9 @@ class Sheet:
 
     def header(self) -> Table:
         """Return the table to match columns against. With unfolded ones, it has no rows."""
-        return replace(self.table, columns=list(self.names), rows=[], lines=[]) if self.unfolded else self.table
+        return (
+            replace(self.table, columns=list(self.names), rows=[], lines=[]) if self.unfolded else self.table
+        )
 
     def headed(self, pattern: str) -> list[str]:
         return [column for column in self.table.columns if fits(pattern, self.names[column])]

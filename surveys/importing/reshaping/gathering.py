@@ -52,7 +52,9 @@ class Gathering:
             self.fields_by_column[column].append(name)
         self.sources = dict(self._sources())
         self.indexes = {name: index for index, name in enumerate(self.sources)}
-        self.items = ItemFinder(mapping.designs, self.sheet.cells(self.details.get("item", "")), choices.items)
+        self.items = ItemFinder(
+            mapping.designs, self.sheet.cells(self.details.get("item", "")), choices.items
+        )
         self.phases = {plain(theirs): ours for theirs, ours in choices.phases.items()}
         self.times = TimeReader(self.sheet, self.details)
         self.faults = Faults(self.sheet.table.name)
@@ -63,7 +65,9 @@ class Gathering:
     def people(self, statuses: Sequence[Statuses]) -> People:
         people, owners = self._introduce(statuses)
         table = self.sheet.table
-        counts_from_zero = self.sheet.row_test(self.sheet.tool.counts_from_zero if not self.choices.values else {})
+        counts_from_zero = self.sheet.row_test(
+            self.sheet.tool.counts_from_zero if not self.choices.values else {}
+        )
         entries = self.sheet.entries([*self.fields_by_column, *self.details.values()])
         rows = zip(table.lines, table.rows, entries, owners, strict=True)
         for line, row, cells, person in progress_bar("rows gathered", rows, len(owners)):
@@ -76,7 +80,9 @@ class Gathering:
         self.faults.refuse_if_any()
         rows_of_people = [tuple(person.cells) for person in people]
         return People(
-            replace(table, columns=list(self.sources), rows=rows_of_people, lines=[each.line for each in people]),
+            replace(
+                table, columns=list(self.sources), rows=rows_of_people, lines=[each.line for each in people]
+            ),
             {name: name for name in self.sources},
             [frozenset(person.statuses) for person in people],
             routes,
@@ -106,12 +112,16 @@ class Gathering:
         code_of = cache(read_code)
         # A file without a participant column is one person's session.
         session = PurePath(table.name).name.split(".")[0]
-        for line, cells, said in zip(table.lines, self.sheet.entries(personal.values()), statuses, strict=True):
+        for line, cells, said in zip(
+            table.lines, self.sheet.entries(personal.values()), statuses, strict=True
+        ):
             person = None
             try:
                 code = code_of(cells.get(personal["participant"]) if "participant" in personal else session)
                 if code not in people:
-                    check_shape(f"{table.name}, with a row for each participant,", len(people), len(self.sources))
+                    check_shape(
+                        f"{table.name}, with a row for each participant,", len(people), len(self.sources)
+                    )
                     people[code] = Person(line, len(self.sources))
                     people[code].cells[0] = code
                 person = people[code]
@@ -127,7 +137,9 @@ class Gathering:
         return list(people.values()), owners
 
     def _places_of(self, person: Person) -> GroupPlaces | None:
-        version, group = (person.cells[self.indexes[n]] if n in self.indexes else None for n in ("version", "group"))
+        version, group = (
+            person.cells[self.indexes[n]] if n in self.indexes else None for n in ("version", "group")
+        )
         try:
             number = self.placement.version(version)
             return self._group_places(number, self.placement.group(group, number))
@@ -163,7 +175,9 @@ class Gathering:
         phase = "" if is_missing(phase) else fold(self.phases.get(plain(phase), phase))
         return tuple(self.items.find(item, phase)) if item else (), phase
 
-    def _find_place(self, places: GroupPlaces, column: str, items: tuple[str, ...], phase: str) -> Place | None:
+    def _find_place(
+        self, places: GroupPlaces, column: str, items: tuple[str, ...], phase: str
+    ) -> Place | None:
         return places.find(self.fields_by_column[column], items, phase)
 
     def _refuse_stray(self, column: str, item: str, is_unknown: bool) -> None:
@@ -179,7 +193,9 @@ class Gathering:
         elif is_missing(item):
             raise ValueError(f"“{column}” has an answer, but the item is missing")
         elif not all(self.mapping.question(name).lookup for name in self.fields_by_column[column]):
-            raise ValueError(f"“{column}” has an answer, but this group is not asked for it at {quoted(item)}")
+            raise ValueError(
+                f"“{column}” has an answer, but this group is not asked for it at {quoted(item)}"
+            )
 
     def _answer(self, person: Person, place: Place, cell: str, line: int, from_zero: bool) -> None:
         question, index = place.question, self.indexes[place.field]
@@ -200,7 +216,8 @@ class Gathering:
             person.cells[index], person.lines[index] = cell, line
         elif not is_missing(cell) and plain(before) != plain(cell):
             raise ValueError(
-                f"the participant {quoted(person.cells[0])} has another “{name}” on line {person.lines[index]}"
+                f"the participant {quoted(person.cells[0])} has another “{name}” "
+                f"on line {person.lines[index]}"
             )
 
     def _note_times(
@@ -225,7 +242,9 @@ class Gathering:
         if not is_given and "item" in self.details and rows_show_order(self.sheet.table, list(met.values())):
             for person, (group, positions) in met.items():
                 shuffled = {trial[0] for run in group.runs if run.shuffle for trial in run.trials}
-                places = {trial: place if trial in shuffled else None for place, trial in enumerate(positions)}
+                places = {
+                    trial: place if trial in shuffled else None for place, trial in enumerate(positions)
+                }
                 met[person] = Met(group, places)
         firsts = first_positions(list(met.values()))
         for person in people:
@@ -244,10 +263,12 @@ class Gathering:
             yield f"Responses without an item, left out: {without_item:,}."
         if self.left_out:
             rows = counted(self.left_out.total(), "row")
-            yield f"Items that are not in the study, left out with their {rows}: {first_few(list(self.left_out))}."
+            yield f"Other items are left out, with their {rows}: {first_few(list(self.left_out))}."
         shuffles = [bool(person.places and person.places.group.shuffles) for person in people]
         known = [route.page_order is not None for route in routes]
-        if unknown := sum(shuffled and not is_known for shuffled, is_known in zip(shuffles, known, strict=True)):
+        if unknown := sum(
+            shuffled and not is_known for shuffled, is_known in zip(shuffles, known, strict=True)
+        ):
             yield f"The order of the shuffled items is not known for {counted(unknown, 'participant')}."
         if any(known):
             yield f"Their own order of items is kept for {counted(sum(known), 'participant')}."

@@ -1,5 +1,6 @@
 """Each person's order of items, from the positions that their rows give or from the order of the rows."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -20,23 +21,26 @@ class Met(NamedTuple):
 
 def rows_show_order(table: Table, people: Sequence[Met]) -> bool:
     """Settle whether rows without positions are in the order seen. A sorted file has one order for all."""
-    shuffled = [person for person in people if person.group.shuffles]
-    if not shuffled:
+    orders: dict[int, list[list[int]]] = defaultdict(list)
+    designed = {}
+    for group, positions in people:
+        if group.shuffles:
+            orders[id(group)].append(list(positions))
+            designed[id(group)] = group.page_order
+    if not orders:
         return False
-    first_place: dict[tuple[int, int], int] = {}
-    follows: set[tuple[int, int, int]] = set()
     varies = False
-    for person in shuffled:
-        trials, group = list(person.positions), id(person.group)
-        for before, after in zip(trials, trials[1:], strict=False):
-            follows.add((group, before, after))
-            varies |= (group, after, before) in follows
-        if len(trials) == sum(len(run.trials) for run in person.group.runs if run.trials[0][0] in trials):
-            for place, trial in enumerate(trials):
-                varies |= first_place.setdefault((group, trial), place) != place
+    for key, own in orders.items():
+        usual = max(own, key=len) if len(own) > 1 else designed[key]
+        places = {trial: place for place, trial in enumerate(usual)}
+        varies |= any(not _is_sorted([places[trial] for trial in order if trial in places]) for order in own)
     evidence = "It differs from person to person." if varies else "It is the same for everyone."
     guess = table.settle(ROW_ORDER, "shown" if varies else "arbitrary", evidence=evidence, doubtful=True)
     return guess.value == "shown"
+
+
+def _is_sorted(numbers: list[int]) -> bool:
+    return numbers == sorted(numbers)
 
 
 def page_order(person: Met, firsts: Mapping[int, float]) -> list[int] | None:

@@ -28,7 +28,10 @@ class GroupPlaces:
         self.conditions = {fold(page.condition) for page in design.pages} - {""}
         # Each item's trials, and each such page's trial. A trial is known by its first page.
         self.trials = {
-            trial[0]: trial for run in self.group.runs for trial in run.trials if trial and self.pages[trial[0]].item
+            trial[0]: trial
+            for run in self.group.runs
+            for trial in run.trials
+            if trial and self.pages[trial[0]].item
         }
         self.trial_of = {index: first for first, trial in self.trials.items() for index in trial}
         self._pages_of: dict[str, list[int]] = defaultdict(list)
@@ -90,7 +93,9 @@ class GroupPlaces:
 def _unclear(fields: list[str], phase: str) -> str:
     cause = f"an answer could be any of {first_few(fields, 3)}"
     if phase:
-        advice = remedy(page="choose what it means below", command="say what it means (--map-phase NAME=VALUE)")
+        advice = remedy(
+            page="choose what it means below", command="say what it means (--map-phase NAME=VALUE)"
+        )
         return f"{cause}, and the phase {quoted(phase)} does not tell which; {advice}"
     return f"{cause}; " + remedy(
         page="pick the column that tells which, as Phase",

@@ -36,7 +36,11 @@ class TimeReader:
 
     def read(self, cells: Mapping[str, str]) -> RowTimes:
         """Raise ValueError for a cell that cannot be read."""
-        given = {name: cell for name, column in self.columns.items() if not is_missing(cell := cells.get(column, ""))}
+        given = {
+            name: cell
+            for name, column in self.columns.items()
+            if not is_missing(cell := cells.get(column, ""))
+        }
         seconds = read_seconds(given.get("seconds"), self.numbers["seconds"])
         if seconds is None and "milliseconds" in given:
             seconds = (read_seconds(given["milliseconds"], self.numbers["milliseconds"]) or 0) / 1000

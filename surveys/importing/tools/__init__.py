@@ -11,7 +11,17 @@ from surveys.importing.tools.redcap import REDCAP
 
 NO_TOOL = Tool("none", "No particular tool")
 # Those with the surest signs come first.
-KNOWN = (OWN_TRIALS, OWN_ANSWERS, QUALTRICS, GORILLA, JSPSYCH, LIMESURVEY, MICROSOFT_FORMS, REDCAP, GOOGLE_FORMS)
+KNOWN = (
+    OWN_TRIALS,
+    OWN_ANSWERS,
+    QUALTRICS,
+    GORILLA,
+    JSPSYCH,
+    LIMESURVEY,
+    MICROSOFT_FORMS,
+    REDCAP,
+    GOOGLE_FORMS,
+)
 TOOLS = {tool.key: tool for tool in (NO_TOOL, *KNOWN)}
 
 

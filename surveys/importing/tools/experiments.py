@@ -7,9 +7,10 @@ GORILLA = Tool(
     "Gorilla",
     signs=[{"participant (private|public) id": ""}],
     own_columns=(
-        r"event index|(utc|local) (timestamp|timezone|date.*)|experiment (id|version)|tree node key|repeat key"
-        r"|schedule id|participant .+|checkpoint.*|room (id|order)|task (name|version)|(branch|order)-\w+"
-        r"|randomise.*|(current )?spreadsheet( name| row)?|trial number|screen( number| name| id| counter)?"
+        r"event index|(utc|local) (timestamp|timezone|date.*)|experiment (id|version)|tree node key"
+        r"|repeat key|schedule id|participant .+|checkpoint.*|room (id|order)|task (name|version)"
+        r"|(branch|order)-\w+|randomise.*"
+        r"|(current )?spreadsheet( name| row)?|trial number|screen( number| name| id| counter)?"
         r"|zone (name|type)|reaction (time|onset)|response (type|onset|duration)|attempt|(in)?correct"
         r"|dishonest|[xy] coordinate|timed out|display|page( counter)?|question( key)?|key|tag|context"
         r"|(component|object) (name|number|id)|(absolute|onset|clock) .*time|.*quantised|end questionnaire"

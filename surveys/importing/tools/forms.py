@@ -4,7 +4,7 @@ from surveys.importing.tools.record import Tool
 
 TIMESTAMP = (
     "timestamp|marca temporal|marca de tiempo|horodateur|horodatage|zeitstempel|carimbo de data/hora"
-    "|informazioni cronologiche|tijdstempel|sygnatura czasowa|časová značka|zaman damgası|отметка времени"  # noqa: RUF001
+    "|informazioni cronologiche|tijdstempel|sygnatura czasowa|časová značka|zaman damgası|отметка времени"
     "|タイムスタンプ|时间戳记|時間戳記|타임스탬프|طابع زمني"
 )
 GOOGLE_FORMS = Tool(

@@ -4,7 +4,7 @@ from surveys.exporting import answers, trials
 from surveys.importing.tools.record import Meaning, Rule, StatusColumn, Tool
 
 # These files have no column for the origin.
-SIMULATED = StatusColumn("participant", [Rule(r"sim-\w+", Meaning.SIMULATED, "simulated")])
+SIMULATED = StatusColumn("participant", [Rule(r"simulated-\d+", Meaning.SIMULATED, "simulated")])
 NAMED = {name: [name] for name in ("participant", "group", "version", "item", "seconds")}
 NAMED |= {"position": ["item_position"], "phase": ["condition"]}
 NAMED |= {"shown_at": ["shown_at"], "submitted_at": ["submitted_at"]}

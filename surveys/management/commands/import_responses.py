@@ -36,7 +36,9 @@ class Command(StudyCommand):
         )
         for name, text in MAPPED.items():
             shape = f"{name.upper()}=VALUE"
-            parser.add_argument(f"--map-{name}", action="extend", nargs="+", default=[], metavar=shape, help=text)
+            parser.add_argument(
+                f"--map-{name}", action="extend", nargs="+", default=[], metavar=shape, help=text
+            )
         parser.add_argument("--group", default="", help="The group of rows that name none.")
         parser.add_argument("--values", choices=["codes", "labels"], help="What to take a number for.")
         parser.add_argument(

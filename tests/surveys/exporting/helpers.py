@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analysis.tables import File
 from surveys.exporting.bundle import export
-from surveys.importing.mapping import ImportChoices
+from surveys.importing.choices import ImportChoices
 from surveys.importing.responses import check_responses
 from surveys.review.intake import store_import
 from tests.rig import ROOT

@@ -25,6 +25,7 @@ AWKWARD = [
     "😀",
 ]
 TEXT = st.sampled_from(AWKWARD) | st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12)
+NAME = TEXT.map(str.strip).filter(lambda name: name.strip(".") and name.isprintable())
 PARTS = {
     "mood": st.integers(-1, 1),
     "pet": st.integers(1, 3),
@@ -53,7 +54,7 @@ def test_an_export_imported_into_a_copy_exports_the_same():
     version = study.current_version
     group = version.design.groups[0].key
 
-    @given(st.dictionaries(TEXT.map(str.strip).filter(bool), PERSON, max_size=5))
+    @given(st.dictionaries(NAME, PERSON, max_size=5))
     def round_trip(people):
         records = [
             Record(code, group, s, by_column(answers), version) for code, (s, answers) in people.items()

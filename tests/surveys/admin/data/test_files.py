@@ -26,14 +26,14 @@ def upload(client, study, *rows):
 def test_an_upload_is_mapped_previewed_and_only_then_stored(researcher_client, study):
     address = upload(researcher_client, study, ["ID", "Condition", "Q1", "G_a"], ["x", "<b>A", "No", "Sun"])
     first = researcher_client.get(address)
-    assert "“Q1” matches nothing" in first.context["problem"]
+    assert "match nothing: Q1, G_a" in first.context["to_do"][0]
     assert b"<b>A" not in first.content
     form = first.context["form"]
     chosen = {name: form[name].value() or "" for name in form.fields}
     chosen |= {form.group_fields["<b>A"]: "rough", "column-uses": "Q1", "patterns": "*_gist=G_*"}
 
     preview = researcher_client.post(address, chosen)
-    assert preview.context["rows"] == [["x", "rough", "incomplete", "0", "", "2", "", "", ""]]
+    assert preview.context["rows"] == [["x", "rough", "incomplete", "0 (No)", "2 (Sun)"]]
     assert not study.participants.exists()
     assert not study.versions.exists()
 
