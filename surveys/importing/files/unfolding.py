@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterator
 from functools import cache
 
-from analysis.tables.formats.records import UNSTORABLE
-
 from analysis.errors import InputError
+from analysis.tables.formats.records import UNSTORABLE
 from surveys.importing.files.sheet import Pairs, Sheet
 
 MOST_QUESTIONS = 20_000

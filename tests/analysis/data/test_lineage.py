@@ -465,7 +465,7 @@ def test_an_export_of_several_versions_imports_back_under_each_versions_own_name
     live.collect()
     wide = exported_bytes(live.study)
     assert not import_file(live.study, File("wide.csv", wide)).new
-    assert not import_file(live.study, File("wide.csv", wide.replace(b"\np0", b"\nq0"))).unused
+    assert not import_file(live.study, File("wide.csv", wide.replace(b"\np0", b"\nq0"))).file.unused
 
     def stored(letter):
         people = Participant.objects.filter(code__startswith=letter).order_by("code")

@@ -89,11 +89,13 @@ def test_a_zipped_download_in_utf_16_gives_the_same():
         ("id,submitdate,lastpage,trust,uses[SQ001],uses[SQ002]", "Low", "Mid", "Sí", "No", "N/A"),
         ("id,submitdate,lastpage,trust,uses_SQ001,uses_SQ002", "AO01", "A2", "Y", "", ""),
         (
-            'Response ID,Date submitted,Last page,Do you trust it?,"What for? [Work, mostly]",What for? [Travel]',
+            "Response ID,Date submitted,Last page,Do you trust it?,"
+            '"What for? [Work, mostly]",What for? [Travel]',
             *("Low", "Mid", "Yes", "No", "N/A"),
         ),
         (
-            'Antwort ID,Datum Abgeschickt,Letzte Seite,Do you tr.. ,"What for? [Work, m.. ]",What for? [Travel]',
+            "Antwort ID,Datum Abgeschickt,Letzte Seite,Do you tr.. ,"
+            '"What for? [Work, m.. ]",What for? [Travel]',
             *("Low", "Mid", "Ja", "Nein", "N. v."),
         ),
         (
