@@ -1,14 +1,17 @@
 """Times import_responses and export, start-up included, at one size and at ten times that size.
 
-It then times the bundle of a study with many items, and of each of its largest files alone.
+It times imports in each other layout at two sizes too. It then times the bundle of a study with many
+items, and of each of its largest files alone.
 
-python -m benchmarks.data [sizes] [items] [--size 10000] [--people 2000] [--items 100]
+python -m benchmarks.data [sizes] [layouts] [items] [--size 10000] [--people 2000] [--items 100]
 pg_virtualenv -o fsync=on python -m benchmarks.data --database postgres:///postgres
 """
 
 import argparse
 import csv
+import json
 import random
+from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
 
@@ -52,6 +55,50 @@ def sizes(folder: Path, options: argparse.Namespace) -> None:
     compare(f"{10 * options.size:,} participants, against {options.size:,}", large, small)
 
 
+def long_rows(layout: str, people: int, trials: list[str]) -> Iterator[list[object]]:
+    """Simulated answers to two questions, in each person's own order of the items."""
+    draw = random.Random(people)
+    answer_columns = {"trial": ["trust", "sure"], "answer": ["question", "answer"], "json": ["response"]}
+    yield ["participant", "item", "position", "seconds", *answer_columns[layout]]
+    for person in range(people):
+        for position, item in enumerate(draw.sample(trials, len(trials)), 1):
+            start = [f"p{person}", item, position, round(draw.uniform(1, 60), 2)]
+            answers = {"trust": draw.randint(1, 5), "sure": draw.randint(0, 100)}
+            cells = {"trial": [answers.values()], "answer": answers.items(), "json": [[json.dumps(answers)]]}
+            yield from ([*start, *each] for each in cells[layout])
+
+
+def layouts(folder: Path, options: argparse.Namespace) -> None:
+    trials = [f"t{number}" for number in range(1, 31)]
+    questions = [
+        {"key": "trust", "kind": "scale", "text": "Trust?", "options": list("12345")},
+        {"key": "sure", "kind": "number", "text": "Sure?"},
+    ]
+    block = {
+        "key": "rating",
+        "shuffle_items": True,
+        "stages": [{"key": "rate", "show_translation": True, "questions": questions}],
+        "items": [{"key": key, "passage": "p", "translation": "mt"} for key in trials],
+    }
+    passage = {"key": "p", "source": "Uno", "translations": [{"system": "mt", "text": "One"}]}
+    study = {"format": 1, "title": "Layouts", "consent": "Agree.", "stimuli": {"passages": [passage]}}
+
+    def timed(layout: str, people: int) -> Figures:
+        slug, responses = f"{layout}-{people}", folder / "long.csv"
+        YAML(typ="safe").dump({**study, "slug": slug, "blocks": [block]}, file := folder / "long.yaml")
+        manage("load_study", file, "--publish")
+        with responses.open("w", newline="") as target:
+            csv.writer(target).writerows(long_rows(layout, people, trials))
+        return manage("import_responses", slug, responses)
+
+    few = options.size // 10
+    small, large = (
+        {f"import_responses, layout {name}": timed(name, people) for name in ("trial", "answer", "json")}
+        for people in (few, 10 * few)
+    )
+    compare(f"{10 * few:,} participants by {len(trials)} items, against {few:,}", large, small)
+
+
 def items(folder: Path, options: argparse.Namespace) -> None:
     """The trust survey with its first item repeated, and simulated participants."""
     study = (yaml := YAML(typ="safe")).load(ROOT / "fixtures/trust-survey.yaml")
@@ -70,7 +117,7 @@ def items(folder: Path, options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["sizes", "items"])
+    parser.add_argument("parts", nargs="*", default=["sizes", "layouts", "items"])
     parser.add_argument("--size", type=int, default=10_000)
     parser.add_argument("--people", type=int, default=2000)
     parser.add_argument("--items", type=int, default=100)
@@ -80,7 +127,7 @@ def main() -> None:
     options = parser.parse_args()
     with scratch_site(options.database) as folder:
         for part in options.parts:
-            {"sizes": sizes, "items": items}[part](folder, options)
+            {"sizes": sizes, "layouts": layouts, "items": items}[part](folder, options)
 
 
 if __name__ == "__main__":

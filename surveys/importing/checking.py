@@ -31,7 +31,7 @@ def open_responses(source: Source, editions: Editions, choices: ImportChoices) -
     # Not the options' columns: the reader would respell them, and a tool's own spelling may matter.
     questions = [question.name for question in answers.values()]
     sheet = read_sheet(source, [*DETAILS, "item", *questions, *filter(None, choices.columns.values())])
-    lay_out(sheet, choices.columns, answers.keys() | trial_fields(designs).keys())
+    lay_out(sheet, choices.columns, answers.keys(), trial_fields(designs).keys())
     return sheet
 
 
@@ -135,7 +135,7 @@ class CheckedFile:
                         line, f"the participant {quoted(record.code)} is a duplicate of line {lines[first]}"
                     )
             for problem in problems:
-                faults.add(people.line(index, problem.index), problem.cause, problem.needs_a_choice)
+                faults.add(people.line(index, problem.column), problem.cause, problem.needs_a_choice)
         faults.refuse_if_any()
         return versions
 

@@ -17,7 +17,7 @@ SECONDS_TAKEN = TableField("seconds", label="Seconds taken", synonyms=("Duration
 # The fields that describe a participant.
 DETAILS = _by_name(
     TableField(
-        "participant", synonyms=("participant_id", "ResponseId", "response_id", "subject", "subject_id", "id")
+        "participant", synonyms=("participant_id", "ResponseId", "response_id", "id", "subject", "subject_id")
     ),
     TableField("group", synonyms=("condition",)),
     TableField("status", label="Finished or not", synonyms=("Finished",)),
@@ -30,6 +30,8 @@ DETAILS = _by_name(
 )
 # Those of a file with several rows for each participant. There, `seconds` are one row's.
 TRIAL_DETAILS = _by_name(
+    # Here an `id` may only number the rows.
+    TableField("participant", synonyms=("participant_id", "subject", "subject_id", "ResponseId", "id")),
     TableField("item", synonyms=("item_id", "item_key", "stimulus_id")),
     TableField(
         "position",
@@ -74,7 +76,8 @@ def names_in_a_trial(pages: Iterable[Page]) -> Iterator[tuple[Page, Question, st
         for question in page.questions:
             for field, short in short_names(question).items():
                 yield page, question, field, short
-                for stem in {short.partition("_")[2], short.rpartition("_")[0]} - {"", question.key}:
+                stems = {short.partition("_")[2], short.rpartition("_")[0]} - {"", question.key}
+                for stem in sorted(stems):
                     alike[page.item, stem].append((page, question, field, stem))
     for answers in alike.values():
         if len({id(page) for page, *_ in answers}) > 1:

@@ -35,9 +35,7 @@ def _answer_menus(guess: ColumnMapping) -> Iterator[TableField]:
     lacking, newest = set(guess.lacking()), answer_fields(guess.designs[-1:])
     names = [name for name in guess.short_names or guess.fills if guess.fills[name].keys() & newest.keys()]
     unfilled = [name for name in names if guess.fills[name].keys() & lacking]
-    # A column that has its field's own name needs no menu, unless it may be wanted for several.
-    others = [name for name in names if guess.is_long or fold(guess.matched.get(name, "")) != fold(name)]
-    for name in dict.fromkeys([*unfilled, *others]):
+    for name in dict.fromkeys([*unfilled, *names]):
         question = guess.question(name)
         if question.source != "cue":
             text = Truncator(question.text).chars(100)

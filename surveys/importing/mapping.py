@@ -82,8 +82,10 @@ class ColumnMapping:
         matching.choose(
             {name: [column] if column else [] for name, column in chosen.items() if name not in later}
         )
-        for name in self.details.keys() - later:
-            matching.offer(name, list(filter(None, [sheet.column_for(name)])))
+        has_one_group = len(self.designs[-1].groups) == 1
+        for name in self.details:
+            if name not in later and not (name == "group" and has_one_group):
+                matching.offer(name, list(filter(None, [sheet.column_for(name)])))
         matching.match_names(self._suits)
         matching.refuse_twins(sheet.repeated)
         matching.set_aside = set_aside
@@ -93,8 +95,8 @@ class ColumnMapping:
         )
         by_spelling = {fold(name): name for name in fields}
         for column in matching.unused():
-            if name := by_spelling.get(fold(respelled.get(column, ""))):
-                matching.offer(name, [column])
+            if field := by_spelling.get(fold(respelled.get(column, ""))):
+                matching.offer(field, [column])
         if "recruiter_id" in chosen:
             matching.choose({"recruiter_id": list(filter(None, [chosen["recruiter_id"]]))})
         else:

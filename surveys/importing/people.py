@@ -12,7 +12,7 @@ from surveys.records.storing import Timing
 class Problem(NamedTuple):
     cause: str
     # The cell's place in the row of `People`, if it is about one.
-    index: int | None = None
+    column: int | None = None
     # Whether the file may be sound, and only a choice is lacking.
     needs_a_choice: bool = False
 

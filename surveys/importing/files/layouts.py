@@ -1,11 +1,11 @@
 """What one row of a file stands for."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Set
 
 from analysis.tables import Setting, fold
-from surveys.importing.fields import DETAILS, TRIAL_DETAILS
-from surveys.importing.files.sheet import Sheet
-from surveys.importing.files.unfolding import holds_json, unfold
+from surveys.importing.fields import TRIAL_DETAILS
+from surveys.importing.files.sheet import Sheet, holds_json
+from surveys.importing.files.unfolding import unfold
 from workspace.matching import Matching, TableField
 
 LAYOUT = Setting(
@@ -26,10 +26,15 @@ PAIR = (
 )
 
 
-def lay_out(sheet: Sheet, chosen: Mapping[str, str], answers: Container[str]) -> None:
-    """Settle the layout, and unfold answers that are given by name. `answers` are the study's own names."""
-    found = _telling_columns(sheet, chosen, answers)
-    sheet.layout = sheet.table.settle(LAYOUT, _likely_layout(sheet, found)).value
+def lay_out(sheet: Sheet, chosen: Mapping[str, str], names: Set[str], short_names: Set[str]) -> None:
+    """Settle the layout, and unfold answers that are given by name.
+
+    `names` are the study's names for its answers, and `short_names` are those in a row of one trial.
+    """
+    found = _telling_columns(sheet, chosen, names | short_names)
+    named = {fold(name) for name in (*sheet.table.columns, *chosen)}
+    is_of_trials = "item" in chosen or not named.isdisjoint(map(fold, short_names - names))
+    sheet.layout = sheet.table.settle(LAYOUT, _likely_layout(sheet, found, is_of_trials)).value
     if sheet.layout in ("person", "trial"):
         return
     columns = {column: column for column in sheet.table.columns}
@@ -40,7 +45,9 @@ def lay_out(sheet: Sheet, chosen: Mapping[str, str], answers: Container[str]) ->
 
 
 def _telling_columns(sheet: Sheet, chosen: Mapping[str, str], answers: Container[str]) -> dict[str, str]:
-    fields = [f for f in (DETAILS["participant"], TRIAL_DETAILS["item"], *PAIR) if f.name not in answers]
+    fields = [
+        f for f in (TRIAL_DETAILS["participant"], TRIAL_DETAILS["item"], *PAIR) if f.name not in answers
+    ]
     taken = {fold(column) for column in chosen.values()}
     others = {column for column in sheet.table.columns if column in answers or fold(column) in taken}
     matching = Matching(sheet.table, fields, others)
@@ -51,7 +58,7 @@ def _telling_columns(sheet: Sheet, chosen: Mapping[str, str], answers: Container
     return {name: columns[0] for name, columns in matching.columns.items()}
 
 
-def _likely_layout(sheet: Sheet, found: Mapping[str, str]) -> str:
+def _likely_layout(sheet: Sheet, found: Mapping[str, str], is_of_trials: bool) -> str:
     if "answer" in found and any(map(holds_json, sheet.cells(found["answer"]))):
         return "json"
     people = sheet.cells(found["participant"]) if "participant" in found else []
@@ -60,10 +67,11 @@ def _likely_layout(sheet: Sheet, found: Mapping[str, str]) -> str:
         return "answer"
     if _any_filled(sheet, sheet.headed(sheet.tool.repeats_under)):
         return "trial"
-    if "item" in found and (repeats or not sheet.tool.signs) and _any_filled(sheet, [found["item"]]):
+    if "item" in found and (repeats or is_of_trials) and _any_filled(sheet, [found["item"]]):
         return "trial"
     # A few repeats are more likely a mistake, which is then refused.
-    return "trial" if len(people) > 3 and 2 * len(set(people)) <= len(people) and all(people) else "person"
+    mostly_repeats = len(people) > 3 and 2 * len(set(people)) <= len(people) and all(people)
+    return "trial" if mostly_repeats and not sheet.table.find("id") else "person"
 
 
 def _any_filled(sheet: Sheet, columns: Iterable[str]) -> bool:

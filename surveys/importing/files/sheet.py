@@ -12,7 +12,7 @@ from analysis.tables.table import Cells
 from surveys.importing.tools import TOOLS, recognise, split_heading
 from surveys.importing.tools.qualtrics import QUALTRICS
 from surveys.importing.tools.record import Tool, fits, replaced
-from surveys.questions.cells import truth, whole_number
+from surveys.questions.cells import whole_number
 
 TOOL = Setting("tool", "Written by", {key: tool.title for key, tool in TOOLS.items()})
 # They mark the header of a file whose cells hold the study's names.
@@ -100,6 +100,10 @@ class Sheet:
         return "likely labels" if None in map(whole_number, shown) else "codes"
 
 
+def holds_json(cell: str) -> bool:
+    return cell.startswith("{") and cell[1:].lstrip().startswith(('"', "}"))
+
+
 def read_sheet(source: Source, names: Iterable[str]) -> Sheet:
     # Qualtrics' names must not be looked for: its older layout has them in the second row.
     expect = [name for name in (*names, *HEADER_WORDS) if not fits(QUALTRICS.own_columns, name)]
@@ -133,9 +137,10 @@ def _read_headings(sheet: Sheet) -> None:
 
 def _drop_further_headings(sheet: Sheet) -> None:
     table = sheet.table
-    for column in sheet.headed(sheet.tool.more_headings_under)[:1]:
-        top = [row[table.columns.index(column)] for row in table.rows[:2]]
-        count = max((n for n, cell in enumerate(top, 1) if cell.strip() and truth(cell) is None), default=0)
-        if count and not top[0].startswith("{"):
-            sheet.wordings = dict(zip(table.columns, table.rows[0], strict=True))
-        table.rows, table.lines = table.rows[count:], table.lines[count:]
+    is_heading = sheet.row_test(sheet.tool.further_headings)
+    count = max((number for number, row in enumerate(table.rows[:2], 1) if is_heading(row)), default=0)
+    if not count:
+        return
+    if not any(map(holds_json, table.rows[0])):
+        sheet.wordings = dict(zip(table.columns, table.rows[0], strict=True))
+    table.rows, table.lines = table.rows[count:], table.lines[count:]

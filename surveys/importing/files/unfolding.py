@@ -6,15 +6,11 @@ from functools import cache
 
 from analysis.errors import InputError
 from analysis.tables.formats.records import UNSTORABLE
-from surveys.importing.files.sheet import Pairs, Sheet
+from surveys.importing.files.sheet import Pairs, Sheet, holds_json
 
 MOST_QUESTIONS = 20_000
 # Numbers stay as they were written.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
-
-
-def holds_json(cell: str) -> bool:
-    return cell.startswith("{") and cell[1:].lstrip().startswith(('"', "}"))
 
 
 def unfold(sheet: Sheet, question: str, answer: str) -> None:

@@ -153,13 +153,11 @@ class Gathering:
         items, phase = self._context(item, cells.get(self.details.get("phase", ""), ""))
         answers = [(column, cell) for column, cell in cells.items() if column in self.fields_by_column]
         is_unknown = not items and not is_missing(item)
-        if is_unknown and self.choices.ignore_others:
-            self.left_out[item] += 1
-            return
         pages = set()
         for column, cell in answers:
             place = self._place(places, column, items, phase)
-            if place:
+            # A question outside items may have the same key as the items' own.
+            if place and not (is_unknown and places.is_asked_of_items(self.fields_by_column[column])):
                 self._answer(person, place, cell, line, from_zero)
                 pages |= set() if is_missing(cell) and not items else {place.page}
             elif not is_missing(cell):
@@ -181,11 +179,13 @@ class Gathering:
         return places.find(self.fields_by_column[column], items, phase)
 
     def _refuse_stray(self, column: str, item: str, is_unknown: bool) -> None:
-        """Raise ValueError for an answer that belongs nowhere, unless it is a screen's like any other."""
-        if is_unknown:
+        """Raise ValueError for an answer that belongs nowhere, unless it is to be left out."""
+        if is_unknown and self.choices.ignore_others:
+            self.left_out[item] += 1
+        elif is_unknown:
             advice = remedy(page="choose its item below", command="map it (--map-item ITEM=VALUE)")
             raise Undecided(f"the item {quoted(item)} is not in the study; {advice}")
-        if self.sheet.tool.logs_every_screen and is_missing(item) and "item" in self.details:
+        elif self.sheet.tool.logs_every_screen and is_missing(item) and "item" in self.details:
             self.left_out[""] += 1
         elif "item" not in self.details:
             advice = remedy(page="pick its column below", command="name its column (--map item=COLUMN)")
@@ -262,8 +262,8 @@ class Gathering:
         if without_item := self.left_out.pop("", 0):
             yield f"Responses without an item, left out: {without_item:,}."
         if self.left_out:
-            rows = counted(self.left_out.total(), "row")
-            yield f"Other items are left out, with their {rows}: {first_few(list(self.left_out))}."
+            answers = counted(self.left_out.total(), "answer")
+            yield f"Other items are left out, with their {answers}: {first_few(list(self.left_out))}."
         shuffles = [bool(person.places and person.places.group.shuffles) for person in people]
         known = [route.page_order is not None for route in routes]
         if unknown := sum(

@@ -25,7 +25,7 @@ class ItemFinder:
 
     def __init__(self, designs: Iterable[Design], values: Collection[str], chosen: Mapping[str, str]) -> None:
         self.blocks: dict[str, str] = {}
-        passages = {}
+        passages: dict[tuple[str, str], None] = {}
         for page in (page for design in designs for page in design.pages if page.item):
             self.blocks[page.item] = fold(page.block)
             passages[page.item, page.stimulus.passage if page.stimulus else ""] = None

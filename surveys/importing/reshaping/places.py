@@ -44,6 +44,10 @@ class GroupPlaces:
             place = Place(field, question, indexes[id(page)])
             self._places[page.item, short].append(place)
             self._places["", field].append(place)
+        self._item_names = {name for item, name in self._places if item}
+
+    def is_asked_of_items(self, fields: Iterable[str]) -> bool:
+        return not self._item_names.isdisjoint(fields)
 
     def find(self, fields: Sequence[str], items: Sequence[str], phase: str) -> Place | None:
         """Return the answer that a column of these fields fills, or raise ValueError if that is unclear."""

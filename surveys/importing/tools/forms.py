@@ -11,7 +11,7 @@ GOOGLE_FORMS = Tool(
     "google_forms",
     "Google Forms",
     signs=[{TIMESTAMP: ""}],
-    never="participant|subject|item",
+    never="(participant|subject|response)( id)?|id|item",
     own_columns=(
         f"{TIMESTAMP}|email address|username|(total )?score|.*\\[(score|feedback)\\]"
         "|dirección de correo electrónico|adresse e-mail|e-mail-adresse|endereço de e-mail"
@@ -31,7 +31,7 @@ MICROSOFT_FORMS = Tool(
     signs=[{STARTED: "", COMPLETED: ""}],
     never="participant",
     own_columns=(
-        f"id|{STARTED}|{COMPLETED}|e mail|name|language|last modified time|total points|quiz feedback"
+        f"id|{STARTED}|{COMPLETED}|e mail|name|last modified time|total points|quiz feedback"
         r"|grade posted time|(points|feedback)\s-\s.*|correo electrónico|nombre|adresse de messagerie|nom"
         "|posta elettronica|nome|naam"
     ),

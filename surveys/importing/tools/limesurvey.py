@@ -15,7 +15,7 @@ LAST_PAGE = "last page|letzte seite|dernière page|última página|ultima pagina
 LANGUAGE = "start (language|sprache|taal)|langue de départ|(lenguaje|idioma) inicial|lingua iniziale"
 OTHERS = (
     "seed|token|access code|start date|date stamp|date started|date last action|ip addr(ess)?|ref(errer)? url"
-    r"|quota exit|interview time|total time|group time.*|question time.*|(?-i:\w+Time)"
+    r"|quota exit|interview time|total time|group time.*|question time.*|(g\d+)?q\d+time"
     "|zufalls.*startwert|datum (gestartet|letzte aktivität)|ip adresse|zugangs(code|schlüssel)"
     "|tête de série|date de (lancement|la dernière action)|adresse ip|code d.accès"
     "|semilla|fecha de (inicio|la última acción)|dirección ip|semente|seme"

@@ -14,19 +14,22 @@ TERMINATIONS = (
     Rule("screened", Meaning.SCREENED_OUT, "screened"),
     Rule("quota met", Meaning.SCREENED_OUT, "over quota"),
 )
+# What stands under ResponseId in the second and third rows. The second is in the account's language.
+ID_CAPTION = r'\{"importid.*|response id|(?!r_)\D*(?<![a-z])id(?![a-z])\D*|identifi\D*'
 
 QUALTRICS = Tool(
     "qualtrics",
     "Qualtrics",
-    signs=[{"response id": "", "finished": ""}, {"v1": "response id"}],
+    signs=[{"response id": "", "finished": ""}, {"response id": ID_CAPTION}, {"v1": "response id"}],
     own_columns=(
         r"(start|end|recorded) date|duration \(in seconds\)|status|progress|finished|response (id|set)"
         r"|ip address|distribution channel|user language|recipient (last name|first name|email)|email address"
-        r"|external (data )?reference|location (latitude|longitude|accuracy)|q_(?!\d)\w+|.*_do(_.*)?|do-.*"
-        r"|.*_(first click|last click|page submit|click count)"
+        r"|external (data )?reference|location (latitude|longitude|accuracy)"
+        r"|q_(terminateflag|recaptcha|relevantid|ballotbox|totalduration|datapolicy|duplicate)\w*"
+        r"|(?-i:.*_DO(_.*)?|DO-.*)|.*_(first click|last click|page submit|click count)"
     ),
     columns={"participant": ["response id"], "status": ["finished"]},
-    more_headings_under="finished",
+    further_headings={"response id": ID_CAPTION, "finished": "finished"},
     placeholders=r"v\d+",
     noise=r"-\sselected choice",
     status_columns=[

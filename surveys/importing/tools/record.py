@@ -55,8 +55,8 @@ class Tool(NamedTuple):
     # Whether people without such a column are numbered by row.
     numbers_rows: bool = False
 
-    # Up to two more rows of headings may follow the first. They are known by no yes or no in this column.
-    more_headings_under: str = ""
+    # Up to two more rows of headings may follow the first. They are known by a column's heading and cell.
+    further_headings: Mapping[str, str] = {}
     # Headings like this only number a column, whose name is in the second row.
     placeholders: str = ""
     # A heading's groups `name` and `wording`. Without a match, all of it may be either.

@@ -302,3 +302,9 @@ def test_one_jspsych_session_with_buttons_is_one_person(run_import):
 def test_broken_json_is_refused_with_its_line(run_import):
     with pytest.raises(InputError, match="line 3: the cell in “response” is not valid JSON"):
         run_import(asking([TRUST, USES]), JSPSYCH_CSV.replace(":3,", ":,"))
+
+
+def test_qualtrics_further_headings_are_known_in_another_language_and_without_finished(run_import):
+    study = asking([TRUST])
+    run_import(study, "ResponseId,Q1\nID de respuesta,Do you trust it?\nR_id,High\n")
+    assert stored(study, "trust") == [("R_id", "complete", "3")]

@@ -110,7 +110,7 @@ def test_items_are_mapped_or_left_out_on_request_and_never_shifted(run_import):
         run_import(study, from_zero)
     run_import(study, from_zero, "--map-item", "t1=0", "t2=1")
     text = "participant,item,trust\ny,warm1,1\ny,s01,3\n"
-    assert "with their 1 row: warm1" in run_import(study, text, "--map-item", "t*=s*", "--ignore-others")
+    assert "with their 1 answer: warm1" in run_import(study, text, "--map-item", "t*=s*", "--ignore-others")
     assert picked(exported(study), "t1_trust t2_trust") == [("1", "2"), ("3", "")]
 
 
@@ -174,3 +174,15 @@ def test_the_physicians_trials_give_the_published_accuracies(real_data, tmp_path
 
     assert means("correct") == pytest.approx([0.562245, 0.554082, 0.571429, 0.613095], abs=1e-6)
     assert means("weighted") == pytest.approx([7.9388, 8.6939, 11.2619, 19.6429], abs=1e-4)
+
+
+def test_a_row_for_each_person_stays_so_beside_a_column_called_item(run_import):
+    study = with_blocks(block([TRUST], items="a"))
+    run_import(study, "id,subject,item,a_trust,seconds\nx,maths,pen,3,60\n")
+    assert picked(exported(study, "participants"), "participant status seconds") == [("x", "complete", "60")]
+
+
+def test_an_unknown_items_answer_never_goes_to_a_question_outside_items(run_import):
+    study = with_blocks({"key": "first", "stages": [{"key": "s", "questions": [TRUST]}]}, block([TRUST]))
+    with pytest.raises(InputError, match="line 3: the item “warm” is not in the study"):
+        run_import(study, "participant,item,trust\nx,a,1\nx,warm,3\n")

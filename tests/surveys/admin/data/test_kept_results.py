@@ -161,7 +161,8 @@ def test_withdrawal_deletes_only_the_uploads_that_name_the_person(client, study)
 def test_purging_reaches_a_killed_import_and_remembered_forms(client, study):
     erased, hidden = "5f1c0ffee5f1c0ffee5f1c0f", "6a1c0ffee5f1c0ffee5f1c0f"
     for code in (erased, hidden):
-        client.post(send_responses(client, study, code), {"confirm": "1"})
+        client.post(send_responses(client, study, "named"), {"confirm": "1"})
+        study.participants.filter(code="named").update(code=code)
     study.participants.filter(code=hidden).update(origin="pending")
     client.post(url(study, "participant_erase", erased), {"confirm": "1", TICKET: "a"})
     assert erased in str(list(Submission.objects.values()))
