@@ -130,6 +130,8 @@ class PageForm:
     def _stencil(self, data: QueryDict | None, **extra: object) -> Stencil:
         posted = None if data is None else _without_marks(data)
         form = MarkedForm(posted, self.fields, self.design.contact)
+        with translation.override(self.design.language.lower()):  # A task words its own errors.
+            varied_parts = page_context(self.page, self.varied, posted)
         context = {
             "page": self.page,
             "form": form,
@@ -140,7 +142,7 @@ class PageForm:
             KEEPS_SLOT: f"{MARK}{KEEPS_SLOT}{MARK}",
             "needs_scripts": self.page.task and task_kinds()[self.page.task.kind].needs_script,
             "observed": form.data.get("observed", ""),
-            **page_context(self.page, self.varied, posted),
+            **varied_parts,
             **extra,
         }
         return Stencil(render("page", self.design, context))
