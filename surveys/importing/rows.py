@@ -63,7 +63,7 @@ class RowReader:
                 problems.append(Problem(str(cause), self.details.get(name), isinstance(cause, Undecided)))
                 return None
 
-        code = detail("participant", read_code) if "participant" in self.details else str(index + 1)
+        code = detail("participant", read_code) if "participant" in self.details else self._number(index)
         said, is_simulated, unknown = self.said(statuses)
         if unknown:
             problems.append(Problem(unknown_status(unknown), needs_a_choice=True))
@@ -92,6 +92,11 @@ class RowReader:
             seconds=seconds,
             recruiter_id="" if status == Meaning.WITHDRAWN else recruiter_id,
         )
+
+    def _number(self, index: int) -> str:
+        """Name someone by their row. Each group may have had a form, and so a file, of its own."""
+        group = self.placement.everyones_group
+        return f"{group}-{index + 1}" if group else str(index + 1)
 
     def _status(
         self, said: Meaning | None, number: int, group: str, answers: Answers, problems: list[Problem]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from analysis.errors import remedy
-from analysis.spec.design import Design, all_columns
+from analysis.spec.design import Design, Page, all_columns
 from analysis.tables import fold
 from analysis.wording import counted, first_few
 from surveys.importing.checking import CheckedFile
@@ -97,9 +97,18 @@ def _route(design: Design, record: Record) -> str:
     seconds: Counter[str] = Counter()
     for timing in record.timings:
         seconds[design.pages[timing.pages[0]].item] += round((timing.seconds or 0) * 1000)
-    order = record.page_order or design.group(record.group).page_order
-    items = dict.fromkeys(design.pages[index].item for index in order if design.pages[index].item)
-    return first_few([f"{item} ({seconds[item] / 1000:g} s)" if seconds[item] else item for item in items], 4)
+    group = design.group(record.group)
+    pages = [design.pages[index] for index in record.page_order or group.page_order]
+    met = [page for page in pages if page.item in seconds or _has_answers(page, record)]
+    items = dict.fromkeys(page.item for page in met if page.item)
+    shown = first_few(
+        [f"{item} ({seconds[item] / 1000:g} s)" if seconds[item] else item for item in items], 4
+    )
+    return f"In an unknown order: {shown}" if group.shuffles and not record.page_order else shown
+
+
+def _has_answers(page: Page, record: Record) -> bool:
+    return any(column.name in record.answers for question in page.questions for column in question.columns)
 
 
 def _totals(checked: ResponseImport, part: int) -> Counter[str]:

@@ -8,6 +8,7 @@ from itertools import chain
 
 from analysis.tables import Setting, Table, read_table
 from analysis.tables.files import Source
+from analysis.tables.guesses import Sample
 from analysis.tables.table import Cells
 from surveys.importing.tools import TOOLS, recognise, split_heading
 from surveys.importing.tools.qualtrics import QUALTRICS
@@ -115,7 +116,18 @@ def read_sheet(source: Source, names: Iterable[str]) -> Sheet:
         is_other = sheet.row_test(sheet.tool.other_rows)
         kept = [index for index, row in enumerate(table.rows) if not is_other(row)]
         table.rows, table.lines = [table.rows[i] for i in kept], [table.lines[i] for i in kept]
+    if sheet.bookkeeping:
+        table.reading.samples[table.name] = _sample(sheet)
     return sheet
+
+
+def _sample(sheet: Sheet) -> Sample:
+    """Return the first rows without the addresses and the like that the tool has added."""
+    table = sheet.table
+    telling = [sheet.column_for(name) for name in sheet.tool.columns]
+    shown = [column for column in table.columns if column in telling or column not in sheet.bookkeeping]
+    places = list(map(table.columns.index, shown))
+    return Sample(shown, [[row[place] for place in places] for row in table.rows[:3]])
 
 
 def _read_headings(sheet: Sheet) -> None:

@@ -8,7 +8,8 @@ import pytest
 
 from analysis.errors import InputError
 from analysis.tables import File
-from tests.surveys.exporting.helpers import exported, import_file, picked
+from tests.studies import published
+from tests.surveys.exporting.helpers import TWO_GROUPS, exported, import_file, picked
 from tests.surveys.importing.helpers import (
     ADULT,
     SCREENING,
@@ -308,3 +309,10 @@ def test_qualtrics_further_headings_are_known_in_another_language_and_without_fi
     study = asking([TRUST])
     run_import(study, "ResponseId,Q1\nID de respuesta,Do you trust it?\nR_id,High\n")
     assert stored(study, "trust") == [("R_id", "complete", "3")]
+
+
+def test_each_group_may_have_a_form_of_its_own(run_import):
+    study = published(TWO_GROUPS)
+    for group in ("plain", "rough"):
+        run_import(study, "Timestamp,Do you use it?\n3/2/26 10:04,No\n", "--group", group)
+    assert picked(exported(study), "participant group") == [("plain-1", "plain"), ("rough-1", "rough")]
