@@ -87,4 +87,6 @@ def forget_pages(request: HttpRequest, response: HttpResponse, path: str) -> Non
     watches the same cookie, for other tabs and engines, and for plain HTTP, where the header is ignored.
     """
     _set(request, response, CLEARED, secrets.token_hex(4), path)
-    response["Clear-Site-Data"] = '"storage"'
+    # Without HTTPS, WebKit restores such pages too. Clearing the cache would stall Chromium for seconds.
+    is_chromium = "Chrome/" in request.headers.get("User-Agent", "")
+    response["Clear-Site-Data"] = '"storage"' if is_chromium else '"storage", "cache"'

@@ -25,9 +25,12 @@ def study_link(request: HttpRequest, slug: str) -> HttpResponse:
     if (found := store.published(slug)) is None:
         return not_found(request)
     study, version = found
-    response = _receive(request, Arrival.by_link(study, request.GET), version)
     # Opening a kiosk's link ends the last person's turn, and so does starting from a form left open.
-    if study.kiosk and (request.method == "GET" or cookies.SEAT in response.cookies):
+    opens_kiosk = study.kiosk and request.method == "GET"
+    if opens_kiosk:
+        kiosk.retire(request.COOKIES.get(cookies.SEAT, ""))  # First, since the link may have their ID.
+    response = _receive(request, Arrival.by_link(study, request.GET), version)
+    if opens_kiosk or cookies.SEAT in response.cookies:
         kiosk.clear_seat(request, response)
     return response
 
@@ -39,7 +42,7 @@ def _receive(request: HttpRequest, arrival: Arrival, version: Version) -> HttpRe
     if request.method == "POST" and (nonce := read_nonce(study, request.POST.get("nonce", ""))):
         return _agree(request, arrival, version, *nonce)
     if returning := arrival.returning():
-        if study.kiosk and returning.token is None:
+        if study.kiosk and kiosk.has_left_a_seat(returning):
             return _ask_who(request, arrival, version, new_nonce(study))
         token = None if study.kiosk else request.COOKIES.get(cookies.RESUME)
         return _let_in(request, study, credential(returning, token))

@@ -26,6 +26,12 @@ def study_of_retired(secret: str) -> Study | None:
     return link.study if link else None
 
 
+def has_left_a_seat(participant: Participant) -> bool:
+    """Whether their token or any pass is retired. A kiosk's history then has their recruiter ID."""
+    passes = RetiredLink.objects.filter(secret__startswith=f"{participant.pk}.")
+    return participant.token is None or passes.exists()
+
+
 def clear_seat(request: HttpRequest, response: HttpResponse) -> None:
     """Ends the turn of whoever used this browser last, in any study, unless the response seats them again."""
     last = request.COOKIES.get(cookies.SEAT)

@@ -129,6 +129,15 @@ def test_the_last_persons_id_never_shows_the_debrief_again():
     assert Participant.objects.get().status == "complete"
 
 
+@pytest.mark.parametrize("came_by_id", [False, True])
+def test_reopening_the_link_with_the_last_persons_id_shows_nothing_of_theirs(came_by_id):
+    study = kiosk()
+    visitor = finished(study, "?PROLIFIC_PID=a")
+    visitor = Visitor(study, "?PROLIFIC_PID=a") if came_by_id else visitor
+    assert DEBRIEF in visitor.html
+    assert "Someone has already started here" in visitor.open(f"{LINK}?PROLIFIC_PID=a").html
+
+
 def test_declining_and_being_screened_out_lead_on():
     study = kiosk()
     assert "I agree" in Visitor(study).press("I do not want").press(NEXT).html
