@@ -87,6 +87,12 @@ def forget_pages(request: HttpRequest, response: HttpResponse, path: str) -> Non
     watches the same cookie, for other tabs and engines, and for plain HTTP, where the header is ignored.
     """
     _set(request, response, CLEARED, secrets.token_hex(4), path)
-    # Without HTTPS, WebKit restores such pages too. Clearing the cache would stall Chromium for seconds.
-    is_chromium = "Chrome/" in request.headers.get("User-Agent", "")
-    response["Clear-Site-Data"] = '"storage"' if is_chromium else '"storage", "cache"'
+    response["Clear-Site-Data"] = '"storage"'
+    forget_cached_pages(request, response)
+
+
+def forget_cached_pages(request: HttpRequest, response: HttpResponse) -> None:
+    """Without HTTPS, WebKit restores a `no-store` page too. It ignores this header on a redirect."""
+    if "Chrome/" not in request.headers.get("User-Agent", ""):  # It would stall Chromium for seconds.
+        kinds = (response.get("Clear-Site-Data"), '"cache"')
+        response["Clear-Site-Data"] = ", ".join(filter(None, kinds))

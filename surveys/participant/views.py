@@ -6,7 +6,7 @@ from django.views.decorators.csrf import csrf_exempt
 from surveys.models import Participant
 from surveys.models.versions import design_with_digest
 from surveys.participant import kiosk, withdrawal
-from surveys.participant.cookies import forget_pages
+from surveys.participant.cookies import forget_cached_pages, forget_pages
 from surveys.participant.credentials import TOKEN, holder
 from surveys.participant.endings import ended
 from surveys.participant.pages import render
@@ -34,6 +34,10 @@ def step(request: HttpRequest, secret: str) -> BareReply | HttpResponse:
         return _no_holder(request, secret)
     own_link = bool(TOKEN.fullmatch(secret))
     if request.method != "POST":
+        if who.status == "withdrawn":
+            response = reply(ended(who, own_link=own_link))
+            forget_cached_pages(request, response)
+            return response
         if who.status != "incomplete":
             return BareReply(200, ended(who, own_link=own_link))
         return BareReply(200, Visit(who, own_link).html())

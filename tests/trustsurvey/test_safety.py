@@ -89,9 +89,9 @@ def test_a_researcher_may_upload_more_but_not_without_end(researcher_client):
 def test_someone_over_the_joins_limit_keeps_their_form_and_gets_in_next_minute(db, settings, monkeypatch):
     settings.JOINS_PER_MINUTE = 1
     monkeypatch.setattr(addresses, "minute_now", lambda: 1)
-    Visitor(study := example()).submit()
-    visitor = Visitor(study)
-    assert visitor.submit().response.status_code == 429
+    visitor = Visitor(study := example()).submit()
+    visitor.client.cookies.clear()
+    assert visitor.open(f"/s/{study.slug}/").submit().response.status_code == 429
     assert Participant.objects.count() == 1
     monkeypatch.setattr(addresses, "minute_now", lambda: 2)
     assert visitor.submit().url.startswith("/p/") and Participant.objects.count() == 2
