@@ -200,9 +200,12 @@ class Sender {
   // The notice on show: "offline", "slow", "unsent" or "left".
   #notice = "";
   #sending = false;
+  #leaving = false;
   #timers = [];
 
   constructor() {
+    // Safari fails the requests of a page that is being left, whatever the connection.
+    addEventListener("beforeunload", () => (this.#leaving = true));
     // On the document, so that the form's own listeners have had their turn.
     document.addEventListener("submit", (event) => {
       if (!keeps || event.target !== form || event.defaultPrevented) return;
@@ -213,7 +216,8 @@ class Sender {
 
   // News from a task's log never replaces news of the answers.
   connected(isUp) {
-    if (!this.#sending && ["", "offline"].includes(this.#notice)) this.#show(isUp ? "" : "offline");
+    if (this.#sending || this.#leaving) return;
+    if (["", "offline"].includes(this.#notice)) this.#show(isUp ? "" : "offline");
   }
 
   left() {

@@ -24,7 +24,7 @@ def reload_slowly(tab, network, sent=None):
     with tab.next_page(), network.hold_reply(PAGE, times=1) as slow:
         tab.run("void setTimeout(() => location.reload())")
         slow.wait()
-        if sent:
+        if sent and tab.engine != "webkit":  # WebKit lets a page that is being left send nothing.
             network.wait_for("POST .*/task/", sent)
 
 

@@ -30,6 +30,12 @@ IMPATIENT = """
     const later = setTimeout;
     window.setTimeout = (action, delay) => later(action, window.impatient && delay > 15000 ? 2500 : delay);
 """
+MOVABLE_CLOCKS = """
+    for (const clock of [Date, performance]) {
+      const now = clock.now.bind(clock);
+      clock.now = () => now() + (window.skipped ?? 0);
+    }
+"""
 either_way = pytest.mark.parametrize("javascript", [True, False], ids=["scripts", "no scripts"])
 
 
@@ -101,12 +107,12 @@ def test_a_cut_is_told_and_pressing_again_sends_the_page(new_tab, network, study
 
 def test_the_log_does_not_take_back_the_request_to_press_again(tab, network):
     tab.start(edited())
-    with network.cut():
-        tab.type("s", into="#text")
+    with network.cut() as cut:
         tab.click(tab.button())
         tab.sees("press Continue again")
-        tab.run("import(document.querySelector('[src$=\"/survey.js\"]').src.replace('survey', 'log'))"
-                ".then(({ log }) => log.send())")  # fmt: skip
+        tab.type("s", into="#text")
+        tab.wait(lambda: any(each.matches("/task/", "insertText") for each in cut.struck))
+        tab.settle()
         assert "press Continue again" in tab.text()
 
 
@@ -165,17 +171,15 @@ def test_back_after_a_page_with_errors_shows_a_page_of_the_study(new_tab, study,
     assert tab.find("#answers") and stored() == [{"pet": 2}]
 
 
-def test_an_outage_is_not_counted_as_work(tab, network, tmp_path):
+def test_an_outage_is_not_counted_as_work(new_tab, network, tmp_path):
+    tab = new_tab(first_script=MOVABLE_CLOCKS)
     tab.start(edited())
     tab.type("s", into="#text")
     with network.refuse("POST", 503):
         tab.click(tab.button())
         tab.sees("press Continue again")
     # An hour passes, on the page's clocks and on the server's.
-    tab.run("""[Date, performance].forEach((clock) => {
-        const now = clock.now.bind(clock);
-        clock.now = () => now() + 3600_000;
-    })""")
+    tab.run("window.skipped = 3600_000")
     Participant.objects.update(last_active_at=F("last_active_at") - timedelta(hours=1))
     tab.press()
     (trial,), _ = exported(tmp_path)
@@ -192,12 +196,12 @@ def test_an_editor_works_without_what_safari_15_lacks(new_tab, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("publish", "browser"),
+    ("publish", "profile"),
     [(fixing, {"javascript": False}), (typing_study, {"first_script": "delete window.structuredClone;"})],
     ids=["scripts off", "too old"],
 )
-def test_a_browser_that_cannot_run_a_task_is_told_before_consent(new_tab, publish, browser):
-    tab = new_tab(**browser)
+def test_a_browser_that_cannot_run_a_task_is_told_before_consent(new_tab, publish, profile):
+    tab = new_tab(**profile)
     tab.open(publish().get_absolute_url())
     tab.sees("This study needs JavaScript")
     assert tab.texts("main button") == []
