@@ -21,8 +21,8 @@ d <- transform(d, c = 1 - 2 * c, p = factor(p), i = factor(i), p2 = factor(p), i
 suppressMessages({{library(lmerTest); library(ordinal)}})
 f <- y ~ c + (1 | p) + (0 + c | p2) + (1 | i) + (0 + c | i2)
 fit <- function() coef(summary(suppressMessages({call})))["c", 1:2]
-times <- replicate({repeats}, system.time(row <<- fit())[["user.self"]])
-cat(min(times), row[1] / row[2])"""
+times <- replicate({repeats}, system.time(found <<- fit())[["user.self"]])
+cat(min(times), found[1] / found[2])"""
 # Each is repeated if it is quick enough for R's first call to matter.
 R_CALLS = {
     "linear": ("lmer(f, d)", 3),

@@ -47,7 +47,7 @@ class _AnovaFit:
         tables = np.array([self._table(row) for row in weights])
         between, within = _basis(np.hstack(list(tables)).T), _basis(np.vstack(list(tables)))
         root = np.linalg.cholesky(between @ self.shares.sum(axis=0) @ between.T)
-        between = np.linalg.solve(root, between)
+        between = np.linalg.inv(root) @ between
         shares, covariances = between @ self.shares @ between.T, within @ self.covariances @ within.T
         share_sizes = np.einsum("gii->g", shares)
         expected = float(share_sizes @ np.einsum("gii->g", covariances))
@@ -63,7 +63,8 @@ class _AnovaFit:
         """Arrange weights as the coefficients are. A covariate's slope is its mean over the cells."""
         table, cells = np.zeros(self.coefficients.shape), len(self.places)
         table.flat[self.places] = weights[:cells]
-        table[cells // table.shape[1] :] = weights[cells:, None] / table.shape[1]
+        within = len(table.T)
+        table[cells // within :] = weights[cells:, None] / within
         return table
 
 
