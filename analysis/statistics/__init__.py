@@ -7,7 +7,7 @@ from analysis.statistics.counts import chi_square, fisher
 from analysis.statistics.means import clustered_mean, equivalence, one_sample_t, paired_t, student_t, welch_t
 from analysis.statistics.mixed import mixed_contrasts, mixed_model
 from analysis.statistics.models.design import Factor, Term
-from analysis.statistics.models.details import Details, Family, RandomTerm
+from analysis.statistics.models.details import Details, Family, Pair, RandomTerm
 from analysis.statistics.models.factorial import fit_anova
 from analysis.statistics.models.mixed import fit_mixed
 from analysis.statistics.models.model import Mean, Model
@@ -19,8 +19,8 @@ from analysis.statistics.reliability import cronbach_alpha, fleiss_kappa, krippe
 from analysis.statistics.result import Estimate, Result, Summary, not_estimable, summarize
 
 __all__ = [
-    "Details", "Estimate", "Factor", "Family", "Mean", "Model", "RandomTerm", "Result", "Summary", "Term",
-    "ancova", "anova", "bonferroni", "chi_square", "clustered_mean", "cochran_q", "correlation",
+    "Details", "Estimate", "Factor", "Family", "Mean", "Model", "Pair", "RandomTerm", "Result", "Summary",
+    "Term", "ancova", "anova", "bonferroni", "chi_square", "clustered_mean", "cochran_q", "correlation",
     "cronbach_alpha", "dunn", "equivalence", "fisher", "fit_anova", "fit_mixed", "fleiss_kappa", "friedman",
     "holm", "krippendorff_alpha", "kruskal_wallis", "mann_whitney", "mcnemar", "mixed_contrasts",
     "mixed_model", "not_estimable", "one_sample_t", "paired_t", "repeated_anova", "student_t", "summarize",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import inf, nan
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from analysis.statistics.models.design import Term
 
@@ -10,20 +10,41 @@ Family = Literal["linear", "logistic", "ordinal", "count"]
 Method = Literal["reml", "laplace", "cluster-robust", "anova"]
 Group = Literal["participant", "item"]
 
+UNITS_FOR_EACH_DF = 4
+
+
+def most_df(units_df: float, tested: int) -> float:
+    """Return the most df that an error may have, given the df of the people or items and the df tested.
+
+    With few units, slopes' variances are so often estimated near zero that the usual df give too many false
+    positives. The cap is then Hotelling's df, though not below 3 unless the units' own are.
+    """
+    if units_df >= UNITS_FOR_EACH_DF * tested:
+        return inf
+    return max(units_df - tested + 1, min(units_df, 3))
+
+
+class Pair(NamedTuple):
+    """A column that is 1 at a factor's `first` level, -1 at its `second` and 0 at any other."""
+
+    factor: str
+    first: int
+    second: int
+
 
 @dataclass(frozen=True)
 class RandomTerm:
-    """How a term varies by participant or item. The intercept's term is empty.
+    """One variance in how a term differs by participant or item. The intercept's term is empty.
 
-    In lme4 it is (0 + slope | group:split), or (1 | group:split) if `slope` is empty. The slope is the
-    product of centred covariates and of two-level factors, coded 1 for the first level and -1 for the second.
-    Factors with more levels split the group, so their one variance does not depend on the levels' order.
+    In lme4 it is (0 + slope | group:split), or (1 | group:split) with no slope. The slope is the product of
+    `pairs`, or the centred `covariate`. Only a term with too many pairs of levels has factors in `split`.
     """
 
     group: Group
     term: Term
-    slope: Term
-    split: Term
+    pairs: tuple[Pair, ...] = ()
+    covariate: str = ""
+    split: Term = ()
     variance: float = nan
 
 
@@ -44,7 +65,7 @@ class Details:
     # Between neighbouring ratings, on the scale of the linear means. The one nearest the median is 0.
     thresholds: tuple[float, ...] = ()
     log_likelihood: float = nan
-    # The df of every Laplace or cluster-robust t. For REML, a cap on Satterthwaite's, for each df tested.
+    # The df of every Laplace or cluster-robust t. For REML with slopes, the units' df in `most_df`.
     df: float = inf
     singular: bool = False
     # Why the cluster-robust test took the mixed model's place.

@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.statistics.models.blocks import Effects, Products, System
 from analysis.statistics.models.design import Design
+from analysis.statistics.models.details import most_df
 from analysis.statistics.models.families import Likelihood, Rows
 from analysis.statistics.models.search import NotConverged, VarianceAxes, minimize, uncertainty
 from analysis.statistics.samples import Floats
@@ -40,7 +41,7 @@ class LaplaceFit:
     def joint(self, weights: Floats) -> tuple[float, float, float]:
         sums = weights @ self.coefficients
         wald = float(sums @ np.linalg.solve(weights @ self.covariance @ weights.T, sums))
-        return wald / len(sums), len(sums), self.df
+        return wald / len(sums), len(sums), min(self.df, most_df(self.df, len(sums)))
 
 
 class _Criterion:

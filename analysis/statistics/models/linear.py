@@ -8,6 +8,7 @@ import numpy as np
 
 from analysis.statistics.models.blocks import Effects, Products, System, invert
 from analysis.statistics.models.design import Design
+from analysis.statistics.models.details import most_df
 from analysis.statistics.models.search import NotConverged, VarianceAxes, minimize, uncertainty
 from analysis.statistics.samples import Floats, Integers
 
@@ -27,21 +28,21 @@ class LinearFit:
     covariance: Floats
     # How the covariance moves with one standard error of each independent variance parameter.
     covariance_errors: Floats
-    most_df: float
+    units_df: float
     variances: Floats
     residual_variance: float
     log_likelihood: float
 
     def estimate(self, weights: Floats) -> tuple[float, float, float]:
         value, se, df = self._satterthwaite(weights)
-        return value, se, min(df, self.most_df)
+        return value, se, min(df, most_df(self.units_df, 1))
 
     def joint(self, weights: Floats) -> tuple[float, float, float]:
         _, directions = np.linalg.eigh(weights @ self.covariance @ weights.T)
         estimates, errors, dfs = np.array([self._satterthwaite(row) for row in directions.T @ weights]).T
         # The F whose mean equals that of the independent squared t statistics (Fai and Cornelius, 1996).
         df2 = 2 + len(dfs) / float((1 / (dfs - 2)).sum()) if dfs.min() > 2 else min(2.0, float(dfs.mean()))
-        return float(((estimates / errors) ** 2).mean()), len(dfs), min(df2, len(dfs) * self.most_df)
+        return float(((estimates / errors) ** 2).mean()), len(dfs), min(df2, most_df(self.units_df, len(dfs)))
 
     def _satterthwaite(self, weights: Floats) -> tuple[float, float, float]:
         variance = float(weights @ self.covariance @ weights)
@@ -92,7 +93,7 @@ class _Criterion:
         return _Point(deviance / 2, gradient, coefficients, residual_variance * inverse, residual_variance)
 
 
-def fit_linear(design: Design, effects: Effects, most_df: float) -> LinearFit:
+def fit_linear(design: Design, effects: Effects, units_df: float) -> LinearFit:
     # Taking the cell means out first keeps large values from swamping the sums of squares.
     offsets = np.concatenate([design.cell_means, np.zeros(len(design.covariates))])
     criterion = _Criterion(design.y - design.cell_means[design.cell], design.columns, effects)
@@ -110,7 +111,7 @@ def fit_linear(design: Design, effects: Effects, most_df: float) -> LinearFit:
         best.coefficients + offsets,
         best.covariance,
         _covariance_errors(criterion, found.position, best, free),
-        most_df,
+        units_df,
         variances * best.residual_variance,
         best.residual_variance,
         -best.loss - _sum_coding_determinant(design),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from math import inf, sqrt
+from math import inf, prod, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from analysis.statistics.models.blocks import Effects, too_large
 from analysis.statistics.models.clustered import fit_clustered
 from analysis.statistics.models.design import Design, Factor, design_of, numbered
-from analysis.statistics.models.details import Details, Family
+from analysis.statistics.models.details import Details, Family, most_df
 from analysis.statistics.models.families import CumulativeLogit, NegativeBinomial, unsuitable
 from analysis.statistics.models.laplace import fit_laplace
 from analysis.statistics.models.linear import ExactFit, fit_linear
@@ -28,8 +28,6 @@ TITLES: dict[Family, str] = {
 }
 ODDS = Scale("Difference in log odds", "Odds ratio", "OR")
 RATES = Scale("Difference in log rate", "Rate ratio", "RR")
-# With fewer df than this, a variance is so often estimated near zero that Satterthwaite's df run too high.
-SATTERTHWAITE_FROM_DF = 4
 
 
 def fit_mixed(
@@ -86,8 +84,7 @@ def _fitted(model: Model, people: Grouping, items: Grouping, slopes: bool) -> Mo
     effects = Effects([people, items])
     try:
         if model.details.family == "linear":
-            fewest = min(people.residual_df, items.residual_df)
-            return _linear(model, effects, fewest if slopes and fewest < SATTERTHWAITE_FROM_DF else inf)
+            return _linear(model, effects, min(people.residual_df, items.residual_df) if slopes else inf)
         return _laplace(model, effects, df)
     except ExactFit:
         return replace(model, reason="participants, items and conditions explain the values exactly")
@@ -103,14 +100,17 @@ def _has_extreme_cell(design: Design, family: Family) -> bool:
     return any(np.bincount(design.cell, design.y != end).min() == 0 for end in ends)
 
 
-def _linear(model: Model, effects: Effects, most_df: float) -> Model:
-    fit = fit_linear(model.design, effects, most_df)
-    how = "REML, Satterthwaite df" + (f" (at most {most_df} for each df tested)" if most_df < inf else "")
+def _linear(model: Model, effects: Effects, units_df: float) -> Model:
+    fit = fit_linear(model.design, effects, units_df)
+    most_tested = prod(len(levels) - 1 for levels in model.design.levels.values())
+    how = "REML, Satterthwaite df"
+    if most_df(units_df, most_tested) < inf:
+        how += ", capped for few items or participants"
     details = replace(
         _with_variances(model.details, effects, fit.variances, how),
         residual_variance=fit.residual_variance,
         log_likelihood=fit.log_likelihood,
-        df=most_df,
+        df=units_df,
     )
     total = fit.residual_variance + fit.variances @ [column.mean_square for column in effects.columns]
     return replace(model, details=details, estimator=fit, scale=Scale(total_sd=sqrt(total)))

@@ -6,7 +6,8 @@ set.seed(31)
 options(contrasts = c("contr.sum", "contr.poly"))
 emm_options(lmer.df = "satterthwaite", msg.interaction = FALSE)
 
-# Each function of `factors` gives a trial's level, from 0. A two-level factor `a` also gets `a_`, 1 or -1.
+# Each function of `factors` gives a trial's level, from 0. Factor `a` also gets `a01`, which is 1 at
+# level 0 and -1 at level 1, and the like for each pair of levels.
 simulate <- function(family, people, items, factors, slope_sd = 0.6, missing = 0.1) {
   d <- expand.grid(item = 1:items, participant = 1:people)
   d$position <- ave(d$item, d$participant, FUN = sample)
@@ -18,7 +19,9 @@ simulate <- function(family, people, items, factors, slope_sd = 0.6, missing = 0
     level <- factors[[name]](d$participant, d$item)
     eta <- eta + 0.3 * (level - mean(level)) + noise(slope_sd, d$participant, level) + noise(slope_sd, d$item, level)
     d[[name]] <- factor(level)
-    d[[paste0(name, "_")]] <- 1 - 2 * level
+    for (pair in combn(0:max(level), 2, simplify = FALSE)) {
+      d[[paste0(name, pair[1], pair[2])]] <- (level == pair[1]) - (level == pair[2])
+    }
   }
   n <- nrow(d)
   d$y <- switch(family, linear = round(eta + rnorm(n), 2), logistic = as.numeric(eta + rlogis(n) > 0),
@@ -72,6 +75,11 @@ mixed <- function(family, design) {
     data.frame(joint$F.ratio, joint$df1, NA, row.names = joint$`model term`)
   }
   first <- emmeans(grid, factors[1])
+  # With one term, anova() tests other contrasts, which move the df a little and depend on the coding.
+  if (family == "linear" && nrow(tests) == 1) {
+    first_minus_each <- contrast(first, "trt.vs.ctrl1")@linfct
+    tests[1, ] <- lmerTest::contest(model, first_minus_each)[names(tests)]
+  }
   c(inputs(d, factors, design$covariates), list(
     family = family, random = design$random, log_likelihood = as.numeric(logLik(model)),
     tests = lapply(split(tests, sub("_", "", rownames(tests))), function(row) unname(unlist(row))),
@@ -85,23 +93,24 @@ mixed <- function(family, design) {
 }
 
 latin <- function(k) function(person, item) (person + item) %% k
+by_pair <- function(group, times = "") paste0("0 + a", c("01", "02", "12"), times, " | ", group)
 designs <- list(
   "Latin square" = list(
     simulate = list(people = 30, items = 12, factors = list(a = latin(2))),
-    random = c("1 | participant", "0 + a_ | participant", "1 | item", "0 + a_ | item")),
+    random = c("1 | participant", "0 + a01 | participant", "1 | item", "0 + a01 | item")),
   "three levels" = list(
     simulate = list(people = 24, items = 12, factors = list(a = latin(3)), missing = 0.2),
-    random = c("1 | participant", "1 | participant:a", "1 | item", "1 | item:a")),
+    random = c("1 | participant", by_pair("participant"), "1 | item", by_pair("item"))),
   "between by within" = list(
     simulate = list(people = 28, items = 12, factors = list(a = latin(2), b = function(person, item) person %/% 2 %% 2)),
-    random = c("1 | participant", "0 + a_ | participant", "1 | item", "0 + a_ | item", "0 + b_ | item", "0 + a_:b_ | item")),
+    random = c("1 | participant", "0 + a01 | participant", "1 | item", "0 + a01 | item", "0 + b01 | item", "0 + a01:b01 | item")),
   "nested items by three groups" = list(
     simulate = list(people = 24, items = 14, factors = list(a = function(person, item) person %% 3, b = function(person, item) item %% 2)),
-    random = c("1 | participant", "0 + b_ | participant", "1 | item", "1 | item:a")),
+    random = c("1 | participant", "0 + b01 | participant", "1 | item", by_pair("item"))),
   "covariates" = list(
     simulate = list(people = 26, items = 14, factors = list(a = function(person, item) item %% 2)),
     covariates = c("position", "age"),
-    random = c("1 | participant", "0 + a_ | participant", "0 + position_ | participant",
+    random = c("1 | participant", "0 + a01 | participant", "0 + position_ | participant",
                "1 | item", "0 + position_ | item", "0 + age_ | item"))
 )
 cases <- list()
@@ -110,14 +119,17 @@ for (family in c("linear", "logistic", "ordinal", "count")) for (name in names(d
 }
 cases[["linear, three by two within"]] <- mixed("linear", list(
   simulate = list(people = 18, items = 18, factors = list(a = latin(3), b = latin(2))),
-  random = c("1 | participant", "1 | participant:a", "0 + b_ | participant", "0 + b_ | participant:a",
-             "1 | item", "1 | item:a", "0 + b_ | item", "0 + b_ | item:a")))
+  random = c("1 | participant", by_pair("participant"), "0 + b01 | participant", by_pair("participant", ":b01"),
+             "1 | item", by_pair("item"), "0 + b01 | item", by_pair("item", ":b01"))))
+cases[["linear, six levels"]] <- mixed("linear", list(
+  simulate = list(people = 24, items = 24, factors = list(a = latin(6))),
+  random = c("1 | participant", "1 | participant:a", "1 | item", "1 | item:a")))
 cases[["linear, one trial in each condition"]] <- mixed("linear", list(
   simulate = list(people = 40, items = 2, missing = 0, factors = list(a = latin(2))),
-  random = c("1 | participant", "1 | item", "0 + a_ | item")))
+  random = c("1 | participant", "1 | item", "0 + a01 | item")))
 cases[["linear, few raters"]] <- mixed("linear", list(
   simulate = list(people = 8, items = 90, missing = 0.55, factors = list(a = latin(2))),
-  random = c("1 | participant", "0 + a_ | participant", "1 | item", "0 + a_ | item")))
+  random = c("1 | participant", "0 + a01 | participant", "1 | item", "0 + a01 | item")))
 
 # Everyone is right in the first condition, so there is no logistic fit --------------------------------------
 d <- simulate("logistic", 24, 10, list(a = latin(2))); d$y[d$a == 0] <- 1

@@ -89,6 +89,20 @@ def test_three_or_four_items_cap_the_df_of_a_model_with_slopes(items, most_df):
     assert st.mixed_model(y, condition, person, item, slopes=False).df > 30
 
 
+@pytest.mark.parametrize("family", ["linear", "ordinal"])
+def test_an_f_over_six_items_has_at_most_hotellings_df(family):
+    result = st.mixed_model(*study(family, people=30, items=6, levels=3), family=family)
+    assert (result.df, result.df2) == (2, 4)
+
+
+def test_a_condition_that_varies_by_item_widens_only_its_own_contrasts():
+    _, condition, person, item = study(people=60, levels=3)
+    random = np.random.default_rng(1)
+    y = random.normal(0, 2, 12)[item] * (condition == 2) + random.normal(size=len(item))
+    errors = {pair: r.difference.se for pair, r in st.mixed_contrasts(y, condition, person, item).items()}
+    assert errors[0, 1] < 0.75 * min(errors[0, 2], errors[1, 2])
+
+
 def test_nested_items_are_counted_in_each_condition_for_the_df():
     y, condition, person, item = study("logistic")
     assert st.mixed_model(y, condition, person, item, family="logistic").df == 11

@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 
 from analysis import statistics as st
+from analysis.statistics.models.details import most_df
 
 R = json.loads(Path(__file__).with_name("models.json").read_text())
 
 
 def factors_of(case):
-    return {name: st.Factor(codes, "xyz"[: max(codes) + 1]) for name, codes in case["factors"].items()}
+    return {name: st.Factor(codes, "uvwxyz"[: max(codes) + 1]) for name, codes in case["factors"].items()}
 
 
 def mixed(case, family):
@@ -22,7 +23,8 @@ def mixed(case, family):
 
 
 def in_lme4(term):
-    slope = "0 + " + ":".join(f"{name}_" for name in term.slope) if term.slope else "1"
+    columns = [f"{term.covariate}_"] if term.covariate else ["{}{}{}".format(*pair) for pair in term.pairs]
+    slope = "0 + " + ":".join(columns) if columns else "1"
     return f"{slope} | {':'.join([term.group, *term.split])}"
 
 
@@ -65,12 +67,12 @@ def test_a_mixed_model_equals_the_one_from_r(name):
         assert tests[term][:2] == pytest.approx((f, df), rel=0.02, abs=2e-3)
 
     if case["family"] == "linear":
-        cap = model.details.df
+        cap = most_df(model.details.df, 1)
         assert [result.df for result in contrasts] == pytest.approx(
             [min(df, cap) for *_, df in expected], rel=0.005
         )
         for term, (_, df, df2) in case["tests"].items():
-            assert tests[term][2] == pytest.approx(min(df2, df * cap), rel=0.005)
+            assert tests[term][2] == pytest.approx(min(df2, most_df(model.details.df, df)), rel=0.005)
 
 
 def test_a_condition_that_everyone_gets_right_is_tested_with_clustered_errors():
