@@ -263,6 +263,7 @@ class Sender {
     if (notice === "left") drafts.discard();
     this.#show(notice);
     button?.focus();
+    button?.scrollIntoView({ block: "center" }); // The notice must not cover it.
   }
 }
 
