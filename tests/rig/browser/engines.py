@@ -65,7 +65,8 @@ def running(engine: str, paths: list[str], folder: Path) -> Iterator[WebDriver]:
             (folder / "gtk-3.0/gtk.css").write_text("* { min-width: 0; padding: 0; margin: 0; border: 0; }")
             driver = _webkit(driver_path, {**environment, "DISPLAY": stack.enter_context(_display(xvfb))})
         stack.callback(driver.quit)
-        driver.set_script_timeout(120)
+        driver.set_script_timeout(60)
+        driver.command_executor.client_config.timeout = 90
         yield driver
 
 

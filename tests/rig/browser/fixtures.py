@@ -39,19 +39,31 @@ def pytest_collection_modifyitems(items):
     items[:] = filter(can_run, items)
 
 
+class Drivers:
+    """Starts each engine when it is first needed, and keeps it for later tests."""
+
+    def __init__(self, new_folder):
+        self.new_folder = new_folder
+        self.started = {}
+
+    def get(self, engine):
+        if engine not in self.started:
+            paths, stack = [program(name) for name in PROGRAMS[engine]], ExitStack()
+            self.started[engine] = stack.enter_context(running(engine, paths, self.new_folder(engine))), stack
+        driver, _ = self.started[engine]
+        return driver
+
+    def stop(self, engine):
+        _, stack = self.started.pop(engine)
+        stack.close()
+
+
 @pytest.fixture(scope="session")
-def driver_of(tmp_path_factory):
-    """Starts each engine when it is first needed, and keeps it until the tests end."""
-    drivers = {}
-    with ExitStack() as stack:
-
-        def driver_of(engine):
-            if engine not in drivers:
-                paths = [program(name) for name in PROGRAMS[engine]]
-                drivers[engine] = stack.enter_context(running(engine, paths, tmp_path_factory.mktemp(engine)))
-            return drivers[engine]
-
-        yield driver_of
+def drivers(tmp_path_factory):
+    drivers = Drivers(tmp_path_factory.mktemp)
+    yield drivers
+    for engine in list(drivers.started):
+        drivers.stop(engine)
 
 
 @pytest.fixture
@@ -62,12 +74,16 @@ def network(live_server, transactional_db, settings):
 
 
 @pytest.fixture
-def new_tab(browser_engine, driver_of, network):
+def new_tab(browser_engine, drivers, network):
     """Each call gives a tab in another person's browser, as in `new_tab(size=PHONE, javascript=False)`."""
-    browser = Browser(browser_engine, driver_of(browser_engine), network)
+    browser = Browser(browser_engine, drivers.get(browser_engine), network)
     yield browser.new_tab
     network.cut()  # A closing page may still send something.
-    browser.close_windows()
+    try:
+        browser.close_windows()
+    except Exception:
+        drivers.stop(browser_engine)  # Or one crash would fail every later test.
+        raise
 
 
 @pytest.fixture

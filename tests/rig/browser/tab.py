@@ -17,6 +17,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import WheelInput
 from selenium.webdriver.remote.webdriver import WebDriver
 from selenium.webdriver.remote.webelement import WebElement
+from urllib3.exceptions import ReadTimeoutError
 
 from tests.rig.browser.profiles import Profile
 from tests.rig.browser.proxy import Network
@@ -156,7 +157,10 @@ class Tab:
         mark = next(_marks)
         self.until(f"window.rigMark = {mark}")
         yield
-        self.until(f"window.rigMark !== {mark} && document.readyState === 'complete'")
+        # Firefox's error page never completes.
+        is_loaded = "window.document.readyState === 'complete' || /^about:.*error/.test(document.documentURI)"
+        for _ in range(2):  # Firefox may give the first answer while it is between two pages.
+            self.until(f"window.rigMark !== {mark} && ({is_loaded})")
 
     # Finding and reading
 
@@ -218,13 +222,26 @@ class Tab:
         deadline, last_error = time.monotonic() + PATIENCE, None
         while time.monotonic() < deadline:
             try:
-                if result := condition():
-                    return result
-            except WebDriverException as error:  # The page may be changing.
+                with self._asking_briefly():
+                    if result := condition():
+                        return result
+            except (WebDriverException, ReadTimeoutError) as error:  # The page may be changing.
                 last_error = error
             time.sleep(0.03)
         shown = self.run("`${location.href}\\n${document.body?.innerText}\\n${window.rigErrors ?? ''}`")
         raise AssertionError(f"Gave up waiting for {what}, at {shown}") from last_error
+
+    @contextlib.contextmanager
+    def _asking_briefly(self) -> Iterator[None]:
+        """WebKit's driver may never answer a script that it sent to a page just as the page was left."""
+        client = self.browser.driver.command_executor.client_config
+        usual = client.timeout
+        if self.engine == "webkit":
+            client.timeout = 3
+        try:
+            yield
+        finally:
+            client.timeout = usual
 
     def until(self, script: str, *arguments):
         return self.wait(lambda: self.run(script, *arguments), script)

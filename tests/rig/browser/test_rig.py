@@ -42,6 +42,18 @@ def test_each_fault_reaches_the_server_and_the_page_as_it_says(tab, network):
         tab.run(f"void {FETCH}.then((outcome) => window.outcome = outcome)")
         assert (hang.wait().reply, tab.run("window.outcome")) == (None, None)
     assert tab.until("window.outcome") == "answered"
+    with network.repeat("POST /health/"):
+        assert tab.run(FETCH) == "answered"
+
+
+def test_a_reload_fails_while_the_network_is_cut_and_works_after(tab, network):
+    tab.start(published(EVERY_KIND))
+    address = tab.url
+    with network.cut():
+        tab.reload()
+        assert not tab.all("#answers")
+    tab.open(address)
+    tab.sees("Mood?")
 
 
 @pytest.mark.chromium

@@ -1,0 +1,86 @@
+"""One study with every task and kind of question, in Spanish or in Arabic. Its texts are model-written."""
+
+import msgspec
+
+from tests.stimuli.suggestions.helpers import table_from
+from tests.studies import published
+
+STUDY = """
+    format: 1
+    slug: every-task
+    language: {language}
+    title: {word}
+    consent: {sentence}
+    debrief: {sentence}
+    blocks:
+      - key: questions
+        stages:
+          - key: asked
+            instructions: {sentence}
+            questions:
+              - {{key: scale, kind: scale, text: {question}, options: {options}}}
+              - {{key: choice, kind: choice, text: {question}, options: {options}}}
+              - {{key: multiple, kind: multiple, text: {question}, options: {options}}}
+              - {{key: slider, kind: slider, text: {question}, minimum: 0, maximum: 10, low_label: {word}}}
+              - {{key: number, kind: number, text: {question}, minimum: 18, maximum: 120}}
+              - {{key: text, kind: text, text: {question}}}
+              - {{key: ranking, kind: ranking, text: {question}, options: {options}}}
+      - key: reading
+        stages:
+          - {{key: pick, show_translation: true, by_sentence: true, tasks: [{{kind: pick}}]}}
+          - {{key: retranslation, tasks: [{{kind: retranslation}}]}}
+          - {{key: reliance, show_source: true, show_translation: true, tasks: [{{kind: reliance, prefix: judged}}]}}
+        items: [{{key: read, passage: long, translation: mt}}]
+      - key: writing
+        stages:
+          - {{key: post_editing, show_source: true, tasks: [{{kind: post_editing, prefix: edited}}]}}
+          - {{key: predictive, show_source: true, tasks: [{{kind: predictive, prefix: typed}}]}}
+          - {{key: correction, tasks: [{{kind: correction, prefix: fixed}}]}}
+        items: [{{key: written, passage: short, translation: mt}}]
+"""
+SOURCE = "The boy reads the book."
+TEXTS = {
+    "es": {
+        "word": "Traducción",
+        "sentence": "El niño lee el libro.",
+        "flawed": "El niño lee lee el libro.",
+        "question": "¿Qué opina de esta traducción?",
+        "options": ["Incomprensible", "Aceptable", "Excelente"],
+    },
+    "ar": {
+        "word": "الترجمة",
+        "sentence": "الولد يقرأ الكتاب.",
+        "flawed": "الولد يقرأ يقرأ الكتاب.",
+        "question": "ما رأيك في هذه الترجمة؟",
+        "options": ["غير مفهومة", "مقبولة", "ممتازة"],
+    },
+}
+
+
+def every_task(language, **settings):
+    texts = TEXTS[language]
+    sentence, flawed = texts["sentence"], texts["flawed"]
+    languages = {"source_language": "en", "target_language": language}
+    long = {
+        "key": "long",
+        "source": f"{SOURCE}\n{SOURCE}",
+        "reference": f"{sentence}\n{sentence}",
+        "translations": [
+            {
+                "system": "mt",
+                "label": "adequate",
+                "segment_scores": {"adequacy": [20, 90]},
+                "text": f"{flawed}\n{sentence}",
+            }
+        ],
+    }
+    short = {
+        "key": "short",
+        "source": SOURCE,
+        "reference": sentence,
+        "suggestions": msgspec.json.encode(table_from([(SOURCE, sentence)] * 3, SOURCE)).decode(),
+        "translations": [{"system": "mt", "text": flawed, "alignments": [[0, 0]]}],
+    }
+    quoted = {name: msgspec.json.encode(text).decode() for name, text in texts.items()}
+    stimuli = {"passages": [long | languages, short | languages]}
+    return published(STUDY.format(language=language, **quoted), stimuli=stimuli, **settings)
