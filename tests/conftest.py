@@ -29,6 +29,7 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 
 # A test that uses one of the fixtures gets the marker. CI's later runs choose their tests by these.
 MARKED_BY = {
+    "admin": {"admin_client", "researcher_client"},
     "browser": {"browser", "browser_engine"},
     "database": {"db", "transactional_db", "django_db_setup", "live_server"},
     "models": {"models_extra"},

@@ -21,8 +21,10 @@ from urllib.parse import urlsplit
 
 from tests.rig.processes import wait_until
 
-# A browser silently repeats a request whose connection just closes. It takes this for a failure at once.
-BROKEN_REPLY = b"HTTP/1.1 broken\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n"
+# A browser silently repeats a request whose connection just closes, so a lost reply is a malformed one.
+# WebKit accepts two lengths, and for a bad status line Firefox shows no error page.
+TWO_LENGTHS = b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n"
+BAD_STATUS = TWO_LENGTHS.replace(b"200 OK", b"broken")
 OWN_HEADERS = {"connection", "content-length", "transfer-encoding", "accept-encoding"}
 
 
@@ -222,7 +224,7 @@ class _Handler(BaseHTTPRequestHandler):
         exchange = Exchange(self.command, self.headers["Host"], self.path, body)
         reply = self.server.network.carry(exchange, {**headers, "Connection": "close"})
         if reply is None:
-            self.wfile.write(BROKEN_REPLY)
+            self.wfile.write(TWO_LENGTHS if "Firefox" in self.headers["User-Agent"] else BAD_STATUS)
             return
         self.send_response_only(reply.status)
         for name, value in reply.headers:

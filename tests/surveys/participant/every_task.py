@@ -29,7 +29,10 @@ STUDY = """
         stages:
           - {{key: pick, show_translation: true, by_sentence: true, tasks: [{{kind: pick}}]}}
           - {{key: retranslation, tasks: [{{kind: retranslation}}]}}
-          - {{key: reliance, show_source: true, show_translation: true, tasks: [{{kind: reliance, prefix: judged}}]}}
+          - key: reliance
+            show_source: true
+            show_translation: true
+            tasks: [{{kind: reliance, prefix: judged}}]
         items: [{{key: read, passage: long, translation: mt}}]
       - key: writing
         stages:
