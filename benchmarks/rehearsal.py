@@ -2,13 +2,11 @@
 
 python -m benchmarks.rehearsal [--items 96 400] [--curves]
 
-Times are CPU seconds. The mixed model is also fitted by lmerTest where R has it.
+Times are CPU seconds.
 """
 
 import argparse
 import json
-import shutil
-import subprocess
 import time
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis import statistics as st
 from analysis.statistics.anova import anova_batch, repeated_anova_batch, welch_anova_batch
 from analysis.statistics.means import paired_t_batch, welch_t_batch
 from analysis.statistics.ranks.groups import friedman_batch, kruskal_wallis_batch
@@ -37,9 +34,6 @@ BATCHED = {
     "Kruskal-Wallis": (kruskal_wallis_batch, 3),
     "Friedman": (friedman_batch, 3),
 }
-LMER = """d <- read.table(file("stdin"), col.names = c("y", "c", "p", "i"))
-suppressMessages(library(lmerTest))
-cat(system.time(summary(lmer(y ~ c + (1 | p) + (1 | i), d)))[["user.self"]])"""
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -120,25 +114,6 @@ def tests() -> None:
         print(f"{name:16}" + "".join(f"{each * 1e6:8.1f}" for each in times))
 
 
-def mixed_models() -> None:
-    random = np.random.default_rng(0)
-    for people in (1_000, 10_000):
-        person, item = np.divmod(np.arange(people * 28), 28)
-        y = random.normal(size=people)[person] + random.normal(size=28)[item] + random.normal(size=len(item))
-        trials = y, (person + item) % 2, person, item
-        st.mixed_model(*trials, slopes=False)
-        ours = seconds(lambda trials=trials: st.mixed_model(*trials, slopes=False), 3)
-        print(f"Mixed model, {people:,} participants by 28 items: {ours:.3f} s{against_lmer(trials, ours)}")
-
-
-def against_lmer(trials: tuple[np.ndarray, ...], ours: float) -> str:
-    if not shutil.which("Rscript"):
-        return ""
-    table = "\n".join(" ".join(map(str, row)) for row in np.transpose(trials).tolist())
-    done = subprocess.run(["Rscript", "-e", LMER], input=table + "\n", text=True, capture_output=True)
-    return "" if done.returncode else f", {float(done.stdout) / ours:.0f} times as fast as lmerTest"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--items", type=int, nargs="+", default=[96], help="for the mixed model's rehearsal")
@@ -150,7 +125,6 @@ def main() -> None:
             mixed_rehearsal(folder, items, options.curves)
         rehearsals()
     tests()
-    mixed_models()
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ def sentence(finding: TestedContrast, plan: Plan) -> str:
     figures = [apa.statistic(result), apa.p_statement(result.p)]
     if finding.family_size > 1:
         figures.append(f"{CORRECTIONS[comparison.correction]}-adjusted {apa.p_statement(finding.p_adjusted)}")
-    figures += [apa.estimate_statement(each) for each in (result.difference, result.effect) if each]
+    figures += [apa.estimate_statement(each) for each in result.estimates]
     return f"{_opening(comparison, plan)}{_claim(finding, plan)}; {test}, {', '.join(filter(None, figures))}."
 
 
@@ -108,7 +108,8 @@ def _compares_counts(finding: TestedContrast) -> bool:
 
 def _direction(finding: TestedContrast) -> str:
     """Return “higher” or “lower” for the first side, or nothing where the test shows no direction."""
-    difference = finding.result.difference
+    result = finding.result
+    difference = result.effect if result.has_tied_ranks else result.difference
     if difference is None or not abs(difference.value) > 0 or _compares_counts(finding):
         return ""
     return "higher" if difference.value > 0 else "lower"

@@ -66,8 +66,9 @@ class Result:
     note: str = ""
     alpha: float = 0.05
     samples: Sequence[Floats] = field(default=(), repr=False)
-    find_difference: Callable[[], Estimate | None] | None = field(default=None, repr=False)
+    find_difference: Callable[[], Estimate] | None = field(default=None, repr=False)
     find_effect: Callable[[], Estimate] | None = field(default=None, repr=False)
+    has_tied_ranks: bool = False
 
     @property
     def estimable(self) -> bool:
@@ -84,6 +85,14 @@ class Result:
     @cached_property
     def effect(self) -> Estimate | None:
         return self.find_effect() if self.find_effect else None
+
+    @property
+    def estimates(self) -> list[Estimate]:
+        """What a sentence should state, in order. Ties can hold a shift at 0 however much samples differ."""
+        if not self.has_tied_ranks:
+            return [each for each in (self.difference, self.effect) if each]
+        shift = self.difference if self.difference and abs(self.difference.value) > 1e-9 else None
+        return [each for each in (self.effect, shift) if each]
 
 
 def not_estimable(

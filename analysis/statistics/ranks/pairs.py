@@ -38,7 +38,6 @@ from analysis.statistics.samples import (
 # The normal approximation can halve p in a small sample with ties.
 EXACT_WITH_TIES_BELOW = 20
 MOST_FOR_EXACT = 200
-TIED = 1e-9
 APPROXIMATE = "normal approximation with continuity correction"
 RANK_BISERIAL = ("Rank-biserial correlation", "r")
 
@@ -77,7 +76,8 @@ def mann_whitney_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
             symbol="U",
             statistic=float(first_sum[study]) - len(a) * (len(a) + 1) / 2,
             note="exact" if exact[study] else APPROXIMATE,
-            find_difference=lambda: _telling(median_difference(a, b, alpha), has_ties[study]),
+            has_tied_ranks=bool(has_ties[study]),
+            find_difference=partial(median_difference, a, b, alpha),
             find_effect=partial(rank_biserial, a, b, alpha),
         )
 
@@ -105,7 +105,8 @@ def wilcoxon_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
             symbol="V",
             statistic=float(v[study]),
             note="exact" if exact[study] else APPROXIMATE,
-            find_difference=lambda: _telling(pseudomedian(present(changes[study]), alpha), has_ties[study]),
+            has_tied_ranks=bool(has_ties[study]),
+            find_difference=partial(pseudomedian, present(changes[study]), alpha),
             find_effect=partial(_paired_rank_biserial, float(v[study]), present(ranks[study]), alpha),
         )
 
@@ -116,11 +117,6 @@ def wilcoxon_batch(samples: Sequence[Floats], alpha: float) -> BatchResults:
 def _normal_p(deviation: Floats, variance: Floats) -> Floats:
     """Return the two-sided p of a rank sum this far from its mean, with the continuity correction."""
     return 2 * special.ndtr(-np.maximum(0, np.abs(deviation) - 0.5) / np.sqrt(variance))
-
-
-def _telling(shift: Estimate, has_ties: bool) -> Estimate | None:
-    """Ties can hold a shift at 0 however much the samples differ. The rank-biserial r then stands alone."""
-    return None if has_ties and abs(shift.value) <= TIED else shift
 
 
 def rank_biserial(a: Floats, b: Floats, alpha: float) -> Estimate:

@@ -247,9 +247,10 @@ def test_an_anova_refuses_a_constant_shift_and_a_covariate_that_changes_within_a
     assert "x has several values" in st.fit_anova(y, factors, person, covariates={"x": y}).reason
 
 
-def test_tied_ratings_that_differ_have_a_rank_biserial_r_away_from_zero_and_no_shift_of_zero():
+def test_tied_ratings_that_differ_have_a_rank_biserial_r_away_from_zero_and_lead_with_it():
     result = st.mann_whitney([5] * 95 + [4] * 5, [5] * 78 + [4] * 22)
     assert result.p < 0.001
-    assert result.difference is None
+    assert result.difference.value == 0
+    assert result.estimates == [result.effect]
     assert result.effect.value == pytest.approx(0.95 - 0.78)
     assert 0.07 < result.effect.low < result.effect.high < 0.27
