@@ -1,6 +1,4 @@
-"""Steps and checks in a real browser."""
-
-import html
+"""Steps and checks with Playwright, for admin. Participants' pages have tests/rig/browser/."""
 
 from axe_playwright_python.sync_playwright import Axe
 
@@ -22,25 +20,6 @@ def start(page, live_server, study):
     press(page, "I agree")
 
 
-def continue_with_first_options(page):
-    for question in page.get_by_role("group").all():
-        question.locator("input").first.check()
-    press(page)
-
-
 def assert_usable(page):
     assert_accessible(page)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-def received(page):
-    """Gives a function that returns all that the server has sent since it was last called."""
-    responses = []
-    page.on("response", lambda response: response.ok and responses.append(response))
-
-    def since_last_time():
-        texts = [f"{response.url}\n{response.text()}" for response in responses if "icon" not in response.url]
-        responses.clear()
-        return html.unescape("\n".join(texts))
-
-    return since_last_time
