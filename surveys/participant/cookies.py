@@ -88,11 +88,11 @@ def forget_pages(request: HttpRequest, response: HttpResponse, path: str) -> Non
     """
     _set(request, response, CLEARED, secrets.token_hex(4), path)
     response["Clear-Site-Data"] = '"storage"'
-    forget_cached_pages(request, response)
 
 
 def forget_cached_pages(request: HttpRequest, response: HttpResponse) -> None:
     """Without HTTPS, WebKit restores a `no-store` page too. It ignores this header on a redirect."""
-    if "Chrome/" not in request.headers.get("User-Agent", ""):  # It would stall Chromium for seconds.
+    agent = request.headers.get("User-Agent", "")
+    if "AppleWebKit/" in agent and "Chrome/" not in agent:  # It would stall Chromium for seconds.
         kinds = (response.get("Clear-Site-Data"), '"cache"')
         response["Clear-Site-Data"] = ", ".join(filter(None, kinds))

@@ -43,3 +43,5 @@ def clear_seat(request: HttpRequest, response: HttpResponse) -> None:
         if not seated:
             response.delete_cookie(cookies.SEAT)
     cookies.forget_pages(request, response, "/p/")
+    if request.method == "GET":  # Not on agreeing: Back must still find that consent form in the cache.
+        cookies.forget_cached_pages(request, response)
