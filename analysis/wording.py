@@ -1,5 +1,6 @@
 """Counts, lists and excerpts in English sentences."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -40,3 +41,9 @@ def _excerpt(text: str, start: int, end: int) -> str:
     opening = "…" if start else ""
     ending = "…" if len(text) > end else ""
     return opening + " ".join(text[start:end].split()) + ending
+
+
+def plain(wording: str) -> str:
+    """Return a question's text without the marks that make it bold, and with its placeholders in brackets."""
+    unmarked = re.sub(r"\*\*(.+?)\*\*", r"\1", " ".join(wording.split()))
+    return re.sub(r"\{(\w+)\}", lambda found: f"[{found[1].replace('_', ' ')}]", unmarked)

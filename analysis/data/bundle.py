@@ -62,7 +62,7 @@ def _read_folder(folder: Path) -> Dataset:
     table.require(*NAMES, *RECORDS, *NOTES)
     people = _frame(table, [*NAMES, *RECORDS, *NOTES], numeric=["version", *RECORDS])
     _check_orders(table, people, context)
-    return Dataset(context, wide, _matched(people, wide, folder))
+    return Dataset(context.upgraded(wide.columns), wide, _matched(people, wide, folder))
 
 
 def _read_export(path: Path, expect: list[str]) -> Table:
@@ -94,6 +94,7 @@ def _read_wide(path: Path, context: Context) -> pd.DataFrame:
         *context.plan.curves,
     ]
     wanted = {name for part in parts for name in part.inputs}
+    wanted.update(name for comparison in context.plan.comparisons for name in comparison.variables)
     endings = tuple(f"_{name}" for name in wanted)
     unfilled = [name for name in table.columns if name not in answers and name not in NAMES]
     extra = [name for name in unfilled if name in wanted or name.endswith(endings)]

@@ -1,18 +1,20 @@
 """Everything but the answers that a report depends on. A bundle holds it as one JSON file."""
 
 import codecs
+from collections.abc import Container
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
 from analysis.errors import InputError
+from analysis.spec.comparing.format1 import with_tests_named
 from analysis.spec.design import Design
 from analysis.spec.packing import pack, read_design
 from analysis.spec.plan import Plan
 
 FILE_NAME = "analysis.json"
-# Format 1 differs only in that its designs are not packed.
+# In format 1 the designs are not packed, and a comparison that names no test means an earlier default.
 FORMAT = 2
 
 
@@ -53,6 +55,16 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
     # The versions to pool, under the names of the bundle's tables. Participants of any other are left out.
     designs: Annotated[dict[int, Design], msgspec.Meta(min_length=1)]
 
+    def upgraded(self, added_columns: Container[str]) -> "Context":
+        """Return it in today's format. `added_columns` are those of the data that no question fills."""
+        if self.format == FORMAT:
+            return self
+        plan, frozen = (
+            each and with_tests_named(each, self.designs, added_columns)
+            for each in (self.plan, self.frozen_plan)
+        )
+        return msgspec.structs.replace(self, format=FORMAT, plan=plan, frozen_plan=frozen)
+
     def write(self, folder: Path) -> None:
         fields = msgspec.structs.asdict(self)
         designs = {name: fields.pop(name) for name in _Designs.__struct_fields__}
@@ -84,4 +96,4 @@ class Context(msgspec.Struct, frozen=True, kw_only=True):
         fields = {key: msgspec.json.decode(raw) for key, raw in members.items() if key not in stored}
         for key, designs in stored.items():
             fields[key] = {number: read_design(bytes(raw)) for number, raw in designs.items()}
-        return msgspec.convert({**fields, "format": FORMAT}, cls, str_keys=True)
+        return msgspec.convert(fields, cls, str_keys=True)

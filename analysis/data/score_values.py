@@ -25,17 +25,30 @@ def total(stratum: Stratum, score: Score, scope: Scope) -> Floats:
     return values.sum(axis=0) if len(values) else np.full(len(stratum.rows), np.nan)
 
 
+def mean_log(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    values = _by_trial(stratum, score, scope)
+    return mean_of_present(np.log(np.where(values > 0, values, np.nan)))
+
+
+def mean_z_score(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    mean, sd = stratum.mean_and_sd(score.question, score.key)
+    return mean_of_present((_by_trial(stratum, score, scope) - mean) / sd)
+
+
 def _by_trial(stratum: Stratum, score: Score, scope: Scope) -> Floats:
     trials = stratum.layout.trials(score.question, scope, score.key)
-    return stratum.by_trial(score.question, trials, score.key)
+    return stratum.by_trial(score.question, trials, score.key, scope.stages)
 
 
 def percent_correct(stratum: Stratum, score: Score, scope: Scope) -> Floats:
-    questions = [question for _, question in stratum.layout.marked(score, scope)]
-    marks = stratum.stack([stratum.marks(question) for question in questions])
-    strict_marks = stratum.stack([stratum.strict_marks(question) for question in questions])
+    marks = stratum.stack([stratum.marks(question) for _, question in stratum.layout.marked(score, scope)])
     # Someone who answered none of them has no score, rather than the worst.
-    return np.where(np.isnan(marks).all(axis=0), np.nan, 100 * mean_of_present(strict_marks))
+    return np.where(np.isnan(marks).all(axis=0), np.nan, percent_marked_right(stratum, score, scope))
+
+
+def percent_marked_right(stratum: Stratum, score: Score, scope: Scope) -> Floats:
+    marks = [stratum.strict_marks(question) for _, question in stratum.layout.marked(score, scope)]
+    return 100 * mean_of_present(stratum.stack(marks))
 
 
 def d_prime(stratum: Stratum, score: Score, scope: Scope) -> Floats:

@@ -1,34 +1,17 @@
 """Scores for every participant, each from their own version and group. No row depends on another."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.data.strata import UNKNOWN_ORDER, Rows, Stratum
+from analysis.data.strata import UNKNOWN_ORDER, Stratum
 from analysis.spec.askings import EVERYTHING, RECORDS
 from analysis.spec.design import Design, all_columns
 from analysis.spec.layout import group_keys, layouts
 from analysis.spec.plan import Plan
 from analysis.statistics.samples import Floats, Mask
-
-
-class Trials(NamedTuple):
-    """One entry for each participant's value on each item, sorted by row."""
-
-    values: Floats
-    rows: Rows
-    items: Rows
-
-    def of(self, rows: Rows) -> "Trials":
-        """Return the trials of these rows, numbered afresh. A row drawn twice becomes two participants."""
-        starts = np.searchsorted(self.rows, rows)
-        counts = np.searchsorted(self.rows, rows, side="right") - starts
-        people = np.repeat(np.arange(len(rows)), counts)
-        picked = np.arange(len(people)) + (starts - np.cumsum(counts) + counts)[people]
-        return Trials(self.values[picked], people, self.items[picked])
 
 
 class Scorer:
@@ -132,23 +115,6 @@ class Scorer:
         scope = EVERYTHING.narrowed((), conditions)
         found = (layout.cells(name, scope) for layout in self.layouts if layout.group.key == group)
         return list(dict.fromkeys(cell.column for cells in found for cell in cells))
-
-    def trials(self, name: str, groups: Iterable[str], conditions: Iterable[str] = ()) -> Trials:
-        """Return a score's or question's value on every trial in these groups and conditions."""
-        scope, keys = EVERYTHING.narrowed((), conditions), set(groups)
-        items = dict.fromkeys(["", *(item for layout in self.layouts for item in layout.items)])
-        codes = {item: code for code, item in enumerate(items)}
-        parts = [Trials(np.empty(0), np.empty(0, dtype=np.intp), np.empty(0, dtype=np.intp))]
-        for stratum in self.strata:
-            if stratum.layout.group.key in keys:
-                trials = stratum.layout.trials(name, scope)
-                values = stratum.by_trial(name, trials)
-                trial, person = np.nonzero(~np.isnan(values))
-                item_codes = np.array([codes[cell.item] for cell in trials], dtype=np.intp)
-                parts.append(Trials(values[trial, person], stratum.rows[person], item_codes[trial]))
-        whole = Trials(*map(np.concatenate, zip(*parts, strict=True)))
-        order = np.argsort(whole.rows, kind="stable")
-        return Trials(whole.values[order], whole.rows[order], whole.items[order])
 
 
 def _numbers(frame: pd.DataFrame, name: str) -> Floats:

@@ -19,6 +19,8 @@ Rows = NDArray[np.intp]
 
 # In place of the page order of someone whose items were shuffled by another tool.
 UNKNOWN_ORDER = "?"
+# A spread below this share of the mean is only the rounding of equal values.
+ROUNDING = 1e-12
 
 
 def mean_of_present(matrix: Floats) -> Floats:
@@ -48,6 +50,7 @@ class Stratum:
         self._finished = True if finished is None else finished[rows]
         self._read, self._read_given, self._orders = read, read_given or read, orders
         self._score_values: dict[tuple[str, Scope], Floats] = {}
+        self._moments: dict[tuple[str, str], tuple[Floats, Floats]] = {}
 
     def column(self, name: str) -> Floats:
         return self._read(name)[self.rows]
@@ -74,9 +77,20 @@ class Stratum:
             self._score_values[name, scope] = compute(self, score, scope.inside(score))
         return self._score_values[name, scope]
 
-    def by_trial(self, name: str, trials: list[Cell], owner: str = "") -> Floats:
+    def by_trial(
+        self, name: str, trials: list[Cell], owner: str = "", stages: frozenset[str] | None = None
+    ) -> Floats:
         """Return a row of values for each of the trials."""
-        return self.stack([self.value(name, Scope.at(trial), owner) for trial in trials])
+        return self.stack([self.value(name, Scope.at(trial, stages), owner) for trial in trials])
+
+    def mean_and_sd(self, name: str, owner: str) -> tuple[Floats, Floats]:
+        """Return each person's mean and SD over all their trials. The SD is NaN if they never varied."""
+        if (name, owner) not in self._moments:
+            values = self.by_trial(name, self.layout.trials(name, owner=owner), owner)
+            mean, count = mean_of_present(values), np.count_nonzero(~np.isnan(values), axis=0)
+            sd = np.sqrt(np.nansum((values - mean) ** 2, axis=0) / np.maximum(count - 1, 1))
+            self._moments[name, owner] = mean, np.where(sd > ROUNDING * np.abs(mean), sd, np.nan)
+        return self._moments[name, owner]
 
     def marks(self, question: Question) -> Floats:
         """Return 1 for a right answer, 0 for a wrong one and NaN for none."""
@@ -99,8 +113,15 @@ class Stratum:
     def as_seen(self, name: str, trials: list[Cell], owner: str = "") -> Floats:
         """Return a row of values for each position, with NaN where it is unknown which trial came there."""
         seen = np.take_along_axis(self.by_trial(name, trials, owner), self.order(trials), axis=0)
+        return np.where(self._is_unplaced(trials), np.nan, seen)
+
+    def positions(self, trials: list[Cell]) -> Floats:
+        """Return a row for each trial, with its place among these from 1, or NaN where that is unknown."""
+        return np.where(self._is_unplaced(trials), np.nan, np.argsort(self.order(trials), axis=0) + 1)
+
+    def _is_unplaced(self, trials: list[Cell]) -> Mask:
         shuffled = np.isin([trial.page for trial in trials], self.layout.shuffled_pages)
-        return np.where(np.outer(shuffled, self.order_unknown), np.nan, seen)
+        return np.outer(shuffled, self.order_unknown)
 
     def order(self, trials: list[Cell]) -> Rows:
         """Return a column for each participant, with indexes into `trials` in the order seen."""

@@ -103,7 +103,7 @@ class PowerCurve:
 
     @property
     def title(self) -> str:
-        return f"{self.truth.comparison.title}: {self.truth.contrast}"
+        return f"{self.truth.comparison.title}: {self.truth.short_name}"
 
     @property
     def effect(self) -> str:

@@ -42,7 +42,7 @@ def _draw(rehearsal: Rehearsal) -> Figure:
         sizes = [point.size for point in curve.points]
         powers = [point.power for point in curve.points]
         title = fitted(curve.truth.comparison.title, 3.9)
-        labels.append(f"{title}: {fitted(curve.truth.contrast, 2.7)} ({fitted(curve.effect, 1.1)})")
+        labels.append(f"{title}: {fitted(curve.truth.short_name, 2.7)} ({fitted(curve.effect, 1.1)})")
         lines += axes.plot(sizes, powers, color=colour, marker=marker, ms=4, lw=1.4, clip_on=False)
     axes.axhline(rehearsal.settings.target / 100, color=MUTED, ls="--", lw=1)
     largest = max(curve.sizes[-1] for curve in curves)

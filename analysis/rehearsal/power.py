@@ -121,7 +121,7 @@ class Family:
 
 def _p_values(comparison: Prepared, studies: Studies) -> list[Floats]:
     """Return only these, so that one comparison's samples are freed before the next is tested."""
-    return [batch.p for batch in comparison.run_studies(studies).values()]
+    return [batch.p for batch in comparison.run_studies(studies)]
 
 
 class Meter:

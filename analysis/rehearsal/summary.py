@@ -84,7 +84,7 @@ def points(rehearsal: Rehearsal) -> Iterator[tuple[object, ...]]:
         for point in curve.points:
             alone = curve.uncorrected.points[point.size]
             shares = (round(share, 4) for share in (point.power, point.margin, alone.power))
-            yield curve.truth.comparison.key, curve.truth.contrast, point.size, point.rehearsals, *shares
+            yield curve.truth.comparison.key, curve.truth.short_name, point.size, point.rehearsals, *shares
 
 
 def as_text(rehearsal: Rehearsal, assumptions: Sequence[Assumption]) -> str:

@@ -24,7 +24,7 @@ from analysis.results.curves import curve_points
 from analysis.results.departures import departures
 from analysis.results.descriptives import Asked
 from analysis.results.methods import MethodsPart, methods, sample_size
-from analysis.results.samples import Sample, run_samples
+from analysis.results.samples import Sample, over_passages, run_samples
 from analysis.results.splits import calibration_points, split_scores
 from analysis.wording import counted, listed
 
@@ -50,7 +50,7 @@ class Contents:
 
     @property
     def tests(self) -> pd.DataFrame:
-        return tests_frame(self.samples, self.context)
+        return tests_frame([*self.samples, self.over_passages], self.context)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -79,6 +79,10 @@ class Contents:
     @cached_property
     def samples(self) -> list[Sample]:
         return run_samples(self.data)
+
+    @cached_property
+    def over_passages(self) -> Sample:
+        return over_passages(self.data, self.samples[0])
 
     @cached_property
     def _questions(self) -> list[Asked]:
@@ -147,7 +151,7 @@ class Contents:
             detection_section(self.data),
             perceived_section(self.data),
             summaries.curves_section(self.data, self.curves, self.curves_figure),
-            comparisons.comparisons_section(self.samples[0], self.context),
+            comparisons.comparisons_section(self.samples[0], self.over_passages, self.context),
             comparisons.robustness_section(self.samples, self.context),
             summaries.scores_section(self.data, descriptives.score_summaries(self.data)),
             splits_section(self.data.plan, self.splits),

@@ -6,9 +6,10 @@ from analysis.results.counts import count_table
 from analysis.results.departures import is_as_frozen
 from analysis.results.findings import TestedContrast
 from analysis.results.samples import Sample
-from analysis.spec.comparison_kinds import Compared, Values, kind_of
+from analysis.spec.comparing.contrasts import Asks
+from analysis.spec.comparing.kinds import Compared, kind_of
+from analysis.spec.comparing.tests import Pairing, Values
 from analysis.spec.describing import limits_of
-from analysis.spec.parts import Comparison
 from analysis.spec.plan import CORRECTIONS, Plan
 from analysis.statistics import Summary
 from analysis.wording import counted, listed
@@ -22,8 +23,8 @@ def title(finding: TestedContrast, sample: Sample) -> str:
     """Return the comparison's title, with the pair's names if the comparison tests several pairs."""
     text = finding.comparison.title
     siblings = sum(other.prepared is finding.prepared for other in sample.findings)
-    if siblings > 1 and len(finding.sides) == 2:
-        text += f": {finding.contrast}"
+    if finding.contrast.term or (siblings > 1 and len(finding.contrast.parts) == 2):
+        text += f": {finding.short_name}"
     if finding.comparison.role == "as_published":
         text += " (as published)"
     return text
@@ -35,6 +36,7 @@ def caveats(finding: TestedContrast, sample: Sample, context: Context) -> list[s
         found.append(f"not estimable: {finding.result.reason}")
     if finding.prepared.setup.ignores_pairing(finding.sides):
         found.append("treats repeated measures as independent")
+    found += reach(finding)
     if missing := sample.missing(finding):
         found.append(f"{counted(missing, 'participant')} left out for a missing value")
     if context.frozen_plan and not is_as_frozen(finding.comparison, context.frozen_plan, context.plan):
@@ -42,6 +44,17 @@ def caveats(finding: TestedContrast, sample: Sample, context: Context) -> list[s
     if finding.result.note:
         found.append(finding.result.note)
     return found
+
+
+def reach(finding: TestedContrast) -> list[str]:
+    """Return what limits a result to the study's own passages, if anything does."""
+    setup = finding.prepared.setup
+    limits = []
+    if setup.test.pairing == Pairing.BY_TRIAL and not setup.test.has_slopes:
+        limits.append("random intercepts only")
+    if setup.is_for_these_passages_only:
+        limits.append("for these passages only")
+    return limits if finding.result.estimable else []
 
 
 def descriptives(finding: TestedContrast, sample: Sample, context: Context) -> list[str]:
@@ -66,16 +79,21 @@ def sentence(finding: TestedContrast, plan: Plan) -> str:
     test = result.test
     if finding.prepared.setup.ignores_pairing(finding.sides):
         test += " treating repeated measures as independent"
+    if limits := reach(finding):
+        test += f" ({', '.join(limits)})"
     figures = [apa.statistic(result), apa.p_statement(result.p)]
     if finding.family_size > 1:
         figures.append(f"{CORRECTIONS[comparison.correction]}-adjusted {apa.p_statement(finding.p_adjusted)}")
     figures += [apa.estimate_statement(each) for each in result.estimates]
-    return f"{_opening(comparison, plan)}{_claim(finding, plan)}; {test}, {', '.join(filter(None, figures))}."
+    return f"{_opening(finding, plan)}{_claim(finding, plan)}; {test}, {', '.join(filter(None, figures))}."
 
 
-def _opening(comparison: Comparison, plan: Plan) -> str:
+def _opening(finding: TestedContrast, plan: Plan) -> str:
     """Return what a comparison is limited to, such as “In group a, under condition b: ”, if anything."""
+    comparison, at = finding.comparison, finding.contrast.at
     limits = limits_of(comparison)
+    if at:
+        limits.append(f" with {at[0].title} at {at[0].levels[at[1]].title}")
     if comparison.baseline:
         limits.append(f" adjusting for “{plan.title_of(comparison.baseline)}”")
     text = ",".join(limits).strip()
@@ -89,11 +107,17 @@ def _claim(finding: TestedContrast, plan: Plan) -> str:
     sides = _described_sides(finding, plan)
     significant, direction = is_significant(finding), _direction(finding)
     words = {
-        "score": plan.title_of(comparison.score),
+        "score": listed([plan.title_of(name) for name in comparison.outcomes]),
         "sides": listed(sides),
         "value": comparison.value,
         "negation": "" if significant else "not ",
     }
+    titles = listed([variable.title for variable in finding.contrast.term])
+    if finding.contrast.asks == Asks.INTERACTION:
+        return f"For {words['score']}, the interaction of {titles} was {words['negation']}significant"
+    if finding.contrast.asks == Asks.SLOPE:
+        moved = {"higher": "rose", "lower": "fell"}.get(direction) if significant else None
+        return f"{words['score']} {moved or 'did not change'} significantly with {titles}"
     if claim and wording.claimed:
         return wording.claimed.format(**words, claim=claim)
     if significant and direction and wording.directed:
@@ -117,8 +141,8 @@ def _direction(finding: TestedContrast) -> str:
 
 def _side_titles(finding: TestedContrast, plan: Plan) -> list[str]:
     if kind_of(finding.comparison).sides == Compared.SCORES:
-        return [plan.title_of(name) for name in finding.names]
-    return finding.names
+        return [plan.title_of(name) for name in finding.contrast.names]
+    return list(finding.contrast.names)
 
 
 def _described_sides(finding: TestedContrast, plan: Plan) -> list[str]:

@@ -14,7 +14,7 @@ COLUMNS = [
     "comparison", "test", "statistic", "df", "p", "sample", "role", "key", "contrast", "n", "df2",
     "p_adjusted", "correction", "family", "first", "n1", "mean1", "sd1", "second", "n2", "mean2", "sd2",
     "difference", "difference_low", "difference_high", "effect_name", "effect", "effect_low", "effect_high",
-    "level", "missing", "note", "descriptives", "sentence",
+    "level", "missing", "note", "descriptives", "sentence", "term",
 ]  # fmt: skip
 # By column. A column that a record lacks is left empty.
 Record = dict[str, str | float]
@@ -36,7 +36,8 @@ def _record(finding: TestedContrast, sample: Sample, context: Context) -> Record
         "df2": result.df2,
         "p": result.p,
         "n": result.n,
-        "contrast": finding.contrast,
+        "contrast": finding.short_name,
+        "term": finding.contrast.term_name,
         "p_adjusted": finding.p_adjusted,
         "family": finding.family,
         "sample": sample.name,
@@ -49,9 +50,9 @@ def _record(finding: TestedContrast, sample: Sample, context: Context) -> Record
         "descriptives": "; ".join(phrasing.descriptives(finding, sample, context)),
         "sentence": phrasing.sentence(finding, context.plan),
     }
-    if len(finding.sides) <= 2:
-        record.update(zip(("first", "second"), finding.names, strict=False))
-        for number, summary in enumerate(result.groups[: len(finding.sides)], start=1):
+    if len(names := finding.contrast.names) <= 2:
+        record.update(zip(("first", "second"), names, strict=False))
+        for number, summary in enumerate(result.groups[: len(names)], start=1):
             record |= {f"n{number}": summary.n, f"mean{number}": summary.mean, f"sd{number}": summary.sd}
     for name, estimate in (("difference", result.difference), ("effect", result.effect)):
         if estimate:

@@ -1,24 +1,23 @@
 """A comparison's values as arrays, and its tests on any rows of them. Testing needs no pandas."""
 
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
 
 from analysis import statistics as st
-from analysis.data.scores import Scorer, Trials
+from analysis.data.scores import Scorer
 from analysis.data.strata import Rows
+from analysis.data.trials import SideData, Trials, item_codes
+from analysis.results.fits import Fit
 from analysis.spec.checks import fault_of
-from analysis.spec.choosing import Overlap, Setup, Side
-from analysis.spec.comparison_kinds import TESTS, Pairing, StatisticalTest
+from analysis.spec.comparing.choosing import Overlap, Setup
+from analysis.spec.comparing.contrasts import Asks, Contrast, Sides
+from analysis.spec.comparing.tests import TESTS, Pairing, StatisticalTest
 from analysis.spec.parts import Comparison
 from analysis.statistics.batch import BatchResults, batch_of
 from analysis.statistics.samples import Floats, Mask
-
-# Some of a comparison's sides, by index.
-Sides = tuple[int, ...]
 
 
 class Studies(NamedTuple):
@@ -45,7 +44,7 @@ class Prepared:
     values: list[Floats]
     expected: list[Mask]
     baseline: Floats | None
-    # For each side, if the test takes single trials.
+    # For each side, if the test is a model: its single trials or, for an ANOVA, its people.
     trials: list[Trials]
 
     @property
@@ -57,30 +56,42 @@ class Prepared:
         return self.setup.test
 
     @property
-    def names(self) -> list[str]:
-        return [side.name for side in self.setup.sides]
+    def contrasts(self) -> list[Contrast]:
+        return [Contrast(Asks.EFFECT, (), ())] if self.fault else self.setup.contrasts
 
-    def run(self, rows: Rows) -> dict[Sides, st.Result]:
-        """Return the results for one study, whose participants are `rows`."""
+    def fit(self, rows: Rows) -> Fit | None:
+        """Return the model of the participants in `rows`, if the test is one."""
+        return Fit(self.setup, self.trials, self.values, rows) if self.trials else None
+
+    def run(self, rows: Rows) -> tuple[list[st.Result], Fit | None]:
+        """Return each contrast's result for one study, whose participants are `rows`, and its model."""
+        if fit := self.fit(rows):
+            return [fit.result(contrast) for contrast in self.contrasts], fit
         everyone = np.ones(len(self.values[0]) if self.values else 0, dtype=bool)
-        study = Studies(rows[np.newaxis], analyzed=everyone)
-        return {sides: batch.result(0) for sides, batch in self.run_studies(study).items()}
+        batches = self.run_studies(Studies(rows[np.newaxis], analyzed=everyone))
+        return [batch.result(0) for batch in batches], None
 
-    def run_studies(self, studies: Studies) -> dict[Sides, BatchResults]:
-        """Return the test of all the sides together, where there is one, and then that of each pair."""
-        every = tuple(range(len(self.values)))
+    def run_studies(self, studies: Studies) -> list[BatchResults]:
+        """Return each contrast's results."""
         if self.fault:
             result = st.not_estimable(self.test.title, f"the comparison {self.fault}")
-            return {every: batch_of([result] * len(studies.rows))}
-        case = Case(self, studies, every, [studies.pick(values) for values in self.values])
-        run = resolve_name(self.test.run)
-        if len(every) <= 2:
-            return {every: run(case)}
-        pairs = _run_pairs(self.test, case)
-        overall = pairs.pop(every, None)
-        if self.comparison.pairs_only or self.test.two_sides_only:
-            return pairs
-        return {every: overall or run(case), **pairs}
+            return [batch_of([result] * len(studies.rows))]
+        if self.trials:
+            by_study = [self.run(rows[studies.analyzed[rows]])[0] for rows in studies.rows]
+            return [batch_of(results) for results in zip(*by_study, strict=True)]
+        samples, test = [studies.pick(values) for values in self.values], self.test
+
+        def run(function: str, sides: Sides) -> BatchResults:
+            return resolve_name(function)(Case(self, studies, sides, [samples[side] for side in sides]))
+
+        pairs = {}
+        if test.run_pairs and len(samples) > 2:
+            pairs = resolve_name(test.run_pairs)(Case(self, studies, tuple(range(len(samples))), samples))
+        of_pair = TESTS[test.pair_test or test.name].run
+        return [
+            pairs.get(each.pair) or run(of_pair if each.asks == Asks.PAIR else test.run, each.sides)
+            for each in self.contrasts
+        ]
 
     def is_paired(self, sides: Sides) -> bool:
         """Whether the test takes only those who have a value on every one of these sides."""
@@ -90,6 +101,9 @@ class Prepared:
 
     def used(self, sides: Sides) -> Mask:
         """Return, for each row, whether the test of these sides takes it."""
+        if self.test.pairing == Pairing.BY_CELL:
+            cells = np.count_nonzero(~np.isnan(self.values), axis=0)
+            return cells >= cells.max(initial=1)
         present = ~np.isnan([self.values[side] for side in sides])
         used = present.sum(axis=0) >= (len(sides) if self.is_paired(sides) else 1)
         return used if self.baseline is None else used & ~np.isnan(self.baseline)
@@ -113,34 +127,22 @@ class Case:
         return self.comparison.alpha
 
 
-def _run_pairs(test: StatisticalTest, case: Case) -> dict[Sides, BatchResults]:
-    if test.run_pairs:
-        return resolve_name(test.run_pairs)(case)
-    run = resolve_name(TESTS[test.pair_test or test.name].run)
-    return {
-        (i, j): run(replace(case, sides=(i, j), samples=[case.samples[i], case.samples[j]]))
-        for i, j in combinations(case.sides, 2)
-    }
-
-
 def prepare(scorer: Scorer, comparison: Comparison) -> Prepared:
     setup = Setup(comparison, scorer.layouts)
-
-    def values(side: Side) -> Floats:
-        return np.where(scorer.in_groups(side.groups), scorer.values(side.score, (), side.conditions), np.nan)
-
-    def expected(side: Side) -> Mask:
-        # Those whose version lacks the question count as missing, so that they do not vanish unseen.
-        return scorer.in_groups(layout.group.key for layout in scorer.layouts if side.cells(layout))
-
+    if fault := fault_of(comparison, scorer.plan, scorer.layouts):
+        return Prepared(setup, fault, [], [], None, [])
+    sides = [SideData(scorer, side, setup.adjusted_for) for side in setup.sides]
     trials = []
     if setup.test.pairing == Pairing.BY_TRIAL:
-        trials = [scorer.trials(side.score, side.groups, side.conditions) for side in setup.sides]
+        codes = item_codes(scorer.layouts, by_passage=setup.test.has_slopes)
+        trials = [side.by_trial(codes) for side in sides]
+    elif setup.test.pairing == Pairing.BY_CELL:
+        trials = [side.by_person() for side in sides]
     return Prepared(
         setup,
-        fault_of(comparison, scorer.plan, scorer.layouts),
-        [values(side) for side in setup.sides],
-        [expected(side) for side in setup.sides],
+        "",
+        [side.values for side in sides],
+        [side.expected() for side in sides],
         scorer.values(comparison.baseline) if comparison.baseline else None,
         trials,
     )

@@ -37,6 +37,9 @@ def departures(frozen: Plan, working: Plan, layouts: Sequence[Layout]) -> list[s
             elif _substance(before[key]) != _substance(part):
                 old, new = (_with_role(each, layouts) for each in (before[key], part))
                 found.append(f"{named(part)} was changed. Frozen: {old} Now: {new}")
+    for name, levels in frozen.factors.items():
+        if name in working.factors and working.factors[name] != levels:
+            found.append(f"The levels of the factor “{name}” were changed.")
     return found
 
 
@@ -46,7 +49,10 @@ def _with_role(part: Part, layouts: Sequence[Layout]) -> str:
 
 
 def is_as_frozen(comparison: Comparison, frozen: Plan, working: Plan) -> bool:
-    """Whether the frozen plan has this comparison, and the same scores behind it."""
-    old_scores = [_substance(score) for score in frozen.scores_behind(comparison.inputs)]
-    new_scores = [_substance(score) for score in working.scores_behind(comparison.inputs)]
-    return old_scores == new_scores and _substance(comparison) in map(_substance, frozen.comparisons)
+    """Whether the frozen plan has this comparison, and the same scores and factors behind it."""
+    names = [*comparison.inputs, *comparison.variables]
+    old_scores = [_substance(score) for score in frozen.scores_behind(names)]
+    new_scores = [_substance(score) for score in working.scores_behind(names)]
+    old_levels, new_levels = ([plan.factors.get(name) for name in names] for plan in (frozen, working))
+    is_same = (old_scores, old_levels) == (new_scores, new_levels)
+    return is_same and _substance(comparison) in map(_substance, frozen.comparisons)

@@ -12,13 +12,13 @@ from analysis.data.dataset import Dataset
 from analysis.data.score_values import scale_parts
 from analysis.results.curves import SUMMARY
 from analysis.spec.askings import EVERYTHING, Cell
-from analysis.spec.choosing import Side
-from analysis.spec.describing import plain
+from analysis.spec.comparing.sides import Side
 from analysis.spec.design import Level, Question, option_column
 from analysis.spec.layout import Layout, group_keys, groups_shown_together
 from analysis.spec.parts import Score
 from analysis.statistics import cronbach_alpha, summarize
 from analysis.statistics.samples import Floats, Mask
+from analysis.wording import plain
 
 
 def arms_of(name: str, layouts: Sequence[Layout]) -> list[Side]:

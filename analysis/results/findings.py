@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 
 import numpy as np
 
 from analysis import statistics as st
 from analysis.data.strata import Rows
-from analysis.results.comparisons import Prepared, Sides
-from analysis.spec.comparison_kinds import kind_of
+from analysis.results.comparisons import Prepared
+from analysis.results.fits import Fit
+from analysis.spec.comparing.contrasts import Asks, Contrast, Sides
+from analysis.spec.comparing.kinds import kind_of
 from analysis.spec.parts import Comparison
 from analysis.statistics.samples import Floats, Integers, sizes
 
@@ -19,13 +21,13 @@ ADJUSTERS = {"holm": st.holm, "bonferroni": st.bonferroni}
 
 @dataclass(eq=False)
 class TestedContrast:
-    """One test of a comparison: of all its sides together, or of one pair of them."""
+    """One test of a comparison: of all its sides together, of a factor or covariate, or of one pair."""
 
     prepared: Prepared
-    sides: Sides
+    contrast: Contrast
     result: st.Result
-    # A pair that follows an overall test is corrected with the other pairs of that test alone.
-    follows_up: bool
+    # Set where the test is a model.
+    fit: Fit | None
     p_adjusted: float = nan
     family_size: int = 1
 
@@ -34,36 +36,52 @@ class TestedContrast:
         return self.prepared.comparison
 
     @property
-    def names(self) -> list[str]:
-        return [self.prepared.names[side] for side in self.sides]
+    def sides(self) -> Sides:
+        return self.contrast.sides
 
     @property
-    def contrast(self) -> str:
-        """The test's short name, such as “a vs b”."""
-        kind = kind_of(self.comparison)
-        names = [*self.names, f"{self.comparison.value:g}"] if kind.against_value else self.names
-        return kind.wording.joiner.join(names)
+    def follows_up(self) -> bool:
+        return self.contrast.follows_up
+
+    @property
+    def short_name(self) -> str:
+        """Such as “a vs b”, or “cue × stage”."""
+        contrast, kind = self.contrast, kind_of(self.comparison)
+        if contrast.term and contrast.asks != Asks.PAIR:
+            return contrast.term_name
+        names = [*contrast.names, f"{self.comparison.value:g}"] if kind.against_value else contrast.names
+        at = f", at {contrast.at[0].levels[contrast.at[1]].title}" if contrast.at else ""
+        return kind.wording.joiner.join(names) + at
 
     @property
     def family(self) -> str:
-        comparison = self.comparison
-        return f"pairs of {comparison.key}" if self.follows_up else comparison.family_name
+        contrast, key = self.contrast, self.comparison.key
+        if not contrast.follows_up:
+            return self.comparison.family_name
+        if contrast.asks == Asks.SLOPE:
+            return f"covariates of {key}"
+        if not contrast.term:
+            return f"pairs of {key}"
+        at = f" at each {contrast.at[0].name}" if contrast.at else ""
+        return f"pairs of {contrast.term_name}{at} in {key}"
+
+
+def tested(prepared: Prepared, rows: Rows) -> list[TestedContrast]:
+    """Return a comparison's findings among the participants in `rows`, not yet corrected."""
+    results, fit = prepared.run(rows)
+    pairs = zip(prepared.contrasts, results, strict=True)
+    return [TestedContrast(prepared, contrast, result, fit) for contrast, result in pairs]
+
+
+def corrected(findings: Sequence[TestedContrast]) -> list[TestedContrast]:
+    adjusted, family_sizes = adjust(findings, np.array([finding.result.p for finding in findings]))
+    each = zip(findings, adjusted.tolist(), family_sizes.tolist(), strict=True)
+    return [replace(finding, p_adjusted=p, family_size=size) for finding, p, size in each]
 
 
 def run_comparisons(comparisons: Sequence[Prepared], rows: Rows) -> list[TestedContrast]:
     """Test every comparison on the participants in `rows`, and correct the p-values."""
-    findings = []
-    for prepared in comparisons:
-        results = prepared.run(rows)
-        has_overall = any(len(sides) > 2 for sides in results)
-        for sides, result in results.items():
-            findings.append(
-                TestedContrast(prepared, sides, result, follows_up=has_overall and len(sides) == 2)
-            )
-    adjusted, family_sizes = adjust(findings, np.array([finding.result.p for finding in findings]))
-    for finding, p, size in zip(findings, adjusted.tolist(), family_sizes.tolist(), strict=True):
-        finding.p_adjusted, finding.family_size = p, size
-    return findings
+    return corrected([finding for prepared in comparisons for finding in tested(prepared, rows)])
 
 
 def adjust(findings: Sequence[TestedContrast], ps: Floats) -> tuple[Floats, Integers]:

@@ -3,14 +3,20 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from analysis.spec.comparison_kinds import TESTS
-from analysis.spec.describing import describe, plain
+from analysis.spec.comparing.choosing import Setup
+from analysis.spec.describing import describe
 from analysis.spec.design import Cue, Design, Group, Level, Page, Question, Run
 from analysis.spec.layout import Layout, layouts
 from analysis.spec.parts import Part
 from analysis.spec.plan import ROLES, Plan
 from analysis.spec.rule_kinds import differs_by_group
-from analysis.wording import counted, listed
+from analysis.wording import counted, listed, plain
+
+SLOPES = (
+    ". A model with slopes also lets each effect vary by participant and by passage, where the design "
+    "allows, with no correlations. Its tests are of type III. If it does not converge, a t-test with errors "
+    "clustered by participant and passage takes its place"
+)
 
 
 class MethodsPart(NamedTuple):
@@ -178,11 +184,12 @@ def _comparisons(plan: Plan, found: Sequence[Layout]) -> Iterator[str]:
     if not plan.comparisons:
         yield "No comparison is planned, so any test is exploratory."
         return
-    exceptions = [test.methods_exception for test in TESTS.values() if test.methods_exception]
+    slopes = SLOPES if any(Setup(each, found).test.has_slopes for each in plan.comparisons) else ""
     yield (
-        "Tests are two-sided, and take one value per participant and condition, "
-        f"except that {listed(exceptions)}. A participant without a value is left out of that test and "
-        "counted. Primary and secondary tests are repeated on all who finished."
+        "Tests are two-sided, and take one value per participant and condition, except that a mixed model "
+        f"takes every trial, with random intercepts for participants and items{slopes}. "
+        "A participant without a value is left out of that test and counted. "
+        "Primary and secondary tests are repeated on all who finished."
     )
     for role, name in ROLES.items():
         yield from (f"{name}. {_entry(each, found)}" for each in plan.comparisons if each.role == role)

@@ -1,13 +1,13 @@
-"""How each statistical test is run. Its record in `analysis.spec.comparison_kinds` names its function."""
+"""How each statistical test is run. Its record in `analysis.spec.comparing.tests` names its function."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from analysis import statistics as st
-from analysis.data.strata import Rows
-from analysis.results.comparisons import Case, Sides
-from analysis.results.counts import chi_square_or_fisher, count_table
+from analysis.results import counts
+from analysis.results.comparisons import Case
+from analysis.spec.comparing.contrasts import Sides
 from analysis.statistics.anova import ancova_batch, anova_batch, repeated_anova_batch, welch_anova_batch
 from analysis.statistics.association import correlation_batch
 from analysis.statistics.batch import BatchResults, batch_of
@@ -19,7 +19,6 @@ from analysis.statistics.means import (
     student_t_batch,
     welch_t_batch,
 )
-from analysis.statistics.mixed import mixed_tests
 from analysis.statistics.paired_counts import cochran_q_batch, mcnemar_batch
 from analysis.statistics.ranks.groups import dunn_batches, friedman_batch, kruskal_wallis_batch
 from analysis.statistics.ranks.pairs import mann_whitney_batch, wilcoxon_batch
@@ -81,8 +80,11 @@ def dunn_pairs(case: Case) -> dict[Sides, BatchResults]:
 
 
 def chi_square(case: Case) -> BatchResults:
-    """Unless the plan names this test, it gives way to Fisher's where the counts are small."""
-    return _on_tables(case, chi_square_of_each if case.comparison.test else chi_square_or_fisher)
+    return _on_tables(case, chi_square_of_each)
+
+
+def chi_square_or_fisher(case: Case) -> BatchResults:
+    return _on_tables(case, counts.chi_square_or_fisher)
 
 
 def fisher(case: Case) -> BatchResults:
@@ -91,33 +93,9 @@ def fisher(case: Case) -> BatchResults:
 
 def _on_tables(case: Case, test: Callable[[list[Integers], float], list[st.Result]]) -> BatchResults:
     """Count how often each side has each value, and run `test` on the tables of all the studies."""
-    tables = [count_table(samples)[1] for samples in zip(*case.samples, strict=True)]
+    tables = [counts.count_table(samples)[1] for samples in zip(*case.samples, strict=True)]
     usable = {study: table for study, table in enumerate(tables) if table.shape[1] <= MOST_CATEGORIES}
     results = test(list(usable.values()), case.alpha)
     by_study = dict(zip(usable, results, strict=True))
     too_many = st.not_estimable(case.prepared.test.title, f"the score takes over {MOST_CATEGORIES} values")
     return batch_of([by_study.get(study, too_many) for study in range(len(tables))])
-
-
-def mixed(case: Case) -> BatchResults:
-    return batch_of([st.mixed_model(*trials, slopes=False, alpha=case.alpha) for trials in _trials(case)])
-
-
-def mixed_pairs(case: Case) -> dict[Sides, BatchResults]:
-    fits = [mixed_tests(*trials, slopes=False, alpha=case.alpha) for trials in _trials(case)]
-    _, first_pairs = fits[0]
-    results = {case.sides: batch_of([overall for overall, _ in fits])}
-    for pair in first_pairs:
-        results[pair] = batch_of([pairs[pair] for _, pairs in fits])
-    return results
-
-
-def _trials(case: Case) -> Iterator[tuple[Floats, Rows, Rows, Rows, Sides]]:
-    """Yield a mixed model's arguments for each study: values, sides, people, items and the sides' order."""
-    for recruited in case.studies.rows:
-        rows = recruited[case.studies.analyzed[recruited]]
-        parts = [case.prepared.trials[side].of(rows) for side in case.sides]
-        values, people, items = map(np.concatenate, zip(*parts, strict=True))
-        sides = np.repeat(case.sides, [len(part.values) for part in parts])
-        del parts  # or they would stay in memory during the fit
-        yield values, sides, people, items, case.sides

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
+from msgspec.structs import replace
 
 from analysis.data.dataset import Dataset
 from analysis.data.exclusions import judges_finishers
 from analysis.results.comparisons import prepare
-from analysis.results.findings import TestedContrast, run_comparisons
+from analysis.results.findings import TestedContrast, corrected, run_comparisons, tested
 from analysis.spec.rule_kinds import differs_by_group
 from analysis.statistics.samples import Mask
 from analysis.wording import listed
 
 MAIN = "main"
+OVER_PASSAGES = "over passages"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,26 @@ def run_samples(data: Dataset) -> list[Sample]:
         findings = next(same, None) or run_comparisons(prepared, np.flatnonzero(members))
         samples.append(Sample(name, description, members, findings))
     return samples
+
+
+def over_passages(data: Dataset, main: Sample) -> Sample:
+    """Return the main sample with the model of people and passages, wherever the plan names a narrower test.
+
+    Only those comparisons are kept. Their p-values are corrected as if the plan had named the model.
+    """
+    findings, modelled = [], []
+    for prepared, own in groupby(main.own_findings, lambda finding: finding.prepared):
+        setup = prepared.setup
+        is_narrower = not prepared.fault and not setup.test.has_slopes and not setup.test.claim
+        if is_narrower and setup.test_over_passages:
+            pairs_only = setup.comparison.pairs_only or setup.test.two_sides_only
+            wider = replace(setup.comparison, test=setup.test_over_passages, pairs_only=pairs_only)
+            modelled.append(prepare(data.scorer, wider))
+            findings += tested(modelled[-1], np.flatnonzero(main.members))
+        else:
+            findings += own
+    kept = [finding for finding in corrected(findings) if finding.prepared in modelled]
+    return Sample(OVER_PASSAGES, "Tested over people and passages", main.members, kept)
 
 
 def _memberships(data: Dataset) -> Iterator[tuple[str, str, Mask]]:

@@ -10,7 +10,7 @@ from analysis.data.dataset import Dataset
 from analysis.results.curves import SUMMARY
 from analysis.results.descriptives import analyzed_in, arms_of
 from analysis.spec.askings import EVERYTHING
-from analysis.spec.choosing import Side
+from analysis.spec.comparing.sides import Side
 from analysis.spec.layout import MOST_LEVELS, attribute_values
 from analysis.spec.parts import Curve
 from analysis.statistics import clustered_mean, summarize

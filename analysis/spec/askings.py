@@ -30,16 +30,26 @@ class Scope(NamedTuple):
     conditions: frozenset[str] | None = None
     # Attributes of the items, each with the values that it may have.
     having: frozenset[tuple[str, frozenset[str]]] = frozenset()
+    stages: frozenset[str] | None = None
 
     def narrowed(
-        self, items: Iterable[str] = (), conditions: Iterable[str] = (), having: Iterable[str] = ()
+        self,
+        items: Iterable[str] = (),
+        conditions: Iterable[str] = (),
+        having: Iterable[str] = (),
+        stages: Iterable[str] = (),
     ) -> "Scope":
         """Return the part of this scope within these limits. An empty argument limits nothing."""
         values = defaultdict(set)
         for name, value in map(split_trait, having):
             values[name].add(value)
         limits = self.having | {(name, frozenset(found)) for name, found in values.items()}
-        return Scope(_narrowed(self.items, items), _narrowed(self.conditions, conditions), limits)
+        return Scope(
+            _narrowed(self.items, items),
+            _narrowed(self.conditions, conditions),
+            limits,
+            _narrowed(self.stages, stages),
+        )
 
     def inside(self, score: Score) -> "Scope":
         """Return the trials that a score reads when its value is wanted in this scope."""
@@ -48,9 +58,9 @@ class Scope(NamedTuple):
         return scope.narrowed(score.items, score.conditions, score.having)
 
     @classmethod
-    def at(cls, trial: Cell) -> "Scope":
-        """Return the scope of a single trial."""
-        return cls(frozenset([trial.item]), frozenset([trial.condition]))
+    def at(cls, trial: Cell, stages: frozenset[str] | None = None) -> "Scope":
+        """Return the scope of a single trial, or of some of its stages."""
+        return cls(frozenset([trial.item]), frozenset([trial.condition]), stages=stages)
 
 
 EVERYTHING = Scope()
@@ -129,7 +139,17 @@ class Askings:
             cells = [
                 cell for cell in cells if not cell.item or self.attributes(cell).get(attribute) in values
             ]
+        if scope.stages is not None:
+            cells = [cell for cell in cells if self.stage(cell) in scope.stages]
         return cells
+
+    def stage(self, cell: Cell) -> str:
+        return self.design.pages[cell.page].stage
+
+    def passage(self, cell: Cell) -> str:
+        """Return the name of the passage that the cell is about. Several items may show the same one."""
+        stimulus = self.design.pages[cell.page].stimulus
+        return stimulus.passage if stimulus else cell.item
 
     def attributes(self, cell: Cell) -> dict[str, str]:
         """Return the attributes of the item that the cell's page shows."""

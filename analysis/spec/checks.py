@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from analysis.spec.askings import number_faults, split_trait
-from analysis.spec.choosing import Setup
-from analysis.spec.comparison_kinds import Values
+from analysis.spec.comparing.choosing import Setup
+from analysis.spec.comparing.obstacles import obstacle
+from analysis.spec.comparing.tests import Values
 from analysis.spec.design import Level
 from analysis.spec.layout import (
     DEEPEST_SCORE,
@@ -64,8 +65,12 @@ def _faults(part: Part, plan: Plan, layouts: Sequence[Layout]) -> Iterator[str]:
             yield from RULE_KINDS[part.kind].faults(part, layouts)
         case Comparison():
             yield from _input_faults(part.inputs, plan, layouts)
-            if obstacle := Setup(part, layouts).obstacle:
-                yield f"cannot be run: {obstacle}"
+            setup = Setup(part, layouts)
+            if setup.variable_fault:
+                yield setup.variable_fault
+            yield from _input_faults([name for name in part.variables if plan.score(name)], plan, layouts)
+            if reason := obstacle(setup):
+                yield f"cannot be run: {reason}"
         case Curve():
             yield from _curve_faults(part, plan, layouts)
 

@@ -1,23 +1,19 @@
 """The parts of a plan in words, for admin, the preregistration and the report."""
 
-import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from analysis.spec.askings import EVERYTHING
-from analysis.spec.choosing import Setup
-from analysis.spec.comparison_kinds import Compared, kind_of
+from analysis.spec.comparing.choosing import Setup
+from analysis.spec.comparing.kinds import Compared, kind_of
 from analysis.spec.layout import Layout
-from analysis.spec.parts import Comparison, Curve, Part, Rule, Score
+from analysis.spec.parts import Comparison, Curve, Part, Rule, Score, split_filter
 from analysis.spec.plan import CORRECTIONS
 from analysis.spec.rule_kinds import RULE_KINDS
 from analysis.spec.score_kinds import SCORE_KINDS
 from analysis.wording import listed
 
-
-def plain(wording: str) -> str:
-    """Return a question's text without the marks that make it bold, and with its placeholders in brackets."""
-    unmarked = re.sub(r"\*\*(.+?)\*\*", r"\1", " ".join(wording.split()))
-    return re.sub(r"\{(\w+)\}", lambda found: f"[{found[1].replace('_', ' ')}]", unmarked)
+SIGNS = {"=": "", ">=": "at least ", "<=": "at most "}
 
 
 def within(preposition: str, noun: str, keys: Sequence[str]) -> str:
@@ -71,6 +67,8 @@ def _comparison(comparison: Comparison, setup: Setup) -> str:
     sentences = [f"{setup.test.title}: {_what_is_compared(comparison, setup)}{by_pairs}."]
     if comparison.baseline:
         sentences.append(f"The baseline is {comparison.baseline}.")
+    if comparison.covariates:
+        sentences.append(f"It adjusts for {listed(comparison.covariates)}.")
     if comparison.bound:
         sentences.append(f"The bounds are ±{comparison.bound:g}.")
     if comparison.correction == "none":
@@ -83,16 +81,29 @@ def _comparison(comparison: Comparison, setup: Setup) -> str:
 
 def _what_is_compared(comparison: Comparison, setup: Setup) -> str:
     names = listed([side.name for side in setup.sides])
-    subject = setup.kind.wording.planned.format(score=comparison.score, sides=names, value=comparison.value)
+    if setup.is_factorial:
+        names = " × ".join(factor.name for factor in setup.factors) or "its covariates"
+    score = listed(comparison.outcomes)
+    subject = setup.kind.wording.planned.format(score=score, sides=names, value=comparison.value)
     return subject + "".join(limits_of(comparison))
 
 
 def limits_of(comparison: Comparison) -> list[str]:
-    """Return a phrase for the groups and one for the conditions that it is limited to, but not its sides."""
+    """Return a phrase each for the groups, conditions and filters that limit it, but not for its sides."""
     sides = kind_of(comparison).sides
     limits = []
     if comparison.groups and sides != Compared.GROUPS:
         limits.append(within("in", "group", comparison.groups))
     if comparison.conditions and sides != Compared.CONDITIONS:
         limits.append(within("under", "condition", comparison.conditions))
+    if comparison.only:
+        limits.append(f" where {listed(list(_filters(comparison.only)))}")
     return limits
+
+
+def _filters(entries: Sequence[str]) -> Iterator[str]:
+    values = defaultdict(list)
+    for name, sign, value in filter(None, map(split_filter, entries)):
+        values[name, sign].append(value)
+    for (name, sign), each in values.items():
+        yield f"{name} is {SIGNS[sign]}{listed(each, 'or')}"

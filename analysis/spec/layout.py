@@ -36,7 +36,7 @@ class Layout(Askings):
         self, version: int, design: Design, group: Group, plan: Plan, added_columns: Container[str]
     ) -> None:
         super().__init__(version, design, group, added_columns)
-        self.scores = usable_scores(plan)
+        self.plan, self.scores = plan, usable_scores(plan)
         self._score_cells: dict[tuple[str, Scope], list[Cell]] = {}
 
     def cells(self, name: str, scope: Scope = EVERYTHING, owner: str = "") -> list[Cell]:

@@ -1,11 +1,20 @@
 """The parts of an analysis plan, as plain data. They name the design's questions and items by key."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
 from msgspec import Meta
 
 from analysis.spec.design import Frozen
+
+FILTER = re.compile(r"([^<>=]+)(<=|>=|=)(.*)")
+
+
+def split_filter(entry: str) -> tuple[str, str, str] | None:
+    """Split an entry such as "age>=30" into its name, sign and value."""
+    found = FILTER.fullmatch(entry)
+    return (found[1].strip(), found[2], found[3].strip()) if found else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +44,12 @@ class Part(Frozen, frozen=True):
     @property
     def title(self) -> str:
         return self.label or self.key
+
+
+class Condition(Part, frozen=True):
+    """What the plan knows of a condition: how to name it, and its level of each crossed factor."""
+
+    levels: dict[str, str] = {}
 
 
 class Score(Part, frozen=True):
@@ -77,6 +92,11 @@ class Comparison(Part, frozen=True):
     scores: list[str] = []
     groups: list[str] = []
     conditions: list[str] = []
+    # These three name variables, as `analysis.spec.comparing.variables` describes.
+    factors: list[str] = []
+    covariates: list[str] = []
+    # Entries such as "harm=high" or "age>=30".
+    only: list[str] = []
     baseline: str = ""
     value: float = 0
     # Empty: the design picks it.
@@ -93,8 +113,19 @@ class Comparison(Part, frozen=True):
         return self.family or self.role.replace("_", " ")
 
     @property
+    def outcomes(self) -> list[str]:
+        """The scores whose values are compared."""
+        return list(dict.fromkeys(name for name in (self.score, *self.scores) if name))
+
+    @property
+    def variables(self) -> list[str]:
+        """The names in its factors, covariates and filters."""
+        filtered = [parts[0] for parts in map(split_filter, self.only) if parts]
+        return [*self.factors, *self.covariates, *filtered]
+
+    @property
     def inputs(self) -> list[str]:
-        return [name for name in (self.score, *self.scores, self.baseline) if name]
+        return [name for name in (*self.outcomes, self.baseline) if name]
 
 
 class Curve(Part, frozen=True):

@@ -4,10 +4,11 @@ from collections.abc import Container
 
 from msgspec.structs import replace
 
-from analysis.spec.comparison_kinds import COMPARISON_KINDS, TESTS
+from analysis.spec.comparing.kinds import COMPARISON_KINDS
+from analysis.spec.comparing.tests import TESTS
 from analysis.spec.design import Frozen
 from analysis.spec.label_rules import LabelRule
-from analysis.spec.parts import Comparison, Curve, Part, Rule, Score
+from analysis.spec.parts import Comparison, Condition, Curve, Part, Rule, Score
 from analysis.spec.rule_kinds import RULE_KINDS
 from analysis.spec.score_kinds import SCORE_KINDS
 
@@ -21,6 +22,7 @@ class Plan(Frozen, frozen=True):
     comparisons: list[Comparison] = []
     curves: list[Curve] = []
     label_rules: list[LabelRule] = []
+    conditions: list[Condition] = []
 
     def __post_init__(self) -> None:
         # A plan may come from a bundle that was edited by hand.
@@ -51,6 +53,19 @@ class Plan(Frozen, frozen=True):
     def title_of(self, name: str) -> str:
         score = self.score(name)
         return score.title if score else name
+
+    def title_of_arm(self, key: str) -> str:
+        """Return the label of a condition, or of the group that is named after it."""
+        return next((condition.title for condition in self.conditions if condition.key == key), key)
+
+    @property
+    def factors(self) -> dict[str, dict[str, list[str]]]:
+        """The factors that the conditions cross, each with the conditions at each of its levels."""
+        factors: dict[str, dict[str, list[str]]] = {}
+        for condition in self.conditions:
+            for factor, level in condition.levels.items():
+                factors.setdefault(factor, {}).setdefault(level, []).append(condition.key)
+        return factors
 
     @property
     def rules(self) -> list[Rule]:

@@ -31,6 +31,18 @@ class Extra(Enum):
     RANKING_BESIDE_SCORES = auto()
 
 
+class PerTrial(Enum):
+    """What a score is on a single trial, which a model of people and passages takes."""
+
+    # It has no value there: a rate of hits needs many trials, and a change needs two.
+    NOTHING = auto()
+    ITS_INPUT = auto()
+    RIGHT_OR_WRONG = auto()
+    # An amount, made of whichever inputs the trial has, or of all of them.
+    OF_ANY_INPUT = auto()
+    OF_EVERY_INPUT = auto()
+
+
 class RaisedBy(Enum):
     """Which answers a rehearsal moves to raise a score."""
 
@@ -104,6 +116,11 @@ def _needs_item_after(score: Score, orders: Sequence[TrialOrder]) -> Iterator[st
         yield f"needs an item after “{score.item}”"
 
 
+def _needs_several_trials(score: Score, orders: Sequence[TrialOrder]) -> Iterator[str]:
+    if all(len(order.items) < 2 for order in orders):
+        yield f"needs “{score.question}” to be asked more than once"
+
+
 def _covers_nothing(score: Score) -> str:
     return "covers no question in the items and conditions that it names"
 
@@ -143,6 +160,13 @@ class ScoreKind(Kind):
     empty_fault: Callable[[Score], str] = _covers_nothing
     # What is wrong with the items on which the groups are asked its question.
     item_faults: Callable[[Score, Sequence[TrialOrder]], Iterable[str]] | None = None
+    per_trial: PerTrial = PerTrial.NOTHING
+    # In place of `compute`, for a single trial in a model.
+    compute_trial: str = ""
+    # Whether its trials are added up, where other kinds average them.
+    is_total: bool = False
+    # Whether everyone's trials average zero, so that it cannot tell people apart.
+    is_centred: bool = False
     extra: Extra | None = None
     raised_by: RaisedBy = RaisedBy.HIGHER_INPUTS
 
@@ -159,6 +183,7 @@ SCORE_KINDS = by_name(
         required=("question",),
         describe=_describe_answer,
         compute=f"{_VALUES}:answer",
+        per_trial=PerTrial.ITS_INPUT,
         item_faults=_needs_one_item,
     ),
     ScoreKind(
@@ -168,6 +193,7 @@ SCORE_KINDS = by_name(
         required=("question",),
         describe=lambda score: f"The mean of the answered trials of {score.question}",
         compute=f"{_VALUES}:mean",
+        per_trial=PerTrial.ITS_INPUT,
     ),
     ScoreKind(
         name="total",
@@ -176,6 +202,28 @@ SCORE_KINDS = by_name(
         required=("question",),
         describe=lambda score: f"The total of {score.question}, if no trial is missing",
         compute=f"{_VALUES}:total",
+        per_trial=PerTrial.ITS_INPUT,
+        is_total=True,
+    ),
+    ScoreKind(
+        name="log",
+        title="Mean logarithm, for times",
+        fields=("question", *_OVER_ITEMS),
+        required=("question",),
+        describe=lambda score: f"The mean natural logarithm of {score.question}, where that is above zero",
+        compute=f"{_VALUES}:mean_log",
+        per_trial=PerTrial.OF_EVERY_INPUT,
+    ),
+    ScoreKind(
+        name="z_score",
+        title="Mean z-score, standardized within each rater",
+        fields=("question", *_OVER_ITEMS),
+        required=("question",),
+        describe=lambda score: f"The mean of {score.question}, standardized over all of each person's trials",
+        compute=f"{_VALUES}:mean_z_score",
+        per_trial=PerTrial.OF_EVERY_INPUT,
+        item_faults=_needs_several_trials,
+        is_centred=True,
     ),
     ScoreKind(
         name="correct",
@@ -185,6 +233,8 @@ SCORE_KINDS = by_name(
             f"Percent right (a blank is wrong) of {listed(score.questions) or 'keyed questions'}"
         ),
         compute=f"{_VALUES}:percent_correct",
+        per_trial=PerTrial.RIGHT_OR_WRONG,
+        compute_trial=f"{_VALUES}:percent_marked_right",
         raised_by=RaisedBy.MORE_RIGHT_ANSWERS,
         cells=_marked_cells,
         input_faults=_must_have_answer_key,
@@ -249,6 +299,7 @@ SCORE_KINDS = by_name(
             f"The mean of {listed(score.questions)}, with reverse-coded questions mirrored"
         ),
         compute=f"{_VALUES}:scale_mean",
+        per_trial=PerTrial.OF_ANY_INPUT,
         extra=Extra.RELIABILITY,
     ),
     ScoreKind(
@@ -258,6 +309,7 @@ SCORE_KINDS = by_name(
         required=("add",),
         describe=_describe_sum,
         compute=f"{_VALUES}:signed_sum",
+        per_trial=PerTrial.OF_EVERY_INPUT,
         cells=_cells_of_every_input,
     ),
     ScoreKind(

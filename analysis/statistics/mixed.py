@@ -45,22 +45,6 @@ def mixed_contrasts(
     return _model(y, condition, participant, item, levels, family, slopes, alpha).contrasts(CONDITION)
 
 
-def mixed_tests(
-    y: ArrayLike,
-    condition: ArrayLike,
-    participant: ArrayLike,
-    item: ArrayLike,
-    levels: Sequence[object],
-    *,
-    family: Family = "linear",
-    slopes: bool = True,
-    alpha: float,
-) -> tuple[Result, dict[tuple[int, int], Result]]:
-    """Return what `mixed_model` and `mixed_contrasts` do, from one fit."""
-    model = _model(y, condition, participant, item, levels, family, slopes, alpha)
-    return model.test((CONDITION,)), model.contrasts(CONDITION)
-
-
 def _model(
     y: ArrayLike,
     condition: ArrayLike,

@@ -7,7 +7,8 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from analysis.spec.comparison_kinds import COMPARISON_KINDS, TESTS
+from analysis.spec.comparing.kinds import COMPARISON_KINDS
+from analysis.spec.comparing.tests import TESTS
 from analysis.spec.parts import Kind
 from analysis.spec.plan import CORRECTIONS, ROLES
 from analysis.spec.rule_kinds import RULE_KINDS
@@ -32,7 +33,7 @@ def comparison_choices() -> dict[str, str]:
 
 
 def statistical_test_choices() -> dict[str, str]:
-    return {name: test.title for name, test in TESTS.items()}
+    return {name: test.menu_title for name, test in TESTS.items()}
 
 
 def name_field(verbose_name: str | None = None, *, help_text: str = "") -> models.CharField:
@@ -128,6 +129,12 @@ class Comparison(PlanPart):
     scores = WordsField(help_text="Differences are the first minus the second.")
     groups = WordsField(help_text="Empty: all groups. Differences are the first minus the second.")
     conditions = WordsField(help_text="Empty: all conditions.")
+    factors = WordsField(
+        help_text="Factors of the conditions, answers, attributes of the items, or group, condition, stage "
+        "and position. Every interaction is tested."
+    )
+    covariates = WordsField(help_text="Numbers to adjust for: answers, scores, attributes or position.")
+    only = LinesField("only where", help_text="Such as harm=high or age>=30. Empty: everyone, on all trials.")
     baseline = name_field(help_text="A score from before the treatment, used as a covariate.")
     value = models.FloatField(default=0, blank=True, help_text="Such as 50 for chance in percent correct.")
     test = models.CharField(

@@ -15,7 +15,9 @@ from surveys.models.study import Study
 class Condition(Identified):
     study = models.ForeignKey(Study, models.CASCADE, related_name="conditions")
     key = key_field("Participants never see it.")
+    label = models.CharField(max_length=200, blank=True, help_text="How the report names it.")
     description = models.CharField(max_length=300, blank=True)
+    levels = ShapedField(default=dict, shape=dict[str, str], help_text="Its level of each crossed factor.")
 
     class Meta(Identified.Meta):
         constraints = [models.UniqueConstraint(fields=["study", "key"], name="condition_key")]

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from django.utils.text import Truncator
 
-from analysis.spec.describing import plain
 from analysis.spec.design import option_column
 from analysis.spec.layout import MOST_LEVELS, Layout, attribute_values, group_keys
 from analysis.spec.plan import Plan
 from analysis.spec.rule_kinds import FLAGS
+from analysis.wording import plain
 
 Entries = list[tuple[str, str]]
 

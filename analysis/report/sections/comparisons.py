@@ -58,7 +58,7 @@ def _table(
     return ReportTable(f"tests-{slug}", caption, COLUMNS, rows, _note(findings), text_columns=2)
 
 
-def comparisons_section(main: Sample, context: Context) -> ReportSection:
+def comparisons_section(main: Sample, wider: Sample, context: Context) -> ReportSection:
     blocks: list[ReportPart] = []
     for role, name in ROLES.items():
         findings = [finding for finding in main.findings if finding.comparison.role == role]
@@ -71,6 +71,8 @@ def comparisons_section(main: Sample, context: Context) -> ReportSection:
             blocks.append(Prose(sentences, "The same as sentences", bullets=True, folded=True))
         else:
             blocks.append(Prose(sentences, bullets=True))
+    if wider.findings:
+        blocks.append(_table(wider.name, wider.description, wider.findings, wider, context))
     return ReportSection("comparisons", "Comparisons", blocks or [Prose(["The plan has no comparisons."])])
 
 
@@ -108,7 +110,7 @@ def _effects_figure(samples: Sequence[Sample]) -> Iterator[Figure]:
         if effect and effect.symbol in ("d", "dz"):
             effects = [sample.own_findings[index].result.effect for sample in distinct]
             estimates = [(e.value, e.low, e.high) if e else (nan, nan, nan) for e in effects]
-            rows.append((f"{finding.comparison.title}\n{finding.contrast} ({effect.symbol})", estimates))
+            rows.append((f"{finding.comparison.title}\n{finding.short_name} ({effect.symbol})", estimates))
     if 0 < len(rows) <= MOST_EFFECTS_IN_A_FIGURE:
         series = [f"{sample.name.capitalize()} (N = {sample.size:,})" for sample in distinct]
 

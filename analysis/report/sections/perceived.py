@@ -8,9 +8,9 @@ from analysis.data.dataset import Dataset
 from analysis.data.score_values import ranked_and_measured
 from analysis.report import apa
 from analysis.report.blocks import ReportSection, ReportTable
-from analysis.spec.describing import plain
 from analysis.spec.parts import Score
 from analysis.spec.score_kinds import Extra, has_extra
+from analysis.wording import plain
 
 
 def perceived_section(data: Dataset) -> ReportSection:

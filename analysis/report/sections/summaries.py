@@ -11,7 +11,7 @@ from analysis.report.blocks import Drawing, Figure, ReportSection, ReportTable
 from analysis.report.sections.within import within_figures
 from analysis.results.curves import by_position, curves_of
 from analysis.results.descriptives import reliability, score_arms, values_in
-from analysis.spec.comparison_kinds import TESTS, Pairing, Values
+from analysis.spec.comparing.tests import TESTS, Pairing, Values
 from analysis.spec.describing import describe
 from analysis.spec.parts import Score
 from analysis.spec.score_kinds import Extra, has_extra

@@ -8,13 +8,13 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analysis.spec.comparison_kinds import kind_of
+from analysis.spec.comparing.kinds import kind_of
 from analysis.spec.design import Design, Question, option_column
 from analysis.spec.label_rules import LabelRule
 from analysis.spec.lineage.matching import Match, by_place, matches
 from analysis.spec.lineage.names import Renaming, renamings
 from analysis.spec.lineage.recoding import AVERAGES, Moves, Recoding
-from analysis.spec.parts import Comparison, Curve, Rule, Score
+from analysis.spec.parts import Comparison, Condition, Curve, Rule, Score
 from analysis.spec.plan import Plan
 
 PlanPart = TypeVar("PlanPart", bound=Struct)
@@ -35,10 +35,11 @@ NAMES_IN_PLAN: dict[type[Struct], dict[str, str]] = {
         "waived_groups": "group",
     },
     Comparison: {
-        **dict.fromkeys(("score", "scores", "baseline"), "value"),
+        **dict.fromkeys(("score", "scores", "baseline", "factors", "covariates"), "value"),
         "groups": "group",
         "conditions": "condition",
     },
+    Condition: {"key": "condition"},
     Curve: dict.fromkeys(("before", "after", "against"), "value"),
     LabelRule: dict.fromkeys(("question", "above"), "answer"),
 }
@@ -57,6 +58,7 @@ def carried(plan: Plan, version: int, source: Design, target: Design) -> Plan:
         [carrier.with_value(carrier.renamed(comparison, keys), scores) for comparison in plan.comparisons],
         [carrier.renamed(curve, keys) for curve in plan.curves],
         [carrier.with_bounds(carrier.renamed(rule, keys)) for rule in plan.label_rules],
+        [carrier.renamed(condition, keys) for condition in plan.conditions],
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 
-from analysis.spec.comparison_kinds import TESTS, suitable_tests
+from analysis.spec.comparing.tests import TESTS, suitable_tests
 from analysis.spec.layout import Layout
 from analysis.spec.plan import Plan
 from surveys.admin.parts import PartForm, StudyPartAdmin, show_when
@@ -84,7 +84,7 @@ class ComparisonForm(PlanForm):
             self.reset("bound")
         if cleaned.get("value") is None:
             self.reset("value")
-        suitable = {test.name: test.title for test in suitable_tests(cleaned.get("kind", ""))}
+        suitable = {test.name: test.menu_title for test in suitable_tests(cleaned.get("kind", ""))}
         if suitable and cleaned.get("test") not in ("", None, *suitable):
             self.add_error("test", f"This kind takes: {'; '.join(suitable.values())}.")
         return cleaned
@@ -105,8 +105,24 @@ class ScoreAdmin(PlanPartAdmin):
 class ComparisonAdmin(PlanPartAdmin):
     form = ComparisonForm
     fieldsets = [
-        (None, {"fields": ["key", "label", "kind", "score", "scores", "value", "groups", "conditions"]}),
-        ("The test", {"fields": ["test", "bound", "baseline", "pairs_only"]}),
+        (
+            None,
+            {
+                "fields": [
+                    "key",
+                    "label",
+                    "kind",
+                    "score",
+                    "scores",
+                    "factors",
+                    "value",
+                    "groups",
+                    "conditions",
+                    "only",
+                ]
+            },
+        ),
+        ("The test", {"fields": ["test", "bound", "baseline", "covariates", "pairs_only"]}),
         ("Reporting", {"fields": ["role", "family", "correction", "alpha"]}),
     ]
 

@@ -25,14 +25,14 @@ def compare(*settings, **shared):
     return [{"key": f"c{n}", **shared, **each} for n, each in enumerate(settings)]
 
 
-def test_a_latin_square_is_tested_on_one_value_per_participant_and_condition():
-    tests = [{}, {"test": "welch"}, {"test": "equivalence", "bound": 0.5}, {"test": "mixed"}]
+def test_a_latin_square_can_be_tested_on_one_value_per_participant_and_condition():
+    tests = [{"test": "paired"}, {"test": "welch"}, {"test": "equivalence", "bound": 0.5}, {"test": "mixed"}]
     study = latin_square(comparisons=compare(*tests, kind="conditions", score="trust"))
     g1, g2 = answer_at_random(study, LATIN_COLUMNS, "g1 g2").values()
     left, right = np.r_[g1[:, :3], g2[:, 3:]].mean(1), np.r_[g1[:, 3:], g2[:, :3]].mean(1)
-    default, welch, equivalence, mixed = main_tests(study).itertuples()
-    assert (default.test, default.n, default.note) == ("Paired t-test", 24, "")
-    assert default.p == pytest.approx(stats.ttest_rel(left, right).pvalue)
+    paired, welch, equivalence, mixed = main_tests(study).itertuples()
+    assert (paired.test, paired.n, paired.note) == ("Paired t-test", 24, "for these passages only")
+    assert paired.p == pytest.approx(stats.ttest_rel(left, right).pvalue)
     assert welch.p == pytest.approx(stats.ttest_ind(left, right, equal_var=False).pvalue)
     assert "repeated measures as independent" in welch.note
     assert equivalence.p == pytest.approx(ttost_paired(left, right, -0.5, 0.5)[0])

@@ -14,7 +14,8 @@ from scipy import stats
 from analysis.errors import InputError
 from analysis.results.methods import as_text
 from analysis.spec import parts
-from analysis.spec.comparison_kinds import COMPARISON_KINDS, TESTS, Pairing, StatisticalTest, Values
+from analysis.spec.comparing.kinds import COMPARISON_KINDS
+from analysis.spec.comparing.tests import TESTS, Pairing, StatisticalTest, Values
 from analysis.spec.plan import Plan
 from analysis.spec.rule_kinds import RULE_KINDS, RuleKind
 from analysis.spec.score_kinds import SCORE_KINDS, ScoreKind
@@ -62,14 +63,14 @@ def test_a_rule_kind_names_real_fields_and_its_function_and_says_whom_it_exclude
 def test_a_comparison_kind_names_real_fields_and_has_a_test(record):
     check_fields(record, models.Comparison, parts.Comparison)
     assert any(record.name in test.suits for test in TESTS.values())
-    for name in filter(None, [record.usual_test, record.test_of_trials]):
+    for name in filter(None, [record.usual_test]):
         assert record.name in TESTS[name].suits
 
 
 @each(TESTS)
 def test_a_statistical_test_names_its_functions_and_suits_only_comparisons_that_can_feed_it(record):
     assert len(record.name) <= models.Comparison._meta.get_field("test").max_length
-    assert takes(record.run) == 1
+    assert takes(record.run) == (2 if record.is_model else 1)
     assert record.suits
     for kind in record.suits:
         assert "baseline" in COMPARISON_KINDS[kind].fields or not record.needs_baseline

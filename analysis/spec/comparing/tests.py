@@ -1,131 +1,10 @@
-"""A record for each kind of comparison, and for each statistical test.
-
-To add a test, write its function in `analysis.results.runners` and its record here.
-"""
+"""A record for each statistical test. To add one, write its function in `analysis.results.runners` too."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Literal
 
-from analysis.spec.parts import Comparison, Kind, by_name
-
-
-class Compared(Enum):
-    """What the sides of a comparison are."""
-
-    GROUPS = auto()
-    CONDITIONS = auto()
-    SCORES = auto()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Wording:
-    """Templates for `str.format`. All may use {score}, {sides} and the fixed {value}."""
-
-    # What is compared, in a description of the plan.
-    planned: str
-    # A finding. {negation} is “not ” or nothing, and {differed} says whether they “differed significantly”.
-    found: str
-    # In its place, a significant difference of {first} from {last}. {direction} is “higher” or “lower”.
-    directed: str = ""
-    # In its place, the finding of a test that has a {claim} of its own.
-    claimed: str = ""
-    # Between the sides' names, in a test's short name.
-    joiner: str = " vs "
-
-
-@dataclass(frozen=True, kw_only=True)
-class ComparisonKind(Kind):
-    sides: Compared
-    wording: Wording
-    # Whether it has one side, `Comparison.score`, which it tests against `Comparison.value`.
-    against_value: bool = False
-    # Whether it asks how two sides go together, and not whether they differ.
-    is_correlation: bool = False
-    # The test where a plan names none. Empty: the design picks it.
-    usual_test: str = ""
-    # In its place, where people are on only some of the sides, with several answers on a side.
-    test_of_trials: str = ""
-
-    @property
-    def contrasts_sides(self) -> bool:
-        """Whether it asks if its sides differ from each other."""
-        return not self.against_value and not self.is_correlation
-
-
-_ONE_SCORE = ("score", "groups", "conditions", "baseline", "bound", "pairs_only")
-COMPARISON_KINDS = by_name(
-    ComparisonKind(
-        name="groups",
-        title="One score between groups",
-        fields=_ONE_SCORE,
-        required=("score",),
-        sides=Compared.GROUPS,
-        wording=Wording(
-            planned="{score} between groups {sides}",
-            found="{score} {differed} between groups {sides}",
-            directed="{score} was significantly {direction} in group {first} than in group {last}",
-            claimed="{score} was {negation}{claim} in groups {sides}",
-        ),
-    ),
-    ComparisonKind(
-        name="conditions",
-        title="One score between conditions",
-        fields=_ONE_SCORE,
-        required=("score",),
-        sides=Compared.CONDITIONS,
-        test_of_trials="mixed",
-        wording=Wording(
-            planned="{score} between conditions {sides}",
-            found="{score} {differed} between conditions {sides}",
-            directed="{score} was significantly {direction} in condition {first} than in condition {last}",
-            claimed="{score} was {negation}{claim} in conditions {sides}",
-        ),
-    ),
-    ComparisonKind(
-        name="scores",
-        title="Several scores of the same people",
-        fields=("scores", "groups", "conditions", "bound", "pairs_only"),
-        required=("scores",),
-        sides=Compared.SCORES,
-        wording=Wording(
-            planned="{sides}",
-            found="{sides} {differed}",
-            directed="{first} was significantly {direction} than {last}",
-            claimed="{sides} were {negation}{claim}",
-        ),
-    ),
-    ComparisonKind(
-        name="value",
-        title="One score against a fixed value",
-        fields=("score", "groups", "conditions", "value"),
-        required=("score",),
-        sides=Compared.SCORES,
-        against_value=True,
-        usual_test="one_sample",
-        wording=Wording(
-            planned="{score} against {value:g}",
-            found="{sides} {differed} from {value:g}",
-            directed="{sides} was significantly {direction} than {value:g}",
-            claimed="{sides} was {negation}{claim} to {value:g}",
-        ),
-    ),
-    ComparisonKind(
-        name="correlation",
-        title="Correlation of two scores",
-        fields=("scores", "groups", "conditions"),
-        required=("scores",),
-        sides=Compared.SCORES,
-        is_correlation=True,
-        usual_test="pearson",
-        wording=Wording(
-            planned="{sides}", found="{sides} were {negation}significantly correlated", joiner=" with "
-        ),
-    ),
-)
-
-
-def kind_of(comparison: Comparison) -> ComparisonKind:
-    return COMPARISON_KINDS[comparison.kind]
+Family = Literal["linear", "logistic", "ordinal", "count"]
 
 
 class Pairing(Enum):
@@ -139,6 +18,8 @@ class Pairing(Enum):
     AS_DESIGNED = auto()
     # Any mixture: it takes every trial, with its participant and item, instead of a value for each person.
     BY_TRIAL = auto()
+    # Any factors, between or within people. Those who lack a value in one of their cells are left out.
+    BY_CELL = auto()
 
 
 class Values(Enum):
@@ -157,8 +38,8 @@ class StatisticalTest:
     # As a study file gives it.
     name: str
     title: str
-    # "module:function", which takes a `Case` and returns `BatchResults`. It is named rather than imported,
-    # so that reading a plan loads no NumPy.
+    # "module:function", which takes a `Case` and returns `BatchResults` or, for a model, fits it as those in
+    # `analysis.results.fits` do. It is named rather than imported, so that reading a plan loads no NumPy.
     run: str
     # The kinds of comparison that may name it.
     suits: tuple[str, ...]
@@ -171,17 +52,45 @@ class StatisticalTest:
     # The name of the test for each pair among three or more sides. Empty: this test.
     pair_test: str = ""
     # In place of `pair_test`: "module:function", which takes a `Case` and returns every pair's results.
-    # If the same fit tests all the sides together, it may return that too.
     run_pairs: str = ""
     # What a significant result says that the sides were, if not different. “to” joins it to a fixed value.
     claim: str = ""
-    # How every methods text says that it departs from taking one value per participant and condition.
-    methods_exception: str = ""
+    # Follows the title in a menu, where that alone would not tell it from another test.
+    detail: str = ""
+    # For a mixed model.
+    family: Family = "linear"
+    # Whether effects may vary by person and passage. Only then does a result reach beyond these passages.
+    has_slopes: bool = False
+
+    @property
+    def is_model(self) -> bool:
+        """Whether one fit answers every contrast, and can take covariates."""
+        return self.pairing in (Pairing.BY_TRIAL, Pairing.BY_CELL)
+
+    @property
+    def menu_title(self) -> str:
+        return f"{self.title}, {self.detail}" if self.detail else self.title
 
 
 _RUNNERS = "analysis.results.runners"
+_FITS = "analysis.results.fits"
 _REPEATED = ("conditions", "scores")
 _ANY_SIDES = ("groups", "conditions", "scores")
+_MODELLED = (*_ANY_SIDES, "factors")
+
+
+def _mixed_model(name: str, title: str, family: Family, *, has_slopes: bool) -> StatisticalTest:
+    return StatisticalTest(
+        name=name,
+        title=title,
+        run=f"{_FITS}:mixed",
+        suits=(*_MODELLED, "value") if family == "linear" and has_slopes else _MODELLED,
+        pairing=Pairing.BY_TRIAL,
+        detail="" if has_slopes else "with random intercepts only",
+        family=family,
+        has_slopes=has_slopes,
+    )
+
 
 # In the order that admin offers them.
 TESTS = {
@@ -295,6 +204,15 @@ TESTS = {
             values=Values.CATEGORIES,
         ),
         StatisticalTest(
+            name="chi_square_or_fisher",
+            title="Chi-square",
+            detail="or Fisher's test where counts are small",
+            run=f"{_RUNNERS}:chi_square_or_fisher",
+            suits=_ANY_SIDES,
+            pairing=Pairing.INDEPENDENT,
+            values=Values.CATEGORIES,
+        ),
+        StatisticalTest(
             name="fisher",
             title="Fisher's exact test",
             run=f"{_RUNNERS}:fisher",
@@ -345,16 +263,27 @@ TESTS = {
             claim="shown to be equivalent",
         ),
         StatisticalTest(
-            name="mixed",
-            title="Linear mixed model (participants and items)",
-            run=f"{_RUNNERS}:mixed",
-            suits=_ANY_SIDES,
-            pairing=Pairing.BY_TRIAL,
-            run_pairs=f"{_RUNNERS}:mixed_pairs",
-            methods_exception=(
-                "a mixed model takes every trial, with random intercepts for participants and items"
-            ),
+            name="factorial_anova",
+            title="Factorial ANOVA",
+            run=f"{_FITS}:factorial_anova",
+            suits=_MODELLED,
+            pairing=Pairing.BY_CELL,
         ),
+        StatisticalTest(
+            name="classical_anova",
+            title="Factorial ANOVA with equal variances",
+            run=f"{_FITS}:classical_anova",
+            suits=_MODELLED,
+            pairing=Pairing.BY_CELL,
+        ),
+        _mixed_model("linear_mixed", "Linear mixed model with slopes", "linear", has_slopes=True),
+        _mixed_model("logistic_mixed", "Logistic mixed model with slopes", "logistic", has_slopes=True),
+        _mixed_model("ordinal_mixed", "Cumulative logit mixed model with slopes", "ordinal", has_slopes=True),
+        _mixed_model("count_mixed", "Negative binomial mixed model with slopes", "count", has_slopes=True),
+        _mixed_model("mixed", "Linear mixed model (participants and items)", "linear", has_slopes=False),
+        _mixed_model("logistic_intercepts", "Logistic mixed model", "logistic", has_slopes=False),
+        _mixed_model("ordinal_intercepts", "Cumulative logit mixed model", "ordinal", has_slopes=False),
+        _mixed_model("count_intercepts", "Negative binomial mixed model", "count", has_slopes=False),
     )
 }
 

@@ -1,0 +1,183 @@
+"""The values that one side of a comparison takes, for each person or for each of their trials."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.data.scores import Scorer
+from analysis.data.strata import Rows, Stratum, mean_of_present
+from analysis.spec.askings import Cell, Scope
+from analysis.spec.comparing.sides import Side
+from analysis.spec.comparing.variables import Filter, Source, Variable, as_number, stimulus_scores
+from analysis.spec.layout import Layout
+from analysis.spec.score_kinds import SCORE_KINDS
+from analysis.statistics.samples import Floats, Mask
+
+
+class Trials(NamedTuple):
+    """One entry for each participant's value on each item, sorted by row."""
+
+    values: Floats
+    rows: Rows
+    items: Rows
+    # A column for each covariate.
+    covariates: Floats
+
+    def of(self, rows: Rows) -> "Trials":
+        """Return the trials of these rows, numbered afresh. A row drawn twice becomes two participants."""
+        starts = np.searchsorted(self.rows, rows)
+        counts = np.searchsorted(self.rows, rows, side="right") - starts
+        people = np.repeat(np.arange(len(rows)), counts)
+        picked = np.arange(len(people)) + (starts - np.cumsum(counts) + counts)[people]
+        return Trials(self.values[picked], people, self.items[picked], self.covariates[picked])
+
+
+def item_codes(layouts: Sequence[Layout], *, by_passage: bool) -> dict[str, int]:
+    """Return a number for each item. `by_passage` gives one number to the items that share a passage."""
+    # The newest version names an item's passage, so that renaming a passage does not split its item.
+    passages = {
+        cell.item: layout.passage(cell) for layout in layouts for cell, _ in layout.asked if cell.item
+    }
+    numbers: dict[str, int] = {}
+    codes = {}
+    for item in dict.fromkeys(["", *(item for layout in layouts for item in layout.items)]):
+        codes[item] = numbers.setdefault(passages.get(item, item) if by_passage else item, len(numbers))
+    return codes
+
+
+class SideData:
+    """One side's data in every row of a scorer. A trial or person that lacks a covariate has no value."""
+
+    def __init__(self, scorer: Scorer, side: Side, covariates: Sequence[Variable]) -> None:
+        self._scorer, self._width = scorer, len(covariates)
+        self._parts = {
+            stratum: _InStratum(stratum, side, covariates)
+            for stratum in scorer.strata
+            if stratum.layout.group.key in side.groups
+        }
+        self._side = side
+
+    @cached_property
+    def values(self) -> Floats:
+        """Each person's value, or NaN if they have none on this side."""
+        values = np.full(self._scorer.size, np.nan)
+        for stratum, part in self._parts.items():
+            values[stratum.rows] = part.values
+        return values
+
+    def expected(self) -> Mask:
+        """Return who should have a value, so that those who lack one can be counted as missing."""
+        scorer = self._scorer
+        # Those whose version lacks the question count too, so that they do not vanish unseen.
+        asked = scorer.in_groups(layout.group.key for layout in scorer.layouts if self._side.cells(layout))
+        return asked & ~scorer.where(
+            lambda stratum: stratum in self._parts and self._parts[stratum].ruled_out
+        )
+
+    def by_person(self) -> Trials:
+        """Return an entry for each person, with the mean of each covariate over their trials."""
+        covariates = np.full((self._scorer.size, self._width), np.nan)
+        for stratum, part in self._parts.items():
+            for column, values in enumerate(part.covariates):
+                covariates[stratum.rows, column] = mean_of_present(np.where(part.counted, values, np.nan))
+        rows = np.flatnonzero(~np.isnan(self.values))
+        return Trials(self.values[rows], rows, np.zeros_like(rows), covariates[rows])
+
+    def by_trial(self, codes: dict[str, int]) -> Trials:
+        """Return an entry for each trial of those who have a value. `codes` numbers the items."""
+        nothing = np.empty(0, dtype=np.intp)
+        parts = [Trials(np.empty(0), nothing, nothing, np.empty((0, self._width)))]
+        for stratum, part in self._parts.items():
+            is_taken = part.counted & ~np.isnan(part.trial_values) & ~np.isnan(self.values[stratum.rows])
+            trial, person = np.nonzero(is_taken)
+            items = np.array([codes[cell.item] for cell in part.trials], dtype=np.intp)
+            covariates = np.array([values[is_taken] for values in part.covariates]).reshape(
+                self._width, len(trial)
+            )
+            parts.append(
+                Trials(part.trial_values[is_taken], stratum.rows[person], items[trial], covariates.T)
+            )
+        whole = Trials(*map(np.concatenate, zip(*parts, strict=True)))
+        order = np.argsort(whole.rows, kind="stable")
+        return Trials(*(column[order] for column in whole))
+
+
+class _InStratum:
+    """A side in one stratum. A matrix has a row for each trial and a column for each person."""
+
+    def __init__(self, stratum: Stratum, side: Side, covariates: Sequence[Variable]) -> None:
+        self._stratum, self._side, self._covariates = stratum, side, covariates
+        self.trials = side.trials(stratum.layout)
+        self._shape = len(self.trials), len(stratum.rows)
+
+    @cached_property
+    def values(self) -> Floats:
+        side = self._side
+        if any(limit.variable.source != Source.PERSON for limit in side.filters):
+            return mean_of_present(np.where(self.counted, self.trial_values, np.nan))
+        values = self._stratum.value(side.score, side.scope)
+        return (
+            np.where(self.counted.any(axis=0), values, np.nan) if side.filters or self._covariates else values
+        )
+
+    @cached_property
+    def trial_values(self) -> Floats:
+        stratum, name, stages = self._stratum, self._side.score, self._side.scope.stages
+        score = stratum.layout.scores.get(name)
+        if not score or not SCORE_KINDS[score.kind].compute_trial:
+            return stratum.by_trial(name, self.trials, stages=stages)
+        compute = resolve_name(SCORE_KINDS[score.kind].compute_trial)
+        scopes = (Scope.at(trial, stages).inside(score) for trial in self.trials)
+        return stratum.stack([compute(stratum, score, scope) for scope in scopes])
+
+    @cached_property
+    def covariates(self) -> list[Floats]:
+        return [self._read(variable) for variable in self._covariates]
+
+    @cached_property
+    def counted(self) -> Mask:
+        """Which trials pass the side's filters, and have every covariate."""
+        counted = np.ones(self._shape, dtype=bool)
+        for limit in self._side.filters:
+            counted &= _passes(limit, self._read(limit.variable))
+        for values in self.covariates:
+            counted &= ~np.isnan(values)
+        return counted
+
+    @property
+    def ruled_out(self) -> Mask:
+        """Who is known to have no trial that passes the filters."""
+        fails = np.zeros(self._shape, dtype=bool)
+        for limit in self._side.filters:
+            values = self._read(limit.variable)
+            fails |= ~np.isnan(values) & ~_passes(limit, values)
+        return fails.all(axis=0) & bool(self.trials)
+
+    def _read(self, variable: Variable) -> Floats:
+        stratum = self._stratum
+        if variable.source == Source.TRIAL:
+            return stratum.by_trial(variable.name, self.trials)
+        if variable.source == Source.POSITION:
+            return self._positions()
+        if variable.source == Source.PERSON:
+            return np.broadcast_to(stratum.value(variable.name), self._shape)
+        of_items = np.array([self._attribute(trial, variable.attribute) for trial in self.trials])
+        return np.broadcast_to(of_items[:, np.newaxis], self._shape)
+
+    def _attribute(self, trial: Cell, name: str) -> float:
+        layout = self._stratum.layout
+        return stimulus_scores(layout, trial).get(name, as_number(layout.attributes(trial).get(name, "")))
+
+    def _positions(self) -> Floats:
+        """Return where each trial came, from 1, among all those on which the score is asked."""
+        every = self._stratum.layout.trials(self._side.score)
+        places = {(trial.item, trial.condition): place for place, trial in enumerate(every)}
+        return self._stratum.positions(every)[[places[trial.item, trial.condition] for trial in self.trials]]
+
+
+def _passes(limit: Filter, values: Floats) -> Mask:
+    passes = (values >= limit.lowest) & (values <= limit.highest)
+    return passes & np.isin(values, [as_number(name) for name in limit.levels]) if limit.levels else passes

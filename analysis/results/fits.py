@@ -1,0 +1,154 @@
+"""A comparison's model, fitted once to one sample. It answers every contrast, and gives estimated means."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis import statistics as st
+from analysis.data.strata import Rows, mean_of_present
+from analysis.data.trials import Trials
+from analysis.spec.comparing.choosing import Setup
+from analysis.spec.comparing.contrasts import Asks, Contrast
+from analysis.spec.comparing.variables import Variable
+from analysis.spec.score_kinds import SCORE_KINDS
+from analysis.statistics import Mean, Model
+from analysis.statistics.samples import Floats, Integers, present
+
+# The one factor of a comparison whose sides are groups, conditions or scores.
+SIDE = "side"
+NOBODY_AT_LEVEL = "nobody has a value at one of these levels"
+
+
+class Observations(NamedTuple):
+    """What a model is fitted to, with an entry for each trial or each person's cell."""
+
+    values: Floats
+    factors: dict[str, st.Factor]
+    people: Rows
+    items: Rows
+    covariates: dict[str, Floats]
+
+
+def mixed(setup: Setup, seen: Observations) -> Model:
+    test, alpha = setup.test, setup.comparison.alpha
+    return st.fit_mixed(
+        seen.values,
+        seen.factors,
+        seen.people,
+        seen.items,
+        covariates=seen.covariates,
+        family=test.family,
+        slopes=test.has_slopes,
+        alpha=alpha,
+    )
+
+
+def factorial_anova(setup: Setup, seen: Observations) -> Model:
+    return _anova(setup, seen, equal_variances=False)
+
+
+def classical_anova(setup: Setup, seen: Observations) -> Model:
+    return _anova(setup, seen, equal_variances=True)
+
+
+def _anova(setup: Setup, seen: Observations, *, equal_variances: bool) -> Model:
+    return st.fit_anova(
+        seen.values,
+        seen.factors,
+        seen.people,
+        covariates=seen.covariates,
+        equal_variances=equal_variances,
+        alpha=setup.comparison.alpha,
+    )
+
+
+class Fit:
+    """`trials` and `values` have an entry for each side, and cover all of a study's rows."""
+
+    def __init__(self, setup: Setup, trials: Sequence[Trials], values: Sequence[Floats], rows: Rows) -> None:
+        self.setup, self._values, self._rows = setup, values, rows
+        parts = [side.of(rows) for side in trials]
+        side_of_entry = np.repeat(np.arange(len(parts)), [len(part.values) for part in parts])
+        whole = Trials(*map(np.concatenate, zip(*parts, strict=True)))
+        del parts  # or they would stay in memory during the fit
+        # By factor: the places of the levels that the model has, among the plan's.
+        self._kept: dict[str, list[int]] = {}
+        seen = Observations(
+            whole.values,
+            self._factors(side_of_entry),
+            whole.rows,
+            whole.items,
+            {each.name: column for each, column in zip(setup.adjusted_for, whole.covariates.T, strict=True)},
+        )
+        self.model: Model = resolve_name(setup.test.run)(setup, seen)
+
+    def _factors(self, side_of_entry: Integers) -> dict[str, st.Factor]:
+        setup = self.setup
+        if not setup.is_factorial:
+            names = [side.name for side in setup.sides]
+            return {SIDE: st.Factor(side_of_entry, names)} if len(names) > 1 else {}
+        factors = {}
+        for place, factor in enumerate(setup.factors):
+            codes = np.array([side.levels[place] for side in setup.sides])[side_of_entry]
+            # An option that nobody chose is no level, but a condition that nobody has reached is still one.
+            kept = np.arange(len(factor.levels)) if factor.is_known_by_design else np.unique(codes)
+            self._kept[factor.name] = kept.tolist()
+            titles = [factor.levels[level].title for level in kept]
+            factors[factor.name] = st.Factor(np.searchsorted(kept, codes), titles)
+        return factors
+
+    def result(self, contrast: Contrast) -> st.Result:
+        """Return the contrast's test, with people's own scores as its samples."""
+        result = self._tested(contrast)
+        if contrast.asks == Asks.SLOPE:
+            return result
+        samples = [present(self.people_means(part)) for part in contrast.parts]
+        return self._in_units(replace(result, samples=samples))
+
+    def people_means(self, sides: Sequence[int]) -> Floats:
+        """Return each person's mean over these sides."""
+        return mean_of_present(np.array([self._values[side][self._rows] for side in sides]))
+
+    def _tested(self, contrast: Contrast) -> st.Result:
+        if self.setup.kind.against_value:
+            return self.model.test_mean(self.setup.comparison.value)
+        term = tuple(variable.name for variable in contrast.term) or tuple(self.model.design.levels)
+        if contrast.asks != Asks.PAIR:
+            return self.model.test(term)
+        (factor,) = term
+        at = {contrast.at[0].name: self._place(contrast.at[0].name, contrast.at[1])} if contrast.at else {}
+        first, second = (self._place(factor, level) for level in contrast.pair)
+        if -1 in (first, second, *at.values()):
+            return st.not_estimable(self.model.title, NOBODY_AT_LEVEL, n=self.model.details.participants)
+        return self.model.contrasts(factor, at)[first, second]
+
+    def _place(self, factor: str, level: int) -> int:
+        """Return a level's place in the model, or -1 if it was left out."""
+        kept = self._kept.get(factor)
+        if kept is None:
+            return level
+        return kept.index(level) if level in kept else -1
+
+    def _in_units(self, result: st.Result) -> st.Result:
+        """Say so if the difference is one trial's, where the score adds its trials up."""
+        scores = self.setup.layouts[0].plan.scores_behind(self.setup.comparison.outcomes)
+        is_total = any(SCORE_KINDS[score.kind].is_total for score in scores)
+        if not is_total or not self.model.details.random or result.difference is None:
+            return result
+        per_trial = replace(result.difference, name=f"{result.difference.name} per trial")
+        return replace(result, find_difference=lambda: per_trial)
+
+    def means(self, factors: Sequence[Variable] = ()) -> dict[tuple[int, ...], Mean]:
+        """Return the estimated mean at each combination of the factors' levels or, with none, of each side.
+
+        Levels are given by their places in the plan. One that nobody has is left out.
+        """
+        names = [factor.name for factor in factors] or list(self.model.design.levels)
+        means = {}
+        for places, mean in self.model.means(*names).items():
+            pairs = zip(names, places, strict=True)
+            means[tuple(self._kept[name][at] if name in self._kept else at for name, at in pairs)] = mean
+        return means

@@ -1,0 +1,248 @@
+"""A comparison in a design: its sides, what it tests, and the test that suits it."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import cached_property
+from math import prod
+
+from analysis.spec.comparing.contrasts import Contrast, of_covariates, of_factors, of_sides
+from analysis.spec.comparing.kinds import Compared, kind_of
+from analysis.spec.comparing.outcomes import family_of, shared_family
+from analysis.spec.comparing.sides import Side, crossed_sides, named_sides
+from analysis.spec.comparing.tests import TESTS, Family, Pairing, StatisticalTest
+from analysis.spec.comparing.variables import Filter, Source, Variable, VariableError, Variables
+from analysis.spec.design import Level, Question
+from analysis.spec.layout import Layout
+from analysis.spec.parts import Comparison
+
+# With fewer, a model cannot tell how much an effect varies between passages, and rejects too often.
+FEWEST_PASSAGES = 3
+
+
+class Overlap(Enum):
+    """On how many of a comparison's sides the design gives each participant a value."""
+
+    INDEPENDENT = auto()  # on one
+    REPEATED = auto()  # on all or, with factors, on every combination of those that vary within people
+    PARTLY_REPEATED = auto()
+
+
+class Setup:
+    def __init__(self, comparison: Comparison, layouts: Sequence[Layout]) -> None:
+        self.comparison, self.layouts = comparison, layouts
+        self.kind = kind_of(comparison)
+        self.sides: list[Side] = []
+        self.factors: list[Variable] = []
+        self.covariates: list[Variable] = []
+        self.filters: list[Filter] = []
+        # What is wrong with its factors, covariates or filters, if anything.
+        self.variable_fault = ""
+        try:
+            self._find_sides()
+        except VariableError as error:
+            self.variable_fault = str(error)
+        # For each layout, the cells of each side.
+        self._cells = [[side.cells(layout) for side in self.sides] for layout in layouts]
+
+    def _find_sides(self) -> None:
+        comparison = self.comparison
+        variables = Variables(self.layouts, comparison.outcomes)
+        self.filters = variables.filters(comparison.only)
+        self.covariates = [variables.named(name) for name in dict.fromkeys(comparison.covariates)]
+        if not self.is_factorial:
+            self.sides = named_sides(comparison, self.layouts, self.filters)
+            return
+        if not comparison.outcomes or (comparison.score and comparison.scores):
+            raise VariableError("needs either a score, or several scores that are its stages")
+        names = [*comparison.factors, *(["stage"] if len(comparison.outcomes) > 1 else [])]
+        factors = [variables.named(name) for name in dict.fromkeys(names)]
+        self.factors, self.sides = crossed_sides(comparison, self.layouts, self.filters, factors)
+
+    @property
+    def is_factorial(self) -> bool:
+        return self.kind.sides == Compared.CELLS
+
+    @property
+    def adjusted_for(self) -> list[Variable]:
+        """The covariates of its model, with the baseline among them."""
+        baseline = self.comparison.baseline
+        if not baseline or not self.test.is_model or baseline in self.comparison.covariates:
+            return self.covariates
+        return [*self.covariates, Variable(baseline, baseline, Source.PERSON, is_number=True)]
+
+    @cached_property
+    def contrasts(self) -> list[Contrast]:
+        """What is tested, in the order reported."""
+        if self.is_factorial:
+            own = of_factors(self.sides, self.factors)
+        else:
+            own = of_sides(self.sides, only_pairs=self.comparison.pairs_only or self.test.two_sides_only)
+        return [*own, *of_covariates(self.sides, self.covariates)]
+
+    @cached_property
+    def unasked(self) -> list[Side]:
+        """The sides on which the design gives nobody a value."""
+        return [side for at, side in enumerate(self.sides) if not any(cells[at] for cells in self._cells)]
+
+    def overlap_of(self, sides: Sequence[int]) -> Overlap:
+        """Return how the participants on some of the sides, given by index, overlap."""
+        sides_per_group = {sum(1 for side in sides if cells[side]) for cells in self._cells} - {0}
+        if sides_per_group <= {1}:
+            return Overlap.INDEPENDENT
+        if sides_per_group == {len(sides)}:
+            return Overlap.REPEATED
+        return Overlap.PARTLY_REPEATED
+
+    def ignores_pairing(self, sides: Sequence[int]) -> bool:
+        """Whether the test treats these sides as different people although some people are on several."""
+        return self.test.pairing == Pairing.INDEPENDENT and self.overlap_of(sides) != Overlap.INDEPENDENT
+
+    @cached_property
+    def overlap(self) -> Overlap:
+        return self._overlap_of_cells() if self.is_factorial else self.overlap_of(range(len(self.sides)))
+
+    def _overlap_of_cells(self) -> Overlap:
+        # A person's own answer puts them at one level, though their group is asked at every one.
+        places = [place for place, factor in enumerate(self.factors) if factor.source != Source.PERSON]
+        met_by_group = []
+        for cells in self._cells:
+            met = (side for side, found in zip(self.sides, cells, strict=True) if found)
+            met_by_group.append({tuple(side.levels[place] for place in places) for side in met})
+        varying = {
+            place
+            for met in met_by_group
+            for column, place in enumerate(places)
+            if len({levels[column] for levels in met}) > 1
+        }
+        if not varying:
+            return Overlap.INDEPENDENT
+        every = prod(len(self.factors[place].levels) for place in varying)
+        is_complete = {len(met) for met in met_by_group} <= {0, every}
+        return Overlap.REPEATED if is_complete else Overlap.PARTLY_REPEATED
+
+    @cached_property
+    def passages(self) -> list[set[str]]:
+        """For each side, the passages that its values are about."""
+        return [
+            {layout.passage(trial) for layout in self.layouts for trial in side.trials(layout) if trial.item}
+            for side in self.sides
+        ]
+
+    @cached_property
+    def family(self) -> Family | None:
+        """The family of model that suits the score's trials, or None if it has no value for each."""
+        families = [
+            family_of(side.score, layout, side.scope)
+            for layout, cells in zip(self.layouts, self._cells, strict=True)
+            for side, found in zip(self.sides, cells, strict=True)
+            if found
+        ]
+        family = shared_family(families)
+        if family in ("logistic", "ordinal") and not self._sides_share_a_scale:
+            return "linear"
+        return family
+
+    @property
+    def _sides_share_a_scale(self) -> bool:
+        """Whether one code means the same on every side. Right and wrong are the same for any question."""
+        plan = self.layouts[0].plan
+        is_marked = {
+            any(score.kind == "correct" for score in plan.scores_behind([name]))
+            for name in self.comparison.outcomes
+        }
+        if is_marked == {False}:
+            return len({_codes_of(question) for question in self._questions}) == 1
+        return is_marked == {True}
+
+    @cached_property
+    def _questions(self) -> list[Question | None]:
+        return [cell.question for sides in self._cells for cells in sides for cell in cells]
+
+    @cached_property
+    def _has_several_cells(self) -> bool:
+        """Whether anyone's value on a side rests on more than one answer."""
+        return any(len(cells) > 1 for sides in self._cells for cells in sides)
+
+    @cached_property
+    def _is_single_answer(self) -> bool:
+        """Whether each value is one answer as it was given."""
+        scores = self.layouts[0].scores if self.layouts else {}
+        kinds = {scores[side.score].kind for side in self.sides if side.score in scores}
+        return kinds <= {"answer"} and not self._has_several_cells
+
+    @cached_property
+    def is_categorical(self) -> bool:
+        """Whether each value is one answer, in a column whose codes have no order."""
+        if not self._questions or not self._is_single_answer:
+            return False
+        return all(question and question.level.is_category for question in self._questions)
+
+    @cached_property
+    def _is_yes_or_no(self) -> bool:
+        """Whether each value is one answer, with the same two codes on every side."""
+        code_sets = {_codes_of(question) for question in self._questions}
+        return self._is_single_answer and len(code_sets) == 1 and len(code_sets.pop()) == 2
+
+    @cached_property
+    def test(self) -> StatisticalTest:
+        """The test that the comparison names, or else the one that suits the design."""
+        return TESTS[self.comparison.test or self.test_over_passages or self.test_over_people]
+
+    @property
+    def is_for_these_passages_only(self) -> bool:
+        """Whether the values are about passages, and the test takes no account of how those differ."""
+        return any(self.passages) and not self.test.has_slopes and not self.kind.is_correlation
+
+    @cached_property
+    def test_over_passages(self) -> str:
+        """The name of the model of people and passages, or nothing where the design allows none."""
+        if self.kind.is_correlation or not self.family or not self._has_enough_passages:
+            return ""
+        return "linear_mixed" if self.kind.against_value else f"{self.family}_mixed"
+
+    @property
+    def _has_enough_passages(self) -> bool:
+        """Whether each side has enough or, with factors, each level does and no cell has only one."""
+        if not self.factors:
+            return min(map(len, self.passages), default=0) >= FEWEST_PASSAGES
+        for place, factor in enumerate(self.factors):
+            by_level: list[set[str]] = [set() for _ in factor.levels]
+            for side, passages in zip(self.sides, self.passages, strict=True):
+                by_level[side.levels[place]] |= passages
+            if min(map(len, by_level)) < FEWEST_PASSAGES:
+                return False
+        return min(map(len, self.passages)) > 1
+
+    @property
+    def test_over_people(self) -> str:
+        """The name of the test that suits the design if its passages are all that matter."""
+        comparison = self.comparison
+        if self.kind.usual_test:
+            return self.kind.usual_test
+        takes_a_model = self.is_factorial or bool(comparison.covariates)
+        if comparison.baseline and not takes_a_model:
+            return "ancova"
+        is_partly_repeated = self.overlap == Overlap.PARTLY_REPEATED
+        if takes_a_model:
+            return "mixed" if is_partly_repeated else "factorial_anova"
+        needs_overall_test = len(self.sides) > 2 and not comparison.pairs_only
+        if self.overlap == Overlap.INDEPENDENT:
+            if self.is_categorical:
+                return "chi_square_or_fisher"
+            return "welch_anova" if needs_overall_test else "welch"
+        if is_partly_repeated and self._has_several_cells and self.kind.models_partial_overlap:
+            return "mixed"
+        if self._is_yes_or_no:
+            return "cochran" if needs_overall_test else "mcnemar"
+        if self.is_categorical:
+            return "friedman" if needs_overall_test else "wilcoxon"
+        return "repeated_anova" if needs_overall_test else "paired"
+
+
+def _codes_of(question: Question | None) -> frozenset[int]:
+    """Return the codes that a column of the question holds, or none where it holds ranks or amounts."""
+    if question is None:
+        return frozenset()
+    if question.per_option:
+        return frozenset((0, 1) if question.level == Level.BINARY else ())
+    return frozenset(option.code for option in question.options)

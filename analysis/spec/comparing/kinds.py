@@ -1,0 +1,140 @@
+"""A record for each kind of comparison."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from analysis.spec.parts import Comparison, Kind, by_name
+
+
+class Compared(Enum):
+    """What the sides of a comparison are."""
+
+    GROUPS = auto()
+    CONDITIONS = auto()
+    SCORES = auto()
+    # Every combination of the levels of its factors.
+    CELLS = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wording:
+    """Templates for `str.format`. All may use {score}, {sides} and the fixed {value}."""
+
+    # What is compared, in a description of the plan.
+    planned: str
+    # A finding. {negation} is “not ” or nothing, and {differed} says whether they “differed significantly”.
+    found: str
+    # In its place, a significant difference of {first} from {last}. {direction} is “higher” or “lower”.
+    directed: str = ""
+    # In its place, the finding of a test that has a {claim} of its own.
+    claimed: str = ""
+    # Between the sides' names, in a test's short name.
+    joiner: str = " vs "
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonKind(Kind):
+    sides: Compared
+    wording: Wording
+    # Whether it has one side, `Comparison.score`, which it tests against `Comparison.value`.
+    against_value: bool = False
+    # Whether it asks how two sides go together, and not whether they differ.
+    is_correlation: bool = False
+    # The test where a plan names none. Empty: the design picks it.
+    usual_test: str = ""
+    # Whether people who are on only some of the sides, with several answers on a side, call for a model.
+    models_partial_overlap: bool = False
+
+    @property
+    def contrasts_sides(self) -> bool:
+        """Whether it asks if its sides differ from each other."""
+        return not self.against_value and not self.is_correlation
+
+
+_LIMITS = ("groups", "conditions", "only")
+_ONE_SCORE = ("score", *_LIMITS, "baseline", "covariates", "bound", "pairs_only")
+COMPARISON_KINDS = by_name(
+    ComparisonKind(
+        name="groups",
+        title="One score between groups",
+        fields=_ONE_SCORE,
+        required=("score",),
+        sides=Compared.GROUPS,
+        wording=Wording(
+            planned="{score} between groups {sides}",
+            found="{score} {differed} between groups {sides}",
+            directed="{score} was significantly {direction} in group {first} than in group {last}",
+            claimed="{score} was {negation}{claim} in groups {sides}",
+        ),
+    ),
+    ComparisonKind(
+        name="conditions",
+        title="One score between conditions",
+        fields=_ONE_SCORE,
+        required=("score",),
+        sides=Compared.CONDITIONS,
+        models_partial_overlap=True,
+        wording=Wording(
+            planned="{score} between conditions {sides}",
+            found="{score} {differed} between conditions {sides}",
+            directed="{score} was significantly {direction} in condition {first} than in condition {last}",
+            claimed="{score} was {negation}{claim} in conditions {sides}",
+        ),
+    ),
+    ComparisonKind(
+        name="scores",
+        title="Several scores of the same people",
+        fields=("scores", *_LIMITS, "covariates", "bound", "pairs_only"),
+        required=("scores",),
+        sides=Compared.SCORES,
+        wording=Wording(
+            planned="{sides}",
+            found="{sides} {differed}",
+            directed="{first} was significantly {direction} than {last}",
+            claimed="{sides} were {negation}{claim}",
+        ),
+    ),
+    ComparisonKind(
+        name="factors",
+        title="Factors and their interactions",
+        fields=("score", "scores", "factors", *_LIMITS, "covariates"),
+        sides=Compared.CELLS,
+        models_partial_overlap=True,
+        wording=Wording(
+            planned="{score} by {sides}",
+            found="{score} {differed} between {sides}",
+            directed="{score} was significantly {direction} for {first} than for {last}",
+        ),
+    ),
+    ComparisonKind(
+        name="value",
+        title="One score against a fixed value",
+        fields=("score", *_LIMITS, "value"),
+        required=("score",),
+        sides=Compared.SCORES,
+        against_value=True,
+        usual_test="one_sample",
+        wording=Wording(
+            planned="{score} against {value:g}",
+            found="{sides} {differed} from {value:g}",
+            directed="{sides} was significantly {direction} than {value:g}",
+            claimed="{sides} was {negation}{claim} to {value:g}",
+        ),
+    ),
+    ComparisonKind(
+        name="correlation",
+        title="Correlation of two scores",
+        fields=("scores", *_LIMITS),
+        required=("scores",),
+        sides=Compared.SCORES,
+        is_correlation=True,
+        usual_test="pearson",
+        wording=Wording(
+            planned="{sides}", found="{sides} were {negation}significantly correlated", joiner=" with "
+        ),
+    ),
+)
+
+
+def kind_of(comparison: Comparison) -> ComparisonKind:
+    return COMPARISON_KINDS[comparison.kind]

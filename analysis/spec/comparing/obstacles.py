@@ -1,0 +1,96 @@
+"""Why no data could answer a comparison. Each reason completes the sentence “It cannot be run: ...”."""
+
+from collections.abc import Iterator, Sequence
+
+from analysis.spec.comparing.choosing import Overlap, Setup
+from analysis.spec.comparing.sides import Side
+from analysis.spec.comparing.tests import Pairing
+from analysis.spec.comparing.variables import Source
+from analysis.spec.layout import Layout
+from analysis.spec.score_kinds import SCORE_KINDS
+from analysis.wording import first_few
+
+NEEDED_BY_FAMILY = {
+    "logistic": "right and wrong, or another answer with two options",
+    "ordinal": "a rating on one scale",
+}
+
+
+def obstacle(setup: Setup) -> str:
+    """Return the first reason, or nothing."""
+    for find in (_missing_from_design, _unsuitable_variables, _unsuitable_test, _unsuitable_model):
+        if reason := next(find(setup), ""):
+            return reason
+    return ""
+
+
+def _missing_from_design(setup: Setup) -> Iterator[str]:
+    baseline, names = setup.comparison.baseline, [side.name for side in setup.unasked]
+    if names and setup.is_factorial:
+        yield f"its factors are not crossed, as nobody is asked what it needs for “{names[0]}”"
+    if names:
+        yield f"nobody is asked what it needs for {first_few(names)}"
+    if baseline and not any(layout.cells(baseline) for layout in setup.layouts):
+        yield f"nobody is asked what its baseline, {baseline}, needs"
+    if setup.kind.is_correlation and len(setup.sides) != 2:
+        yield "a correlation needs exactly two scores"
+    if setup.is_factorial and not setup.factors and not setup.covariates:
+        yield "it names no factor or covariate"
+    if setup.kind.contrasts_sides and not setup.is_factorial and len(setup.sides) < 2:
+        yield "it has fewer than two things to compare"
+
+
+def _unsuitable_variables(setup: Setup) -> Iterator[str]:
+    plan, outcomes = setup.layouts[0].plan, setup.comparison.outcomes
+    for covariate in setup.covariates:
+        if not covariate.is_number:
+            yield f"its covariate “{covariate.name}” is not a number, so make it a factor"
+    for variable in (*setup.factors, *setup.covariates):
+        if variable.name in outcomes:
+            yield f"“{variable.name}” cannot explain itself"
+    kinds = [SCORE_KINDS[score.kind] for score in plan.scores_behind(outcomes)]
+    filtered = [limit.variable for side in setup.sides for limit in side.filters]
+    for variable in filtered:
+        if variable.source != Source.PERSON and (not setup.family or any(kind.is_total for kind in kinds)):
+            yield f"“{variable.name}” picks single trials, so the score must be a mean or a share of trials"
+    if len(setup.sides) > 1 and all(_averages_zero(side, setup.layouts) for side in setup.sides):
+        yield "everyone's z-scores average zero, so they cannot differ between people"
+
+
+def _averages_zero(side: Side, layouts: Sequence[Layout]) -> bool:
+    """Whether the side's score is centred within each person, and it takes all of their trials."""
+    score = layouts[0].plan.score(side.score)
+    if not score or not SCORE_KINDS[score.kind].is_centred:
+        return False
+    if any(limit.variable.source != Source.PERSON for limit in side.filters):
+        return False
+    return all(
+        side.trials(layout) in ([], layout.trials(score.question, owner=score.key)) for layout in layouts
+    )
+
+
+def _unsuitable_test(setup: Setup) -> Iterator[str]:
+    comparison, test = setup.comparison, setup.test
+    is_between_people = setup.kind.contrasts_sides and setup.overlap == Overlap.INDEPENDENT
+    if comparison.kind not in test.suits:
+        yield f"“{test.title}” does not suit this kind of comparison"
+    if test.pairing == Pairing.PAIRED and is_between_people:
+        yield f"“{test.title}” needs the same people on each side"
+    if test.needs_baseline and not comparison.baseline:
+        yield "it names no baseline to use as the covariate"
+    if comparison.baseline and not test.needs_baseline and not test.is_model:
+        yield f"“{test.title}” cannot use a baseline"
+    if comparison.covariates and not test.is_model:
+        yield f"“{test.title}” cannot use covariates"
+    if comparison.baseline and not comparison.test and not is_between_people:
+        yield "a baseline as covariate needs different people on each side"
+
+
+def _unsuitable_model(setup: Setup) -> Iterator[str]:
+    test = setup.test
+    if test.has_slopes and not setup.family:
+        yield f"“{test.title}” needs a score that has a value on each trial"
+    if test.has_slopes and len(set().union(*setup.passages)) < 2:
+        yield f"“{test.title}” needs answers about several passages"
+    if test.family in NEEDED_BY_FAMILY and setup.family not in ("logistic", test.family):
+        yield f"“{test.title}” needs each trial to be {NEEDED_BY_FAMILY[test.family]}"
