@@ -60,6 +60,11 @@ TEXTS = {
 }
 
 
+def study_file(language):
+    quoted = {name: msgspec.json.encode(text).decode() for name, text in TEXTS[language].items()}
+    return STUDY.format(language=language, **quoted)
+
+
 def every_task(language, **settings):
     texts = TEXTS[language]
     sentence, flawed = texts["sentence"], texts["flawed"]
@@ -84,6 +89,5 @@ def every_task(language, **settings):
         "suggestions": msgspec.json.encode(table_from([(SOURCE, sentence)] * 3, SOURCE)).decode(),
         "translations": [{"system": "mt", "text": flawed, "alignments": [[0, 0]]}],
     }
-    quoted = {name: msgspec.json.encode(text).decode() for name, text in texts.items()}
     stimuli = {"passages": [long | languages, short | languages]}
-    return published(STUDY.format(language=language, **quoted), stimuli=stimuli, **settings)
+    return published(study_file(language), stimuli=stimuli, **settings)
