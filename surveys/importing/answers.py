@@ -16,7 +16,7 @@ from surveys.questions.levels import check_ranks
 class AnswerReader:
     def __init__(self, questions: Sequence[Question], readers: Readers, answer_fields: Sequence[str]) -> None:
         self.columns, indexes = list(map(readers.people.source, readers.table.columns)), readers.indexes
-        self.given = readers.given
+        self.questions, self.given = questions, readers.given
         asked = {name: read for question in questions for name, read in readers.of(question).items()}
         self.asked = [(name, indexes[name], read) for name, read in asked.items()]
         self.not_asked = [indexes[name] for name in answer_fields if name in indexes and name not in asked]
@@ -60,6 +60,14 @@ class AnswerReader:
             if not problems and not question.is_shown(answers):
                 _expect_no_answer(question, answers, problems)
         return answers
+
+    def drop_unreached(self, answers: dict[str, Value]) -> None:
+        """Remove the fillers after the last real answer of someone who stopped."""
+        for question in reversed(self.questions):
+            given = take_answers(question, answers)
+            if not all(map(kind_of(question).is_filler, given.values())):
+                answers.update(given)
+                return
 
     def unanswered(self, answers: Answers) -> list[str]:
         """Return the required questions that were shown and have no answer."""

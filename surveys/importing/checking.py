@@ -12,6 +12,7 @@ from surveys.importing.files.layouts import lay_out
 from surveys.importing.files.sheet import Sheet, read_sheet
 from surveys.importing.files.statuses import named, read_statuses
 from surveys.importing.mapping import ColumnMapping, refuse_possible_misspellings
+from surveys.importing.other_answers import read_other_answers
 from surveys.importing.people import People, Problem
 from surveys.importing.readers import Readers, label_columns
 from surveys.importing.recruiter_ids import Pseudonyms
@@ -48,6 +49,7 @@ class CheckedFile:
         self._check_header()
         self.placement = Placement(editions, choices)
         self.people = self._people()
+        self.lacking = [name for name in self.lacking if name not in self.people.matched]
         rename = Pseudonyms(study).of if self._is_named_by_id() else str
         readers = Readers(self.people, sheet.tool, self._values(), choices.answers)
         self.reader = RowReader(readers, editions, self.placement, self.mapping.waived(), rename)
@@ -108,7 +110,8 @@ class CheckedFile:
         statuses = read_statuses(self.sheet, self.mapping.detail_columns().get("status", ""), answers)
         if self.mapping.is_long:
             return Gathering(self.mapping, self.placement, self.choices).people(statuses)
-        return People(self.sheet.table, matched, statuses)
+        people = People(self.sheet.table, matched, statuses)
+        return read_other_answers(people, self.sheet, self.mapping.answers, self.choices.answers)
 
     def _values(self) -> str:
         # Our own export holds codes, whatever the labels look like.

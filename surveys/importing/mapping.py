@@ -9,6 +9,7 @@ from analysis.wording import first_few
 from surveys.importing.fields import DETAILS, TRIAL_DETAILS, answer_fields, trial_fields
 from surveys.importing.files.layouts import PAIR
 from surveys.importing.files.sheet import Sheet
+from surveys.importing.other_answers import offer_typed_columns
 from surveys.importing.recruiter_ids import OTHER_IDS, RECRUITER_IDS, asks_for_id, look_like_ids
 from surveys.importing.wordings import REPEATED_WORDINGS, match_wordings
 from workspace.matching import Matching, TableField, near_miss
@@ -60,6 +61,8 @@ class ColumnMapping:
         """Return the columns that hold something, and that no field takes."""
         spare = set(self.matching.unused()) - self.sheet.bookkeeping
         table = self.sheet.table
+        if self.sheet.unfolded_from in self.answer_columns().values():
+            spare &= set(table.columns)  # Its answers are all read, whatever each row calls its question.
         empty = {
             column
             for index, column in enumerate(table.columns)
@@ -97,6 +100,8 @@ class ColumnMapping:
         for column in matching.unused():
             if field := by_spelling.get(fold(respelled.get(column, ""))):
                 matching.offer(field, [column])
+        if not self.is_long:
+            offer_typed_columns(matching, sheet, self.answers)
         if "recruiter_id" in chosen:
             matching.choose({"recruiter_id": list(filter(None, [chosen["recruiter_id"]]))})
         else:

@@ -12,8 +12,9 @@ from analysis.errors import InputError
 from analysis.spec.design import Answers, Column, Level, Question, Value, option_column
 from analysis.tables import Table, fold
 from surveys.exporting.cautions import LABEL_ENDING
+from surveys.importing.other_answers import other_option
 from surveys.importing.people import People
-from surveys.importing.tools.record import Tool, fits
+from surveys.importing.tools.record import OTHER, Tool, fits
 from surveys.questions import kind_of
 from surveys.questions.cells import CellStyle, OptionFinder, Reader, comparable, quoted, truth
 from surveys.questions.levels import value_fault
@@ -74,9 +75,12 @@ class Readers:
         return cache(read_any_wording)
 
     def _other_wordings(self, question: Question, cell: str) -> Iterator[str]:
-        for pattern, replacement in self.tool.rewordings:
-            if match := fits(pattern, cell):
-                yield match.expand(replacement)
+        matches = ((fits(pattern, cell), replacement) for pattern, replacement in self.tool.rewordings)
+        reworded = [match.expand(replacement) for match, replacement in matches if match]
+        yield from reworded
+        # A tool has its own word for “Other”, in the language of the export.
+        if any(fits(OTHER, each) for each in (cell, *reworded)) and (other := other_option(question)):
+            yield other.label
         # True, Y and Sí all name an option “Yes”.
         if not any(map(str.isdigit, cell)) and (said := truth(cell)) is not None:
             labels = [option.label for option in question.options if not option.label.isdigit()]

@@ -80,6 +80,8 @@ class RowReader:
             return None
         route = self.people.routes[index] if self.people.routes else Route()
         status = self._status(said, number, group, answers, problems)
+        if status != "complete" and self.readers.tool.fills_unreached:
+            self.answer_reader(number, group).drop_unreached(answers)
         return Record(
             self.rename(code),
             group,

@@ -20,6 +20,7 @@ LAYOUT = Setting(
 )
 QUESTION_COLUMN = Setting("question_column", "Column that names the question")
 ANSWER_COLUMN = Setting("answer_column", "Column of the answers")
+NO_COLUMN = "none"
 PAIR = (
     TableField("question", synonyms=("question_key", "question_id", "question_name", "variable")),
     TableField("answer", synonyms=("response", "value", "answers", "responses")),
@@ -41,6 +42,10 @@ def lay_out(sheet: Sheet, chosen: Mapping[str, str], names: Set[str], short_name
     question = found.get("question", "")
     if sheet.layout == "answer":
         question = sheet.table.settle(QUESTION_COLUMN, question, options=columns).value
+    elif sheet.tool.default_names:
+        options = {NO_COLUMN: NO_COLUMN} | columns
+        question = sheet.table.settle(QUESTION_COLUMN, question or NO_COLUMN, options=options).value
+        question = question if question in columns else ""
     unfold(sheet, question, sheet.table.settle(ANSWER_COLUMN, found.get("answer", ""), options=columns).value)
 
 

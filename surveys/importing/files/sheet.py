@@ -10,7 +10,7 @@ from analysis.tables import Setting, Table, read_table
 from analysis.tables.files import Source
 from analysis.tables.guesses import Sample
 from analysis.tables.table import Cells
-from surveys.importing.tools import TOOLS, recognise, split_heading
+from surveys.importing.tools import TOOLS, has_first_columns, recognise, split_heading
 from surveys.importing.tools.qualtrics import QUALTRICS
 from surveys.importing.tools.record import Tool, fits, replaced
 from surveys.questions.cells import whole_number
@@ -35,6 +35,7 @@ class Sheet:
     layout: str = "person"
     # Where a cell holds answers by name, each name counts as a further column. These are each row's.
     unfolded: Sequence[Pairs] = ()
+    unfolded_from: str = ""
 
     def header(self) -> Table:
         """Return the table to match columns against. With unfolded ones, it has no rows."""
@@ -133,6 +134,7 @@ def _sample(sheet: Sheet) -> Sample:
 def _read_headings(sheet: Sheet) -> None:
     table, tool = sheet.table, sheet.tool
     has_placeholders = bool(table.rows and fits(tool.placeholders, table.columns[0]))
+    usual_names = list(tool.first_columns) if has_first_columns(tool, table) else []
     seen: Counter[str] = Counter()
     for index, heading in enumerate(table.columns):
         is_placeholder = has_placeholders and fits(tool.placeholders, heading)
@@ -143,6 +145,8 @@ def _read_headings(sheet: Sheet) -> None:
         if column != heading:
             sheet.repeated.add(heading)
         sheet.names[column], sheet.wordings[column] = split_heading(tool, heading)
+        if index < len(usual_names):
+            sheet.names[column] = usual_names[index]
         if is_placeholder or fits(tool.own_columns, sheet.names[column]):
             sheet.bookkeeping.add(column)
 

@@ -7,6 +7,7 @@ from functools import cache
 from analysis.errors import InputError
 from analysis.tables.formats.records import UNSTORABLE
 from surveys.importing.files.sheet import Pairs, Sheet, holds_json
+from surveys.importing.tools.record import fits
 
 MOST_QUESTIONS = 20_000
 # Numbers stay as they were written.
@@ -35,18 +36,23 @@ def unfold(sheet: Sheet, question: str, answer: str) -> None:
             raise InputError(f"{table.name} names over {MOST_QUESTIONS:,} questions, which is the limit.")
         return column
 
+    @cache
+    def column_in_json(name: str, screen: str) -> str:
+        is_shared = screen and fits(sheet.tool.default_names, name)
+        return column_of(f"{screen}.{name}" if is_shared else name, "", "")
+
     unfolded: list[Pairs] = []
     for line, heading, cell in zip(table.lines, headings, table.column(answer), strict=True):
         pairs = []
         if sheet.layout == "json" and holds_json(cell):
             given = _from_json(cell, f"{table.place(line)}: the cell in “{answer}”")
-            pairs = [(column_of(name, "", ""), text) for name, text in given]
+            pairs = [(column_in_json(name, heading[0].strip()), text) for name, text in given]
         elif heading[0].strip():
             pairs = [(column_of(*heading), cell)]
         elif sheet.layout == "answer" and cell.strip() and not sheet.tool.logs_every_screen:
             raise InputError(f"{table.place(line)}: there is an answer, but “{question}” is empty.")
         unfolded.append([pair for pair in pairs if pair[1].strip()])
-    sheet.unfolded = unfolded
+    sheet.unfolded, sheet.unfolded_from = unfolded, answer
     sheet.bookkeeping |= {*filter(None, named_by), answer}
 
 

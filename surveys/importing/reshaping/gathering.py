@@ -21,7 +21,7 @@ from surveys.importing.reshaping.items import ItemFinder, plain
 from surveys.importing.reshaping.orders import Met, first_positions, page_order, rows_show_order
 from surveys.importing.reshaping.places import GroupPlaces, Place
 from surveys.importing.reshaping.times import RowTimes, TimeReader, joined
-from surveys.questions.cells import NTH_OPTION, quoted, whole_number
+from surveys.questions.cells import NTH_OPTION, comparable, quoted, whole_number
 from surveys.records.storing import Timing
 from workspace.progress import progress_bar
 
@@ -43,6 +43,12 @@ class Person:
         self.timings: dict[int, Timing] = {}
 
 
+def _is_same(one: str, other: str) -> bool:
+    """A spreadsheet may write 2 as 2.0."""
+    number = whole_number(one)
+    return comparable(one) == comparable(other) if number is None else number == whole_number(other)
+
+
 class Gathering:
     def __init__(self, mapping: ColumnMapping, placement: Placement, choices: ImportChoices) -> None:
         self.mapping, self.sheet, self.placement, self.choices = mapping, mapping.sheet, placement, choices
@@ -59,6 +65,7 @@ class Gathering:
         self.times = TimeReader(self.sheet, self.details)
         self.faults = Faults(self.sheet.table.name)
         self.left_out: Counter[str] = Counter()
+        self.counted_from_zero: dict[str, None] = {}
         self._group_places = cache(lambda number, group: GroupPlaces(placement.designs[number], group))
         self._place, self._context = cache(self._find_place), cache(self._find_context)
 
@@ -201,6 +208,7 @@ class Gathering:
         question, index = place.question, self.indexes[place.field]
         if from_zero and question.options and (number := whole_number(cell)) is not None:
             cell = NTH_OPTION.format(number + 1)
+            self.counted_from_zero[self.sources[place.field]] = None
         is_list = question.per_option and place.field == question.name
         if is_list and self.sheet.layout == "answer" and person.cells[index]:
             person.cells[index] += f"\n{cell}"  # Each chosen option has a row.
@@ -214,11 +222,20 @@ class Gathering:
             return
         if not before or (is_missing(before) and not is_missing(cell)):
             person.cells[index], person.lines[index] = cell, line
-        elif not is_missing(cell) and plain(before) != plain(cell):
+        elif not is_missing(cell) and not _is_same(before, cell):
             raise ValueError(
                 f"the participant {quoted(person.cells[0])} has another “{name}” "
-                f"on line {person.lines[index]}"
+                f"on line {person.lines[index]}{self._how_to_tell_apart(name)}"
             )
+
+    def _how_to_tell_apart(self, name: str) -> str:
+        if not self.sheet.tool.logs_every_screen or name not in self.mapping.answers:
+            return ""
+        page, options = "choose the column that names the question below", "--question-column COLUMN"
+        if not self.sheet.unfolded:
+            page, options = f"choose a row for each answer, and then {page}", f"--layout answer {options}"
+        command = f"name the column that tells which ({options})"
+        return f"; if the rows answer different questions, {remedy(page=page, command=command)}"
 
     def _note_times(
         self, person: Person, places: GroupPlaces, row: RowTimes, trials: list[int], pages: set[int]
@@ -259,6 +276,10 @@ class Gathering:
         found = {value: self.items.find(value) for value in self.items.inexact()}
         if pairs := [f"{value} is {' or '.join(items[:3])}" for value, items in found.items() if items]:
             yield f"Items under other names: {first_few(pairs, 5)}."
+        if self.counted_from_zero:
+            how = remedy(page="say below how options are given", command="give --values")
+            columns = first_few(list(self.counted_from_zero))
+            yield f"A 0 is read as the first option in: {columns}. If it is not, {how}."
         if without_item := self.left_out.pop("", 0):
             yield f"Responses without an item, left out: {without_item:,}."
         if self.left_out:

@@ -40,7 +40,18 @@ def _wrote(tool: Tool, table: Table) -> bool:
 
     if shows(tool.never, ""):
         return False
-    return any(all(shows(heading, cell) for heading, cell in sign.items()) for sign in tool.signs)
+    by_headings = any(all(shows(heading, cell) for heading, cell in sign.items()) for sign in tool.signs)
+    return by_headings or has_first_columns(tool, table)
+
+
+def has_first_columns(tool: Tool, table: Table) -> bool:
+    def mostly_fit(index: int, pattern: str) -> bool:
+        cells = {row[index] for row in table.rows if row[index].strip()}
+        return 2 * sum(1 for cell in cells if fits(pattern, cell)) > len(cells)
+
+    return 0 < len(tool.first_columns) <= len(table.columns) and all(
+        mostly_fit(index, pattern) for index, pattern in enumerate(tool.first_columns.values())
+    )
 
 
 def split_heading(tool: Tool, heading: str) -> tuple[str, str]:

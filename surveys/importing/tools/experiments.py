@@ -35,7 +35,7 @@ GORILLA = Tool(
         "key": ".*quantised",
         "trial number": "(begin|end) task",
         "response type": "action|info|continue|too early|timed out",
-        "zone type": "continue.*|fixation|timelimit.*",
+        "zone type": "continue.*|content.*|fixation|timelimit.*",
     },
     logs_every_screen=True,
     status_rules=[
@@ -62,6 +62,7 @@ JSPSYCH = Tool(
         "answer": ["response", "responses"],
     },
     logs_every_screen=True,
+    default_names=r"(P\d+_)?Q\d+",
     repeats_under="trial index",
     counts_from_zero={"trial type": "survey-likert|.*button-response"},
 )

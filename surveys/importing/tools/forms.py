@@ -11,6 +11,7 @@ GOOGLE_FORMS = Tool(
     "google_forms",
     "Google Forms",
     signs=[{TIMESTAMP: ""}],
+    first_columns={"timestamp": r"\d{4}/\d\d/\d\d\s.*:\d\d:\d\d.*\s(?-i:[A-Z]{3,4})([+-][\d:]+)?"},
     never="(participant|subject|response)( id)?|id|item",
     own_columns=(
         f"{TIMESTAMP}|email address|username|(total )?score|.*\\[(score|feedback)\\]"
@@ -18,6 +19,7 @@ GOOGLE_FORMS = Tool(
     ),
     numbers_rows=True,
     values="likely labels",
+    typed_in_place=True,
 )
 
 STARTED = "start time|hora de in[ií]cio|heure de début|startzeit|ora di inizio|begintijd"
@@ -38,4 +40,5 @@ MICROSOFT_FORMS = Tool(
     columns={"participant": ["id"]},
     numbers_rows=True,
     values="likely labels",
+    typed_in_place=True,
 )

@@ -3,7 +3,7 @@
 Its own headings are in the language of the export.
 """
 
-from surveys.importing.tools.record import Meaning, Rule, Tool
+from surveys.importing.tools.record import OTHER, Meaning, Rule, Tool
 from surveys.questions.cells import NTH_OPTION
 
 ID = "id|response id|antwort id|id de (la )?r[eé]s?p[a-zó]+|id (da resposta|risposta)|(antwoord|respons) id"
@@ -20,11 +20,19 @@ OTHERS = (
     "|tête de série|date de (lancement|la dernière action)|adresse ip|code d.accès"
     "|semilla|fecha de (inicio|la última acción)|dirección ip|semente|seme"
 )
+DATE = r"\d+[-/.]\d+[-/.]\d+.*|\d{5}([.,]\d+)?"
 
 LIMESURVEY = Tool(
     "limesurvey",
     "LimeSurvey",
     signs=[{ID: "", SUBMITTED: ""}, {LAST_PAGE: "", ID: ""}, {LANGUAGE: "", ID: ""}],
+    first_columns={
+        "id": r"\d+",
+        "submitdate": DATE,
+        "lastpage": r"-?\d+",
+        "startlanguage": r"[a-z]{2,3}(-[\w-]+)?",
+        "seed": r"\d{6,10}",
+    },
     never="participant",
     own_columns="|".join([ID, SUBMITTED, LAST_PAGE, LANGUAGE, OTHERS]),
     columns={"participant": [ID], "status": [SUBMITTED], "seconds": ["interview time|total time"]},
@@ -33,10 +41,11 @@ LIMESURVEY = Tool(
     respellings=[(r"[\[_]SQ0*(\d+)\]?$", r"_\1"), (r"\[(\w+)\]", r"_\1")],
     noise=r"(?<=\[)(rank|rang|ranking|clasificación|classement)(?= \d)",
     status_rules=[
-        Rule(r"\d+[-/.]\d+[-/.]\d+.*|\d{5}([.,]\d+)?|y", Meaning.FINISHED, "submitted"),
+        Rule(f"{DATE}|y", Meaning.FINISHED, "submitted"),
         Rule("|n|n/?a", Meaning.INCOMPLETE, "not submitted"),
     ],
     # Answer codes are A1 or AO01 and so on, unless they were changed.
     rewordings=[(r"AO?0*(\d+)", NTH_OPTION.format(r"\1")), ("-oth-", "Other"), (r"n\. v\.|n\.v\.t\.", "")],
+    typed_apart=rf"(?P<question>.+?)\s*\[{OTHER}\]",
     columns_are_ranks=True,
 )

@@ -39,4 +39,5 @@ QUALTRICS = Tool(
     ],
     values_shown_by="finished",
     unanswered="-99",
+    typed_apart=r"(?P<question>.+?)(_\d+)?_TEXT",
 )

@@ -6,6 +6,12 @@ from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
+# The label of an option under which people may type an answer of their own.
+OTHER = (
+    r"(others?|otr[oa]s?|autres?|sonstiges?|anders|andere[s]?|outr[oa]s?|altro|inne|jiné|diğer|другое"
+    r"|其他|その他|기타|أخرى)(\s*[(（,:：.…].*)?"
+)
+
 
 class Meaning(StrEnum):
     """What a status says of a row. Where a participant has several, the first of these decides."""
@@ -46,6 +52,8 @@ class Tool(NamedTuple):
     title: str
     # It wrote a file that has all the headings of any one of these, each with a cell like the one given.
     signs: Sequence[Mapping[str, str]] = ()
+    # Its first columns, each with a name and what most cells are like. They tell it in any language.
+    first_columns: Mapping[str, str] = {}
     # A file with such a heading is someone's own, whatever its signs.
     never: str = ""
     # The headings that it adds by itself. They hold no answers, and some identify people.
@@ -69,6 +77,8 @@ class Tool(NamedTuple):
     other_rows: Mapping[str, str] = {}
     # Whether it also logs instructions and the like, whose responses answer nothing.
     logs_every_screen: bool = False
+    # What it calls the questions of each screen, unless they were given names.
+    default_names: str = ""
     # A file with any cell under such a heading has a row for each trial.
     repeats_under: str = ""
 
@@ -84,6 +94,12 @@ class Tool(NamedTuple):
     rewordings: Sequence[tuple[str, str]] = ()
     # A cell that means no answer, even to a text question.
     unanswered: str = ""
+    # Whether it writes “not chosen” for the options of a question that was never reached.
+    fills_unreached: bool = False
+    # Whether text typed under “Other” stands in that option's place.
+    typed_in_place: bool = False
+    # Or the heading of a column for such text, with the group `question`.
+    typed_apart: str = ""
     # Rows whose numbers count the options from zero, by a column's heading and cell.
     counts_from_zero: Mapping[str, str] = {}
     # Whether a ranking has a column for each rank, and not for each option.

@@ -32,4 +32,5 @@ REDCAP = Tool(
     repeats_under=f"{INSTANCE}|{EVENT}",
     status_columns=[StatusColumn(COMPLETE, FORM_STATUSES, otherwise=Meaning.UNKNOWN, ends_a_form=True)],
     values_shown_by=COMPLETE,
+    fills_unreached=True,
 )

@@ -6,6 +6,7 @@ from surveys.importing.choices import ImportChoices
 from surveys.importing.files.layouts import ANSWER_COLUMN, LAYOUT, QUESTION_COLUMN
 from surveys.importing.files.sheet import TOOL
 from surveys.importing.files.statuses import STATUS
+from surveys.importing.other_answers import OTHER_ANSWERS
 from surveys.importing.recruiter_ids import RECRUITER_IDS
 from surveys.importing.reshaping.orders import ROW_ORDER
 from surveys.importing.responses import check_responses
@@ -16,7 +17,17 @@ from surveys.review.intake import store_import
 from workspace.guessoptions import add_guess_options, chosen_reading
 from workspace.matching import split_pairs
 
-GUESSED = (TOOL, LAYOUT, QUESTION_COLUMN, ANSWER_COLUMN, STATUS, ROW_ORDER, REPEATED_WORDINGS, RECRUITER_IDS)
+GUESSED = (
+    TOOL,
+    LAYOUT,
+    QUESTION_COLUMN,
+    ANSWER_COLUMN,
+    STATUS,
+    ROW_ORDER,
+    REPEATED_WORDINGS,
+    OTHER_ANSWERS,
+    RECRUITER_IDS,
+)
 MAPPED = {
     "group": "What the file calls one of the groups.",
     "item": "What the file calls an item. A * in both stands for the same text.",

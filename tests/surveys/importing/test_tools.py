@@ -316,3 +316,70 @@ def test_each_group_may_have_a_form_of_its_own(run_import):
     for group in ("plain", "rough"):
         run_import(study, "Timestamp,Do you use it?\n3/2/26 10:04,No\n", "--group", group)
     assert picked(exported(study), "participant group") == [("plain-1", "plain"), ("rough-1", "rough")]
+
+
+def test_limesurvey_is_known_by_its_first_columns_in_any_language(run_import):
+    study = asking([TRUST])
+    text = """
+        Numer,Przesłano,Strona,Język,Ziarno,Do you trust it?
+        4,2026-03-02 10:04:11,1,pl,339942976,High
+        5,,1,pl,74393498,Low
+    """
+    run_import(study, text)
+    assert stored(study, "trust") == [("4", "complete", "3"), ("5", "incomplete", "1")]
+
+
+def test_a_table_with_a_date_and_a_language_is_not_taken_for_limesurveys(run_import):
+    study = asking([TRUST])
+    run_import(study, "id,day,age,language,trust\n4,2026-03-02,30,pl,3\n5,,41,en,1\n")
+    assert stored(study, "trust") == [("4", "complete", "3"), ("5", "complete", "1")]
+
+
+def test_google_forms_is_known_by_its_times_in_any_language(run_import):
+    study = asking([TRUST])
+    run_import(study, "Dấu thời gian,Do you trust it?\n2026/03/02 5:10:41 CH GMT+7,High\n")
+    assert stored(study, "trust") == [("1", "complete", "3")]
+
+
+def test_redcaps_empty_checkboxes_are_no_answer_from_someone_who_never_reached_them(run_import):
+    study = asking([ADULT], [optional(USES)], [optional(TRUST)])
+    text = """
+        record_id,adult,uses___1,uses___2,trust,main_complete
+        1,1,0,0,,2
+        2,1,0,0,3,0
+        3,1,0,0,,0
+    """
+    run_import(study, text)
+    assert picked(exported(study), "uses_1 uses_2") == [("0", "0"), ("0", "0"), ("", "")]
+
+
+def test_a_gorilla_task_may_have_a_zone_for_each_button_and_log_its_audio(run_import):
+    study = with_blocks(block([TRUST, optional(ADULT)], items="a b"))
+    text = """
+        Participant Private ID,Trial Number,Zone Name,Zone Type,Reaction Time,Response,item
+        7001,1,Zone1,content_audio,300,AUDIO STARTED,b
+        7001,1,buttonC,response_button_text,2400,High,b
+        7001,2,buttonA,response_button_text,900,Low,a
+    """
+    run_import(study, text, "--map", "trust=Response")
+    assert picked(exported(study, "trials"), "item trust seconds") == [("b", "3", "2.4"), ("a", "1", "0.9")]
+
+
+def test_jspsychs_unnamed_questions_are_told_apart_by_their_screen(run_import):
+    study = asking([TRUST], [ADULT])
+    text = """
+        trial_type,trial_index,responses
+        survey-likert,0,"{""Q0"":2}"
+        survey-multi-choice,1,"{""Q0"":""No""}"
+    """
+    with pytest.raises(InputError, match="--question-column COLUMN"):
+        run_import(study, text, "--map", "trust=Q0")
+    printed = run_import(study, text, "--question-column", "trial_index", "--map", "trust=0.Q0", "adult=1.Q0")
+    assert picked(exported(study), "trust adult") == [("3", "2")]
+    assert "A 0 is read as the first option in: 0.Q0." in printed
+
+
+def test_two_answers_that_differ_only_in_a_zero_are_not_taken_for_one(run_import):
+    study = asking([{"key": "share", "kind": "number", "text": "What share?"}])
+    with pytest.raises(InputError, match="line 3: the participant “a” has another “share” on line 2"):
+        run_import(study, "participant,question,answer\na,share,0.5\na,share,0.05\n")
