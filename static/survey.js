@@ -1,5 +1,4 @@
-// What every page gains from a script: drafts, flags, its time, a safe way to send it, and guards against slips.
-// They share one file so that a first page takes few requests.
+// Every page's drafts, flags, time, sending and guards against slips. One file saves requests.
 const PREFIX = "trustsurvey";
 const WEEK = 7 * 24 * 3600 * 1000;
 // Safari allows 100 changes to the history in 30 seconds.
@@ -87,7 +86,7 @@ class Drafts {
 
 export const drafts = new Drafts();
 
-// Runs before any plug-in's script, which therefore finds the draft in its fields.
+// Runs first, so that plug-ins find the draft in their fields.
 function keepAnswers() {
   const isAnswer = (name) => name && !["page", "timing", "events"].includes(name);
   const [draft] = drafts.all("answers");
@@ -121,33 +120,47 @@ function restore(fields, posted) {
   }
 }
 
-// Keeps the field `observed` up to date. It starts from what the field holds, so counts carry on over a reload.
+const STIMULI = "p.text, .aids, .options [lang], #task";
+
+// In a box, only the whole translation that it began with counts.
+function takesStimulus({ value, selectionStart, selectionEnd, dataset }) {
+  if (selectionEnd > selectionStart) return dataset.start && value.slice(selectionStart, selectionEnd).includes(dataset.start);
+  if (!getSelection().rangeCount) return false;
+  const taken = getSelection().getRangeAt(0);
+  return [...document.querySelectorAll(STIMULI)].some((node) => {
+    const part = taken.cloneRange();
+    if (taken.comparePoint(node, 0) >= 0) part.setStart(node, 0);
+    if (taken.comparePoint(node, node.childNodes.length) <= 0) part.setEndAfter(node);
+    return part.toString().trim();
+  });
+}
+
+// Counts start from what the field holds, so they carry on over a reload.
 function watchForFlags() {
   const report = form.elements.observed;
-  const [pastes = 0, focusLosses = 0, altered = 0] = report.value.split(",").map(Number);
+  const [pastes = 0, blurs = 0, altered = 0, copies = 0, automated = 0] = report.value.split(",").map(Number);
   // In the order that the server reads them.
-  const flags = { pastes, focusLosses, altered };
-  const set = (name, count) => {
+  const flags = { pastes, blurs, altered, copies, automated };
+  const set = (name, count = flags[name] + 1) => {
     flags[name] = Math.min(count, 9999);
     report.value = Object.values(flags).join();
   };
   const texts = [...document.querySelectorAll("[data-text]")];
-  const checkTexts = () => {
-    if (texts.some((text) => text.textContent !== text.dataset.text)) set("altered", 1);
-  };
-  report.value = Object.values(flags).join();
+  const checkTexts = () => texts.some((text) => text.textContent !== text.dataset.text) && set("altered", 1);
+  set("automated", navigator.webdriver ? 1 : automated);
   checkTexts();
   new MutationObserver(checkTexts).observe(document.body, { subtree: true, childList: true, characterData: true });
-  addEventListener("paste", () => set("pastes", flags.pastes + 1));
-  addEventListener("blur", () => set("focusLosses", flags.focusLosses + 1));
+  addEventListener("paste", () => set("pastes"));
+  addEventListener("blur", () => set("blurs"));
+  for (const type of ["copy", "cut", "dragstart"]) addEventListener(type, ({ target }) => takesStimulus(target) && set("copies"));
 }
 
-// How long the page has been open, and how much of that was spent waiting for the server.
+// How long the page has been open, and how long it waited for the server.
 class Clock {
   #times;
 
   constructor() {
-    // The page before leaves the moment that it heard back. On another device the server's clock must do.
+    // When the page before heard back. On another device the server's clock must do.
     const reached = attempt(() => sessionStorage.getItem(`${PREFIX} reached`));
     attempt(() => sessionStorage.removeItem(`${PREFIX} reached`));
     this.#times = drafts.all("clock")[0] ?? { reached, waited: 0 };
@@ -267,7 +280,7 @@ class Sender {
   }
 }
 
-// The fields that a browser steps with the wheel, or with the keys that also scroll.
+// Fields that the wheel, or keys that also scroll, would step.
 const STEPPED = ".question :is(select, [type=radio], [type=checkbox], [type=range], [type=number])";
 const LINE = 40;
 // The field or label that was last clicked or tapped, until the keyboard moves on.
@@ -297,7 +310,7 @@ function leaveToWheel({ target }) {
   if (target === document.activeElement && target.matches(STEPPED)) target.blur();
 }
 
-// Without scripts, a radio button with no value does this. A button stays out of the options' arrow keys.
+// Replaces a radio button with no value, which the arrow keys would reach.
 function addClearButton(place) {
   const button = Object.assign(document.createElement("button"), { type: "button", textContent: place.dataset.name });
   const question = place.closest(".question");

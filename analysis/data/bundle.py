@@ -13,8 +13,8 @@ import pandas as pd
 from analysis.data.context import FILE_NAME, Context
 from analysis.data.dataset import Dataset
 from analysis.errors import InputError
-from analysis.spec.askings import RECORDS
 from analysis.spec.design import Level, all_columns
+from analysis.spec.flags import FLAGS
 from analysis.spec.parts import Comparison, Curve, Score
 from analysis.statistics.samples import Floats
 from analysis.tables import File, Reading, Table, read_table
@@ -58,9 +58,11 @@ def _unpack(path: Path, folder: Path) -> None:
 def _read_folder(folder: Path) -> Dataset:
     context = Context.read(folder)
     wide = _read_wide(folder / "wide.csv", context)
-    table = _read_export(folder / "participants.csv", [*NAMES, *RECORDS, *NOTES])
-    table.require(*NAMES, *RECORDS, *NOTES)
-    people = _frame(table, [*NAMES, *RECORDS, *NOTES], numeric=["version", *RECORDS])
+    recorded = {name for design in context.designs.values() for name in design.flags}
+    records = ["seconds", *(name for name in FLAGS if name in recorded)]
+    table = _read_export(folder / "participants.csv", [*NAMES, *records, *NOTES])
+    table.require(*NAMES, *records, *NOTES)
+    people = _frame(table, [*NAMES, *records, *NOTES], numeric=["version", *records])
     _check_orders(table, people, context)
     return Dataset(context.upgraded(wide.columns), wide, _matched(people, wide, folder))
 

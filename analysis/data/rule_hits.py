@@ -10,7 +10,7 @@ from analysis.data.scores import Scorer
 from analysis.data.strata import Stratum
 from analysis.spec.design import Level
 from analysis.spec.parts import Rule
-from analysis.spec.rule_kinds import FEWEST_FOR_STRAIGHT_LINING, FLAGS, checks_of, ratings_of
+from analysis.spec.rule_kinds import FEWEST_FOR_STRAIGHT_LINING, checks_of, flags_of, ratings_of
 from analysis.statistics.samples import Floats, Mask
 
 
@@ -63,7 +63,7 @@ def returned(rule: Rule, scorer: Scorer) -> Mask:
 
 
 def flagged(rule: Rule, scorer: Scorer) -> Mask:
-    return np.nansum([scorer.record(flag) for flag in rule.flags or FLAGS], axis=0) > rule.tolerance
+    return np.nansum([scorer.record(flag) for flag in flags_of(rule)], axis=0) > rule.tolerance
 
 
 def excluded_by_hand(rule: Rule, scorer: Scorer) -> Mask:

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from analysis.spec.design import Design, Group, Level, Question, option_column
+from analysis.spec.flags import FLAGS
 from analysis.spec.parts import Score
 
 # Columns of participants.csv that a score may read.
-RECORDS = ("seconds", "pastes", "focus_losses", "text_altered")
+RECORDS = ("seconds", *FLAGS)
 
 
 class Cell(NamedTuple):

@@ -11,6 +11,7 @@ from analysis.spec.comparing.choosing import Setup
 from analysis.spec.comparing.obstacles import obstacle
 from analysis.spec.comparing.tests import Values
 from analysis.spec.design import Level
+from analysis.spec.flags import FLAGS
 from analysis.spec.layout import (
     DEEPEST_SCORE,
     MOST_LEVELS,
@@ -21,7 +22,7 @@ from analysis.spec.layout import (
 )
 from analysis.spec.parts import Comparison, Curve, Part, Rule, Score
 from analysis.spec.plan import Plan
-from analysis.spec.rule_kinds import FLAGS, RULE_KINDS, differs_by_group
+from analysis.spec.rule_kinds import RULE_KINDS, differs_by_group
 from analysis.spec.score_kinds import SCORE_KINDS, TrialOrder
 
 NOUNS = {Score: "Score", Rule: "Exclusion rule", Comparison: "Comparison", Curve: "Curve"}

@@ -12,6 +12,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from analysis.spec.flags import FIRST_FLAGS
+
 Value = int | float | str
 Answers = Mapping[str, Value]
 
@@ -334,6 +336,8 @@ class Design(Frozen, frozen=True):
     reference_heading: str = ""
     attention_failures_allowed: int | None = None
     starting_bonus: float = 0
+    # Those that its consent page names. No other is recorded.
+    flags: Sequence[str] = FIRST_FLAGS
 
     def group(self, key: str) -> Group:
         return next(group for group in self.groups if group.key == key)

@@ -9,16 +9,11 @@ from dataclasses import dataclass
 
 from analysis.spec.askings import EVERYTHING, Askings, Cell, answer_key_faults, number_faults
 from analysis.spec.design import Level, Question
+from analysis.spec.flags import FIRST_FLAGS, FLAGS
 from analysis.spec.parts import Kind, Rule, by_name
 from analysis.wording import listed
 
 FEWEST_FOR_STRAIGHT_LINING = 3
-# By column of participants.csv.
-FLAGS = {
-    "pastes": "pasting",
-    "focus_losses": "leaving the page",
-    "text_altered": "text altered in the browser",
-}
 
 
 def checks_of(rule: Rule, askings: Askings) -> list[tuple[Cell, Question]]:
@@ -36,6 +31,11 @@ def ratings_of(rule: Rule, askings: Askings) -> list[Cell]:
     names = rule.questions or [question.key for _, question in askings.asked if _is_plain_scale(question)]
     cells = {cell.column: cell for name in dict.fromkeys(names) for cell in askings.answers(name)}
     return [cell for cell in cells.values() if not rule.items or cell.item in rule.items]
+
+
+def flags_of(rule: Rule) -> Sequence[str]:
+    """Return the flags that this rule counts."""
+    return rule.flags or FIRST_FLAGS
 
 
 def _is_plain_scale(question: Question) -> bool:
@@ -75,7 +75,7 @@ def _describe_failed_checks(rule: Rule) -> str:
 
 
 def _describe_flagged(rule: Rule) -> str:
-    flags = [FLAGS.get(flag, flag) for flag in rule.flags or FLAGS]
+    flags = [FLAGS[name].words if name in FLAGS else name for name in flags_of(rule)]
     return f"those with {_how_many(rule)} flags for {listed(flags, 'or')}"
 
 

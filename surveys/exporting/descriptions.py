@@ -1,5 +1,7 @@
 """What each of the export's own columns means. The codebook is made from these."""
 
+from analysis.spec.flags import FLAGS
+
 DESCRIPTIONS = {
     "participant": "The participant's code. It is not their recruiter ID.",
     "group": "The group that they were assigned to.",
@@ -13,9 +15,7 @@ DESCRIPTIONS = {
     "seconds": "From consent to the ending, or as given in an imported file.",
     "recruiter_status": "The state of their submission at the recruiter.",
     "exclusion_reason": "The reason given for excluding them by hand.",
-    "pastes": "Times that text was pasted. Empty where the browser did not report.",
-    "focus_losses": "Times that the page lost focus. Empty where the browser did not report.",
-    "text_altered": "Pages on which the browser changed the text, as by translating it.",
+    **{name: flag.description for name, flag in FLAGS.items()},
     "page_order": "Where items were shuffled: the design's pages, counted from 0, in the order shown.",
     "bonus": "The bonus that their answers earned. Empty unless they completed the study.",
     "item": "The item's name. Empty on a page with no item.",

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from analysis.errors import InputError
 from analysis.spec.design import Level
+from analysis.spec.flags import FIRST_FLAGS, FLAGS
 from analysis.tables import write_xlsx
 from analysis.wording import first_few
 from surveys.exporting.codebook import codebook_table, label_wordings, shared_labels
 from surveys.exporting.descriptions import DESCRIPTIONS
 from surveys.exporting.participants import participant_columns, participants_table
 from surveys.exporting.studydata import StudyData
-from surveys.exporting.trials import trial_columns, trials_table
+from surveys.exporting.trials import later_flag_columns, trial_columns, trials_table
 from surveys.exporting.wide import wide_columns, wide_table
 
 # SPSS's limits, in bytes.
@@ -84,6 +85,9 @@ def write_r_script(data: StudyData, path: Path) -> None:
     script = Path(__file__).with_name("load.R").read_text("ascii")
     texts = ",\n".join(f"  {_r_text(name)}" for name in data.columns if name in data.text_columns)
     script = script.replace("text_answers <- c()", f"text_answers <- c(\n{texts}\n)")
+    in_trials = [*FIRST_FLAGS, *later_flag_columns(data)]
+    for variable, names in {"participant_flags": FLAGS, "trial_flags": in_trials}.items():
+        script = script.replace(f"{variable} <- c()", f"{variable} <- c({', '.join(map(_r_text, names))})")
     script = "\n".join([script, "value_labels <- list(", ",\n".join(entries), ")\n"])
     if data.cautions.by_column:
         script += f"\nwarning({_r_text(caution_of(data))}, call. = FALSE)\n"

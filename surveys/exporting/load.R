@@ -16,11 +16,13 @@ read_table <- function(name, numbers) {
   table
 }
 
-counts <- c("version", "cohort", "pages", "seconds", "pastes", "focus_losses", "text_altered", "bonus",
-            "page_position", "item_position", "trial", "correct", "practice")
-participants <- read_table("participants.csv", counts)
+counts <- c("version", "cohort", "pages", "seconds", "bonus", "page_position", "item_position", "trial", "correct",
+            "practice")
+participant_flags <- c()
+trial_flags <- c()
+participants <- read_table("participants.csv", c(counts, participant_flags))
 answers <- read_table("answers.csv", counts)
-trials <- read_table("trials.csv", counts)
+trials <- read_table("trials.csv", c(counts, trial_flags))
 codebook <- read_table("codebook.csv", c("minimum", "maximum", "step", "required", "reverse_coded"))
 text_answers <- c()
 wide <- read_table("wide.csv", c("version", setdiff(codebook$name[!is.na(codebook$kind)], text_answers)))

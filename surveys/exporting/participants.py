@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from analysis.spec.flags import FIRST_FLAGS, LATER_FLAGS
 from surveys.exporting import queries
 from surveys.exporting.descriptions import described
 from surveys.exporting.studydata import ExportTable, StudyData
@@ -11,7 +12,7 @@ from surveys.exporting.times import seconds_between, stamp
 
 COLUMNS = described(
     "participant group status version cohort origin pages consented_at ended_at seconds recruiter_status "
-    "exclusion_reason pastes focus_losses text_altered page_order"
+    f"exclusion_reason {' '.join(FIRST_FLAGS)} page_order"
 )
 
 
@@ -20,17 +21,15 @@ def participant_columns(data: StudyData) -> dict[str, str]:
         design.starting_bonus or any(q.bonus_per_point for page in design.pages for q in page.questions)
         for design in data.designs.values()
     )
-    return COLUMNS | described("bonus") if pays else COLUMNS
+    return COLUMNS | described("bonus" if pays else "") | described(" ".join(LATER_FLAGS))
 
 
 def participants_table(data: StudyData) -> ExportTable:
-    columns, rows = list(participant_columns(data)), _rows(data)
-    if "bonus" in columns:
-        return columns, ((*row, bonus) for row, bonus in zip(rows, _bonuses(data), strict=True))
-    return columns, rows
+    columns = list(participant_columns(data))
+    return columns, _rows(data, _bonuses(data) if "bonus" in columns else None)
 
 
-def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
+def _rows(data: StudyData, bonuses: Iterator[float | None] | None) -> Iterator[tuple[object, ...]]:
     versions = {version.pk: version for version in data.versions}
     groups = data.groups
     for row in queries.rows(data, queries.PARTICIPANTS):
@@ -48,10 +47,10 @@ def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
             seconds_between(row.consented_at, row.ended_at) or row.imported_seconds,
             row.recruiter_status,
             row.exclusion_reason,
-            row.pastes,
-            row.focus_losses,
-            row.text_altered,
+            *queries.first_flags(row),
             row.page_order,
+            *([next(bonuses)] if bonuses else []),
+            *queries.later_flags(row),
         )
 
 

@@ -6,13 +6,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from functools import partial
 from itertools import chain
-from operator import call
+from operator import attrgetter, call
 from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 from django.db import connections
 from django.db.backends.utils import CursorWrapper
 
+from analysis.spec.flags import FIRST_FLAGS, FLAGS, LATER_FLAGS
 from surveys.exporting.studydata import StudyData
 
 Row = TypeVar("Row")
@@ -46,10 +47,13 @@ class ParticipantTotals(msgspec.Struct, array_like=True, gc=False):
     recruiter_status: str
     exclusion_reason: str
     pages: int
+    page_order: str
+    # Sums, in the order of `FLAGS`.
     pastes: int | None
     focus_losses: int | None
     text_altered: int | None
-    page_order: str
+    stimulus_copies: int | None
+    automated_browser: int | None
 
 
 class Person(msgspec.Struct, array_like=True, gc=False):
@@ -72,15 +76,24 @@ class StoredPage(msgspec.Struct, array_like=True, gc=False):
     shown_at: datetime | None
     submitted_at: datetime | None
     imported_seconds: float | None
+    # In the order of `FLAGS`.
     pastes: int | None
     focus_losses: int | None
-    text_altered: bool | None
+    text_altered: int | None
+    stimulus_copies: int | None
+    automated_browser: int | None
 
+
+# Each reads some of the flags from a `ParticipantTotals` or a `StoredPage`.
+first_flags, later_flags = attrgetter(*FIRST_FLAGS), attrgetter(*LATER_FLAGS)
 
 IDS = "BETWEEN %(first)s AND %(last)s"
 # Adding zero keeps the database on the primary key, where the range of IDs is.
 CHOSEN = f"p.id {IDS} AND p.study_id + 0 = %(study)s AND p.origin IN (%(origin)s, %(other_origin)s)"
 PAGES = "surveys_response r"
+FLAG_NUMBERS = [
+    f"r.{name}" if flag.is_count else f"CAST(r.{name} AS integer)" for name, flag in FLAGS.items()
+]
 
 # No JSON text holds a raw line break, so one can mark where two pages' answers meet. Each database leaves
 # out the pages without answers in the way that is quickest for it.
@@ -101,8 +114,8 @@ WIDE = Query(
 PARTICIPANTS = Query(
     f"""
     SELECT p.code, p."group", p.status, p.version_id, p.origin, p.consented_at, p.ended_at,
-        p.imported_seconds, p.recruiter_status, p.exclusion_reason, COUNT(r.position), SUM(r.pastes),
-        SUM(r.focus_losses), SUM(CAST(r.text_altered AS integer)), p.page_order
+        p.imported_seconds, p.recruiter_status, p.exclusion_reason, COUNT(r.position), p.page_order,
+        {", ".join(f"SUM({flag})" for flag in FLAG_NUMBERS)}
     FROM surveys_participant p
     LEFT JOIN {PAGES} ON r.participant_id = p.id AND r.participant_id {IDS}
     WHERE {CHOSEN} GROUP BY p.id ORDER BY p.id
@@ -122,8 +135,8 @@ PEOPLE = Query(
 RESPONSES = Query(
     f"""
     SELECT r.participant_id, r.position, r.page, CAST(r.answers AS text), CAST(r.option_orders AS text),
-        COALESCE(r.shown_at, NULL), COALESCE(r.submitted_at, NULL), r.imported_seconds, r.pastes,
-        r.focus_losses, COALESCE(r.text_altered, NULL)
+        COALESCE(r.shown_at, NULL), COALESCE(r.submitted_at, NULL), r.imported_seconds,
+        {", ".join(FLAG_NUMBERS)}
     FROM {PAGES} JOIN surveys_participant p ON r.participant_id = p.id AND r.participant_id {IDS}
     WHERE {CHOSEN} ORDER BY r.participant_id, r.position
     """,

@@ -1,14 +1,15 @@
 """trials.csv: one row for each item that a participant answered. events.csv: what happened within one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import msgspec
 
 from analysis.spec.design import Column, Question, Stimulus, Value
+from analysis.spec.flags import FIRST_FLAGS, FLAGS, LATER_FLAGS
 from surveys.exporting.descriptions import described
 from surveys.exporting.measures import measure_keys, measures_of
-from surveys.exporting.queries import StoredPage
+from surveys.exporting.queries import StoredPage, first_flags, later_flags
 from surveys.exporting.studydata import ExportTable, StudyData
 from surveys.exporting.times import seconds_between, stamp
 from surveys.exporting.visits import PersonPages, visits
@@ -16,7 +17,7 @@ from surveys.records.eventstore import event_kinds, stored_events
 
 COLUMNS = described(
     "participant item condition passage system translation_label trial item_position pages "
-    "shown_at submitted_at seconds pastes focus_losses text_altered block practice group version",
+    f"shown_at submitted_at seconds {' '.join(FIRST_FLAGS)} block practice group version",
     seconds="The time spent on the item's pages.",
 )
 EVENT_COLUMNS = described("participant item condition trial event milliseconds detail stage sitting")
@@ -24,7 +25,17 @@ NO_STIMULUS = Stimulus("")
 
 
 def trial_columns(data: StudyData) -> dict[str, str]:
-    return COLUMNS | measure_keys(data) | _answer_keys(data)
+    columns = COLUMNS | measure_keys(data) | _answer_keys(data)
+    for flag in LATER_FLAGS:
+        name = flag
+        while name in columns:  # A study's own column keeps the name that earlier exports gave it.
+            name = f"flag_{name}"
+        columns[name] = FLAGS[flag].description
+    return columns
+
+
+def later_flag_columns(data: StudyData) -> list[str]:
+    return list(trial_columns(data))[-len(LATER_FLAGS) :]
 
 
 def trial_name(question: Question, column: Column) -> str:
@@ -63,7 +74,7 @@ def _event_rows(data: StudyData) -> Iterator[tuple[object, ...]]:
 
 
 def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
-    keys, measured = list(trial_columns(data))[len(COLUMNS) :], measures_of(data)
+    keys, measured = list(trial_columns(data))[len(COLUMNS) : -len(LATER_FLAGS)], measures_of(data)
 
     @cache
     def stored_columns(version: int, *indexes: int) -> list[str]:
@@ -97,12 +108,13 @@ def _rows(data: StudyData) -> Iterator[tuple[object, ...]]:
                 stamp(first.shown_at),
                 stamp(last.submitted_at),
                 _seconds(submitted),
-                *_flags(submitted),
+                *_totals(first_flags, submitted),
                 page.block,
                 int(page.practice),
                 visit.group,
                 visit.version,
                 *map(values.get, columns),
+                *_totals(later_flags, submitted),
             )
 
 
@@ -130,14 +142,14 @@ def _seconds(submitted: list[StoredPage]) -> float | None:
     return seconds_between(submitted[0].shown_at, submitted[-1].submitted_at)
 
 
-def _flags(submitted: list[StoredPage]) -> tuple[int | None, int | None, int | None]:
-    """Return the pastes, focus losses and altered texts. Each is None if no page reported it."""
-    pastes = focus_losses = text_altered = None
-    for response in submitted:
-        if response.pastes is not None:
-            pastes = (pastes or 0) + response.pastes
-        if response.focus_losses is not None:
-            focus_losses = (focus_losses or 0) + response.focus_losses
-        if response.text_altered is not None:
-            text_altered = (text_altered or 0) + response.text_altered
-    return pastes, focus_losses, text_altered
+def _totals(
+    flags: Callable[[StoredPage], Sequence[int | None]], submitted: list[StoredPage]
+) -> Sequence[int | None]:
+    """Return the sum of each of these flags, or None if no page reported it."""
+    totals = flags(submitted[0])
+    for page in submitted[1:]:
+        totals = [
+            total if count is None else count + (total or 0)
+            for total, count in zip(totals, flags(page), strict=True)
+        ]
+    return totals

@@ -6,35 +6,49 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('surveys', '0014_withdrawal_and_kiosks'),
+        ("surveys", "0014_withdrawal_and_kiosks"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='comparison',
-            name='covariates',
-            field=surveys.models.fields.WordsField(blank=True, default=list, help_text='Numbers to adjust for: answers, scores, attributes or position.'),
+            model_name="comparison",
+            name="covariates",
+            field=surveys.models.fields.WordsField(
+                blank=True,
+                default=list,
+                help_text="Numbers to adjust for: answers, scores, attributes or position.",
+            ),
         ),
         migrations.AddField(
-            model_name='comparison',
-            name='factors',
-            field=surveys.models.fields.WordsField(blank=True, default=list, help_text='Factors of the conditions, answers, attributes of the items, or group, condition, stage and position. Every interaction is tested.'),
+            model_name="comparison",
+            name="factors",
+            field=surveys.models.fields.WordsField(
+                blank=True,
+                default=list,
+                help_text="Factors of the conditions, answers, attributes of the items, or group, condition, stage and position. Every interaction is tested.",
+            ),
         ),
         migrations.AddField(
-            model_name='comparison',
-            name='only',
-            field=surveys.models.fields.LinesField(blank=True, default=list, help_text='Such as harm=high or age>=30. Empty: everyone, on all trials.', verbose_name='only where'),
+            model_name="comparison",
+            name="only",
+            field=surveys.models.fields.LinesField(
+                blank=True,
+                default=list,
+                help_text="Such as harm=high or age>=30. Empty: everyone, on all trials.",
+                verbose_name="only where",
+            ),
         ),
         migrations.AddField(
-            model_name='condition',
-            name='label',
-            field=models.CharField(blank=True, help_text='How the report names it.', max_length=200),
+            model_name="condition",
+            name="label",
+            field=models.CharField(blank=True, help_text="How the report names it.", max_length=200),
         ),
         migrations.AddField(
-            model_name='condition',
-            name='levels',
-            field=stimuli.fields.ShapedField(blank=True, default=dict, help_text='Its level of each crossed factor.'),
+            model_name="condition",
+            name="levels",
+            field=stimuli.fields.ShapedField(
+                blank=True, default=dict, help_text="Its level of each crossed factor."
+            ),
         ),
     ]

@@ -33,8 +33,12 @@ def name_default_tests(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor)
                     _with_test(each, published[each["key"]]) if each["key"] in published else each
                     for each in document["comparisons"]
                 ]
-                study.versions.filter(pk=version.pk).update(document_json=msgspec.json.encode(document).decode())
-        rows = {name: list(getattr(study, name).order_by("order").values()) for name in ("scores", "comparisons")}
+                study.versions.filter(pk=version.pk).update(
+                    document_json=msgspec.json.encode(document).decode()
+                )
+        rows = {
+            name: list(getattr(study, name).order_by("order").values()) for name in ("scores", "comparisons")
+        }
         # A working comparison that needs unpublished edits keeps the test that it was published with.
         for key, test in (published | default_tests(msgspec.convert(rows, Plan), pooled)).items():
             study.comparisons.filter(key=key, test="").update(test=test)

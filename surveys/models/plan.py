@@ -101,7 +101,9 @@ class ExclusionRule(PlanPart):
         help_text="Empty: every check or, when looking for one answer to everything, every scale."
     )
     items = WordsField(help_text="Empty: all pages.")
-    flags = WordsField(help_text="Empty: all of them.")
+    flags = WordsField(
+        help_text="Empty: pasting, leaving the page and altered text. Any other counts only if it is named."
+    )
     tolerance = models.PositiveSmallIntegerField(default=0, help_text="How many are allowed.")
     seconds = models.FloatField(
         null=True,

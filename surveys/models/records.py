@@ -152,10 +152,12 @@ class Response(models.Model):
     submitted_at = models.DateTimeField(null=True)
     # As a file gave it. Where that was for a whole trial, only the trial's first page has it.
     imported_seconds = models.FloatField(null=True)
-    # Reported by the page's script, so unknown without JavaScript.
+    # One for each of `analysis.spec.flags`. Unknown without JavaScript, or if the consent did not name it.
     pastes = models.PositiveSmallIntegerField(null=True)
     focus_losses = models.PositiveSmallIntegerField(null=True)
     text_altered = models.BooleanField(null=True)
+    stimulus_copies = models.PositiveSmallIntegerField(null=True)
+    automated_browser = models.BooleanField(null=True)
 
     def __str__(self) -> str:
         return f"page {self.position + 1}"

@@ -63,7 +63,8 @@ class Version(models.Model):
     def has_design(self, design: Design) -> bool:
         """Whether storing this design would change nothing.
 
-        An earlier release wrote it in other bytes, and may have described its measures in other words.
+        An earlier release wrote it in other bytes, and may have described its measures in other words or
+        recorded fewer flags.
         """
         encode = msgspec.json.encode
         return encode(_undescribed(read_design(encode(design)))) == encode(_undescribed(self.design))
@@ -75,12 +76,12 @@ class Version(models.Model):
 
 
 def _undescribed(design: Design) -> Design:
-    """Return the design without its measures' descriptions."""
+    """Return the design without its measures' descriptions and its flags."""
     pages = []
     for page in design.pages:
         questions = [replace(each, text="") if each.source == "measure" else each for each in page.questions]
         pages.append(replace(page, questions=questions))
-    return replace(design, pages=pages)
+    return replace(design, pages=pages, flags=())
 
 
 class _Stored(NamedTuple):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from analysis.spec.design import Answers, Page, Question
+from analysis.spec.flags import FLAGS
 from surveys.models import Participant, Response
 from surveys.participant.pages import page_numbers
 from surveys.participant.progress import page_order
@@ -30,6 +31,11 @@ class SubmittedPage:
     def can_be_inspected(self) -> bool:
         kind = task_kinds().get(self.page.task.kind) if self.page.task else None
         return kind is not None and kind.is_inspectable
+
+    @property
+    def flags(self) -> list[str]:
+        counts = ((flag, getattr(self.response, name)) for name, flag in FLAGS.items())
+        return [f"{flag.badge} {count}×" if flag.is_count else flag.badge for flag, count in counts if count]
 
     @property
     def seconds(self) -> float | None:

@@ -106,8 +106,7 @@ def _agree(
     if study.kiosk and (secret := already_enrolled(arrival, token)):
         return _return_to_kiosk(request, arrival, version, secret, own_link=secret == token)
     shown = version if shown_id == version.pk else study.versions.filter(pk=shown_id).first()
-    consent = design_with_digest(version.digest).consent
-    consent_changed = shown is None or design_with_digest(shown.digest).consent != consent
+    consent_changed = shown is None or _terms(shown) != _terms(version)
     if study.state != Study.State.OPEN or consent_changed:
         secret = already_enrolled(arrival, token)
         if secret is None:
@@ -119,6 +118,12 @@ def _agree(
         if secret is None:
             return reply(turned_away(arrival, version.digest, "full"))
     return _let_in(request, study, secret)
+
+
+def _terms(version: Version) -> tuple[str, set[str]]:
+    """Returns what its consent page asks people to agree to."""
+    design = design_with_digest(version.digest)
+    return design.consent, set(design.flags)
 
 
 def _is_replaced(study: Study, version: Version) -> bool:

@@ -7,6 +7,7 @@ from django.http import QueryDict
 
 from analysis.caching import PAGES
 from analysis.spec.design import Design, Page, Value
+from analysis.spec.flags import FIRST_FLAGS, FLAGS, LATER_FLAGS
 from surveys.cues.wrong import can_be_wrong, items_beside, wrong_among
 from surveys.models import Response
 from surveys.models.versions import design_with_digest, page_outlines
@@ -16,8 +17,11 @@ from surveys.participant.variations import variation
 from surveys.records import eventstore, store
 from surveys.records.times import without_waiting
 
-# What the page's script reports: pastes, focus losses, and whether a text was altered.
-OBSERVED = re.compile(r"([0-9]{1,4}),([0-9]{1,4}),([01])")
+# What the page's script reports: a number for each flag. A page from an earlier release sends fewer.
+OBSERVED = re.compile(
+    ",".join("([0-9]{1,4})" if FLAGS[name].is_count else "([01])" for name in FIRST_FLAGS)
+    + "".join("(?:,([0-9]{1,4}))?" if FLAGS[name].is_count else "(?:,([01]))?" for name in LATER_FLAGS)
+)
 
 
 def stored_answers(participant_id: int) -> dict[str, Value]:
@@ -106,16 +110,20 @@ class Visit:
         if answers is None:
             return False
         option_orders = self.form.option_orders(self.who.seed)
-        submission = store.Submission(self.index, answers, option_orders, *_observations(data))
+        submission = store.Submission(self.index, answers, option_orders, _flags(data, self.design))
         self.answers.new = answers
         position, status = self.design.step_after(self.route.order, self.who.position, self.answers)
         store.save(without_waiting(self.who, data.get("timing", "")), submission, position, status)
         return True
 
 
-def _observations(data: QueryDict) -> tuple[int | None, int | None, bool | None]:
+def _flags(data: QueryDict, design: Design) -> dict[str, int]:
+    """Returns those of the reported flags that the version's consent names."""
     match = OBSERVED.fullmatch(data.get("observed", ""))
     if match is None:
-        return None, None, None
-    pastes, focus_losses, text_altered = match.groups()
-    return int(pastes), int(focus_losses), text_altered == "1"
+        return {}
+    return {
+        name: int(number) if flag.is_count else number == "1"
+        for (name, flag), number in zip(FLAGS.items(), match.groups(), strict=True)
+        if number and name in design.flags
+    }

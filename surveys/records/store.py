@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from analysis.spec.design import Value
+from analysis.spec.flags import FLAGS
 from surveys.models import Ending, Participant, Study, Tally, Version
 from surveys.records.prepared import SelectedColumns, Statement, fetch, json_text, write
 
@@ -65,10 +66,11 @@ FIND_BY_PASS = Statement(
 ADVANCE = """UPDATE surveys_participant
     SET position = %(next_position)s, status = %(status)s, last_active_at = %(now)s, ended_at = %(ended_at)s
     WHERE id = %(id)s AND seed = %(seed)s AND position = %(position)s AND status = 'incomplete'"""
-RECORD = """INSERT INTO surveys_response (participant_id, position, page, answers, option_orders,
-        shown_at, submitted_at, pastes, focus_losses, text_altered)
+RECORD = f"""INSERT INTO surveys_response (participant_id, position, page, answers, option_orders,
+        shown_at, submitted_at, {", ".join(FLAGS)})
     SELECT id, %(position)s, %(page)s, %(answers)s, %(option_orders)s,
-        %(shown_at)s, %(now)s, %(pastes)s, %(focus_losses)s, %(text_altered)s"""
+        %(shown_at)s, %(now)s, {", ".join(f"%({name})s" for name in FLAGS)}"""
+UNKNOWN_FLAGS = dict.fromkeys(FLAGS)
 COUNT_FINISHER = "UPDATE surveys_tally SET finished = finished + 1"
 # The page is recorded, and a finisher counted, only if the update moved the participant.
 # SQLite tells that by `changes()`, the rows that the statement before changed.
@@ -137,10 +139,8 @@ class Submission(NamedTuple):
     page: int
     answers: dict[str, Value]
     option_orders: dict[str, list[int]]
-    # Reported by the page's script, so unknown without JavaScript.
-    pastes: int | None = None
-    focus_losses: int | None = None
-    text_altered: bool | None = None
+    # By name. One that has no entry is unknown.
+    flags: dict[str, int] = {}
 
 
 class Farewell(NamedTuple):
@@ -208,7 +208,9 @@ def save(who: Whereabouts, submission: Submission, next_position: int, status: s
     """Stores the page and moves on. Does neither if the participant has left the page."""
     now = datetime.now(UTC)
     values = {
-        **submission._asdict(),
+        **UNKNOWN_FLAGS,
+        **submission.flags,
+        "page": submission.page,
         "answers": json_text(submission.answers),
         "option_orders": json_text(submission.option_orders) if submission.option_orders else None,
         "id": who.id,

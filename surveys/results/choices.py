@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from django.utils.text import Truncator
 
 from analysis.spec.design import option_column
+from analysis.spec.flags import FLAGS
 from analysis.spec.layout import MOST_LEVELS, Layout, attribute_values, group_keys
 from analysis.spec.plan import Plan
-from analysis.spec.rule_kinds import FLAGS
 from analysis.wording import plain
 
 Entries = list[tuple[str, str]]
@@ -64,5 +64,5 @@ def choices_in(plan: Plan, layouts: Sequence[Layout], own_score: str = "") -> di
         "items": _keys(items),
         "conditions": _keys([key for layout in layouts for key in layout.conditions]),
         "groups": _keys(group_keys(layouts)),
-        "flags": {"": [(flag, words.capitalize()) for flag, words in FLAGS.items()]},
+        "flags": {"": [(name, flag.words.capitalize()) for name, flag in FLAGS.items()]},
     }

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from django.db.models import Model
 
 from analysis.spec import design
+from analysis.spec.flags import FLAGS
 from stimuli.models import Translation
 from surveys.draft.groups import PlannedGroup, PlannedRun, planned_groups
 from surveys.models import Block, Condition, Group, Item, Study
@@ -37,7 +38,7 @@ def freeze(draft: Study) -> tuple[design.Design, list[Finding]]:
     born_as = {row.key: row.born_as for row in rows}
     groups = [freezer.group(group, born_as.get(group.key, "")) for group in planned]
     settings = {field: getattr(draft, field) for field in STUDY_FIELDS}
-    frozen = design.Design(**settings, pages=freezer.pages, groups=groups)
+    frozen = design.Design(**settings, pages=freezer.pages, groups=groups, flags=list(FLAGS))
     return frozen, list(dict.fromkeys(freezer.findings))
 
 

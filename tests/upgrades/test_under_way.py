@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.csvfiles import rows_of
+from tests.rig.crowd import ask
 from tests.rig.researcher import Researcher
 from tests.rig.services import Site
 from tests.upgrades.record import SECRET_KEY
-from tests.upgrades.under_way import PAGES_DONE, SLUG, finish
+from tests.upgrades.under_way import PAGES_DONE, SLUG, finish, submit
 
 ARCHIVES = sorted(Path(__file__).parent.glob("under-way-*.tar.xz"))
 TIMES = ("shown_at", "submitted_at", "seconds")
@@ -44,7 +45,19 @@ def assert_exports_as_without_the_upgrade(site, kept, notes):
             recorded = {name: value for name, value in recorded.items() if name not in TIMES}
         assert row.items() >= recorded.items()
     assert earlier_answers == sum(PAGES_DONE.values())
+    people = rows_of(out / "participants.csv")
+    assert {(row["stimulus_copies"], row["automated_browser"]) for row in people} == {("", "")}
     assert site.query("SELECT finished FROM surveys_tally") == [(len(PAGES_DONE),)]
+
+
+def test_a_released_version_records_only_the_flags_that_its_consent_names(kept, notes, tmp_path):
+    site = Site(tmp_path, TRUSTSURVEY_SECRET_KEY=SECRET_KEY)
+    site.run("restore", kept / "backup")
+    with site.server("--workers", 1) as server:
+        assert "whether you paste text or leave the page" in ask(server.port, f"/s/{SLUG}/").html
+        submit(server.port, notes["links"]["shuffled"], [{"q1": 1, "observed": "7,0,0,2,1"}])
+    flags = "SELECT stimulus_copies, automated_browser FROM surveys_response WHERE pastes = 7"
+    assert site.query(flags) == [(None, None)]
 
 
 def test_the_first_release_is_kept():

@@ -11,6 +11,7 @@ from analysis.report.sections.versions import version_notices
 from analysis.results.changes import Change
 from analysis.results.flow import attrition, interim_reason
 from analysis.spec.checks import check_plan
+from analysis.spec.flags import FLAGS
 from analysis.spec.rule_kinds import RULE_KINDS
 from analysis.wording import counted, listed
 
@@ -41,3 +42,15 @@ def notices(data: Dataset, flow: pd.DataFrame, departs: bool, changes: list[Chan
     if untimed and any(RULE_KINDS[rule.kind].needs_duration for rule in data.plan.rules):
         whom = counted(int(untimed), "analyzed participant")
         yield Notice("No times", f"The speed rule cannot judge {whom}, whose duration is unknown.")
+    yield from _unrecorded_flags(data)
+
+
+def _unrecorded_flags(data: Dataset) -> Iterator[Notice]:
+    named = {name for rule in data.plan.rules if rule.kind == "flagged" for name in rule.flags}
+    versions = data.scorer.record("version")[data.exclusions.analyzed]
+    for flag in (FLAGS[name] for name in FLAGS if name in named):
+        without = [number for number, design in data.context.designs.items() if flag.name not in design.flags]
+        if unjudged := np.count_nonzero(np.isin(versions, without)):
+            whom = counted(int(unjudged), "analyzed participant")
+            message = f"The flag for {flag.words} is unknown for {whom}, whose version did not record it."
+            yield Notice("Flag not recorded", message)

@@ -14,7 +14,8 @@ Part = TypeVar("Part", bound=Struct)
 
 # Each of these has a comparison of its own, or follows from fields that have.
 SET_ASIDE: dict[type[Struct], str] = {
-    Design: "pages groups",
+    # Its flags follow from the release that published it, and change no question or answer.
+    Design: "pages groups flags",
     Group: "key born_as runs",
     Run: "trials",
     Page: "block stage item condition block_born_as stage_born_as item_born_as condition_born_as "

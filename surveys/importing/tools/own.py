@@ -1,5 +1,6 @@
 """TrustSurvey's own trials.csv and answers.csv. Its wide.csv is what the importer reads anyway."""
 
+from analysis.spec.flags import LATER_FLAGS
 from surveys.exporting import answers, trials
 from surveys.importing.tools.record import Meaning, Rule, StatusColumn, Tool
 
@@ -13,7 +14,7 @@ OWN_TRIALS = Tool(
     "trials",
     "TrustSurvey's trials.csv",
     signs=[dict.fromkeys(["participant", "item_position", "translation_label", "version"], "")],
-    own_columns="|".join(trials.COLUMNS),
+    own_columns="|".join([*trials.COLUMNS, *(f"(?:flag_)*{name}" for name in LATER_FLAGS)]),
     columns=NAMED,
     repeats_under="item",
     status_columns=[SIMULATED],
