@@ -134,7 +134,7 @@ def prepare(scorer: Scorer, comparison: Comparison) -> Prepared:
     sides = [SideData(scorer, side, setup.adjusted_for) for side in setup.sides]
     trials = []
     if setup.test.pairing == Pairing.BY_TRIAL:
-        codes = item_codes(scorer.layouts, by_passage=setup.test.has_slopes)
+        codes = item_codes(scorer.layouts, by_passage=setup.test.has_slopes and setup.has_enough_passages)
         trials = [side.by_trial(codes) for side in sides]
     elif setup.test.pairing == Pairing.BY_CELL:
         trials = [side.by_person() for side in sides]

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from analysis.spec.askings import EVERYTHING
 from analysis.spec.comparing.choosing import Setup
 from analysis.spec.comparing.kinds import Compared, kind_of
+from analysis.spec.filters import split_filter
 from analysis.spec.layout import Layout
-from analysis.spec.parts import Comparison, Curve, Part, Rule, Score, split_filter
+from analysis.spec.parts import Comparison, Curve, Part, Rule, Score
 from analysis.spec.plan import CORRECTIONS
 from analysis.spec.rule_kinds import RULE_KINDS
 from analysis.spec.score_kinds import SCORE_KINDS

@@ -1,20 +1,12 @@
 """The parts of an analysis plan, as plain data. They name the design's questions and items by key."""
 
-import re
 from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
 from msgspec import Meta
 
 from analysis.spec.design import Frozen
-
-FILTER = re.compile(r"([^<>=]+)(<=|>=|=)(.*)")
-
-
-def split_filter(entry: str) -> tuple[str, str, str] | None:
-    """Split an entry such as "age>=30" into its name, sign and value."""
-    found = FILTER.fullmatch(entry)
-    return (found[1].strip(), found[2], found[3].strip()) if found else None
+from analysis.spec.filters import split_filter
 
 
 @dataclass(frozen=True, kw_only=True)

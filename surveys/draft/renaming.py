@@ -8,6 +8,7 @@ from django.db.models import Model, QuerySet
 from msgspec import Struct
 
 from analysis.spec import label_rules, parts
+from analysis.spec.filters import names_in_filters, renamed_filter
 from analysis.spec.lineage.plans import NAMES_IN_PLAN
 from surveys.draft.outputs import OutputKey, follow_in_options, renamed_outputs
 from surveys.draft.rows import Row, rows_of
@@ -57,6 +58,10 @@ NAMING_FIELDS: dict[str, dict[type[Model], tuple[str, ...]]] = {
 }
 
 
+# The same sorts, as a comparison's filters know them.
+SORTS_IN_FILTERS = {"answers": "value", "conditions": "condition", "groups": "group"}
+
+
 class Mention(NamedTuple):
     """A field of another row that names the renamed row."""
 
@@ -66,6 +71,8 @@ class Mention(NamedTuple):
     new_names: dict[str, str]
     # Those of them that also mean another row, such as a question of the same name in another block.
     shared: set[str]
+    # Set where the field is a comparison's filters: the sort of name in them that is meant.
+    sort_in_filters: str = ""
 
     def __str__(self) -> str:
         return f"{self.row._meta.verbose_name} “{self.row}”"
@@ -97,6 +104,15 @@ def mentions(study: Study, row: Model, old: str, new: str, outputs: set[OutputKe
                 continue  # A question cannot depend on a score.
             for holder in rows_of(study, model):
                 yield from _mentions_in(holder, fields, renaming)
+        if sort in SORTS_IN_FILTERS:
+            yield from _mentions_in_filters(study, SORTS_IN_FILTERS[sort], renaming)
+
+
+def _mentions_in_filters(study: Study, sort: str, renaming: _Renaming) -> Iterator[Mention]:
+    for comparison in study.comparisons.all():
+        names = names_in_filters(comparison.only, sort)
+        if new_names := {name: new_name for name in names if (new_name := renaming.new_name(name))}:
+            yield Mention(comparison, "only", new_names, renaming.others & new_names.keys(), sort)
 
 
 def dependents(study: Study, row: Model, name: str, outputs: set[OutputKey]) -> list[str]:
@@ -202,10 +218,12 @@ def follow_renaming(study: Study, row: Model, old: str, outputs: set[OutputKey])
     undecided = []
     for mention in mentions(study, row, old, new, outputs):
         value = getattr(mention.row, mention.field)
-        if isinstance(value, list):
+        if isinstance(value, list) and not mention.sort_in_filters:
             value = _renamed_list(value, mention)
         elif mention.shared:
             undecided.append(str(mention))
+        elif mention.sort_in_filters:
+            value = [renamed_filter(entry, mention.new_names, mention.sort_in_filters) for entry in value]
         else:
             value = mention.new_names[value]
         setattr(mention.row, mention.field, value)

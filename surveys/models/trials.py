@@ -1,12 +1,16 @@
 """The draft's manipulation: items, what each condition makes of them, and the groups."""
 
+import re
+
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from analysis.spec.comparing.variables import DESIGN_VARIABLES
 from analysis.spec.identities import Part
+from analysis.wording import listed
 from stimuli.fields import ShapedField
 from stimuli.models import Passage, Translation
-from surveys.models.fields import CodesField, LinesField, Ordered, key_field, text_field
+from surveys.models.fields import CodesField, LinesField, Ordered, key_field, text_field, validate_key
 from surveys.models.identities import ONLY_GROUP, Identified
 from surveys.models.pages import Block, Question
 from surveys.models.study import Study
@@ -24,6 +28,13 @@ class Condition(Identified):
 
     def __str__(self) -> str:
         return self.key
+
+    def clean(self) -> None:
+        super().clean()
+        for factor in self.levels if isinstance(self.levels, dict) else ():
+            if factor in DESIGN_VARIABLES or not re.match(validate_key.regex, str(factor)):
+                advice = f"A factor's name is one word, other than {listed(DESIGN_VARIABLES, 'or')}."
+                raise ValidationError({"levels": f"“{factor}”: {advice}"})
 
 
 class Item(Identified):

@@ -23,11 +23,12 @@ def kept(request, tmp_path_factory):
     return folder
 
 
-def assert_holds(new, old):
+def assert_holds(new, old, reworded=()):
     """Later versions may add columns."""
     with new.open(encoding="utf-8-sig") as now, old.open(encoding="utf-8-sig") as then:
         for row, recorded in zip(csv.DictReader(now), csv.DictReader(then), strict=True):
-            assert [value(row[name]) for name in recorded] == [value(text) for text in recorded.values()]
+            names = [name for name in recorded if name not in reworded]
+            assert [value(row[name]) for name in names] == [value(recorded[name]) for name in names]
 
 
 def value(text):
@@ -75,7 +76,7 @@ def test_its_study_file_loads(kept, tmp_path):
 
 def test_its_bundle_gives_the_same_tests(kept, tmp_path):
     Site(tmp_path).run("analyze", kept / "bundles" / STUDY, "--out", tmp_path / "results")
-    assert_holds(tmp_path / "results/tests.csv", kept / "tests.csv")
+    assert_holds(tmp_path / "results/tests.csv", kept / "tests.csv", reworded=("note", "sentence"))
 
 
 def test_a_backup_goes_through_migrations_written_after_it(kept, tmp_path):
@@ -98,3 +99,20 @@ def test_a_backup_goes_through_migrations_written_after_it(kept, tmp_path):
         WHERE origin = 'live' AND json_extract(replies, '$.t4_gist')
     """
     assert site.query(replies) == [(3,)]
+
+
+def test_its_published_plans_keep_their_tests_and_get_the_model_beside_them(kept, tmp_path):
+    site = Site(tmp_path)
+    (site.folder / "data").mkdir()
+    shutil.copy(kept / "trustsurvey.sqlite3", site.folder / "data")
+    site.run("migrate")
+    site.run("analyze", "reliance", "--simulated", "--out", tmp_path / "migrated")
+    site.run("analyze", kept / "bundles/reliance", "--out", tmp_path / "bundled")
+    for folder in ("migrated", "bundled"):
+        with (tmp_path / folder / "tests.csv").open(encoding="utf-8-sig") as file:
+            rows = {row["sample"]: row for row in csv.DictReader(file) if row["key"] == "cue_helps"}
+        assert rows["main"]["test"] == "Paired t-test"
+        assert rows["over passages"]["test"] == "Logistic mixed model"
+        assert "frozen plan" not in rows["main"]["note"]
+    plan = YAML(typ="safe").load(site.run("dump_study", "reliance"))["comparisons"]
+    assert [comparison["test"] for comparison in plan] == ["paired", "ancova", "ancova", *["welch"] * 3]

@@ -1,10 +1,11 @@
 """A comparison in a design: its sides, what it tests, and the test that suits it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from math import prod
 
+from analysis.spec.askings import Cell
 from analysis.spec.comparing.contrasts import Contrast, of_covariates, of_factors, of_sides
 from analysis.spec.comparing.kinds import Compared, kind_of
 from analysis.spec.comparing.outcomes import family_of, shared_family
@@ -121,10 +122,18 @@ class Setup:
         return Overlap.REPEATED if is_complete else Overlap.PARTLY_REPEATED
 
     @cached_property
-    def passages(self) -> list[set[str]]:
-        """For each side, the passages that its values are about."""
+    def items(self) -> list[set[str]]:
+        """For each side, the items that its values are about."""
+        return self._of_trials(lambda layout, trial: trial.item)
+
+    @cached_property
+    def has_enough_passages(self) -> bool:
+        """Whether a model can reach beyond them. If not, it takes each item for a passage of its own."""
+        return self._are_enough(self._of_trials(Layout.passage))
+
+    def _of_trials(self, name_of: Callable[[Layout, Cell], str]) -> list[set[str]]:
         return [
-            {layout.passage(trial) for layout in self.layouts for trial in side.trials(layout) if trial.item}
+            {name_of(layout, trial) for layout in self.layouts for trial in side.trials(layout) if trial.item}
             for side in self.sides
         ]
 
@@ -191,27 +200,27 @@ class Setup:
     @property
     def is_for_these_passages_only(self) -> bool:
         """Whether the values are about passages, and the test takes no account of how those differ."""
-        return any(self.passages) and not self.test.has_slopes and not self.kind.is_correlation
+        reaches_beyond = self.test.has_slopes and self.has_enough_passages
+        return any(self.items) and not reaches_beyond and not self.kind.is_correlation
 
     @cached_property
     def test_over_passages(self) -> str:
         """The name of the model of people and passages, or nothing where the design allows none."""
-        if self.kind.is_correlation or not self.family or not self._has_enough_passages:
+        if self.kind.is_correlation or not self.family or not self._are_enough(self.items):
             return ""
         return "linear_mixed" if self.kind.against_value else f"{self.family}_mixed"
 
-    @property
-    def _has_enough_passages(self) -> bool:
+    def _are_enough(self, by_side: list[set[str]]) -> bool:
         """Whether each side has enough or, with factors, each level does and no cell has only one."""
         if not self.factors:
-            return min(map(len, self.passages), default=0) >= FEWEST_PASSAGES
+            return min(map(len, by_side), default=0) >= FEWEST_PASSAGES
         for place, factor in enumerate(self.factors):
             by_level: list[set[str]] = [set() for _ in factor.levels]
-            for side, passages in zip(self.sides, self.passages, strict=True):
+            for side, passages in zip(self.sides, by_side, strict=True):
                 by_level[side.levels[place]] |= passages
             if min(map(len, by_level)) < FEWEST_PASSAGES:
                 return False
-        return min(map(len, self.passages)) > 1
+        return min(map(len, by_side)) > 1
 
     @property
     def test_over_people(self) -> str:

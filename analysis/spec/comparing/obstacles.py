@@ -90,7 +90,7 @@ def _unsuitable_model(setup: Setup) -> Iterator[str]:
     test = setup.test
     if test.has_slopes and not setup.family:
         yield f"“{test.title}” needs a score that has a value on each trial"
-    if test.has_slopes and len(set().union(*setup.passages)) < 2:
+    if test.has_slopes and len(set().union(*setup.items)) < 2:
         yield f"“{test.title}” needs answers about several passages"
     if test.family in NEEDED_BY_FAMILY and setup.family not in ("logistic", test.family):
         yield f"“{test.title}” needs each trial to be {NEEDED_BY_FAMILY[test.family]}"

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from analysis.spec.askings import Cell, number_faults
 from analysis.spec.design import Level
+from analysis.spec.filters import split_filter
 from analysis.spec.layout import Layout, attribute_values, group_keys
-from analysis.spec.parts import split_filter
-from analysis.wording import plain
+from analysis.wording import listed, plain
 
+DESIGN_VARIABLES = ("group", "condition", "stage", "position")
 # Written before a name that a question and an attribute share.
 ATTRIBUTE = "item."
 
@@ -105,7 +106,7 @@ class Variables:
                     return variable
         raise VariableError(
             f"names “{name}”, which is no factor of the conditions, question, score or attribute of the "
-            "items, nor one of group, condition, stage and position"
+            f"items, nor one of {listed(DESIGN_VARIABLES)}"
         )
 
     def filters(self, entries: Iterable[str]) -> list[Filter]:

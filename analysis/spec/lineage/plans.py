@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from analysis.spec.comparing.kinds import kind_of
 from analysis.spec.design import Design, Question, option_column
+from analysis.spec.filters import Bounds, names_in_filters, recoded_filter, renamed_filter
 from analysis.spec.label_rules import LabelRule
 from analysis.spec.lineage.matching import Match, by_place, matches
 from analysis.spec.lineage.names import Renaming, renamings
@@ -18,7 +19,6 @@ from analysis.spec.parts import Comparison, Condition, Curve, Rule, Score
 from analysis.spec.plan import Plan
 
 PlanPart = TypeVar("PlanPart", bound=Struct)
-Bounds = tuple[float | None, float | None]
 
 # The fields that hold a name, or a list of names, with the sort of thing named. A value may be a score.
 NAMES_IN_PLAN: dict[type[Struct], dict[str, str]] = {
@@ -52,10 +52,11 @@ def carried(plan: Plan, version: int, source: Design, target: Design) -> Plan:
     carrier = _Carrier(renamings({version: source, 0: target})[version], target)
     keys = {score.key for score in plan.scores}
     scores = [carrier.in_option_order(carrier.renamed(score, keys - {score.key})) for score in plan.scores]
+    comparisons = [carrier.with_value(carrier.renamed(each, keys), scores) for each in plan.comparisons]
     return Plan(
         scores,
         [carrier.renamed(rule, keys) for rule in plan.exclusion_rules],
-        [carrier.with_value(carrier.renamed(comparison, keys), scores) for comparison in plan.comparisons],
+        [carrier.with_filters(comparison, keys) for comparison in comparisons],
         [carrier.renamed(curve, keys) for curve in plan.curves],
         [carrier.with_bounds(carrier.renamed(rule, keys)) for rule in plan.label_rules],
         [carrier.renamed(condition, keys) for condition in plan.conditions],
@@ -66,6 +67,9 @@ def goes_by_codes(plan: Plan) -> bool:
     """Whether a new order of some question's options could change how the plan is written."""
     parts: list[Score | Comparison | Curve] = [*plan.scores, *plan.comparisons, *plan.curves]
     names = [name for part in parts for name in part.inputs]
+    if any(comparison.only for comparison in plan.comparisons):
+        return True
+    names += [name for comparison in plan.comparisons for name in comparison.variables]
     names += [name for rule in plan.exclusion_rules for name in rule.questions]
     names_an_option = any(name.rpartition("_")[2].removeprefix("m").isdecimal() for name in names)
     tests_a_code = any(
@@ -148,6 +152,25 @@ class _Carrier:
         }
         value = Recoding([comparison.score], scores, moves).new_value(comparison.value)
         return comparison if value is None else replace(comparison, value=value)
+
+    def with_filters(self, comparison: Comparison, scores: Container[str]) -> Comparison:
+        entries = comparison.only
+        for sort in ("value", "group", "condition"):
+            new = {name: self._new_names(sort, name, scores)[0] for name in names_in_filters(entries, sort)}
+            entries = [renamed_filter(entry, new, sort) for entry in entries]
+
+        def moves(name: str) -> Moves:
+            askings = [] if name in scores else self._matched.get(name, [])
+            return next((match.kept_codes for question, match in askings if question.is_one_option), {})
+
+        def new_code(name: str, code: int) -> int:
+            moved = moves(name).get(code)
+            return code if moved is None else moved
+
+        def new_bounds(name: str, bounds: Bounds) -> Bounds:
+            return moved_bounds(bounds, moves(name), may_turn=True) or bounds
+
+        return replace(comparison, only=[recoded_filter(entry, new_code, new_bounds) for entry in entries])
 
     def in_option_order(self, score: Score) -> Score:
         if not _lists_options(score) or score.question not in self._matched:

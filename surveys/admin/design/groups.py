@@ -17,6 +17,7 @@ from surveys.draft.groups import set_runs, write_out_groups
 from surveys.draft.rows import rows_of
 from surveys.draft.squares import make_latin_groups, squares_of
 from surveys.models import Block, Condition, Group, Item, Run, Study
+from surveys.models.fields import LinesFormField
 from workspace.access import Role
 from workspace.forms import field_of
 from workspace.frame import AdminRequest, render
@@ -25,9 +26,43 @@ from workspace.saving.locking import one_save_at_a_time
 RUN_PARTS = ("block", "condition", "item_set")
 
 
+class LevelsField(LinesFormField):
+    """A condition's level of each factor, one a line."""
+
+    widget = forms.Textarea(attrs={"rows": 3})
+
+    def prepare_value(self, value: object) -> object:
+        return _as_lines(value) if isinstance(value, dict) else value
+
+    def clean(self, value: object) -> dict[str, str]:
+        levels = {}
+        for line in super().clean(value):
+            factor, _, level = (part.strip() for part in line.partition("="))
+            if not level or factor in levels:
+                raise forms.ValidationError(f"“{line}”: give each factor once, as in cue = score.")
+            levels[factor] = level
+        return levels
+
+    def has_changed(self, initial: object, data: object) -> bool:
+        return super().has_changed(self.to_python(str(self.prepare_value(initial or ""))), data)
+
+
+def _as_lines(levels: dict[str, str]) -> str:
+    return "\n".join(f"{factor} = {level}" for factor, level in levels.items())
+
+
+class ConditionForm(PartForm):
+    levels = LevelsField(
+        required=False,
+        help_text="If your conditions cross several factors: this one's level of each, one a line, "
+        "such as “cue = score”.",
+    )
+
+
 @admin.register(Condition)
 class ConditionAdmin(StudyPartAdmin):
-    fields = ("key", "description")
+    form = ConditionForm
+    fields = ("key", "label", "description", "levels")
 
 
 class RunRows(forms.Widget):

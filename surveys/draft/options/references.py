@@ -10,6 +10,7 @@ from django.db.models import Model
 
 from analysis.spec import parts
 from analysis.spec.design import option_column
+from analysis.spec.filters import Bounds, names_in_filters, recoded_filter, renamed_filter
 from analysis.spec.lineage.plans import moved_bounds
 from analysis.spec.lineage.recoding import Moves, Recoding, coded_inputs
 from surveys.draft.options.following import Consequences, Edit, follow_answer_keys, lost, moved
@@ -127,6 +128,8 @@ class _Follower:
                 self._follow_columns(row, fields)
                 if isinstance(row, Score):
                     self._follow_order(row)
+                if isinstance(row, Comparison):
+                    self._follow_filters(row)
                 if isinstance(row, LabelRule):
                     self._follow_bounds(row)
         for edit in self.edits:
@@ -230,6 +233,26 @@ class _Follower:
             self._warn(comparison, recoding.recoded)
         else:
             self.found.update(comparison, "value", value)
+
+    def _follow_filters(self, comparison: Comparison) -> None:
+        def new_code(name: str, code: int) -> int:
+            option_lists = self.option_lists.get(name)
+            return self._new_codes(comparison, name, option_lists, [code])[0] if option_lists else code
+
+        def new_bounds(name: str, bounds: Bounds) -> Bounds:
+            option_lists = [each for each in self.option_lists.get(name, []) if each.moves]
+            outcomes = {moved_bounds(bounds, each.moves, may_turn=True) for each in option_lists}
+            if len(outcomes) > 1 or None in outcomes:
+                self._warn(comparison, name)
+                return bounds
+            return next(iter(outcomes), None) or bounds
+
+        names = names_in_filters(comparison.only, "value")
+        columns = {name: self._new_column(comparison, name) for name in names}
+        entries = [renamed_filter(entry, columns, "value") for entry in comparison.only]
+        self.found.update(
+            comparison, "only", [recoded_filter(each, new_code, new_bounds) for each in entries]
+        )
 
     def _follow_bounds(self, rule: LabelRule) -> None:
         all_moves = [each.moves for each in self.option_lists.get(rule.question, [])]

@@ -9,7 +9,9 @@ from django.core.management import call_command
 
 from analysis.errors import InputError
 from analysis.tables import File
+from surveys.models import Study
 from surveys.simulation.participants import store_simulated
+from tests.analysis.helpers import report_of
 from tests.csvfiles import rows_of
 from tests.rig import ROOT
 from tests.studies import published
@@ -174,6 +176,17 @@ def test_the_physicians_trials_give_the_published_accuracies(real_data, tmp_path
 
     assert means("correct") == pytest.approx([0.562245, 0.554082, 0.571429, 0.613095], abs=1e-6)
     assert means("weighted") == pytest.approx([7.9388, 8.6939, 11.2619, 19.6429], abs=1e-4)
+
+    tests = report_of(Study.objects.get()).tests.set_index(["sample", "key", "contrast"]).sort_index()
+    anova = tests.loc["main", "accuracy_anova", "group × stage"]
+    assert (anova.statistic**2, anova.df) == pytest.approx((2.982, 63), abs=1e-3)
+    confidence = tests.loc["main", "confidence", "stage"]
+    assert confidence.difference == pytest.approx(-2 * 0.2461, abs=2e-4)
+    assert confidence.df == pytest.approx(65.52, rel=0.005)
+    accuracy = tests.loc["over passages", "accuracy_anova", "group"]
+    assert (accuracy.difference / 2, accuracy.statistic) == pytest.approx(
+        (-0.0774, -0.0774 / 0.0976), rel=0.01
+    )
 
 
 def test_a_row_for_each_person_stays_so_beside_a_column_called_item(run_import):

@@ -6,11 +6,13 @@ import pytest
 from django.urls import reverse
 
 from analysis.spec.identities import same_askings, same_options
+from analysis.spec.lineage.plans import carried
 from surveys.admin.frame import page_url
 from surveys.admin.parts import add_url, change_url
 from surveys.models import Block, Condition, Item, Question, Scale, Stage
 from surveys.review.checks import review
 from surveys.review.publishing import publish
+from surveys.versions.plans import working_plan
 from tests.studies import draft, faults
 from tests.surveys.admin.pages import Controls, document, problems, row, save, submit, upload
 from tests.workspace.saving.tabs import Tab, notes
@@ -125,6 +127,34 @@ def test_an_option_that_is_said_to_be_new_takes_no_answers_of_a_similar_one(clie
     assert not problems(answer(client, asking, "new"))
     before, after = same_askings(old, review(study).design)[2]
     assert same_options(before.question, after.question) == {1: 1, 3: 3}
+
+
+def test_filters_and_factors_follow_renamed_questions_and_moved_options(client, study):
+    only = ["uses=1", "fluent>=4", "tools_3=1"]
+    study.comparisons.create(key="some", kind="factors", score="check", factors=["keen"], only=only)
+    study.comparisons.create(key="users", kind="factors", score="check", factors=["uses"])
+    old, as_published = review(study).design, working_plan(study)
+    edit(client, study, Question, "uses", options="No\nYes", key="user")
+    edit(client, study, Question, "tools", options="Friend\nApp\nPaper")
+    edit(
+        client,
+        study,
+        Scale,
+        "agreement",
+        options="Strongly agre\nAgree\nNeither\nDisagree\nStrongly disagree",
+    )
+    assert study.comparisons.get(key="some").only == ["user=2", "fluent<=2", "tools_1=1"]
+    assert study.comparisons.get(key="users").factors == ["user"]
+    assert carried(as_published, 1, old, review(study).design).comparisons == working_plan(study).comparisons
+
+
+def test_a_conditions_levels_are_typed_one_a_line(client, study):
+    study.conditions.create(key="scored")
+    assert not problems(edit(client, study, Condition, "scored", levels="cue = score\r\ntone=calm"))
+    assert not problems(edit(client, study, Condition, "scored", label="Scored"))
+    assert working_plan(study).factors == {"cue": {"score": ["scored"]}, "tone": {"calm": ["scored"]}}
+    assert "give each factor once" in problems(edit(client, study, Condition, "scored", levels="cue"))
+    assert "is one word" in problems(edit(client, study, Condition, "scored", levels="group = a"))
 
 
 def test_a_follow_up_stays_with_yes(client, study):
