@@ -92,6 +92,11 @@ class Collection(Shared):
         return [self, *self.team.offshoots.filter(made_as__startswith=start)]
 
 
+# WMT puts a canary line before a test set, to find the set in training data. It is nothing to translate.
+CANARY_DOCUMENT, CANARY_START = "canary", "CANARY GUID"
+IS_CANARY = models.Q(document=CANARY_DOCUMENT) | models.Q(source__startswith=CANARY_START)
+
+
 class Passage(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="passages")
     key = models.CharField("name", max_length=200)

@@ -16,10 +16,11 @@ from analysis.wording import first_few
 from stimuli.importers.lines.aligned import is_aligned_text
 from stimuli.importers.lines.segments import ROLES, ROOT, Segments, read_documents, read_segments
 from stimuli.importers.settings import FORMAT
+from stimuli.importers.tables import mqm
 from stimuli.importers.tables.exported import is_export
 from stimuli.importers.tables.guessing import filled_fields, known_names, match_stimuli
 from stimuli.importers.tags import line_field
-from stimuli.importers.wmt import appraise
+from stimuli.importers.wmt import appraise, humeval
 from stimuli.importers.wmt.layout import Placed, place_of
 from stimuli.importers.wmt.xml import Document, is_xml, read_xml
 from workspace.matching import ColumnMap
@@ -98,9 +99,9 @@ class Input:
     @cached_property
     def table(self) -> Table:
         names = known_names(self.mapping)
-        table = read_table(self.file, names, spooled=True, headless=appraise.name_columns)
+        table = read_table(self.file, names, spooled=True, headless=_name_columns)
         self._let_go()
-        return table
+        return humeval.one_row_for_each_rating(table) if humeval.is_humeval(table) else table
 
     @cached_property
     def series(self) -> list[Segments]:
@@ -184,6 +185,11 @@ class Inputs:
 
     def names(self) -> list[str]:
         return list(dict.fromkeys(given.container or given.file.name for given in self.files))
+
+
+def _name_columns(cells: Sequence[str]) -> Sequence[str] | None:
+    """Return names for a first row that is data, in a format that is published without a header."""
+    return appraise.name_columns(cells) or mqm.name_columns(cells)
 
 
 def _wanted(paths: Sequence[str]) -> list[str]:

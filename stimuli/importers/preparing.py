@@ -111,12 +111,17 @@ def _holding(series: Segments) -> str:
 
 def _import_score_lists(pending: PendingImport, files: Sequence[Input], given_pair: Pair) -> None:
     entries = entries_of(pending)
-    pairs = [each.placed.pair if each.placed else NO_PAIR for each in files]
     filled: dict[Pair, set[str]] = defaultdict(set)
-    for given, pair in zip(files, pairs, strict=True):
-        if pairs_agree(pair, given_pair) or len(set(pairs)) == 1:
+    others = []
+    for given in files:
+        pair = given.placed.pair if given.placed else NO_PAIR
+        if pairs_agree(pair, given_pair):
             test_set = TestSet(entries, pair if given_pair == NO_PAIR else given_pair)
             import_score_list(pending, given.file, given.text, test_set, filled[pair])
+        else:
+            others.append(given.file.name)
+    if others:
+        pending.notes.append(f"Left out the scores for other language pairs: {first_few(others, 5)}.")
 
 
 def _forget_sure_guesses(inputs: Inputs) -> None:

@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 
+from analysis.errors import remedy
 from analysis.tables import Table
 from analysis.wording import counted
 from stimuli.importers.pending import FileLine, PendingImport, PendingRow, trimmed
@@ -18,6 +19,8 @@ SPAN_LIST = re.compile(r"""\[\s*\{.*["']start(_i)?["']\s*:""", re.DOTALL)
 LONGEST_CELL = 200_000
 # Appraise counts in the text as a browser drew it, so a few of its spans overshoot. More show a wrong text.
 MOST_OVERSHOOTING = 0.05
+# A span's own words have been through a tokeniser, so a few differ from the text.
+MOST_ON_OTHER_WORDS = 0.5
 Offset = int | Literal["missing"] | None
 
 
@@ -58,9 +61,12 @@ class SpanReader:
         first_spans = next((cell for cell in cells if "start" in cell), "")
         self.by_appraise = "start_i" in first_spans
         self.counting = "inclusive-utf16" if self.by_appraise else "exclusive"
+        self.is_chosen = False
         if first_spans:
-            self.counting = table.settle(SPAN_ENDS, self.counting).value
-        self.total = 0
+            guess = table.settle(SPAN_ENDS, self.counting)
+            self.counting, self.is_chosen = guess.value, bool(guess.chosen)
+        self.total = self.with_words = 0
+        self.on_other_words: list[tuple[FileLine, str]] = []
         self.overshooting: list[tuple[FileLine, str]] = []
 
     def add(
@@ -84,7 +90,9 @@ class SpanReader:
             self.total += 1
             field = "source_errors" if span.is_source_error else "errors"
             try:
-                found[field].append(_error(span, _offsets(span, texts[field], self.counting), rater))
+                start, end = _offsets(span, texts[field], self.counting)
+                found[field].append(_error(span, (start, end), rater))
+                self._compare(span.text or "", trimmed(texts[field])[start:end], place)
             except OutsideText as error:
                 self.overshooting.append((place, str(error)))
             raters.add(span.rater or rater)
@@ -94,7 +102,32 @@ class SpanReader:
                 kept = [span for span in earlier[field] if span.get("rater", "") not in raters]
                 translation.given[field] = kept + spans
 
+    def _compare(self, words: str, covered: str, place: FileLine) -> None:
+        """xCOMET writes <unk> for what its tokeniser does not know."""
+        if words.strip() and covered and "<unk>" not in words:
+            self.with_words += 1
+            if _letters(words) != _letters(covered):
+                cause = f"the error span “{words[:40]}” would cover “{covered[:40]}”"
+                self.on_other_words.append((place, cause))
+
     def finish(self, pending: PendingImport) -> None:
+        self._report_other_words(pending)
+        self._report_overshooting(pending)
+
+    def _report_other_words(self, pending: PendingImport) -> None:
+        if not self.on_other_words:
+            return
+        place, cause = self.on_other_words[0]
+        spans = counted(len(self.on_other_words), "error span")
+        if self.is_chosen or len(self.on_other_words) <= MOST_ON_OTHER_WORDS * self.with_words:
+            pending.notes.append(
+                f"{self.name}: the offsets and the words of {spans} disagree. On line {place[1]}, {cause}."
+            )
+        else:
+            how = remedy(page="choose how their ends count, below", command="give --span-ends")
+            pending.refuse(place, f"{cause}. The spans seem to be for other texts; if they are right, {how}")
+
+    def _report_overshooting(self, pending: PendingImport) -> None:
         if not self.by_appraise or len(self.overshooting) > MOST_OVERSHOOTING * self.total:
             for place, cause in self.overshooting:
                 pending.refuse(place, cause)

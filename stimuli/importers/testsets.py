@@ -7,11 +7,11 @@ from typing import NamedTuple
 from analysis.errors import ChoiceNeeded, remedy
 from analysis.wording import first_few
 from stimuli.importers.pending import PendingImport, PendingRow, same_language
+from stimuli.models import CANARY_DOCUMENT, CANARY_START
 
 # The source language and the target language, each empty if unknown.
 Pair = tuple[str, str]
 NO_PAIR = ("", "")
-CANARY = "canary"
 
 
 def pair_name(pair: Pair) -> str:
@@ -106,8 +106,8 @@ class TestSet:
 
 
 def is_canary(passage: PendingRow) -> bool:
-    """Whether it is the marker that WMT puts before a test set, to find the set in training data."""
+    """Whether it is WMT's canary, or a marker like it: capitals that the reference repeats."""
     source = passage["source"]
-    if passage["document"] == CANARY or source.startswith("CANARY"):
+    if passage["document"] == CANARY_DOCUMENT or source.startswith(CANARY_START):
         return True
     return source.isupper() and source == passage["reference"]

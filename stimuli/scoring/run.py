@@ -15,7 +15,7 @@ from analysis.batching import batches
 from analysis.errors import InputError
 from analysis.languages import unspaced_script
 from analysis.wording import counted
-from stimuli.models import Collection, Passage, SystemScores, Translation
+from stimuli.models import IS_CANARY, Collection, Passage, SystemScores, Translation
 from stimuli.scoring.metrics import (
     METRICS,
     Counts,
@@ -90,8 +90,9 @@ class Scoring:
             if output.system in against and output.text.strip():
                 stand_ins[output.passage].append(output.text)
         passages = _passages(collection, tokenize, stand_ins if against else None)
+        self.canaries = set(collection.passages.filter(IS_CANARY).values_list("pk", flat=True))
         for output in outputs:
-            if output.system not in against:
+            if output.system not in against and output.passage not in self.canaries:
                 self._add(passages[output.passage], output)
         self.passages = [passage for passage in passages.values() if passage.translations]
         if not self.passages:
@@ -122,7 +123,8 @@ class Scoring:
         with progress_bar("translations", total=self.total, logged_as="Scoring") as bar:
             self._score(bar.update)
         skipped = f" Left out, with no reference: {self.unreferenced:,}." if self.unreferenced else ""
-        return f"Scored {counted(self.total, 'translation')}.{skipped}"
+        canary = " The canary line is left out." if self.canaries else ""
+        return f"Scored {counted(self.total, 'translation')}.{skipped}{canary}"
 
     def _score(self, advance: Callable[[int], None]) -> None:
         systems: dict[tuple[str, str, MetricSettings], _System] = {}

@@ -24,6 +24,8 @@ CHANGED_BY_OLD_TOOLS = re.compile(r"(?i)y|n|yes|no|on|off|[-+\d:_.]+")
 ODD_SPACE_IN_SYNTAX = re.compile(
     r"(?P<before> *(?:- +)*(?:-|\w+:)?)(?P<space>[\xa0\u2000-\u200b\u202f\u205f\u3000])"
 )
+STARTS_AS_KEY = re.compile("[a-z_]+:")
+STARTS_AS_KEY_OR_LIST = re.compile("[a-z_]+:|-")
 PLACES = {":": "follows the colon", "-": "follows the dash"}
 COMMENT = re.compile(" *#")
 ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
@@ -85,6 +87,14 @@ def _fault(event: events.Event, problem: str) -> MarkedYAMLError:
     return MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
 
 
+def _unless_misread(event: events.Event, meant: re.Pattern[str]) -> events.Event:
+    """Refuse what an odd space has turned into plain text, though it starts as a key or a list does."""
+    text = event.value if isinstance(event, events.ScalarEvent) and not event.style else ""
+    if meant.match(text) and (found := ODD_SPACE_IN_SYNTAX.match(text)):
+        raise _fault(event, _odd_space(found))
+    return event
+
+
 def _events_within(parser: Iterator[events.Event]) -> Iterator[events.Event]:
     """Return the events up to the end of the list or entry that has just started."""
     return takewhile(lambda event: not isinstance(event, events.CollectionEndEvent), parser)
@@ -99,7 +109,8 @@ def _build(event: events.Event, parser: Iterator[events.Event], depth: int) -> J
     if depth > DEEPEST_NESTING:
         raise _fault(event, f"nested more than {DEEPEST_NESTING} deep")
     if isinstance(event, events.SequenceStartEvent):
-        return [_build(part, parser, depth + 1) for part in _events_within(parser)]
+        parts = (_unless_misread(part, STARTS_AS_KEY) for part in _events_within(parser))
+        return [_build(part, parser, depth + 1) for part in parts]
     entry = LocatedEntry()
     entry.line = event.start_mark.line + 1
     for key in _events_within(parser):
@@ -109,7 +120,10 @@ def _build(event: events.Event, parser: Iterator[events.Event], depth: int) -> J
             raise _fault(key, _odd_space(found))
         if key.value in entry:
             raise _fault(key, f"“{key.value}” is given twice")
-        entry[key.value] = _build(next(parser), parser, depth + 1)
+        value = next(parser)
+        if value.start_mark.line > key.start_mark.line:
+            _unless_misread(value, STARTS_AS_KEY_OR_LIST)
+        entry[key.value] = _build(value, parser, depth + 1)
         entry.lines[key.value] = key.start_mark.line + 1
     return entry
 

@@ -5,15 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
-from analysis.errors import InputError
+from analysis.errors import ChoiceNeeded, InputError, remedy
 from analysis.languages import normal_tag
 from analysis.tables import Spool
+from analysis.wording import first_few
 from stimuli.importers.lines.segments import Segment, Segments
 from stimuli.importers.pending import PendingImport, PendingRow
 from stimuli.importers.tags import LINE_FIELDS, word_values
-from stimuli.importers.testsets import Pair, TestSet, chosen_pairs, entries_of, pair_name
+from stimuli.importers.testsets import NO_PAIR, Pair, TestSet, chosen_pairs, entries_of, pair_name
 from workspace.progress import progress_bar
 
+PAIR_IN_NAME = re.compile(r"\.([a-z]{2})-([a-z]{2})(?:\.|\Z)")
 # As in test.de.txt, or in FLORES's devtest.zho_Hans and zho_Hans.devtest.
 LANGUAGE_ENDING = re.compile(
     r"(?:\.(?!gz|mt|pe)|(?<![^./])(?=[a-z]{3}_))([a-z]{2}|[a-z]{3}_[A-Z][a-z]{3})"
@@ -23,12 +25,25 @@ LANGUAGE_ENDING = re.compile(
 
 def import_parallel(pending: PendingImport, files: list[Segments], given: Pair) -> dict[Pair, list[Segments]]:
     """Return the files that were imported, by language pair."""
+    if not pending.scopes and given == NO_PAIR:
+        _ask_which_is_the_source(files)
     groups = _by_pair(files)
     chosen = chosen_pairs(groups, given, "these files")
     entries = entries_of(pending)
     for found, pair in chosen.items():
         _import_pair(pending, groups[found], TestSet(entries, pair), beside_others=len(chosen) > 1)
     return {pair: groups[found] for found, pair in chosen.items()}
+
+
+def _ask_which_is_the_source(files: list[Segments]) -> None:
+    """Files such as test.de and test.en are one text in two languages, and not two systems' output."""
+    languages = _endings(files, "translation")
+    if len(languages) > 1 and all(file.role == "translation" and not file.in_layout for file in files):
+        advice = remedy(page="under “Holds”", command="with --source and --reference")
+        raise ChoiceNeeded(
+            f"The files are named for different languages ({first_few(sorted(languages))}). "
+            f"Say which is the source and which the reference {advice}."
+        )
 
 
 def _by_pair(files: list[Segments]) -> dict[Pair, list[Segments]]:
@@ -191,13 +206,18 @@ def _stored_keys(test_set: TestSet, file: Segments) -> list[str]:
     )
 
 
+def _endings(files: list[Segments], role: str) -> set[str]:
+    """Return the languages that end the names of the files with this role."""
+    endings = (LANGUAGE_ENDING.search(file.name) for file in files if file.role == role)
+    return {normal_tag(ending[1]) for ending in endings if ending}
+
+
 def _languages(files: list[Segments]) -> Pair:
     """As the SGML or the folders say, or else a name such as newstest2016-csen-src.cs.sgm."""
     found = [file.languages for file in files]
-    for file in files:
-        if pair := re.search(r"\.([a-z]{2})-([a-z]{2})(?:\.|\Z)", file.name):
-            found.append((pair[1], pair[2]))
-        elif ending := LANGUAGE_ENDING.search(file.name):
-            found.append((ending[1], "") if file.role == "source" else ("", ending[1]))
+    found += [(pair[1], pair[2]) for file in files if (pair := PAIR_IN_NAME.search(file.name))]
+    # An output's name is the least sure: the ending of hyp.ft.txt is no language.
+    targets = _endings(files, "reference") or _endings(files, "translation")
+    found.append((min(_endings(files, "source"), default=""), targets.pop() if len(targets) == 1 else ""))
     source, target = (next(filter(None, side), "") for side in zip(*found, strict=True))
     return normal_tag(source), normal_tag(target)

@@ -13,6 +13,7 @@ from stimuli.importers.systems import spellings
 from stimuli.importers.tables import keys, mqm
 from stimuli.importers.tables.fields import TEXTS
 from stimuli.importers.tables.guessing import header_language
+from stimuli.importers.testsets import NO_PAIR, is_canary, pair_name
 from stimuli.models import HUMAN_SCORES
 from workspace.matching import ColumnMap
 
@@ -24,6 +25,8 @@ SHORT_FIELDS = ("passage", "system", "label", "rater", "document", "score", *LAN
 LongCells = dict[str, str]
 # Google's MQM files since 2023 end a document's name with its languages.
 PAIR_OF_DOCUMENT = re.compile(r":([a-z]{2}-[a-z]{2})\Z")
+# WMT's files of direct assessment give their languages only in their names.
+PAIR_OF_SCORES = re.compile(r"seg-scores-([a-z]{2,3}-[a-z]{2,3})\.")
 
 
 class MappedTable:
@@ -87,10 +90,10 @@ class MappedTable:
 
     @cached_property
     def languages(self) -> list[tuple[str, str]]:
-        """Each row's two languages: from its cells, else as given, else from a header such as cs, en."""
-        named = [header_language(self.mapping.get(field, [""])[0]) for field in ("source", "reference")]
-        in_header = named if all(named) else ["", ""]
-        usual = [given or name for given, name in zip(self.default_languages, in_header, strict=True)]
+        """Each row's two languages: from its cells, else as given, else as the file names them."""
+        usual = [
+            given or name for given, name in zip(self.default_languages, self._named_pair(), strict=True)
+        ]
         found = []
         shared: dict[tuple[str, str], tuple[str, str]] = {}
         rows = zip(self.table.lines, *map(self.cells, (*LANGUAGE_FIELDS, "document")), strict=True)
@@ -106,9 +109,18 @@ class MappedTable:
         self.pending.check()
         return found
 
+    def _named_pair(self) -> tuple[str, str]:
+        """Return the languages in the file's name, or in a header such as cs, en."""
+        if in_name := PAIR_OF_SCORES.search(self.table.name):
+            return language_pair(in_name[1])
+        source, target = (
+            header_language(self.mapping.get(field, [""])[0]) for field in ("source", "reference")
+        )
+        return (source, target) if source and target else NO_PAIR
+
     @cached_property
     def pairs(self) -> list[str]:
-        names = {pair: "-".join(pair) if all(pair) else "" for pair in set(self.languages)}
+        names = {pair: pair_name(pair) for pair in set(self.languages)}
         return [names[pair] for pair in self.languages]
 
     def _scopes(self) -> list[IdScope]:
@@ -126,13 +138,18 @@ class MappedTable:
 
     def _counts_from_zero(self, ids: list[str]) -> bool:
         """Whether scores are for lines counted from 0, where the collection counts its passages from 1."""
-        known = {key.rpartition(":")[2] for key in self.pending.scopes}
+        known = {key.rpartition(":")[2]: key for key in self.pending.scopes}
         if "1" not in known or "0" in known or not all(map(_is_number, ids)):
             return False
         numbers = set(map(int, ids))
-        from_zero = 0 in numbers and all(str(number + 1) in known for number in numbers)
+        could_be = all(str(number + 1) in known for number in numbers)
+        # WMT counts its canary as line 0, and nobody rates it.
+        after_canary = could_be and is_canary(self.pending.find(known["1"]))
+        from_zero = could_be and (0 in numbers or (after_canary and 1 in numbers))
         options = {value: NUMBERING.options[value] for value in "01"}
-        guess = self.table.settle(NUMBERING, "0" if from_zero else "1", options=options, doubtful=from_zero)
+        guess = self.table.settle(
+            NUMBERING, "0" if from_zero else "1", options=options, doubtful=from_zero or after_canary
+        )
         return guess.value == "0"
 
     @cached_property

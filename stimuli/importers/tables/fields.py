@@ -2,6 +2,7 @@
 
 import re
 
+from analysis.tables.formats.records import LIST_NAME
 from workspace.matching import TableField
 
 TEXTS = ("source", "reference", "translation")
@@ -28,15 +29,25 @@ FIELDS = (
         "Its ID.",
         "passage_id globalsegid seg_id segid segment_id sentence_id sid id item key line_id",
     ),
-    _field("source", "The original text.", "source_text src original s"),
-    _field("reference", "One column for each.", "reference_text ref human_translation", repeatable=True),
+    _field("source", "The original text.", "source_text source_segment src_text src original s"),
+    _field(
+        "reference",
+        "One column for each.",
+        "reference_text reference_segment ref_text ref human_translation",
+        repeatable=True,
+    ),
     _field(
         "translation",
         "One column, or one for each system.",
-        "translation_text mt machine_translation mt_output hypothesis hyp output target tgt",
+        "translation_text mt machine_translation mt_output hypothesis hypothesis_segment hyp output "
+        "target tgt tgt_text",
         repeatable=True,
     ),
-    _field("system", "What produced the translation.", "system_name system_id sysid sys engine model"),
+    _field(
+        "system",
+        "What produced the translation.",
+        f"system_name system_id sysid sys engine model {LIST_NAME}",
+    ),
     _field("label", "The kind of translation."),
     _field("fluency", "One column, or one for each rater.", "fluency_raw fluency_score", repeatable=True),
     _field(

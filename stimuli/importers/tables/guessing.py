@@ -11,12 +11,16 @@ from workspace.matching import ColumnMap, Matching, expected_names
 
 SCALES = {"ad": "adequacy", "adequacy": "adequacy", "fl": "fluency", "fluency": "fluency"}
 # Columns that do not say which scale they are on.
-RAW_NAMES = ("scores", "raw.scr", "raw_score", "score", "rating", "mean")
+RAW_NAMES = ("scores", "raw.scr", "raw_score", "raw", "score", "rating", "mean")
 Z_NAMES = ("z.scr", "z_mean", "z_score", "meanscore")
-METRICS = ("bleu", "chrf", "ter", "hter", "qe", "comet", "xcomet", "cometkiwi", "metricx", "model_scores")
+# As in comet, COMET22, xcomet_xl or chrf_score.
+METRIC = re.compile(
+    r"(bleu|bleurt|chrf|h?ter|qe|x?comet|comet_?kiwi|metricx)(_?\d+|_xx?l|_qe|_score)*|model_scores"
+)
 RATER_COLUMN = re.compile(r"(annotator|rater|judge)_?\d+")
 NUMBERED_REFERENCE = re.compile(r"ref(erence)?_?(\d+|[a-d])")
 LANGUAGE_COLUMN = re.compile(r"[A-Za-z]{2}|[a-z]{2}[-_][A-Z]{2}|[a-z]{2,3}[-_][A-Z][a-z]{3}")
+FRACTION = re.compile(r"(?P<sign>-?)\d[.,]\d\d+")
 REMARKS = ("note", "notes", "comment", "comments")
 SAMPLED = 200
 
@@ -37,7 +41,8 @@ def match_stimuli(table: Table, chosen: ColumnMap) -> Matching:
 
 def header_language(name: str) -> str:
     """Return the language that a column is named after, as in `en`, `pt_BR` or `zho_Hans`, or nothing."""
-    return normal_tag(name) if LANGUAGE_COLUMN.fullmatch(name.strip()) else ""
+    tag = name.strip().removeprefix("sentence_")  # as FLORES names a pair's columns
+    return normal_tag(tag) if LANGUAGE_COLUMN.fullmatch(tag) else ""
 
 
 def filled_fields(matching: Matching) -> ColumnMap:
@@ -60,7 +65,7 @@ class _Guesser:
         if not self.columns.get("translation"):
             self._one_column_for_each_system()
         unused = self.matching.unused()
-        metrics = [name for name in unused if fold(name) in METRICS or f"{name}_settings" in unused]
+        metrics = [name for name in unused if METRIC.fullmatch(fold(name)) or f"{name}_settings" in unused]
         self.matching.offer("score", list(filter(self._has_numbers, metrics)))
         self.matching.match_patterns()
 
@@ -125,8 +130,14 @@ class _Guesser:
             scale = self.table.settle(SCALE, scale).value
         if scale in SCALES:
             self.matching.offer(scale, raters)
-            self.matching.offer_first(scale, RAW_NAMES, self._suits)
             self.matching.offer_first(f"{scale}_z", Z_NAMES, self._suits)
+            self.matching.offer_first(f"{scale}_z", ["score"], lambda _, name: self._is_standardised(name))
+            self.matching.offer_first(scale, RAW_NAMES, self._suits)
+
+    def _is_standardised(self, column: str) -> bool:
+        """Whether it has fractions on both sides of 0. COMET's training data calls its z-scores `score`."""
+        fractions = filter(None, map(FRACTION.fullmatch, self._values(column)))
+        return {fraction["sign"] for fraction in fractions} == {"-", ""}
 
     def _one_column_for_each_system(self) -> None:
         """Take columns of sentences for systems' output, or two named like languages for the passage."""

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 from analysis.tables import fold, is_missing
 from stimuli.importers.pending import PendingRow
@@ -14,6 +15,19 @@ MARK = re.compile("(</?v>)")
 # The weights of Freitag et al. 2021, "Experts, Errors, and Context". Critical is a later addition.
 PENALTIES = {"no_error": 0, "neutral": 0, "minor": 1, "major": 5, "critical": 10}
 PUNCTUATION, NON_TRANSLATION = 0.1, 25
+# The columns of Marot, Google's viewer, whose files need no header. The last is optional.
+COLUMNS = (
+    *("system", "doc", "docsegid", "globalsegid", "rater", "source", "target", "category", "severity"),
+    "metadata",
+)
+
+
+def name_columns(cells: Sequence[str]) -> Sequence[str] | None:
+    """Return the names of a row's cells if it is an annotation."""
+    if len(cells) not in (len(COLUMNS) - 1, len(COLUMNS)) or not all(map(str.isdecimal, cells[2:4])):
+        return None
+    severity = cells[COLUMNS.index("severity")]
+    return COLUMNS[: len(cells)] if fold(severity) in PENALTIES or is_check_of_rater(severity) else None
 
 
 def unmarked(marked: str) -> str:

@@ -115,7 +115,7 @@ class TableImport(MappedTable):
     def _describe(self, passage: PendingRow, key: str, index: int, row: LongCells, place: FileLine) -> None:
         if "passage" in self.mapping and not self.ids[index]:
             raise ValueError("the passage ID is empty")
-        if "rater" in self.mapping and not self.cells("rater")[index]:
+        if "rater" in self.mapping and not self.cells("rater")[index] and self._is_rated(index, row):
             raise ValueError("the rater is empty")
         source, reference = self.text(row, "source"), self.text(row, "reference")
         if not (passage.exists or source or reference or self.text(row, "translation")):
@@ -137,6 +137,10 @@ class TableImport(MappedTable):
             target_language=self.languages[index][1],
             attributes=self.attributes(row, "passage_attribute"),
         )
+
+    def _is_rated(self, index: int, row: LongCells) -> bool:
+        scores = [self.cells(field)[index] for field in HUMAN_SCORES]
+        return self.is_mqm or not all(map(is_missing, [*scores, self.cell(row, "errors")]))
 
     def _position(self, passage: PendingRow, index: int, row: LongCells) -> int | None:
         if "position" in self.mapping:

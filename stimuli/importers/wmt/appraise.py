@@ -14,10 +14,8 @@ from analysis.tables import Table, fold, is_missing
 from stimuli.importers.pending import PendingImport, tidy
 from stimuli.importers.settings import SCALE
 from stimuli.importers.spans import SpanReader
-from stimuli.importers.testsets import (
-    CANARY,
-    Pair,
-)
+from stimuli.importers.testsets import Pair
+from stimuli.models import CANARY_DOCUMENT
 
 FIRST_COLUMNS = ("rater", "system", "segment", "type", "source_language", "target_language", "score")
 LAST_COLUMNS = ("started", "ended", "batch", "item")
@@ -128,7 +126,7 @@ def _reason_to_leave_out(cells: dict[str, str]) -> str:
         return "copies that fill up a batch"
     if cells.get("whole_document", "").lower() == "true":
         return "scores of whole documents"
-    return "the canary line" if document == CANARY else ""
+    return "the canary line" if document == CANARY_DOCUMENT else ""
 
 
 def _rating(line: int, cells: dict[str, str], score: float | None) -> Rating:

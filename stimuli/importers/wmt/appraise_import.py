@@ -117,7 +117,7 @@ class AppraiseImport:
                 + say_which_pair()
             )
         for rating in export.ratings:
-            pair = self.given if len(pairs) == 1 and self.given != NO_PAIR else rating.pair
+            pair = rating.pair
             if pair not in self.finders:
                 self.finders[pair] = Finder(self.pending, self.entries, pair)
             finder = self.finders[pair]

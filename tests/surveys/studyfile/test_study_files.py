@@ -144,6 +144,8 @@ def test_options_keep_their_spelling_and_omitted_defaults_hold():
         ("slug: small", "slug:\u202fsmall", "line 2: a narrow no-break space follows the colon"),
         ("  - key: plain", "  -\xa0key: plain", "line 5: a no-break space follows the dash"),
         ("  - key: plain", "\xa0 - key: plain", "line 5: a no-break space is in the indentation"),
+        ("  - key: plain", "  - key:\xa0plain", "line 5: a no-break space follows the colon"),
+        ("  - key: plain", "  -\xa0key:\xa0plain", "line 5: a no-break space follows the dash"),
         ("title: Small", 'title: "a\\0b"', "line 3: title: Null characters"),
         ("title: Small", 'title: "\\ud800"', "line 3: "),
         ("      - key: first", "\t- key: first", "line 16: "),
