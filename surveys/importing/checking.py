@@ -115,8 +115,9 @@ class CheckedFile:
 
     def _values(self) -> str:
         # Our own export holds codes, whatever the labels look like.
-        is_export = {"version", "origin"} <= self.mapping.matched.keys()
-        return self.choices.values or ("codes" if is_export else self.sheet.likely_values())
+        return self.choices.values or (
+            "codes" if self.mapping.is_own_export() else self.sheet.likely_values()
+        )
 
     def _check_rows(self) -> set[int]:
         """Return the numbers of the versions that the rows belong to."""

@@ -44,6 +44,9 @@ class ColumnMapping:
     def detail_columns(self) -> dict[str, str]:
         return {name: column for name, column in self.matched.items() if name in self.details}
 
+    def is_own_export(self) -> bool:
+        return {"version", "origin"} <= self.matched.keys()
+
     def waived(self) -> set[str]:
         """Return the answers that nobody can lack, because they are recruiter IDs."""
         return {field for name in self.withheld for field in self.fills.get(name, ())}
@@ -61,8 +64,11 @@ class ColumnMapping:
         """Return the columns that hold something, and that no field takes."""
         spare = set(self.matching.unused()) - self.sheet.bookkeeping
         table = self.sheet.table
-        if self.sheet.unfolded_from in self.answer_columns().values():
+        read = self.answer_columns().values()
+        if self.sheet.layout == "answer" and self.sheet.unfolded_from in read:
             spare &= set(table.columns)  # Its answers are all read, whatever each row calls its question.
+        if (unnamed := self.sheet.unnamed_answers()) and unnamed not in read and self.lacking():
+            spare.add(unnamed)
         empty = {
             column
             for index, column in enumerate(table.columns)
@@ -143,8 +149,8 @@ class ColumnMapping:
         return look_like_ids(self.sheet.cells(column))
 
     def _withhold_recruiter_ids(self) -> None:
-        if {"version", "origin"} <= self.matched.keys():
-            return  # It is an export already.
+        if self.is_own_export():
+            return
         recruiter_ids = self.matched.get("recruiter_id", "")
         if recruiter_ids and "participant" not in self.matched and not self.sheet.tool.numbers_rows:
             self.matched["participant"] = recruiter_ids

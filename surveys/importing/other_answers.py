@@ -11,6 +11,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from analysis.errors import remedy
 from analysis.spec.design import Level, Option, Question, option_column
 from analysis.tables import Setting, Table, is_missing
 from analysis.wording import first_few
@@ -148,7 +149,8 @@ def _from_one_column(
     evidence, guessed = f"They are {commonest}.", "other"
     if _may_be_reworded(texts, unchosen):
         labels = first_few(list(map(quoted, unchosen)), 3)
-        evidence += f" Nobody chose {labels}, so the form may word an option otherwise."
+        how = remedy(page="under “Other words for answers”", command="with --map-answer")
+        evidence += f" Nobody chose {labels}. If the form words an option otherwise, say so {how}."
         guessed = ""
     guess = table.settle(OTHER_ANSWERS, guessed, column=column, evidence=evidence, doubtful=True)
     if guess.value != "other":

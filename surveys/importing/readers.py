@@ -64,6 +64,8 @@ class Readers:
 
         def read_any_wording(cell: str) -> Read | None:
             cell = self.words.get(comparable(cell), cell) if self.words and question.options else cell
+            if self.tool.signs and question.options and cell.strip() == "None":
+                return _read_none(read)
             try:
                 return read(self.given(cell))
             except ValueError:
@@ -127,6 +129,14 @@ class Readers:
 
     def _text(self, read: Reader[Value], cell: str) -> Value | None:
         return read(self.given(cell))
+
+
+def _read_none(read: Reader[Read]) -> Read:
+    """A script may write None for no answer, but in a tool's export it is an option's label."""
+    value = read("None")
+    if value is None or value == {}:
+        raise ValueError("“None” is not among the options")
+    return value
 
 
 def _checked_cell(question: Question, column: Column, read: Reader[Value], cell: str) -> Value | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import chain
 
-from analysis.tables import Setting, Table, read_table
+from analysis.tables import Setting, Table, is_missing, read_table
 from analysis.tables.files import Source
 from analysis.tables.guesses import Sample
 from analysis.tables.table import Cells
@@ -80,8 +80,20 @@ class Sheet:
         for number, row in enumerate(self.table.rows):
             cells = {column: row[index] for column, index in places if row[index].strip()}
             if self.unfolded:
+                if self.layout == "json" and holds_json(cells.get(self.unfolded_from, "")):
+                    del cells[self.unfolded_from]
                 cells.update(pair for pair in self.unfolded[number] if pair[0] in wanted)
             yield cells
+
+    def unnamed_answers(self) -> str:
+        """Return the tool's column of answers, if it has some for which no row names a question."""
+        column = self.unfolded_from or self.column_for("answer")
+        if not column or self.layout == "answer":
+            return ""
+        cells = self.table.column(column)
+        named = self.unfolded or [()] * len(cells)
+        others = (cell for cell, pairs in zip(cells, named, strict=True) if not (pairs or holds_json(cell)))
+        return "" if all(map(is_missing, others)) else column
 
     def row_test(self, patterns: Mapping[str, str]) -> Callable[[Cells], bool]:
         """Return a test of whether a row has any of these cells under these headings."""

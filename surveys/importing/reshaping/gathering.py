@@ -53,6 +53,7 @@ class Gathering:
     def __init__(self, mapping: ColumnMapping, placement: Placement, choices: ImportChoices) -> None:
         self.mapping, self.sheet, self.placement, self.choices = mapping, mapping.sheet, placement, choices
         self.details = mapping.detail_columns()
+        self.personal = {name: self.details[key] for key, name in PERSONAL.items() if key in self.details}
         self.fields_by_column: dict[str, list[str]] = defaultdict(list)
         for name, column in mapping.answer_columns().items():
             self.fields_by_column[column].append(name)
@@ -101,7 +102,7 @@ class Gathering:
     def _sources(self) -> Iterator[tuple[str, str]]:
         """Yield each column of the gathered rows, with the file's column that fills it."""
         yield "participant", ""
-        yield from ((name, self.details[field]) for field, name in PERSONAL.items() if field in self.details)
+        yield from self.personal.items()
         for name, column in self.mapping.answer_columns().items():
             for field, question in self.mapping.fills[name].items():
                 yield field, column
@@ -112,8 +113,7 @@ class Gathering:
 
     def _introduce(self, statuses: Sequence[Statuses]) -> tuple[list[Person], list[Person | None]]:
         """Return everyone with their details, and whose each row is. A detail may be on any of their rows."""
-        personal = {name: self.details[field] for field, name in PERSONAL.items() if field in self.details}
-        table = self.sheet.table
+        table, personal = self.sheet.table, self.personal
         people: dict[str, Person] = {}
         owners: list[Person | None] = []
         code_of = cache(read_code)

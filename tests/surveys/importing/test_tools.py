@@ -383,3 +383,18 @@ def test_two_answers_that_differ_only_in_a_zero_are_not_taken_for_one(run_import
     study = asking([{"key": "share", "kind": "number", "text": "What share?"}])
     with pytest.raises(InputError, match="line 3: the participant “a” has another “share” on line 2"):
         run_import(study, "participant,question,answer\na,share,0.5\na,share,0.05\n")
+
+
+@pytest.mark.parametrize("survey", ["", 'survey-text,2,"{""why"":""Odd""}",a'])
+def test_jspsychs_plain_responses_are_never_dropped_unasked(run_import, survey):
+    study = with_blocks(block([TRUST, optional({"key": "why", "kind": "text", "text": "Why?"})], items="a"))
+    text = f"trial_type,trial_index,response,item\nhtml-button-response,1,2,a\n{survey}"
+    with pytest.raises(InputError, match="“response” matches nothing in the study"):
+        run_import(study, text)
+    run_import(study, text, "--map", "trust=response")
+    assert picked(exported(study), "a_trust a_why") == [("3", "Odd" if survey else "")]
+
+
+def test_an_option_called_none_that_the_study_lacks_is_not_read_as_unanswered(run_import):
+    with pytest.raises(InputError, match="line 2: in “Do you trust it\\?”, “None” is not among the options"):
+        run_import(asking([TRUST]), "Timestamp,Do you trust it?\nx,None\n")
