@@ -128,10 +128,10 @@ def test_text_too_long_for_a_format_is_never_cut_and_blocks_no_csv(tmp_path, typ
 
 
 @pytest.mark.parametrize(
-    ("most_cells", "kept"), [(320, {"data.xlsx", "wide.sav"}), (319, {"wide.sav"}), (159, set())]
+    ("most_cells", "kept"), [(340, {"data.xlsx", "wide.sav"}), (339, {"wide.sav"}), (159, set())]
 )
 def test_formats_with_too_many_cells_must_be_asked_for(tmp_path, typed, monkeypatch, most_cells, kept):
-    # Ten people have 16 columns in wide.csv and 16 in participants.csv, and see no item.
+    # Ten people have 16 columns in wide.csv and 18 in participants.csv, and see no item.
     monkeypatch.setattr("surveys.exporting.bundle.MOST_CELLS_IN_A_COPY", most_cells)
     lines = []
     export(typed, tmp_path, report=lines.append)
