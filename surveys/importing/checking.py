@@ -49,6 +49,7 @@ class CheckedFile:
         self._check_header()
         self.placement = Placement(editions, choices)
         self.people = self._people()
+        self.numbers_rows = "participant" not in self.people.matched
         self.lacking = [name for name in self.lacking if name not in self.people.matched]
         rename = Pseudonyms(study).of if self._is_named_by_id() else str
         readers = Readers(self.people, sheet.tool, self._values(), choices.answers)

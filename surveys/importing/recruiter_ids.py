@@ -45,6 +45,10 @@ class Pseudonyms:
             self.known.setdefault(recruiter_id, code)
 
     def of(self, recruiter_id: str) -> str:
-        """A purge knows these names by their form, and replaces them."""
-        digest = salted_hmac("imported", f"{self.study.pk} {recruiter_id}", algorithm="sha256")
-        return self.known.get(recruiter_id) or f"id-{digest.hexdigest()[:16]}"
+        return self.known.get(recruiter_id) or pseudonym(self.study, recruiter_id)
+
+
+def pseudonym(study: Study, recruiter_id: str) -> str:
+    """A purge knows these names by their form, and replaces them."""
+    digest = salted_hmac("imported", f"{study.pk} {recruiter_id}", algorithm="sha256")
+    return f"id-{digest.hexdigest()[:16]}"

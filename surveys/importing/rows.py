@@ -51,8 +51,8 @@ class RowReader:
         self.origin, self.said = cache(read_origin), cache(_said)
         self.answer_reader, self.checks = cache(self._answer_reader), cache(self._checks)
 
-    def read(self, index: int, problems: list[Problem]) -> Record | None:
-        """Adds everything that is wrong with the row to `problems`."""
+    def read(self, index: int, problems: list[Problem], version: int | None = None) -> Record | None:
+        """Adds everything that is wrong with the row to `problems`. `version` overrides the row's own."""
         row, statuses = self.people.table.rows[index], self.people.statuses[index]
 
         def detail(name: str, read: Callable[[str | None], Detail]) -> Detail | None:
@@ -69,7 +69,7 @@ class RowReader:
             problems.append(Problem(unknown_status(unknown), needs_a_choice=True))
         origin, seconds = detail("origin", self.origin), detail("seconds", self._seconds)
         recruiter_id = detail("recruiter_id", lambda cell: read_recruiter_id(self.readers.given(cell))) or ""
-        number = detail("version", self.placement.version)
+        number = version or detail("version", self.placement.version)
         if not number:
             return None
         group = detail("group", lambda cell: self.placement.group(cell, number))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from analysis.errors import remedy
 from analysis.spec.design import Design, Page, all_columns
@@ -23,14 +23,35 @@ def summary(checked: ResponseImport) -> Iterator[str]:
     groups, statuses, origins = (_totals(checked, part) for part in range(3))
     if checked.new:
         yield f"Groups: {_counts(groups)}. Status: {_counts(statuses)}."
-    if known := len(checked.file.rows) - len(checked.new):
-        yield f"Already stored, and not added again: {participants(known)}."
+    yield from about_stored(checked)
     if origins["simulated"]:
         yield f"Kept apart as simulated, because the file says so: {participants(origins['simulated'])}."
         how = remedy(page="", command=" (--simulated)")
         yield f"Exports and results show those only when asked for simulated participants{how}."
     yield from _about_people(checked.file)
     yield from _about_columns(checked.file)
+
+
+def about_stored(checked: ResponseImport) -> Iterator[str]:
+    """Yield what becomes of the rows about people who were imported before."""
+    compared, lines = checked.compared, checked.file.people.table.lines
+    if compared.completed:
+        partial = f", {compared.still_partial:,} of them still unfinished" if compared.still_partial else ""
+        yield f"Partial responses completed: {len(compared.completed):,}{partial}."
+    if compared.revised:
+        yield f"In {compared.revised:,} of those, the file changes or removes an earlier answer."
+    if compared.recruiter_ids:
+        yield f"Recruiter IDs filled in: {len(compared.recruiter_ids):,}."
+    if compared.erased_rows:
+        erased = sorted(lines[index] for index in compared.erased_rows)
+        where = f"{'line' if len(erased) == 1 else 'lines'} {first_few(erased)}"
+        yield f"Erased earlier, and skipped: {participants(len(erased))} ({where})."
+    if compared.unchanged:
+        yield f"Already stored, and not added again: {participants(compared.unchanged)}."
+    if compared.purged_ids:
+        yield f"Recruiter IDs that were purged, and are not stored again: {compared.purged_ids:,}."
+    if compared.other_ids:
+        yield f"Recruiter IDs that differ from the stored ones, which stay: {compared.other_ids:,}."
 
 
 def _about_people(file: CheckedFile) -> Iterator[str]:
@@ -42,7 +63,7 @@ def _about_people(file: CheckedFile) -> Iterator[str]:
         yield f"{tool.title if tool.signs else 'Status'} {name} left out: {count:,}."
     if "status" not in file.mapping.matched:
         yield "Whoever gave every required answer counts as complete, unless the file says otherwise."
-    if "participant" not in file.people.matched:
+    if file.numbers_rows:
         yield "No column tells people apart, so they are numbered by row."
     if absent := sorted(file.placement.absent_versions):
         yield f"The study has no version {first_few(absent)}: those rows go to its current one."
@@ -65,9 +86,10 @@ def _about_columns(file: CheckedFile) -> Iterator[str]:
 
 
 def sample(checked: ResponseImport, count: int) -> tuple[list[str], list[list[object]]]:
-    """Return the columns and the first new people as they will be stored, with each code's label."""
+    """Return the columns and the first new or completed people as they will be stored, with labels."""
     file = checked.file
-    records = list(map(file.record, islice(checked.new.values(), count)))
+    changed = chain(checked.new.values(), checked.compared.completed.values())
+    records = list(map(file.record, islice(changed, count)))
     everything = all_columns([design for _, design in file.editions])
     filled = [
         name for name in everything if name in file.people.matched or any(name in r.answers for r in records)

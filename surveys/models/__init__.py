@@ -1,6 +1,7 @@
 """A study's tables: its draft, its plan, its published versions and what it collects."""
 
 from surveys.models.expectations import Expectation
+from surveys.models.imports import ErasedName, Import, ImportChange
 from surveys.models.labels import LabelRule
 from surveys.models.measures import Measured
 from surveys.models.pages import Block, Question, Scale, Stage

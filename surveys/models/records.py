@@ -51,6 +51,14 @@ class Participant(models.Model):
         FAILED_CHECKS = "failed_checks"
         WITHDRAWN = "withdrawn"
 
+    # What became of an imported participant's recruiter ID. A later export must not undo that.
+    class IdTrace(models.TextChoices):
+        REMOVED = "removed"
+        # It is gone from its field, but their code is that ID until the next purge.
+        IN_CODE = "in_code"
+        # A purge gave them a new code, which no later export has.
+        RENAMED = "renamed"
+
     REAL_ORIGINS = (Origin.LIVE, Origin.IMPORTED)
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="participants", db_index=False)
@@ -81,6 +89,7 @@ class Participant(models.Model):
     # Outlives a withdrawal, so that someone who has read the debrief cannot start again.
     recruiter_digest = models.CharField(max_length=64, null=True)  # noqa: DJ001
     recruiter_parameters = models.JSONField(default=dict)
+    id_trace = models.CharField(max_length=10, choices=IdTrace, blank=True, default="", db_default="")
     # What a finisher had earned when their answers were erased. It is still owed.
     bonus_when_erased = models.FloatField(null=True)
     # A `PayClaim`: what else their pay and their way back need, once their answers are erased.
@@ -136,7 +145,7 @@ class RetiredLink(models.Model):
 
 
 class Response(models.Model):
-    """One submitted page. It never changes."""
+    """One submitted page. It never changes, unless an import completes a partial response."""
 
     pk = models.CompositePrimaryKey("participant_id", "position")
     participant = models.ForeignKey(Participant, models.PROTECT, related_name="responses", db_index=False)

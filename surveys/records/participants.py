@@ -4,16 +4,26 @@ from collections.abc import Iterable, Mapping
 
 import msgspec
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from analysis.batching import batches
-from surveys.models import EventBatch, Measured, Participant, PayClaim, Response, RetiredLink, Study, Summary
+from surveys.models import (
+    EventBatch,
+    ImportChange,
+    Measured,
+    Participant,
+    PayClaim,
+    Response,
+    RetiredLink,
+    Study,
+    Summary,
+)
 from surveys.records.storing import delete_participants, pending_in
 from surveys.records.tallies import release_places
 from workspace.jobs.forgetting import forget_results, forget_uploads
 
-Origin, Status = Participant.Origin, Participant.Status
+Origin, Status, IdTrace = Participant.Origin, Participant.Status, Participant.IdTrace
 IDS_PER_STATEMENT = 900
 # What is left of the fields that tie a participant to their recruiter, once they are purged.
 PURGED: dict[str, object] = {
@@ -23,6 +33,18 @@ PURGED: dict[str, object] = {
     "bonus_when_erased": None,
 }
 IS_PURGED = Q(**PURGED, pay_claim__isnull=True)
+PROLIFIC_ID = r"^[0-9a-fA-F]{24}$"
+# What an import calls someone in place of their recruiter ID.
+HIDDEN_ID = r"^id-[0-9a-f]{16}$"
+_RECONCILED_BY_CODE = Q(recruiter_id="", id_trace="") & ~Q(recruiter_status="")
+# Those who were imported with their recruiter ID as their code, or with a code that was made from it.
+NAMED_BY_ID = Q(origin=Origin.IMPORTED) & (
+    Q(code__iexact=F("recruiter_id"))
+    | Q(id_trace=IdTrace.IN_CODE)
+    | Q(code__regex=PROLIFIC_ID)
+    | Q(code__regex=HIDDEN_ID)
+    | _RECONCILED_BY_CODE
+)
 
 
 @transaction.atomic
@@ -33,6 +55,7 @@ def erase(participant: Participant, bonus_owed: float | None, claim: PayClaim | 
     """
     row = Participant.objects.filter(pk=participant.pk)
     names = row.values_list("code", "recruiter_id").first()
+    _trace_ids(row)
     erased = row.exclude(status=Status.WITHDRAWN).update(
         status=Status.WITHDRAWN,
         consented_at=None,
@@ -51,12 +74,20 @@ def erase(participant: Participant, bonus_owed: float | None, claim: PayClaim | 
     Response.objects.filter(participant=participant).delete()
     EventBatch.objects.filter(participant=participant).delete()
     Measured.objects.filter(participant=participant).delete()
+    ImportChange.objects.filter(participant=participant).delete()
     release_places(row)
     forget_uploads(participant.study, naming=names)
     forget_results(participant.study)
     # After that call, which waits for any summary that is being stored.
     Summary.objects.filter(study=participant.study_id).delete()
     return True
+
+
+def _trace_ids(people: QuerySet[Participant]) -> None:
+    """Notes which imported people have a recruiter ID, before it is removed."""
+    identified = people.filter(origin=Origin.IMPORTED, id_trace="").exclude(recruiter_id="")
+    identified.filter(code__iexact=F("recruiter_id")).update(id_trace=IdTrace.IN_CODE)
+    identified.update(id_trace=IdTrace.REMOVED)
 
 
 def pay_claim_of(participant: Participant) -> PayClaim | None:
@@ -113,12 +144,14 @@ def set_recruiter_status(participant_ids: Iterable[int], status: str) -> None:
 @transaction.atomic
 def purge_recruiter_ids(study: Study) -> None:
     delete_participants(pending_in(study))  # Their codes may be IDs. An import under way stores nothing.
+    _trace_ids(study.participants.all())
+    study.erased_names.filter(is_recruiter_id=True).update(code="")
     study.participants.exclude(IS_PURGED).update(**PURGED, pay_claim=None)
     forget_uploads(study)
     forget_results(study)
 
 
 def change_codes(new_codes: Mapping[int, str]) -> None:
-    """Takes the new code of each participant, by primary key."""
-    renamed = [Participant(pk=pk, code=code) for pk, code in new_codes.items()]
-    Participant.objects.bulk_update(renamed, ["code"], batch_size=300)
+    """Takes the code that a purge gives each participant, by primary key."""
+    renamed = [Participant(pk=pk, code=code, id_trace=IdTrace.RENAMED) for pk, code in new_codes.items()]
+    Participant.objects.bulk_update(renamed, ["code", "id_trace"], batch_size=300)

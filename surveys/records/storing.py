@@ -110,9 +110,15 @@ class ResponseRow(NamedTuple):
 
 
 def store_records(
-    study: Study, records: Iterable[Record], replacing: QuerySet[Participant] | None = None
+    study: Study,
+    records: Iterable[Record],
+    replacing: QuerySet[Participant] | None = None,
+    last: Callable[[list[int]], None] = lambda batches: None,
 ) -> int:
-    """Stores all of the records or none, and returns how many. Those in `replacing` go at the same moment."""
+    """Stores all of the records or none, and returns how many. Those in `replacing` go at the same moment.
+
+    `last` is called in the transaction that reveals them, with the batch numbers that they have.
+    """
     pending = pending_in(study)
     # Left by a write that was killed. One that is still running notices below, and stores nothing.
     delete_participants(pending)
@@ -129,14 +135,12 @@ def store_records(
             _write(study, chunk, prefix, marks, splitters)
             counts.update(record.origin for record in chunk)
         with transaction.atomic():
-            replaced = 0
-            if replacing is not None:
-                spare_code = Concat(Constant(f"{replaced_mark}:"), "id", output_field=CharField())
-                replaced = replacing.update(origin=PENDING, batch=replaced_mark, code=spare_code)
+            replaced = 0 if replacing is None else set_aside(replacing, replaced_mark)
             codes = {"code": Substr("code", len(prefix) + 1)} if prefix else {}
             for origin, count in counts.items():
                 if pending.filter(batch=marks[origin]).update(origin=origin, **codes) != count:
                     raise InputError(OVERTAKEN)
+            last([marks[origin] for origin in counts])
             if replaced:
                 forget_results(study)
             mark_applied()
@@ -149,6 +153,12 @@ def store_records(
     if replacing is not None:
         delete_participants(pending.filter(batch=replaced_mark))
     return counts.total()
+
+
+def set_aside(people: QuerySet[Participant], mark: int) -> int:
+    """Hides them and frees their codes at once. They wait to be deleted, pending under this batch number."""
+    spare_code = Concat(Constant(f"{mark}:"), "id", output_field=CharField())
+    return people.update(origin=PENDING, batch=mark, code=spare_code)
 
 
 def pending_in(study: Study | int) -> QuerySet[Participant]:
@@ -269,7 +279,7 @@ def _write(
             splitters[record.version.pk] = PageSplitter(record.version.design)
         responses = splitters[record.version.pk].responses(record)
         pages.append(responses)
-        row = _participant_row(study, record, marks[record.origin], responses)
+        row = participant_row(study, record, marks[record.origin], responses)
         people.append(row._replace(code=prefix + row.code))
     with short_transaction():
         insert_rows(Participant, ParticipantRow._fields, people)
@@ -284,9 +294,7 @@ def _write(
         insert_rows(EventBatch, ["participant", "position", *StoredBatch._fields], event_rows)
 
 
-def _participant_row(
-    study: Study, record: Record, batch: int, responses: list[ResponseRow]
-) -> ParticipantRow:
+def participant_row(study: Study, record: Record, batch: int, responses: list[ResponseRow]) -> ParticipantRow:
     stored_time = connection.ops.adapt_datetimefield_value
     last_active_at = responses[-1].submitted_at if responses else None
     ended_at: object = stored_time(record.ended_at)

@@ -1,22 +1,19 @@
 """Recruiter IDs: the one link between answers and a person."""
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import QuerySet
 
 from analysis.errors import InputError
 from analysis.wording import counted
 from surveys.models import Participant, Study
 from surveys.participant.enrolment import new_code
 from surveys.participant.places import is_active
-from surveys.records.participants import IS_PURGED, change_codes, purge_recruiter_ids
+from surveys.records.participants import IS_PURGED, NAMED_BY_ID, change_codes, purge_recruiter_ids
 from surveys.recruiting.log import log
 from workspace.access import RequestUser
 from workspace.saving.submissions import forget_submissions
 
 PERMISSION = "surveys.view_recruiter_ids"
-PROLIFIC_ID = r"^[0-9a-fA-F]{24}$"
-# What an import calls someone in place of their recruiter ID.
-HIDDEN_ID = r"^id-[0-9a-f]{16}$"
 
 
 def may_see_ids(user: RequestUser) -> bool:
@@ -50,19 +47,11 @@ def purge_ids(study: Study, user: RequestUser) -> int:
             f"Wait for the {counted(under_way, 'participant')} under way, who may need their ID to be paid."
         )
     stored = study.participants.exclude(origin=Participant.Origin.PENDING)
-    count = stored.filter(~IS_PURGED | _named_by_id()).count()
-    _give_new_codes(study, study.participants.filter(_named_by_id()))
+    count = stored.filter(~IS_PURGED | NAMED_BY_ID).count()
+    _give_new_codes(study, study.participants.filter(NAMED_BY_ID))
     purge_recruiter_ids(study)
     log(study, user, f"Purged the recruiter IDs of {counted(count, 'participant')}")
     return count
-
-
-def _named_by_id() -> Q:
-    """Matches those who were imported with their recruiter ID as their code."""
-    reconciled_by_code = Q(recruiter_id="") & ~Q(recruiter_status="")
-    looks_like_id = Q(code__regex=PROLIFIC_ID) | Q(code__regex=HIDDEN_ID)
-    is_id = Q(code__iexact=F("recruiter_id")) | looks_like_id | reconciled_by_code
-    return Q(origin=Participant.Origin.IMPORTED) & is_id
 
 
 def _give_new_codes(study: Study, people: QuerySet[Participant]) -> None:

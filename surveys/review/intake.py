@@ -3,6 +3,7 @@
 from surveys.importing.responses import ResponseImport
 from surveys.models import Study, Version
 from surveys.review.publishing import publish
+from workspace.access import RequestUser
 
 
 def version_for_data(study: Study) -> Version:
@@ -12,6 +13,6 @@ def version_for_data(study: Study) -> Version:
     return study.current_version
 
 
-def store_import(checked: ResponseImport) -> None:
-    if checked.new:
-        checked.store(version_for_data(checked.study))
+def store_import(checked: ResponseImport, user: RequestUser | None = None) -> None:
+    if checked.changes_anything():
+        checked.store(version_for_data(checked.study), user)

@@ -31,7 +31,9 @@ def forget_results(subject: Shared) -> None:
 
 def forget_uploads(subject: Shared, naming: Sequence[str] | None = None) -> None:
     """Delete the waiting uploads of participants' data, or only those that may hold one of these names."""
-    personal = Upload.objects.about(subject).filter(personal=True)
+    # One from version 0.1.0 has no subject, and may be about any.
+    theirs = Upload.objects.about(subject) | Upload.objects.filter(content_type=None)
+    personal = theirs.filter(personal=True)
     tokens = set(personal.values_list("token", flat=True))
     personal.filter(token__in=[each for each in tokens if naming is None or _may_name(each, naming)]).delete()
 

@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import FileResponse, Http404, HttpResponse
 from django.http.response import HttpResponseBase
@@ -13,9 +14,11 @@ from surveys.draft.rows import rows_of
 from surveys.exporting import bundle
 from surveys.exporting.records import record_files
 from surveys.models import Study, Task
+from surveys.records.imports import effect_of
 from workspace.frame import AdminRequest, render
 from workspace.jobs.starting import in_background
 
+IMPORTS_PER_PAGE = 10
 DOWNLOADS = {
     "wide": "One row for each participant and one column for each answer.",
     "participants": "Progress, times and flags.",
@@ -39,12 +42,16 @@ def data(request: AdminRequest, study: Study) -> HttpResponse:
         for part, kind in record_files().items()
         if kind in kinds
     }
+    imports = study.imports.filter(is_undone=False).select_related("user").order_by("-number")
+    page = Paginator(imports, IMPORTS_PER_PAGE).get_page(request.GET.get("page"))
     return render(
         request,
         "admin/study/data/data.html",
         real=real,
         simulated=simulated,
         imported=counts.get("imported", 0),
+        page=page,
+        imports=[(entry, str(effect_of(entry))) for entry in page],
         shows_simulated=shows_simulated,
         downloads=[(part, bundle.PARTS[part][0], text) for part, text in (DOWNLOADS | records).items()],
     )

@@ -1,9 +1,10 @@
-"""The upload of responses collected elsewhere."""
+"""The upload of responses collected elsewhere, and undoing one."""
 
 from functools import cached_property
 
 from django.contrib import messages
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse, HttpResponseBase, QueryDict
+from django.shortcuts import get_object_or_404
 
 from surveys.admin.frame import study_page, to_page
 from surveys.importing.checking import CheckedFile, open_responses
@@ -12,11 +13,14 @@ from surveys.importing.details import Editions
 from surveys.importing.form import ReadingForm, response_picker
 from surveys.importing.mapping import ColumnMapping
 from surveys.importing.responses import ResponseImport, editions_for_data
-from surveys.importing.summary import participants, sample, summary
+from surveys.importing.summary import about_stored, participants, sample, summary
+from surveys.importing.undoing import consequences
 from surveys.models import Study
+from surveys.records.imports import refuse_if_built_on, standing_import, undo_import
 from surveys.review.intake import store_import
 from workspace.access import Role
-from workspace.frame import AdminRequest
+from workspace.frame import AdminRequest, render
+from workspace.jobs.starting import in_background
 from workspace.picker import ColumnPicker
 from workspace.progress import stretch
 from workspace.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
@@ -25,6 +29,27 @@ from workspace.uploads import PREVIEW_ROWS, Files, Preview, UploadFlow
 @study_page("data/import/", "data_import", under="data", get=Role.EDITOR)
 def upload(request: AdminRequest, study: Study) -> HttpResponse:
     return ResponseUpload(request, study).respond()
+
+
+@study_page("data/import/<int:number>/undo/", "data_import_undo", under="data", get=Role.EDITOR)
+def undo(request: AdminRequest, study: Study, number: int) -> HttpResponseBase:
+    get_object_or_404(study.imports, number=number)
+
+    def work() -> HttpResponse:
+        effect = undo_import(study, number, request.user)
+        messages.success(request, f"Undid import {number} ({effect}).")
+        return to_page(study, "data")
+
+    if "confirm" in request.POST:
+        return in_background(request, f"Undoing import {number}", work, repeatable=True)
+    entry = standing_import(study, number)
+    refuse_if_built_on(entry)
+    return render(
+        request,
+        "admin/study/data/undo_import.html",
+        title=f"Undo {entry}?",
+        consequences=list(consequences(entry)),
+    )
 
 
 class ResponseUpload(UploadFlow[Study, ReadingForm]):
@@ -61,6 +86,7 @@ class ResponseUpload(UploadFlow[Study, ReadingForm]):
 
     def apply(self, files: Files, form: ReadingForm) -> HttpResponse:
         with stretch(0.4, 1, "Storing"):
-            store_import(self.checked)
-        messages.success(self.request, f"Imported {participants(len(self.checked.new))}.")
+            store_import(self.checked, self.request.user)
+        lines = [f"Imported {participants(len(self.checked.new))}.", *about_stored(self.checked)]
+        messages.success(self.request, " ".join(lines))
         return to_page(self.target, "data")

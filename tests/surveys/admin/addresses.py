@@ -49,6 +49,8 @@ def argument(study, url_name, name):
         return one(study, Collection if app == "stimuli" else model_named(model)).pk
     if name.endswith("_id"):
         return one(study, model_named(name.removesuffix("_id"))).pk
+    if name == "number":
+        return study.imports.get_or_create(number=1)[0].number
     return {"code": lambda: study.participants.first().code, "model": lambda: "block", "position": lambda: 0}[
         name
     ]()
