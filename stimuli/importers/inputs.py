@@ -16,7 +16,7 @@ from analysis.wording import first_few
 from stimuli.importers.lines.aligned import is_aligned_text
 from stimuli.importers.lines.segments import ROLES, ROOT, Segments, read_documents, read_segments
 from stimuli.importers.settings import FORMAT
-from stimuli.importers.tables import mqm
+from stimuli.importers.tables import mqm, nested
 from stimuli.importers.tables.exported import is_export
 from stimuli.importers.tables.guessing import filled_fields, known_names, match_stimuli
 from stimuli.importers.tags import line_field
@@ -101,7 +101,9 @@ class Input:
         names = known_names(self.mapping)
         table = read_table(self.file, names, spooled=True, headless=_name_columns)
         self._let_go()
-        return humeval.one_row_for_each_rating(table) if humeval.is_humeval(table) else table
+        if humeval.is_humeval(table):
+            return humeval.one_row_for_each_rating(table)
+        return nested.with_a_column_for_each_language(table)
 
     @cached_property
     def series(self) -> list[Segments]:

@@ -40,7 +40,7 @@ FIELDS = (
         "translation",
         "One column, or one for each system.",
         "translation_text mt machine_translation mt_output hypothesis hypothesis_segment hyp output "
-        "target tgt tgt_text",
+        "prediction pred target tgt tgt_text",
         repeatable=True,
     ),
     _field(

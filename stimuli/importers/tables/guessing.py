@@ -21,7 +21,11 @@ RATER_COLUMN = re.compile(r"(annotator|rater|judge)_?\d+")
 NUMBERED_REFERENCE = re.compile(r"ref(erence)?_?(\d+|[a-d])")
 LANGUAGE_COLUMN = re.compile(r"[A-Za-z]{2}|[a-z]{2}[-_][A-Z]{2}|[a-z]{2,3}[-_][A-Z][a-z]{3}")
 FRACTION = re.compile(r"(?P<sign>-?)\d[.,]\d\d+")
+TARGET_NAMES = ("target", "tgt", "tgt_text")
+# These may also hold a score or a class.
+PREDICTION_NAMES = ("prediction", "pred")
 REMARKS = ("note", "notes", "comment", "comments")
+JSON_STARTS = ('{"', '["', '[{"')
 SAMPLED = 200
 
 
@@ -58,6 +62,9 @@ class _Guesser:
 
     def guess(self) -> None:
         self.matching.match_names(self._suits)
+        if self.columns.get("translation"):
+            # Beside a system's output, the target is what it should have written.
+            self.matching.offer_first("reference", TARGET_NAMES, lambda _, name: self._prose_length(name) > 0)
         self._extra_references()
         self._unnamed_scale()
         with_spans = [name for name in self.matching.unused() if holds_spans(self._values(name))]
@@ -76,8 +83,11 @@ class _Guesser:
         if field == "score":
             return False  # A column of that name holds human scores, not a metric's.
         values = self._values(column)
+        if field == "translation" and fold(column) in PREDICTION_NAMES:
+            return self._prose_length(column) > 0
         if field in TEXTS:
-            return fold(column) == field or not all(map(str.isdigit, values)) or not values
+            is_data = values and all(value.isdigit() or value.startswith(JSON_STARTS) for value in values)
+            return fold(column) == field or not is_data
         if field.removesuffix("_z") in SCALES or field == "position":
             return not values or self._has_numbers(column)
         if field in ("tags", "source_tags"):
@@ -156,5 +166,5 @@ class _Guesser:
 
 def _is_prose(value: str) -> bool:
     """Whether it could be several words, in any script, and is over a quarter letters."""
-    has_words = " " in value or not value.isascii()
+    has_words = (" " in value or not value.isascii()) and not value.startswith(JSON_STARTS)
     return has_words and 4 * sum(map(str.isalpha, value)) > len(value)

@@ -9,7 +9,7 @@ from analysis.tables import Spool, Table
 from analysis.tables.files import check_shape
 from analysis.tables.table import Cells
 
-KEYS = {"doc_id", "src_text", "tgt_text", "scores"}
+KEYS = {"doc_id", "src_text", "tgt_text"}
 # The parts of a doc_id, in order.
 ID_PARTS = ("languages", "passage_attribute_domain", "document", "position")
 COLUMNS = (
@@ -57,7 +57,7 @@ def one_row_for_each_rating(table: Table) -> Table:
 
 def _rows(cells: dict[str, str]) -> Iterator[Cells]:
     texts = msgspec.json.decode(cells["tgt_text"], type=dict[str, str | None])
-    ratings = msgspec.json.decode(cells["scores"] or "{}", type=dict[str, list[Annotation]])
+    ratings = msgspec.json.decode(cells.get("scores") or "{}", type=dict[str, list[Annotation]])
     parts = cells["doc_id"].split("_#_")
     if len(parts) != len(ID_PARTS):
         parts = [""] * len(ID_PARTS)

@@ -158,3 +158,27 @@ def test_outputs_whose_names_disagree_give_no_language(bank):
 def test_the_column_names_of_public_data_sets_are_known(bank, header):
     bank.table(f"{header}\nGood morning,早上好\n")
     assert bank.columns("source", "reference") == [("Good morning", "早上好")]
+
+
+@pytest.mark.parametrize(
+    ("prediction", "stored"),
+    [("Open today.", ("Closed today.", "Open today.")), ("0.83", ("", "Closed today."))],
+)
+def test_the_target_beside_a_predicted_text_is_the_reference(bank, prediction, stored):
+    bank.table(f"source,target,prediction\nCerrado hoy.,Closed today.,{prediction}\n")
+    assert bank.columns("reference", "translation") == [stored]
+
+
+def test_an_object_of_languages_gives_the_source_and_the_reference(bank):
+    row = json.dumps({"id": "7", "translation": {"es": "Cerrado hoy.", "en": "Closed today."}})
+    with pytest.raises(InputError, match="line 2: expected a text for each of es, en"):
+        bank.table(row + '\n{"id": "8", "translation": {"fr": "Fermé."}}', name="t.jsonl")
+    bank.table(row, name="t.jsonl")
+    stored = Passage.objects.values_list("key", "source", "reference", "target_language")
+    assert list(stored) == [("7", "Cerrado hoy.", "Closed today.", "en")]
+
+
+def test_json_in_a_cell_is_not_taken_for_a_systems_output(bank):
+    row = {"src_text": "Closed today.", "refs": {"refA": {"ref": "Cerrado hoy."}}, "output": ["Hoy no."]}
+    bank.table(json.dumps(row), name="t.jsonl")
+    assert bank.columns("source", "translation") == [("Closed today.", "")]
