@@ -99,13 +99,21 @@ class Prose:
 
 
 @dataclass
+class Headline:
+    """A finding in plain words, and the statistics behind it."""
+
+    sentence: str
+    statistics: str
+
+
+@dataclass
 class Notice:
     heading: str
     text: str
     grave: bool = False
 
 
-ReportPart = ReportTable | Figure | Prose
+ReportPart = ReportTable | Figure | Prose | Headline
 
 
 @dataclass
@@ -113,3 +121,4 @@ class ReportSection:
     name: str
     heading: str
     blocks: list[ReportPart]
+    folded: bool = False

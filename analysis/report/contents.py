@@ -1,14 +1,16 @@
 """What a report holds: its data frames, notices and sections."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import pandas as pd
 
 from analysis.data.dataset import Dataset
-from analysis.report.blocks import Figure, Notice, Prose, ReportSection, ReportTable
+from analysis.report.blocks import Figure, Headline, Notice, ReportSection, ReportTable
 from analysis.report.sections import answers, comparisons, summaries
 from analysis.report.sections.detection import detection_section
+from analysis.report.sections.headlines import headlines_section
 from analysis.report.sections.labels import labels_section
 from analysis.report.sections.notices import SIMULATED, notices
 from analysis.report.sections.people import participants_section
@@ -143,6 +145,7 @@ class Contents:
 
     @cached_property
     def sections(self) -> list[ReportSection]:
+        headlines = headlines_section(self.samples[0], self.over_passages, self.data.plan)
         sections = [
             participants_section(self.data, self.flow),
             versions_section(self.data, self.changes),
@@ -162,6 +165,8 @@ class Contents:
         ]
         if not self.flow["assigned"].any():
             sections = [each for each in sections if each.name not in LEFT_OUT_WITH_NOBODY]
+        if any(isinstance(block, Headline) and block.statistics for block in headlines.blocks):
+            sections = [headlines, *(replace(section, folded=True) for section in sections)]
         if self.context.simulated:
             for exhibit in _exhibits(sections):
                 exhibit.stamp = SIMULATED
@@ -178,4 +183,6 @@ class Contents:
 
 
 def _exhibits(sections: list[ReportSection]) -> list[ReportTable | Figure]:
-    return [block for section in sections for block in section.blocks if not isinstance(block, Prose)]
+    return [
+        block for section in sections for block in section.blocks if isinstance(block, ReportTable | Figure)
+    ]

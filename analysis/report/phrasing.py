@@ -6,10 +6,11 @@ from analysis.results.counts import count_table
 from analysis.results.departures import is_as_frozen
 from analysis.results.findings import TestedContrast
 from analysis.results.samples import Sample
-from analysis.spec.comparing.contrasts import Asks
+from analysis.spec.comparing.contrasts import Asks, Contrast
 from analysis.spec.comparing.kinds import Compared, kind_of
 from analysis.spec.comparing.tests import Pairing, Values
 from analysis.spec.describing import limits_of
+from analysis.spec.parts import Comparison
 from analysis.spec.plan import CORRECTIONS, Plan
 from analysis.statistics import Summary
 from analysis.wording import counted, listed
@@ -73,19 +74,37 @@ def descriptives(finding: TestedContrast, sample: Sample, context: Context) -> l
 
 
 def sentence(finding: TestedContrast, plan: Plan) -> str:
-    comparison, result = finding.comparison, finding.result
+    if not finding.result.estimable:
+        return f"{finding.comparison.title}: not estimable, because {finding.result.reason}."
+    claim = _claim(finding, plan, _described_sides(finding, plan))
+    return f"{_opening(finding, plan)}{claim}; {apa_line(finding)}"
+
+
+def plain_sentence(finding: TestedContrast, plan: Plan) -> str:
+    """Return what was found, with no figures."""
+    if not finding.result.estimable:
+        name = f"“{finding.short_name}”" if finding.sides else "This"
+        return f"{name} cannot be tested, because {finding.result.reason}."
+    text = _opening(finding, plan) + _claim(finding, plan, _side_titles(finding, plan))
+    limit = ", for these passages only" if finding.prepared.setup.is_for_these_passages_only else ""
+    return f"{text[0].upper()}{text[1:]}{limit}."
+
+
+def apa_line(finding: TestedContrast) -> str:
+    """Return the test and its figures, or nothing if it is not estimable."""
+    result, test = finding.result, finding.result.test
     if not result.estimable:
-        return f"{comparison.title}: not estimable, because {result.reason}."
-    test = result.test
+        return ""
     if finding.prepared.setup.ignores_pairing(finding.sides):
         test += " treating repeated measures as independent"
     if limits := reach(finding):
         test += f" ({', '.join(limits)})"
     figures = [apa.statistic(result), apa.p_statement(result.p)]
     if finding.family_size > 1:
-        figures.append(f"{CORRECTIONS[comparison.correction]}-adjusted {apa.p_statement(finding.p_adjusted)}")
+        correction = CORRECTIONS[finding.comparison.correction]
+        figures.append(f"{correction}-adjusted {apa.p_statement(finding.p_adjusted)}")
     figures += [apa.estimate_statement(each) for each in result.estimates]
-    return f"{_opening(finding, plan)}{_claim(finding, plan)}; {test}, {', '.join(filter(None, figures))}."
+    return f"{test}, {', '.join(filter(None, figures))}."
 
 
 def _opening(finding: TestedContrast, plan: Plan) -> str:
@@ -100,11 +119,10 @@ def _opening(finding: TestedContrast, plan: Plan) -> str:
     return f"{text[0].upper()}{text[1:]}: " if text else ""
 
 
-def _claim(finding: TestedContrast, plan: Plan) -> str:
+def _claim(finding: TestedContrast, plan: Plan, sides: list[str]) -> str:
     """Return the part of the sentence that says what was found."""
     comparison, claim = finding.comparison, finding.prepared.test.claim
     wording = kind_of(comparison).wording
-    sides = _described_sides(finding, plan)
     significant, direction = is_significant(finding), _direction(finding)
     words = {
         "score": listed([plan.title_of(name) for name in comparison.outcomes]),
@@ -140,9 +158,16 @@ def _direction(finding: TestedContrast) -> str:
 
 
 def _side_titles(finding: TestedContrast, plan: Plan) -> list[str]:
-    if kind_of(finding.comparison).sides == Compared.SCORES:
-        return [plan.title_of(name) for name in finding.contrast.names]
-    return list(finding.contrast.names)
+    return titles_of(finding.contrast, finding.comparison, plan)
+
+
+def titles_of(contrast: Contrast, comparison: Comparison, plan: Plan) -> list[str]:
+    """Return the labels of what a contrast compares. A factor's levels are named by theirs already."""
+    if contrast.term:
+        return list(contrast.names)
+    if kind_of(comparison).sides in (Compared.GROUPS, Compared.CONDITIONS):
+        return [plan.title_of_arm(name) for name in contrast.names]
+    return [plan.title_of(name) for name in contrast.names]
 
 
 def _described_sides(finding: TestedContrast, plan: Plan) -> list[str]:

@@ -231,3 +231,48 @@ def bars(means: Mapping[str, Interval], people: np.ndarray, axis: str, order: Se
     axes.set_ylabel(fitted(axis, WIDEST_UPRIGHT_TITLE))
     axes.tick_params(length=0)
     return figure
+
+
+def people(
+    names: Sequence[str],
+    samples: Sequence[np.ndarray],
+    means: Sequence[Interval],
+    axis: str,
+    reference: float | None,
+) -> Figure:
+    """A cloud of dots for each sample, with its (mean, low, high) beside it."""
+    figure = canvas.page(2.8)
+    axes = figure.add_subplot(xlim=(-0.6, len(names) - 0.4))
+    jitter = np.random.default_rng(0)
+    for place, (values, (mean, low, high)) in enumerate(zip(samples, means, strict=True)):
+        x = place + jitter.uniform(-0.28, 0.04, len(values))
+        axes.plot(x, values, ls="", marker="o", ms=3.5, mew=0, color=_colour(place), alpha=0.45)
+        axes.vlines(place + 0.16, low, high, INK, lw=1.6)
+        axes.plot(place + 0.16, mean, marker="D", ms=5, color=INK)
+    if reference is not None:
+        axes.axhline(reference, color=MUTED, lw=0.8, ls="--")
+    _label_x_axis(axes, range(len(names)), [[name] for name in names], 0.9 * WIDEST_PANELS / len(names))
+    _label_y_axis(axes, axis)
+    return figure
+
+
+def interaction(means: Sequence[Interval], lines: Sequence[str], along: Sequence[str], axis: str) -> Figure:
+    """A line for each of `lines`. `means` has the first line's (mean, low, high) at each place, and so on."""
+    figure = canvas.page(2.8)
+    axes = figure.add_subplot(xlim=(-0.5, len(along) - 0.5))
+    handles = []
+    for index, row in enumerate(np.reshape(means, (len(lines), len(along), 3))):
+        mean, low, high = row.T
+        x = np.arange(len(along)) + min(0.06, 0.5 / len(lines)) * (index - (len(lines) - 1) / 2)
+        axes.vlines(x, low, high, _colour(index), lw=1.2)
+        handles += axes.plot(x, mean, color=_colour(index), lw=1.4, marker=_marker(index), ms=5)
+    _label_x_axis(axes, range(len(along)), [[name] for name in along], WIDEST_PANELS / len(along))
+    _label_y_axis(axes, axis)
+    canvas.legend(figure, handles, lines)
+    return figure
+
+
+def _label_y_axis(axes: Axes, label: str) -> None:
+    axes.set_ylabel(fitted(label, WIDEST_UPRIGHT_TITLE))
+    axes.tick_params(length=0)
+    axes.grid(axis="y")

@@ -110,6 +110,11 @@ class Asked:
             if item in items_met[arm] or "" in items_met[arm]
         ]
 
+    def has_cue(self, arm: Side) -> bool:
+        """Whether the arm sees a cue on any page that asks it."""
+        layouts = self.data.scorer.layouts
+        return any(layout.design.pages[cell.page].cues for layout in layouts for cell in arm.cells(layout))
+
     def _cells(self, arm: Side, layout: Layout) -> list[Cell]:
         scope = EVERYTHING.narrowed((), arm.conditions)
         return layout.answers(self.key, scope) if layout.group.key in arm.groups else []

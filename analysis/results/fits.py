@@ -12,6 +12,7 @@ from analysis.data.strata import Rows, mean_of_present
 from analysis.data.trials import Trials
 from analysis.spec.comparing.choosing import Setup
 from analysis.spec.comparing.contrasts import Asks, Contrast
+from analysis.spec.comparing.tests import Pairing
 from analysis.spec.comparing.variables import Variable
 from analysis.spec.score_kinds import SCORE_KINDS
 from analysis.statistics import Mean, Model
@@ -132,11 +133,15 @@ class Fit:
             return level
         return kept.index(level) if level in kept else -1
 
-    def _in_units(self, result: st.Result) -> st.Result:
-        """Say so if the difference is one trial's, where the score adds its trials up."""
+    @property
+    def is_per_trial(self) -> bool:
+        """Whether its estimates are one trial's, although the score adds its trials up."""
         scores = self.setup.layouts[0].plan.scores_behind(self.setup.comparison.outcomes)
         is_total = any(SCORE_KINDS[score.kind].is_total for score in scores)
-        if not is_total or not self.model.details.random or result.difference is None:
+        return is_total and self.setup.test.pairing == Pairing.BY_TRIAL
+
+    def _in_units(self, result: st.Result) -> st.Result:
+        if not self.is_per_trial or result.difference is None:
             return result
         per_trial = replace(result.difference, name=f"{result.difference.name} per trial")
         return replace(result, find_difference=lambda: per_trial)

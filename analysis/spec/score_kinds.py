@@ -230,7 +230,7 @@ SCORE_KINDS = by_name(
         title="Percent correct",
         fields=("questions", *_OVER_ITEMS),
         describe=lambda score: (
-            f"Percent right (a blank is wrong) of {listed(score.questions) or 'keyed questions'}"
+            f"Percent right (a finisher's blank is wrong) of {listed(score.questions) or 'keyed questions'}"
         ),
         compute=f"{_VALUES}:percent_correct",
         per_trial=PerTrial.RIGHT_OR_WRONG,

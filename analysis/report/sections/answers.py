@@ -144,9 +144,11 @@ def _pooled_table(asked: Asked, caption: str) -> ReportTable:
     table = ReportTable(
         f"all-items-{asked.key}", caption, columns, rows, "Over all items: n is the number of answers.", 1
     )
-    # Several treatments are often set against one baseline, which comes first.
-    if len(rows) > 2 and all(shares[1:]):
-        mean = [f"Mean of all but {rows[0][0]}", *map(apa.percent, np.mean(shares[1:], axis=0)), ""]
+    # Several cues are often set against one arm that has none.
+    uncued = [place for place, arm in enumerate(asked.arms) if not asked.has_cue(arm)]
+    cued = [each for place, each in enumerate(shares) if place not in uncued]
+    if len(uncued) == 1 and len(cued) > 1 and all(cued):
+        mean = [f"Mean of all but {rows[uncued[0]][0]}", *map(apa.percent, np.mean(cued, axis=0)), ""]
         table.rows, table.totals = [*rows, mean], [len(rows)]
     return table
 

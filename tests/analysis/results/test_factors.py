@@ -220,3 +220,28 @@ def test_a_comparison_that_cannot_be_run_says_why(settings, fault):
     plan = working_plan(study)
     [remark] = check_plan(plan, layouts({1: study.current_version.design}, plan))
     assert remark.is_error and fault in remark.message
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        {"kind": "conditions"},
+        {"kind": "conditions", "test": "welch"},
+        {"kind": "value", "value": 50},
+        {"kind": "factors", "factors": ["skill", "harm"]},
+        {"kind": "factors", "factors": ["skill"]},
+        {"kind": "factors", "covariates": ["position"]},
+    ],
+)
+def test_the_report_opens_with_the_finding_and_its_plot(plan):
+    study = study_with(SLIDER, [plan, {"role": "secondary"}])
+    study.conditions.filter(key="left").update(label="No warning")
+    answered(study, 0, 100)
+    first, *rest = report_of(study).sections
+    heading, headline, *_, figure = first.blocks
+    assert (first.folded, {section.folded for section in rest}) == (False, {True})
+    assert heading.heading == "c0"
+    assert "significantly" in headline.sentence and "=" not in headline.sentence
+    assert ("No warning" in headline.sentence) == (plan["kind"] == "conditions")
+    assert "p " in headline.statistics
+    assert b"<svg" in figure.render("svg")

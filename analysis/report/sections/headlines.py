@@ -1,0 +1,104 @@
+"""The report's first section: for each primary comparison, what was found, its statistics and its plot."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from analysis.data.strata import mean_of_present
+from analysis.report import phrasing
+from analysis.report.blocks import Drawing, Figure, Headline, Prose, ReportPart, ReportSection
+from analysis.results.findings import TestedContrast
+from analysis.results.samples import Sample
+from analysis.spec.comparing.contrasts import Asks, Contrast
+from analysis.spec.comparing.tests import Values
+from analysis.spec.plan import Plan
+from analysis.statistics import summarize
+from analysis.statistics.samples import Floats, present
+from analysis.wording import listed
+
+MOST_DOTS = 150
+MOST_SIDES = 24
+Interval = tuple[float, float, float]
+
+
+def headlines_section(main: Sample, wider: Sample, plan: Plan) -> ReportSection:
+    """`wider` has the models of people and passages that are set beside narrower tests."""
+    blocks: list[ReportPart] = []
+    primary = [finding for finding in main.findings if finding.comparison.role == "primary"]
+    for comparison, grouped in groupby(primary, lambda finding: finding.comparison):
+        findings = list(grouped)
+        blocks.append(Prose([], comparison.title))
+        blocks += [_headline(finding, plan) for finding in findings if not finding.follows_up]
+        for finding in wider.findings:
+            if finding.comparison.key == comparison.key and not finding.follows_up:
+                blocks.append(_headline(finding, plan, "Over people and passages. "))
+        blocks += _figure(findings, main, plan)
+    return ReportSection("findings", "Main findings", blocks)
+
+
+def _headline(finding: TestedContrast, plan: Plan, opening: str = "") -> Headline:
+    return Headline(opening + phrasing.plain_sentence(finding, plan), phrasing.apa_line(finding))
+
+
+def _figure(findings: Sequence[TestedContrast], main: Sample, plan: Plan) -> Iterator[Figure]:
+    first = findings[0]
+    prepared, setup = first.prepared, first.prepared.setup
+    has_means = prepared.test.values != Values.CATEGORIES and not setup.kind.is_correlation
+    if not has_means or not any(finding.result.estimable for finding in findings):
+        return
+    shown = _shown(findings)
+    if len(shown.parts) > MOST_SIDES:
+        return
+    used = main.members & prepared.used(shown.sides)
+    values = np.array(prepared.values)[:, used]
+    people = [present(mean_of_present(values[list(part)])) for part in shown.parts]
+    means, how = _means(first, shown, people)
+    names = phrasing.titles_of(shown, first.comparison, plan)
+    score = listed([plan.title_of(name) for name in first.comparison.outcomes], "or")
+    reference = first.comparison.value if setup.kind.against_value else None
+
+    def draw() -> Drawing:
+        from analysis.report import plots
+
+        if shown.asks == Asks.INTERACTION:
+            lines, along = ([level.title for level in factor.levels] for factor in shown.term)
+            return plots.interaction(means, lines, along, score)
+        return plots.people(names, [values[:MOST_DOTS] for values in people], means, score, reference)
+
+    note = f"{how}, with {100 * (1 - first.comparison.alpha):g}% confidence intervals."
+    if shown.asks != Asks.INTERACTION:
+        most = f", up to {MOST_DOTS} a side" if max(map(len, people)) > MOST_DOTS else ""
+        note = f"Each dot is one participant{most}. {note}"
+    yield Figure(f"finding-{first.comparison.key}", first.comparison.title, draw, note)
+
+
+def _shown(findings: Sequence[TestedContrast]) -> Contrast:
+    """Return what to plot: the first interaction of two factors, or else every side."""
+    for finding in findings:
+        if len(finding.contrast.term) == 2:
+            return finding.contrast
+    setup = findings[0].prepared.setup
+    parts = tuple((index,) for index in range(len(setup.sides)))
+    return Contrast(Asks.EFFECT, parts, tuple(side.name for side in setup.sides), tuple(setup.factors))
+
+
+def _means(finding: TestedContrast, shown: Contrast, people: Sequence[Floats]) -> tuple[list[Interval], str]:
+    """Return the mean of each part with its interval, and a few words on how they were found."""
+    fit = finding.fit
+    if fit is None or fit.model.reason or fit.is_per_trial:
+        summaries = [summarize(values, finding.comparison.alpha) for values in people]
+        return [(each.mean, each.low, each.high) for each in summaries], "Marks are means of participants"
+    estimated, ends = fit.means(shown.term), []
+    for levels in np.ndindex(*_shape(shown)):
+        mean = estimated[levels].response if levels in estimated else None
+        ends.append((mean.value, mean.low, mean.high) if mean else (np.nan, np.nan, np.nan))
+    typical = "" if fit.model.scale.response is None else " for a typical person and passage"
+    return ends, f"Marks are the model's estimated means{typical}"
+
+
+def _shape(shown: Contrast) -> list[int]:
+    """Return the number of levels of each factor. Several plain sides are the levels of one."""
+    if shown.term:
+        return [len(factor.levels) for factor in shown.term]
+    return [len(shown.parts)] if len(shown.parts) > 1 else []
