@@ -19,7 +19,7 @@ from analysis.rehearsal.levers import lever
 from analysis.rehearsal.orders import page_order, page_orders
 from analysis.rehearsal.people import Chance, People
 from analysis.spec.askings import EVERYTHING, Scope
-from analysis.spec.comparing.kinds import kind_of
+from analysis.spec.comparison_kinds import kind_of
 from analysis.spec.layout import Layout, layouts
 from analysis.statistics.samples import Floats, present
 

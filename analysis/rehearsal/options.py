@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import Assumption
 from analysis.spec.comparing.choosing import Setup
-from analysis.spec.comparing.kinds import Compared, kind_of
+from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.design import Design
 from analysis.spec.layout import layouts
 from analysis.spec.parts import Comparison

@@ -7,11 +7,11 @@ from analysis.results.departures import is_as_frozen
 from analysis.results.findings import TestedContrast
 from analysis.results.samples import Sample
 from analysis.spec.comparing.contrasts import Asks, Contrast
-from analysis.spec.comparing.kinds import Compared, kind_of
-from analysis.spec.comparing.tests import Pairing, Values
+from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.describing import limits_of
 from analysis.spec.parts import Comparison
 from analysis.spec.plan import CORRECTIONS, Plan
+from analysis.spec.statistical_tests import Pairing, Values
 from analysis.statistics import Summary
 from analysis.wording import counted, listed
 

@@ -14,8 +14,8 @@ from analysis.results.fits import Fit
 from analysis.spec.checks import fault_of
 from analysis.spec.comparing.choosing import Overlap, Setup
 from analysis.spec.comparing.contrasts import Asks, Contrast, Sides
-from analysis.spec.comparing.tests import TESTS, Pairing, StatisticalTest
 from analysis.spec.parts import Comparison
+from analysis.spec.statistical_tests import TESTS, Pairing, StatisticalTest
 from analysis.statistics.batch import BatchResults, batch_of
 from analysis.statistics.samples import Floats, Mask
 

@@ -12,7 +12,7 @@ from analysis.data.strata import Rows
 from analysis.results.comparisons import Prepared
 from analysis.results.fits import Fit
 from analysis.spec.comparing.contrasts import Asks, Contrast, Sides
-from analysis.spec.comparing.kinds import kind_of
+from analysis.spec.comparison_kinds import kind_of
 from analysis.spec.parts import Comparison
 from analysis.statistics.samples import Floats, Integers, sizes
 

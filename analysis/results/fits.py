@@ -12,9 +12,9 @@ from analysis.data.strata import Rows, mean_of_present
 from analysis.data.trials import Trials
 from analysis.spec.comparing.choosing import Setup
 from analysis.spec.comparing.contrasts import Asks, Contrast
-from analysis.spec.comparing.tests import Pairing
 from analysis.spec.comparing.variables import Variable
 from analysis.spec.score_kinds import SCORE_KINDS
+from analysis.spec.statistical_tests import Pairing
 from analysis.statistics import Mean, Model
 from analysis.statistics.samples import Floats, Integers, present
 

@@ -1,4 +1,4 @@
-"""How each statistical test is run. Its record in `analysis.spec.comparing.tests` names its function."""
+"""How each statistical test is run. Its record in `analysis.spec.statistical_tests` names its function."""
 
 from collections.abc import Callable, Sequence
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from analysis.spec.askings import number_faults, split_trait
 from analysis.spec.comparing.choosing import Setup
 from analysis.spec.comparing.obstacles import obstacle
-from analysis.spec.comparing.tests import Values
 from analysis.spec.design import Level
 from analysis.spec.flags import FLAGS
 from analysis.spec.layout import (
@@ -24,6 +23,7 @@ from analysis.spec.parts import Comparison, Curve, Part, Rule, Score
 from analysis.spec.plan import Plan
 from analysis.spec.rule_kinds import RULE_KINDS, differs_by_group
 from analysis.spec.score_kinds import SCORE_KINDS, TrialOrder
+from analysis.spec.statistical_tests import Values
 
 NOUNS = {Score: "Score", Rule: "Exclusion rule", Comparison: "Comparison", Curve: "Curve"}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from analysis.spec.askings import EVERYTHING
 from analysis.spec.comparing.choosing import Setup
-from analysis.spec.comparing.kinds import Compared, kind_of
+from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.filters import split_filter
 from analysis.spec.layout import Layout
 from analysis.spec.parts import Comparison, Curve, Part, Rule, Score

@@ -4,13 +4,13 @@ from collections.abc import Container
 
 from msgspec.structs import replace
 
-from analysis.spec.comparing.kinds import COMPARISON_KINDS
-from analysis.spec.comparing.tests import TESTS
+from analysis.spec.comparison_kinds import COMPARISON_KINDS
 from analysis.spec.design import Frozen
 from analysis.spec.label_rules import LabelRule
 from analysis.spec.parts import Comparison, Condition, Curve, Part, Rule, Score
 from analysis.spec.rule_kinds import RULE_KINDS
 from analysis.spec.score_kinds import SCORE_KINDS
+from analysis.spec.statistical_tests import TESTS
 
 ROLES = {"primary": "Primary", "secondary": "Secondary", "as_published": "As published"}
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "none": "None"}

@@ -7,12 +7,12 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from analysis.spec.comparing.kinds import COMPARISON_KINDS
-from analysis.spec.comparing.tests import TESTS
+from analysis.spec.comparison_kinds import COMPARISON_KINDS
 from analysis.spec.parts import Kind
 from analysis.spec.plan import CORRECTIONS, ROLES
 from analysis.spec.rule_kinds import RULE_KINDS
 from analysis.spec.score_kinds import SCORE_KINDS
+from analysis.spec.statistical_tests import TESTS
 from surveys.models.fields import LinesField, Ordered, WordsField, key_field
 from surveys.models.study import Study
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from analysis.spec.comparing.kinds import Compared, kind_of
+from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.design import Design
 from surveys.draft.squares import squares_of
 from surveys.models import Study

@@ -11,11 +11,10 @@ from analysis.report.blocks import Drawing, Figure, Headline, Prose, ReportPart,
 from analysis.results.findings import TestedContrast
 from analysis.results.samples import Sample
 from analysis.spec.comparing.contrasts import Asks, Contrast
-from analysis.spec.comparing.tests import Values
 from analysis.spec.plan import Plan
+from analysis.spec.statistical_tests import Values
 from analysis.statistics import summarize
 from analysis.statistics.samples import Floats, present
-from analysis.wording import listed
 
 MOST_DOTS = 150
 MOST_SIDES = 24
@@ -55,7 +54,7 @@ def _figure(findings: Sequence[TestedContrast], main: Sample, plan: Plan) -> Ite
     people = [present(mean_of_present(values[list(part)])) for part in shown.parts]
     means, how = _means(first, shown, people)
     names = phrasing.titles_of(shown, first.comparison, plan)
-    score = listed([plan.title_of(name) for name in first.comparison.outcomes], "or")
+    score = plan.title_of(first.comparison.score) or "Score"
     reference = first.comparison.value if setup.kind.against_value else None
 
     def draw() -> Drawing:

@@ -11,10 +11,10 @@ from analysis.report.blocks import Drawing, Figure, ReportSection, ReportTable
 from analysis.report.sections.within import within_figures
 from analysis.results.curves import by_position, curves_of
 from analysis.results.descriptives import reliability, score_arms, values_in
-from analysis.spec.comparing.tests import TESTS, Pairing, Values
 from analysis.spec.describing import describe
 from analysis.spec.parts import Score
 from analysis.spec.score_kinds import Extra, has_extra
+from analysis.spec.statistical_tests import TESTS, Pairing, Values
 from analysis.statistics import Summary
 from analysis.statistics.samples import Floats
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.data.dataset import Dataset
 from analysis.report.blocks import Drawing, Figure
-from analysis.spec.comparing.kinds import Compared, kind_of
+from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.parts import Comparison, Score
 from analysis.statistics import summarize
 

@@ -7,14 +7,14 @@ from math import prod
 
 from analysis.spec.askings import Cell
 from analysis.spec.comparing.contrasts import Contrast, of_covariates, of_factors, of_sides
-from analysis.spec.comparing.kinds import Compared, kind_of
 from analysis.spec.comparing.outcomes import family_of, shared_family
 from analysis.spec.comparing.sides import Side, crossed_sides, named_sides
-from analysis.spec.comparing.tests import TESTS, Family, Pairing, StatisticalTest
 from analysis.spec.comparing.variables import Filter, Source, Variable, VariableError, Variables
+from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.design import Level, Question
 from analysis.spec.layout import Layout
 from analysis.spec.parts import Comparison
+from analysis.spec.statistical_tests import TESTS, Family, Pairing, StatisticalTest
 
 # With fewer, a model cannot tell how much an effect varies between passages, and rejects too often.
 FEWEST_PASSAGES = 3

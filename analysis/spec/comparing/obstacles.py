@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from analysis.spec.comparing.choosing import Overlap, Setup
 from analysis.spec.comparing.sides import Side
-from analysis.spec.comparing.tests import Pairing
 from analysis.spec.comparing.variables import Source
 from analysis.spec.layout import Layout
 from analysis.spec.score_kinds import SCORE_KINDS
+from analysis.spec.statistical_tests import Pairing
 from analysis.wording import first_few
 
 NEEDED_BY_FAMILY = {

@@ -6,8 +6,8 @@ from itertools import product
 from math import prod
 
 from analysis.spec.askings import EVERYTHING, Cell, Scope
-from analysis.spec.comparing.kinds import Compared, kind_of
 from analysis.spec.comparing.variables import Filter, Source, Variable, VariableError, VariableLevel
+from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.layout import MOST_LEVELS, Layout, group_keys
 from analysis.spec.parts import Comparison
 

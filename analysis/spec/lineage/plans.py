@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analysis.spec.comparing.kinds import kind_of
+from analysis.spec.comparison_kinds import kind_of
 from analysis.spec.design import Design, Question, option_column
 from analysis.spec.filters import Bounds, names_in_filters, recoded_filter, renamed_filter
 from analysis.spec.label_rules import LabelRule

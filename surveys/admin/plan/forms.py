@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 
-from analysis.spec.comparing.tests import TESTS, suitable_tests
 from analysis.spec.layout import Layout
 from analysis.spec.plan import Plan
+from analysis.spec.statistical_tests import TESTS, suitable_tests
 from surveys.admin.parts import PartForm, StudyPartAdmin, show_when
 from surveys.admin.plan.fields import picker
 from surveys.admin.plan.plans import draft_layouts

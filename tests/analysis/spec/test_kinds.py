@@ -14,11 +14,11 @@ from scipy import stats
 from analysis.errors import InputError
 from analysis.results.methods import as_text
 from analysis.spec import parts
-from analysis.spec.comparing.kinds import COMPARISON_KINDS
-from analysis.spec.comparing.tests import TESTS, Pairing, StatisticalTest, Values
+from analysis.spec.comparison_kinds import COMPARISON_KINDS
 from analysis.spec.plan import Plan
 from analysis.spec.rule_kinds import RULE_KINDS, RuleKind
 from analysis.spec.score_kinds import SCORE_KINDS, ScoreKind
+from analysis.spec.statistical_tests import TESTS, Pairing, StatisticalTest, Values
 from analysis.statistics import Result
 from analysis.statistics.batch import batch_of
 from surveys import models
