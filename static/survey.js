@@ -88,15 +88,18 @@ export const drafts = new Drafts();
 
 // Runs first, so that plug-ins find the draft in their fields.
 function keepAnswers() {
-  const isAnswer = (name) => name && !["page", "timing", "events"].includes(name);
-  const [draft] = drafts.all("answers");
-  if (draft) restore([...form.elements].filter((field) => isAnswer(field.name)), new URLSearchParams(draft.posted));
-  let kept;
+  const fields = [...form.elements].filter(({ name }) => name && !["page", "timing", "events"].includes(name));
+  const draft = () => drafts.all("answers")[0] ?? {};
+  for (const [name, values] of Object.entries(draft())) restore(fields.filter((field) => field.name === name), values);
+  const seen = {};
+  // Only what changed here, so that another tab's work stays.
   const keep = () => {
-    const posted = new URLSearchParams([...new FormData(form)].filter(([name]) => isAnswer(name))).toString();
-    // An idle tab must not overwrite the draft of another.
-    if (posted !== kept) drafts.put("answers", { posted });
-    kept = posted;
+    const [posted, changed] = [new FormData(form), {}];
+    for (const { name } of fields) {
+      const values = posted.getAll(name);
+      if (JSON.stringify(values) !== JSON.stringify(seen[name])) changed[name] = seen[name] = values;
+    }
+    if (Object.keys(changed).length) drafts.put("answers", { ...draft(), ...changed });
   };
   keep();
   for (const type of ["input", "change", "click", "submit", "beforeunload", "pagehide"]) addEventListener(type, keep);
@@ -104,19 +107,14 @@ function keepAnswers() {
   for (const type of ["pointerup", "keyup", "blur"]) addEventListener(type, () => setTimeout(keep));
 }
 
-function restore(fields, posted) {
+function restore(group, [...values]) {
   const isText = (field) => field.matches("textarea, [type=text], [type=number]");
-  const isEntered = (field) => (isText(field) ? field.value !== field.defaultValue : field.checked && !field.defaultChecked);
-  for (const name of new Set(fields.map((field) => field.name))) {
-    const group = fields.filter((field) => field.name === name);
-    // What was entered while this script was loading is newer.
-    if (group.some(isEntered)) continue;
-    const values = posted.getAll(name);
-    for (const field of group) {
-      if (field.matches("[type=radio], [type=checkbox]")) field.checked = values.includes(field.value);
-      else if (field.multiple) for (const option of field.options ?? []) option.selected = values.includes(option.value);
-      else if (values.length && !field.matches("button, fieldset")) field.value = values.shift();
-    }
+  // What was entered while this script was loading is newer.
+  if (group.some((field) => (isText(field) ? field.value !== field.defaultValue : field.checked && !field.defaultChecked))) return;
+  for (const field of group) {
+    if (field.matches("[type=radio], [type=checkbox]")) field.checked = values.includes(field.value);
+    else if (field.multiple) for (const option of field.options ?? []) option.selected = values.includes(option.value);
+    else if (values.length && !field.matches("button, fieldset")) field.value = values.shift();
   }
 }
 

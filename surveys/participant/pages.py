@@ -70,9 +70,15 @@ class PageForm:
     """A page with the questions at the places `shown`: it draws the HTML and reads what is posted."""
 
     def __init__(
-        self, design: Design, index: int, shown: tuple[int, ...], can_withdraw: bool, varied: Variation
+        self,
+        design: Design,
+        index: int,
+        shown: tuple[int, ...],
+        can_withdraw: bool,
+        varied: Variation,
+        is_kiosk: bool = False,
     ) -> None:
-        self.varied = varied
+        self.varied, self.is_kiosk = varied, is_kiosk
         self.design, self.page, self.can_withdraw = design, design.pages[index], can_withdraw
         self.scripted = calls_the_server(self.page)
         # Fields are named by position, because a question's key can give away its purpose.
@@ -138,6 +144,7 @@ class PageForm:
             "question_kinds": list(dict.fromkeys(kind_of(field.question) for field in self.fields.values())),
             "placeholders": form.placeholders,
             "can_withdraw": self.can_withdraw,
+            "is_kiosk": self.is_kiosk,
             SCRIPT_SLOT: self.scripted and f"{MARK}{SCRIPT_SLOT}{MARK}",
             KEEPS_SLOT: f"{MARK}{KEEPS_SLOT}{MARK}",
             "needs_scripts": self.page.task and task_kinds()[self.page.task.kind].needs_script,
@@ -163,9 +170,9 @@ def _without_marks(data: QueryDict) -> QueryDict:
 
 @PAGES.keep
 def page_form(
-    digest: str, index: int, shown: tuple[int, ...], can_withdraw: bool, varied: Variation
+    digest: str, index: int, shown: tuple[int, ...], can_withdraw: bool, varied: Variation, is_kiosk: bool
 ) -> PageForm:
-    form = PageForm(design_with_digest(digest), index, shown, can_withdraw, varied)
+    form = PageForm(design_with_digest(digest), index, shown, can_withdraw, varied, is_kiosk)
     form.keep_blank()
     return form
 

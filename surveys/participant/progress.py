@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import Literal
 
 from django.http import QueryDict
 
@@ -85,7 +86,7 @@ class Visit:
         self.answers = AnswersSoFar(who.id)
         page = self.design.pages[self.index]
         varied = variation(page, self._wrong_cues(page), self.answers)
-        self.form = page_form(who.digest, self.index, page.shown(self.answers), own_link, varied)
+        self.form = page_form(who.digest, self.index, page.shown(self.answers), own_link, varied, who.kiosk)
 
     def _wrong_cues(self, page: Page) -> tuple[str, ...]:
         if not can_be_wrong(page):
@@ -102,19 +103,19 @@ class Visit:
         slots: dict[str, int | str] = {**self.route.numbers(self.who.position), KEEPS_SLOT: keeps}
         return self.form.html(slots, self.who.seed, data, script)
 
-    def submit(self, data: QueryDict) -> bool:
-        """Returns False if an answer is missing or bad. Otherwise saves, unless they have left the page."""
+    def submit(self, data: QueryDict) -> Literal["saved", "faulty", "overtaken"]:
+        """Saves the page, unless an answer is missing or bad, or another request has moved them on."""
         if self.form.scripted:
             eventstore.keep_final(self.who, self.form.page, data.get("events", ""))
         answers = self.form.answers(data)
         if answers is None:
-            return False
+            return "faulty"
         option_orders = self.form.option_orders(self.who.seed)
         submission = store.Submission(self.index, answers, option_orders, _flags(data, self.design))
         self.answers.new = answers
         position, status = self.design.step_after(self.route.order, self.who.position, self.answers)
-        store.save(without_waiting(self.who, data.get("timing", "")), submission, position, status)
-        return True
+        who = without_waiting(self.who, data.get("timing", ""))
+        return "saved" if store.save(who, submission, position, status) else "overtaken"
 
 
 def _flags(data: QueryDict, design: Design) -> dict[str, int]:

@@ -14,13 +14,16 @@ SENT_BEFORE = "#sent-before"
 def submission_reply(request: HttpRequest, who: Whereabouts, own_link: bool) -> BareReply | HttpResponse:
     onward = BareReply(303, location=request.path)
     position = request.POST.get("page", "")
-    if who.status == "incomplete" and position == str(who.position):
+    was_current = who.status == "incomplete" and position == str(who.position)
+    if was_current:
         visit = Visit(who, own_link)
-        return onward if visit.submit(request.POST) else _page_with_errors(visit, request.POST)
+        outcome = visit.submit(request.POST)
+        if outcome != "overtaken":
+            return onward if outcome == "saved" else _page_with_errors(visit, request.POST)
     # A POST for any other page is a double click, a retry, Back or a second tab, and changes nothing.
     stored = _stored_page(who, position)
-    # A pass is never told whether its answers are the stored ones, or it could guess those.
-    if stored and own_link and _repeats(who, stored, request.POST):
+    # A pass is not told whether an earlier page has these answers, or it could guess them.
+    if stored and (own_link or was_current) and _repeats(who, stored, request.POST):
         return onward
     if request.headers.get("X-Requested-With") == "fetch":  # The page's script, which says so itself.
         return BareReply(409)

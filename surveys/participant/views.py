@@ -89,14 +89,21 @@ def erasure_request(request: HttpRequest, secret: str) -> HttpResponse:
 def _about(who: store.Whereabouts) -> dict[str, object]:
     """Returns what both pages about withdrawing need to know."""
     has_ended = who.status != Participant.Status.INCOMPLETE
-    return {"keeps_pay": has_ended, "hand_over": "../next/" if who.kiosk else ""}
+    return {"has_ended": has_ended, "hand_over": "../next/" if who.kiosk else ""}
 
 
 @participant_view
 def hand_over(request: HttpRequest, secret: str) -> HttpResponse:
-    """Retires the link, even with cookies blocked. A second click finds it retired, and leads on as well."""
+    """Retires the link, even with cookies blocked. A second click finds it retired, and leads on as well.
+
+    The link on a page under way comes here to ask first, since a slip would end that person's turn.
+    """
     if request.method == "POST":
         kiosk.retire(secret)
     if study := kiosk.study_of_retired(secret):
         return go_to(study.get_absolute_url())
-    return go_to(f"/p/{secret}/") if holder(secret) else not_found(request)
+    if (who := holder(secret)) is None:
+        return not_found(request)
+    if not who.kiosk:
+        return go_to(f"/p/{secret}/")
+    return reply(render("returning", design_with_digest(who.digest), {"hand_over": "./"}))

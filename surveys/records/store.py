@@ -204,8 +204,11 @@ def find_by_pass(participant_id: int, secret: str) -> Whereabouts | None:
     return Whereabouts(*rows[0]) if rows else None
 
 
-def save(who: Whereabouts, submission: Submission, next_position: int, status: str) -> None:
-    """Stores the page and moves on. Does neither if the participant has left the page."""
+def save(who: Whereabouts, submission: Submission, next_position: int, status: str) -> bool:
+    """Stores the page and moves on. Does neither, and returns False, if the participant has left the page.
+
+    On SQLite it also returns False for the stored last page of someone whom no tally counts.
+    """
     now = datetime.now(UTC)
     values = {
         **UNKNOWN_FLAGS,
@@ -223,7 +226,7 @@ def save(who: Whereabouts, submission: Submission, next_position: int, status: s
         "ended_at": None if status == "incomplete" else now,
     }
     statements = FINISH if status == "complete" else SAVE
-    write(*statements, **values)
+    return write(*statements, **values) == 1
 
 
 def farewell(who: Whereabouts) -> Farewell:

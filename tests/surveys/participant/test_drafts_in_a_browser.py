@@ -51,6 +51,16 @@ def test_every_kind_of_answer_and_the_flags_survive_a_reload(new_tab, network, s
     assert not storage or "q1" not in tab.run(KEPT)
 
 
+def test_a_second_tab_changes_no_more_of_the_draft_than_was_changed_in_it(tab):
+    tab.start(published(EVERY_KIND))
+    (other := tab.second_tab()).open(tab.url)
+    tab.choose("High", "007")
+    other.choose("App")
+    other.run("['blur', 'change'].forEach((type) => dispatchEvent(new Event(type)))")
+    tab.reload()
+    assert [label.strip() for label in tab.texts("label:has(:checked)")] == ["High", "007", "App"]
+
+
 @either_storage
 def test_typing_just_before_a_slow_reload_is_kept_with_its_keys(new_tab, network, tmp_path, storage):
     tab = new_tab(storage=storage)

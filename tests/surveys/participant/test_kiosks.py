@@ -58,6 +58,22 @@ def test_opening_the_link_retires_whoever_walked_away(leave):
     ]
 
 
+def test_a_page_left_open_leads_on_to_the_next_person_after_asking():
+    visitor = halfway(kiosk())
+    own = visitor.url
+    assert 'href="next/"' in visitor.html
+    assert "Someone has already started here" in visitor.open(f"{own}next/").html
+    assert 'id="answers"' in visitor.twin().open(own).html
+    assert "I agree" in visitor.press(NEXT).html
+    assert_shows_nothing_and_leads_on(visitor, own)
+    assert Response.objects.count() == 1
+
+
+def test_a_page_of_any_other_study_offers_no_hand_over():
+    visitor = halfway(published(PAID))
+    assert NEXT not in visitor.html + visitor.open(f"{visitor.url}next/").html
+
+
 def test_a_kiosks_link_retires_the_last_person_of_another_study_too():
     visitor = halfway(kiosk())
     own = visitor.url
@@ -168,3 +184,9 @@ def test_outside_a_kiosk_no_link_is_retired():
     assert NEXT not in visitor.html
     visitor.client.post(f"{visitor.url}next/")
     assert DEBRIEF in visitor.open(visitor.url).html
+
+
+@pytest.mark.parametrize(("reach", "is_offered"), [(halfway, True), (finished, False)])
+def test_only_someone_under_way_is_offered_a_break_instead_of_withdrawing(reach, is_offered):
+    visitor = reach(kiosk())
+    assert ("only want a break" in visitor.open(f"{visitor.url}withdraw/").html) is is_offered

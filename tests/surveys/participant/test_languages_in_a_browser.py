@@ -11,6 +11,24 @@ ARABIC_DIRECTIONS = r"""[...document.querySelectorAll("main *")]
       (node) => node.nodeType === Node.TEXT_NODE && /^[\p{Script=Arabic}\s.؟]{4,}$/u.test(node.data.trim())))
     .map((each) => getComputedStyle(each).direction)"""
 
+# Our sentences are in English there. These are the ones whose last mark stands left of the letter before it.
+MISPLACED_STOPS = r"""(() => {
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    const misplaced = [];
+    while (walker.nextNode()) {
+      const node = walker.currentNode;
+      const at = node.data.search(/[a-z][.?]\s*$/);
+      const [letter, stop] = at < 0 ? [] : [at, at + 1].map((start) => {
+        const range = new Range();
+        range.setStart(node, start);
+        range.setEnd(node, start + 1);
+        return range.getBoundingClientRect().left;
+      });
+      if (stop < letter) misplaced.push(node.data);
+    }
+    return misplaced;
+  })()"""
+
 
 def check(tab, language):
     assert tab.run("[document.documentElement.lang, document.dir]") == [
@@ -21,6 +39,7 @@ def check(tab, language):
     tab.assert_usable()
     if language == "ar":
         assert set(tab.run(ARABIC_DIRECTIONS)) == {"rtl"}
+        assert tab.run(MISPLACED_STOPS) == []
         return
     lines = {line.strip() for line in tab.text().splitlines()}
     catalogue = trans_real.translation("es")

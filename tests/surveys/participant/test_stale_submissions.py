@@ -1,8 +1,10 @@
 """A worker that read a participant's place a moment ago saves nothing once that place has changed."""
 
 import pytest
+from django.test import RequestFactory
 
 from surveys.models import Participant, Response
+from surveys.participant.submissions import submission_reply
 from surveys.participant.withdrawal import withdraw
 from surveys.records import store
 from tests.studies import example
@@ -64,3 +66,11 @@ def test_a_stale_last_page_is_stored_and_counted_once(visitor, submit_late):
     assert 'id="finished"' in late.html
     assert Response.objects.count() == pages
     assert visitor.participant.tally.finished == 1
+
+
+@pytest.mark.parametrize(("answer", "is_told"), [("2", False), ("3", True)])
+def test_an_overtaken_submission_is_told_if_other_answers_were_kept(visitor, answer, is_told):
+    place = store.find(visitor.participant.token)
+    visitor.submit(q1="2", q2="1", q3="1")
+    posted = RequestFactory().post(visitor.url, {"page": "0", "q1": answer, "q2": "1", "q3": "1"})
+    assert submission_reply(posted, place, own_link=True).location.endswith("#sent-before") is is_told
