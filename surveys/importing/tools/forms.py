@@ -1,6 +1,6 @@
 """Google Forms and Microsoft Forms. Both head a column with the question's wording, and write labels."""
 
-from surveys.importing.tools.record import Tool
+from surveys.importing.tools.record import Meaning, Rule, StatusColumn, Tool
 
 TIMESTAMP = (
     "timestamp|marca temporal|marca de tiempo|horodateur|horodatage|zeitstempel|carimbo de data/hora"
@@ -18,6 +18,8 @@ GOOGLE_FORMS = Tool(
         "|dirección de correo electrónico|adresse e-mail|e-mail-adresse|endereço de e-mail"
     ),
     numbers_rows=True,
+    # A row with a word for its time, such as “Total”, was added to the sheet by hand.
+    status_columns=[StatusColumn(TIMESTAMP, [Rule(r"|.*\d.*", Meaning.NOTHING, "")], Meaning.UNKNOWN)],
     values="likely labels",
     typed_in_place=True,
 )

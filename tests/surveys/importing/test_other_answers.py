@@ -30,9 +30,9 @@ MICROSOFT = "ID,Start time,Completion time,Which?,What for?"
     [
         """
         Timestamp,Which?,What for?
-        x,2,"Work, mostly, cats, dogs"
-        x,Paper,Travel
-        x,An app,None
+        9:05,2,"Work, mostly, cats, dogs"
+        9:05,Paper,Travel
+        9:05,An app,None
         """,
         f"""
         {MICROSOFT}
@@ -72,15 +72,15 @@ def test_the_option_is_chosen_and_its_follow_up_gets_the_text(run_import, text):
 
 def test_text_that_no_question_keeps_is_said_to_be_left_out(run_import):
     study = asking([TOOL])
-    printed = run_import(study, "Timestamp,Which?\nx,A friend\nx,Paper\n")
+    printed = run_import(study, "Timestamp,Which?\n9:05,A friend\n9:05,Paper\n")
     assert picked(exported(study), "tool") == [("3",), ("1",)]
     assert "What was typed under “Other (say which)” in “Which?” is left out." in printed
     assert "They are “A friend”." in printed
 
 
-@pytest.mark.parametrize("cells", ["An application\nx,Paper", "Software\nx,Software\nx,Paper"])
+@pytest.mark.parametrize("cells", ["An application\n9:05,Paper", "Software\n9:05,Software\n9:05,Paper"])
 def test_an_option_that_the_form_words_otherwise_is_not_taken_for_typed_text(run_import, cells):
-    study, text = asking([TOOL]), f"Timestamp,Which?\nx,{cells}\n"
+    study, text = asking([TOOL]), f"Timestamp,Which?\n9:05,{cells}\n"
     with pytest.raises(ChoiceNeeded, match="Nobody chose “An app”"):
         run_import(study, text)
     with pytest.raises(InputError, match="is not among the options"):

@@ -397,4 +397,12 @@ def test_jspsychs_plain_responses_are_never_dropped_unasked(run_import, survey):
 
 def test_an_option_called_none_that_the_study_lacks_is_not_read_as_unanswered(run_import):
     with pytest.raises(InputError, match="line 2: in “Do you trust it\\?”, “None” is not among the options"):
-        run_import(asking([TRUST]), "Timestamp,Do you trust it?\nx,None\n")
+        run_import(asking([TRUST]), "Timestamp,Do you trust it?\n9:05,None\n")
+
+
+def test_a_row_of_totals_under_a_forms_responses_is_not_taken_for_a_person(run_import):
+    study, text = asking([TRUST]), "Timestamp,Do you trust it?\n3/2/26 10:04,High\nMedian,3\n"
+    with pytest.raises(InputError, match="line 3: the status “Median” is unknown"):
+        run_import(study, text)
+    run_import(study, text, "--status", "Median=left_out")
+    assert stored(study, "trust") == [("1", "complete", "3")]
