@@ -21,8 +21,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.register_profile("searching", settings.get_profile("seeded"), derandomize=False, max_examples=500)
 settings.load_profile("seeded")
 
-# Its checks are in plain modules, whose failures should show their values too.
-pytest.register_assert_rewrite("tests.surveys.random_edits")
+# Their checks are in plain modules, whose failures should show their values too.
+pytest.register_assert_rewrite("tests.surveys.random_edits", "tests.surveys.participant.random_walk")
 
 # Playwright keeps an event loop in the test's thread, which Django would mistake for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"

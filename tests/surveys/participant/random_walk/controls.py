@@ -198,7 +198,8 @@ class Correction(Control):
 
     def read(self):
         if results := self.tab.texts(".result"):
-            return {"_corrected": results[0], "_picked": 1, "_ticked": ""}
+            is_changed = results[0] != self.tab.text(".candidate .text")
+            return {"_corrected": results[0] if is_changed else None, "_picked": 1, "_ticked": ""}
         return {"_corrected": "", "_ticked": self.ticked(".candidate input")}
 
 

@@ -140,13 +140,17 @@ class Walker:
         self.keeping_the_screen(fail_and_retry)
 
     def go_back_and_forward(self):
-        # Back shows the current page again. Without storage, its draft is in the entry that was left.
-        if self.has_storage and self.seen:
-            self.keeping_the_screen(self.tab.back)
+        expected = self.tab.run(SCREEN)
+        self.tab.back()
+        self.wait_for_page()
+        # Back shows the consent, or the current page again. Without storage, the draft stays behind.
+        if self.has_storage and self.tab.all("#answers"):
+            assert self.tab.run(SCREEN) == expected
             self.change()
-            self.keeping_the_screen(self.tab.forward)
-        else:
-            self.keeping_the_screen(self.tab.back, self.wait_for_page, self.tab.forward)
+            expected = self.tab.run(SCREEN)
+        self.tab.forward()
+        self.wait_for_page()
+        assert self.tab.run(SCREEN) == expected
 
     def look_at_withdrawing(self):
         def follow_the_link():
