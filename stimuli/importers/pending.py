@@ -224,6 +224,8 @@ class PendingImport:
                     self.replaced[name] += 1
             if type(value) is str and len(value) > (longest := LONGEST.get(name, MOST_CHARACTERS)):
                 return self.refuse(place, f"the {_word(name)} is longer than {longest:,} characters")
+            if type(value) is str and "\0" in value:  # from JSON inside a cell
+                return self.refuse(place, f"the {_word(name)} has a NUL character, which no text may hold")
             row.given[name] = value
         row.place = row.place or place
         return None

@@ -182,3 +182,8 @@ def test_json_in_a_cell_is_not_taken_for_a_systems_output(bank):
     row = {"src_text": "Closed today.", "refs": {"refA": {"ref": "Cerrado hoy."}}, "output": ["Hoy no."]}
     bank.table(json.dumps(row), name="t.jsonl")
     assert bank.columns("source", "translation") == [("Closed today.", "")]
+
+
+def test_a_nul_in_a_nested_text_is_refused(bank):
+    with pytest.raises(InputError, match="line 1: the translation has a NUL"):
+        bank.table(json.dumps(segment(tgt_text={"Alpha": "a\0b"}, scores={})), name="humeval.jsonl")
