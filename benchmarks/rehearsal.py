@@ -117,7 +117,7 @@ def tests() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--items", type=int, nargs="+", default=[96], help="for the mixed model's rehearsal")
-    parser.add_argument("--curves", action="store_true", help="trace its curves, which takes minutes")
+    parser.add_argument("--curves", action="store_true", help="trace its curves")
     options = parser.parse_args()
     with scratch_site(load_django=True) as folder:
         # A child's peak memory starts at its parent's, so these come before this process grows.

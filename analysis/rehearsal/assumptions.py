@@ -1,6 +1,6 @@
 """What a simulation assumes, as plain data. Importing it loads no numerical library."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from analysis.errors import InputError
 from analysis.spec.design import Design, Frozen
@@ -11,15 +11,27 @@ KINDS = {
     "careless": "Percent who answer carelessly",
     "ineligible": "Percent screened out",
     "correlation": "Correlation of a person's ratings",
+    "passage_spread": "SD between passages",
+    "passage_slope": "SD of an effect between passages",
+    "person_slope": "SD of an effect between people",
 }
+# In SDs of the noise in one trial. They hold for the whole study, and count only for a mixed model.
+VARIATIONS = ("passage_spread", "passage_slope", "person_slope")
 RANGES = {
     "effect": (-3, 3),
     "dropout": (0, 90),
     "careless": (0, 90),
     "ineligible": (0, 90),
     "correlation": (0, 0.95),
+    **dict.fromkeys(VARIATIONS, (0, 3)),
 }
-UNLESS_STATED = {"dropout": 0.0, "careless": 0.0, "ineligible": 0.0, "correlation": 0.5}
+UNLESS_STATED = {
+    "dropout": 0.0,
+    "careless": 0.0,
+    "ineligible": 0.0,
+    "correlation": 0.5,
+    **dict.fromkeys(VARIATIONS, 0.5),
+}
 MOST_ASSUMPTIONS = 60
 LARGEST_GROUP = 2000
 LIMITS = {
@@ -81,14 +93,23 @@ class Assumption(Frozen, frozen=True):
             ("score", is_effect and not self.score, "Name the score that the effect is on."),
             ("score", not is_effect and self.score, "Only an effect has a score."),
             ("condition", not is_effect and self.condition, "Only an effect has a condition."),
+            ("group", self.kind in VARIATIONS and self.group, "This holds for all groups, so name none."),
         ]
         return {field: message for field, faulty, message in faults if faulty}
 
 
-def stated(assumptions: Sequence[Assumption], kind: str, group: str) -> float:
+def stated(assumptions: Sequence[Assumption], kind: str, group: str = "") -> float:
     """Return the value stated for the group, or else the one for everyone, or else the default."""
     values = {each.group: each.value for each in assumptions if each.kind == kind}
     return values.get(group, values.get("", UNLESS_STATED[kind]))
+
+
+def defaults(assumptions: Sequence[Assumption], kinds: Iterable[str] = UNLESS_STATED) -> list[Assumption]:
+    """Return what is assumed of these kinds for want of a statement, leaving out what is assumed to be 0."""
+    given = {each.kind for each in assumptions if not each.group}
+    return [
+        Assumption(kind, UNLESS_STATED[kind]) for kind in kinds if UNLESS_STATED[kind] and kind not in given
+    ]
 
 
 def check(assumptions: Sequence[Assumption], design: Design) -> None:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from analysis.errors import InputError
 from analysis.rehearsal.assumptions import Assumption
 from analysis.spec.comparing.choosing import Setup
+from analysis.spec.comparing.variables import Source
 from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.design import Design
 from analysis.spec.layout import layouts
@@ -42,19 +43,28 @@ def read_share(kind: str, text: str) -> Assumption:
     return Assumption(kind, _number(value.strip().removesuffix("%"), kind), group=group.strip())
 
 
-def read_effect(text: str, design: Design, plan: Plan) -> Assumption:
-    """Read “SCORE:GROUP=D”, “SCORE:CONDITION=D”, “SCORE=D” for everyone, or “D” for the first comparison."""
+def read_effects(text: str, design: Design, plan: Plan) -> list[Assumption]:
+    """Read “SCORE:WHERE=D”, “SCORE=D” for everyone, or “D” for the first comparison.
+
+    WHERE is a group, a condition, or FACTOR=LEVEL, which stands for every condition at that level.
+    """
     target, _, value = text.rpartition("=")
     d = _number(value, "effect")
     score, _, where = (part.strip() for part in target.partition(":"))
     if not score:
         return _on_first_comparison(d, design, plan)
     if any(group.key == where for group in design.groups):
-        return Assumption("effect", d, score, group=where)
-    if where and not any(page.condition == where for page in design.pages):
-        groups = ", ".join(group.key for group in design.groups)
-        raise InputError(f"There is no group or condition “{where}”. The groups are: {groups}.")
-    return Assumption("effect", d, score, condition=where)
+        return [Assumption("effect", d, score, group=where)]
+    if not where or any(page.condition == where for page in design.pages):
+        return [Assumption("effect", d, score, condition=where)]
+    levels = {
+        f"{factor}={level}": keys for factor, each in plan.factors.items() for level, keys in each.items()
+    }
+    if where in levels:
+        return [Assumption("effect", d, score, condition=key) for key in levels[where]]
+    groups = ", ".join(group.key for group in design.groups)
+    of_factors = f" The factors' levels are: {', '.join(levels)}." if levels else ""
+    raise InputError(f"There is no group or condition “{where}”. The groups are: {groups}.{of_factors}")
 
 
 def only_comparisons(plan: Plan, keys: Sequence[str]) -> Plan:
@@ -71,7 +81,7 @@ def overridden(stored: Sequence[Assumption], typed: Sequence[Assumption]) -> lis
     return [*(each for each in stored if each.kind not in kinds), *typed]
 
 
-def _on_first_comparison(d: float, design: Design, plan: Plan) -> Assumption:
+def _on_first_comparison(d: float, design: Design, plan: Plan) -> list[Assumption]:
     """Put the effect on a comparison's first side, preferring primary ones of groups or conditions."""
 
     def precedence(comparison: Comparison) -> tuple[bool, bool]:
@@ -79,16 +89,40 @@ def _on_first_comparison(d: float, design: Design, plan: Plan) -> Assumption:
 
     for comparison in sorted(plan.comparisons, key=precedence):
         setup = Setup(comparison, layouts({1: design}, plan))
+        if setup.is_factorial:
+            return _on_first_level(d, setup)
         if setup.sides and not setup.kind.is_correlation:
             side = setup.sides[0]
             group = side.groups[0] if setup.kind.sides == Compared.GROUPS else ""
             condition = side.conditions[0] if len(side.conditions) == 1 else ""
-            return Assumption("effect", d, side.score, group, condition)
+            return [Assumption("effect", d, side.score, group, condition)]
     raise InputError("The analysis plan has no comparison of means for the effect to be on.")
+
+
+def _on_first_level(d: float, setup: Setup) -> list[Assumption]:
+    """Make it a main effect of the first factor that an expectation can name. Of stages, the last moves."""
+    for place, factor in enumerate(setup.factors):
+        score, first = setup.comparison.outcomes[-1], factor.levels[0].name
+        if factor.source == Source.SCORE:
+            return [Assumption("effect", d, score)]
+        if factor.source == Source.GROUP:
+            return [Assumption("effect", d, score, group=first)]
+        if factor.source == Source.CONDITION:
+            sides = [side for side in setup.sides if side.levels[place] == 0 and side.score == score]
+            met = {
+                cell.condition for side in sides for layout in setup.layouts for cell in side.cells(layout)
+            }
+            return [Assumption("effect", d, score, condition=key) for key in sorted(met)]
+    if not d:
+        return [Assumption("effect", d, name) for name in setup.comparison.outcomes]
+    raise InputError(
+        f"No factor of “{setup.comparison.key}” is made of groups, conditions or scores, so an effect cannot "
+        "be put on one. Say where it is, as in SCORE:GROUP=D."
+    )
 
 
 def _number(text: str, kind: str) -> float:
     try:
         return parse_number(text)
     except ValueError as error:
-        raise InputError(f"--{kind}: {error}") from None
+        raise InputError(f"--{kind.replace('_', '-')}: {error}") from None

@@ -9,10 +9,13 @@ import pandas as pd
 from analysis.data.exclusions import exclude
 from analysis.data.scores import Scorer
 from analysis.data.strata import Rows
+from analysis.rehearsal.assumptions import Settings
 from analysis.rehearsal.calibration import calibrate
 from analysis.rehearsal.generator import Generator
+from analysis.rehearsal.models.quick import QuickModel, has_quick_test
 from analysis.rehearsal.people import Chance, People
 from analysis.results.comparisons import Prepared, Studies, prepare
+from analysis.results.findings import TestedContrast, corrected, tested
 from analysis.spec.design import Design
 
 MOST_ANSWERS = 3_000_000
@@ -36,8 +39,8 @@ def pool_chance(design: Design, seed: int) -> Chance:
 
 
 class Pool:
-    def __init__(self, generator: Generator, seed: int) -> None:
-        design, chance = generator.design, pool_chance(generator.design, seed)
+    def __init__(self, generator: Generator, settings: Settings) -> None:
+        design, chance = generator.design, pool_chance(generator.design, settings.seed)
         shifts = calibrate(generator, chance)
         frames = []
         for group in design.groups:
@@ -47,10 +50,27 @@ class Pool:
         self.groups = [group.key for group in design.groups]
         # The number of people in each group. The groups' rows follow one another.
         self.count = chance.count
-        self.seed = seed
+        self.seed = settings.seed
         self.analyzed = exclude(scorer).analyzed
         self.comparisons = [prepare(scorer, comparison) for comparison in generator.plan.comparisons]
         scorer.strata.clear()  # They refer back to the scorer, which would keep every answer in memory.
+        sizes = settings.sizes or dict.fromkeys(self.groups, 1)
+        shares = np.array([sizes.get(group, 0) for group in self.groups]) / max(sizes.values())
+        weights = np.repeat(shares, self.count) * self.analyzed / self.count
+        # The models that are rehearsed by a quick test.
+        self.quick = {
+            each: QuickModel(each, weights, generator.assumptions)
+            for each in self.comparisons
+            if has_quick_test(each)
+        }
+
+    def truths(self) -> list[TestedContrast]:
+        """Return every test with the effect that it has in the pool."""
+        rows = self._showing_effects()
+        each_truths = (
+            self.quick[each].truths if each in self.quick else tested(each, rows) for each in self.comparisons
+        )
+        return corrected([truth for truths in each_truths for truth in truths])
 
     @property
     def kept(self) -> dict[str, float]:
@@ -58,9 +78,10 @@ class Pool:
         shares = self.analyzed.reshape(-1, self.count).mean(axis=1)
         return dict(zip(self.groups, shares.tolist(), strict=True))
 
-    def showing_effects(self) -> Rows:
+    def _showing_effects(self) -> Rows:
         """Return the rows to show the effects on: all that are analyzed, or some if trials are many."""
-        trials = max(sum(len(side.values) for side in each.trials) for each in self.comparisons)
+        fitted = (each for each in self.comparisons if each not in self.quick)
+        trials = max((sum(len(side.values) for side in each.trials) for each in fitted), default=0)
         half = self.count // 2
         pairs = max(2, half * MOST_TRIALS_SHOWN // max(1, trials))
         # Each person comes with their mirror image, so that no effect appears by chance.

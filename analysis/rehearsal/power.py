@@ -2,18 +2,20 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
 from analysis.errors import InputError
-from analysis.rehearsal.assumptions import LARGEST_GROUP, Settings
+from analysis.rehearsal.assumptions import LARGEST_GROUP, Assumption, Settings
 from analysis.rehearsal.curves import Needed, PowerCurve
 from analysis.rehearsal.generator import Generator
+from analysis.rehearsal.models.passages import Advice, Adviser
+from analysis.rehearsal.models.quick import QuickStudies
 from analysis.rehearsal.pool import Pool, Recruiter, studies_at_once
 from analysis.results.comparisons import Prepared, Studies
-from analysis.results.findings import adjust, run_comparisons
+from analysis.results.findings import adjust
 from analysis.statistics.samples import Floats, Mask
 
 SIZES = (5, 10, 15, 20, 30, 45, 60, 80, 110, 150, 200, 300, 450, 700, 1000, 1400, LARGEST_GROUP)
@@ -32,6 +34,10 @@ class Rehearsal:
     settings: Settings
     curves: list[PowerCurve]
     kept: dict[str, float]
+    assumptions: Sequence[Assumption]
+    # The comparisons that were rehearsed by a quick test.
+    quick: list[Prepared]
+    advice: list[Advice] = field(default_factory=list)
 
     @property
     def deciding(self) -> list[PowerCurve]:
@@ -52,10 +58,11 @@ class Family:
         self.pool, self.comparisons, self.curves, self.settings = pool, comparisons, curves, settings
         self.done: Counter[int] = Counter()
         self._recruiters: dict[int, Recruiter] = {}
+        self._quick: dict[tuple[Prepared, int], QuickStudies] = {}
         # By size, studies that are tested but not yet counted. Each has a pair of verdicts for each curve.
         self._tested: defaultdict[int, deque[Mask]] = defaultdict(deque)
         self.sizes: list[int] = []
-        self._follow([max(settings.sizes.values())] if settings.sizes else list(SIZES))
+        self._follow(_sizes_to_try(settings))
 
     def rehearse(self, size: int) -> None:
         """Count one more study of this size. If none is waiting, test a batch of them."""
@@ -75,16 +82,31 @@ class Family:
 
     def _test(self, size: int, most: int) -> Mask:
         """Return, by study and then by curve, whether the test is significant as planned and uncorrected."""
+        drawn = [each for each in self.comparisons if each not in self.pool.quick]
+        p_values, count = {}, most
+        if drawn:
+            studies = self._recruit(size, most, drawn)
+            p_values, count = {each: _p_values(each, studies) for each in drawn}, len(studies.rows)
+        for each in self.comparisons:
+            if each not in drawn:
+                p_values[each] = self._quick_studies(each, size).p_values(count, each.contrasts)
+        ps = np.column_stack([p for each in self.comparisons for p in p_values[each]])
+        adjusted, _ = adjust([curve.truth for curve in self.curves], ps)
+        alphas = np.array([curve.truth.comparison.alpha for curve in self.curves])
+        return np.stack([adjusted < alphas, ps < alphas], axis=-1)
+
+    def _recruit(self, size: int, most: int, comparisons: Sequence[Prepared]) -> Studies:
         if size not in self._recruiters:
             sizes = self.settings.sizes or dict.fromkeys(self.pool.groups, size)
             self._recruiters[size] = Recruiter(self.pool, sizes, self.settings.rehearsals)
         recruiter = self._recruiters[size]
-        fitting = min(studies_at_once(each, sum(recruiter.counts)) for each in self.comparisons)
-        studies = recruiter.studies(min(most, fitting))
-        ps = np.column_stack([p for each in self.comparisons for p in _p_values(each, studies)])
-        adjusted, _ = adjust([curve.truth for curve in self.curves], ps)
-        alphas = np.array([curve.truth.comparison.alpha for curve in self.curves])
-        return np.stack([adjusted < alphas, ps < alphas], axis=-1)
+        fitting = min(studies_at_once(each, sum(recruiter.counts)) for each in comparisons)
+        return recruiter.studies(min(most, fitting))
+
+    def _quick_studies(self, comparison: Prepared, size: int) -> QuickStudies:
+        if (comparison, size) not in self._quick:
+            self._quick[comparison, size] = QuickStudies(self.pool.quick[comparison], size, self.pool.seed)
+        return self._quick[comparison, size]
 
     def review_sizes(self) -> None:
         """Follow the curve only as far as a test that comes near the target needs."""
@@ -119,6 +141,10 @@ class Family:
             curve.sizes = sizes
 
 
+def _sizes_to_try(settings: Settings) -> list[int]:
+    return [max(settings.sizes.values())] if settings.sizes else list(SIZES)
+
+
 def _p_values(comparison: Prepared, studies: Studies) -> list[Floats]:
     """Return only these, so that one comparison's samples are freed before the next is tested."""
     return [batch.p for batch in comparison.run_studies(studies)]
@@ -148,14 +174,17 @@ def rehearse(
     if not generator.plan.comparisons:
         raise InputError("The analysis plan has no comparison to rehearse. Add one on the study's Plan tab.")
     meter = Meter(advance)
-    pool = Pool(generator, settings.seed)
-    curves = [PowerCurve(truth) for truth in run_comparisons(pool.comparisons, pool.showing_effects())]
+    pool = Pool(generator, settings)
+    curves = [PowerCurve(truth) for truth in pool.truths()]
     families = _families(pool, curves, settings)
     _trace_curves(families, settings, meter)
     if not settings.sizes:
         _sharpen_answers(families, settings, meter)
+    rehearsal = Rehearsal(settings, curves, pool.kept, generator.assumptions, list(pool.quick))
+    adviser = Adviser(pool.quick, curves, settings, _sizes_to_try(settings))
+    rehearsal.advice = [advice for curve in rehearsal.deciding if (advice := adviser.advise(curve))]
     meter.reach(0, 100, 1)
-    return Rehearsal(settings, curves, pool.kept)
+    return rehearsal
 
 
 def _families(pool: Pool, curves: list[PowerCurve], settings: Settings) -> list[Family]:

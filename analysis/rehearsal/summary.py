@@ -1,11 +1,12 @@
 """A rehearsal in words and tables, the same for admin and the command line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from textwrap import fill
 from typing import NamedTuple
 
-from analysis.rehearsal.assumptions import LARGEST_GROUP, Assumption
+from analysis.rehearsal.assumptions import LARGEST_GROUP, VARIATIONS, Assumption, defaults, stated
 from analysis.rehearsal.curves import Needed, SignificantCounts
+from analysis.rehearsal.models.passages import LONGER
 from analysis.rehearsal.power import Rehearsal
 from analysis.spec.plan import ROLES
 
@@ -59,7 +60,9 @@ def headline(rehearsal: Rehearsal) -> str:
     power = f"{settings.target:g}% power"
     test = "primary test" if deciding[0].truth.comparison.role == "primary" else "test"
     if not sizes:
-        return f"No {test} reaches {power} with {LARGEST_GROUP:,} per group. Check the expected effects."
+        helped = any(each.options for each in rehearsal.advice)
+        remedy = "More passages would help." if helped else "Check the expected effects."
+        return f"No {test} reaches {power} with {LARGEST_GROUP:,} per group. {remedy}"
     recruit = f"Recruit {max(sizes):,} per group, {max(sizes) * len(rehearsal.kept):,} in all, for {power}"
     missed = len(deciding) - len(sizes)
     if missed:
@@ -69,11 +72,58 @@ def headline(rehearsal: Rehearsal) -> str:
     return f"{recruit} on {'the' if len(sizes) == 1 else 'each'} {test}."
 
 
+def advice(rehearsal: Rehearsal) -> Iterator[str]:
+    """Yield what more passages would do, for each deciding test that they would help much."""
+    power = f"{rehearsal.settings.target:g}% power"
+    for curve, present, options in rehearsal.advice:
+        if not options:
+            most = round(present * LONGER[-1])
+            yield f"{curve.title}. Even {most:,} passages in place of {present:,} would not give it {power}."
+        elif rehearsal.settings.sizes:
+            passages, _, gained = options[0]
+            yield (
+                f"{curve.title}. With {passages:,} passages in place of {present:,}, "
+                f"these people would give it about {gained:.0%} power."
+            )
+        else:
+            ways = ", or ".join(
+                f"{passages:,} passages and about {size:,} per group" for passages, size, _ in options
+            )
+            instead = "To recruit fewer" if rehearsal.needed(curve) else f"For {power}"
+            yield f"{curve.title}. It has {present:,} passages. {instead}, use {ways}."
+
+
+def assumed(rehearsal: Rehearsal) -> list[Assumption]:
+    """Return the defaults that the rehearsal rests on."""
+    kinds = ["correlation", *(VARIATIONS if _has_slopes(rehearsal) else ())]
+    return defaults(rehearsal.assumptions, kinds)
+
+
+def _has_slopes(rehearsal: Rehearsal) -> bool:
+    return any(each.test.has_slopes for each in rehearsal.quick)
+
+
 def notes(rehearsal: Rehearsal) -> Iterator[str]:
     groups = rehearsal.settings.sizes or rehearsal.kept
     kept = ", ".join(f"{rehearsal.kept[group]:.0%} in {group}" for group in groups)
     yield f"Of those recruited, the analysis keeps {kept}."
     yield "Where a test of a difference has no effect to find, its power is its rate of false positives."
+    if any(curve.truth.prepared.setup.kind.is_correlation for curve in rehearsal.curves):
+        yield "A test of a correlation finds the one assumed between a person's ratings, whatever the effects."
+    if _has_slopes(rehearsal):
+        spread, by_passage, by_person = (stated(rehearsal.assumptions, kind) for kind in VARIATIONS)
+        yield (
+            f"Each rehearsal of a mixed model draws new passages. They differ with an SD of {spread:g}, and "
+            f"an effect varies with an SD of {by_passage:g} between passages and {by_person:g} between people, "
+            "where the noise in one trial is 1."
+        )
+    if any(curve.truth.prepared.setup.is_for_these_passages_only for curve in rehearsal.curves):
+        yield "A test for these passages only is rehearsed as if the effect were the same on every one."
+    if rehearsal.quick:
+        yield (
+            "Models were not fitted to each rehearsal. A quick test on its means and mean squares stood in, "
+            "whose power can differ from the model's by several points more than the margin shown."
+        )
     rehearsals = rehearsal.settings.rehearsals
     yield f"Simulated: {rehearsals:,} rehearsals a size. ± is the 95% margin of the simulation."
 
@@ -87,9 +137,13 @@ def points(rehearsal: Rehearsal) -> Iterator[tuple[object, ...]]:
             yield curve.truth.comparison.key, curve.truth.short_name, point.size, point.rehearsals, *shares
 
 
-def as_text(rehearsal: Rehearsal, assumptions: Sequence[Assumption]) -> str:
-    expected = [f"  {each.title}: {each.value:g}" for each in assumptions]
-    text = ["Expected:", *(expected or ["  No effect, and everyone answers carefully to the end."]), ""]
+def as_text(rehearsal: Rehearsal) -> str:
+    expected = [f"  {each.title}: {each.value:g}" for each in rehearsal.assumptions]
+    text = [
+        "Expected:",
+        *(expected or ["  Groups and conditions do not differ, and everyone answers carefully to the end."]),
+    ]
+    text += [*(f"  {each.title}: {each.value:g} (default)" for each in assumed(rehearsal)), ""]
     for line, curve in zip(lines(rehearsal), rehearsal.curves, strict=True):
         alone = f" (uncorrected: {line.uncorrected})" if line.uncorrected else ""
         text += [
@@ -102,7 +156,7 @@ def as_text(rehearsal: Rehearsal, assumptions: Sequence[Assumption]) -> str:
             text.append(
                 fill(f"Power by size: {' '.join(powers)}", 100, initial_indent="  ", subsequent_indent="    ")
             )
-    return "\n".join([*text, "", headline(rehearsal), *notes(rehearsal)])
+    return "\n".join([*text, "", headline(rehearsal), *advice(rehearsal), *notes(rehearsal)])
 
 
 def _number(needed: Needed | None) -> str:

@@ -16,7 +16,8 @@ class Expectation(Ordered):
     group = name_field(help_text="Empty: all groups.")
     condition = name_field(help_text="For an effect. Empty: all conditions.")
     value = models.FloatField(
-        help_text="An effect is in standard deviations, and negative if it lowers the score."
+        help_text="An effect is in standard deviations, and negative if it lowers the score. For an SD "
+        "between passages or people, the noise in one trial is 1."
     )
 
     def __str__(self) -> str:

@@ -7,7 +7,7 @@ from django.contrib import admin, messages
 from django.http import HttpResponse, HttpResponseBase
 
 from analysis.errors import InputError
-from analysis.rehearsal.assumptions import LIMITS, Settings
+from analysis.rehearsal.assumptions import KINDS, LIMITS, VARIATIONS, Settings, defaults
 from analysis.spec.design import Level, all_columns
 from surveys.admin.frame import study_page, to_page
 from surveys.admin.parts import PartForm, StudyPartAdmin
@@ -70,6 +70,7 @@ def _page(request: AdminRequest, study: Study, form: PowerForm) -> HttpResponse:
         form=form,
         simulation_form=SimulationForm(),
         expectations=study.expectations.all(),
+        defaults=defaults([each.assumption for each in study.expectations.all()]),
         simulated=study.participants.filter(origin=Participant.Origin.SIMULATED).count(),
         **outcome,
     )
@@ -93,6 +94,7 @@ def _outcome(study: Study, target: int, sizes: str) -> dict[str, object]:
         "headline": summary.headline(rehearsal),
         "question": summary.question(rehearsal),
         "lines": summary.lines(rehearsal),
+        "advice": list(summary.advice(rehearsal)),
         "notes": list(summary.notes(rehearsal)),
         "figure": "" if settings.sizes else figure_address(rehearsal),
     }
@@ -119,7 +121,10 @@ def _simulate(request: AdminRequest, study: Study, n: int) -> HttpResponse:
 
 
 class ExpectationForm(PartForm):
-    fields_by_kind = {"effect": ("score", "condition")}
+    fields_by_kind = {
+        **{kind: ("group",) for kind in KINDS if kind not in VARIATIONS},
+        "effect": ("score", "group", "condition"),
+    }
     score = forms.ChoiceField(required=False)
     group = forms.ChoiceField(required=False)
     condition = forms.ChoiceField(required=False)

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from analysis.rehearsal.assumptions import KINDS, Settings
+from analysis.rehearsal.assumptions import KINDS, UNLESS_STATED, VARIATIONS, Settings
 from surveys.management.base import StudyCommand, find_study
 from workspace.progress import progress_bar
 
@@ -21,12 +21,16 @@ class Command(StudyCommand):
             action="append",
             default=[],
             metavar="[SCORE[:GROUP]=]D",
-            help="Cohen's d on a score, in a group or condition. D alone goes to the first side of the first "
-            "primary comparison of groups or conditions, and 0 means no effect. Repeatable.",
+            help="Cohen's d on a score, in a group, a condition or FACTOR=LEVEL. D alone goes to the first "
+            "side or level of the first primary comparison, and 0 means no effect. Repeatable.",
         )
         for kind in SHARES:
             parser.add_argument(
-                f"--{kind}", action="append", default=[], metavar="[GROUP=]X", help=f"{KINDS[kind]}."
+                f"--{kind.replace('_', '-')}",
+                action="append",
+                default=[],
+                metavar="SD" if kind in VARIATIONS else "[GROUP=]X",
+                help=f"{KINDS[kind]} (default {UNLESS_STATED[kind]:g}).",
             )
         parser.add_argument(
             "-n",
@@ -77,12 +81,12 @@ class Command(StudyCommand):
         plan = typed.only_comparisons(working_plan(study), comparison)
         sizes = typed.read_sizes(per_group, design) if per_group else {}
         settings = Settings(sizes, target, rehearsals, seed)
-        given = [typed.read_effect(text, design, plan) for text in effect]
+        given = [each for text in effect for each in typed.read_effects(text, design, plan)]
         given += [typed.read_share(kind, text) for kind in SHARES for text in shares[kind]]
         generator = Generator(design, plan, typed.overridden(expectations(study), given))
         with progress_bar("percent", total=100) as bar:
             rehearsal = rehearse(generator, settings, bar.update)
-        self.stdout.write(summary.as_text(rehearsal, generator.assumptions))
+        self.stdout.write(summary.as_text(rehearsal))
         if out:
             from analysis.rehearsal.files import write_files
 

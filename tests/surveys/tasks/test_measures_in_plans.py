@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from msgspec import convert
 
-from analysis.rehearsal.assumptions import Assumption
+from analysis.rehearsal.assumptions import Assumption, Settings
 from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.pool import Pool
 from analysis.spec.checks import check_plan
@@ -50,6 +50,6 @@ def test_it_is_offered_checked_compared_and_rehearsed():
     found = layouts({1: design}, plan)
     assert list(check_plan(plan, found)) == []
     assert "correct" in dict(choices_in(plan, found)["values"]["From tasks and cues"])
-    pool = Pool(Generator(design, plan, [Assumption("effect", -0.4, "correct", "no_cue")]), seed=1)
+    pool = Pool(Generator(design, plan, [Assumption("effect", -0.4, "correct", "no_cue")]), Settings())
     (result,) = pool.comparisons[0].run(np.flatnonzero(pool.analyzed)).values()
     assert result.effect.value == pytest.approx(-0.4, abs=0.02)

@@ -10,6 +10,7 @@ import statsmodels.api as sm
 from django.core.management import call_command
 from scipy import stats
 
+from analysis.rehearsal.assumptions import Settings
 from analysis.rehearsal.generator import Generator
 from analysis.rehearsal.pool import Pool
 from analysis.report import Report
@@ -258,7 +259,7 @@ def test_an_effect_on_any_score_has_its_size_in_a_rehearsal(score):
     study = example(
         "reliance", expectations=[effect], comparisons=[{"key": "c", "kind": "conditions", "score": score}]
     )
-    pool = Pool(Generator(study.current_version.design, working_plan(study), expectations(study)), seed=1)
+    pool = Pool(Generator(study.current_version.design, working_plan(study), expectations(study)), Settings())
     (result,) = pool.comparisons[0].run(np.flatnonzero(pool.analyzed)).values()
     assert result.effect.value == pytest.approx(-0.5, abs=0.02)
 

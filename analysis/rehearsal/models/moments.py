@@ -1,0 +1,134 @@
+"""A model's coefficients in the pool, and how much people, passages and single trials each make them vary."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from analysis.data.strata import Rows
+from analysis.data.trials import Trials
+from analysis.rehearsal.assumptions import Assumption, stated
+from analysis.results.comparisons import Prepared
+from analysis.spec.comparing.tests import Pairing
+from analysis.statistics.samples import Floats
+
+
+class Units(NamedTuple):
+    """The people or the passages of a study."""
+
+    # The covariance that their differences give the coefficients.
+    covariance: Floats
+    number: float
+    # Into how many sets they fall that have no side in common.
+    kinds: int
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Those of a study that recruits one person for its largest group.
+
+    The coefficients are each side's mean and then each covariate's slope, or NaN where nothing decides one.
+    """
+
+    coefficients: Floats
+    people: Units
+    passages: Units
+    # The covariance that the noise in single trials gives the coefficients.
+    noise: Floats
+    trials: float
+    # Of people's own means on a side, which is the unit of a stated effect.
+    score_sd: float
+
+
+def measure(prepared: Prepared, weights: Floats, assumptions: Sequence[Assumption]) -> Moments:
+    """`weights` says how often each row of the pool is expected among such a study's analyzed people."""
+    rows = np.flatnonzero(weights)
+    parts = [each.of(rows) for each in prepared.trials]
+    side = np.repeat(np.arange(len(parts)), [len(part.values) for part in parts])
+    values, person, item, covariates = Trials(*map(np.concatenate, zip(*parts, strict=True)))
+    weight, sides = weights[rows][person], len(parts)
+    columns = sparse.hstack([_members(side, sides).T, _standardized(covariates)], format="csr")
+    weighted = sparse.diags_array(weight) @ columns
+    information = (columns.T @ weighted).toarray()
+    inverse = np.linalg.pinv(information, hermitian=True)
+    coefficients = inverse @ (weighted.T @ values)
+    residuals = values - columns @ coefficients
+    cell = person * sides + side
+
+    def of_people(unit: Rows, effects: Floats) -> Floats:
+        # A study has several people like each in the pool, and every one has effects of their own.
+        return _covariance(inverse, _members(unit) @ sparse.diags_array(np.sqrt(weight) * effects) @ columns)
+
+    def of_passages(unit: Rows, effects: Floats) -> Floats:
+        return _covariance(inverse, _members(unit) @ sparse.diags_array(effects) @ weighted)
+
+    is_by_trial = prepared.test.pairing == Pairing.BY_TRIAL
+    noise_sd = np.sqrt(_variance_within([cell, person], residuals)) if is_by_trial else 0.0
+    noise = noise_sd**2 * inverse
+    people, passages = of_people(person, residuals) - noise, np.zeros_like(noise)
+    if is_by_trial:
+        passages += of_passages(item, np.full(len(item), noise_sd * stated(assumptions, "passage_spread")))
+    if prepared.test.has_slopes:
+        # Each side gets an effect of its own, so a difference between two has √2 times their SD.
+        by_person, by_passage = (
+            noise_sd * stated(assumptions, kind) / np.sqrt(2) for kind in ("person_slope", "passage_slope")
+        )
+        people += of_people(cell, by_person * _on_several_sides(person, side))
+        passages += of_passages(item * sides + side, by_passage * _on_several_sides(item, side))
+    return Moments(
+        np.where(information.diagonal() > 0, coefficients, np.nan),
+        Units(people, float(weights[rows][np.unique(person)].sum()), _kinds(person, side)),
+        Units(passages, len(np.unique(item)), _kinds(item, side)),
+        noise,
+        float(weight.sum()),
+        _score_sd(cell, sides, values),
+    )
+
+
+def _members(unit: Rows, count: int = 0) -> sparse.csr_array:
+    """Return a row for each unit, with a 1 for each of its trials."""
+    shape = max(count, unit.max(initial=0) + 1), len(unit)
+    return sparse.csr_array((np.ones(len(unit)), (unit, np.arange(len(unit)))), shape=shape)
+
+
+def _standardized(covariates: Floats) -> sparse.csr_array:
+    if not covariates.size:
+        return sparse.csr_array(covariates)
+    return sparse.csr_array((covariates - covariates.mean(axis=0)) / covariates.std(axis=0).clip(1e-9))
+
+
+def _covariance(inverse: Floats, sums: sparse.csr_array) -> Floats:
+    """Return the coefficients' covariance, where each row of `sums` has a standard normal weight."""
+    return inverse @ (sums.T @ sums).toarray() @ inverse
+
+
+def _means(unit: Rows, values: Floats) -> Floats:
+    return np.bincount(unit, values) / np.bincount(unit).clip(1)
+
+
+def _variance_within(groupings: Sequence[Rows], residuals: Floats) -> float:
+    """Return the variance within the first grouping whose units have several trials, or else all of it."""
+    for unit in groupings:
+        if df := len(unit) - np.count_nonzero(np.bincount(unit)):
+            return float(np.square(residuals - _means(unit, residuals)[unit]).sum() / df)
+    return float(residuals @ residuals) / max(1, len(residuals))
+
+
+def _score_sd(cell: Rows, sides: int, values: Floats) -> float:
+    cells = np.unique(cell)
+    scores, side = _means(cell, values)[cells], cells % sides
+    return float(np.sqrt(_variance_within([side], scores)))
+
+
+def _on_several_sides(unit: Rows, side: Rows) -> Floats:
+    met = _members(unit) @ _members(side).T
+    return ((met > 0).sum(axis=1) > 1)[unit].astype(float)
+
+
+def _kinds(unit: Rows, side: Rows) -> int:
+    met = _members(unit) @ _members(side).T
+    _, labels = connected_components(met.T @ met, directed=False)
+    return max(1, len(np.unique(labels[side])))

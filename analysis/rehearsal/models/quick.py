@@ -1,0 +1,150 @@
+"""A test on a study's estimates and mean squares, which stands in for fitting the model to its trials.
+
+Like the model, it estimates what people and passages add to the noise, lets neither be negative, and takes
+the model's degrees of freedom. `benchmarks/quick_test.py` compares the two.
+"""
+
+import zlib
+from collections.abc import Sequence
+from functools import reduce
+from itertools import combinations
+
+import numpy as np
+from scipy import linalg, special
+
+from analysis import statistics as st
+from analysis.rehearsal.assumptions import Assumption
+from analysis.rehearsal.models.moments import measure
+from analysis.results.comparisons import Prepared
+from analysis.results.findings import TestedContrast
+from analysis.spec.comparing.choosing import FEWEST_PASSAGES, Setup
+from analysis.spec.comparing.contrasts import Asks, Contrast
+from analysis.spec.comparing.tests import Pairing
+from analysis.statistics.models.details import most_df
+from analysis.statistics.result import Estimate
+from analysis.statistics.samples import Floats
+
+# A spread below this is rounding error.
+NO_SPREAD = 1e-9
+# In a model without slopes, people or passages count only if they add this share to the noise.
+LEAST_SHARE = 0.05
+
+
+def has_quick_test(prepared: Prepared) -> bool:
+    """Mean squares say too little of a mixed model with one or two passages, so that is fitted every time."""
+    if not prepared.trials:
+        return False
+    test, passages = prepared.test, set().union(*prepared.setup.passages)
+    return test.pairing == Pairing.BY_CELL or test.has_slopes or len(passages) >= FEWEST_PASSAGES
+
+
+class QuickModel:
+    def __init__(self, prepared: Prepared, weights: Floats, assumptions: Sequence[Assumption]) -> None:
+        self.prepared = prepared
+        self.moments = measure(prepared, weights, assumptions)
+        self._unknown = np.isnan(self.moments.coefficients)
+        self.coefficients = np.nan_to_num(self.moments.coefficients)
+        if prepared.setup.kind.against_value:
+            self.coefficients[0] -= prepared.comparison.value
+        self.truths = [self._truth(contrast) for contrast in prepared.contrasts]
+
+    def _truth(self, contrast: Contrast) -> TestedContrast:
+        """Return the effect that the rehearsals have to find, in the unit that effects are stated in."""
+        title, rows = self.prepared.test.title, _differences(self.prepared.setup, contrast)
+        if rows[:, self._unknown].any():
+            result = st.not_estimable(title, "nobody has a value on one of its sides")
+        elif self.moments.score_sd < NO_SPREAD:
+            result = st.not_estimable(title, "the values do not vary")
+        else:
+            effect = float(max(rows @ self.coefficients / self.moments.score_sd, key=abs))
+            symbol = "β" if contrast.asks == Asks.SLOPE else "d" if len(rows) == 1 else "largest d"
+            effect = effect if len(rows) == 1 else abs(effect)
+            estimate = Estimate("Expected effect", effect, effect, effect, 1, symbol)
+            result = st.Result(title, 0, p=1, find_effect=lambda: estimate)
+        return TestedContrast(self.prepared, contrast, result, None)
+
+
+class QuickStudies:
+    """Studies of one size, each with people and passages of its own. `longer` multiplies the passages."""
+
+    def __init__(self, model: QuickModel, size: int, seed: int, longer: float = 1) -> None:
+        self.model, moments = model, model.moments
+        self._people = moments.people.covariance / size
+        self._passages = moments.passages.covariance / longer
+        self._noise = moments.noise / (size * longer)
+        self._covariance = self._people + self._passages + self._noise
+        self._trials = moments.trials * size * longer
+        self._people_df = moments.people.number * size - moments.people.kinds
+        self._passages_df = max(1, moments.passages.number * longer - moments.passages.kinds)
+        if model.prepared.test.pairing == Pairing.BY_CELL:
+            self._people_df -= len(model.prepared.setup.adjusted_for)
+        name = zlib.crc32(model.prepared.comparison.key.encode())
+        # A stream for each kind of draw, so that studies are the same however many are drawn at a time.
+        self._streams = np.random.default_rng([seed, size, name]).spawn(3)
+
+    def p_values(self, count: int, contrasts: Sequence[Contrast]) -> list[Floats]:
+        """Return these contrasts' p-values in the next studies."""
+        errors, of_people, of_passages = self._streams
+        variances, axes = np.linalg.eigh(self._covariance)
+        draws = errors.standard_normal((count, len(variances))) * np.sqrt(variances.clip(0))
+        estimates = self.model.coefficients + draws @ axes.T
+        luck = [
+            stream.chisquare(df, count) / df
+            for stream, df in ((of_people, max(1, self._people_df)), (of_passages, self._passages_df))
+        ]
+        return [
+            self._test(truth.contrast, estimates, *luck)
+            if truth.result.estimable and self._people_df >= 1
+            else np.full(count, np.nan)
+            for truth in self.model.truths
+            if truth.contrast in contrasts
+        ]
+
+    def _test(
+        self, contrast: Contrast, estimates: Floats, people_luck: Floats, passage_luck: Floats
+    ) -> Floats:
+        """Each luck is a study's mean square over what it is on average."""
+        rows = linalg.orth(_differences(self.model.prepared.setup, contrast).T).T
+        precision, tested = np.linalg.pinv(rows @ self._covariance @ rows.T), len(rows)
+
+        def share(covariance: Floats) -> float:
+            return max(0, float(np.trace(precision @ rows @ covariance @ rows.T)) / tested)
+
+        noise = share(self._noise)
+        error, uncertainty = np.full(len(estimates), noise), np.full(len(estimates), noise**2 / self._trials)
+        for own, luck, df in (
+            (share(self._people), people_luck, self._people_df),
+            (share(self._passages), passage_luck, self._passages_df),
+        ):
+            if self.model.prepared.test.has_slopes or own > LEAST_SHARE * noise:
+                mean_square = (own + noise) * luck
+                error += (mean_square - noise).clip(0)
+                uncertainty += (mean_square > noise) * mean_square**2 / df
+        differences = estimates @ rows.T
+        with np.errstate(divide="ignore", invalid="ignore"):
+            f = (differences @ precision * differences).sum(axis=1) / tested / error
+            return special.fdtrc(tested, self._df(error**2 / uncertainty, tested), f)
+
+    def _df(self, satterthwaite: Floats, tested: int) -> Floats:
+        test, moments = self.model.prepared.test, self.model.moments
+        if not test.has_slopes:
+            return satterthwaite
+        if test.family == "linear":
+            return np.minimum(satterthwaite, most_df(min(self._people_df, self._passages_df), tested))
+        cautious = min(self._people_df // moments.people.kinds, self._passages_df // moments.passages.kinds)
+        return np.full_like(satterthwaite, max(1, cautious))
+
+
+def _differences(setup: Setup, contrast: Contrast) -> Floats:
+    """Return a row of weights on the coefficients for each difference that the contrast tests."""
+    names = [covariate.name for covariate in setup.adjusted_for]
+    unit = np.eye(len(setup.sides) + len(names))
+    if contrast.asks == Asks.SLOPE:
+        return unit[[len(setup.sides) + names.index(contrast.term[0].name)]]
+    means = np.array([unit[list(part)].mean(axis=0) for part in contrast.parts])
+    if len(means) == 1:
+        return means
+    is_interaction = contrast.asks == Asks.INTERACTION
+    levels = [len(factor.levels) for factor in contrast.term] if is_interaction else [len(means)]
+    pairs = [np.array([one - other for one, other in combinations(np.eye(count), 2)]) for count in levels]
+    return reduce(np.kron, pairs) @ means
