@@ -77,7 +77,11 @@ def study_file(name: str, case: Case) -> dict[str, object]:
         ]
         groups.append({"key": f"g{group}", "runs": runs})
     texts = {"reference": "A text.", "translations": [{"system": "s", "text": "One text."}]}
-    score = {"kind": "correct", "questions": ["answer"]} if case.answer is QUIZ else {"question": "answer"}
+    score = (
+        {"kind": "correct", "questions": ["answer"]}
+        if case.answer is QUIZ
+        else {"kind": "mean", "question": "answer"}
+    )
     return {
         "format": 1,
         "slug": name,

@@ -76,21 +76,17 @@ def advice(rehearsal: Rehearsal) -> Iterator[str]:
     """Yield what more passages would do, for each deciding test that they would help much."""
     power = f"{rehearsal.settings.target:g}% power"
     for curve, present, options in rehearsal.advice:
+        units = "passages" if curve.truth.prepared.setup.has_enough_passages else "items"
         if not options:
-            most = round(present * LONGER[-1])
-            yield f"{curve.title}. Even {most:,} passages in place of {present:,} would not give it {power}."
+            sentence = f"Even {round(present * LONGER[-1]):,} would not be sure to give it {power}."
         elif rehearsal.settings.sizes:
-            passages, _, gained = options[0]
-            yield (
-                f"{curve.title}. With {passages:,} passages in place of {present:,}, "
-                f"these people would give it about {gained:.0%} power."
-            )
+            best = options[0]
+            sentence = f"With {best.passages:,}, these people would give it about {best.power:.0%} power."
         else:
-            ways = ", or ".join(
-                f"{passages:,} passages and about {size:,} per group" for passages, size, _ in options
-            )
-            instead = "To recruit fewer" if rehearsal.needed(curve) else f"For {power}"
-            yield f"{curve.title}. It has {present:,} passages. {instead}, use {ways}."
+            ways = (f"{each.passages:,} {units} and about {each.size:,} people a group" for each in options)
+            aim = "To recruit fewer" if rehearsal.needed(curve) else f"For {power}"
+            sentence = f"{aim}, use {', or '.join(ways)}."
+        yield f"“{curve.title}” rests on {present:,} {units}. {sentence}"
 
 
 def assumed(rehearsal: Rehearsal) -> list[Assumption]:
@@ -108,17 +104,18 @@ def notes(rehearsal: Rehearsal) -> Iterator[str]:
     kept = ", ".join(f"{rehearsal.kept[group]:.0%} in {group}" for group in groups)
     yield f"Of those recruited, the analysis keeps {kept}."
     yield "Where a test of a difference has no effect to find, its power is its rate of false positives."
-    if any(curve.truth.prepared.setup.kind.is_correlation for curve in rehearsal.curves):
-        yield "A test of a correlation finds the one assumed between a person's ratings, whatever the effects."
+    setups = [curve.truth.prepared.setup for curve in rehearsal.curves]
+    if any(setup.kind.is_correlation for setup in setups):
+        yield "A test of a correlation finds the one assumed between a person's ratings, effect or none."
     if _has_slopes(rehearsal):
         spread, by_passage, by_person = (stated(rehearsal.assumptions, kind) for kind in VARIATIONS)
         yield (
             f"Each rehearsal of a mixed model draws new passages. They differ with an SD of {spread:g}, and "
-            f"an effect varies with an SD of {by_passage:g} between passages and {by_person:g} between people, "
-            "where the noise in one trial is 1."
+            f"an effect varies with an SD of {by_passage:g} between passages and {by_person:g} between "
+            "people, where the noise in one trial is 1."
         )
-    if any(curve.truth.prepared.setup.is_for_these_passages_only for curve in rehearsal.curves):
-        yield "A test for these passages only is rehearsed as if the effect were the same on every one."
+    if any(setup.is_for_these_passages_only and not setup.test.has_slopes for setup in setups):
+        yield "Tests that do not let an effect vary by passage are rehearsed as if it were the same on each."
     if rehearsal.quick:
         yield (
             "Models were not fitted to each rehearsal. A quick test on its means and mean squares stood in, "

@@ -18,6 +18,8 @@ LONGEST_BY_CHOICE = 2
 # More passages are worth a mention if they leave at most this share of the people to recruit.
 WORTHWHILE = 2 / 3
 MOST_OPTIONS = 2
+# A curve that levels off at the target gives no number to rely on. It must get this far on to certainty.
+HEADROOM = 0.25
 # A smaller effect is taken for none.
 LEAST_EFFECT = 0.03
 
@@ -61,22 +63,22 @@ class Adviser:
             if len(options) == MOST_OPTIONS or (needed and longer > LONGEST_BY_CHOICE):
                 break
             passages = round(present * longer)
-            tally = self._tally(curve, passages / present)
-            found = tally.needed(self._target)
-            if found and found.size <= WORTHWHILE * fewest:
-                power = tally.ordered[0].power if self._settings.sizes else self._target
-                options.append(Option(passages, found.size, power))
-                fewest = found.size
+            option = self._option(curve, passages, passages / present)
+            if option and option.size <= WORTHWHILE * fewest:
+                options.append(option)
+                fewest = option.size
         return Advice(curve, present, options) if options or not needed else None
 
-    def _tally(self, curve: PowerCurve, longer: float) -> SignificantCounts:
-        """Rehearse up to the size at which the test is clearly past the target."""
+    def _option(self, curve: PowerCurve, passages: int, longer: float) -> Option | None:
         tally, rehearsals = SignificantCounts(), self._settings.rehearsals
         for size in self._sizes:
-            tally.points[size] = PowerAtSize(size, self._hits(curve, size, longer), rehearsals)
-            if tally.points[size].power > (1 + self._target) / 2:
-                break
-        return tally
+            point = tally.points[size] = PowerAtSize(size, self._hits(curve, size, longer), rehearsals)
+            if self._settings.sizes and point.power >= self._target:
+                return Option(passages, size, point.power)
+            if point.power >= self._target + HEADROOM * (1 - self._target):
+                found = tally.needed(self._target)
+                return Option(passages, found.size if found else size, self._target)
+        return None
 
     def _hits(self, curve: PowerCurve, size: int, longer: float) -> int:
         """Others of its family that have no quick test count as not significant, to be on the safe side."""

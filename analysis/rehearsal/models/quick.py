@@ -17,7 +17,7 @@ from analysis.rehearsal.assumptions import Assumption
 from analysis.rehearsal.models.moments import measure
 from analysis.results.comparisons import Prepared
 from analysis.results.findings import TestedContrast
-from analysis.spec.comparing.choosing import FEWEST_PASSAGES, Setup
+from analysis.spec.comparing.choosing import Setup
 from analysis.spec.comparing.contrasts import Asks, Contrast
 from analysis.spec.comparing.tests import Pairing
 from analysis.statistics.models.details import most_df
@@ -31,11 +31,11 @@ LEAST_SHARE = 0.05
 
 
 def has_quick_test(prepared: Prepared) -> bool:
-    """Mean squares say too little of a mixed model with one or two passages, so that is fitted every time."""
+    """A model with only intercepts and one or two passages has none, and is fitted to every study."""
     if not prepared.trials:
         return False
-    test, passages = prepared.test, set().union(*prepared.setup.passages)
-    return test.pairing == Pairing.BY_CELL or test.has_slopes or len(passages) >= FEWEST_PASSAGES
+    test = prepared.test
+    return test.pairing == Pairing.BY_CELL or test.has_slopes or prepared.setup.has_enough_passages
 
 
 class QuickModel:
@@ -108,7 +108,7 @@ class QuickStudies:
         precision, tested = np.linalg.pinv(rows @ self._covariance @ rows.T), len(rows)
 
         def share(covariance: Floats) -> float:
-            return max(0, float(np.trace(precision @ rows @ covariance @ rows.T)) / tested)
+            return max(0.0, float(np.trace(precision @ rows @ covariance @ rows.T)) / tested)
 
         noise = share(self._noise)
         error, uncertainty = np.full(len(estimates), noise), np.full(len(estimates), noise**2 / self._trials)

@@ -39,6 +39,14 @@ def test_a_given_size_gives_its_power(researcher_client, study):
     assert float(re.search(r"([\d.]+)% ±", page)[1]) == pytest.approx(45.8, abs=4)
 
 
+def test_a_default_is_listed_until_an_expectation_replaces_it(researcher_client, study):
+    url = page_url(study, "rehearse")
+    assert "SD of an effect between passages (default)" in researcher_client.get(url).text
+    add(researcher_client, study, kind="passage_slope", value="0.2", group="aided")
+    assert list(study.expectations.values_list("kind", "value", "group")) == [("passage_slope", 0.2, "")]
+    assert "SD of an effect between passages (default)" not in researcher_client.get(url).text
+
+
 def test_an_impossible_expectation_is_not_saved(researcher_client, study):
     assert "from 0 to 90" in add(researcher_client, study, kind="dropout", value="120").text
     assert "Name the score" in add(researcher_client, study, kind="effect", value="0.5").text
