@@ -119,7 +119,7 @@ def notes(rehearsal: Rehearsal) -> Iterator[str]:
     if rehearsal.quick:
         yield (
             "Models were not fitted to each rehearsal. A quick test on its means and mean squares stood in, "
-            "whose power can differ from the model's by several points more than the margin shown."
+            "whose power can differ from the model's by about 7 points, on top of the margin shown."
         )
     rehearsals = rehearsal.settings.rehearsals
     yield f"Simulated: {rehearsals:,} rehearsals a size. ± is the 95% margin of the simulation."

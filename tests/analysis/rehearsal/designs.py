@@ -59,7 +59,7 @@ LATIN_SQUARE = """
           - {block: texts, condition: aided, item_set: one}
           - {block: texts, condition: plain, item_set: two}
     comparisons:
-      - {key: paired, kind: conditions, score: trust, conditions: [aided, plain]}
+      - {key: paired, kind: conditions, score: trust, conditions: [aided, plain], test: paired}
       - {key: mixed, kind: conditions, score: trust, conditions: [aided, plain], test: mixed, role: secondary}
     stimuli:
       passages: [{key: p, reference: A text., translations: [{system: s, text: One text.}]}]

@@ -1,6 +1,5 @@
 """A task's measure works wherever a question does."""
 
-import numpy as np
 import pytest
 from msgspec import convert
 
@@ -51,5 +50,5 @@ def test_it_is_offered_checked_compared_and_rehearsed():
     assert list(check_plan(plan, found)) == []
     assert "correct" in dict(choices_in(plan, found)["values"]["From tasks and cues"])
     pool = Pool(Generator(design, plan, [Assumption("effect", -0.4, "correct", "no_cue")]), Settings())
-    (result,) = pool.comparisons[0].run(np.flatnonzero(pool.analyzed)).values()
+    result = pool.truths()[0].result
     assert result.effect.value == pytest.approx(-0.4, abs=0.02)

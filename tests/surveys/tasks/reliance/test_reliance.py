@@ -260,7 +260,7 @@ def test_an_effect_on_any_score_has_its_size_in_a_rehearsal(score):
         "reliance", expectations=[effect], comparisons=[{"key": "c", "kind": "conditions", "score": score}]
     )
     pool = Pool(Generator(study.current_version.design, working_plan(study), expectations(study)), Settings())
-    (result,) = pool.comparisons[0].run(np.flatnonzero(pool.analyzed)).values()
+    result = pool.truths()[0].result
     assert result.effect.value == pytest.approx(-0.5, abs=0.02)
 
 

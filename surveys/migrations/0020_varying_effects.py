@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("surveys", "0017_later_flags"),
+        ("surveys", "0019_earlier_imports"),
     ]
 
     operations = [
