@@ -12,7 +12,7 @@ from analysis.data.strata import Rows
 from analysis.data.trials import Trials
 from analysis.rehearsal.assumptions import Assumption, stated
 from analysis.results.comparisons import Prepared
-from analysis.spec.comparing.tests import Pairing
+from analysis.spec.statistical_tests import Pairing
 from analysis.statistics.samples import Floats
 
 

@@ -19,7 +19,7 @@ from analysis.results.comparisons import Prepared
 from analysis.results.findings import TestedContrast
 from analysis.spec.comparing.choosing import Setup
 from analysis.spec.comparing.contrasts import Asks, Contrast
-from analysis.spec.comparing.tests import Pairing
+from analysis.spec.statistical_tests import Pairing
 from analysis.statistics.models.details import most_df
 from analysis.statistics.result import Estimate
 from analysis.statistics.samples import Floats
