@@ -99,7 +99,7 @@ function keepAnswers() {
       const values = posted.getAll(name);
       if (JSON.stringify(values) !== JSON.stringify(seen[name])) changed[name] = seen[name] = values;
     }
-    if (Object.keys(changed).length) drafts.put("answers", { ...draft(), ...changed });
+    if (Object.keys(changed).length) drafts.put("answers", { ...seen, ...draft(), ...changed });
   };
   keep();
   for (const type of ["input", "change", "click", "submit", "beforeunload", "pagehide"]) addEventListener(type, keep);

@@ -81,13 +81,12 @@ def remember(request: HttpRequest, response: HttpResponse, study: Study, secret:
 
 
 def forget_pages(request: HttpRequest, response: HttpResponse, path: str) -> None:
-    """Makes the browser drop its unsent work, and the pages under `path` that it holds.
+    """Makes the browser drop the pages under `path` that it holds, and their unsent work.
 
     Chromium's Back restores even a `no-store` page, unless a cookie of its path has changed. `forget.js`
-    watches the same cookie, for other tabs and engines, and for plain HTTP, where the header is ignored.
+    watches the same cookie, for drafts, other tabs and other engines.
     """
     _set(request, response, CLEARED, secrets.token_hex(4), path)
-    response["Clear-Site-Data"] = '"storage"'
 
 
 def forget_cached_pages(request: HttpRequest, response: HttpResponse) -> None:

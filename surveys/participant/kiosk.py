@@ -43,5 +43,6 @@ def clear_seat(request: HttpRequest, response: HttpResponse) -> None:
         if not seated:
             response.delete_cookie(cookies.SEAT)
     cookies.forget_pages(request, response, "/p/")
+    response["Clear-Site-Data"] = '"storage"'  # Every study's drafts, which suits only a shared computer.
     if request.method == "GET":  # Not on agreeing: Back must still find that consent form in the cache.
         cookies.forget_cached_pages(request, response)

@@ -130,6 +130,21 @@ def test_a_recruiter_id_alone_shows_no_draft_even_in_the_same_browser(tab, new_t
     assert (tab.value("[name=q1]"), tab.value("#text")) == ("", "El gato")
 
 
+def test_withdrawing_removes_that_draft_and_leaves_another_studys(tab):
+    tab.start(edited(slug="other"))
+    tab.type(" negro", into="#text")
+    other_study = tab.url
+    tab.start(published(WITH_A_REMARK))
+    tab.type("Private", into="[name=q1]")
+    tab.press("Withdraw")
+    tab.press()
+    tab.sees("You have withdrawn")
+    kept = tab.run(KEPT)
+    assert "Private" not in kept and "El gato negro" in kept
+    tab.open(other_study)
+    tab.holds("#text", "El gato negro")
+
+
 def test_a_kiosk_keeps_a_draft_in_the_tab_alone_and_only_until_it_is_sent(tab):
     tab.start(edited(kiosk=True))
     tab.type(" secreto", into="#text")
