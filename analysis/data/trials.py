@@ -102,7 +102,7 @@ class SideData:
             )
         whole = Trials(*map(np.concatenate, zip(*parts, strict=True)))
         order = np.argsort(whole.rows, kind="stable")
-        return Trials(*(column[order] for column in whole))
+        return Trials(whole.values[order], whole.rows[order], whole.items[order], whole.covariates[order])
 
 
 class _InStratum:
@@ -154,7 +154,7 @@ class _InStratum:
         for limit in self._side.filters:
             values = self._read(limit.variable)
             fails |= ~np.isnan(values) & ~_passes(limit, values)
-        return fails.all(axis=0) & bool(self.trials)
+        return np.asarray(fails.all(axis=0)) & bool(self.trials)
 
     def _read(self, variable: Variable) -> Floats:
         stratum = self._stratum

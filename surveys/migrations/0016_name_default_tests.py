@@ -6,6 +6,7 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.migrations.state import StateApps
 
 from analysis.spec.comparing.format1 import default_tests
+from analysis.spec.design import Design
 from analysis.spec.packing import read_design
 from analysis.spec.plan import Plan
 
@@ -21,7 +22,9 @@ def _with_test(comparison: dict[str, object], test: str) -> dict[str, object]:
 
 def name_default_tests(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     for study in apps.get_model("surveys", "Study").objects.filter(versions__isnull=False).distinct():
-        pooled, published, cohort = {}, {}, None
+        pooled: dict[int, Design] = {}
+        published: dict[str, str] = {}
+        cohort = None
         for version in study.versions.order_by("number").iterator(chunk_size=1):
             if version.cohort != cohort:
                 pooled, cohort = {}, version.cohort

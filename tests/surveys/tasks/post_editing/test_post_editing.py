@@ -96,7 +96,7 @@ def test_simulated_logs_replay_and_the_report_compares_modes_within_people(tmp_p
     assert {trial["replayed"] for trial in trials} == {"1"}
     call_command("analyze", "post-editing", out=tmp_path, simulated=True)
     tests = {row["comparison"]: row for row in rows_of(tmp_path / "tests.csv")}
-    assert tests["Time by mode"]["test"] == "Repeated-measures ANOVA"
+    assert tests["Time by mode"]["test"] == "Linear mixed model"
     finishers = [code for code, n in Counter(trial["participant"] for trial in trials).items() if n == 17]
     pair = tests["Keystrokes by mode: scratch vs estimate_good"]
     for mode, column in (("scratch", "mean1"), ("estimate_good", "mean2")):
