@@ -25,7 +25,7 @@ require_id: true
 scales:
   - {key: agree, options: ["No", "007"], codes: [0, -1]}
 conditions:
-  - {key: plain, description: As it is}
+  - {key: plain, label: Plain, description: As it is, levels: {cue: none}}
 blocks:
   - key: main
     shuffle_items: true
@@ -113,6 +113,7 @@ comparisons:
     alpha: 0.01
   - {key: both, kind: scores, scores: [a, b]}
   - {key: chance, kind: value, score: a, value: 50}
+  - {key: crossed, kind: factors, score: a, factors: [cue], covariates: [position], only: [position<=9]}
 curves:
   - {key: stakes, label: Stakes, before: stake, after: agreement}
   - {key: by_agreement, before: stake, against: agreement, split_by: label}

@@ -73,7 +73,7 @@ def test_the_docs_steps_give_the_physicians_figures(real_data, tmp_path, monkeyp
     said, sure = (raw.filter(regex=rf"^Experiment_{part}\d").to_numpy() for part in ("", "confidence_"))
     totals = np.where((said == "Yes") == (items.adequacy == "Adequate").to_numpy(), sure, -sure).sum(axis=1)
     by_group = [totals[raw.Condition == group] for group in ("BT", "QE")]
-    tests = pd.read_csv("results/tests.csv").query("sample == 'main'")
+    tests = pd.read_csv("results/tests.csv").query("sample == 'main' and term.isna()")
     assert dict(zip(tests.key, tests.statistic, strict=True)) == pytest.approx(
         {
             "accuracy_student": -2.8719,
