@@ -11,6 +11,8 @@ from analysis.results.findings import TestedContrast
 
 # Points further than this from the target, on the probit scale, would bend the local fit.
 NEAR = 1.0
+# So would sizes this many times larger or smaller, on a curve that levels off for want of passages.
+SPAN = 2.5
 
 
 class PowerAtSize(NamedTuple):
@@ -68,10 +70,12 @@ class SignificantCounts:
             return None
         if first == 0:
             return Needed(points[0].size, 0)
+        smallest, largest = points[first - 1].size / SPAN, points[first].size * SPAN
         near = [
             point
             for index, point in enumerate(points)
-            if index in (first - 1, first) or (0 < point.power < 1 and abs(point.probit - goal) < NEAR)
+            if index in (first - 1, first)
+            or (0 < point.power < 1 and abs(point.probit - goal) < NEAR and smallest <= point.size <= largest)
         ]
         roots, probits = np.array([(sqrt(point.size), point.probit) for point in near]).T
         precision = 1.96 * np.exp(-(probits**2) / 2) / sqrt(2 * np.pi) / [point.margin for point in near]

@@ -118,7 +118,7 @@ def notes(rehearsal: Rehearsal) -> Iterator[str]:
         yield "Tests that do not let an effect vary by passage are rehearsed as if it were the same on each."
     if rehearsal.quick:
         yield (
-            "Models were not fitted to each rehearsal. A quick test on its means and mean squares stood in, "
+            "Models were not fitted to each rehearsal. A quick test on means and mean squares stood in, "
             "whose power can differ from the model's by about 7 points, on top of the margin shown."
         )
     rehearsals = rehearsal.settings.rehearsals

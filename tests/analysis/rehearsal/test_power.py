@@ -123,6 +123,12 @@ def test_one_lucky_rehearsal_at_a_small_size_does_not_set_the_number():
     )
 
 
+def test_a_curve_that_levels_off_gives_the_size_at_which_it_crosses_the_target():
+    hits = {20: 660, 30: 730, 45: 775, 60: 800, 80: 815, 110: 830, 200: 845, 450: 855, 1000: 860, 2000: 860}
+    counts = SignificantCounts({size: PowerAtSize(size, hit, 1000) for size, hit in hits.items()})
+    assert 50 < counts.needed(0.8).size < 80
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
