@@ -232,17 +232,17 @@ def _rewrites(study: Study, records: Mapping[int, Record]) -> list[Rewrite]:
 
 def _rewrite(rewrites: Sequence[Rewrite]) -> None:
     assignments = ", ".join(f"{column_of(Participant, name)} = %s" for name in Progress._fields)
+    update = f"UPDATE surveys_participant SET {assignments} WHERE id = %s"
     for chunk in batches(rewrites, IDS_PER_STATEMENT):
         pks = [each.pk for each in chunk]
         Response.objects.filter(participant__in=pks).delete()
         Measured.objects.filter(participant__in=pks).delete()
         pages = [(each.pk, *page) for each in chunk for page in each.pages]
         insert_rows(Response, ["participant", *ResponseRow._fields], pages, json_as_text=True)
+        rows = [(*each.progress, each.pk) for each in chunk]
         with connection.cursor() as cursor:
-            cursor.executemany(
-                f"UPDATE surveys_participant SET {assignments} WHERE id = %s",
-                [(*each.progress, each.pk) for each in chunk],
-            )
+            # The stubs list the types that a driver takes, which Django's own adapters do not declare.
+            cursor.executemany(update, rows)  # type: ignore[arg-type]
 
 
 def _as_they_are(pks: Iterable[int]) -> dict[int, str]:

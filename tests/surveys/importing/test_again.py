@@ -190,7 +190,9 @@ def test_admin_shows_what_goes_and_logs_who_undid_it(survey, client, researcher)
     address = url(survey, "data_import_undo", 1)
     assert address in client.get(url(survey, "data")).text
     assert "removes 3 participants, with their answers: a, b" in client.get(address).text
+    assert b"secret" in client.get(url(survey, "data_download"), {"part": "wide"}).getvalue()
     assert "Undid import 1" in client.post(address, {"confirm": "yes"}, follow=True).text
+    assert "secret" not in everything_stored()
     assert people(survey) == []
     assert [entry.user for entry in survey.log.all()[:2]] == [researcher, researcher]
 
