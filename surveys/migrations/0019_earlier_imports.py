@@ -1,11 +1,13 @@
 """Version 0.1.0 kept no list of imports, so all of a study's become one. Only its log tells of a purge."""
 
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 GIVEN_BY_A_PURGE = r"^P[23456789BCDFGHJKMNPQRSTVWXZ]{9}$"
 
 
-def list_imports(apps, schema_editor):
+def list_imports(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     database = schema_editor.connection.alias
     imports, log, participants = (
         apps.get_model("surveys", name).objects.using(database) for name in ("Import", "LogEntry", "Participant")
