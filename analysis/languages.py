@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-import regex
 from babel import localedata
 from babel.core import get_global
 
@@ -20,11 +19,10 @@ JAPANESE = {"Jpan", "Hira", "Kana", "Hrkt"}
 # Written without spaces between words.
 UNSPACED = {*CHINESE, *JAPANESE, "Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
 # A character of an unspaced script, or a word of any other.
-_UNITS = regex.compile(
-    r"(?P<Hani>\p{Han})|(?P<Jpan>[\p{Hiragana}\p{Katakana}])|(?P<Thai>\p{Thai})|(?P<Laoo>\p{Lao})"
+UNITS = (
+    r"(?V1)(?P<Hani>\p{Han})|(?P<Jpan>[\p{Hiragana}\p{Katakana}])|(?P<Thai>\p{Thai})|(?P<Laoo>\p{Lao})"
     r"|(?P<Khmr>\p{Khmer})|(?P<Mymr>\p{Myanmar})|(?P<Tibt>\p{Tibetan})"
-    r"|(?P<spaced>[\p{L}--\p{Han}--\p{Hiragana}--\p{Katakana}--\p{Thai}]+)",
-    regex.VERSION1,
+    r"|(?P<spaced>[\p{L}--\p{Han}--\p{Hiragana}--\p{Katakana}--\p{Thai}]+)"
 )
 
 
@@ -86,7 +84,9 @@ def unspaced_script(tag: str, text: str) -> str:
         return script if script in UNSPACED else ""
     if text.isascii():
         return ""
-    units = Counter(unit.lastgroup or "" for unit in _UNITS.finditer(text))
+    import regex  # Every command would start more slowly with it.
+
+    units = Counter(unit.lastgroup or "" for unit in regex.finditer(UNITS, text))
     # Japanese is mostly Han characters at times, but Chinese has no kana beyond a quoted name.
     if units["Jpan"] * 5 > units["Hani"]:
         units["Jpan"] += units.pop("Hani", 0)
