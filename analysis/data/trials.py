@@ -9,9 +9,9 @@ import numpy as np
 
 from analysis.data.scores import Scorer
 from analysis.data.strata import Rows, Stratum, mean_of_present
-from analysis.spec.askings import Cell, Scope
+from analysis.spec.askings import Scope
 from analysis.spec.comparing.sides import Side
-from analysis.spec.comparing.variables import Filter, Source, Variable, as_number, stimulus_scores
+from analysis.spec.comparing.variables import Filter, Source, Variable, as_number, attribute_number
 from analysis.spec.layout import Layout
 from analysis.spec.score_kinds import SCORE_KINDS
 from analysis.statistics.samples import Floats, Mask
@@ -86,8 +86,11 @@ class SideData:
         rows = np.flatnonzero(~np.isnan(self.values))
         return Trials(self.values[rows], rows, np.zeros_like(rows), covariates[rows])
 
-    def by_trial(self, codes: dict[str, int]) -> Trials:
-        """Return an entry for each trial of those who have a value. `codes` numbers the items."""
+    def by_trial(self, codes: dict[str, int], *, as_totals: bool = False) -> Trials:
+        """Return an entry for each trial of those who have a value. `codes` numbers the items.
+
+        `as_totals` multiplies each value by the number of trials, so that their mean is the person's total.
+        """
         nothing = np.empty(0, dtype=np.intp)
         parts = [Trials(np.empty(0), nothing, nothing, np.empty((0, self._width)))]
         for stratum, part in self._parts.items():
@@ -97,9 +100,8 @@ class SideData:
             covariates = np.array([values[is_taken] for values in part.covariates]).reshape(
                 self._width, len(trial)
             )
-            parts.append(
-                Trials(part.trial_values[is_taken], stratum.rows[person], items[trial], covariates.T)
-            )
+            values = part.trial_values[is_taken] * (len(part.trials) if as_totals else 1)
+            parts.append(Trials(values, stratum.rows[person], items[trial], covariates.T))
         whole = Trials(*map(np.concatenate, zip(*parts, strict=True)))
         order = np.argsort(whole.rows, kind="stable")
         return Trials(whole.values[order], whole.rows[order], whole.items[order], whole.covariates[order])
@@ -164,12 +166,10 @@ class _InStratum:
             return self._positions()
         if variable.source == Source.PERSON:
             return np.broadcast_to(stratum.value(variable.name), self._shape)
-        of_items = np.array([self._attribute(trial, variable.attribute) for trial in self.trials])
+        of_items = np.array(
+            [attribute_number(stratum.layout, trial, variable.attribute) for trial in self.trials]
+        )
         return np.broadcast_to(of_items[:, np.newaxis], self._shape)
-
-    def _attribute(self, trial: Cell, name: str) -> float:
-        layout = self._stratum.layout
-        return stimulus_scores(layout, trial).get(name, as_number(layout.attributes(trial).get(name, "")))
 
     def _positions(self) -> Floats:
         """Return where each trial came, from 1, among all those on which the score is asked."""

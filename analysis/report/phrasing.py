@@ -1,5 +1,7 @@
 """A comparison's finding in words: its title, descriptives and caveats, and its sentence in APA style."""
 
+from msgspec.structs import replace
+
 from analysis.data.context import Context
 from analysis.report import apa
 from analysis.results.counts import count_table
@@ -7,8 +9,10 @@ from analysis.results.departures import is_as_frozen
 from analysis.results.findings import TestedContrast
 from analysis.results.samples import Sample
 from analysis.spec.comparing.contrasts import Asks, Contrast
+from analysis.spec.comparing.variables import Source
 from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.describing import limits_of
+from analysis.spec.filters import split_filter
 from analysis.spec.parts import Comparison
 from analysis.spec.plan import CORRECTIONS, Plan
 from analysis.spec.statistical_tests import Pairing, Values
@@ -110,13 +114,43 @@ def apa_line(finding: TestedContrast) -> str:
 def _opening(finding: TestedContrast, plan: Plan) -> str:
     """Return what a comparison is limited to, such as “In group a, under condition b: ”, if anything."""
     comparison, at = finding.comparison, finding.contrast.at
-    limits = limits_of(comparison)
+    limits = limits_of(_with_labels(finding, plan))
     if at:
         limits.append(f" with {at[0].title} at {at[0].levels[at[1]].title}")
-    if comparison.baseline:
-        limits.append(f" adjusting for “{plan.title_of(comparison.baseline)}”")
+    adjusted_for = [plan.title_of(comparison.baseline)] if comparison.baseline else []
+    covariates = finding.prepared.setup.covariates
+    adjusted_for += [each.title for each in covariates if each not in finding.contrast.term]
+    if adjusted_for:
+        limits.append(f" adjusting for {listed([f'“{title}”' for title in dict.fromkeys(adjusted_for)])}")
     text = ",".join(limits).strip()
     return f"{text[0].upper()}{text[1:]}: " if text else ""
+
+
+def _with_labels(finding: TestedContrast, plan: Plan) -> Comparison:
+    """Return the comparison with labels in place of the keys and codes that limit it."""
+    comparison, only = finding.comparison, []
+    variables = {limit.variable.name: limit.variable for limit in finding.prepared.setup.filters}
+    for name, sign, value in filter(None, map(split_filter, comparison.only)):
+        labels = {level.name: level.title for level in variables[name].levels}
+        is_code = sign == "=" and variables[name].source != Source.POSITION
+        only.append(f"{name}{sign}{(is_code and labels.get(value)) or value}")
+    groups, conditions = (
+        list(map(plan.title_of_arm, keys)) for keys in (comparison.groups, comparison.conditions)
+    )
+    return replace(comparison, groups=groups, conditions=conditions, only=only)
+
+
+def _score_title(finding: TestedContrast, plan: Plan) -> str:
+    """Return the subject of a finding, in words that make “higher” and “lower” true of it."""
+    contrast, titles = finding.contrast, [plan.title_of(name) for name in finding.comparison.outcomes]
+    option = finding.prepared.setup.higher_option
+    if len(titles) == 1 and option and not _compares_counts(finding):
+        return f"the rate of “{option}” for {titles[0]}"
+    if len(titles) == 1 or not contrast.term:
+        return listed(titles)
+    variables = [*contrast.term, *(contrast.at[:1] if contrast.at else ())]
+    is_named = any(variable.source == Source.SCORE for variable in variables)
+    return "the score" if is_named else f"the mean of {listed(titles)}"
 
 
 def _claim(finding: TestedContrast, plan: Plan, sides: list[str]) -> str:
@@ -125,7 +159,7 @@ def _claim(finding: TestedContrast, plan: Plan, sides: list[str]) -> str:
     wording = kind_of(comparison).wording
     significant, direction = is_significant(finding), _direction(finding)
     words = {
-        "score": listed([plan.title_of(name) for name in comparison.outcomes]),
+        "score": _score_title(finding, plan),
         "sides": listed(sides),
         "value": comparison.value,
         "negation": "" if significant else "not ",

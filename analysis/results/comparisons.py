@@ -61,7 +61,10 @@ class Prepared:
 
     def fit(self, rows: Rows) -> Fit | None:
         """Return the model of the participants in `rows`, if the test is one."""
-        return Fit(self.setup, self.trials, self.values, rows) if self.trials else None
+        if not self.trials:
+            return None
+        used = self.used(tuple(range(len(self.values))))
+        return Fit(self.setup, self.trials, [np.where(used, values, np.nan) for values in self.values], rows)
 
     def run(self, rows: Rows) -> tuple[list[st.Result], Fit | None]:
         """Return each contrast's result for one study, whose participants are `rows`, and its model."""
@@ -135,7 +138,8 @@ def prepare(scorer: Scorer, comparison: Comparison) -> Prepared:
     trials = []
     if setup.test.pairing == Pairing.BY_TRIAL:
         codes = item_codes(scorer.layouts, by_passage=setup.test.has_slopes and setup.has_enough_passages)
-        trials = [side.by_trial(codes) for side in sides]
+        as_totals = setup.kind.against_value and setup.is_of_totals
+        trials = [side.by_trial(codes, as_totals=as_totals) for side in sides]
     elif setup.test.pairing == Pairing.BY_CELL:
         trials = [side.by_person() for side in sides]
     return Prepared(

@@ -69,7 +69,8 @@ class TestedContrast:
 def tested(prepared: Prepared, rows: Rows) -> list[TestedContrast]:
     """Return a comparison's findings among the participants in `rows`, not yet corrected."""
     results, fit = prepared.run(rows)
-    pairs = zip(prepared.contrasts, results, strict=True)
+    contrasts = [fit.as_tested(each) for each in prepared.contrasts] if fit else prepared.contrasts
+    pairs = zip(contrasts, results, strict=True)
     return [TestedContrast(prepared, contrast, result, fit) for contrast, result in pairs]
 
 

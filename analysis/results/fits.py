@@ -13,13 +13,12 @@ from analysis.data.trials import Trials
 from analysis.spec.comparing.choosing import Setup
 from analysis.spec.comparing.contrasts import Asks, Contrast
 from analysis.spec.comparing.variables import Variable
-from analysis.spec.score_kinds import SCORE_KINDS
 from analysis.spec.statistical_tests import Pairing
 from analysis.statistics import Mean, Model
 from analysis.statistics.samples import Floats, Integers, present
 
-# The one factor of a comparison whose sides are groups, conditions or scores.
-SIDE = "side"
+# The one factor of a comparison whose sides are groups, conditions or scores. No question has such a name.
+SIDE = "side compared"
 NOBODY_AT_LEVEL = "nobody has a value at one of these levels"
 
 
@@ -106,8 +105,18 @@ class Fit:
         result = self._tested(contrast)
         if contrast.asks == Asks.SLOPE:
             return result
-        samples = [present(self.people_means(part)) for part in contrast.parts]
+        samples = [present(self.people_means(part)) for part in self.as_tested(contrast).parts]
         return self._in_units(replace(result, samples=samples))
+
+    def as_tested(self, contrast: Contrast) -> Contrast:
+        """Return a main effect without the options that nobody chose, and any other contrast as it is."""
+        if contrast.asks != Asks.EFFECT or not contrast.term or self.model.reason:
+            return contrast
+        kept = self._kept[contrast.term[0].name]
+        return contrast._replace(
+            parts=tuple(contrast.parts[level] for level in kept),
+            names=tuple(contrast.names[level] for level in kept),
+        )
 
     def people_means(self, sides: Sequence[int]) -> Floats:
         """Return each person's mean over these sides."""
@@ -136,9 +145,8 @@ class Fit:
     @property
     def is_per_trial(self) -> bool:
         """Whether its estimates are one trial's, although the score adds its trials up."""
-        scores = self.setup.layouts[0].plan.scores_behind(self.setup.comparison.outcomes)
-        is_total = any(SCORE_KINDS[score.kind].is_total for score in scores)
-        return is_total and self.setup.test.pairing == Pairing.BY_TRIAL
+        setup = self.setup
+        return setup.is_of_totals and setup.test.pairing == Pairing.BY_TRIAL and not setup.kind.against_value
 
     def _in_units(self, result: st.Result) -> st.Result:
         if not self.is_per_trial or result.difference is None:

@@ -165,6 +165,8 @@ class ScoreKind(Kind):
     compute_trial: str = ""
     # Whether its trials are added up, where other kinds average them.
     is_total: bool = False
+    # Whether it averages its input trial by trial, even if that input is a total.
+    is_mean: bool = False
     # Whether everyone's trials average zero, so that it cannot tell people apart.
     is_centred: bool = False
     extra: Extra | None = None
@@ -193,6 +195,7 @@ SCORE_KINDS = by_name(
         required=("question",),
         describe=lambda score: f"The mean of the answered trials of {score.question}",
         compute=f"{_VALUES}:mean",
+        is_mean=True,
         per_trial=PerTrial.ITS_INPUT,
     ),
     ScoreKind(
@@ -212,6 +215,7 @@ SCORE_KINDS = by_name(
         required=("question",),
         describe=lambda score: f"The mean natural logarithm of {score.question}, where that is above zero",
         compute=f"{_VALUES}:mean_log",
+        is_mean=True,
         per_trial=PerTrial.OF_EVERY_INPUT,
     ),
     ScoreKind(
@@ -221,6 +225,7 @@ SCORE_KINDS = by_name(
         required=("question",),
         describe=lambda score: f"The mean of {score.question}, standardized over all of each person's trials",
         compute=f"{_VALUES}:mean_z_score",
+        is_mean=True,
         per_trial=PerTrial.OF_EVERY_INPUT,
         item_faults=_needs_several_trials,
         is_centred=True,

@@ -7,7 +7,7 @@ from math import prod
 
 from analysis.spec.askings import Cell
 from analysis.spec.comparing.contrasts import Contrast, of_covariates, of_factors, of_sides
-from analysis.spec.comparing.outcomes import family_of, shared_family
+from analysis.spec.comparing.outcomes import adds_trials, family_of, shared_family
 from analysis.spec.comparing.sides import Side, crossed_sides, named_sides
 from analysis.spec.comparing.variables import Filter, Source, Variable, VariableError, Variables
 from analysis.spec.comparison_kinds import Compared, kind_of
@@ -15,6 +15,7 @@ from analysis.spec.design import Level, Question
 from analysis.spec.layout import Layout
 from analysis.spec.parts import Comparison
 from analysis.spec.statistical_tests import TESTS, Family, Pairing, StatisticalTest
+from analysis.wording import plain
 
 # With fewer, a model cannot tell how much an effect varies between passages, and rejects too often.
 FEWEST_PASSAGES = 3
@@ -133,7 +134,12 @@ class Setup:
 
     def _of_trials(self, name_of: Callable[[Layout, Cell], str]) -> list[set[str]]:
         return [
-            {name_of(layout, trial) for layout in self.layouts for trial in side.trials(layout) if trial.item}
+            {
+                name_of(layout, trial)
+                for layout in self.layouts
+                for trial in side.possible_trials(layout)
+                if trial.item
+            }
             for side in self.sides
         ]
 
@@ -152,16 +158,50 @@ class Setup:
         return family
 
     @property
+    def is_of_totals(self) -> bool:
+        """Whether a score adds its trials up."""
+        return any(adds_trials(name, self.layouts[0]) for name in self.comparison.outcomes)
+
+    @property
+    def _has_uneven_totals(self) -> bool:
+        """Whether its sides add up different numbers of trials, which a model of trials would ignore."""
+        if not self.is_of_totals:
+            return False
+        counts = {
+            frozenset(
+                len(side.trials(layout)) if adds_trials(side.score, layout) else 1
+                for layout in self.layouts
+                if side.cells(layout)
+            )
+            for side in self.sides
+        }
+        return len(counts) > 1
+
+    @property
     def _sides_share_a_scale(self) -> bool:
         """Whether one code means the same on every side. Right and wrong are the same for any question."""
+        if self._are_marked == {False}:
+            return len({_codes_of(question) for question in self._questions}) == 1
+        return self._are_marked == {True}
+
+    @cached_property
+    def _are_marked(self) -> set[bool]:
+        """Whether each of its scores counts right answers."""
         plan = self.layouts[0].plan
-        is_marked = {
+        return {
             any(score.kind == "correct" for score in plan.scores_behind([name]))
             for name in self.comparison.outcomes
         }
-        if is_marked == {False}:
-            return len({_codes_of(question) for question in self._questions}) == 1
-        return is_marked == {True}
+
+    @property
+    def higher_option(self) -> str:
+        """For a choice of two options, the label of the one that a higher value stands for."""
+        if self.family != "logistic" or self._are_marked != {False}:
+            return ""
+        question = self._questions[-1]
+        if question is None or question.level != Level.BINARY or not question.is_one_option:
+            return ""
+        return plain(max(question.options, key=lambda option: option.code).label)
 
     @cached_property
     def _questions(self) -> list[Question | None]:
@@ -186,6 +226,11 @@ class Setup:
             return False
         return all(question and question.level.is_category for question in self._questions)
 
+    @property
+    def has_unordered_codes(self) -> bool:
+        """Whether each value is one of three or more options in no order, which have no mean."""
+        return self.is_categorical and any(len(_codes_of(question)) > 2 for question in self._questions)
+
     @cached_property
     def _is_yes_or_no(self) -> bool:
         """Whether each value is one answer, with the same two codes on every side."""
@@ -208,6 +253,8 @@ class Setup:
         """The name of the model of people and passages, or nothing where the design allows none."""
         if self.kind.is_correlation or not self.family or not self._are_enough(self.items):
             return ""
+        if self._has_uneven_totals:
+            return ""
         return "linear_mixed" if self.kind.against_value else f"{self.family}_mixed"
 
     def _are_enough(self, by_side: list[set[str]]) -> bool:
@@ -223,6 +270,13 @@ class Setup:
         return min(map(len, by_side)) > 1
 
     @property
+    def _has_changing_covariate(self) -> bool:
+        """Whether a covariate's part is played within people, where an ANOVA cannot follow it."""
+        is_within = self.overlap != Overlap.INDEPENDENT or (len(self.sides) == 1 and self._has_several_cells)
+        of_trials = any(covariate.source != Source.PERSON for covariate in self.covariates)
+        return is_within and of_trials and self.family is not None
+
+    @property
     def test_over_people(self) -> str:
         """The name of the test that suits the design if its passages are all that matter."""
         comparison = self.comparison
@@ -233,7 +287,7 @@ class Setup:
             return "ancova"
         is_partly_repeated = self.overlap == Overlap.PARTLY_REPEATED
         if takes_a_model:
-            return "mixed" if is_partly_repeated else "factorial_anova"
+            return "mixed" if is_partly_repeated or self._has_changing_covariate else "factorial_anova"
         needs_overall_test = len(self.sides) > 2 and not comparison.pairs_only
         if self.overlap == Overlap.INDEPENDENT:
             if self.is_categorical:

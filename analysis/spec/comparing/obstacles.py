@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from analysis.spec.askings import Cell, Scope
 from analysis.spec.comparing.choosing import Overlap, Setup
 from analysis.spec.comparing.sides import Side
-from analysis.spec.comparing.variables import Source
+from analysis.spec.comparing.variables import Source, Variable
 from analysis.spec.layout import Layout
 from analysis.spec.score_kinds import SCORE_KINDS
 from analysis.spec.statistical_tests import Pairing
@@ -41,20 +42,39 @@ def _missing_from_design(setup: Setup) -> Iterator[str]:
 
 
 def _unsuitable_variables(setup: Setup) -> Iterator[str]:
-    plan, outcomes = setup.layouts[0].plan, setup.comparison.outcomes
+    outcomes = setup.comparison.outcomes
     for covariate in setup.covariates:
         if not covariate.is_number:
             yield f"its covariate “{covariate.name}” is not a number, so make it a factor"
+        if covariate in setup.factors:
+            yield f"“{covariate.name}” cannot be both a factor and a covariate"
     for variable in (*setup.factors, *setup.covariates):
         if variable.name in outcomes:
             yield f"“{variable.name}” cannot explain itself"
-    kinds = [SCORE_KINDS[score.kind] for score in plan.scores_behind(outcomes)]
+    for variable in (*setup.factors, *setup.covariates, *(limit.variable for limit in setup.filters)):
+        if variable.source == Source.ATTRIBUTE and not any(trial.item for trial in _trials(setup)):
+            yield f"“{variable.name}” belongs to the items, and the score is about none"
+        if variable.source == Source.TRIAL and not _is_asked_with_score(variable, setup):
+            yield f"“{variable.name}” is asked on other trials than the score, so name a score made of it"
     filtered = [limit.variable for side in setup.sides for limit in side.filters]
     for variable in filtered:
-        if variable.source != Source.PERSON and (not setup.family or any(kind.is_total for kind in kinds)):
+        if variable.source != Source.PERSON and (not setup.family or setup.is_of_totals):
             yield f"“{variable.name}” picks single trials, so the score must be a mean or a share of trials"
     if len(setup.sides) > 1 and all(_averages_zero(side, setup.layouts) for side in setup.sides):
         yield "everyone's z-scores average zero, so they cannot differ between people"
+
+
+def _trials(setup: Setup) -> Iterator[Cell]:
+    return (trial for side in setup.sides for layout in setup.layouts for trial in side.trials(layout))
+
+
+def _is_asked_with_score(variable: Variable, setup: Setup) -> bool:
+    return any(
+        layout.answers(variable.name, Scope.at(trial))
+        for side in setup.sides
+        for layout in setup.layouts
+        for trial in side.trials(layout)
+    )
 
 
 def _averages_zero(side: Side, layouts: Sequence[Layout]) -> bool:
@@ -88,6 +108,8 @@ def _unsuitable_test(setup: Setup) -> Iterator[str]:
 
 def _unsuitable_model(setup: Setup) -> Iterator[str]:
     test = setup.test
+    if test.is_model and setup.has_unordered_codes and (setup.is_factorial or setup.covariates):
+        yield "its score's options have no order, so they cannot be averaged over factors or covariates"
     if test.has_slopes and not setup.family:
         yield f"“{test.title}” needs a score that has a value on each trial"
     if test.has_slopes and len(set().union(*setup.items)) < 2:

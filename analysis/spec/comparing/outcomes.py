@@ -14,6 +14,8 @@ def family_of(name: str, layout: Layout, scope: Scope = EVERYTHING, owner: str =
         return _one_of([_family_of_answer(cell) for cell in layout.answers(name, scope)])
     score = layout.scores[name]
     inner = scope.inside(score)
+    if len({adds_trials(part, layout, name) for part in score.inputs}) > 1:
+        return None  # a total joined to anything else is neither the sum nor the mean of its trials
     match SCORE_KINDS[score.kind].per_trial:
         case PerTrial.ITS_INPUT if not score.item:
             return family_of(score.question, layout, inner, name)
@@ -26,6 +28,17 @@ def family_of(name: str, layout: Layout, scope: Scope = EVERYTHING, owner: str =
         case PerTrial.OF_EVERY_INPUT:
             return "linear" if _inputs_share_trials(score, layout, inner) else None
     return None
+
+
+def adds_trials(name: str, layout: Layout, owner: str = "") -> bool:
+    """Whether a score is the sum of its values on single trials, and not their mean."""
+    if name == owner or name not in layout.scores:
+        return False
+    score = layout.scores[name]
+    kind = SCORE_KINDS[score.kind]
+    if kind.is_total or kind.is_mean or score.item:
+        return kind.is_total
+    return any(adds_trials(part, layout, name) for part in score.inputs)
 
 
 def _inputs_share_trials(score: Score, layout: Layout, scope: Scope) -> bool:

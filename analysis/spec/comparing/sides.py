@@ -6,7 +6,14 @@ from itertools import product
 from math import prod
 
 from analysis.spec.askings import EVERYTHING, Cell, Scope
-from analysis.spec.comparing.variables import Filter, Source, Variable, VariableError, VariableLevel
+from analysis.spec.comparing.variables import (
+    Filter,
+    Source,
+    Variable,
+    VariableError,
+    VariableLevel,
+    attribute_number,
+)
 from analysis.spec.comparison_kinds import Compared, kind_of
 from analysis.spec.layout import MOST_LEVELS, Layout, group_keys
 from analysis.spec.parts import Comparison
@@ -40,6 +47,20 @@ class Side:
     def trials(self, layout: Layout) -> list[Cell]:
         return layout.trials(self.score, self.scope) if layout.group.key in self.groups else []
 
+    def possible_trials(self, layout: Layout) -> list[Cell]:
+        """Return the trials but for those that fail a filter whoever takes them."""
+        trials = self.trials(layout)
+        for limit in self.filters:
+            if limit.variable.source == Source.ATTRIBUTE:
+                name = limit.variable.attribute
+                trials = [
+                    each for each in trials if limit.admits_number(attribute_number(layout, each, name))
+                ]
+            elif limit.variable.source == Source.POSITION:
+                possible = _items_at(limit, layout.trials(self.score), layout)
+                trials = [each for each in trials if (each.item, each.condition) in possible]
+        return trials
+
     def is_asked(self, layouts: Sequence[Layout]) -> bool:
         return any(self.cells(layout) for layout in layouts)
 
@@ -58,6 +79,15 @@ class Side:
             return replace(self, within=self.within.narrowed(conditions=keys))
         traits = [f"{variable.attribute}={name}" for name in names]
         return replace(self, within=self.within.narrowed(having=traits))
+
+
+def _items_at(position: Filter, trials: Sequence[Cell], layout: Layout) -> set[tuple[str, str]]:
+    """Return the item and condition of each trial that can come at a position that passes."""
+    shuffled = set(layout.shuffled_pages)
+    placed = [trial for place, trial in enumerate(trials, 1) if position.admits_number(place)]
+    if any(trial.page in shuffled for trial in placed):
+        placed += [trial for trial in trials if trial.page in shuffled]
+    return {(trial.item, trial.condition) for trial in placed}
 
 
 def _whole(comparison: Comparison, layouts: Sequence[Layout], filters: Sequence[Filter], score: str) -> Side:

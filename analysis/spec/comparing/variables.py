@@ -79,6 +79,10 @@ class Filter(NamedTuple):
         is_within = not self.has_bounds or self.lowest <= as_number(level) <= self.highest
         return is_within and (not self.levels or level in self.levels)
 
+    def admits_number(self, number: float) -> bool:
+        is_listed = not self.levels or number in map(as_number, self.levels)
+        return is_listed and self.lowest <= number <= self.highest
+
 
 def as_number(text: str) -> float:
     """Return the number that an attribute or a filter's value holds, or NaN."""
@@ -191,6 +195,11 @@ class Variables:
 def stimulus_scores(layout: Layout, cell: Cell) -> dict[str, float]:
     stimulus = layout.design.pages[cell.page].stimulus
     return stimulus.scores if stimulus else {}
+
+
+def attribute_number(layout: Layout, cell: Cell, name: str) -> float:
+    """Return the stored score or the attribute of the cell's item, or NaN."""
+    return stimulus_scores(layout, cell).get(name, as_number(layout.attributes(cell).get(name, "")))
 
 
 def _narrowed(current: Filter, sign: str, value: str) -> Filter:
