@@ -94,9 +94,18 @@ def _whole(comparison: Comparison, layouts: Sequence[Layout], filters: Sequence[
     """Return all of a score that the comparison is limited to."""
     groups = tuple(dict.fromkeys(comparison.groups or group_keys(layouts)))
     side = Side(score, score, groups, tuple(dict.fromkeys(comparison.conditions)))
+    is_about_items = any(trial.item for layout in layouts for trial in side.trials(layout))
     for limit in filters:
-        side = side.limited(limit)
+        # Beside scores of trials, one such as an age has no trials to pick from, and stays whole.
+        if is_about_items or len(comparison.outcomes) == 1 or not _picks_items(limit, side, layouts):
+            side = side.limited(limit)
     return side
+
+
+def _picks_items(limit: Filter, side: Side, layouts: Sequence[Layout]) -> bool:
+    """Whether the filter is about trials, where the side's score is asked outside items and conditions."""
+    is_of_trials = limit.variable.source in (Source.POSITION, Source.TRIAL, Source.ATTRIBUTE)
+    return is_of_trials and not any(trial.condition for layout in layouts for trial in side.trials(layout))
 
 
 def named_sides(comparison: Comparison, layouts: Sequence[Layout], filters: Sequence[Filter]) -> list[Side]:

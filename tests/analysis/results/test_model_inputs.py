@@ -59,6 +59,13 @@ def test_a_filter_that_leaves_few_passages_gets_a_test_of_means(only, query):
     assert found.note == "for these passages only"
 
 
+@pytest.mark.parametrize("only", ["position>=3", "y>=20", "length>=4"])
+def test_a_filter_of_trials_leaves_a_persons_own_answer_whole(only):
+    study = study_with(SLIDER, [{"kind": "correlation", "score": "", "scores": ["y", "age"], "only": [only]}])
+    people = answered(study, 0, 100).query(only).groupby("participant")
+    assert main_tests(study).p[0] == pytest.approx(stats.pearsonr(people.y.mean(), people.age.first()).pvalue)
+
+
 def test_a_main_effect_names_only_the_options_that_were_chosen():
     plan = {"key": "c", "kind": "factors", "score": "age", "factors": ["skill"]}
     study = study_of(block("about", {"skill": SKILL, "age": AGE}), comparisons=[plan])
