@@ -7,7 +7,7 @@ from analysis.report import apa
 from analysis.results.counts import count_table
 from analysis.results.departures import is_as_frozen
 from analysis.results.findings import TestedContrast
-from analysis.results.samples import Sample
+from analysis.results.samples import OVER_PASSAGES, Sample
 from analysis.spec.comparing.contrasts import Asks, Contrast
 from analysis.spec.comparing.variables import Source
 from analysis.spec.comparison_kinds import Compared, kind_of
@@ -44,7 +44,10 @@ def caveats(finding: TestedContrast, sample: Sample, context: Context) -> list[s
     found += reach(finding)
     if missing := sample.missing(finding):
         found.append(f"{counted(missing, 'participant')} left out for a missing value")
-    if context.frozen_plan and not is_as_frozen(finding.comparison, context.frozen_plan, context.plan):
+    frozen = context.frozen_plan
+    if sample.name == OVER_PASSAGES:
+        found.append("added beside the planned test")
+    elif frozen and not is_as_frozen(finding.comparison, frozen, context.plan):
         found.append("departs from the frozen plan")
     if finding.result.note:
         found.append(finding.result.note)

@@ -117,17 +117,19 @@ class PageForm:
 
     def html(
         self,
-        numbers: Mapping[str, int | str],
+        numbers: Mapping[str, int],
         seed: int,
         data: QueryDict | None = None,
         script: Mapping[str, object] | None = None,
+        keeps: str = "",
         **extra: object,
     ) -> str:
         """Return the page. With `data`, it keeps those answers and says what is wrong with them."""
         stencil = self._blank if self._blank and data is None and not extra else self._stencil(data, **extra)
+        slots: dict[str, int | str] = {**numbers, KEEPS_SLOT: keeps}
         if script:
-            numbers = {**numbers, SCRIPT_SLOT: escape(msgspec.json.encode(script).decode())}
-        return stencil.fill(numbers, self._shuffles(seed))
+            slots[SCRIPT_SLOT] = escape(msgspec.json.encode(script).decode())
+        return stencil.fill(slots, self._shuffles(seed))
 
     def keep_blank(self) -> None:
         """Render the unanswered page once, for everyone who gets it."""

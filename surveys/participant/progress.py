@@ -12,7 +12,7 @@ from analysis.spec.flags import FIRST_FLAGS, FLAGS, LATER_FLAGS
 from surveys.cues.wrong import can_be_wrong, items_beside, wrong_among
 from surveys.models import Response
 from surveys.models.versions import design_with_digest, page_outlines
-from surveys.participant.pages import KEEPS_SLOT, page_form
+from surveys.participant.pages import page_form
 from surveys.participant.routes import Route
 from surveys.participant.variations import variation
 from surveys.records import eventstore, store
@@ -100,8 +100,7 @@ class Visit:
         script = eventstore.script_settings(self.who, self.own_link) if self.form.scripted else None
         # Whoever comes next to a kiosk, or with a guessed recruiter ID, must find no draft.
         keeps = "device" if self.own_link and not self.who.kiosk else "tab"
-        slots: dict[str, int | str] = {**self.route.numbers(self.who.position), KEEPS_SLOT: keeps}
-        return self.form.html(slots, self.who.seed, data, script)
+        return self.form.html(self.route.numbers(self.who.position), self.who.seed, data, script, keeps)
 
     def submit(self, data: QueryDict) -> Literal["saved", "faulty", "overtaken"]:
         """Saves the page, unless an answer is missing or bad, or another request has moved them on."""

@@ -67,8 +67,8 @@ class Comparison:
     ) -> Iterator[tuple[str, StoredAnswers]]:
         numbers = dict(study.versions.using(alias).values_list("pk", "number"))
         codes = codes & self.pairing.people.keys()
-        for origin in sorted({self.pairing.people[code].origin for code in codes}):
-            for row in queries.rows(StudyData(study, origin == Origin.SIMULATED, alias), queries.WIDE):
+        for is_simulated in sorted({self.pairing.people[code].is_simulated for code in codes}):
+            for row in queries.rows(StudyData(study, is_simulated, alias), queries.WIDE):
                 if row.code in codes:
                     number, answers = (
                         numbers[row.version_id],
@@ -98,7 +98,7 @@ class Comparison:
         is_same = is_older or (then.status == person.status and now == before)
         is_revised = not before.items() <= now.items()
 
-        if record.origin != person.origin:
+        if (record.origin == Origin.SIMULATED) != person.is_simulated:
             self._refuse(index, person, "with a different “origin”")
         elif then.group != stored.group:
             self._refuse(index, person, "with a different “group”")
@@ -129,7 +129,7 @@ class Comparison:
         )
 
     def _fill_in_id(self, person: StoredPerson, record: Record) -> bool:
-        if not record.recruiter_id or record.recruiter_id == person.recruiter_id:
+        if not person.is_from_a_file or record.recruiter_id in ("", person.recruiter_id):
             return False
         if person.recruiter_id:
             self.other_ids += 1

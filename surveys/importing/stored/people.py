@@ -18,20 +18,31 @@ class StoredPerson(NamedTuple):
     recruiter_id: str
     id_trace: str
 
+    @property
+    def is_simulated(self) -> bool:
+        return self.origin == Origin.SIMULATED
+
+    @property
+    def is_from_a_file(self) -> bool:
+        """Whether an import can have added them."""
+        return self.origin in (Origin.IMPORTED, Origin.SIMULATED)
+
 
 class Pairing:
     """`rows` has the index of the row for each stored code, and `new` that of everyone else, by name."""
 
     def __init__(self, study: Study, file: CheckedFile, alias: str) -> None:
         self.study, self.file = study, file
-        stored = study.participants.using(alias).filter(origin__in=[Origin.IMPORTED, Origin.SIMULATED])
+        # Those who took part here too, since the file may be the study's own export.
+        stored = study.participants.using(alias)
         self.people = {row[1]: StoredPerson(*row) for row in stored.values_list(*StoredPerson._fields)}
         # Those whose import was undone after they were erased. A purged name is empty.
         self.erased_names = set(study.erased_names.using(alias).values_list("code", flat=True))
         known = self.people.keys() | self.erased_names
         self.rows = {code: index for code, index in file.rows.items() if code in known}
         self.new = {code: index for code, index in file.rows.items() if code not in known}
-        if unpaired := known - self.rows.keys() - {""}:
+        took_part_here = {code for code, person in self.people.items() if not person.is_from_a_file}
+        if unpaired := known - self.rows.keys() - took_part_here - {""}:
             self._pair_by_other_names(unpaired)
 
     def renamed(self) -> list[StoredPerson]:
