@@ -34,7 +34,7 @@ class Pairing:
     def __init__(self, study: Study, file: CheckedFile, alias: str) -> None:
         self.study, self.file = study, file
         # Those who took part here too, since the file may be the study's own export.
-        stored = study.participants.using(alias)
+        stored = study.participants.using(alias).exclude(origin=Origin.PENDING)
         self.people = {row[1]: StoredPerson(*row) for row in stored.values_list(*StoredPerson._fields)}
         # Those whose import was undone after they were erased. A purged name is empty.
         self.erased_names = set(study.erased_names.using(alias).values_list("code", flat=True))
