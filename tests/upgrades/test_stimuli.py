@@ -90,3 +90,15 @@ def test_a_draft_that_has_lost_access_gets_a_copy(transactional_db, researcher, 
     bank.delete()
     assert dump(whole_draft(study)) == before
     assert Collection.objects.get().owner == colleague
+
+
+def test_passages_named_with_three_letter_codes_are_found_by_a_later_import(bank):
+    table = "id,lp,source,system,mt\n1,deu-eng,Eins,{0},One\n1,zho_Hans-eng,一,{0},One\n"
+    bank.table(table.format("a"))
+    Passage.objects.filter(key="de-en:1").update(key="deu-eng:1")
+    Passage.objects.filter(key="zh-Hans-en:1").update(key="zho-Hans-eng:1")
+    bank.table(table.format("b"))
+    assert {each.key: each.translations.count() for each in Passage.objects.all()} == {
+        "deu-eng:1": 2,
+        "zho-Hans-eng:1": 2,
+    }

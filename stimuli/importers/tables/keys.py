@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain, count, repeat
 
 import msgspec
 
+from analysis.languages import TAG, normal_tag
 from stimuli.importers.pending import IdScope, PendingImport, tidy
 
 
@@ -30,9 +32,30 @@ def _agree(first: IdScope, second: IdScope) -> bool:
     return all(one == other or not one or not other for one, other in zip(first, second, strict=True))
 
 
+@lru_cache(maxsize=256)
+def _spells(prefix: str, pair: str) -> bool:
+    """Whether a name's prefix is the language pair in some spelling, as `deu-eng` is `de-en`."""
+    parts = prefix.lower().split("-")
+    for cut in range(1, len(parts)):
+        tags = "-".join(parts[:cut]), "-".join(parts[cut:])
+        if all(map(TAG.fullmatch, tags)) and "-".join(map(normal_tag, tags)) == pair:
+            return True
+    return False
+
+
+def _respelled(known: Mapping[str, IdScope]) -> dict[str, str]:
+    """Return the stored names whose pair is spelt in another way, by the names that they would get today."""
+    names = {}
+    for key, (pair, _) in known.items():
+        prefix, colon, rest = key.partition(":")
+        if colon and prefix != pair and _spells(prefix, pair):
+            names[f"{pair}:{rest}"] = key
+    return names
+
+
 def keys_from_ids(pending: PendingImport, ids: Sequence[str], scopes: Sequence[IdScope]) -> list[str]:
     """IDs that restart with each language pair or document are prefixed with it, as in `fa-en:12`."""
-    known = pending.scopes
+    known, respelled = pending.scopes, _respelled(pending.scopes)
 
     def uses() -> Iterator[tuple[str, IdScope]]:
         return chain(zip(ids, scopes, strict=True), ((each, known[each]) for each in ids if each in known))
@@ -43,7 +66,8 @@ def keys_from_ids(pending: PendingImport, ids: Sequence[str], scopes: Sequence[I
     def key(each: str, scope: IdScope) -> str:
         pair, document = scope
         if known:
-            for known_key in (f"{pair}:{document}:{each}", f"{pair}:{each}", f"{document}:{each}", each):
+            for name in (f"{pair}:{document}:{each}", f"{pair}:{each}", f"{document}:{each}", each):
+                known_key = respelled.get(name, name)
                 if known_key in known and _agree(known[known_key], scope):
                     return known_key
         if not (by_pair or by_document):
