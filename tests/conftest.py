@@ -27,11 +27,9 @@ pytest.register_assert_rewrite("tests.surveys.random_edits", "tests.surveys.part
 # Playwright keeps an event loop in the test's thread, which Django would mistake for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 
-# A test that uses one of the fixtures gets the marker. CI's later runs choose their tests by these.
+# A test that uses one of the fixtures gets the marker. CI's second run chooses its tests by these.
 MARKED_BY = {
-    "admin": {"admin_client", "researcher_client"},
     "browser": {"browser", "browser_engine"},
-    "database": {"db", "transactional_db", "django_db_setup", "live_server"},
     "models": {"models_extra"},
     "processes": {"linux"},
     "public_data": {"real_data"},
@@ -48,8 +46,6 @@ def pytest_collection_modifyitems(items):
         for marker, fixtures in MARKED_BY.items():
             if not fixtures.isdisjoint(item.fixturenames):
                 item.add_marker(marker)
-        if item.get_closest_marker("django_db"):
-            item.add_marker("database")
         if commits(item):
             # Publishing reads through the snapshot alias.
             item.add_marker(pytest.mark.django_db(transaction=True, databases="__all__"), append=False)

@@ -84,7 +84,8 @@ def test_a_second_click_during_a_slow_reply_is_no_second_step(tab, network, stud
 @pytest.mark.chromium
 def test_a_held_key_neither_sends_the_page_nor_runs_through_its_options(tab, study):
     tab.start(study)
-    tab.choose("Cat")
+    tab.focus(tab.field("Cat"))
+    tab.type(" ")
     tab.hold("ArrowDown", 40, 1)
     assert tab.field("Dog").is_selected()
     tab.focus(tab.button())

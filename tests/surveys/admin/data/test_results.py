@@ -88,6 +88,8 @@ def test_a_comparison_is_picked_in_a_browser_and_shows_in_the_results(researcher
     assert_accessible(page)
     page.get_by_role("button", name="Save", exact=True).click()
     page.get_by_role("link", name="Results").click()
+    page.get_by_text("did not differ significantly between groups misleading and control").wait_for()
+    page.get_by_role("heading", name="Comparisons", exact=True).click()
     page.get_by_text("between groups misleading (M = 0.54").wait_for()
     assert page.evaluate("document.querySelector('.report img').naturalWidth") > 0
     assert_accessible(page)
