@@ -5,21 +5,20 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
+
     dependencies = [
-        ("surveys", "0001_initial"),
+        ('surveys', '0001_initial'),
     ]
 
     operations = [
         migrations.AddField(
-            model_name="question",
-            name="settings",
+            model_name='question',
+            name='settings',
             field=models.JSONField(blank=True, default=dict),
         ),
         migrations.AlterField(
-            model_name="question",
-            name="kind",
-            field=models.CharField(
-                choices=surveys.models.pages.question_choices, default="scale", max_length=30
-            ),
+            model_name='question',
+            name='kind',
+            field=models.CharField(choices=surveys.models.pages.question_choices, default='scale', max_length=30),
         ),
     ]

@@ -5,40 +5,30 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
+
     dependencies = [
-        ("surveys", "0002_question_kinds"),
+        ('surveys', '0002_question_kinds'),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name="comparison",
-            name="kind",
-            field=models.CharField(
-                choices=surveys.models.plan.comparison_choices, default="groups", max_length=40
-            ),
+            model_name='comparison',
+            name='kind',
+            field=models.CharField(choices=surveys.models.plan.comparison_choices, default='groups', max_length=40),
         ),
         migrations.AlterField(
-            model_name="comparison",
-            name="test",
-            field=models.CharField(
-                blank=True,
-                choices=surveys.models.plan.statistical_test_choices,
-                help_text="Empty: the one that suits the design.",
-                max_length=40,
-            ),
+            model_name='comparison',
+            name='test',
+            field=models.CharField(blank=True, choices=surveys.models.plan.statistical_test_choices, help_text='Empty: the one that suits the design.', max_length=40),
         ),
         migrations.AlterField(
-            model_name="exclusionrule",
-            name="kind",
-            field=models.CharField(
-                choices=surveys.models.plan.rule_choices, default="unfinished", max_length=40
-            ),
+            model_name='exclusionrule',
+            name='kind',
+            field=models.CharField(choices=surveys.models.plan.rule_choices, default='unfinished', max_length=40),
         ),
         migrations.AlterField(
-            model_name="score",
-            name="kind",
-            field=models.CharField(
-                choices=surveys.models.plan.score_choices, default="answer", max_length=40
-            ),
+            model_name='score',
+            name='kind',
+            field=models.CharField(choices=surveys.models.plan.score_choices, default='answer', max_length=40),
         ),
     ]
